@@ -1,0 +1,47 @@
+// Runs a project task from a fresh clone on Node 20: installs what is missing, then uses the Node 24 of the test equipment.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+
+const root = join(import.meta.dirname, '..')
+const harness = join(root, 'harness')
+const equipment = (...parts) => join(harness, 'node_modules', ...parts)
+const node = equipment('node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node')
+const [task, ...words] = process.argv.slice(2)
+
+function run(command, commandArguments, options = {}) {
+  const { status, error } = spawnSync(command, commandArguments, { cwd: root, stdio: 'inherit', ...options })
+  if (error) throw error
+  if (status !== 0) process.exit(status ?? 1)
+}
+
+function install(folder, ...flags) {
+  const stamp = join(folder, 'node_modules', '.installed-from')
+  const lock = createHash('sha256').update(readFileSync(join(folder, 'package-lock.json'))).digest('hex')
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return
+  console.log(`Installing the ${folder === root ? 'dependencies' : 'test equipment'} ...`)
+  run(process.execPath, [process.env.npm_execpath, 'ci', '--loglevel=error', '--no-audit', '--no-fund', ...flags], { cwd: folder })
+  writeFileSync(stamp, lock)
+}
+
+/** Builds dist/ too, through `prepare`. */
+function pack() {
+  const folder = join(harness, '.cache', 'pack')
+  rmSync(folder, { recursive: true, force: true })
+  mkdirSync(folder, { recursive: true })
+  run(process.execPath, [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder], { stdio: ['ignore', 'ignore', 'inherit'] })
+}
+
+const tasks = {
+  lint: [equipment('oxlint', 'bin', 'oxlint'), '--deny-warnings', ...words],
+  typecheck: ['node_modules/typescript/bin/tsc'],
+  test: ['--test', '--test-concurrency=2', '--test-timeout=300000', ...(words.length > 0 ? words : ['test/**/*.test.js'])],
+  demo: ['scripts/demo.mjs'],
+  bench: ['bench/run.mjs', ...words],
+}
+
+install(root, '--ignore-scripts')
+install(harness)
+if (task !== 'lint' && task !== 'typecheck') pack()
+run(node, tasks[task], { env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) } })
