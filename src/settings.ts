@@ -1,0 +1,42 @@
+import * as v from 'valibot'
+import { LineworkError } from './errors.ts'
+
+const flag = (initial: boolean, description: string) => v.optional(v.pipe(v.boolean(), v.description(description)), initial)
+const whole = (initial: number, most: number, description: string) =>
+  v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most), v.description(description)), initial)
+
+/** Every setting, with its default. The dsh plugin derives its configuration form from this. */
+export const settingsSchema = v.strictObject({
+  separator: v.optional(
+    v.pipe(
+      v.string(),
+      v.regex(/^[^\w\n\r$-][^\n\r]{0,2}$/, 'must be one to three characters, and not start with a letter, a digit, _, - or $'),
+      v.description('What stands between an anchor and its text.'),
+    ),
+    '|',
+  ),
+  line_numbers: flag(false, 'Put the line number before each anchor.'),
+  context_lines: whole(2, 20, 'Rows shown around a change or a refusal.'),
+  require_line_content: flag(false, "An edit must quote each anchor with its row's text."),
+  encodings: v.optional(v.pipe(v.record(v.pipe(v.string(), v.nonEmpty()), v.string()), v.description('Encodings of files that are not UTF-8, by glob.')), {}),
+  syntax_check: flag(true, 'Report a syntax error that a change introduces.'),
+  tools: v.optional(
+    v.strictObject({
+      files: flag(true, 'read, write and edit.'),
+      grep: flag(true, 'grep.'),
+      undo: flag(true, 'undo_last_edit.'),
+    }),
+    {},
+  ),
+})
+
+export type Settings = v.InferOutput<typeof settingsSchema>
+export type SettingsInput = v.InferInput<typeof settingsSchema>
+
+/** `source` says where the settings came from, for the message. */
+export function parseSettings(input: unknown, source: string): Settings {
+  const result = v.safeParse(settingsSchema, input)
+  if (result.success) return result.output
+  const problems = result.issues.map((issue) => `${v.getDotPath(issue) ?? 'settings'}: ${issue.expected === 'never' ? 'no such setting' : issue.message}`)
+  throw new LineworkError('BAD_SETTINGS', `Mend ${source}. ${problems.join('; ')}.`)
+}

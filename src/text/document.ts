@@ -1,0 +1,108 @@
+import { isAscii, isUtf8 } from 'node:buffer'
+import { LineworkError } from '../errors.ts'
+import type { Content } from './content.ts'
+
+interface Codec {
+  readonly name: string
+  decode(bytes: Buffer): string
+  encode(text: string): Buffer
+}
+
+const UTF8: Codec = { name: 'utf-8', decode: (bytes) => bytes.toString(), encode: (text) => Buffer.from(text) }
+/** As in git, a NUL this early marks a binary file. */
+const BINARY_PROBE_BYTES = 8000
+const ASCII_SAMPLE = 'a+\\~\r\n'
+
+/** Content with its encoding: the only place where bytes become text and text becomes bytes. */
+export class Document {
+  /** The path as the caller knows it, for messages. */
+  readonly name: string
+  readonly content: Content
+  readonly #codec: Codec
+
+  private constructor(name: string, content: Content, codec: Codec) {
+    this.name = name
+    this.content = content
+    this.#codec = codec
+  }
+
+  /** A named `encoding` must give the bytes back exactly, and yields to a BOM and to valid non-ASCII UTF-8. */
+  static async open(name: string, content: Content, encoding?: string): Promise<Document> {
+    const { bytes, bom } = content
+    const wide = bom === 'utf-16le' || bom === 'utf-16be'
+    if (wide ? bytes[2] === 0 && bytes[3] === 0 : isBinary(content)) {
+      throw new LineworkError('NOT_TEXT', `${name} holds NUL bytes: it is binary, UTF-32, or UTF-16 without a BOM. If it is text, convert it to UTF-8 first.`)
+    }
+    const named = wide ? bom : bom || /^utf-?8$/i.test(encoding ?? '') ? undefined : encoding
+    if (!wide && isUtf8(bytes) && (named === undefined || !isAscii(bytes))) return new Document(name, content, UTF8)
+    if (named === undefined) {
+      const remedy = bom ? 'It has a UTF-8 BOM, so mend that line with another tool.' : 'Read it with `encoding`, such as "gbk", "shift_jis" or "latin1".'
+      throw new LineworkError('ENCODING', `${name} is not valid UTF-8 at line ${firstInvalidLine(content) + 1}. ${remedy}`)
+    }
+    const codec = await loadCodec(named)
+    if (!wide && codec.encode(ASCII_SAMPLE).toString('latin1') !== ASCII_SAMPLE) {
+      throw new LineworkError('ENCODING', `The encoding "${named}" does not extend ASCII. UTF-16 needs a BOM and no \`encoding\`.`)
+    }
+    const body = bytes.subarray(content.bomLength)
+    if (!codec.encode(codec.decode(body)).equals(body)) {
+      throw new LineworkError('ENCODING', `${name} is not valid ${named}. ${wide ? 'Mend it with another tool.' : 'Try another `encoding`; "latin1" keeps any bytes.'}`)
+    }
+    return new Document(name, content, codec)
+  }
+
+  get encoding(): string {
+    return this.#codec.name
+  }
+
+  get lineCount(): number {
+    return this.content.lineCount
+  }
+
+  line(index: number): string {
+    return this.#codec.decode(this.content.bytes.subarray(this.content.starts[index], this.content.textEnd(index)))
+  }
+
+  /** Lines `from` up to `to`, without their endings. */
+  lines(from = 0, to = this.lineCount): string[] {
+    if (to <= from) return []
+    const lines = this.text(from, to).split('\n')
+    lines.length = to - from
+    return lines
+  }
+
+  /** Lines `from` up to `to`, each ending as LF. */
+  text(from = 0, to = this.lineCount): string {
+    return this.#codec.decode(this.content.slice(from, to)).replaceAll('\r\n', '\n')
+  }
+
+  /** Refuses text that the file's encoding cannot hold, rather than write `?` or U+FFFD. */
+  encode(text: string): Buffer {
+    const codec = this.#codec
+    if (!text.isWellFormed()) throw new LineworkError('ENCODING', `The new text for ${this.name} holds half a surrogate pair. Send the whole character.`)
+    const bytes = codec.encode(text)
+    if (codec === UTF8 || codec.decode(bytes) === text) return bytes
+    const character = Array.from(text).find((candidate) => codec.decode(codec.encode(candidate)) !== candidate)
+    throw new LineworkError('ENCODING', `${this.name} is ${codec.name}, which cannot hold "${character}". Use another character or an escape.`)
+  }
+
+  /** Other content in the same encoding. */
+  withContent(content: Content): Document {
+    return new Document(this.name, content, this.#codec)
+  }
+}
+
+export function isBinary(content: Content): boolean {
+  return content.bomLength !== 2 && content.bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)
+}
+
+async function loadCodec(name: string): Promise<Codec> {
+  const { default: iconv } = await import('iconv-lite')
+  if (!iconv.encodingExists(name)) throw new LineworkError('ENCODING', `Unknown encoding "${name}". Use a name such as "gbk", "shift_jis" or "latin1".`)
+  return { name, decode: (bytes) => iconv.decode(bytes, name, { stripBOM: false }), encode: (text) => iconv.encode(text, name) }
+}
+
+function firstInvalidLine(content: Content): number {
+  let line = 0
+  while (line < content.lineCount - 1 && isUtf8(content.slice(line, line + 1))) line++
+  return line
+}

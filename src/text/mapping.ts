@@ -1,0 +1,100 @@
+/** Zero-based lines `from` up to, but excluding, `to`. */
+export interface LineRange {
+  readonly from: number
+  readonly to: number
+}
+
+/**
+ * `count` lines that stood at index `before` stand at index `after`, with the same text.
+ * A list of runs, ordered by `after`, is the line mapping that anchors, undo and provenance all follow.
+ */
+export interface Run {
+  readonly before: number
+  readonly after: number
+  readonly count: number
+  /** The lines were typed again unchanged: they keep their bytes and their origin, but not their anchors. */
+  readonly retyped?: true
+  /** The lines left their place, so this run is out of order on the `before` side. */
+  readonly moved?: true
+}
+
+/** Old lines `before` gave way to new lines `after`. Either may be empty. */
+export interface Hunk {
+  readonly before: LineRange
+  readonly after: LineRange
+}
+
+export function sizeOf(range: LineRange): number {
+  return range.to - range.from
+}
+
+/** Appends a run, joining it to the last one where it continues it. */
+export function addRun(runs: Run[], run: Run): void {
+  if (run.count <= 0) return
+  const last = runs.at(-1)
+  const continues = last && last.before + last.count === run.before && last.after + last.count === run.after
+  if (continues && last.retyped === run.retyped && last.moved === run.moved) runs[runs.length - 1] = { ...last, count: last.count + run.count }
+  else runs.push(run)
+}
+
+export function invertRuns(runs: readonly Run[]): Run[] {
+  return runs.map((run) => ({ ...run, before: run.after, after: run.before })).toSorted((left, right) => left.after - right.after)
+}
+
+/** What lies between the runs that stayed in place. A moved run counts as removed and added. */
+export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: number): Hunk[] {
+  const hunks: Hunk[] = []
+  let before = 0
+  let after = 0
+  for (const run of [...runs, { before: beforeCount, after: afterCount, count: 0 }]) {
+    if (run.moved) continue
+    if (run.before > before || run.after > after) hunks.push({ before: { from: before, to: run.before }, after: { from: after, to: run.after } })
+    before = run.before + run.count
+    after = run.after + run.count
+  }
+  return hunks
+}
+
+/** Carries one value a line through a change. New lines get `fresh`. */
+export function carry(values: Int32Array, runs: readonly Run[], afterCount: number, fresh: number): Int32Array {
+  const carried = new Int32Array(afterCount).fill(fresh)
+  for (const run of runs) carried.set(values.subarray(run.before, run.before + run.count), run.after)
+  return carried
+}
+
+/** Where an old line is now or, if it went, where its replacement begins. */
+export function positionAfter(hunks: readonly Hunk[], line: number): number {
+  const hunk = hunks[firstIndex(hunks.length, (index) => hunks[index]!.before.from > line) - 1]
+  if (!hunk) return line
+  return line < hunk.before.to ? hunk.after.from : hunk.after.to + line - hunk.before.to
+}
+
+/** The first index below `length` that passes a test which, once true, stays true; else `length`. */
+export function firstIndex(length: number, passes: (index: number) => boolean): number {
+  let low = 0
+  let high = length
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (passes(middle)) high = middle
+    else low = middle + 1
+  }
+  return low
+}
+
+/** Sorted, clamped to the file, and joined where they touch. */
+export function mergeRanges(ranges: readonly LineRange[], lineCount: number): LineRange[] {
+  const merged: { from: number; to: number }[] = []
+  for (const range of ranges.toSorted((left, right) => left.from - right.from)) {
+    const from = Math.max(0, range.from)
+    const to = Math.min(lineCount, range.to)
+    if (from >= to) continue
+    const last = merged.at(-1)
+    if (last && from <= last.to) last.to = Math.max(last.to, to)
+    else merged.push({ from, to })
+  }
+  return merged
+}
+
+export function widen(range: LineRange, lines: number): LineRange {
+  return { from: range.from - lines, to: range.to + lines }
+}

@@ -1,0 +1,20 @@
+/** `count(1, 'line')` is "1 line", `count(2, 'line')` is "2 lines". */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
+}
+
+/** Cuts `text` to at most `length` UTF-16 units and an ellipsis, never inside a surrogate pair. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text
+  return `${text.slice(0, text.codePointAt(length - 1)! > 0xffff ? length - 1 : length)}…`
+}
+
+/** The one-based label of zero-based lines `from` up to `to`: "7" or "7-9". */
+export function lineLabel(from: number, to: number): string {
+  return to - from <= 1 ? `${from + 1}` : `${from + 1}-${to}`
+}
+
+/** A regular expression source that matches `text` literally. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+}
