@@ -1,0 +1,43 @@
+/** The file contents that the journal needs to go either way, by digest. A series of edits costs one copy and small deltas. */
+import type { Store } from '../store/store.ts'
+import { Content } from '../text/content.ts'
+import { applyDelta, encodeDelta } from '../text/delta.ts'
+import type { Run } from '../text/mapping.ts'
+
+/** Loading a body copies the file once for each delta under it. */
+const DEEPEST_DELTA = 64
+
+interface BodyRow {
+  readonly id: number
+  readonly family: number
+  readonly depth: number
+}
+
+/** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
+export function saveBody(store: Store, now: number, content: Content, source?: { content: Content; kept: readonly Run[] }): void {
+  const find = ({ digest }: Content) => store.get<BodyRow>('SELECT id, family, depth FROM bodies WHERE digest = ?', digest)
+  const touch = (family: number, bytes: number) => store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
+  const known = find(content)
+  if (known) return void touch(known.family, 0)
+  const candidate = source && find(source.content)
+  const base = candidate && candidate.depth < DEEPEST_DELTA ? candidate : undefined
+  const data = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
+  const family = base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, 0)', now)
+  store.run(
+    "INSERT INTO bodies (digest, family, base, depth, data) VALUES (?, ?, ?, ?, coalesce(?, x''))",
+    content.digest, family, base?.id ?? null, base ? base.depth + 1 : 0, data,
+  )
+  touch(family, data.length)
+}
+
+/** Undefined once the body has expired, and if it does not come back exactly. */
+export function loadBody(store: Store, digest: string): Content | undefined {
+  const chain = store.all<{ data: Uint8Array }>(
+    `WITH RECURSIVE chain (id, base) AS (SELECT id, base FROM bodies WHERE digest = ? UNION SELECT bodies.id, bodies.base FROM bodies, chain WHERE bodies.id = chain.base)
+     SELECT data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
+    digest,
+  )
+  if (chain.length === 0) return undefined
+  const content = new Content(chain.map(({ data }) => Buffer.from(data.buffer, data.byteOffset, data.length)).reduce(applyDelta))
+  return content.digest === digest ? content : undefined
+}

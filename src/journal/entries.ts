@@ -1,0 +1,109 @@
+/** Reads and writes the journal's rows. */
+import { stateOf, type FileState, type Publication } from '../files/port.ts'
+import type { Store } from '../store/store.ts'
+import type { Run } from '../text/mapping.ts'
+import { loadBody, saveBody } from './bodies.ts'
+import { sourcesOf, type Plan } from './plan.ts'
+
+/** Who asked for a change. */
+export interface Origin {
+  readonly session: string
+  readonly turn: number | undefined
+  readonly tool: string
+}
+
+export interface Entry extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneFolders'> {
+  readonly id: number
+  readonly time: number
+  readonly finished: number | null
+  readonly session: string
+  readonly turn: number | null
+  readonly tool: string
+  readonly kind: 'change' | 'undo' | 'redo'
+  readonly reverts: number | null
+  readonly state: 'pending' | 'done' | 'reverted' | 'failed'
+}
+
+/** A file's state without its bytes, which are a body under `digest`. */
+export interface RecordedState extends Omit<FileState, 'content'> {
+  readonly digest: string
+}
+
+export interface RecordedChange {
+  readonly path: string
+  readonly renamedFrom: string | undefined
+  readonly before: RecordedState | undefined
+  readonly after: RecordedState | undefined
+  readonly kept: readonly Run[]
+}
+
+/** Records a pending entry with all that is needed to go either way, and syncs it. */
+export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication): number {
+  const now = Date.now()
+  const sourceOf = sourcesOf(plan)
+  const columns = (state: FileState | undefined) => [state?.content.digest ?? null, state?.kind === 'file' ? state.mode : null]
+  return store.syncedTransaction(() => {
+    const id = store.run(
+      "INSERT INTO entries (time, session, turn, tool, kind, reverts, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
+      now, origin.session, origin.turn ?? null, origin.tool, plan.reverts?.as ?? 'change', plan.reverts?.id ?? null, tag, JSON.stringify({ makeFolders, pruneFolders }),
+    )
+    for (const { before } of plan.changes) if ('content' in before) saveBody(store, now, before.content)
+    for (const change of plan.changes) {
+      const source = sourceOf(change)
+      if (change.after) saveBody(store, now, change.after.content, source && { content: source.content, kept: change.kept })
+      store.run(
+        'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+        id, change.path, change.renamedFrom ?? null, ...columns(stateOf(change.before)), ...columns(change.after), JSON.stringify(change.kept),
+      )
+    }
+    return id
+  })
+}
+
+export function finishEntry(store: Store, id: number, state: 'done' | 'failed'): void {
+  store.transaction(() => {
+    store.run('UPDATE entries SET state = ?, finished = ? WHERE id = ?', state, Date.now(), id)
+    if (state === 'done') store.run("UPDATE entries SET state = 'reverted' WHERE id = (SELECT reverts FROM entries WHERE id = ?)", id)
+  })
+}
+
+/** `clause` is the SQL after WHERE, with a `?` for each value. */
+export function findEntries(store: Store, clause: string, ...values: (string | number)[]): Entry[] {
+  return store
+    .all<Omit<Entry, 'makeFolders' | 'pruneFolders'> & { folders: string }>(`SELECT * FROM entries WHERE ${clause}`, ...values)
+    .map(({ folders, ...row }) => Object.assign(row, JSON.parse(folders) as Pick<Entry, 'makeFolders' | 'pruneFolders'>))
+}
+
+interface ChangeRow {
+  path: string
+  renamed_from: string | null
+  before_digest: string | null
+  before_mode: number | null
+  after_digest: string | null
+  after_mode: number | null
+  kept: string
+}
+
+export function changesOf(store: Store, entryId: number): RecordedChange[] {
+  const state = (digest: string | null, mode: number | null): RecordedState | undefined =>
+    digest === null ? undefined : { digest, kind: mode === null ? 'symlink' : 'file', mode: mode ?? 0 }
+  return store.all<ChangeRow>('SELECT * FROM changes WHERE entry = ?', entryId).map((row) => ({
+    path: row.path,
+    renamedFrom: row.renamed_from ?? undefined,
+    before: state(row.before_digest, row.before_mode),
+    after: state(row.after_digest, row.after_mode),
+    kept: JSON.parse(row.kept) as Run[],
+  }))
+}
+
+/** Undefined once the body has expired. */
+export function loadState(store: Store, { kind, mode, digest }: RecordedState): FileState | undefined {
+  const content = loadBody(store, digest)
+  return content && { kind, mode, content }
+}
+
+/** Modes are left out where the contents tell the two sides apart, since not every file system keeps the mode that it is given. */
+export function isInState(current: FileState | undefined, state: RecordedState | undefined, otherSide: RecordedState | undefined): boolean {
+  if (!current || !state) return current === state
+  return current.kind === state.kind && current.content.digest === state.digest && (state.digest !== otherSide?.digest || current.mode === state.mode)
+}

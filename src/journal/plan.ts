@@ -1,0 +1,30 @@
+/** The one value that every change becomes. Making a plan writes nothing; a dry run is a plan that is not committed. */
+import { stateOf, type FileSnapshot, type Folder, type Step } from '../files/port.ts'
+import type { Run } from '../text/mapping.ts'
+
+/**
+ * What happens to one path; a plan names each path once. A rename is a delete of the old path and, at the new one, a change
+ * with `renamedFrom`. A swap is two changes renamed from each other.
+ */
+export interface FileChange extends Step {
+  /** The path, also in the plan, whose file moves here with its anchors and its history. */
+  readonly renamedFrom?: string
+  /** Which lines of the old file (at `renamedFrom`, else at `path`) live on. */
+  readonly kept: readonly Run[]
+}
+
+export interface Plan {
+  readonly changes: readonly FileChange[]
+  /** Folders to remove if the deletes leave them empty. */
+  readonly pruneFolders?: readonly string[]
+  /** Modes for the folders that the plan turns out to need. */
+  readonly folderModes?: readonly Folder[]
+  /** The entry that this plan takes back. */
+  readonly reverts?: { readonly id: number; readonly as: 'undo' | 'redo' }
+}
+
+/** Gives, for each change of the plan, the file that its `kept` lines come from. */
+export function sourcesOf(plan: Plan): (change: FileChange) => FileSnapshot | undefined {
+  const before = new Map(plan.changes.map((change) => [change.path, stateOf(change.before)]))
+  return (change) => before.get(change.renamedFrom ?? change.path)
+}

@@ -1,0 +1,132 @@
+/** Deals with what a kill, a failed write or a power cut left behind. It never overwrites what someone else has written since. */
+import { uptime } from 'node:os'
+import { explainError, LineworkError } from '../errors.ts'
+import { ancestorsOf } from '../files/paths.ts'
+import { readUnlinked, stateOf, type FileSnapshot, type Step } from '../files/port.ts'
+import { isDamage } from '../store/sqlite.ts'
+import { count } from '../text/words.ts'
+import { changesOf, findEntries, finishEntry, isInState, loadState, type Entry, type RecordedState } from './entries.ts'
+import type { Site } from './transaction.ts'
+
+/** Systems flush written data within about half a minute, so only entries this close to the last one can have been torn. */
+const FLUSH_DELAY_MS = 120_000
+/** File times and the computed boot time are only this exact. */
+const CLOCK_SLACK_MS = 2000
+
+const bootTime = () => Date.now() - uptime() * 1000
+
+/** Runs at the start of a call, under the store's lock, and returns what to tell the caller. */
+export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
+  const notes: string[] = []
+  for (const entry of findEntries(site.store, "state = 'pending' ORDER BY id DESC")) {
+    const paths = changesOf(site.store, entry.id).map((change) => change.path)
+    const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
+    try {
+      if (mayWrite && (await mayWriteAll(site, paths))) notes.push(`${subject}: ${await settle(site, entry)}`)
+      else notes.push(`${subject} and may be half applied. The next call that may write all of its files will recover it.`)
+    } catch (error) {
+      if (isDamage(error)) throw error
+      notes.push(`${subject}, and recovering it failed: ${explainError(error).message}`)
+    }
+  }
+  if (mayWrite) notes.push(...(await repairAfterBoot(site)))
+  return notes
+}
+
+/** Puts back every path that still holds what the entry wrote, or only those `published`. Returns the paths changed by others. */
+export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet<string>): Promise<string[]> {
+  const { store, files } = site
+  const changes = changesOf(store, entry.id)
+  await files.discard(entry.tag, changes.map((change) => change.path))
+  const steps: Step[] = []
+  const left: string[] = []
+  for (const { path, before, after } of changes) {
+    if (published && !published.has(path)) continue
+    const snapshot = await readUnlinked(files, path)
+    const current = stateOf(snapshot)
+    if (isInState(current, before, after)) continue
+    if (isInState(current, after, before) || isTorn(current, entry)) steps.push({ path, before: snapshot, after: before && requireState(site, before) })
+    else left.push(path)
+  }
+  const folders = await files.prepare(steps, entry.makeFolders.map((folder) => folder.path))
+  // Folders that the entry pruned come back with their modes, empty ones too. Those that it never reached still stand.
+  const pruned = []
+  for (const folder of entry.pruneFolders) if ((await readUnlinked(files, folder.path)).kind !== 'directory' && !left.includes(folder.path)) pruned.push(folder)
+  const makeFolders = new Map([...folders.makeFolders, ...pruned].map((folder) => [folder.path, folder]))
+  await publishRepair(site, entry, steps, { ...folders, makeFolders: [...makeFolders.keys()].toSorted().map((path) => makeFolders.get(path)!) })
+  finishEntry(store, entry.id, 'failed')
+  return left
+}
+
+/** An entry whose files all landed stands; any other is rolled back, since its caller was never told that it had succeeded. */
+async function settle(site: Site, entry: Entry): Promise<string> {
+  for (const { path, before, after } of changesOf(site.store, entry.id)) {
+    if (isInState(stateOf(await readUnlinked(site.files, path)), after, before)) continue
+    const left = await rollBack(site, entry)
+    return left.length === 0 ? 'it is now rolled back.' : `it is now rolled back, except in ${left.join(', ')}, which someone has changed since.`
+  }
+  finishEntry(site.store, entry.id, 'done')
+  return 'all of it had been written, and it stands.'
+}
+
+/** Files are not synced one by one, so after a power cut the last few may have their names but not their bytes. */
+async function repairAfterBoot(site: Site): Promise<string[]> {
+  const { store, files } = site
+  const booted = bootTime()
+  if ((store.fact('checkedAt') ?? 0) >= booted - CLOCK_SLACK_MS) return []
+  const notes: string[] = []
+  const checked = new Set<string>()
+  let complete = true
+  const lastTime = findEntries(store, 'time < ? ORDER BY id DESC LIMIT 1', booted)[0]?.time ?? Infinity
+  for (const entry of findEntries(store, "state IN ('done', 'reverted') AND time > ? ORDER BY id DESC", lastTime - FLUSH_DELAY_MS)) {
+    for (const { path, before, after } of changesOf(store, entry.id)) {
+      if (checked.has(path)) continue
+      checked.add(path)
+      try {
+        const snapshot = await readUnlinked(files, path)
+        if (!after || !isTorn(stateOf(snapshot), entry) || isInState(stateOf(snapshot), after, before)) continue
+        if (await mayWriteAll(site, [path])) {
+          await publishRepair(site, entry, [{ path, before: snapshot, after: requireState(site, after) }], { makeFolders: [], pruneFolders: [] })
+          notes.push(`${path} had lost its bytes in a power cut, and is restored from the journal.`)
+        } else complete = false
+      } catch (error) {
+        notes.push(`${path} could not be checked after the restart: ${explainError(error).message}`)
+      }
+    }
+  }
+  if (complete) store.setFact('checkedAt', Date.now())
+  return notes
+}
+
+/** Empty or all zeros, last written while the entry ran, and the machine has restarted since. */
+function isTorn(current: FileSnapshot | undefined, entry: Entry): boolean {
+  const booted = bootTime()
+  if (current?.kind !== 'file' || entry.time >= booted) return false
+  const isOurs = current.modifiedMs >= entry.time - CLOCK_SLACK_MS && current.modifiedMs <= (entry.finished ?? booted)
+  return isOurs && current.content.bytes.every((byte) => byte === 0)
+}
+
+async function mayWriteAll({ files, access }: Site, paths: readonly string[]): Promise<boolean> {
+  const journaled = new Set(paths)
+  for (const path of paths) {
+    if (access.denial(path)) return false
+    const real = await files.resolve(path, 'keep')
+    // A link on the way is new, unless the entry itself put it where a folder was.
+    if (real !== path && ![...ancestorsOf(path)].some((folder) => journaled.has(folder))) return false
+  }
+  return true
+}
+
+async function publishRepair({ files }: Site, { tag }: Entry, steps: readonly Step[], folders: Pick<Entry, 'makeFolders' | 'pruneFolders'>): Promise<void> {
+  try {
+    await files.publish({ tag, steps, ...folders }, () => undefined)
+  } finally {
+    await files.discard(tag, steps.map((step) => step.path))
+  }
+}
+
+function requireState({ store }: Site, state: RecordedState) {
+  const loaded = loadState(store, state)
+  if (!loaded) throw new LineworkError('STORE_FAILED', "The journal's copy of a file is missing or damaged.")
+  return loaded
+}

@@ -1,0 +1,76 @@
+/** The only way in which files change: confine, journal, publish, and roll back on failure. The caller holds the store's lock. */
+import { randomBytes } from 'node:crypto'
+import { combineErrors, explainError, LineworkError } from '../errors.ts'
+import type { Access } from '../files/access.ts'
+import type { FilePort, Publication } from '../files/port.ts'
+import type { Store } from '../store/store.ts'
+import { beginEntry, changesOf, findEntries, type Origin } from './entries.ts'
+import type { Plan } from './plan.ts'
+import { rollBack } from './recovery.ts'
+
+/** Where a transaction acts, and under which rules. */
+export interface Site {
+  readonly store: Store
+  readonly files: FilePort
+  readonly access: Access
+}
+
+/** All the checks of a commit that write nothing: what a dry run needs. */
+export async function checkPlan({ store, files, access }: Site, plan: Plan): Promise<Publication> {
+  const denials = plan.changes.flatMap((change) => access.denial(change.path) ?? [])
+  if (denials.length > 0) throw combineErrors(denials)
+  const paths = new Set(plan.changes.map((change) => change.path))
+  if (paths.size < plan.changes.length) throw new LineworkError('OVERLAP', 'The change names one file twice. Give each file one result.')
+  for (const entry of findEntries(store, "state = 'pending'")) {
+    const shared = changesOf(store, entry.id).find((change) => paths.has(change.path))
+    if (shared) throw new LineworkError('INTERRUPTED', `${shared.path} is part of interrupted change #${entry.id}. Make any call with access to all of its files to recover it.`)
+  }
+  const folders = await files.prepare(plan.changes, (plan.pruneFolders ?? []).filter((folder) => !access.denial(folder)))
+  const modes = new Map(plan.folderModes?.map((folder) => [folder.path, folder]))
+  return {
+    tag: randomBytes(6).toString('hex'),
+    steps: plan.changes,
+    makeFolders: folders.makeFolders.map((folder) => modes.get(folder.path) ?? folder),
+    pruneFolders: folders.pruneFolders,
+  }
+}
+
+export interface Committed {
+  readonly id: number
+  /** Each path's new version; undefined where it was deleted. */
+  readonly versions: ReadonlyMap<string, string | undefined>
+}
+
+/** Publishes all of the plan or none of it. The entry stays pending until the caller finishes it, with its own records. */
+export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal): Promise<Committed> {
+  const { store, files, access } = site
+  const publication = await checkPlan(site, plan)
+  if (access.approve) for (const change of plan.changes) await access.approve(change.path)
+  signal?.throwIfAborted()
+
+  const id = beginEntry(store, origin, plan, publication)
+  const versions = new Map<string, string | undefined>()
+  try {
+    await files.publish(publication, (step, version) => {
+      versions.set(step.path, version)
+      if (versions.size < plan.changes.length) signal?.throwIfAborted()
+    })
+  } catch (error) {
+    throw await undoFailure(site, id, new Set(versions.keys()), explainError(error))
+  }
+  return { id, versions }
+}
+
+/** Rolls back, and returns the error that says truthfully what is left. */
+async function undoFailure(site: Site, id: number, published: ReadonlySet<string>, failure: LineworkError): Promise<LineworkError> {
+  let remains: string
+  try {
+    const left = await rollBack(site, findEntries(site.store, 'id = ?', id)[0]!, published)
+    if (left.length === 0) return failure
+    remains = `The rest was rolled back, but someone has since written to ${left.join(', ')}: check what is there.`
+  } catch (error) {
+    if (published.size === 0) return failure
+    remains = `Rolling back failed too (${explainError(error).message}) and ${[...published].join(', ')} may be changed. The next call will try again.`
+  }
+  return new LineworkError('INTERRUPTED', `${failure.message} ${remains}`, { cause: failure })
+}

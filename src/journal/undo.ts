@@ -1,0 +1,88 @@
+/** Plans the inverse of a journal entry, carried over whatever has changed since. */
+import { combineErrors, LineworkError } from '../errors.ts'
+import { readUnlinked, sameState, stateOf, type FilePort, type FileState, type Snapshot } from '../files/port.ts'
+import type { Store } from '../store/store.ts'
+import type { Run } from '../text/mapping.ts'
+import { revert } from '../text/revert.ts'
+import { changesOf, findEntries, loadState, type Entry, type RecordedState } from './entries.ts'
+import type { FileChange, Plan } from './plan.ts'
+
+/** A past change of one path, with its bytes. */
+export interface PastChange {
+  readonly path: string
+  readonly renamedFrom?: string | undefined
+  readonly before: FileState | undefined
+  readonly after: FileState | undefined
+  readonly kept: readonly Run[]
+}
+
+/** The latest entry still in effect, of one session or of any: a change or redo to undo, or an undo to redo. */
+export function lastEntry(store: Store, session: string | undefined, direction: 'undo' | 'redo', path?: string): Entry | undefined {
+  const filters = [
+    ["(kind = 'undo') = ?", Number(direction === 'redo')],
+    ['session = ?', session],
+    ['EXISTS (SELECT 1 FROM changes WHERE entry = id AND path = ?)', path],
+  ] as const
+  const given = filters.filter(([, value]) => value !== undefined)
+  return findEntries(store, `state = 'done' AND ${given.map(([clause]) => clause).join(' AND ')} ORDER BY id DESC LIMIT 1`, ...given.map(([, value]) => value!))[0]
+}
+
+export async function planUndo(store: Store, files: FilePort, entry: Entry, nameOf: (path: string) => string): Promise<Plan> {
+  const load = (state: RecordedState | undefined) => {
+    const loaded = state && loadState(store, state)
+    if (state && !loaded) throw new LineworkError('UNDO_EXPIRED', `The journal no longer holds the files of change #${entry.id}, so it cannot be taken back. Edit them instead.`)
+    return loaded
+  }
+  const past = changesOf(store, entry.id).map((change) => ({ ...change, before: load(change.before), after: load(change.after) }))
+  return {
+    changes: await invertChanges(past, (path) => readUnlinked(files, path), nameOf),
+    pruneFolders: entry.makeFolders.map((folder) => folder.path),
+    folderModes: entry.pruneFolders,
+    reverts: { id: entry.id, as: entry.kind === 'undo' ? 'redo' : 'undo' },
+  }
+}
+
+/** Refuses as a whole if a later change overlaps any part. */
+export async function invertChanges(past: readonly PastChange[], read: (path: string) => Promise<Snapshot>, nameOf: (path: string) => string): Promise<FileChange[]> {
+  const current = new Map<string, Snapshot>()
+  for (const { path } of past) current.set(path, await read(path))
+  // Where each old file went: to another path, or nowhere, or it stayed.
+  const successors = new Map(past.flatMap((change) => (change.after ? [[change.renamedFrom ?? change.path, change] as const] : [])))
+  for (const change of past) if (change.after && change.renamedFrom) successors.set(change.renamedFrom, change)
+  const existed = new Set(past.filter((change) => change.before).map((change) => change.path))
+  const problems: LineworkError[] = []
+  const conflict = (path: string, reason: string, lines: readonly { from: number; to: number }[] = []) =>
+    problems.push(new LineworkError('UNDO_CONFLICT', `${nameOf(path)} ${reason}. Edit it instead.`, { places: lines.map((range) => ({ path, ...range })) }))
+
+  const changes = past.map((change): FileChange => {
+    const { path, before, after } = change
+    const snapshot = current.get(path)!
+    const standing = stateOf(snapshot)
+    const restored: FileChange = { path, before: snapshot, after: before, kept: [] }
+    const source = change.renamedFrom ?? path
+    const isNewFile = !(existed.has(source) && successors.get(source) === change)
+    // What stands here is dropped unless it came from an older file, so it must be exactly what the change left.
+    if (isNewFile && standing && !standing.content.equals(after?.content ?? before!.content)) {
+      conflict(path, after ? 'has changed since it was created, and taking it back would lose that' : 'exists again', [{ from: 0, to: standing.content.lineCount }])
+    }
+    const successor = before && successors.get(path)
+    if (!before || !successor) return restored
+
+    const now = stateOf(current.get(successor.path)!)
+    const left = successor.after!
+    const reverted = now?.kind === left.kind && (now.content.equals(left.content) || (now.kind === 'file' && before.kind === 'file'))
+      ? revert(before.content, left.content, successor.kept, now.content)
+      : undefined
+    if (!now || !reverted) conflict(successor.path, now ? 'has been replaced since' : 'has been deleted or moved since')
+    else if ('conflicts' in reverted) conflict(successor.path, 'has changed since, in the same lines', reverted.conflicts)
+    else {
+      const mode = before.mode === left.mode ? now.mode : before.mode
+      const renamed = successor.path === path ? {} : { renamedFrom: successor.path }
+      return { ...restored, ...renamed, after: { kind: before.kind, mode, content: reverted.content }, kept: reverted.kept }
+    }
+    return restored
+  })
+  if (problems.length > 0) throw combineErrors(problems)
+  const renameSources = new Set(changes.map((change) => change.renamedFrom))
+  return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
+}

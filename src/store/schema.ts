@@ -1,0 +1,43 @@
+/** Raise this, and add a tested migration, for any change to a released schema or to what its columns hold. */
+export const FORMAT_VERSION = 1
+
+/** Paths are absolute and real; times are milliseconds since 1970; a digest is a base64url SHA-256. */
+export const SCHEMA = `
+CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+
+-- Never expires. A session, its forks and its subagents name the same allocator.
+CREATE TABLE allocators (id TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE sessions (id TEXT PRIMARY KEY, allocator TEXT NOT NULL) WITHOUT ROWID;
+
+-- What a session has seen of a file: anchors/view.ts and text/sketch.ts.
+CREATE TABLE views (
+  session TEXT NOT NULL, path TEXT NOT NULL, digest TEXT NOT NULL, used INTEGER NOT NULL, state TEXT NOT NULL, sketch BLOB NOT NULL,
+  PRIMARY KEY (session, path)
+);
+CREATE INDEX views_by_digest ON views (session, digest);
+
+-- The journal: one entry a call. An undo or redo is an entry that reverts another.
+CREATE TABLE entries (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, finished INTEGER,
+  session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts INTEGER,
+  state TEXT NOT NULL CHECK (state IN ('pending', 'done', 'reverted', 'failed')),
+  tag TEXT NOT NULL, folders TEXT NOT NULL
+);
+CREATE INDEX entries_by_session ON entries (session, kind = 'undo', id) WHERE state = 'done';
+CREATE INDEX entries_pending ON entries (id) WHERE state = 'pending';
+
+-- No digest means that the path was absent, and no mode that it was a symlink. "kept" is the line mapping, as JSON runs.
+CREATE TABLE changes (
+  entry INTEGER NOT NULL, path TEXT NOT NULL, renamed_from TEXT,
+  before_digest TEXT, before_mode INTEGER, after_digest TEXT, after_mode INTEGER, kept TEXT NOT NULL,
+  PRIMARY KEY (entry, path)
+) WITHOUT ROWID;
+
+-- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.
+CREATE TABLE bodies (
+  id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family INTEGER NOT NULL, base INTEGER, depth INTEGER NOT NULL, data BLOB NOT NULL
+);
+CREATE INDEX bodies_by_family ON bodies (family);
+CREATE TABLE families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
+`

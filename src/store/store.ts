@@ -1,0 +1,142 @@
+import { existsSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
+import { LineworkError } from '../errors.ts'
+import { Lock } from './lock.ts'
+import { FORMAT_VERSION, SCHEMA } from './schema.ts'
+import { connect, isDamage, type Connection } from './sqlite.ts'
+
+/** The SQLite store of one repository. It opens on first use, and is only touched inside `exclusive`. */
+export class Store {
+  readonly folder: string
+  readonly #path: string
+  readonly #lock: Lock
+  readonly #statements = new Map<string, StatementSync>()
+  #connection: Connection | undefined
+
+  constructor(folder: string) {
+    this.folder = folder
+    this.#path = join(folder, 'store.db')
+    this.#lock = new Lock(join(folder, 'lock'))
+  }
+
+  /** Runs `work` while no other call, in any process, uses this store. A damaged store is set aside, and `notify` told. */
+  exclusive<Result>(work: () => Promise<Result>, notify: (note: string) => void, signal?: AbortSignal): Promise<Result> {
+    const attempt = async () => {
+      if (!this.#connection?.isCurrent()) this.#open()
+      return work()
+    }
+    return this.#lock.hold(async () => {
+      try {
+        return await attempt()
+      } catch (error) {
+        if (!isDamage(error)) throw error
+        notify(`Linework's store was damaged and is now kept as ${this.#setAside()}. Earlier anchors and undo history are gone; read files again.`)
+        return attempt()
+      }
+    }, signal)
+  }
+
+  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
+    return this.#prepare(sql).get(...values) as Row | undefined
+  }
+
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#prepare(sql).all(...values) as Row[]
+  }
+
+  /** Returns the id of the last row inserted. */
+  run(sql: string, ...values: SQLInputValue[]): number {
+    return Number(this.#prepare(sql).run(...values).lastInsertRowid)
+  }
+
+  exec(sql: string): void {
+    this.#database.exec(sql)
+  }
+
+  /** Survives a kill once it returns. Inside another transaction it becomes part of that one. */
+  transaction<Result>(work: () => Result): Result {
+    const database = this.#database
+    if (database.isTransaction) return work()
+    this.run('BEGIN IMMEDIATE')
+    try {
+      const result = work()
+      this.run('COMMIT')
+      return result
+    } finally {
+      if (database.isTransaction) this.run('ROLLBACK')
+    }
+  }
+
+  /** Survives a power cut too, at the cost of one fsync. */
+  syncedTransaction<Result>(work: () => Result): Result {
+    this.exec('PRAGMA synchronous = FULL')
+    try {
+      return this.transaction(work)
+    } finally {
+      this.exec('PRAGMA synchronous = NORMAL')
+    }
+  }
+
+  fact(name: string): number | undefined {
+    return this.get<{ value: number }>('SELECT value FROM facts WHERE name = ?', name)?.value
+  }
+
+  setFact(name: string, value: number): void {
+    this.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', name, value)
+  }
+
+  async close(): Promise<void> {
+    await this.#lock.close()
+    this.#disconnect()
+  }
+
+  get #database(): DatabaseSync {
+    return this.#connection!.database
+  }
+
+  #prepare(sql: string): StatementSync {
+    let statement = this.#statements.get(sql)
+    if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql)))
+    return statement
+  }
+
+  #open(): void {
+    this.#disconnect()
+    this.#connection = connect(this.#path)
+    try {
+      // Other processes take SQLite's own locks only while they close.
+      this.exec('PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608')
+      const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
+      if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
+      if (version === 0) this.#create()
+    } catch (error) {
+      this.#disconnect()
+      throw error
+    }
+  }
+
+  #create(): void {
+    // The marker outlives the database, and so tells a replacement from a first store.
+    const marker = join(this.folder, 'created')
+    this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
+    this.transaction(() => {
+      this.exec(`${SCHEMA}; PRAGMA user_version = ${FORMAT_VERSION}`)
+      if (existsSync(marker)) this.setFact('replacesLostStore', 1)
+    })
+    writeFileSync(marker, '', { mode: 0o600 })
+  }
+
+  #setAside(): string {
+    this.#disconnect()
+    const kept = join(this.folder, `damaged-${Date.now()}.db`)
+    for (const suffix of ['-wal', '-shm', '']) if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix)
+    return kept
+  }
+
+  #disconnect(): void {
+    this.#statements.clear()
+    this.#connection?.database.close()
+    this.#connection = undefined
+  }
+}
