@@ -1,0 +1,57 @@
+import type { FileSnapshot } from '../files/port.ts'
+import type { Document } from '../text/document.ts'
+import type { LineRange } from '../text/mapping.ts'
+import { clip } from '../text/words.ts'
+import type { Memory } from './memory.ts'
+import { anchorAt } from './names.ts'
+import type { Excerpt } from './rows.ts'
+import type { View } from './view.ts'
+
+/** A text file as it is now, with what the session knows of it. */
+export interface SeenFile {
+  /** The real path. */
+  readonly path: string
+  readonly snapshot: FileSnapshot
+  readonly document: Document
+  readonly view: View
+}
+
+export const LONGEST_ROW = 2000
+
+/** What one result may still show. The defaults stay under the size at which dsh would cut a result itself. */
+export class Budget {
+  rows: number
+  bytes: number
+  readonly longestRow: number
+  /** What an anchor and a separator are taken to cost. */
+  readonly rowOverhead: number
+
+  constructor({ rows = 300, bytes = 30_000, longestRow = LONGEST_ROW, rowOverhead = 6 } = {}) {
+    this.rows = rows
+    this.bytes = bytes
+    this.longestRow = longestRow
+    this.rowOverhead = rowOverhead
+  }
+
+  get isSpent(): boolean {
+    return this.rows <= 0 || this.bytes <= 0
+  }
+}
+
+/** As many rows of `range` as the budget allows. This is where anchors are minted and rows come to count as seen. */
+export function showRows(memory: Memory, { document, view }: SeenFile, range: LineRange, budget: Budget): Excerpt {
+  const { starts } = document.content
+  let to = range.from
+  for (const last = Math.min(range.to, document.lineCount); to < last && !budget.isSpent; to++, budget.rows--) {
+    // A character takes at most three bytes for each of its UTF-16 units.
+    budget.bytes -= Math.min(starts[to + 1]! - starts[to]!, budget.longestRow * 3) + budget.rowOverhead
+    if (budget.bytes < 0 && to > range.from) break
+  }
+  const lines = document.lines(range.from, to)
+  const positions = view.show({ from: range.from, to }, memory.mint, (line) => lines[line - range.from]!.length > budget.longestRow)
+  return {
+    offset: range.from + 1,
+    anchors: positions.map((position) => (position === undefined ? '' : anchorAt(position))),
+    lines: lines.map((line) => clip(line, budget.longestRow)),
+  }
+}
