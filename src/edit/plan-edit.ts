@@ -1,0 +1,124 @@
+/** Turns the items of an `edit` call into a plan over one or more files. */
+import type { SeenFile } from '../anchors/show.ts'
+import { refusal, resolveAnchor, resolveRange, type AnchorContext } from '../anchors/verify.ts'
+import { combineErrors, LineworkError } from '../errors.ts'
+import type { FileChange, Plan } from '../journal/plan.ts'
+import { Draft } from './draft.ts'
+import { indentUnit, shiftLines } from './indent.ts'
+import { interpret, splitText, type Destination, type Item, type Operation } from './items.ts'
+import { findSpans } from './literal.ts'
+import { stripPastedAnchors } from './pasted.ts'
+
+export interface EditContext extends AnchorContext {
+  /** Gives the same object for every name of one file. */
+  open(path: string): Promise<SeenFile>
+}
+
+export interface EditRequest {
+  readonly filePath: string | undefined
+  readonly items: readonly Item[]
+  /** Take new text as it is, even where it looks like pasted rows. */
+  readonly exact: boolean
+}
+
+/** The plan leaves out the files that would not change. A refusal lists every item that failed. */
+export async function planEdit(context: EditContext, request: EditRequest): Promise<{ plan: Plan; files: SeenFile[] }> {
+  const planner = new Planner(context, request.exact)
+  const problems: LineworkError[] = []
+  for (const [index, item] of request.items.entries()) {
+    try {
+      const path = item.file_path || request.filePath
+      if (!path) throw new LineworkError('BAD_ARGUMENTS', '`file_path` is missing.')
+      const operation = interpret(item)
+      await planner.add(await context.open(path), operation)
+    } catch (error) {
+      if (!(error instanceof LineworkError)) throw error
+      problems.push(request.items.length === 1 ? error : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error))
+    }
+  }
+  if (problems.length > 0) throw combineErrors(problems)
+
+  const changes: FileChange[] = []
+  for (const [{ path, snapshot }, draft] of planner.drafts) {
+    const { content, kept, slips } = draft.finish()
+    if (content.equals(snapshot.content)) continue
+    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept })
+    slips.slice(0, 5).forEach((slip) => context.note(slip))
+  }
+  return { plan: { changes }, files: [...planner.drafts.keys()] }
+}
+
+class Planner {
+  readonly drafts = new Map<SeenFile, Draft>()
+  readonly #context: EditContext
+  readonly #exact: boolean
+
+  constructor(context: EditContext, exact: boolean) {
+    this.#context = context
+    this.#exact = exact
+  }
+
+  async add(file: SeenFile, operation: Operation): Promise<void> {
+    const context = this.#context
+    const draft = this.#draftOf(file)
+    const linesOf = (text: string, from: number, to: number) => splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
+    switch (operation.kind) {
+      case 'replace': {
+        const { from, to } = resolveRange(context, file, operation.range)
+        return draft.splice({ from, to, lines: linesOf(operation.text, from, to) }, { typed: true })
+      }
+      case 'delete':
+        return draft.splice({ ...resolveRange(context, file, operation.range), lines: [] })
+      case 'insert': {
+        const at = this.#locate(file, operation.destination)
+        return draft.splice({ from: at, to: at, lines: linesOf(operation.text, at - 1, at + 1) }, { typed: true, side: operation.destination.side })
+      }
+      case 'indent': {
+        const { from, to } = resolveRange(context, file, operation.range)
+        return draft.splice({ from, to, lines: shiftLines(file.document.lines(from, to), operation.levels, indentUnit(file.document, from), from) })
+      }
+      case 'literal':
+        return this.#replaceLiteral(file, operation)
+      default:
+        return this.#transfer(file, operation)
+    }
+  }
+
+  #replaceLiteral(file: SeenFile, operation: Extract<Operation, { kind: 'literal' }>): void {
+    const within = operation.range ? resolveRange(this.#context, file, operation.range) : { from: 0, to: file.document.lineCount }
+    const spans = findSpans(this.#context, file, within, { ...operation, exact: this.#exact })
+    if (file.view.isBlank) {
+      const matches = spans.slice(0, 10).map(({ start, end }) => ({ from: start.line, to: end.line + 1 }))
+      throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, matches)
+    }
+    this.#draftOf(file).replaceSpans(spans)
+  }
+
+  async #transfer(file: SeenFile, operation: Extract<Operation, { kind: 'move' | 'copy' }>): Promise<void> {
+    const source = operation.fromPath === undefined ? file : await this.#context.open(operation.fromPath)
+    const range = resolveRange(this.#context, source, operation.range)
+    const at = this.#locate(file, operation.destination)
+    const movesWithin = operation.kind === 'move' && source === file
+    if (movesWithin && at > range.from && at < range.to) throw refusal('OVERLAP', 'Lines cannot move into their own range. Pick an anchor outside it.', file, [{ from: at, to: at + 1 }])
+
+    const { levels } = operation
+    const text = source.document.lines(range.from, range.to)
+    // Going left removes the source's indentation; going right adds the destination's.
+    const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
+    const lines = levels !== 0 ? shiftLines(text, levels, unit(), range.from) : movesWithin ? range : text
+    this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
+    if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
+  }
+
+  /** The index of the line that new lines go above. */
+  #locate(file: SeenFile, { side, anchor }: Destination): number {
+    if (anchor !== '$') return resolveAnchor(this.#context, file, anchor) + (side === 'after' ? 1 : 0)
+    if (side === 'after') return file.document.lineCount
+    throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
+  }
+
+  #draftOf(file: SeenFile): Draft {
+    if (!this.drafts.has(file)) this.drafts.set(file, new Draft(file))
+    return this.drafts.get(file)!
+  }
+}

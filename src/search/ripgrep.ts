@@ -1,0 +1,43 @@
+/** Runs ripgrep, with no shell and no user configuration. */
+import { spawn } from 'node:child_process'
+import { LineworkError } from '../errors.ts'
+import { clip } from '../text/words.ts'
+
+const LONGEST_RUN_MS = 30_000
+const MOST_ERROR_CHARACTERS = 4000
+
+export interface RipgrepRun {
+  readonly cwd: string
+  /** Flags, each as one `--name=value` word. */
+  readonly flags: readonly string[]
+  readonly paths: readonly string[]
+  readonly signal: AbortSignal | undefined
+}
+
+/** Feeds the output to `onOutput` as it comes. Returns ripgrep's complaint, if it had one: it goes on past a file that it cannot read. */
+export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOutput: (text: string) => void): Promise<string | undefined> {
+  const { rgPath } = await import('@vscode/ripgrep')
+  // A .gitignore is honoured outside a repository too.
+  const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', ...paths]
+  const child = spawn(rgPath, argv, { cwd, signal, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
+  const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS)
+  let complaint = ''
+  child.stdout.setEncoding('utf8').on('data', onOutput)
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = clip(complaint + text, MOST_ERROR_CHARACTERS)))
+  const exitCode = await new Promise<number | null>((resolve, reject) => child.on('error', reject).on('close', resolve)).finally(() => clearTimeout(timer))
+  if (exitCode === null) throw new LineworkError('SEARCH_FAILED', `The search was stopped (the limit is ${LONGEST_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`)
+  return exitCode > 1 ? complaint.trim().replaceAll(/^rg: /gm, '') : undefined
+}
+
+/**
+ * Restricts a search to a glob. ripgrep's own `--glob` would bring back files that ignore files exclude, so a name pattern
+ * becomes a file type, and a path pattern is checked against what was found.
+ */
+export async function includeFilter(glob: string | undefined): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
+  if (!glob) return { flags: [], accepts: () => true }
+  if (glob.startsWith('!')) return { flags: [`--glob=${glob}`], accepts: () => true }
+  const name = glob.replace(/^\*\*\//, '')
+  if (!/[/:]/.test(name)) return { flags: [`--type-add=included:${name}`, '--type=included'], accepts: () => true }
+  const { default: picomatch } = await import('picomatch')
+  return { flags: [], accepts: picomatch(glob.replace(/^\//, ''), { dot: true, basename: !glob.includes('/') }) }
+}

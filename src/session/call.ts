@@ -1,0 +1,29 @@
+import type { SessionIdentity } from '../anchors/memory.ts'
+import type { Site } from '../journal/transaction.ts'
+import type { Settings } from '../settings.ts'
+import type { ChangeReport } from './report.ts'
+
+export interface Turn {
+  readonly turn: number
+  readonly prompt?: string | undefined
+}
+
+/** Everything that a front end decides about one tool call. */
+export interface CallOptions extends Site {
+  /** The real path that relative paths start from. */
+  readonly root: string
+  readonly settings: Settings
+  readonly session: SessionIdentity
+  /** Asked only when a change is recorded. */
+  readonly turn: () => Turn | undefined
+  readonly signal?: AbortSignal | undefined
+}
+
+/** One tool call in progress. */
+export interface Call extends CallOptions {
+  readonly tool: string
+  /** Shown after the result or the refusal. */
+  readonly notes: Set<string>
+  /** Set as soon as files have changed: from then on the call must not report a failure. */
+  written?: ChangeReport
+}

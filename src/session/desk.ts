@@ -1,0 +1,110 @@
+import { Memory } from '../anchors/memory.ts'
+import type { Excerpt } from '../anchors/rows.ts'
+import { showRows, type Budget, type SeenFile } from '../anchors/show.ts'
+import { View } from '../anchors/view.ts'
+import { LineworkError } from '../errors.ts'
+import { displayPath } from '../files/paths.ts'
+import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
+import type { Settings } from '../settings.ts'
+import type { Content } from '../text/content.ts'
+import { Document } from '../text/document.ts'
+import type { LineRange } from '../text/mapping.ts'
+import type { Call } from './call.ts'
+import { configuredEncoding } from './encodings.ts'
+import { absolutePath } from './paths.ts'
+
+/** The files that one call has open, each joined to what the session knows of it. It exists only while the store's lock is held. */
+export class Desk {
+  readonly call: Call
+  readonly settings: Settings
+  readonly memory: Memory
+  /** Remarks on this attempt's plan. They reach the caller only if the attempt succeeds. */
+  readonly notes: string[] = []
+  /** Store writes that must land together with the session's memory. */
+  readonly records: (() => void)[] = []
+  readonly #files = new Map<string, SeenFile>()
+
+  constructor(call: Call) {
+    this.call = call
+    this.settings = call.settings
+    this.memory = new Memory(call.store, call.session)
+  }
+
+  readonly nameOf = (path: string): string => displayPath(this.call.root, path)
+
+  note(text: string): void {
+    this.notes.push(text)
+  }
+
+  /** The real path for a path that a model sent, through any symlink. */
+  resolve(given: string): Promise<string> {
+    return this.call.files.resolve(absolutePath(this.call, given), 'follow')
+  }
+
+  /** Opens a text file by a path that a model sent. Every name of one file gives the same object. */
+  async open(given: string): Promise<SeenFile> {
+    return this.openReal(await this.resolve(given))
+  }
+
+  /** `encoding` is remembered for the session once it has proved to fit. */
+  async openReal(path: string, options: { encoding?: string | undefined; snapshot?: Snapshot } = {}): Promise<SeenFile> {
+    const opened = this.#files.get(path)
+    if (opened) return opened
+    const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
+    const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot.content))
+    const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
+    if (document.encoding === options.encoding) view.encoding = options.encoding
+    const file = { path, snapshot, document, view }
+    this.#files.set(path, file)
+    return file
+  }
+
+  /** Like `openReal`, but undefined for a file that is gone or is no text that we can show. */
+  async tryOpen(path: string, snapshot?: Snapshot): Promise<SeenFile | undefined> {
+    return this.openReal(path, { snapshot }).catch(ignoreRefusal)
+  }
+
+  /** Content as text, in the given encoding or else the one that the settings name for its path. */
+  async decode(path: string, content: Content, encoding: string | undefined): Promise<Document> {
+    const name = this.nameOf(path)
+    return Document.open(name, content, encoding ?? (await configuredEncoding(this.settings, name)))
+  }
+
+  /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */
+  show(file: SeenFile, ranges: readonly LineRange[], budget: Budget): Excerpt[] {
+    return ranges.flatMap((range) => (budget.isSpent ? [] : [showRows(this.memory, file, range, budget)]))
+  }
+
+  /** Forgets an open file that has just changed. */
+  close(path: string): SeenFile | undefined {
+    const file = this.#files.get(path)
+    this.#files.delete(path)
+    return file
+  }
+
+  #requireFile(path: string, snapshot: Snapshot): FileSnapshot {
+    if (snapshot.kind === 'file') return snapshot
+    const name = this.nameOf(path)
+    if (snapshot.kind === 'directory') throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
+    if (snapshot.kind !== 'absent') throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
+    this.call.access.observe?.(path, undefined)
+    throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path, or create it with write.`)
+  }
+
+  /** A file with the very bytes of one that has vanished was renamed outside, and brings its anchors along. */
+  async #firstView(content: Content): Promise<View> {
+    for (const former of this.memory.pathsWith(content)) {
+      const view = stateOf(await this.call.files.read(former)) ? undefined : this.memory.find(former, content)
+      if (!view) continue
+      this.memory.place(former, undefined)
+      return view
+    }
+    return new View(content)
+  }
+}
+
+/** For `catch`, where a file that cannot be shown is no reason to fail. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (error instanceof LineworkError) return undefined
+  throw error
+}

@@ -1,0 +1,23 @@
+import type * as v from 'valibot'
+import type { Settings } from '../settings.ts'
+import { edit } from './edit.ts'
+import { grep } from './grep.ts'
+import { read } from './read.ts'
+import type { Tool } from './tool.ts'
+import { undoLastEdit } from './undo.ts'
+import { write } from './write.ts'
+
+const catalog = {
+  read,
+  grep,
+  write,
+  edit,
+  undo_last_edit: undoLastEdit,
+}
+
+/** The value that each tool gives a program. */
+export type ToolValues = { [Name in keyof typeof catalog]: v.InferOutput<(typeof catalog)[Name]['value']> }
+
+export function enabledTools(settings: Settings): Tool[] {
+  return Object.values<Tool>(catalog).filter((tool) => settings.tools[tool.group])
+}

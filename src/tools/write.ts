@@ -1,0 +1,53 @@
+import * as v from 'valibot'
+import { planOverwrite, utf8Content } from '../edit/plan-write.ts'
+import { newFileMode } from '../files/port.ts'
+import { atDesk } from '../session/at-desk.ts'
+import { commitPlan } from '../session/commit.ts'
+import type { Desk } from '../session/desk.ts'
+import { countIdleCall } from '../session/idle.ts'
+import { changeReportSchema, renderChangeReport } from '../session/report.ts'
+import { Content, EMPTY_CONTENT } from '../text/content.ts'
+import { defineTool, described } from './tool.ts'
+
+export const write = defineTool({
+  name: 'write',
+  group: 'files',
+  writes: true,
+  describe: () => 'Create a file, or replace one that you have read. It keeps its encoding and line endings.',
+  guide: () => 'Use write for new files and full rewrites only.',
+  parameters: v.object({
+    file_path: v.string(),
+    content: v.string(),
+    exact: v.optional(described(v.boolean(), 'Write content byte for byte, as UTF-8')),
+  }),
+  value: changeReportSchema,
+
+  run: (parameters, call) =>
+    atDesk(call, async (desk) => {
+      const { content: text, exact = false } = parameters
+      const path = await desk.resolve(parameters.file_path)
+      const denial = call.access.denial(path)
+      if (denial) throw denial
+      const before = await call.files.read(path)
+      if (before.kind === 'absent') {
+        const content = exact ? utf8Content(text) : await encodeNew(desk, path, text)
+        return commitPlan(desk, { changes: [{ path, before, after: { kind: 'file', mode: newFileMode(), content }, kept: [] }] })
+      }
+
+      const file = await desk.openReal(path, { snapshot: before })
+      const { content, kept } = planOverwrite(desk, file, text, exact)
+      const isIdle = content.equals(file.snapshot.content)
+      if (isIdle) countIdleCall(file, parameters)
+      const report = await commitPlan(desk, { changes: isIdle ? [] : [{ path, before, after: { kind: 'file', mode: file.snapshot.mode, content }, kept }] })
+      file.view.credit({ from: 0, to: content.lineCount }, 'session')
+      file.view.wasRead = true
+      return report
+    }),
+
+  render: renderChangeReport,
+})
+
+/** A new file takes the encoding that the settings name for its path. */
+async function encodeNew(desk: Desk, path: string, text: string): Promise<Content> {
+  return new Content((await desk.decode(path, EMPTY_CONTENT, undefined)).encode(text))
+}

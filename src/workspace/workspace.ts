@@ -1,0 +1,90 @@
+/** The library's face: a root, its store, and sessions that call tools. */
+import { LineworkError } from '../errors.ts'
+import { confineTo, protect } from '../files/access.ts'
+import { LocalFiles } from '../files/local.ts'
+import type { CallOptions, Turn } from '../session/call.ts'
+import type { SettingsInput } from '../settings.ts'
+import { Store } from '../store/store.ts'
+import { enabledTools, type ToolValues } from '../tools/catalog.ts'
+import { refuse, runTool, type ToolResult } from '../tools/run.ts'
+import { defaultStateDirectory, loadSettings } from './home.ts'
+import { locateProject } from './project.ts'
+
+export interface WorkspaceOptions {
+  /** Relative paths start here, and writes are confined to it. */
+  readonly root: string
+  /** By default `$LINEWORK_HOME`, else `$DSH_HOME/plugins/dsh-linework`. */
+  readonly stateDir?: string | undefined
+  /** Each replaces the setting of that name in the state folder's `settings.json`. */
+  readonly settings?: SettingsInput | undefined
+}
+
+export interface Workspace {
+  /** The real path of the root. */
+  readonly root: string
+  /** The session of that id. Its anchors and its undo history last across processes. */
+  session(id: string): Session
+  /** Waits for the calls under way, and releases the store. */
+  close(): Promise<void>
+}
+
+export interface Session {
+  readonly id: string
+  /** Says which turn the next changes belong to. */
+  beginTurn(turn: Turn): void
+  /** Never rejects: a refusal or a failure is a result with `ok: false`. */
+  call<Name extends string>(
+    tool: Name,
+    callArguments?: unknown,
+    options?: { readonly signal?: AbortSignal | undefined },
+  ): Promise<ToolResult<Name extends keyof ToolValues ? ToolValues[Name] : Record<string, unknown>>>
+}
+
+/** The parts of a call that all sessions of a local root share. Close `store` when done. */
+export function openSite({ root, stateDir = defaultStateDirectory(), settings }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+  if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
+  const project = locateProject(root, stateDir)
+  return {
+    root: project.root,
+    settings: loadSettings(stateDir, settings),
+    store: new Store(project.storeFolder),
+    files: new LocalFiles(),
+    access: protect(confineTo(project.root), project.protectedFolders),
+  }
+}
+
+export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  const site = openSite(options)
+  const tools = new Map(enabledTools(site.settings).map((tool) => [tool.name, tool]))
+  const sessions = new Map<string, Session>()
+  const running = new Set<Promise<unknown>>()
+  let isClosed = false
+
+  const createSession = (id: string): Session => {
+    let turn: Turn | undefined
+    const call = async (name: string, callArguments?: unknown, { signal }: { signal?: AbortSignal | undefined } = {}): Promise<ToolResult> => {
+      const tool = tools.get(name)
+      if (!tool) return refuse(tool, { code: 'UNKNOWN_TOOL', message: `There is no tool "${name}". The tools are ${[...tools.keys()].join(', ')}.` })
+      if (isClosed) return refuse(tool, { code: 'CANCELLED', message: 'The workspace is closed. Open it again.' })
+      const callTurn = turn
+      const result = runTool(tool, callArguments, { ...site, session: { id }, turn: () => callTurn, signal })
+      running.add(result)
+      return result.finally(() => running.delete(result))
+    }
+    return { id, call: call as Session['call'], beginTurn: (next) => void (turn = next) }
+  }
+
+  return {
+    root: site.root,
+    session(id) {
+      if (typeof id !== 'string' || id === '') throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
+      if (!sessions.has(id)) sessions.set(id, createSession(id))
+      return sessions.get(id)!
+    },
+    async close() {
+      isClosed = true
+      await Promise.all(running)
+      await site.store.close()
+    },
+  }
+}
