@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-linework
+      name: dsh-linework

@@ -1,0 +1,62 @@
+import type { FsTarget } from '@deepseek-ai/dsh-fs'
+import { protect } from '../files/access.ts'
+import { LocalFiles } from '../files/local.ts'
+import { realPath } from '../files/paths.ts'
+import type { CallOptions } from '../session/call.ts'
+import { storeFolder } from '../store/location.ts'
+import { Store } from '../store/store.ts'
+import { defaultStateDirectory } from '../workspace/home.ts'
+import { locateProject, type Project } from '../workspace/project.ts'
+import { identityOf, turnOf } from './conversation.ts'
+import { fileSystemOf, homeFolderOf, isStockLocal, workingFolderOf, type Context } from './host.ts'
+import { ProviderFiles } from './provider-files.ts'
+import { hostAccess, resolvePolicy, type Actor, type Escalation } from './sandbox.ts'
+import type { LiveSettings } from './settings.ts'
+
+/** The stock provider's key for a file is its real path. */
+const localTarget = (path: string) => ({ targetKey: path, displayPath: path }) as FsTarget
+
+/** Turns a call from the host into our own, and owns the stores that such calls open. */
+export class HostCalls {
+  readonly #ctx: Context
+  readonly #settings: LiveSettings
+  readonly #files = new LocalFiles()
+  readonly #stores = new Map<string, Store>()
+  /** A session stays with the store that it began with, which holds its allocator. */
+  readonly #projects = new WeakMap<object, Project>()
+
+  constructor(ctx: Context, settings: LiveSettings) {
+    this.#ctx = ctx
+    this.#settings = settings
+  }
+
+  async optionsFor(actor: Actor, escalation: Escalation = {}): Promise<CallOptions> {
+    const ctx = this.#ctx
+    const { agent, signal } = actor
+    if (this.#settings.problem) throw this.#settings.problem
+    const fileSystem = fileSystemOf(ctx, agent)
+    const policy = await resolvePolicy(ctx, fileSystem, actor, escalation)
+    const folder = await workingFolderOf(ctx, agent, signal)
+    const shared = { settings: this.#settings.current, session: identityOf(ctx, agent), turn: () => turnOf(agent), signal }
+
+    if (isStockLocal(fileSystem)) {
+      const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())
+      this.#projects.set(agent ?? this, project)
+      const access = protect(hostAccess(ctx, actor, policy, true, localTarget), project.protectedFolders)
+      return { ...shared, root: realPath(folder), store: this.#storeAt(project.storeFolder), files: this.#files, access }
+    }
+    // Its paths are not this machine's, so its journal must never meet the local port.
+    const store = this.#storeAt(storeFolder(defaultStateDirectory(), `${fileSystem.constructor.name}:${homeFolderOf(agent)}`))
+    const files = new ProviderFiles(fileSystem, policy)
+    return { ...shared, root: await files.resolve(folder), store, files, access: protect(hostAccess(ctx, actor, policy, false, files.targetOf), []) }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#stores.values()].map((store) => store.close()))
+  }
+
+  #storeAt(folder: string): Store {
+    if (!this.#stores.has(folder)) this.#stores.set(folder, new Store(folder))
+    return this.#stores.get(folder)!
+  }
+}

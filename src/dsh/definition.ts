@@ -1,0 +1,45 @@
+/** One of our tools as the host defines one. Not through its `defineTool`, which would reject the slips that ours mend. */
+import { FsError, type FsErrorCode } from '@deepseek-ai/dsh-fs'
+import type { ToolCallView, ToolDefinition } from '@deepseek-ai/dsh-tools'
+import { explainError } from '../errors.ts'
+import { plainSchema } from '../tools/json-schema.ts'
+import { refuse, renderValue, runTool } from '../tools/run.ts'
+import type { Tool } from '../tools/tool.ts'
+import type { HostCalls } from './calls.ts'
+import { ESCALATION_PARAMETERS } from './sandbox.ts'
+import type { LiveSettings } from './settings.ts'
+
+export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSettings, isSandboxed: boolean): ToolDefinition {
+  const parameters = plainSchema(tool.parameters)
+  const value = plainSchema(tool.value)
+  if (tool.writes && isSandboxed) parameters.properties = { ...parameters.properties, ...ESCALATION_PARAMETERS }
+  value.properties = { ...value.properties, notes: { type: 'array', items: { type: 'string' } } }
+  return {
+    name: tool.name,
+    description: tool.describe(settings.current),
+    parameters: { ...parameters },
+    output: { schema: value, render: (_given, result) => [{ type: 'text', text: renderValue(tool, result as Record<string, unknown>, settings.current) }] },
+    isConcurrencySafe: () => !tool.writes,
+    presentCall: (given) => presentCall(tool, given),
+
+    async execute(given, exec) {
+      const isObject = typeof given === 'object' && given !== null
+      const { sandbox_permissions, justification, ...own } = (isObject ? given : {}) as Record<string, unknown>
+      const result = await calls.optionsFor(exec, tool.writes ? { sandbox_permissions, justification } : {}).then(
+        (options) => runTool(tool, isObject ? own : given, options),
+        (error: unknown) => refuse(tool, explainError(error)),
+      )
+      if (result.ok) return result.value
+      // The host keeps a code only on its own error types.
+      throw new FsError(result.text, result.code === 'SANDBOX_DENIED' ? 'FS_SANDBOX_DENIED' : (result.code as FsErrorCode))
+    },
+  }
+}
+
+/** With the kind `edit`, the host lists the file among those that the turn produced. */
+function presentCall(tool: Tool, given: unknown): ToolCallView {
+  const { file_path, path = file_path, pattern } = (given ?? {}) as Record<string, unknown>
+  const title = [tool.name, pattern, path].filter((part) => typeof part === 'string').join(' ')
+  const kind = tool.writes ? 'edit' : pattern === undefined ? 'read' : 'search'
+  return { card: 'generic', title, kind, ...(typeof path === 'string' && { locations: [{ path }] }) }
+}

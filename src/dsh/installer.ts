@@ -1,0 +1,97 @@
+import { messageOf } from '../errors.ts'
+import { enabledTools } from '../tools/catalog.ts'
+import type { Tool } from '../tools/tool.ts'
+import type { HostCalls } from './calls.ts'
+import { toDefinition } from './definition.ts'
+import { addToolSection, fileSystemOf, isStockLocal, type Agent, type Context } from './host.ts'
+import type { LiveSettings } from './settings.ts'
+
+type Dispose = () => unknown
+
+/** These take a built-in's place, which only a registration on the agent can do. */
+const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'grep'])
+/** A second way to edit, which would go round the journal. */
+const RIVAL_EDITOR = 'str_replace_editor'
+
+/**
+ * Puts the tools where each agent should have them, and takes them away again. New names are registered once for all
+ * agents, so that a tool filter can name them, and hidden from agents that may not use them.
+ */
+export class Installer {
+  readonly #ctx: Context
+  readonly #calls: HostCalls
+  readonly #settings: LiveSettings
+  readonly #agents = new Map<Agent, Dispose[]>()
+  readonly #shared: Dispose[] = []
+  #installedAs: string | undefined
+
+  constructor(ctx: Context, calls: HostCalls, settings: LiveSettings) {
+    this.#ctx = ctx
+    this.#calls = calls
+    this.#settings = settings
+  }
+
+  /** Registers anew only if what a model is told has changed: on newer hosts that fails the calls under way. */
+  refresh(): void {
+    const settings = this.#settings.current
+    const tools = enabledTools(settings)
+    const signature = JSON.stringify(tools.map((tool) => [tool.name, tool.describe(settings), tool.guide?.(settings)]))
+    if (signature === this.#installedAs) return
+    this.uninstall()
+    this.#installedAs = signature
+    for (const tool of tools) {
+      if (!REPLACEMENTS.has(tool.name)) this.#attempt(this.#shared, () => this.#ctx.tools.register(this.#define(tool, undefined)))
+    }
+    for (const agent of this.#ctx.agents.list()) this.equip(agent)
+  }
+
+  /** Decides afresh. A registration on an agent ignores its restrictions, so each waits on the built-in being visible. */
+  equip(agent: Agent): void {
+    this.release(agent)
+    const disposers: Dispose[] = []
+    this.#agents.set(agent, disposers)
+    const settings = this.#settings.current
+    const has = (name: string) => this.#ctx.tools.get(name, agent) !== undefined
+    const hide = (name: string) => this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
+
+    for (const tool of enabledTools(settings).filter(({ name }) => has(name))) {
+      if (!REPLACEMENTS.has(tool.name) && !(tool.writes ? has('edit') && has('write') : has('read'))) {
+        hide(tool.name)
+        continue
+      }
+      // Our ripgrep runs on this machine; the built-in's runs where the files are.
+      if (tool.name === 'grep' && !isStockLocal(fileSystemOf(this.#ctx, agent))) continue
+      if (REPLACEMENTS.has(tool.name) && !this.#attempt(disposers, () => agent.ctx.tools.register(this.#define(tool, agent)))) continue
+      if (tool.name === 'edit' && has(RIVAL_EDITOR)) hide(RIVAL_EDITOR)
+      const guide = tool.guide?.(settings)
+      if (guide) this.#attempt(disposers, () => addToolSection(agent, tool.name, guide))
+    }
+  }
+
+  release(agent: Agent): void {
+    for (const dispose of this.#agents.get(agent) ?? []) dispose()
+    this.#agents.delete(agent)
+  }
+
+  /** Registrations on agents would outlive the plugin. */
+  uninstall(): void {
+    for (const agent of this.#agents.keys()) this.release(agent)
+    for (const dispose of this.#shared.splice(0)) dispose()
+    this.#installedAs = undefined
+  }
+
+  #define(tool: Tool, agent: Agent | undefined) {
+    return toDefinition(tool, this.#calls, this.#settings, fileSystemOf(this.#ctx, agent).sandboxMode !== undefined)
+  }
+
+  /** A throw would stop the host from booting, or fail the session. The usual cause is another plugin that has taken the name. */
+  #attempt(disposers: Dispose[], register: () => Dispose): boolean {
+    try {
+      disposers.push(register())
+      return true
+    } catch (error) {
+      this.#ctx.logger.warn(`Linework could not register a tool: ${messageOf(error)}`)
+      return false
+    }
+  }
+}

@@ -1,0 +1,23 @@
+/** The package's entry: the library and, where dsh is present, its plugin. */
+import { messageOf } from './errors.ts'
+
+export { LineworkError, type ErrorCode } from './errors.ts'
+export type { Excerpt } from './anchors/rows.ts'
+export type { Turn } from './session/call.ts'
+export type { Settings, SettingsInput } from './settings.ts'
+export type { ToolValues } from './tools/catalog.ts'
+export type { ToolResult } from './tools/run.ts'
+export { openWorkspace, type Session, type Workspace, type WorkspaceOptions } from './workspace/workspace.ts'
+
+// The host's packages are optional peers. Without them only `apply` is unusable, and it then says why.
+const plugin = await import('./dsh/plugin.ts').catch((cause: unknown) => ({
+  Config: undefined,
+  apply(): never {
+    throw new Error(`dsh-linework cannot load the host's packages: ${messageOf(cause)}`, { cause })
+  },
+}))
+
+export const name = 'dsh-linework'
+export const inject: string[] = ['tools', 'fs', 'agents']
+export const Config: unknown = plugin.Config
+export const apply: (ctx: never, config: never) => void = plugin.apply
