@@ -10,7 +10,7 @@ import { locateProject, type Project } from '../workspace/project.ts'
 import { identityOf, turnOf } from './conversation.ts'
 import { fileSystemOf, homeFolderOf, isStockLocal, workingFolderOf, type Context } from './host.ts'
 import { ProviderFiles } from './provider-files.ts'
-import { hostAccess, resolvePolicy, type Actor, type Escalation } from './sandbox.ts'
+import { hostAccess, hostConfinement, resolvePolicy, type Actor, type Escalation } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 
 /** The stock provider's key for a file is its real path. */
@@ -37,7 +37,7 @@ export class HostCalls {
     const fileSystem = fileSystemOf(ctx, agent)
     const policy = await resolvePolicy(ctx, fileSystem, actor, escalation)
     const folder = await workingFolderOf(ctx, agent, signal)
-    const shared = { settings: this.#settings.current, session: identityOf(ctx, agent), turn: () => turnOf(agent), signal }
+    const shared = { settings: this.#settings.current, session: identityOf(ctx, agent), turn: () => turnOf(agent), signal, ...hostConfinement(ctx, policy) }
 
     if (isStockLocal(fileSystem)) {
       const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())

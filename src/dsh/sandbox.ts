@@ -5,6 +5,7 @@ import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
 import { LineworkError, messageOf } from '../errors.ts'
 import type { Access } from '../files/access.ts'
 import { isInside } from '../files/paths.ts'
+import type { Confinement } from '../session/call.ts'
 import type { PlainSchema } from '../tools/json-schema.ts'
 import type { Context } from './host.ts'
 
@@ -41,6 +42,24 @@ export async function resolvePolicy(ctx: Context, fileSystem: Context['fs'], act
     return { ...policy, mode }
   } catch (error) {
     throw new LineworkError('SANDBOX_DENIED', messageOf(error), { cause: error })
+  }
+}
+
+export function hostConfinement(ctx: Context, policy: Policy | undefined): Confinement {
+  if (!policy || policy.mode === 'danger-full-access') return {}
+  const confined = { ...policy, mode: policy.mode }
+  return {
+    policyKey: `${policy.mode}:${policy.workspaceRoot}`,
+    async confine(argv) {
+      try {
+        const service = ctx.get('sandbox')
+        if (!service) throw new Error('The profile has no sandbox service.')
+        // Newer hosts answer with a promise.
+        return (await Promise.resolve(service.confine(argv, confined))).argv
+      } catch (error) {
+        throw new LineworkError('UNSUPPORTED', `${argv[0]} was not started, because the host cannot confine it: ${messageOf(error)}`, { cause: error })
+      }
+    },
   }
 }
 

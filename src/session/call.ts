@@ -8,8 +8,16 @@ export interface Turn {
   readonly prompt?: string | undefined
 }
 
+/** How a program that can run a project's code is started under the host's sandbox. Both are absent where nothing is confined. */
+export interface Confinement {
+  /** The command line to start in place of `argv`. Throws where the sandbox cannot be enforced. */
+  readonly confine?: (argv: readonly string[]) => Promise<string[]>
+  /** Equal for calls that may share a running program. */
+  readonly policyKey?: string
+}
+
 /** Everything that a front end decides about one tool call. */
-export interface CallOptions extends Site {
+export interface CallOptions extends Site, Confinement {
   /** The real path that relative paths start from. */
   readonly root: string
   readonly settings: Settings
