@@ -1,0 +1,111 @@
+/** The diff of a recorded change, for people. It follows the recorded line mapping, so nothing is diffed again. */
+import { LineworkError } from '../errors.ts'
+import type { Store } from '../store/store.ts'
+import { EMPTY_CONTENT, type Content } from '../text/content.ts'
+import { Document, isBinary } from '../text/document.ts'
+import { addRun, hunksOf, sizeOf, type Hunk, type Run } from '../text/mapping.ts'
+import { loadBody } from './bodies.ts'
+import type { PastFile } from './history.ts'
+
+export interface DiffHunk {
+  /** One-based first lines, and how many lines the hunk covers on each side, context included. */
+  readonly beforeLine: number
+  readonly beforeCount: number
+  readonly afterLine: number
+  readonly afterCount: number
+  /** As in a unified diff, each starts with ` `, `-` or `+`, or is the `\ No newline` marker. Endings are left out. */
+  readonly lines: readonly string[]
+}
+
+export interface PastDiff {
+  readonly added: number
+  readonly removed: number
+  readonly hunks: readonly DiffHunk[]
+  /** Why there are no hunks, where that is not because no line changed. */
+  readonly problem?: 'expired' | 'binary'
+}
+
+export interface DiffOptions {
+  readonly context?: number | undefined
+  /** For a file that is not UTF-8. Without one that fits, it is shown as Latin-1. */
+  readonly encoding?: string | undefined
+}
+
+const NO_NEWLINE = '\\ No newline at end of file'
+
+export async function pastDiff(store: Store, { source, after, kept }: PastFile, { context = 3, encoding }: DiffOptions = {}): Promise<PastDiff> {
+  const [old, fresh] = [source, after].map((state) => (state ? loadBody(store, state.digest) : EMPTY_CONTENT))
+  if (!old || !fresh) return { added: 0, removed: 0, hunks: [], problem: 'expired' }
+  const [before, now] = [await readable(old, encoding), await readable(fresh, encoding)]
+  if (!before || !now) return { added: 0, removed: 0, hunks: [], problem: 'binary' }
+  const changes = source && after ? hunksOf(withSameEndings(kept, old, fresh), old.lineCount, fresh.lineCount) : hunksOf([], old.lineCount, fresh.lineCount)
+  return {
+    added: changes.reduce((total, change) => total + sizeOf(change.after), 0),
+    removed: changes.reduce((total, change) => total + sizeOf(change.before), 0),
+    hunks: groupsOf(changes, context).map((group) => toHunk(group, before, now, context)),
+  }
+}
+
+async function readable(content: Content, encoding: string | undefined): Promise<Document | undefined> {
+  if (isBinary(content)) return undefined
+  for (const candidate of [encoding, 'latin1']) {
+    try {
+      return await Document.open('', content, candidate)
+    } catch (error) {
+      if (!(error instanceof LineworkError)) throw error
+    }
+  }
+  return undefined
+}
+
+/** A line lives on when only its ending changes, but a diff must show that. */
+function withSameEndings(kept: readonly Run[], before: Content, after: Content): Run[] {
+  const runs: Run[] = []
+  for (const run of kept) {
+    if (run.moved) continue
+    if (before.slice(run.before, run.before + run.count).equals(after.slice(run.after, run.after + run.count))) runs.push(run)
+    else {
+      for (let index = 0; index < run.count; index++) {
+        if (before.ending(run.before + index) === after.ending(run.after + index)) addRun(runs, { before: run.before + index, after: run.after + index, count: 1 })
+      }
+    }
+  }
+  return runs
+}
+
+/** Changes whose context would touch share a hunk. */
+function groupsOf(changes: readonly Hunk[], context: number): Hunk[][] {
+  const groups: Hunk[][] = []
+  for (const change of changes) {
+    const group = groups.at(-1)
+    if (group && change.before.from - group.at(-1)!.before.to <= 2 * context) group.push(change)
+    else groups.push([change])
+  }
+  return groups
+}
+
+function toHunk(group: readonly Hunk[], before: Document, after: Document, context: number): DiffHunk {
+  const [first, last] = [group[0]!, group.at(-1)!]
+  const above = Math.min(context, first.before.from)
+  const below = Math.min(context, before.lineCount - last.before.to)
+  const lines: string[] = []
+  const add = (sign: string, document: Document, from: number, to: number) => {
+    for (const line of document.lines(from, to)) lines.push(sign + line)
+    if (to > from && to === document.lineCount && document.content.lacksFinalNewline) lines.push(NO_NEWLINE)
+  }
+  let next = first.before.from - above
+  for (const change of group) {
+    add(' ', before, next, change.before.from)
+    add('-', before, change.before.from, change.before.to)
+    add('+', after, change.after.from, change.after.to)
+    next = change.before.to
+  }
+  add(' ', before, next, next + below)
+  return {
+    beforeLine: first.before.from - above + 1,
+    beforeCount: above + last.before.to - first.before.from + below,
+    afterLine: first.after.from - above + 1,
+    afterCount: above + last.after.to - first.after.from + below,
+    lines,
+  }
+}
