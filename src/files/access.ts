@@ -1,4 +1,4 @@
-/** Who may write where. Every write passes `Access.denial`, recovery included. */
+/** Who may read and write where. Every write passes `Access.denial`, recovery included; all that a tool shows of a file passes `requireReadable`. */
 import { LineworkError } from '../errors.ts'
 import { isInside } from './paths.ts'
 
@@ -6,6 +6,8 @@ import { isInside } from './paths.ts'
 export interface Access {
   /** Why the caller may not write this path, if it may not. */
   denial(path: string): LineworkError | undefined
+  /** Why the caller may not be shown this path. Without it, reads are not limited. */
+  readDenial?(path: string): LineworkError | undefined
   /** The host's last word on a write, asked only when one is about to happen. A throw is a veto. */
   approve?(path: string): Promise<void>
   /** Tells the host that the file was read or written. No version means that it is absent. */
@@ -17,6 +19,19 @@ export function confineTo(root: string): Access {
     denial: (path) =>
       isInside(root, path) ? undefined : new LineworkError('OUTSIDE_ROOT', `${path} is outside the root ${root}. Use a path inside it, or a wider root.`),
   }
+}
+
+/** Adds that nothing outside `root` may be shown. The message names no real path, which would tell where a link leads. */
+export function confineReads(access: Access, root: string): Access {
+  const message = `That path is outside the root ${root}, or a link leads out of it. Use a path inside it.`
+  return { ...access, readDenial: (path) => (isInside(root, path) ? undefined : new LineworkError('OUTSIDE_ROOT', message)) }
+}
+
+/** Gives back the real `path` of a file to read or a folder to search, or refuses it. */
+export function requireReadable(access: Access, path: string): string {
+  const denial = access.readDenial?.(path)
+  if (denial) throw denial
+  return path
 }
 
 /** Also the spellings that macOS and Windows take for `.git`. */

@@ -3,6 +3,7 @@ import type { Excerpt } from '../anchors/rows.ts'
 import { showRows, type Budget, type SeenFile } from '../anchors/show.ts'
 import { View } from '../anchors/view.ts'
 import { LineworkError } from '../errors.ts'
+import { requireReadable } from '../files/access.ts'
 import { displayPath } from '../files/paths.ts'
 import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
 import type { Settings } from '../settings.ts'
@@ -11,7 +12,7 @@ import { Document } from '../text/document.ts'
 import type { LineRange } from '../text/mapping.ts'
 import type { Call } from './call.ts'
 import { configuredEncoding } from './encodings.ts'
-import { absolutePath } from './paths.ts'
+import { readablePath } from './paths.ts'
 
 /** The files that one call has open, each joined to what the session knows of it. It exists only while the store's lock is held. */
 export class Desk {
@@ -38,7 +39,7 @@ export class Desk {
 
   /** The real path for a path that a model sent, through any symlink. */
   resolve(given: string): Promise<string> {
-    return this.call.files.resolve(absolutePath(this.call, given), 'follow')
+    return readablePath(this.call, given)
   }
 
   /** Opens a text file by a path that a model sent. Every name of one file gives the same object. */
@@ -50,6 +51,7 @@ export class Desk {
   async openReal(path: string, options: { encoding?: string | undefined; snapshot?: Snapshot } = {}): Promise<SeenFile> {
     const opened = this.#files.get(path)
     if (opened) return opened
+    requireReadable(this.call.access, path)
     const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
     const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot.content))
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
+import { requireReadable } from '../files/access.ts'
 import { statIfPresent } from '../files/paths.ts'
 import type { Call } from './call.ts'
 
@@ -16,4 +17,9 @@ export function absolutePath({ root, files, notes }: Call, given: string): strin
   if (meant === literal || (files.isLocal && statIfPresent(literal))) return literal
   if (unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)
   return meant
+}
+
+/** The real path, through any symlink, of a file or a search scope that a model sent. Refuses one that the caller may not read. */
+export async function readablePath(call: Call, given: string): Promise<string> {
+  return requireReadable(call.access, await call.files.resolve(absolutePath(call, given), 'follow'))
 }

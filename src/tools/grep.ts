@@ -8,7 +8,7 @@ import { atDesk } from '../session/at-desk.ts'
 import type { Call } from '../session/call.ts'
 import type { Desk } from '../session/desk.ts'
 import { configuredEncoding } from '../session/encodings.ts'
-import { absolutePath } from '../session/paths.ts'
+import { readablePath } from '../session/paths.ts'
 import { mergeRanges, widen } from '../text/mapping.ts'
 import { count } from '../text/words.ts'
 import { defineTool, described, wholeNumber } from './tool.ts'
@@ -46,7 +46,7 @@ export const grep = defineTool({
 
   async run({ pattern, path, include, context = 0, literal = false, ignore_case = false }, call) {
     if (!call.files.isLocal) throw new LineworkError('UNSUPPORTED', 'These files are not on this machine. Search them with a shell command.')
-    const scope = await call.files.resolve(absolutePath(call, path || '.'), 'follow')
+    const scope = await readablePath(call, path || '.')
     const status = statIfPresent(scope)
     if (!status) throw new LineworkError('NOT_FOUND', `${displayPath(call.root, scope)} does not exist. Check \`path\`, or leave it out.`)
     if (!status.isFile() && !status.isDirectory()) throw new LineworkError('NOT_A_FILE', `${scope} is neither a file nor a folder. Name another path.`)

@@ -1,6 +1,6 @@
 /** The library's face: a root, its store, and sessions that call tools. */
 import { LineworkError } from '../errors.ts'
-import { confineTo, protect } from '../files/access.ts'
+import { confineReads, confineTo, protect } from '../files/access.ts'
 import { LocalFiles } from '../files/local.ts'
 import type { CallOptions, Turn } from '../session/call.ts'
 import type { SettingsInput } from '../settings.ts'
@@ -17,6 +17,8 @@ export interface WorkspaceOptions {
   readonly stateDir?: string | undefined
   /** Each replaces the setting of that name in the state folder's `settings.json`. */
   readonly settings?: SettingsInput | undefined
+  /** Confines reads and searches to the root too, as the MCP server does. */
+  readonly confineReads?: boolean | undefined
 }
 
 export interface Workspace {
@@ -41,15 +43,16 @@ export interface Session {
 }
 
 /** The parts of a call that all sessions of a local root share. Close `store` when done. */
-export function openSite({ root, stateDir = defaultStateDirectory(), settings }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
   if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
   const project = locateProject(root, stateDir)
+  const access = protect(confineTo(project.root), project.protectedFolders)
   return {
     root: project.root,
     settings: loadSettings(stateDir, settings),
     store: new Store(project.storeFolder),
     files: new LocalFiles(),
-    access: protect(confineTo(project.root), project.protectedFolders),
+    access: confinesReads ? confineReads(access, project.root) : access,
   }
 }
 
