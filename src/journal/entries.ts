@@ -5,10 +5,18 @@ import type { Run } from '../text/mapping.ts'
 import { loadBody, saveBody } from './bodies.ts'
 import { sourcesOf, type Plan } from './plan.ts'
 
+/** A turn of the session that the user talks to. */
+export interface LeadTurn {
+  readonly session: string
+  readonly turn: number
+}
+
 /** Who asked for a change. */
 export interface Origin {
   readonly session: string
   readonly turn: number | undefined
+  /** The turn that a subagent works for. */
+  readonly lead?: LeadTurn | undefined
   readonly tool: string
 }
 
@@ -20,7 +28,8 @@ export interface Entry extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneF
   readonly turn: number | null
   readonly tool: string
   readonly kind: 'change' | 'undo' | 'redo'
-  readonly reverts: number | null
+  /** The entries that it takes back: none for a change, several for the undo of a whole turn. */
+  readonly reverts: readonly number[]
   readonly state: 'pending' | 'done' | 'reverted' | 'failed'
 }
 
@@ -40,12 +49,14 @@ export interface RecordedChange {
 /** Records a pending entry with all that is needed to go either way, and syncs it. */
 export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication): number {
   const now = Date.now()
+  const lead = origin.lead ?? origin
   const sourceOf = sourcesOf(plan)
   const columns = (state: FileState | undefined) => [state?.content.digest ?? null, state?.kind === 'file' ? state.mode : null]
   return store.syncedTransaction(() => {
     const id = store.run(
-      "INSERT INTO entries (time, session, turn, tool, kind, reverts, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
-      now, origin.session, origin.turn ?? null, origin.tool, plan.reverts?.as ?? 'change', plan.reverts?.id ?? null, tag, JSON.stringify({ makeFolders, pruneFolders }),
+      "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
+      now, origin.session, origin.turn ?? null, lead.session, lead.turn ?? null, origin.tool,
+      plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), tag, JSON.stringify({ makeFolders, pruneFolders }),
     )
     for (const { before } of plan.changes) if ('content' in before) saveBody(store, now, before.content)
     for (const change of plan.changes) {
@@ -63,15 +74,20 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
 export function finishEntry(store: Store, id: number, state: 'done' | 'failed'): void {
   store.transaction(() => {
     store.run('UPDATE entries SET state = ?, finished = ? WHERE id = ?', state, Date.now(), id)
-    if (state === 'done') store.run("UPDATE entries SET state = 'reverted' WHERE id = (SELECT reverts FROM entries WHERE id = ?)", id)
+    if (state === 'done') store.run("UPDATE entries SET state = 'reverted' WHERE id IN (SELECT value FROM json_each((SELECT reverts FROM entries WHERE id = ?)))", id)
   })
 }
 
 /** `clause` is the SQL after WHERE, with a `?` for each value. */
 export function findEntries(store: Store, clause: string, ...values: (string | number)[]): Entry[] {
   return store
-    .all<Omit<Entry, 'makeFolders' | 'pruneFolders'> & { folders: string }>(`SELECT * FROM entries WHERE ${clause}`, ...values)
-    .map(({ folders, ...row }) => Object.assign(row, JSON.parse(folders) as Pick<Entry, 'makeFolders' | 'pruneFolders'>))
+    .all<Omit<Entry, 'makeFolders' | 'pruneFolders' | 'reverts'> & { folders: string; reverts: string }>(`SELECT * FROM entries WHERE ${clause}`, ...values)
+    .map(({ folders, reverts, ...row }) => Object.assign(row, { reverts: JSON.parse(reverts) as number[] }, JSON.parse(folders) as Pick<Entry, 'makeFolders' | 'pruneFolders'>))
+}
+
+/** The entry that took a reverted one back. */
+export function reverterOf(store: Store, { id }: Pick<Entry, 'id'>): Entry {
+  return findEntries(store, "id > ? AND state IN ('done', 'reverted') AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id LIMIT 1", id, id)[0]!
 }
 
 interface ChangeRow {

@@ -1,4 +1,4 @@
-/** Plans the inverse of a journal entry, carried over whatever has changed since. */
+/** Plans the inverse of journal entries, carried over whatever has changed since. */
 import { combineErrors, LineworkError } from '../errors.ts'
 import { readUnlinked, sameState, stateOf, type FilePort, type FileState, type Snapshot } from '../files/port.ts'
 import type { Store } from '../store/store.ts'
@@ -6,6 +6,7 @@ import type { Run } from '../text/mapping.ts'
 import { revert } from '../text/revert.ts'
 import { changesOf, findEntries, loadState, type Entry, type RecordedState } from './entries.ts'
 import type { FileChange, Plan } from './plan.ts'
+import { ChangeSeries } from './series.ts'
 
 /** A past change of one path, with its bytes. */
 export interface PastChange {
@@ -27,19 +28,26 @@ export function lastEntry(store: Store, session: string | undefined, direction: 
   return findEntries(store, `state = 'done' AND ${given.map(([clause]) => clause).join(' AND ')} ORDER BY id DESC LIMIT 1`, ...given.map(([, value]) => value!))[0]
 }
 
-export async function planUndo(store: Store, files: FilePort, entry: Entry, nameOf: (path: string) => string): Promise<Plan> {
+/** One plan that takes back all of `entries`, each from the files as the undo of the later ones would leave them. */
+export async function planUndo(store: Store, files: FilePort, entries: readonly Entry[], nameOf: (path: string) => string): Promise<Plan> {
+  const newestFirst = entries.toSorted((left, right) => right.id - left.id)
+  const series = new ChangeSeries((path) => readUnlinked(files, path))
+  for (const entry of newestFirst) series.add(await invertChanges(loadChanges(store, entry), series.read, nameOf))
+  return {
+    changes: withoutIdle(series.changes()),
+    pruneFolders: newestFirst.flatMap((entry) => entry.makeFolders.map((folder) => folder.path)),
+    folderModes: newestFirst.flatMap((entry) => entry.pruneFolders),
+    reverts: { ids: newestFirst.map((entry) => entry.id), as: entries.every((entry) => entry.kind === 'undo') ? 'redo' : 'undo' },
+  }
+}
+
+function loadChanges(store: Store, entry: Entry): PastChange[] {
   const load = (state: RecordedState | undefined) => {
     const loaded = state && loadState(store, state)
     if (state && !loaded) throw new LineworkError('UNDO_EXPIRED', `The journal no longer holds the files of change #${entry.id}, so it cannot be taken back. Edit them instead.`)
     return loaded
   }
-  const past = changesOf(store, entry.id).map((change) => ({ ...change, before: load(change.before), after: load(change.after) }))
-  return {
-    changes: await invertChanges(past, (path) => readUnlinked(files, path), nameOf),
-    pruneFolders: entry.makeFolders.map((folder) => folder.path),
-    folderModes: entry.pruneFolders,
-    reverts: { id: entry.id, as: entry.kind === 'undo' ? 'redo' : 'undo' },
-  }
+  return changesOf(store, entry.id).map((change) => ({ ...change, before: load(change.before), after: load(change.after) }))
 }
 
 /** Refuses as a whole if a later change overlaps any part. */
@@ -83,6 +91,10 @@ export async function invertChanges(past: readonly PastChange[], read: (path: st
     return restored
   })
   if (problems.length > 0) throw combineErrors(problems)
+  return withoutIdle(changes)
+}
+
+function withoutIdle(changes: readonly FileChange[]): FileChange[] {
   const renameSources = new Set(changes.map((change) => change.renamedFrom))
   return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
 }

@@ -1,4 +1,5 @@
 import type { SessionIdentity } from '../anchors/memory.ts'
+import type { LeadTurn } from '../journal/entries.ts'
 import type { Site } from '../journal/transaction.ts'
 import type { Settings } from '../settings.ts'
 import type { ChangeReport } from './report.ts'
@@ -6,6 +7,8 @@ import type { ChangeReport } from './report.ts'
 export interface Turn {
   readonly turn: number
   readonly prompt?: string | undefined
+  /** For a subagent, the user's turn that it works for. */
+  readonly lead?: LeadTurn | undefined
 }
 
 /** How a program that can run a project's code is started under the host's sandbox. Both are absent where nothing is confined. */

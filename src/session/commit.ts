@@ -19,7 +19,8 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const { call } = desk
   const sourceOf = sourcesOf(plan)
   const summaries = summarize(desk, plan)
-  const { id, versions } = await commit(call, { session: call.session.id, turn: call.turn()?.turn, tool: call.tool }, plan, call.signal)
+  const turn = call.turn()
+  const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal)
   call.written = { id, files: [...summaries.values()] }
   desk.records.push(() => finishEntry(call.store, id, 'done'))
   for (const [path, version] of versions) call.access.observe?.(path, version)

@@ -16,15 +16,17 @@ CREATE TABLE views (
 );
 CREATE INDEX views_by_digest ON views (session, digest);
 
--- The journal: one entry a call. An undo or redo is an entry that reverts another.
+-- The journal: one entry a call. An undo or redo "reverts" others, a JSON list: one, or those of a whole turn.
+-- "lead_session" and "lead_turn" are the user's turn that the call served: its own, unless it came from a subagent.
 CREATE TABLE entries (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, finished INTEGER,
-  session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL,
-  kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts INTEGER,
+  session TEXT NOT NULL, turn INTEGER, lead_session TEXT NOT NULL, lead_turn INTEGER, tool TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts TEXT NOT NULL,
   state TEXT NOT NULL CHECK (state IN ('pending', 'done', 'reverted', 'failed')),
   tag TEXT NOT NULL, folders TEXT NOT NULL
 );
 CREATE INDEX entries_by_session ON entries (session, kind = 'undo', id) WHERE state = 'done';
+CREATE INDEX entries_by_turn ON entries (lead_session, lead_turn);
 CREATE INDEX entries_pending ON entries (id) WHERE state = 'pending';
 
 -- No digest means that the path was absent, and no mode that it was a symlink. "kept" is the line mapping, as JSON runs.

@@ -41,6 +41,21 @@ export function invertRuns(runs: readonly Run[]): Run[] {
   return runs.map((run) => ({ ...run, before: run.after, after: run.before })).toSorted((left, right) => left.after - right.after)
 }
 
+/** The mapping of one change followed by another. */
+export function composeRuns(first: readonly Run[], second: readonly Run[]): Run[] {
+  const runs: Run[] = []
+  for (const late of second) {
+    const end = late.before + late.count
+    for (let index = firstIndex(first.length, (at) => first[at]!.after + first[at]!.count > late.before); index < first.length && first[index]!.after < end; index++) {
+      const early = first[index]!
+      const from = Math.max(early.after, late.before)
+      const count = Math.min(early.after + early.count, end) - from
+      addRun(runs, { ...early, ...late, before: early.before + from - early.after, after: late.after + from - late.before, count })
+    }
+  }
+  return runs
+}
+
 /** What lies between the runs that stayed in place. A moved run counts as removed and added. */
 export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: number): Hunk[] {
   const hunks: Hunk[] = []

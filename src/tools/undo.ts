@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { LineworkError } from '../errors.ts'
-import { findEntries, type Entry } from '../journal/entries.ts'
+import { findEntries, reverterOf, type Entry } from '../journal/entries.ts'
 import { lastEntry, planUndo } from '../journal/undo.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { commitPlan } from '../session/commit.ts'
@@ -23,9 +23,10 @@ export const undoLastEdit = defineTool({
   run: ({ file_path, redo = false, id }, call) =>
     atDesk(call, async (desk) => {
       const entry = id ? entryById(desk, id, redo) : ownLastEntry(desk, redo ? 'redo' : 'undo', file_path ? await desk.resolve(file_path) : undefined)
-      const report = await commitPlan(desk, await planUndo(call.store, call.files, entry, desk.nameOf))
-      const { id: originalId, tool } = originalOf(desk, entry)
-      return { ...report, reverted: { id: originalId, tool, redo: entry.kind === 'undo' } }
+      const report = await commitPlan(desk, await planUndo(call.store, call.files, [entry], desk.nameOf))
+      const original = originalOf(desk, entry)
+      const tool = original.reverts.length > 1 ? 'the turn of undo' : original.tool
+      return { ...report, reverted: { id: original.id, tool, redo: entry.kind === 'undo' } }
     }),
 
   render({ reverted, ...report }, settings) {
@@ -47,13 +48,17 @@ function ownLastEntry({ call, nameOf }: Desk, direction: 'undo' | 'redo', path: 
 function entryById({ call }: Desk, id: number, redo: boolean): Entry {
   let entry = findEntries(call.store, "id = ? AND state != 'failed'", id)[0]
   if (!entry) throw new LineworkError('NOTHING_TO_UNDO', `There is no change #${id}.`)
-  while (entry.state === 'reverted') entry = findEntries(call.store, "id > ? AND reverts = ? AND state IN ('done', 'reverted') LIMIT 1", entry.id, entry.id)[0]!
+  while (entry.state === 'reverted') {
+    entry = reverterOf(call.store, entry)
+    if (entry.reverts.length > 1) throw new LineworkError('NOTHING_TO_UNDO', `Change #${id} was taken back together with others, by #${entry.id}. Use that id for them all.`)
+  }
   if (entry.state === 'done' && (entry.id === id ? !redo || entry.kind === 'undo' : redo === (entry.kind === 'undo'))) return entry
   throw new LineworkError('NOTHING_TO_UNDO', redo ? `Change #${id} is in effect, so there is nothing to redo.` : `Change #${id} is not in effect. To bring it back, add redo: true.`)
 }
 
+/** The undo of several entries at once starts a chain of its own. */
 function originalOf({ call }: Desk, entry: Entry): Entry {
   let original = entry
-  while (original.reverts !== null) original = findEntries(call.store, 'id = ?', original.reverts)[0]!
+  while (original.reverts.length === 1) original = findEntries(call.store, 'id = ?', original.reverts[0]!)[0]!
   return original
 }
