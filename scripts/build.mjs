@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
+import { copyGrammars } from './grammars.mjs'
 
 const root = join(import.meta.dirname, '..')
 rmSync(join(root, 'dist'), { recursive: true, force: true })
@@ -10,7 +11,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true })
 // A few chunks load several times faster than one module for each source file.
 await build({
   absWorkingDir: root,
-  entryPoints: { index: 'src/index.ts', linework: 'src/cli/linework.ts' },
+  entryPoints: { index: 'src/index.ts', linework: 'src/cli/linework.ts', 'syntax-engine': 'src/syntax/engine/main.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -23,6 +24,8 @@ await build({
   target: 'node20',
   logLevel: 'warning',
 })
+
+copyGrammars(root, { ownPlatformOnly: process.env.LINEWORK_BUILD === 'own-platform' })
 
 const compiler = join(root, 'node_modules', 'typescript', 'bin', 'tsc')
 execFileSync(process.execPath, [compiler, '--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'], { cwd: root, stdio: 'inherit' })

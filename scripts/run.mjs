@@ -25,12 +25,13 @@ function install(folder, ...flags) {
   writeFileSync(stamp, lock)
 }
 
-/** Builds dist/ too, through `prepare`. */
+/** Builds dist/ too, through `prepare`. The grammars of other platforms are left out: nothing here can load them, and they are slow to compress. */
 function pack() {
   const folder = join(harness, '.cache', 'pack')
   rmSync(folder, { recursive: true, force: true })
   mkdirSync(folder, { recursive: true })
-  run(process.execPath, [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder], { stdio: ['ignore', 'ignore', 'inherit'] })
+  const env = { ...process.env, LINEWORK_BUILD: 'own-platform' }
+  run(process.execPath, [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder], { env, stdio: ['ignore', 'ignore', 'inherit'] })
 }
 
 const tasks = {

@@ -1,0 +1,18 @@
+import type { Document } from '../text/document.ts'
+import type { Declaration } from './engine/declarations.ts'
+import { languageOf, languageOfText, MOST_PARSED_BYTES } from './languages.ts'
+import { runJob } from './pool.ts'
+
+export type { Declaration }
+
+const LONGEST_PARSE_MS = 15_000
+
+/**
+ * What a document declares, in the order of its text, without the locals of its functions.
+ * Undefined if its name has no grammar, or it is over `MOST_PARSED_BYTES`.
+ */
+export async function listDeclarations(document: Document, signal?: AbortSignal): Promise<Declaration[] | undefined> {
+  if (!languageOf(document.name) || document.content.bytes.length > MOST_PARSED_BYTES) return undefined
+  const text = document.text()
+  return runJob('declarations', { language: languageOfText(document.name, text)!, text }, { timeoutMs: LONGEST_PARSE_MS, signal })
+}

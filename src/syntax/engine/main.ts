@@ -1,0 +1,28 @@
+/** The parser process: one job at a time, text in and plain data out. It writes no file, and ends with its parent. */
+import { explainError, type ErrorCode } from '../../errors.ts'
+import { findDeclarations } from './declarations.ts'
+import { probeGrammars } from './grammars.ts'
+import { isBloated, releaseTrees } from './memory.ts'
+
+const jobs = { declarations: findDeclarations, grammars: probeGrammars }
+
+export type Jobs = typeof jobs
+
+export interface Reply {
+  readonly output?: unknown
+  readonly error?: { readonly code: ErrorCode; readonly message: string }
+  /** The process holds so much memory that it is better replaced. */
+  readonly isBloated: boolean
+}
+
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'))
+process.on('message', async ({ name, input }: { name: keyof Jobs; input: never }) => {
+  let outcome: Omit<Reply, 'isBloated'>
+  try {
+    outcome = { output: await jobs[name](input) }
+  } catch (error) {
+    const { code, message } = explainError(error)
+    outcome = { error: { code, message } }
+  }
+  process.send!({ ...outcome, isBloated: isBloated() } satisfies Reply, () => void releaseTrees())
+})

@@ -1,0 +1,56 @@
+/** The languages that have a grammar, and which files are in them. */
+import { extname } from 'node:path'
+import { LineworkError } from '../errors.ts'
+import { clip } from '../text/words.ts'
+
+/** An extension also serves as another name for its language. */
+const EXTENSIONS = {
+  typescript: ['ts', 'cts', 'mts'],
+  tsx: ['tsx'],
+  javascript: ['js', 'cjs', 'mjs', 'jsx'],
+  python: ['py', 'pyi'],
+  go: ['go'],
+  rust: ['rs'],
+  java: ['java'],
+  c: ['c', 'h'],
+  cpp: ['cpp', 'cc', 'cxx', 'c++', 'hpp', 'hh', 'hxx'],
+  csharp: ['cs'],
+  html: ['html', 'htm', 'xhtml'],
+  css: ['css'],
+  json: ['json', 'jsonc'],
+  yaml: ['yaml', 'yml'],
+}
+
+export type Language = keyof typeof EXTENSIONS
+
+export const LANGUAGES = Object.keys(EXTENSIONS) as Language[]
+
+/** A larger file is not searched, rewritten or outlined: its tree takes some fifty times its size in memory. */
+export const MOST_PARSED_BYTES = 4 * 1024 * 1024
+
+const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => EXTENSIONS[language].map((extension) => [extension, language] as const)))
+const BY_NAME = new Map<string, Language>([...BY_EXTENSION, ...LANGUAGES.map((language) => [language, language] as const), ['c#', 'csharp'], ['golang', 'go']])
+
+export function languageOf(path: string): Language | undefined {
+  return BY_EXTENSION.get(extname(path).slice(1).toLowerCase())
+}
+
+export function languageNamed(name: string): Language {
+  const language = BY_NAME.get(name.trim().toLowerCase())
+  if (!language) throw new LineworkError('BAD_ARGUMENTS', `There is no grammar for "${clip(name, 40)}". The languages are ${LANGUAGES.join(', ')}. For others, use grep and edit.`)
+  return language
+}
+
+/** Whether a search in `language` takes the file in. A `.h` file is C, unless C++ is asked for. */
+export function isInLanguage(path: string, language: Language): boolean {
+  return languageOf(path) === language || (language === 'cpp' && isHeader(path))
+}
+
+/** A `.h` file may be C or C++, and only its text tells. */
+export function languageOfText(path: string, text: string): Language | undefined {
+  return isHeader(path) && /^[ \t]*(?:namespace|class|template|using)\b|^extern "C"|\w::\w/m.test(text) ? 'cpp' : languageOf(path)
+}
+
+function isHeader(path: string): boolean {
+  return extname(path).toLowerCase() === '.h'
+}
