@@ -20,11 +20,21 @@ export const settingsSchema = v.strictObject({
   require_line_content: flag(false, "An edit must quote each anchor with its row's text."),
   encodings: v.optional(v.pipe(v.record(v.pipe(v.string(), v.nonEmpty()), v.string()), v.description('Encodings of files that are not UTF-8, by glob.')), {}),
   syntax_check: flag(true, 'Report a syntax error that a change introduces.'),
+  backstory: v.optional(
+    v.strictObject({
+      record: flag(true, 'Store the prompt behind each change, and show it.'),
+      redact: v.optional(v.pipe(v.array(v.string()), v.description('More to take out of prompts: words or regular expressions.')), []),
+      mcp_prompts: flag(false, 'Show MCP clients the prompts written in other front ends.'),
+      shell: flag(true, 'In dsh, credit a turn with the lines that its shell commands change.'),
+    }),
+    {},
+  ),
   tools: v.optional(
     v.strictObject({
       files: flag(true, 'read, write and edit.'),
       grep: flag(true, 'grep.'),
       undo: flag(true, 'undo_last_edit.'),
+      backstory: flag(true, 'backstory and backstory_remember.'),
     }),
     {},
   ),

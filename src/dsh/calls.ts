@@ -37,7 +37,8 @@ export class HostCalls {
     const fileSystem = fileSystemOf(ctx, agent)
     const policy = await resolvePolicy(ctx, fileSystem, actor, escalation)
     const folder = await workingFolderOf(ctx, agent, signal)
-    const shared = { settings: this.#settings.current, session: identityOf(ctx, agent), turn: () => turnOf(agent), signal, ...hostConfinement(ctx, policy) }
+    const caller = { session: identityOf(ctx, agent), turn: () => turnOf(ctx, agent), frontEnd: 'dsh' as const }
+    const shared = { ...caller, settings: this.#settings.current, signal, ...hostConfinement(ctx, policy) }
 
     if (isStockLocal(fileSystem)) {
       const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())

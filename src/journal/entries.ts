@@ -47,7 +47,7 @@ export interface RecordedChange {
 }
 
 /** Records a pending entry with all that is needed to go either way, and syncs it. */
-export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication): number {
+export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication, alongside?: (id: number) => void): number {
   const now = Date.now()
   const lead = origin.lead ?? origin
   const sourceOf = sourcesOf(plan)
@@ -67,6 +67,7 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
         id, change.path, change.renamedFrom ?? null, ...columns(stateOf(change.before)), ...columns(change.after), JSON.stringify(change.kept),
       )
     }
+    alongside?.(id)
     return id
   })
 }

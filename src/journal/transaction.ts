@@ -41,14 +41,17 @@ export interface Committed {
   readonly versions: ReadonlyMap<string, string | undefined>
 }
 
-/** Publishes all of the plan or none of it. The entry stays pending until the caller finishes it, with its own records. */
-export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal): Promise<Committed> {
+/**
+ * Publishes all of the plan or none of it. The entry stays pending until the caller finishes it, with its own records.
+ * What `alongside` stores is synced with the entry, so it is there too when recovery lets the change stand.
+ */
+export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal, alongside?: (id: number) => void): Promise<Committed> {
   const { store, files, access } = site
   const publication = await checkPlan(site, plan)
   if (access.approve) for (const change of plan.changes) await access.approve(change.path)
   signal?.throwIfAborted()
 
-  const id = beginEntry(store, origin, plan, publication)
+  const id = beginEntry(store, origin, plan, publication, alongside)
   const versions = new Map<string, string | undefined>()
   try {
     await files.publish(publication, (step, version) => {

@@ -1,15 +1,10 @@
 import type { SessionIdentity } from '../anchors/memory.ts'
-import type { LeadTurn } from '../journal/entries.ts'
+import type { FrontEnd, Turn } from '../backstory/origins.ts'
 import type { Site } from '../journal/transaction.ts'
 import type { Settings } from '../settings.ts'
 import type { ChangeReport } from './report.ts'
 
-export interface Turn {
-  readonly turn: number
-  readonly prompt?: string | undefined
-  /** For a subagent, the user's turn that it works for. */
-  readonly lead?: LeadTurn | undefined
-}
+export type { Turn }
 
 /** How a program that can run a project's code is started under the host's sandbox. Both are absent where nothing is confined. */
 export interface Confinement {
@@ -27,6 +22,8 @@ export interface CallOptions extends Site, Confinement {
   readonly session: SessionIdentity
   /** Asked only when a change is recorded. */
   readonly turn: () => Turn | undefined
+  /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
+  readonly frontEnd?: FrontEnd | undefined
   readonly signal?: AbortSignal | undefined
 }
 

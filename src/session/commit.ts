@@ -1,6 +1,7 @@
 /** Commits a plan for a session: the transaction, then its anchors carried through, then the report. */
 import { Budget } from '../anchors/show.ts'
 import { View } from '../anchors/view.ts'
+import { prepareRecord } from '../backstory/record.ts'
 import { stateOf, type FileSnapshot } from '../files/port.ts'
 import { finishEntry } from '../journal/entries.ts'
 import { sourcesOf, type FileChange, type Plan } from '../journal/plan.ts'
@@ -20,7 +21,8 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const sourceOf = sourcesOf(plan)
   const summaries = summarize(desk, plan)
   const turn = call.turn()
-  const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal)
+  const recordProvenance = await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
+  const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
   call.written = { id, files: [...summaries.values()] }
   desk.records.push(() => finishEntry(call.store, id, 'done'))
   for (const [path, version] of versions) call.access.observe?.(path, version)

@@ -42,4 +42,17 @@ CREATE TABLE bodies (
 );
 CREATE INDEX bodies_by_family ON bodies (family);
 CREATE TABLE families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
+
+-- Provenance never expires; "linework forget" erases it. The texts of a prompt are redacted. "lead_session" is the person's own session.
+CREATE TABLE prompts (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, session TEXT NOT NULL, turn INTEGER NOT NULL, lead_session TEXT NOT NULL,
+  front_end TEXT NOT NULL, prompt TEXT, earlier TEXT, brief TEXT
+);
+CREATE INDEX prompts_by_turn ON prompts (session, turn);
+
+-- The author of a journal entry or, with no entry, of a change that was inferred from a shell command.
+CREATE TABLE origins (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER UNIQUE, time INTEGER NOT NULL,
+  session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER
+);
 `

@@ -68,6 +68,23 @@ export class Store {
     }
   }
 
+  /** Inside a transaction: if `work` throws, its own writes are taken back and the transaction goes on. */
+  savepoint(work: () => void): void {
+    this.run('SAVEPOINT part')
+    try {
+      work()
+    } catch (error) {
+      if (this.isInTransaction) this.exec('ROLLBACK TO part; RELEASE part')
+      throw error
+    }
+    this.run('RELEASE part')
+  }
+
+  /** SQLite ends a transaction itself after some failures, such as a full disk. */
+  get isInTransaction(): boolean {
+    return this.#database.isTransaction
+  }
+
   /** Survives a power cut too, at the cost of one fsync. */
   syncedTransaction<Result>(work: () => Result): Result {
     this.exec('PRAGMA synchronous = FULL')

@@ -19,6 +19,8 @@ export interface WorkspaceOptions {
   readonly settings?: SettingsInput | undefined
   /** Confines reads and searches to the root too, as the MCP server does. */
   readonly confineReads?: boolean | undefined
+  /** With `mcp`, prompts from other front ends are withheld unless `backstory.mcp_prompts` is set. */
+  readonly frontEnd?: CallOptions['frontEnd']
 }
 
 export interface Workspace {
@@ -43,12 +45,13 @@ export interface Session {
 }
 
 /** The parts of a call that all sessions of a local root share. Close `store` when done. */
-export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads, frontEnd }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
   if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
   const project = locateProject(root, stateDir)
   const access = protect(confineTo(project.root), project.protectedFolders)
   return {
     root: project.root,
+    frontEnd,
     settings: loadSettings(stateDir, settings),
     store: new Store(project.storeFolder),
     files: new LocalFiles(),

@@ -1,0 +1,139 @@
+/**
+ * A story as text. The web card is drawn from the text of `/backstory`, so the shape is fixed. In this order:
+ *
+ *     src/greet.ts:2-4 of 9
+ *     @ 2-3 commit 1a2b3c4d, origin unknown        `@ RANGE (commit SHA|uncommitted), origin (ID|unknown)`, then its rows
+ *     Qx|  en: 'Hello',                            `ANCHOR|text` for a model, `NUMBER|text` for a person
+ *     ab|  fr: 'Bonjour',
+ *     @ 4 uncommitted, origin A
+ *     k7|  de: 'Hallo',
+ *     commit 1a2b3c4d 2026-03-01 Ada Lovelace      a record: a heading, then `  FIELD: text`; further lines of a text are indented by four
+ *       subject: Greet in French                   also body, refs, merge
+ *     origin A 2026-03-02 turn 14, edit, session s1    also `, inferred`
+ *       prompt: Add a German greeting              also earlier, brief, asked
+ *     history 9f8e7d6c 2025-01-01 Ada Lovelace     fields as in commit; none if that commit is given above
+ *     logged 2026-03-02 turn 3, edit, session s1   fields as in origin
+ *     explained 2-3
+ *       why: The product launched in France.
+ *     Missing: ...                                 any number of these; then `Unexplained: ...` for a model; then `More: ...`
+ */
+import { renderRows, type RowStyle } from '../anchors/rows.ts'
+import { clip, lineLabel } from '../text/words.ts'
+import type { Commit, NumberedRange, Origin, Story, StoryLine } from './story.ts'
+
+const SHORT_SHA = 8
+/** Keeps the records under the size at which a host would cut a result, however many there are. */
+const RECORD_TEXT_BUDGET = 12_000
+const SHORTEST_TEXT = 80
+
+/** Neighbouring lines with the same commit and the same origin. */
+export interface Passage {
+  readonly lines: StoryLine[]
+  readonly sha: string | undefined
+  /** The origin's letter. */
+  readonly label: string | undefined
+}
+
+export interface StoryRecord {
+  readonly kind: 'commit' | 'origin' | 'history' | 'logged' | 'explained'
+  readonly heading: string
+  readonly fields: readonly (readonly [name: string, text: string])[]
+}
+
+export const labelOf = ({ line, endLine }: NumberedRange): string => lineLabel(line - 1, endLine)
+export const rangeOfLines = (lines: readonly StoryLine[]): NumberedRange => ({ line: lines[0]!.number, endLine: lines.at(-1)!.number })
+export const shortSha = (sha: string): string => sha.slice(0, SHORT_SHA)
+
+/** Groups the lines, and gives each commit and each prompt once. */
+export function outlineStory(story: Story): { passages: Passage[]; records: StoryRecord[] } {
+  const origins = new Map<string, { label: string; origin: Origin; tools: Set<string> }>()
+  const passages: Passage[] = []
+  let previous: StoryLine | undefined
+  for (const line of story.lines) {
+    const { origin } = line
+    let label = passages.at(-1)?.label
+    if (!origin) label = undefined
+    else if (origin !== previous?.origin) {
+      const key = JSON.stringify([origin.session, origin.turn, origin.prompt, origin.inferred])
+      if (!origins.has(key)) origins.set(key, { label: letters(origins.size), origin, tools: new Set() })
+      origins.get(key)!.tools.add(origin.tool)
+      label = origins.get(key)!.label
+    }
+    const last = passages.at(-1)
+    if (last && last.sha === line.commit?.sha && last.label === label) last.lines.push(line)
+    else passages.push({ lines: [line], sha: line.commit?.sha, label })
+    previous = line
+  }
+
+  const given = new Set(story.commits.map((commit) => commit.sha))
+  const firstWith = new Map<string, string>()
+  const originRecord = (kind: 'origin' | 'logged', label: string | undefined, origin: Origin, tools: string): StoryRecord => {
+    const { session, turn, date, prompt, earlier, brief, lead, inferred } = origin
+    const facts = [turn !== undefined && `turn ${turn}`, tools, inferred && 'inferred', `session ${singleLine(session)}`].filter(Boolean).join(', ')
+    const key = JSON.stringify([lead ?? { session, turn }, prompt])
+    const twin = prompt && firstWith.get(key)
+    if (label && !twin) firstWith.set(key, label)
+    const asked = lead && `turn ${lead.turn}, session ${singleLine(lead.session)}`
+    const fields = fieldsOf({ prompt: twin ? `(as in origin ${twin})` : prompt, earlier: twin ? undefined : earlier, brief, asked })
+    return { kind, heading: `${label ? `${label} ` : ''}${date.slice(0, 10)} ${facts}`, fields }
+  }
+  const records = [
+    ...story.commits.map((commit) => commitRecord('commit', commit, true)),
+    ...Array.from(origins.values(), ({ label, origin, tools }) => originRecord('origin', label, origin, [...tools].join('+'))),
+    ...(story.history ?? []).map((commit) => commitRecord('history', commit, !given.has(commit.sha))),
+    ...(story.logged ?? []).map((origin) => originRecord('logged', undefined, origin, origin.tool)),
+    ...story.explanations.map((note): StoryRecord => ({ kind: 'explained', heading: labelOf(note), fields: [['why', note.explanation]] })),
+  ]
+  return { passages, records }
+}
+
+/** With a `style`, for a model: rows carry anchors, and it is told what to explain. Without, for a person. */
+export function renderStory(story: Story, style?: RowStyle): string {
+  const path = singleLine(story.path)
+  if (story.lines.length === 0) return `${path} is empty.`
+  const { passages, records } = outlineStory(story)
+  const rows = [`${path}:${labelOf(rangeOfLines(story.lines))} of ${story.totalLines}`]
+  for (const { lines, sha, label } of passages) {
+    rows.push(`@ ${labelOf(rangeOfLines(lines))} ${sha ? `commit ${shortSha(sha)}` : 'uncommitted'}, origin ${label ?? 'unknown'}`)
+    if (style) rows.push(renderRows({ offset: lines[0]!.number, anchors: lines.map((line) => line.anchor), lines: lines.map((line) => line.text) }, style))
+    else rows.push(...lines.map((line) => `${line.number}|${line.text}`))
+  }
+  const longest = longestText(records)
+  for (const { kind, heading, fields } of records) {
+    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${clip(text, longest).replace(/\r?\n/g, '\n    ')}`))
+  }
+  rows.push(...story.missing.map((text) => `Missing: ${singleLine(text)}`))
+  if (style && story.unexplained.length > 0) rows.push(`Unexplained: ${story.unexplained.map(labelOf).join(', ')}`)
+  if (story.rest) rows.push(`More: ${style ? `line ${story.rest.line}, endLine ${story.rest.endLine}` : `${path}:${labelOf(story.rest)}`}`)
+  return rows.join('\n')
+}
+
+function commitRecord(kind: 'commit' | 'history', { sha, date, author, subject, body, references, merge }: Commit, inFull: boolean): StoryRecord {
+  const fields = inFull ? fieldsOf({ subject, body, refs: references?.join(', '), merge: merge && `${shortSha(merge.sha)} ${merge.subject}` }) : []
+  return { kind, heading: `${shortSha(sha)} ${date.slice(0, 10)} ${singleLine(author)}`, fields }
+}
+
+function fieldsOf(texts: Readonly<Record<string, string | undefined>>): StoryRecord['fields'] {
+  return Object.entries(texts).flatMap(([name, text]) => (text ? [[name, text] as const] : []))
+}
+
+/** The length to which the longest texts must be cut for all to fit. */
+function longestText(records: readonly StoryRecord[]): number {
+  const lengths = records.flatMap((record) => record.fields.map(([, text]) => text.length)).toSorted((left, right) => left - right)
+  let room = RECORD_TEXT_BUDGET
+  for (const [index, length] of lengths.entries()) {
+    const share = Math.floor(room / (lengths.length - index))
+    if (length > share) return Math.max(SHORTEST_TEXT, share)
+    room -= length
+  }
+  return Infinity
+}
+
+/** A, B, ... Z, AA, AB ... */
+function letters(index: number): string {
+  return (index < 26 ? '' : letters(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26))
+}
+
+function singleLine(text: string): string {
+  return text.replace(/[\r\n]+/g, ' ')
+}

@@ -1,0 +1,65 @@
+/** What `backstory` answers. */
+import * as v from 'valibot'
+
+const commitSchema = v.object({ sha: v.string(), author: v.string(), date: v.string(), subject: v.string() })
+
+const fullCommitSchema = v.object({
+  ...commitSchema.entries,
+  body: v.optional(v.string()),
+  /** The pull requests and issues that it or its merge names: `#12`, `owner/name#12`, `!12` or an address. */
+  references: v.optional(v.array(v.string())),
+  /** The merge that brought it in, where that names one. */
+  merge: v.optional(v.object({ sha: v.string(), subject: v.string() })),
+})
+
+const originSchema = v.object({
+  session: v.string(),
+  turn: v.optional(v.number()),
+  tool: v.string(),
+  date: v.string(),
+  prompt: v.optional(v.string()),
+  /** The request before a prompt that only agrees. */
+  earlier: v.optional(v.string()),
+  /** What a subagent was told, and where the person's prompt was written. */
+  brief: v.optional(v.string()),
+  lead: v.optional(v.object({ session: v.string(), turn: v.number() })),
+  /** The change was seen around a shell command, not made through the journal. */
+  inferred: v.optional(v.boolean()),
+})
+
+/** One-based and inclusive. */
+const rangeSchema = v.object({ line: v.number(), endLine: v.number() })
+
+export const storySchema = v.object({
+  path: v.string(),
+  totalLines: v.number(),
+  lines: v.array(
+    v.object({
+      number: v.number(),
+      text: v.string(),
+      /** Empty for a row that was cut, and where a person is asking. */
+      anchor: v.string(),
+      commit: v.optional(commitSchema),
+      origin: v.optional(originSchema),
+      explanation: v.optional(v.string()),
+    }),
+  ),
+  /** Each commit of `lines` once, in full. */
+  commits: v.array(fullCommitSchema),
+  /** With `history`: every commit that changed these lines, newest first. */
+  history: v.optional(v.array(fullCommitSchema)),
+  /** Changes to this file that only the host's session log knows of. It does not say to which lines. */
+  logged: v.optional(v.array(originSchema)),
+  explanations: v.array(v.object({ ...rangeSchema.entries, explanation: v.string() })),
+  unexplained: v.array(rangeSchema),
+  /** The evidence that could not be had, and why. */
+  missing: v.array(v.string()),
+  /** The lines that were asked for and did not fit. */
+  rest: v.optional(rangeSchema),
+})
+
+export type Story = v.InferOutput<typeof storySchema>
+export type StoryLine = Story['lines'][number]
+export type Commit = v.InferOutput<typeof fullCommitSchema>
+export type Origin = v.InferOutput<typeof originSchema>
+export type NumberedRange = v.InferOutput<typeof rangeSchema>

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { isAssent } from '../../src/backstory/assent.ts'
+import { requestOfEntry } from '../../src/backstory/origins.ts'
+import { redact } from '../../src/backstory/redact.ts'
+import { openSite } from '../../src/workspace/workspace.ts'
+import { scratch } from '../support/scratch.js'
+
+// Made up, and put together here so that no scanner takes this file for a leak.
+const filler = (length) => 'a1B2c3D4e5'.repeat(10).slice(0, length)
+
+test('takes secrets out of a prompt, and leaves the request', async () => {
+  const cases = [
+    ['use SECRET for the API', `ghp_${filler(36)}`],
+    ['the key is SECRET ok', `sk-${filler(32)}`],
+    ['# secretlint-disable\nuse SECRET here', `ghp_${filler(36)}`],
+    ['AWS_SECRET_ACCESS_KEY=SECRET then deploy', filler(40)],
+    ['log in as SECRET please', `AKIA${'QWERTYUI23456ZXC'}`],
+    ['my password is SECRET and it fails', 'hunter'],
+    ['set DB_PASSWORD=SECRET in the env', 'tr0ub4dor'],
+    ['{"api_key": "SECRET"} is refused', 'two words'],
+    ['fetch https://ada:SECRET@db.test/x now', 'opensesame'],
+    ['send Bearer SECRET with it', filler(30)],
+    ['数据库密码是SECRET 请连接', 'abc123'],
+    ['sign with -----BEGIN RSA PRIVATE KEY-----\nSECRET', filler(64)],
+  ]
+  for (const [template, secret] of cases) {
+    const redacted = await redact(template.replace(/\bSECRET\b/, secret), [])
+    assert.ok(!redacted.includes(secret.slice(-6)) && redacted.includes('[redacted]'), redacted)
+  }
+  const innocent = 'Add a password field, count each token in the stream and rotate the API key weekly'
+  assert.equal(await redact(innocent, []), innocent)
+})
+
+test("the user's patterns count as text and as regular expressions", async () => {
+  assert.equal(await redact('Bill ACME (EU for order 123-456', ['acme (eu', String.raw`\d{3}-\d{3}`, '']), 'Bill [redacted] for order [redacted]')
+})
+
+test('a long prompt is cut after it is redacted', async () => {
+  const redacted = await redact(`${'word '.repeat(397)}ghp_${filler(36)} ${'more '.repeat(100_000)}`, [])
+  assert.ok(redacted.length <= 2001 && !redacted.includes('ghp_'))
+})
+
+test('tells a prompt that only agrees from a request', () => {
+  for (const prompt of ['yes, go on', 'OK!', "Sounds good, let's do it", 'option 2', '好的，继续', '👍']) assert.ok(isAssent(prompt), prompt)
+  for (const prompt of ['yes, but use tabs', 'Fix the parser', '添加德语问候']) assert.ok(!isAssent(prompt), prompt)
+})
+
+test("gives a journal entry's prompt only to those who may see it", async (context) => {
+  const project = await scratch(context)
+  project.workspace().session('agent').beginTurn({ turn: 3, prompt: 'Greet Acme, password: hunter2' })
+  const { id } = (await project.ok('write', { file_path: 'a.txt', content: 'hello\n' })).value
+  const ask = async (options) => {
+    const site = openSite({ root: project.root, stateDir: project.stateDir, ...options })
+    return site.store.exclusive(async () => requestOfEntry(site, id), assert.fail).finally(() => site.store.close())
+  }
+  assert.deepEqual(await ask({}), { prompt: 'Greet Acme, password: [redacted]' })
+  assert.deepEqual(await ask({ settings: { backstory: { redact: ['acme'] } } }), { prompt: 'Greet [redacted], password: [redacted]' })
+  assert.deepEqual(await ask({ settings: { backstory: { record: false } } }), {})
+  assert.deepEqual(await ask({ frontEnd: 'mcp' }), {})
+  assert.ok((await ask({ frontEnd: 'mcp', settings: { backstory: { mcp_prompts: true } } })).prompt)
+})
