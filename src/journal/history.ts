@@ -1,7 +1,7 @@
 /** The journal as people read it: entries with their files. Read-only; the caller holds the store's lock. */
 import { sep } from 'node:path'
 import type { Store } from '../store/store.ts'
-import { changesOf, findEntries, type Entry, type RecordedChange, type RecordedState } from './entries.ts'
+import { changesOf, findEntries, reverterOf, type Entry, type RecordedChange, type RecordedState } from './entries.ts'
 
 /** What an entry did to one file. A rename is one of these, at the new path. */
 export interface PastFile extends RecordedChange {
@@ -19,15 +19,18 @@ export interface HistoryFilter {
   readonly sessions?: readonly string[] | undefined
   /** Only entries that touched this real path, or a file under it. */
   readonly path?: string | undefined
+  /** Only entries that stand and that an undo, or a redo, would take back. */
+  readonly openTo?: 'undo' | 'redo' | undefined
   /** Only entries older than this one: the last id of a page gives the next page. */
   readonly beforeId?: number | undefined
   readonly limit?: number | undefined
 }
 
 /** Newest first. Entries that failed changed nothing, and are left out. */
-export function listHistory(store: Store, { sessions, path, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {}): PastEntry[] {
+export function listHistory(store: Store, { sessions, path, openTo, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {}): PastEntry[] {
   const clauses = ["state != 'failed'", 'id < ?']
   const values: (string | number)[] = [beforeId]
+  if (openTo) clauses.push(`state = 'done' AND kind ${openTo === 'redo' ? '=' : '!='} 'undo'`)
   if (sessions) {
     clauses.push('session IN (SELECT value FROM json_each(?))')
     values.push(JSON.stringify(sessions))
@@ -42,6 +45,20 @@ export function listHistory(store: Store, { sessions, path, beforeId = Number.MA
 export function pastEntry(store: Store, id: number): PastEntry | undefined {
   const [entry] = findEntries(store, "id = ? AND state != 'failed'", id)
   return entry && withFiles(store, entry)
+}
+
+/** The entry, then each that reverted the one before. Only the last can be reverted, and the entry is in effect if their number is odd. */
+export function chainFrom(store: Store, { id, state }: Pick<Entry, 'id' | 'state'>): number[] {
+  const chain = [id]
+  for (let link = { id, state }; link.state === 'reverted'; chain.push(link.id)) link = reverterOf(store, link)
+  return chain
+}
+
+/** The changes that an undo or redo is about, through any undos and redos between. For a change, itself. */
+export function originalIds(store: Store, id: number): number[] {
+  const sql = `WITH RECURSIVE chain (link) AS (VALUES (?) UNION SELECT value FROM chain JOIN entries ON entries.id = link, json_each(reverts))
+    SELECT id FROM chain JOIN entries ON id = link WHERE kind = 'change' ORDER BY id`
+  return store.all<{ id: number }>(sql, id).map((row) => row.id)
 }
 
 function withFiles(store: Store, { id, time, session, turn, tool, kind, reverts, state }: Entry): PastEntry {

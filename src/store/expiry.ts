@@ -1,7 +1,7 @@
 /** Keeps a store within its bounds. Anchors and undo bodies expire; the journal's entries and the allocators stay. */
 import type { Store } from './store.ts'
 
-const DAY_MS = 24 * 60 * 60 * 1000
+export const DAY_MS = 24 * 60 * 60 * 1000
 
 export interface Bounds {
   readonly ageMs: number
@@ -33,6 +33,7 @@ export function expire(store: Store, now: number, bounds = BOUNDS): void {
   store.setFact('sweptSize', sizeOf(store))
 }
 
-function sizeOf(store: Store): number {
+/** In bytes. */
+export function sizeOf(store: Store): number {
   return store.get<{ page_count: number }>('PRAGMA page_count')!.page_count * store.get<{ page_size: number }>('PRAGMA page_size')!.page_size
 }

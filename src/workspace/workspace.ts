@@ -3,7 +3,7 @@ import { LineworkError } from '../errors.ts'
 import { confineReads, confineTo, protect } from '../files/access.ts'
 import { LocalFiles } from '../files/local.ts'
 import type { CallOptions, Turn } from '../session/call.ts'
-import type { SettingsInput } from '../settings.ts'
+import type { Settings, SettingsInput } from '../settings.ts'
 import { Store } from '../store/store.ts'
 import { enabledTools, type ToolValues } from '../tools/catalog.ts'
 import { refuse, runTool, type ToolResult } from '../tools/run.ts'
@@ -26,6 +26,8 @@ export interface WorkspaceOptions {
 export interface Workspace {
   /** The real path of the root. */
   readonly root: string
+  /** The settings in force, with their defaults. */
+  readonly settings: Settings
   /** The session of that id. Its anchors and its undo history last across processes. */
   session(id: string): Session
   /** Waits for the calls under way, and releases the store. */
@@ -82,6 +84,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
 
   return {
     root: site.root,
+    settings: site.settings,
     session(id) {
       if (typeof id !== 'string' || id === '') throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
       if (!sessions.has(id)) sessions.set(id, createSession(id))
