@@ -99,3 +99,16 @@ export function wholeNumber(name: string, given: string | undefined): number | u
   if (!/^\d{1,15}$/.test(given)) throw new UsageError(`${name} takes a whole number, not "${given}".`)
   return Number(given)
 }
+
+/** Asks on standard error. Anything but a yes, Ctrl-C and Ctrl-D included, is a no. */
+export async function confirm(question: string): Promise<boolean> {
+  const reader = (await import('node:readline')).createInterface({ input: process.stdin, output: process.stderr, prompt: `${question} [y/N] ` })
+  reader.prompt()
+  const answer = await new Promise<string>((resolve) => reader.once('line', resolve).once('close', () => resolve('')))
+  reader.close()
+  return /^y(?:es)?$/i.test(answer.trim())
+}
+
+export function byteSize(bytes: number): string {
+  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`
+}

@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { test } from 'node:test'
+import manifest from '../../package.json' with { type: 'json' }
+import { environmentFor, LINEWORK, linework } from '../support/cli.js'
+import { anchorOf, rowsIn } from '../support/rows.js'
+import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
+
+test('gives its version, and help for every command', async () => {
+  const folder = scratchFolder()
+  assert.deepEqual(await linework(folder, ['--version']), { status: 0, stdout: `${manifest.version}\n`, stderr: '' })
+  const overview = await linework(folder, ['--help'])
+  const names = [...overview.stdout.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1])
+  for (const name of ['read', 'grep', 'log', 'show', 'undo', 'redo', 'gc', 'doctor', 'call', 'mcp']) assert.ok(names.includes(name), name)
+  for (const name of names) assert.match((await linework(folder, [name, 'word', '-h'])).stdout, new RegExp(`^Usage: linework ${name} `))
+  assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit N +How many/)
+  assert.equal(existsSync(folder.stateDir), false)
+})
+
+test("a user's mistake gets its cause and an exit code, and no stack trace", async () => {
+  const folder = scratchFolder({ 'a.txt': 'one\n' })
+  const mistakes = [
+    [[], 2, /Name a command/],
+    [['raed'], 2, /no command "raed"/],
+    [['read'], 2, /Name one file/],
+    [['read', 'a.txt', '--limit', 'ten'], 2, /--limit takes a whole number, not "ten"/],
+    [['read', 'a.txt', '--colour'], 2, /Unknown option '--colour'/],
+    [['read', 'b.txt'], 1, /b\.txt does not exist/],
+    [['read', 'a.txt', '--root', 'nowhere'], 1, /nowhere is not a folder/],
+    [['grep', '('], 1, /regex parse error/],
+    [['show', '7'], 1, /no change #7/],
+    [['undo', '0'], 2, /ID is the number of one change/],
+    [['redo'], 1, /nothing to redo/],
+  ]
+  for (const [words, status, cause] of mistakes) {
+    const result = await linework(folder, words)
+    assert.deepEqual([result.status, result.stdout], [status, ''], words.join(' '))
+    assert.match(result.stderr, cause)
+    assert.doesNotMatch(result.stderr, /^\s+at /m)
+  }
+  assert.equal(JSON.parse((await linework(folder, ['read', 'a.txt', '--root', 'nowhere', '--json'])).stdout).code, 'NOT_FOUND')
+})
+
+test('anchors from read and grep work in a later call', async () => {
+  const folder = scratchFolder({ 'café.txt': 'one\r\n-Two\r\nthree\r\n', 'b.md': '-two\n' })
+  const read = await linework(folder, ['read', 'café.txt', '--offset', '3', '--limit', '1'])
+  assert.match(read.stdout, /^café\.txt:3 of 3\n\w+\|three\n$/)
+  const grep = await linework(folder, ['grep', '-iF', '-C', '1', '-g', '*.txt', '--', '-two'])
+  assert.deepEqual(rowsIn(grep.stdout).map((row) => row.line), ['one', '-Two', 'three'])
+  const edits = [{ delete: anchorOf({ text: grep.stdout }, '-Two') }, { replace: anchorOf({ text: read.stdout }, 'three'), text: '3' }]
+  assert.equal((await linework(folder, ['call', 'edit', '-'], { input: JSON.stringify({ file_path: 'café.txt', edits }) })).status, 0)
+  assert.equal(folder.text('café.txt'), 'one\r\n3\r\n')
+  assert.deepEqual(JSON.parse((await linework(folder, ['read', 'café.txt', '--json'])).stdout).value.lines, ['one', '3'])
+  assert.deepEqual(await linework(folder, ['grep', 'absent']), { status: 1, stdout: 'No matches.\n', stderr: '' })
+})
+
+test('ends quietly when its reader has gone', async (context) => {
+  const project = await scratch(context, {})
+  await project.ok('write', { file_path: 'big.txt', content: numberedLines(50_000) })
+  const child = spawn(process.execPath, [LINEWORK, 'show'], { cwd: project.root, env: environmentFor(project) })
+  child.stdout.once('data', () => child.stdout.destroy())
+  assert.deepEqual(await Promise.all([text(child.stderr), once(child, 'close')]), ['', [0, null]])
+})
+
+test('gc frees undo copies only when told that they are old, and keeps the log', async (context) => {
+  const project = await scratch(context, {})
+  assert.match((await linework(project, ['gc'])).stdout, /^Nothing is stored/)
+  await project.ok('write', { file_path: 'big.txt', content: numberedLines(50_000) })
+  await linework(project, ['gc'])
+  assert.match((await linework(project, ['show'])).stdout, /^\+line 50000$/m)
+  const { bytesBefore, bytesAfter } = JSON.parse((await linework(project, ['gc', '--days', '0', '--json'])).stdout)
+  assert.ok(bytesBefore - bytesAfter > 400_000)
+  assert.match((await linework(project, ['show'])).stdout, /created big\.txt \(its copies have expired\)/)
+  assert.match((await linework(project, ['undo', '1'])).stderr, /no longer holds the files/)
+  assert.equal(project.text('big.txt'), numberedLines(50_000))
+})
+
+test('doctor reports each part, and names what is missing or broken', async () => {
+  const folder = scratchFolder({ 'a.txt': 'one\n' })
+  const examine = async (env) => {
+    const { status, stdout } = await linework(folder, ['doctor', '--json'], { env })
+    return { status, ...Object.fromEntries(JSON.parse(stdout).checks.map((check) => [check.name, `${check.status} ${check.detail}`])) }
+  }
+  const healthy = await examine()
+  assert.equal(healthy.status, 0)
+  for (const name of ['node', 'git', 'ripgrep']) assert.match(healthy[name], /^ok \d+\.\d+/)
+  assert.match(healthy.store, /^ok None yet/)
+  assert.equal(existsSync(folder.stateDir), false)
+
+  await linework(folder, ['call', 'write', '{"file_path":"b.txt","content":""}'])
+  assert.match((await linework(folder, ['doctor'])).stdout, /^ok +store +1 change and \d+ KiB/m)
+
+  mkdirSync(folder.path('no-programs'))
+  writeFileSync(join(folder.stateDir, 'settings.json'), '{"seperator": ":"}')
+  writeFileSync(join(folder.stateDir, 'stores', readdirSync(join(folder.stateDir, 'stores'))[0], 'store.db'), 'not a database, but long enough to be read as one')
+  const sick = await examine({ PATH: folder.path('no-programs') })
+  assert.equal(sick.status, 1)
+  assert.match(sick.git, /^warn Not found/)
+  assert.match(sick.settings, /^fail Mend .*seperator: no such setting/)
+  assert.match(sick.store, /^warn .*damaged store is kept as damaged-/)
+})
