@@ -8,6 +8,7 @@ import { messageOf } from '../errors.ts'
 import { ancestorsOf } from '../files/paths.ts'
 import { sizeOf } from '../store/expiry.ts'
 import { Store } from '../store/store.ts'
+import { grammarStatus } from '../syntax/grammar-status.ts'
 import { count } from '../text/words.ts'
 import { defaultStateDirectory, loadSettings } from '../workspace/home.ts'
 import { locateProject } from '../workspace/project.ts'
@@ -42,6 +43,13 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
     } catch (error) {
       return { status: 'fail', detail: `grep cannot run: ${messageOf(error)} Install Linework again, with its optional dependencies.` }
     }
+  },
+
+  async grammars() {
+    const all = await grammarStatus()
+    const broken = all.filter((grammar) => grammar.problem !== undefined)
+    const names = (grammars: typeof all) => grammars.map((grammar) => grammar.language).join(', ')
+    return broken.length === 0 ? ok(names(all)) : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
   },
 
   async settings() {

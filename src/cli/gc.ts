@@ -7,7 +7,7 @@ export async function run(words: string[]): Promise<number> {
   const { values } = parseArgs({ args: words, options: { ...JOURNAL_OPTIONS, days: { type: 'string' } } })
   const days = wholeNumber('--days', values.days)
   const root = historyRoot(values.root)
-  const swept = await inStore(root, (store) => {
+  const swept = await inStore(root, ({ store }) => {
     const bytesBefore = sizeOf(store)
     expire(store, Date.now(), days === undefined ? BOUNDS : { ...BOUNDS, ageMs: days * DAY_MS })
     // Until the write-ahead log is folded in, the files on disk are no smaller.

@@ -1,10 +1,10 @@
 /** What the commands that look at history share: finding it, and describing an entry. */
 import { existsSync } from 'node:fs'
+import { requestOfEntry, type Asker, type Request } from '../backstory/origins.ts'
 import { LineworkError } from '../errors.ts'
 import { displayPath } from '../files/paths.ts'
 import { findRepository } from '../files/repository.ts'
 import { chainFrom, originalIds, type PastEntry, type PastFile } from '../journal/history.ts'
-import type { Store } from '../store/store.ts'
 import { clip } from '../text/words.ts'
 import { defaultStateDirectory } from '../workspace/home.ts'
 import { locateProject } from '../workspace/project.ts'
@@ -22,12 +22,13 @@ export function historyRoot(given: string | undefined): string {
 }
 
 /** Runs `work` under the store's lock. Looking must not create a store, so where there is none the answer is undefined. */
-export async function inStore<Result>(root: string, work: (store: Store) => Result | Promise<Result>): Promise<Result | undefined> {
-  const { store } = openSite({ root })
+export async function inStore<Result>(root: string, work: (asker: Asker) => Result | Promise<Result>): Promise<Result | undefined> {
+  const site = openSite({ root, frontEnd: 'cli' })
+  const { store } = site
   if (!existsSync(store.folder)) return undefined
   const notes: string[] = []
   try {
-    return await withProgress('Reading the store', () => store.exclusive(async () => work(store), (note) => notes.push(note)))
+    return await withProgress('Reading the store', () => store.exclusive(async () => work(site), (note) => notes.push(note)))
   } finally {
     for (const note of notes) print(process.stderr, note)
     await store.close()
@@ -52,23 +53,24 @@ export interface FileSummary {
 }
 
 /** An entry as `--json` prints it. */
-export interface Summary extends Pick<PastEntry, 'id' | 'session' | 'tool' | 'kind'> {
+export interface Summary extends Pick<PastEntry, 'id' | 'session' | 'tool' | 'kind'>, Request {
   readonly time: string
   readonly turn?: number
-  readonly prompt?: string
   /** For an undo or a redo, the changes that it is about. */
   readonly of?: readonly number[]
   readonly state: 'in effect' | 'undone' | 'interrupted'
   readonly files: readonly FileSummary[]
 }
 
-export function summarize(store: Store, root: string, entry: PastEntry): Summary {
+export function summarize(asker: Asker, root: string, entry: PastEntry): Summary {
+  const { store } = asker
   const { id, session, turn, tool, kind } = entry
   return {
     id,
     time: new Date(entry.time).toISOString(),
     session,
     turn: turn ?? undefined,
+    ...requestOfEntry(asker, id),
     tool,
     kind,
     of: kind === 'change' ? undefined : originalIds(store, id),
@@ -109,13 +111,19 @@ export function fileLabel({ path, action, from }: FileSummary): string {
   return oneLine(`${action} ${from === undefined ? '' : `${from} to `}${path}`)
 }
 
+/** The words behind an entry, each with the label that it is shown under. */
+export function wordsOf({ earlier, prompt, brief }: Request): [label: string, text: string][] {
+  const labelled = [['earlier: ', earlier], ['', prompt], ['brief: ', brief]] as const
+  return labelled.flatMap(([label, text]) => (text ? [[label, text.trim()]] : []))
+}
+
 /** The rows of one entry in the log. */
 export function rowsOf(summary: Summary, root: string): Text[] {
-  const { prompt, files } = summary
+  const { files } = summary
   const unlisted = files.length - MOST_FILES_LISTED
   return [
     headingOf(summary, root),
-    ...(prompt ? [`    > ${oneLine(clip(prompt.trim().replace(/\s+/g, ' '), LONGEST_PROMPT))}`] : []),
+    ...wordsOf(summary).map(([label, text]) => `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), LONGEST_PROMPT))}`),
     ...files.slice(0, MOST_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
     ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more`)] : []),
   ]

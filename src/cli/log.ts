@@ -22,7 +22,8 @@ export async function run(words: string[]): Promise<number> {
   const path = given === undefined ? root : realPath(resolve(values.root ?? '.', given))
   const sessions = sessionsNamed(values.session, root)
 
-  const found = (await inStore(root, (store) => listHistory(store, { path, sessions, beforeId, limit: limit + 1 }).map((entry) => summarize(store, root, entry)))) ?? []
+  const filter = { path, sessions, beforeId, limit: limit + 1 }
+  const found = (await inStore(root, (asker) => listHistory(asker.store, filter).map((entry) => summarize(asker, root, entry)))) ?? []
   const entries = found.slice(0, limit)
   const next = found.length > limit ? entries.at(-1)?.id : undefined
   if (values.json) printJson({ ok: true, entries, next })

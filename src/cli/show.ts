@@ -2,8 +2,7 @@ import { parseArgs } from 'node:util'
 import { listHistory, pastEntry, type PastFile } from '../journal/history.ts'
 import { pastDiff, type DiffHunk, type PastDiff } from '../journal/past-diff.ts'
 import { configuredEncoding } from '../session/encodings.ts'
-import { defaultStateDirectory, loadSettings } from '../workspace/home.ts'
-import { changeId, fileLabel, headingOf, historyRoot, inStore, JOURNAL_OPTIONS, noSuchChange, summarize, type FileSummary } from './journal.ts'
+import { changeId, fileLabel, headingOf, historyRoot, inStore, JOURNAL_OPTIONS, noSuchChange, summarize, wordsOf, type FileSummary } from './journal.ts'
 import { EXIT, harmless, lines, oneLine, paint, print, printJson, wholeNumber, type Style, type Text } from './terminal.ts'
 
 interface FileDiff extends FileSummary, PastDiff {
@@ -20,12 +19,12 @@ export async function run(words: string[]): Promise<number> {
   const id = changeId(positionals)
   const context = wholeNumber('--context', values.context)
   const root = historyRoot(values.root)
-  const settings = loadSettings(defaultStateDirectory())
 
-  const change = await inStore(root, async (store) => {
+  const change = await inStore(root, async (asker) => {
+    const { store, settings } = asker
     const entry = id === undefined ? listHistory(store, { path: root, limit: 1 })[0] : pastEntry(store, id)
     if (!entry) return undefined
-    const summary = summarize(store, root, entry)
+    const summary = summarize(asker, root, entry)
     const files: FileDiff[] = []
     for (const [index, file] of entry.files.entries()) {
       const named = summary.files[index]!
@@ -38,7 +37,7 @@ export async function run(words: string[]): Promise<number> {
 
   if (values.json) printJson({ ok: true, ...change })
   else {
-    const prompt = change.prompt ? harmless(change.prompt.trim().replaceAll('\r\n', '\n')).split('\n').map((row) => `    > ${row}`) : []
+    const prompt = wordsOf(change).flatMap(([label, text]) => (label + text).split(/\r?\n/).map((row) => `    > ${harmless(row)}`))
     print(process.stdout, lines([headingOf(change, root), ...prompt, ...change.files.flatMap(rowsOfFile)]))
   }
   return EXIT.done

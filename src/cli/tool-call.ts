@@ -18,7 +18,7 @@ interface ToolOptions {
 export const TERMINAL_SESSION = 'cli:'
 
 export async function callAndPrint(tool: string, callArguments: unknown, { root = '.', session, json, refusals = process.stderr }: ToolOptions): Promise<ToolResult> {
-  const workspace = await openWorkspace({ root })
+  const workspace = await openWorkspace({ root, frontEnd: 'cli' })
   try {
     const { call } = workspace.session(session ?? TERMINAL_SESSION + workspace.root)
     const result = await withProgress(`Running ${tool}`, () => interruptible((signal) => call(tool, callArguments, { signal })))

@@ -16,9 +16,10 @@ async function run(direction: Direction, words: string[]): Promise<number> {
   const id = changeId(positionals)
   const root = historyRoot(values.root)
   const sessions = sessionsNamed(values.session, root)
-  const target = await inStore(root, (store) => {
+  const target = await inStore(root, (asker) => {
+    const { store } = asker
     const entry = id === undefined ? listHistory(store, { path: root, sessions, openTo: direction, limit: 1 })[0] : entryToRevert(store, id, direction)
-    return entry && summarize(store, root, entry)
+    return entry && summarize(asker, root, entry)
   })
   if (!target) throw id === undefined ? refusal(`There is nothing to ${direction} in ${root}${sessions ? ' for that session' : ''}.`) : noSuchChange(root, id)
 

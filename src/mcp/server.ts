@@ -21,7 +21,7 @@ const LONGEST_PROBLEM = 300
 
 /** Returns once the client has gone or `signal` is aborted, and the calls under way have landed or rolled back. */
 export async function serve({ root, session, signal, report }: ServeOptions): Promise<void> {
-  const workspace = await openWorkspace({ root, confineReads: true })
+  const workspace = await openWorkspace({ root, confineReads: true, frontEnd: 'mcp' })
   await new Promise<void>((finish) => {
     const transport = new StdioServerTransport()
     const connection = serveStdio(() => createServer(workspace, session), { transport, onerror: (error) => report(clip(error.message, LONGEST_PROBLEM)) })

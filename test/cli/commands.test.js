@@ -88,6 +88,7 @@ test('doctor reports each part, and names what is missing or broken', async () =
   const healthy = await examine()
   assert.equal(healthy.status, 0)
   for (const name of ['node', 'git', 'ripgrep']) assert.match(healthy[name], /^ok \d+\.\d+/)
+  assert.match(healthy.grammars, /^ok .*python/)
   assert.match(healthy.store, /^ok None yet/)
   assert.equal(existsSync(folder.stateDir), false)
 

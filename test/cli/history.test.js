@@ -13,25 +13,35 @@ import { scratch, scratchFolder } from '../support/scratch.js'
 const writeFromTerminal = (project, file_path, content) => linework(project, ['call', 'write', JSON.stringify({ file_path, content })])
 const withoutTimes = (text) => text.replaceAll(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/g, 'TIME')
 
-test('log says when, who and which files, from any folder of the repository', async (context) => {
+test('log says when, who, why and which files, from any folder of the repository', async (context) => {
   const project = await scratch(context, { 'src/a.txt': 'one\n' })
   execFileSync('git', ['init', '-q'], { cwd: project.root })
   assert.match((await linework(project, ['log'])).stdout, /^No change is recorded/)
   assert.equal(existsSync(project.stateDir), false)
 
-  project.workspace().session('agent').beginTurn({ turn: 14 })
+  project.workspace().session('agent').beginTurn({ turn: 14, prompt: 'Count\n  on' })
   await project.edit('src/a.txt', { replace: (await project.anchors('src/a.txt'))[0], text: 'two' })
   await writeFromTerminal(project, 'b.txt', 'b\n')
   await linework(project, ['undo'])
   const log = async (...words) => withoutTimes((await linework(project, ['log', ...words], { cwd: project.path('src') })).stdout)
-  const rows = ['#3  TIME  undo of #2  cli', '    deleted b.txt', '#2  TIME  write  cli  (undone)', '    created b.txt', '#1  TIME  edit  agent turn 14', '    edited src/a.txt']
+  const rows = [
+    '#3  TIME  undo of #2  cli',
+    '    deleted b.txt',
+    '#2  TIME  write  cli  (undone)',
+    '    created b.txt',
+    '#1  TIME  edit  agent turn 14',
+    '    > Count on',
+    '    edited src/a.txt',
+  ]
   const page = (...chosen) => `${chosen.join('\n')}\n`
   assert.equal(await log(), page(...rows))
   assert.equal(await log('a.txt'), page(...rows.slice(4)))
   assert.equal(await log('--session', 'cli', '--before', '3'), page(...rows.slice(2, 4)))
   assert.equal(await log('-n', '1'), page(...rows.slice(0, 2), '(More: --before 3)'))
   const { time, ...first } = JSON.parse(await log('--json')).entries.at(-1)
-  assert.deepEqual(first, { id: 1, session: 'agent', turn: 14, tool: 'edit', kind: 'change', state: 'in effect', files: [{ path: 'src/a.txt', action: 'edited' }] })
+  const files = [{ path: 'src/a.txt', action: 'edited' }]
+  assert.deepEqual(first, { id: 1, session: 'agent', turn: 14, prompt: 'Count\n  on', tool: 'edit', kind: 'change', state: 'in effect', files })
+  assert.match((await linework(project, ['show', '1'])).stdout, /^ {4}> Count\n {4}> {3}on$/m)
   assert.ok(Date.parse(time) <= Date.now())
 })
 

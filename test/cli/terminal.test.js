@@ -29,9 +29,11 @@ test('colours only a terminal, and not under NO_COLOR', async (context) => {
 test('spells out control characters on a terminal, and gives a pipe the text as it is', async (context) => {
   const project = await scratch(context, {})
   const line = `${ESCAPE}[2J\x07\x9b\u202eend`
-  await project.as(`agent${ESCAPE}[2J\nnext`).ok('write', { file_path: 'a.txt', content: `${line}\n` })
+  const session = `agent${ESCAPE}[2J\nnext`
+  project.workspace().session(session).beginTurn({ turn: 1, prompt: line })
+  await project.as(session).ok('write', { file_path: 'a.txt', content: `${line}\n` })
   const screenOf = async (...words) => (await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen
-  for (const words of [['read', 'a.txt'], ['grep', 'end'], ['show']]) assert.ok((await screenOf(...words)).includes('\\x1b[2J\\x07\\x9b\\u202eend'), words[0])
+  for (const words of [['read', 'a.txt'], ['grep', 'end'], ['show'], ['log']]) assert.ok((await screenOf(...words)).includes('\\x1b[2J\\x07\\x9b\\u202eend'), words[0])
   assert.ok((await linework(project, ['log'])).stdout.includes('agent\\x1b[2J\\nnext'))
   assert.ok((await linework(project, ['read', 'a.txt'])).stdout.includes(line))
   const json = await screenOf('read', 'a.txt', '--json')
