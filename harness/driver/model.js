@@ -2,8 +2,8 @@
 import { createServer } from 'node:http'
 
 /**
- * A step is `{ tool, args }`, a list of those for one message, `{ text }` to end the turn, or a function of the results so far
- * that returns one. Whichever agent asks next gets the next step; once they run out the model says "done".
+ * A step is `{ tool, args }`, a list of those for one message, `{ text }` to end the turn, or a function that returns one,
+ * given the results so far, the request and the steps to come. Whichever agent asks next gets the next step; once they run out the model says "done".
  */
 export async function startModel(steps = []) {
   const model = { steps: [...steps], requests: [], results: [], errors: [] }
@@ -22,7 +22,7 @@ export async function startModel(steps = []) {
       model.results.push({ ...call, text: message.content, sessionId })
     }
     const next = model.steps.shift() ?? { text: 'done' }
-    const step = typeof next === 'function' ? await next(model.results, body) : next
+    const step = typeof next === 'function' ? await next(model.results, body, model.steps) : next
     if (step.text !== undefined) return { content: step.text }
     return {
       tool_calls: [step].flat().map(({ tool, args = {} }, index) => {

@@ -19,6 +19,7 @@ export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOu
   const { rgPath } = await import('@vscode/ripgrep')
   // A .gitignore is honoured outside a repository too.
   const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', ...paths]
+  if (argv.some((word) => word.includes('\0'))) throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
   const child = spawn(rgPath, argv, { cwd, signal, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
   const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS)
   let complaint = ''

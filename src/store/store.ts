@@ -13,6 +13,7 @@ export class Store {
   readonly #lock: Lock
   readonly #statements = new Map<string, StatementSync>()
   #connection: Connection | undefined
+  #hasOpened = false
 
   constructor(folder: string) {
     this.folder = folder
@@ -127,6 +128,7 @@ export class Store {
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
       if (version === 0) this.#create()
+      this.#hasOpened = true
     } catch (error) {
       this.#disconnect()
       throw error
@@ -139,7 +141,7 @@ export class Store {
     this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
     this.transaction(() => {
       this.exec(`${SCHEMA}; PRAGMA user_version = ${FORMAT_VERSION}`)
-      if (existsSync(marker)) this.setFact('replacesLostStore', 1)
+      if (this.#hasOpened || existsSync(marker)) this.setFact('replacesLostStore', 1)
     })
     writeFileSync(marker, '', { mode: 0o600 })
   }

@@ -1,0 +1,71 @@
+// The plugin in `dsh web`, through its API: presets, forks, restarts and unloading.
+import assert from 'node:assert/strict'
+import { rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { homeWithPlugin } from '../../harness/driver/home.js'
+import { startWeb, waitFor } from '../../harness/driver/web.js'
+import { anchorOf } from '../support/rows.js'
+import { scratchFolder } from '../support/scratch.js'
+
+let home
+let web
+before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('web')) })))
+after(() => web.stop())
+
+const read = (file_path) => ({ tool: 'read', args: { file_path } })
+const replace = (file_path, anchor, text) => ({ tool: 'edit', args: { file_path, edits: [{ replace: anchor, text }] } })
+const createSession = async (project, more) => (await web.request('session.create', { cwd: project.root, ...more })).sessionId
+const toolsIn = async (session) => new Map((await web.turn(session, 'Hello', [])).requests[0].body.tools.map(({ function: tool }) => [tool.name, tool]))
+
+async function restart(between) {
+  await web.stop()
+  between?.()
+  web = await startWeb({ home })
+}
+
+test('anchors and undo last through a restart; with the store lost, new anchors are longer', async () => {
+  const project = scratchFolder({ a: 'one\ntwo\n' })
+  const session = await createSession(project)
+  const { results: [rows] } = await web.turn(session, 'Start', [read('a'), (seen) => replace('a', anchorOf(seen.at(-1), 'one'), '1')])
+  await restart()
+  await web.turn(session, 'Go on', [{ tool: 'undo_last_edit' }, replace('a', anchorOf(rows, 'two'), '2')])
+  assert.equal(project.text('a'), 'one\n2\n')
+  await restart(() => rmSync(join(home, 'plugins', 'dsh-linework'), { recursive: true }))
+  assert.equal(anchorOf((await web.turn(session, 'Again', [read('a')])).results[0], 'one').length, 4)
+})
+
+test('a fork starts with what its parent has seen, and shares its allocator', async () => {
+  const project = scratchFolder({ a: 'one\n', b: 'two\n', c: 'three\n' })
+  const parent = await createSession(project)
+  const { results: [rows] } = await web.turn(parent, 'Read', [read('a')])
+  const fork = (await web.request('session.fork', { sessionId: parent })).sessionId
+  const later = anchorOf((await web.turn(parent, 'More', [read('b')])).results[0], 'two')
+  const { results } = await web.turn(fork, 'Edit', [read('c'), replace('a', anchorOf(rows, 'one'), '1'), replace('b', later, '2')])
+  assert.notEqual(anchorOf(results[0], 'three'), later)
+  assert.deepEqual([project.text('a'), project.text('b')], ['1\n', 'two\n'])
+})
+
+test('a preset without the built-ins gets none of our tools, also when it is chosen later', async () => {
+  const project = scratchFolder()
+  const switched = await createSession(project)
+  await web.request('agentPreset.select', { sessionId: switched, agentPreset: 'minimal' })
+  for (const session of [await createSession(project, { agentPreset: 'minimal' }), switched]) {
+    assert.deepEqual([...(await toolsIn(session)).keys()].sort(), ['bash', 'str_replace_editor'])
+  }
+  const back = await createSession(project, { agentPreset: 'minimal' })
+  await web.request('agentPreset.select', { sessionId: back, agentPreset: 'standard' })
+  assert.ok((await toolsIn(back)).get('edit').parameters.properties.edits)
+})
+
+test('disabling the plugin brings the built-ins back to a running session, and enabling it ours', async () => {
+  const session = await createSession(scratchFolder())
+  const isOurs = async () => (await toolsIn(session)).get('edit').parameters.properties.edits !== undefined
+  assert.ok(await isOurs())
+  const patch = join(home, 'profiles', 'web', 'cordis.patch.yml')
+  writeFileSync(patch, JSON.stringify([{ id: 'dsh-linework', disabled: true }]))
+  await waitFor(() => 'the built-ins', async () => !(await isOurs()))
+  assert.ok(!(await toolsIn(session)).has('undo_last_edit'))
+  writeFileSync(patch, '[]')
+  await waitFor(() => 'our tools', isOurs)
+})

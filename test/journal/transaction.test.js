@@ -1,0 +1,158 @@
+import assert from 'node:assert/strict'
+import { execFile, spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
+import os from 'node:os'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { promisify } from 'node:util'
+import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { numberedLines, scratch } from '../support/scratch.js'
+
+const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
+const EDIT_ALL = { edits: Object.keys(FILES).map((file_path) => ({ file_path, after: '$', text: 'new' })) }
+const support = (name) => join(import.meta.dirname, '..', 'support', name)
+
+/** Whether the process was killed before it could finish. */
+function callAndDie(project, fatalOperation, tool, callArguments) {
+  const words = [support('killed-call.js'), project.root, project.stateDir, fatalOperation, tool, JSON.stringify(callArguments)]
+  const { signal, status } = spawnSync(process.execPath, words)
+  assert.ok(signal === 'SIGKILL' || status === 0)
+  return signal === 'SIGKILL'
+}
+
+/** Runs `action` just before the `nth` call of an fs function. */
+function intercept(context, name, nth, action) {
+  const original = fs[name]
+  let count = 0
+  return context.mock.method(fs, name, (...parameters) => {
+    if (++count === nth) action(...parameters)
+    return original(...parameters)
+  })
+}
+
+const diskFull = () => {
+  throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC', syscall: 'write' })
+}
+
+for (const operation of ['writeFileSync', 'fchmodSync', 'renameSync']) {
+  test(`a full disk at any ${operation} leaves every file as it was, and no stray one`, async (context) => {
+    for (const nth of [1, 2, 3]) {
+      const project = await scratch(context, FILES)
+      const anchors = await project.anchors('a')
+      const failure = intercept(context, operation, nth, diskFull)
+      assert.match((await project.refused('IO_ERROR', 'edit', EDIT_ALL)).text, /^Nothing was written.*ENOSPC/)
+      failure.mock.restore()
+      await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')
+      await project.edit('a', { delete: anchors[0] })
+    }
+  })
+}
+
+test('a failed create removes the folders that it made', async (context) => {
+  const project = await scratch(context)
+  intercept(context, 'renameSync', 1, diskFull)
+  await project.refused('IO_ERROR', 'write', { file_path: 'x/y/z', content: '' })
+})
+
+test('a staging file is never more readable than the file that it replaces', async (context) => {
+  const project = await scratch(context, { secret: '' })
+  fs.chmodSync(project.path('secret'), 0o600)
+  await project.anchors('secret')
+  let mode
+  intercept(context, 'writeFileSync', 1, (descriptor) => (mode = fs.fstatSync(descriptor).mode & 0o777))
+  await project.edit('secret', { after: '$', text: 'x' })
+  assert.equal(mode, 0o600)
+})
+
+test('a write by someone else between our read and our rename is kept, even at the same size', async (context) => {
+  const project = await scratch(context, FILES)
+  intercept(context, 'renameSync', 1, () => project.put('c', 'C\n'))
+  await project.ok('edit', EDIT_ALL)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', 'C\nnew\n'])
+})
+
+test('a file that appears while it is being created is not overwritten', async (context) => {
+  const project = await scratch(context)
+  intercept(context, 'fchmodSync', 1, () => project.put('a', 'theirs'))
+  assert.equal((await project.call('write', { file_path: 'a', content: 'mine' })).code, 'NOT_READ')
+  assert.equal(project.text('a'), 'theirs')
+})
+
+test('a rollback leaves alone a file that someone else has written since, and says so', async (context) => {
+  const project = await scratch(context, FILES)
+  intercept(context, 'renameSync', 3, () => (project.put('a', 'theirs\n'), diskFull()))
+  const result = await project.call('edit', EDIT_ALL)
+  assert.equal(result.code, 'INTERRUPTED')
+  assert.doesNotMatch(result.text, /Nothing was written/)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['theirs\n', 'b\n', 'c\n'])
+})
+
+test('a cancelled call ends wholly before', async (context) => {
+  const project = await scratch(context, FILES)
+  const before = project.tree()
+  const controller = new AbortController()
+  intercept(context, 'renameSync', 2, () => controller.abort())
+  assert.equal((await project.workspace().session('agent').call('edit', EDIT_ALL, { signal: controller.signal })).code, 'CANCELLED')
+  assert.deepEqual(project.tree(), before)
+})
+
+test('after a kill at any file operation, even of recovery itself, the next call leaves the tree wholly before or wholly after', async (context) => {
+  const outcomes = new Set()
+  for (let fatal = 1; fatal <= 12; fatal++) {
+    const project = await scratch(context, FILES)
+    const before = project.tree()
+    assert.ok(callAndDie(project, fatal, 'edit', EDIT_ALL))
+    if (fatal % 3 === 1) callAndDie(project, 2, 'read', { file_path: 'a' })
+    await project.anchors('a')
+    const isAfter = project.text('a') === 'a\nnew\n'
+    outcomes.add(isAfter)
+    if (isAfter) {
+      assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', 'c\nnew\n'])
+      await project.ok('undo_last_edit')
+    }
+    assert.deepEqual(project.tree(), before, `killed at ${fatal}`)
+  }
+  assert.equal(outcomes.size, 2)
+})
+
+test('recovery waits for a call that may write every path, and spares what someone has written since', async (context) => {
+  const project = await scratch(context, { ...FILES, '.git/HEAD': 'ref: refs/heads/main\n' })
+  assert.ok(callAndDie(project, 10, 'edit', EDIT_ALL))
+  const halfway = project.tree()
+  const narrow = await openWorkspace({ root: project.path('sub'), stateDir: project.stateDir })
+  assert.match((await narrow.session('x').call('read', { file_path: 'b' })).text, /interrupted and may be half applied/)
+  assert.equal((await narrow.session('x').call('edit', { file_path: 'b', after: '$', text: 'x' })).code, 'INTERRUPTED')
+  await narrow.close()
+  assert.deepEqual(project.tree(), halfway)
+
+  project.put('a', 'theirs\n')
+  assert.match((await project.ok('read', { file_path: 'c' })).text, /rolled back, except in/)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['theirs\n', 'b\n', 'c\n'])
+})
+
+test('a file that a power cut emptied is restored, but not one that someone emptied', async (context) => {
+  const project = await scratch(context, FILES)
+  await project.ok('edit', EDIT_ALL)
+  const written = new Date(Date.now() - 500)
+  for (const [name, time] of [['a', written], ['c', new Date(Date.now() + 60_000)]]) {
+    fs.truncateSync(project.path(name))
+    fs.utimesSync(project.path(name), time, time)
+  }
+  // An hour later, on a machine that has been up for a minute.
+  context.mock.timers.enable({ apis: ['Date'], now: Date.now() + 3_600_000 })
+  const uptime = context.mock.method(os, 'uptime', () => 60)
+  syncBuiltinESMExports()
+  context.after(() => (uptime.mock.restore(), syncBuiltinESMExports()))
+  assert.match((await project.ok('read', { file_path: 'a' })).text, /restored from the journal/)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', ''])
+})
+
+test('several processes edit the same files, and no edit is lost or misplaced', async (context) => {
+  const names = ['north', 'east', 'south', 'west']
+  const headings = names.map((name) => `${name}\n`).join('')
+  const project = await scratch(context, { a: headings, b: headings })
+  await Promise.all(names.map((name) => promisify(execFile)(process.execPath, [support('appender.js'), project.root, project.stateDir, name, '40'])))
+  const expected = names.map((name) => `${name}\n${numberedLines(40, name)}`).join('')
+  assert.deepEqual([project.text('a'), project.text('b')], [expected, expected])
+})

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
+import { test } from 'node:test'
+import { BOUNDS, expire } from '../../src/store/expiry.ts'
+import { Store } from '../../src/store/store.ts'
+import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { numberedLines, scratch } from '../support/scratch.js'
+
+const storesOf = (project) => readdirSync(join(project.stateDir, 'stores')).map((name) => join(project.stateDir, 'stores', name))
+const databaseOf = (project) => join(storesOf(project)[0], 'store.db')
+const git = (cwd, ...words) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd, stdio: 'pipe' })
+
+test('one store serves a repository, its subfolders and its worktrees, and survives git init', async (context) => {
+  const project = await scratch(context, { 'sub/a': 'a\n' })
+  await project.edit('sub/a', { after: '$', text: 'x' })
+  for (const words of [['init'], ['add', '.'], ['commit', '-m', 'First'], ['worktree', 'add', '../other']]) git(project.root, ...words)
+  for (const [root, tool, callArguments] of [[join(project.base, 'other'), 'read', { file_path: 'sub/a' }], [project.path('sub'), 'undo_last_edit']]) {
+    const workspace = await openWorkspace({ root, stateDir: project.stateDir })
+    assert.ok((await workspace.session('agent').call(tool, callArguments)).ok)
+    await workspace.close()
+  }
+  assert.equal(project.text('sub/a'), 'a\n')
+  assert.equal(storesOf(project).length, 1)
+})
+
+const DAMAGE = {
+  overwritten: (bytes) => Buffer.alloc(bytes.length, 'junk'),
+  'damaged inside': (bytes) => Buffer.from(bytes).fill(0xff, 8192),
+}
+for (const [name, damage] of Object.entries(DAMAGE)) {
+  test(`a store that was ${name} is set aside, and old anchors name no new line`, async (context) => {
+    const project = await scratch(context, { a: 'one\ntwo\n' })
+    const [old] = await project.anchors('a')
+    await project.restart()
+    const damaged = damage(readFileSync(databaseOf(project)))
+    writeFileSync(databaseOf(project), damaged)
+    const result = await project.ok('read', { file_path: 'a', offset: 2 })
+    assert.deepEqual(readFileSync(/kept as (\S+\.db)/.exec(result.text)[1]), damaged)
+    assert.equal(result.value.anchors[0].length, 4)
+    assert.equal((await project.call('edit', { file_path: 'a', delete: old })).ok, false)
+  })
+}
+
+test('a store deleted under a running process is replaced', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  await project.anchors('a')
+  for (const suffix of ['', '-wal', '-shm']) rmSync(databaseOf(project) + suffix)
+  assert.equal((await project.anchors('a'))[0].length, 4)
+  rmSync(project.stateDir, { recursive: true })
+  assert.equal((await project.anchors('a'))[0].length, 4)
+})
+
+test('a store of a newer format is refused and left alone', async (context) => {
+  const project = await scratch(context, { a: '' })
+  await project.anchors('a')
+  await project.restart()
+  const database = new DatabaseSync(databaseOf(project))
+  database.exec('PRAGMA user_version = 999')
+  database.close()
+  assert.match((await project.refused('STORE_FAILED', 'edit', { file_path: 'a', after: '$', text: 'x' })).text, /newer Linework/)
+})
+
+test('with a state folder that cannot be made, nothing is written', async (context) => {
+  const project = await scratch(context, { a: '' })
+  writeFileSync(project.stateDir, '')
+  await project.refused('IO_ERROR', 'edit', { file_path: 'a', after: '$', text: 'x' })
+})
+
+test('a series of edits stores the file once', async (context) => {
+  const project = await scratch(context, { a: numberedLines(100_000) })
+  for (const anchor of await project.anchors('a', { limit: 30 })) await project.edit('a', { replace: anchor, text: 'x' })
+  await project.restart()
+  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size)
+})
+
+test('anchors and undo bodies expire with age, and the allocator does not', async (context) => {
+  const project = await scratch(context, { a: 'one\n', b: 'two\n' })
+  const [old] = await project.anchors('a')
+  await project.edit('a', { after: old, text: 'x' })
+  context.mock.timers.enable({ apis: ['Date'], now: Date.now() + BOUNDS.ageMs + 60_000 })
+  assert.notEqual((await project.anchors('b'))[0], old)
+  await project.refused('UNDO_EXPIRED', 'undo_last_edit')
+  await project.refused('ANCHOR_STALE', 'edit', { file_path: 'a', delete: old })
+})
+
+test('past the size bound, the oldest undo bodies go first', async (context) => {
+  const project = await scratch(context)
+  for (const name of ['a', 'b', 'c']) await project.ok('write', { file_path: name, content: name.repeat(1000) })
+  const store = new Store(storesOf(project)[0])
+  await store.exclusive(async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 2500 }), assert.fail)
+  await store.close()
+  await project.ok('undo_last_edit')
+  await project.ok('undo_last_edit')
+  await project.refused('UNDO_EXPIRED', 'undo_last_edit')
+})
