@@ -80,11 +80,11 @@ test('a subagent that is denied edit gets neither it nor our other writing tools
 
 test('a read-only session changes no file, and an escalation that nobody approves is refused', async () => {
   const project = scratchFolder({ a: 'one\n' })
-  const before = project.tree()
+  const untouched = project.tree()
   const escalation = { sandbox_permissions: 'workspace-write', justification: 'To edit a.' }
   const steps = [call('read', { file_path: 'a' }), append('a'), call('write', { file_path: 'b', content: '' }), append('a', escalation)]
   const { results, events } = await run(project, steps, { env: { DSH_PERMISSION_MODE: 'read-only' } })
-  assert.deepEqual(project.tree(), before)
+  assert.deepEqual(project.tree(), untouched)
   for (const result of results.slice(1, 3)) assert.match(result.text, /denied under read-only mode\]\n\[sandbox: escalation available/)
   assert.match(results[3].text, /requires approval/)
   assert.equal(events.findLast((event) => event.type === 'tool/result').data.error.code, 'FS_SANDBOX_DENIED')
