@@ -7,7 +7,8 @@ export type { Turn } from './session/call.ts'
 export type { Settings, SettingsInput } from './settings.ts'
 export type { ToolValues } from './tools/catalog.ts'
 export type { ToolResult } from './tools/run.ts'
-export { openWorkspace, type Session, type Workspace, type WorkspaceOptions } from './workspace/workspace.ts'
+export type { WorkspaceOptions } from './workspace/site.ts'
+export { openWorkspace, type Session, type Workspace } from './workspace/workspace.ts'
 
 // The host's packages are optional peers. Without them only `apply` is unusable, and it then says why.
 const plugin = await import('./dsh/plugin.ts').catch((cause: unknown) => ({

@@ -8,7 +8,7 @@ import { chainFrom, originalIds, type PastEntry, type PastFile } from '../journa
 import { clip } from '../text/words.ts'
 import { defaultStateDirectory } from '../workspace/home.ts'
 import { locateProject } from '../workspace/project.ts'
-import { openSite } from '../workspace/workspace.ts'
+import { openSite } from '../workspace/site.ts'
 import { oneLine, paint, print, UsageError, withProgress, type Text } from './terminal.ts'
 
 export const JOURNAL_OPTIONS = { root: { type: 'string' }, json: { type: 'boolean' } } as const

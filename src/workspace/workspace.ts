@@ -1,27 +1,10 @@
 /** The library's face: a root, its store, and sessions that call tools. */
 import { LineworkError } from '../errors.ts'
-import { confineReads, confineTo, protect } from '../files/access.ts'
-import { LocalFiles } from '../files/local.ts'
-import type { CallOptions, Turn } from '../session/call.ts'
-import type { Settings, SettingsInput } from '../settings.ts'
-import { Store } from '../store/store.ts'
+import type { Turn } from '../session/call.ts'
+import type { Settings } from '../settings.ts'
 import { enabledTools, type ToolValues } from '../tools/catalog.ts'
 import { refuse, runTool, type ToolResult } from '../tools/run.ts'
-import { defaultStateDirectory, loadSettings } from './home.ts'
-import { locateProject } from './project.ts'
-
-export interface WorkspaceOptions {
-  /** Relative paths start here, and writes are confined to it. */
-  readonly root: string
-  /** By default `$LINEWORK_HOME`, else `$DSH_HOME/plugins/dsh-linework`. */
-  readonly stateDir?: string | undefined
-  /** Each replaces the setting of that name in the state folder's `settings.json`. */
-  readonly settings?: SettingsInput | undefined
-  /** Confines reads and searches to the root too, as the MCP server does. */
-  readonly confineReads?: boolean | undefined
-  /** With `mcp`, prompts from other front ends are withheld unless `backstory.mcp_prompts` is set. */
-  readonly frontEnd?: CallOptions['frontEnd']
-}
+import { openSite, type WorkspaceOptions } from './site.ts'
 
 export interface Workspace {
   /** The real path of the root. */
@@ -44,21 +27,6 @@ export interface Session {
     callArguments?: unknown,
     options?: { readonly signal?: AbortSignal | undefined },
   ): Promise<ToolResult<Name extends keyof ToolValues ? ToolValues[Name] : Record<string, unknown>>>
-}
-
-/** The parts of a call that all sessions of a local root share. Close `store` when done. */
-export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads, frontEnd }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
-  if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
-  const project = locateProject(root, stateDir)
-  const access = protect(confineTo(project.root), project.protectedFolders)
-  return {
-    root: project.root,
-    frontEnd,
-    settings: loadSettings(stateDir, settings),
-    store: new Store(project.storeFolder),
-    files: new LocalFiles(),
-    access: confinesReads ? confineReads(access, project.root) : access,
-  }
 }
 
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { isAssent } from '../../src/backstory/assent.ts'
 import { requestOfEntry } from '../../src/backstory/origins.ts'
 import { redact } from '../../src/backstory/redact.ts'
-import { openSite } from '../../src/workspace/workspace.ts'
+import { openSite } from '../../src/workspace/site.ts'
 import { scratch } from '../support/scratch.js'
 
 // Made up, and put together here so that no scanner takes this file for a leak.

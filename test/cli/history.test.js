@@ -6,7 +6,7 @@ import { findEntries } from '../../src/journal/entries.ts'
 import { planUndo } from '../../src/journal/undo.ts'
 import { atDesk } from '../../src/session/at-desk.ts'
 import { commitPlan } from '../../src/session/commit.ts'
-import { openSite } from '../../src/workspace/workspace.ts'
+import { openSite } from '../../src/workspace/site.ts'
 import { linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 

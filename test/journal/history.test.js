@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { listHistory, pastEntry } from '../../src/journal/history.ts'
 import { pastDiff } from '../../src/journal/past-diff.ts'
 import { expire } from '../../src/store/expiry.ts'
-import { openSite } from '../../src/workspace/workspace.ts'
+import { openSite } from '../../src/workspace/site.ts'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
 
