@@ -8,6 +8,7 @@ const LETTERS = 'qZmDxHkRbWtNgJvEcYpLfSuAhOzIwBnTdKyGrMeXjCsPoUlFaViQ'
 const DIGITS = '7204958163'
 const BASE62 = LETTERS + DIGITS
 const PAIR_COUNT = BASE62.length ** 2 - DIGITS.length ** 2
+const PREFERRED_PAIR_COUNT = preferred.pairs.length / 2
 const PREFERRED_TRIPLE_COUNT = preferred.triples.length / 3
 const FIRST_COMPUTED = PAIR_COUNT + PREFERRED_TRIPLE_COUNT
 
@@ -18,9 +19,11 @@ interface Table {
   readonly names: string[]
   readonly positions: Map<string, number>
 }
+/** Building it takes longer than a small call, so the preferred pairs are looked up without it. */
 let table: Table | undefined
 
 export function anchorAt(position: number): string {
+  if (position < PREFERRED_PAIR_COUNT) return preferred.pairs.slice(2 * position, 2 * position + 2)
   const { names, positions } = (table ??= buildTable())
   if (position < FIRST_COMPUTED) return names[position]!
   let index = position - FIRST_COMPUTED
@@ -39,6 +42,8 @@ export function anchorAt(position: number): string {
 
 /** Undefined for a string that is no anchor. */
 export function positionOf(anchor: string): number | undefined {
+  const pair = table || anchor.length !== 2 ? -1 : preferred.pairs.match(/../g)!.indexOf(anchor)
+  if (pair !== -1) return pair
   const { names, positions } = (table ??= buildTable())
   const listed = positions.get(anchor)
   if (listed !== undefined) return listed
