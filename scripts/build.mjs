@@ -1,29 +1,46 @@
 // Builds dist/. It runs as `prepare`, so it must work on Node 20 and without the test equipment.
 import { execFileSync } from 'node:child_process'
-import { rmSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
+import { checkRequires, commandsFromBundle, externalPackages, licences } from './bundling.mjs'
 import { copyGrammars } from './grammars.mjs'
 
 const root = join(import.meta.dirname, '..')
 rmSync(join(root, 'dist'), { recursive: true, force: true })
 
-// A few chunks load several times faster than one module for each source file.
-await build({
+const shared = {
   absWorkingDir: root,
-  entryPoints: { index: 'src/index.ts', linework: 'src/cli/linework.ts', 'syntax-engine': 'src/syntax/engine/main.ts' },
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
-  packages: 'external',
+  metafile: true,
+  plugins: [externalPackages],
   // Without this, the tsconfig's `paths` would lead the bundler to the host's type files.
   tsconfigRaw: {},
   format: 'esm',
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
-})
+}
+const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
+
+const [library, commands] = await Promise.all([
+  // A few chunks load several times faster than one module for each source file.
+  build({ ...shared, entryPoints: { index: 'src/index.ts', 'syntax-engine': 'src/syntax/engine/main.ts' }, splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
+  // A short process starts faster still from one CommonJS file, whose modules run only when a command asks for them.
+  build({
+    ...shared,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': 'importMetaUrl' },
+    banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+  }),
+  // The bins only check the version of Node, and must get that far on an old one.
+  build({ ...shared, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
+])
+checkRequires(commands.metafile)
+writeFileSync(join(root, 'dist', 'licences.txt'), licences({ ...library.metafile.inputs, ...commands.metafile.inputs }))
 
 copyGrammars(root, { ownPlatformOnly: process.env.LINEWORK_BUILD === 'own-platform' })
 

@@ -1,5 +1,6 @@
 /** The package's entry: the library and, where dsh is present, its plugin. */
 import { messageOf } from './errors.ts'
+import { nodeProblem } from './node-version.ts'
 
 export { LineworkError, type ErrorCode } from './errors.ts'
 export type { Excerpt } from './anchors/rows.ts'
@@ -9,6 +10,9 @@ export type { ToolValues } from './tools/catalog.ts'
 export type { ToolResult } from './tools/run.ts'
 export type { WorkspaceOptions } from './workspace/site.ts'
 export { openWorkspace, type Session, type Workspace } from './workspace/workspace.ts'
+
+const problem = nodeProblem()
+if (problem) throw new Error(problem)
 
 // The host's packages are optional peers. Without them only `apply` is unusable, and it then says why.
 const plugin = await import('./dsh/plugin.ts').catch((cause: unknown) => ({

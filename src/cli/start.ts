@@ -1,13 +1,12 @@
 import module from 'node:module'
+import { nodeProblem } from '../node-version.ts'
 
 /** Starts a bin. Nothing that needs a new Node is loaded before the check, so an old one gets a message and no stack trace. */
 export async function start(words: string[]): Promise<void> {
-  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number)
-  if (major < 22 || (major === 22 && minor < 19) || major === 23) {
-    console.error(`Linework needs Node 22.19 or later in the 22 line, or Node 24 or later. This is ${process.version}.`)
-    process.exitCode = 1
-    return
-  }
+  // Until a command says otherwise: one that never finishes has not succeeded.
+  process.exitCode = 1
+  const problem = nodeProblem()
+  if (problem) return console.error(problem)
   module.enableCompileCache()
   // Node 22 warns that node:sqlite is experimental, which a user can do nothing about.
   process.removeAllListeners('warning')

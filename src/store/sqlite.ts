@@ -1,5 +1,5 @@
 import { closeSync, openSync, statSync } from 'node:fs'
-import { DatabaseSync } from 'node:sqlite'
+import type { DatabaseSync } from 'node:sqlite'
 import { systemCode } from '../errors.ts'
 
 const SQLITE_BUSY = 5
@@ -22,7 +22,9 @@ export function connect(path: string): Connection {
   }
   const inodeNow = () => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino
   const inode = inodeNow()
-  return { database: new DatabaseSync(path), isCurrent: () => inodeNow() === inode }
+  // Not imported, or a Node without it would fail before it could be told that it is too old.
+  const sqlite = process.getBuiltinModule('node:sqlite')
+  return { database: new sqlite.DatabaseSync(path), isCurrent: () => inodeNow() === inode }
 }
 
 export const isBusy = (error: unknown): boolean => resultCode(error) === SQLITE_BUSY

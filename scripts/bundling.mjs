@@ -1,0 +1,44 @@
+// What the bundles share: which packages go inside, and the notices that must travel with those.
+import { readdirSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+
+const root = join(import.meta.dirname, '..')
+
+/** Every call loads these and uses a small part of them, so a trimmed copy starts faster. */
+const BUNDLED = /^(?:valibot|@valibot\/to-json-schema)$/
+
+export const externalPackages = {
+  name: 'external-packages',
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind }) => (kind === 'entry-point' || BUNDLED.test(path) ? undefined : { path, external: true }))
+  },
+}
+
+/** Makes a bin load the commands from `cli.cjs`. With `import`, Node would first scan all of that file for its exports. */
+export const commandsFromBundle = {
+  name: 'commands-from-bundle',
+  setup(build) {
+    const contents = "import { createRequire } from 'node:module'\nexport const { main } = createRequire(import.meta.url)('./cli.cjs')"
+    build.onLoad({ filter: /[\\/]cli[\\/]main\.ts$/ }, () => ({ contents }))
+  },
+}
+
+/** In CommonJS a static import becomes a `require`, which a package may not allow. That must fail the build, and not a user's command. */
+export function checkRequires({ outputs }) {
+  const { resolve } = createRequire(join(root, 'package.json'))
+  for (const { imports } of Object.values(outputs)) {
+    for (const { path, kind } of imports) if (kind === 'require-call' && !path.startsWith('node:')) resolve(path)
+  }
+}
+
+/** The licences of the libraries among a bundle's `inputs`. */
+export function licences(inputs) {
+  const folders = new Set(Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  const notices = [...folders].toSorted().map((folder) => {
+    const { name, license, author } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'))
+    const file = readdirSync(join(root, folder)).find((candidate) => /^licen[cs]e/i.test(candidate))
+    return `${name}\n\n${file ? readFileSync(join(root, folder, file), 'utf8') : `${license} licence, by ${author?.name ?? author}\n`}`
+  })
+  return notices.join('\n---\n\n')
+}
