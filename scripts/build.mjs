@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import { checkRequires, commandsFromBundle, externalPackages, licences } from './bundling.mjs'
+import { buildClient } from './build-client.mjs'
 import { copyGrammars } from './grammars.mjs'
 
 const root = join(import.meta.dirname, '..')
@@ -24,7 +25,8 @@ const shared = {
 }
 const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
-const [library, commands] = await Promise.all([
+const [client, library, commands] = await Promise.all([
+  buildClient(),
   // A few chunks load several times faster than one module for each source file.
   build({ ...shared, entryPoints: { index: 'src/index.ts', 'syntax-engine': 'src/syntax/engine/main.ts' }, splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
   // A short process starts faster still from one CommonJS file, whose modules run only when a command asks for them.
@@ -40,7 +42,7 @@ const [library, commands] = await Promise.all([
   build({ ...shared, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
 ])
 checkRequires(commands.metafile)
-writeFileSync(join(root, 'dist', 'licences.txt'), licences({ ...library.metafile.inputs, ...commands.metafile.inputs }))
+writeFileSync(join(root, 'dist', 'licences.txt'), licences({ ...library.metafile.inputs, ...commands.metafile.inputs, ...client.metafile.inputs }))
 
 copyGrammars(root, { ownPlatformOnly: process.env.LINEWORK_BUILD === 'own-platform' })
 

@@ -46,3 +46,5 @@ install(root, '--ignore-scripts')
 install(harness)
 if (task !== 'lint' && task !== 'typecheck') pack()
 run(node, tasks[task], { env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) } })
+// The browser code has a configuration of its own: the DOM, and no Node.
+if (task === 'typecheck') run(node, [...tasks.typecheck, '--project', 'web'])

@@ -6,6 +6,7 @@ import { plainSchema } from '../tools/json-schema.ts'
 import { refuse, renderValue, runTool } from '../tools/run.ts'
 import type { Tool } from '../tools/tool.ts'
 import type { HostCalls } from './calls.ts'
+import { metaOf, withDiff } from './cards/meta.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 
@@ -18,7 +19,11 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
     name: tool.name,
     description: tool.describe(settings.current),
     parameters: { ...parameters },
-    output: { schema: value, render: (_given, result) => [{ type: 'text', text: renderValue(tool, result as Record<string, unknown>, settings.current) }] },
+    output: {
+      schema: value,
+      render: (_given, result) => [{ type: 'text', text: renderValue(tool, result as Record<string, unknown>, settings.current) }],
+      presentationMeta: (given, result) => metaOf(tool.name, given, result) as never,
+    },
     isConcurrencySafe: () => !tool.writes,
     presentCall: (given) => presentCall(tool, given),
 
@@ -26,7 +31,7 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
       const isObject = typeof given === 'object' && given !== null
       const { sandbox_permissions, justification, ...own } = (isObject ? given : {}) as Record<string, unknown>
       const result = await calls.optionsFor(exec, tool.writes ? { sandbox_permissions, justification } : {}).then(
-        (options) => runTool(tool, isObject ? own : given, options),
+        (options) => withDiff(exec.arguments, options, (watched) => runTool(tool, isObject ? own : given, watched)),
         (error: unknown) => refuse(tool, explainError(error)),
       )
       if (result.ok) return result.value

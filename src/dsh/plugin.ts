@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { HostCalls } from './calls.ts'
+import { registerTurnCommands } from './commands/register.ts'
 import { isFork, type Agent, type Context } from './host.ts'
 import { Installer } from './installer.ts'
 import { watchSettings } from './settings.ts'
@@ -13,6 +14,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   const calls = new HostCalls(ctx, settings)
   installer = new Installer(ctx, calls, settings)
   installer.refresh()
+  registerTurnCommands(ctx, calls)
 
   // Synchronous, because not every host awaits it before the first request.
   ctx.on('agent/created', ({ agent }) => {

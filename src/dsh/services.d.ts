@@ -2,6 +2,7 @@
 // oxlint-disable import/no-unassigned-import
 import '@deepseek-ai/dsh-agent-presets'
 import '@deepseek-ai/dsh-agent-presets/types'
+import '@deepseek-ai/dsh-commands'
 import '@deepseek-ai/dsh-fs'
 import '@deepseek-ai/dsh-sandbox-policy'
 import '@deepseek-ai/dsh-settings'

@@ -29,20 +29,34 @@ export interface DiffOptions {
   readonly context?: number | undefined
   /** For a file that is not UTF-8. Without one that fits, it is shown as Latin-1. */
   readonly encoding?: string | undefined
+  /** The hunks stop once they hold this many lines. The counts still cover the whole change. */
+  readonly mostLines?: number | undefined
 }
 
 const NO_NEWLINE = '\\ No newline at end of file'
 
-export async function pastDiff(store: Store, { source, after, kept }: PastFile, { context = 3, encoding }: DiffOptions = {}): Promise<PastDiff> {
+export async function pastDiff(store: Store, { source, after, kept }: PastFile, options: DiffOptions = {}): Promise<PastDiff> {
   const [old, fresh] = [source, after].map((state) => (state ? loadBody(store, state.digest) : EMPTY_CONTENT))
   if (!old || !fresh) return { added: 0, removed: 0, hunks: [], problem: 'expired' }
+  return diffOf(old, fresh, source && after ? kept : [], options)
+}
+
+/** The same for contents in hand, such as those of a plan. */
+export async function diffOf(old: Content, fresh: Content, kept: readonly Run[], { context = 3, encoding, mostLines = Infinity }: DiffOptions = {}): Promise<PastDiff> {
   const [before, now] = [await readable(old, encoding), await readable(fresh, encoding)]
   if (!before || !now) return { added: 0, removed: 0, hunks: [], problem: 'binary' }
-  const changes = source && after ? hunksOf(withSameEndings(kept, old, fresh), old.lineCount, fresh.lineCount) : hunksOf([], old.lineCount, fresh.lineCount)
+  const changes = hunksOf(withSameEndings(kept, old, fresh), old.lineCount, fresh.lineCount)
+  const hunks: DiffHunk[] = []
+  let room = mostLines
+  for (const group of groupsOf(changes, context)) {
+    if (room <= 0) break
+    hunks.push(toHunk(group, before, now, context, room))
+    room -= hunks.at(-1)!.lines.length
+  }
   return {
     added: changes.reduce((total, change) => total + sizeOf(change.after), 0),
     removed: changes.reduce((total, change) => total + sizeOf(change.before), 0),
-    hunks: groupsOf(changes, context).map((group) => toHunk(group, before, now, context)),
+    hunks,
   }
 }
 
@@ -84,12 +98,13 @@ function groupsOf(changes: readonly Hunk[], context: number): Hunk[][] {
   return groups
 }
 
-function toHunk(group: readonly Hunk[], before: Document, after: Document, context: number): DiffHunk {
+function toHunk(group: readonly Hunk[], before: Document, after: Document, context: number, room: number): DiffHunk {
   const [first, last] = [group[0]!, group.at(-1)!]
   const above = Math.min(context, first.before.from)
   const below = Math.min(context, before.lineCount - last.before.to)
   const lines: string[] = []
-  const add = (sign: string, document: Document, from: number, to: number) => {
+  const add = (sign: string, document: Document, from: number, end: number) => {
+    const to = Math.min(end, from + room - lines.length)
     for (const line of document.lines(from, to)) lines.push(sign + line)
     if (to > from && to === document.lineCount && document.content.lacksFinalNewline) lines.push(NO_NEWLINE)
   }

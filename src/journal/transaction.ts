@@ -13,10 +13,12 @@ export interface Site {
   readonly store: Store
   readonly files: FilePort
   readonly access: Access
+  /** Sees each plan that is about to be committed or reported as a dry run, for a front end that shows people more than the result holds. */
+  readonly onPlan?: (plan: Plan) => void
 }
 
 /** All the checks of a commit that write nothing: what a dry run needs. */
-export async function checkPlan({ store, files, access }: Site, plan: Plan): Promise<Publication> {
+export async function checkPlan({ store, files, access, onPlan }: Site, plan: Plan): Promise<Publication> {
   const denials = plan.changes.flatMap((change) => access.denial(change.path) ?? [])
   if (denials.length > 0) throw combineErrors(denials)
   const paths = new Set(plan.changes.map((change) => change.path))
@@ -26,6 +28,7 @@ export async function checkPlan({ store, files, access }: Site, plan: Plan): Pro
     if (shared) throw new LineworkError('INTERRUPTED', `${shared.path} is part of interrupted change #${entry.id}. Make any call with access to all of its files to recover it.`)
   }
   const folders = await files.prepare(plan.changes, (plan.pruneFolders ?? []).filter((folder) => !access.denial(folder)))
+  onPlan?.(plan)
   const modes = new Map(plan.folderModes?.map((folder) => [folder.path, folder]))
   return {
     tag: randomBytes(6).toString('hex'),

@@ -14,8 +14,11 @@ import { showHunks, type ChangeReport, type FileReport } from './report.ts'
 
 const MOST_REPORT_ROWS = 200
 
-/** `rows` bounds the rows shown; with 0, no anchor is minted. An empty plan leaves no journal entry. */
-export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS } = {}): Promise<ChangeReport> {
+/**
+ * `rows` bounds the rows shown; with 0, no anchor is minted. `byUser` is for a change that the model is not told of: its
+ * session will meet it as an outside change. An empty plan leaves no journal entry.
+ */
+export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false } = {}): Promise<ChangeReport> {
   if (plan.changes.length === 0 && !plan.reverts) return { files: [] }
   const { call } = desk
   const sourceOf = sourcesOf(plan)
@@ -25,6 +28,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
   call.written = { id, files: [...summaries.values()] }
   desk.records.push(() => finishEntry(call.store, id, 'done'))
+  if (byUser) return call.written
   for (const [path, version] of versions) call.access.observe?.(path, version)
 
   // All views are taken before any is placed, since two files may have swapped names.
@@ -43,7 +47,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
 }
 
 /** What the plan does to each file, without rows. The path that a renamed file leaves is part of the rename. */
-export function summarize(desk: Desk, plan: Plan): Map<FileChange, FileReport> {
+export function summarize(desk: Pick<Desk, 'nameOf'>, plan: Plan): Map<FileChange, FileReport> {
   const sourceOf = sourcesOf(plan)
   const vacated = new Set(plan.changes.map((change) => change.renamedFrom))
   const lineCountOf = (state: FileChange['after']) => (state?.kind === 'file' && !isBinary(state.content) ? state.content.lineCount : 0)

@@ -1,0 +1,49 @@
+import { isUtf8 } from 'node:buffer'
+import { Memory } from '../../anchors/memory.ts'
+import { displayPath } from '../../files/paths.ts'
+import { diffOf } from '../../journal/past-diff.ts'
+import { sourcesOf, type Plan } from '../../journal/plan.ts'
+import type { CallOptions } from '../../session/call.ts'
+import { summarize } from '../../session/commit.ts'
+import { configuredEncoding } from '../../session/encodings.ts'
+import { EMPTY_CONTENT, type Content } from '../../text/content.ts'
+import { clip } from '../../text/words.ts'
+import type { DiffCard, FileDiff } from './types.ts'
+
+const MOST_FILES = 100
+const MOST_FILE_LINES = 400
+const MOST_CHARACTERS = 100_000
+const LONGEST_LINE = 500
+
+/** Call it outside the store's lock. */
+export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean): Promise<DiffCard> {
+  const sourceOf = sourcesOf(plan)
+  const summaries = summarize({ nameOf: (path) => displayPath(call.root, path) }, plan)
+  const files: FileDiff[] = []
+  const totals = { added: 0, removed: 0 }
+  let room = MOST_CHARACTERS
+  for (const [change, { path, action, from, ...summary }] of summaries) {
+    const source = sourceOf(change)
+    const { after } = change
+    const sides = [source?.content ?? EMPTY_CONTENT, after?.content ?? EMPTY_CONTENT] as const
+    const mostLines = room > 0 ? MOST_FILE_LINES : 0
+    const diff = files.length < MOST_FILES ? await diffOf(...sides, change.kept, { mostLines, encoding: await encodingOf(call, change.path, sides) }) : undefined
+    const { added, removed } = diff ?? summary
+    totals.added += added
+    totals.removed += removed
+    if (!diff) continue
+    const hunks = diff.hunks.flatMap(({ beforeLine, afterLine, lines }) => {
+      const fitting = lines.map((line) => clip(line, LONGEST_LINE)).filter((line) => (room -= line.length) > 0)
+      return fitting.length > 0 ? [{ beforeLine, afterLine, text: fitting.join('\n') }] : []
+    })
+    const modes = source && after && source.mode !== after.mode && [source, after].map(({ mode }) => mode.toString(8))
+    files.push({ path, action, added, removed, hunks, ...(from && { from }), ...(diff.problem && { isBinary: true }), ...(modes && { modes }) })
+  }
+  return { card: 'diff', totalFiles: summaries.size, ...totals, files, isWritten }
+}
+
+async function encodingOf({ store, session, settings, root }: CallOptions, path: string, sides: readonly Content[]): Promise<string | undefined> {
+  if (sides.every((content) => isUtf8(content.bytes))) return undefined
+  const named = await store.exclusive(async () => new Memory(store, session).namedEncodings(), () => undefined)
+  return named.get(path) ?? configuredEncoding(settings, displayPath(root, path))
+}

@@ -1,0 +1,50 @@
+/** `/undo`: takes back a whole turn, as one transaction. */
+import { explainError, LineworkError } from '../../errors.ts'
+import type { Plan } from '../../journal/plan.ts'
+import { entriesOfTurn, standingEntries } from '../../journal/turns.ts'
+import { planUndo } from '../../journal/undo.ts'
+import { atDesk } from '../../session/at-desk.ts'
+import type { Call } from '../../session/call.ts'
+import { commitPlan } from '../../session/commit.ts'
+import type { Desk } from '../../session/desk.ts'
+import { renderChangeReport } from '../../session/report.ts'
+import { diffCard } from '../cards/diff.ts'
+import { withCard } from '../cards/meta.ts'
+import { changedTurns, shellFilesOf } from './turns.ts'
+
+export async function undoTurn(call: Call, input: string): Promise<string> {
+  if (!/^(?:[1-9]\d{0,8})?$/.test(input)) throw new LineworkError('BAD_ARGUMENTS', "Give /undo a turn's number, or nothing for the last turn. /changes lists them.")
+  const { turn, plan, shellFiles } = await atDesk(call, async (desk) => {
+    const chosen = await planTurn(desk, input ? Number(input) : undefined)
+    await commitPlan(desk, chosen.plan, { rows: 0, byUser: true })
+    return chosen
+  })
+  const { written } = call
+  const lines = [
+    written ? `Took back turn ${turn}, as change #${written.id}.` : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
+    ...(written?.files.length ? [renderChangeReport(written, call.settings)] : []),
+    ...(shellFiles.length > 0 ? [`Left as they are, because the shell changed them: ${shellFiles.join(', ')}`] : []),
+  ]
+  return withCard(lines.join('\n'), { card: 'undo', turn, diff: await diffCard(call, plan, true), shellFiles }, call.notes)
+}
+
+/** Passes over turns that are undone already, but not over one whose only changes were the shell's: that one is what the user means. */
+async function planTurn({ call, nameOf }: Desk, wanted: number | undefined): Promise<{ turn: number; plan: Plan; shellFiles: string[] }> {
+  const { store, session } = call
+  for (const turn of changedTurns(call).filter((candidate) => candidate === (wanted ?? candidate))) {
+    const entries = entriesOfTurn(store, { session: session.id, turn })
+    const standing = standingEntries(store, entries)
+    const shellFiles = shellFilesOf(call, turn)
+    if (entries.length === 0) return { turn, plan: { changes: [] }, shellFiles }
+    if (standing.length === 0) continue
+    try {
+      return { turn, plan: await planUndo(store, call.files, standing, nameOf), shellFiles }
+    } catch (error) {
+      // Without its places: rows served with a refusal would count as seen by the model.
+      const { code, message } = explainError(error)
+      const shell = shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
+      throw error instanceof LineworkError ? new LineworkError(code, `Turn ${turn} cannot be taken back.\n${message}${shell}`, { cause: error }) : error
+    }
+  }
+  throw new LineworkError('NOTHING_TO_UNDO', wanted ? `Turn ${wanted} has no change in effect. /changes lists the turns.` : 'No turn of this session has a change in effect.')
+}

@@ -1,0 +1,102 @@
+// The real `dsh web` in a real Chromium. Without one the tests are skipped, unless LINEWORK_REQUIRE_BROWSER is set.
+import assert from 'node:assert/strict'
+import { existsSync, mkdirSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, join } from 'node:path'
+import { homeWithPlugin } from '../../harness/driver/home.js'
+import { startWeb } from '../../harness/driver/web.js'
+
+const { chromium } = createRequire(new URL('../../harness/', import.meta.url))('playwright-core')
+
+const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
+const executablePath = (process.env.LINEWORK_BROWSER ? [process.env.LINEWORK_BROWSER] : onPath).find((path) => existsSync(path))
+const MISSING = 'the browser tests need Chromium on PATH, or its path in LINEWORK_BROWSER'
+if (!executablePath && process.env.LINEWORK_REQUIRE_BROWSER) throw new Error(`Cannot go on: ${MISSING}.`)
+
+export const skip = !executablePath && `skipped: ${MISSING}`
+
+const OFFLINE = ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync']
+
+export async function startBrowser() {
+  const home = await homeWithPlugin('web')
+  const browser = await chromium.launch({ executablePath, args: OFFLINE })
+  const errors = []
+  let page
+  const ui = {
+    home,
+    web: await startWeb({ home }),
+    get page() {
+      return page
+    },
+
+    /** Starts a session in `project` with one turn, and opens it. */
+    async start(project, prompt, steps, options) {
+      const { workspace } = await ui.web.request('workspace.create', { path: project.root })
+      const { sessionId } = await ui.web.request('session.create', { workspaceId: workspace.workspaceId })
+      await ui.web.turn(sessionId, prompt, steps)
+      await ui.open(sessionId, options)
+      return sessionId
+    },
+
+    async open(sessionId, options) {
+      await page?.close()
+      page = await browser.newPage({ viewport: { width: 1200, height: 2400 }, locale: 'en-US', ...options })
+      page.setDefaultTimeout(60_000)
+      page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
+      page.on('pageerror', (error) => errors.push(error.stack))
+      const welcome = page.getByRole('button', { name: /^(Continue|继续)$/ })
+      await page.addLocatorHandler(welcome, () => welcome.click())
+      await page.addInitScript((id) => localStorage.setItem('dsh.sessions.current', JSON.stringify({ sessionId: id })), sessionId)
+      await page.goto(ui.web.url)
+    },
+
+    card: (name) => page.locator(`[data-linework="${name}"]`),
+
+    /** Opens a card by keyboard. */
+    async expand(card) {
+      await card.locator('[data-disclosure-row][aria-expanded=false]').press('Enter')
+      await card.locator('.lw-body').waitFor()
+      return card
+    },
+
+    /** Types a slash command, and returns its card once it has ended. */
+    async command(line) {
+      const cards = ui.card(line.split(' ')[0])
+      const index = await cards.count()
+      const composer = page.locator('textarea').last()
+      await composer.fill(`${line} `)
+      await composer.press('Enter')
+      await cards.nth(index).and(page.locator(':not([data-state=running])')).waitFor()
+      return cards.nth(index)
+    },
+
+    /** With LINEWORK_SCREENSHOTS set to a folder, saves the element in both themes. */
+    async shoot(name, element) {
+      const folder = process.env.LINEWORK_SCREENSHOTS
+      if (!folder) return
+      mkdirSync(folder, { recursive: true })
+      for (const colorScheme of ['dark', 'light']) {
+        await page.emulateMedia({ colorScheme })
+        await element.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), animations: 'disabled' })
+      }
+    },
+
+    /** The page has logged no error, and no markup from a test has become an element. */
+    async assertClean() {
+      assert.equal(await page.locator('[data-injected]').count(), 0)
+      assert.deepEqual(errors.splice(0), [])
+    },
+
+    async restart() {
+      await page.close()
+      await ui.web.stop()
+      ui.web = await startWeb({ home })
+    },
+
+    async stop() {
+      await browser.close()
+      await ui.web.stop()
+    },
+  }
+  return ui
+}

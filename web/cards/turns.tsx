@@ -1,0 +1,60 @@
+/** The cards of `/undo` and `/changes`. */
+import type { ReactNode } from 'react'
+import type { ChangesCard, TurnChanges, UndoCard } from '../../src/dsh/cards/types.ts'
+import { useWords } from '../words.ts'
+import { DiffBody } from './diff.tsx'
+import { FileHeading, Folded, Panel, Remark } from './parts.tsx'
+
+const UNFOLDED_TURNS = 5
+const UNFOLDED_FILES = 8
+
+export function UndoBody({ card: { diff, shellFiles } }: { card: UndoCard }) {
+  const words = useWords()
+  return (
+    <>
+      {shellFiles.length > 0 && (
+        <Panel banner={<strong className="lw-warning">{words.shellLeft}</strong>}>
+          <Files items={shellFiles.map((path) => <span key={path} className="lw-path">{path}</span>)} />
+        </Panel>
+      )}
+      <DiffBody card={diff} />
+    </>
+  )
+}
+
+export function ChangesBody({ card: { turns, totalTurns } }: { card: ChangesCard }) {
+  const words = useWords()
+  return (
+    <>
+      <Folded items={turns} limit={UNFOLDED_TURNS} more={words.moreTurns}>{(shown) => shown.map((turn) => <Turn key={turn.turn} changes={turn} />)}</Folded>
+      {totalTurns > turns.length && <Remark>{words.turnsLeftOut(totalTurns - turns.length)}</Remark>}
+    </>
+  )
+}
+
+function Turn({ changes: { turn, prompt, isUndone, files, totalFiles, shellFiles } }: { changes: TurnChanges }) {
+  const words = useWords()
+  const banner = (
+    <>
+      <strong>{words.turn(turn)}</strong>
+      <span className="lw-prompt" title={prompt}>{prompt}</span>
+      {isUndone && <span className="lw-aside"><span className="lw-badge">{words.undone}</span></span>}
+    </>
+  )
+  const byShell = shellFiles.map((path) => <><span className="lw-path">{path}</span><span className="lw-badge">{words.byShell}</span></>)
+  return (
+    <Panel banner={banner}>
+      <Files items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]} />
+      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+    </Panel>
+  )
+}
+
+function Files({ items }: { items: readonly ReactNode[] }) {
+  const words = useWords()
+  return (
+    <Folded items={items} limit={UNFOLDED_FILES} more={words.moreFiles}>
+      {(shown) => <ul className="lw-files">{shown.map((item, index) => <li key={index}>{item}</li>)}</ul>}
+    </Folded>
+  )
+}

@@ -1,0 +1,33 @@
+/** The browser half of the plugin. */
+import type { ComponentType } from 'react'
+import { CommandCard, COMMANDS } from './cards/command.tsx'
+import { ToolCard, TOOLS } from './cards/tool.tsx'
+import type { ClientContext } from './host.ts'
+import { SettingsCard } from './settings/card.tsx'
+import cardStyles from './cards/cards.css'
+import settingsStyles from './settings/settings.css'
+
+const PLUGIN_NAME = 'dsh-linework'
+/** The lowest is drawn. The host's cards have 0, and two plugins with the same number would throw. */
+const PRIORITY = -37
+
+/** A missing service here would replace the whole page with an error, so any other is asked for further in. */
+export const inject = ['slots']
+
+export function apply(ctx: ClientContext): void {
+  ctx.effect(() => {
+    const style = document.head.appendChild(Object.assign(document.createElement('style'), { textContent: cardStyles + settingsStyles }))
+    style.dataset.plugin = PLUGIN_NAME
+    return () => style.remove()
+  })
+  for (const tool of Object.keys(TOOLS)) fill(ctx, 'tool.call.toolview', tool, ToolCard)
+  for (const command of Object.keys(COMMANDS)) fill(ctx, 'conversation.chat.commandview', command, CommandCard)
+  ctx.inject(['settingsScope'], (inner) => {
+    const scope = inner.settingsScope.bind({ namespace: PLUGIN_NAME })
+    fill(inner, 'settings.plugin.item', PLUGIN_NAME, () => <SettingsCard scope={scope} />)
+  })
+}
+
+function fill({ slots }: ClientContext, slot: string, key: string, component: ComponentType<never>): void {
+  slots.inject(slot, () => slots.register({ name: slot, key, priority: PRIORITY }, component))
+}
