@@ -2,7 +2,7 @@
 import type { SeenFile } from '../anchors/show.ts'
 import { refusal, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
-import type { LineRange } from '../text/mapping.ts'
+import { sizeOf, type LineRange } from '../text/mapping.ts'
 import { positionFinder, type Span } from '../text/spans.ts'
 import { lineLabel } from '../text/words.ts'
 import { matchLoosely, type TextMatch } from './loose.ts'
@@ -18,51 +18,61 @@ export interface Literal {
 }
 
 const MOST_RIVALS_SHOWN = 10
+const MOST_RIVALS_COUNTED = 1000
 const MOST_REPLACEMENTS = 1_000_000
 
-/** Line breaks match whatever the file's endings are. */
+/** The text of some lines, with LF for every ending, so that line breaks match whatever the file's endings are. */
+interface Haystack {
+  readonly text: string
+  readonly firstLine: number
+}
+
 export function findSpans(context: AnchorContext, file: SeenFile, within: LineRange, literal: Literal): Span[] {
   const { document } = file
-  const haystack = document.text(within.from, within.to)
-  const toSpans = (matches: readonly TextMatch[]): Span[] => {
-    const positionAt = positionFinder(haystack, within.from)
-    return matches.map(({ from, to, text }) => ({ start: positionAt(from), end: positionAt(to), text }))
-  }
-  const linesOf = (matches: readonly TextMatch[]): LineRange[] => {
-    const positionAt = positionFinder(haystack, within.from)
-    return matches.map(({ from, to }) => {
-      const { line } = positionAt(from)
-      return { from: line, to: line + haystack.slice(from, to - 1).split('\n').length }
-    })
-  }
-  const subject = within.to - within.from === document.lineCount ? document.name : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
-
+  const clean = (text: string, replaced?: LineRange) => (literal.exact ? text : stripPastedAnchors(context, file, text, replaced))
+  const haystackOf = ({ from, to }: LineRange): Haystack => ({ text: document.text(from, to), firstLine: from })
+  const subject = sizeOf(within) === document.lineCount ? document.name : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
+  const newText = literal.newText.replaceAll('\r\n', '\n')
   let oldText = literal.oldText.replaceAll('\r\n', '\n')
-  let newText = literal.newText.replaceAll('\r\n', '\n')
-  if (!literal.exact && !haystack.includes(oldText)) oldText = stripPastedAnchors(context, file, oldText, within)
+  let haystack = haystackOf(document.narrow(within, oldText))
+  if (!haystack.text.includes(oldText)) {
+    haystack = haystackOf(within)
+    oldText = clean(oldText, within)
+  }
+
   // Without replace_all, matches that overlap each other compete as well.
-  const offsets = findAll(haystack, oldText, literal.all ? oldText.length : 1, literal.all ? MOST_REPLACEMENTS + 1 : 1000)
-  const matchesAt = (some: readonly number[]) => some.map((from) => ({ from, to: from + oldText.length, text: newText }))
-
+  const offsets = findAll(haystack.text, oldText, literal.all ? oldText.length : 1, literal.all ? MOST_REPLACEMENTS + 1 : MOST_RIVALS_COUNTED)
   if (offsets.length > MOST_REPLACEMENTS) throw new LineworkError('TOO_LARGE', `old_string occurs over ${MOST_REPLACEMENTS} times in ${subject}. Narrow it with \`in\`.`)
-  if (offsets.length > 1 && !literal.all) {
-    const times = offsets.length === 1000 ? '1000 or more' : offsets.length
-    const rivals = linesOf(matchesAt(offsets.slice(0, MOST_RIVALS_SHOWN))).map(({ from, to }) => ({ from, to: Math.min(to, from + 3) }))
-    throw refusal('AMBIGUOUS_MATCH', `old_string occurs ${times} times in ${subject}. Pick one with \`in\` and its anchor, quote more, or set replace_all.`, file, rivals)
+  const matches = offsets.map((from) => ({ from, to: from + oldText.length, text: newText }))
+  const [first, ...rivals] = toSpans(haystack, matches.slice(0, MOST_RIVALS_SHOWN)).map(linesOf)
+  if (first && (literal.all || rivals.length === 0)) {
+    const text = clean(newText, first)
+    return toSpans(haystack, text === newText ? matches : matches.map(({ from, to }) => ({ from, to, text })))
   }
-  if (offsets.length > 0) {
-    if (!literal.exact) newText = stripPastedAnchors(context, file, newText, linesOf(matchesAt(offsets.slice(0, 1)))[0])
-    return toSpans(matchesAt(offsets))
+  if (first) {
+    const times = `${offsets.length}${offsets.length === MOST_RIVALS_COUNTED ? ' or more' : ''}`
+    const starts = [first, ...rivals].map(({ from, to }) => ({ from, to: Math.min(to, from + 3) }))
+    throw refusal('AMBIGUOUS_MATCH', `old_string occurs ${times} times in ${subject}. Pick one with \`in\` and its anchor, quote more, or set replace_all.`, file, starts)
   }
 
-  const loose = literal.exact ? undefined : matchLoosely(haystack, oldText, stripPastedAnchors(context, file, newText))
+  const loose = literal.exact ? undefined : matchLoosely(haystack.text, oldText, clean(newText))
   if (loose) {
     context.note("old_string matched only loosely (blanks or look-alike marks differ). Outside the part that you changed, the file's own characters were kept.")
-    return toSpans([loose])
+    return toSpans(haystack, [loose])
   }
-  const nearest = nearestLines(document.lines(within.from, within.to), oldText)
-  const shown = nearest ?? { from: 0, to: Math.min(within.to - within.from, 10) }
+  const nearest = nearestLines(haystack.text.split('\n'), oldText)
+  const shown = nearest ?? { from: 0, to: Math.min(sizeOf(within), 10) }
   throw refusal('NO_MATCH', `old_string is not in ${subject}.${nearest ? ' The nearest rows follow.' : ''}`, file, [{ from: within.from + shown.from, to: within.from + shown.to }])
+}
+
+function toSpans({ text, firstLine }: Haystack, matches: readonly TextMatch[]): Span[] {
+  // Two finders, because competing matches may overlap and each finder only goes forward.
+  const [startAt, endAt] = [positionFinder(text, firstLine), positionFinder(text, firstLine)]
+  return matches.map((match) => ({ start: startAt(match.from), end: endAt(match.to), text: match.text }))
+}
+
+export function linesOf({ start, end }: Span): LineRange {
+  return { from: start.line, to: Math.max(start.line + 1, end.line + Math.sign(end.column)) }
 }
 
 function findAll(haystack: string, needle: string, stride: number, most: number): number[] {

@@ -6,11 +6,14 @@ import { LineworkError } from '../errors.ts'
 import type { LineRange } from '../text/mapping.ts'
 import { count, escapeRegExp } from '../text/words.ts'
 
+/** A line number, a colon and an anchor. */
+const LONGEST_PREFIX = 16
+
 /** Strips prefixes that were plainly pasted, and refuses where it cannot tell. `replaced` are the lines that the text takes over from. */
 export function stripPastedAnchors(context: AnchorContext, { document, view }: SeenFile, text: string, replaced?: LineRange): string {
   const { separator } = context.settings
-  if (!text.includes(separator)) return text
   const prefix = new RegExp(`^(?:\\d+:)?([A-Za-z0-9]{2,6})${escapeRegExp(separator)}`)
+  if (!hasLineStarting(text, prefix, separator)) return text
   const lines = text.split('\n')
   let liveLines: Map<number, number> | undefined
   const suspects = lines.flatMap((line, index) => {
@@ -34,4 +37,13 @@ export function stripPastedAnchors(context: AnchorContext, { document, view }: S
   for (const { index, rest } of suspects) lines[index] = rest
   context.note(`Removed the pasted anchor from ${count(suspects.length, 'line')} of your text.`)
   return lines.join('\n')
+}
+
+/** Looks only just before each separator, which in a long text is far quicker than splitting it. */
+function hasLineStarting(text: string, prefix: RegExp, separator: string): boolean {
+  for (let at = text.indexOf(separator); at !== -1; at = text.indexOf(separator, at + 1)) {
+    const lead = text.slice(Math.max(0, at - LONGEST_PREFIX), at + separator.length)
+    if (prefix.test(lead.slice(lead.lastIndexOf('\n') + 1))) return true
+  }
+  return false
 }

@@ -6,7 +6,7 @@ import type { FileChange, Plan } from '../journal/plan.ts'
 import { Draft } from './draft.ts'
 import { indentUnit, shiftLines } from './indent.ts'
 import { interpret, splitText, type Destination, type Item, type Operation } from './items.ts'
-import { findSpans } from './literal.ts'
+import { findSpans, linesOf } from './literal.ts'
 import { stripPastedAnchors } from './pasted.ts'
 
 export interface EditContext extends AnchorContext {
@@ -61,17 +61,17 @@ class Planner {
   async add(file: SeenFile, operation: Operation): Promise<void> {
     const context = this.#context
     const draft = this.#draftOf(file)
-    const linesOf = (text: string, from: number, to: number) => splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
+    const typedLines = (text: string, from: number, to: number) => splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
     switch (operation.kind) {
       case 'replace': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: linesOf(operation.text, from, to) }, { typed: true })
+        return draft.splice({ from, to, lines: typedLines(operation.text, from, to) }, { typed: true })
       }
       case 'delete':
         return draft.splice({ ...resolveRange(context, file, operation.range), lines: [] })
       case 'insert': {
         const at = this.#locate(file, operation.destination)
-        return draft.splice({ from: at, to: at, lines: linesOf(operation.text, at - 1, at + 1) }, { typed: true, side: operation.destination.side })
+        return draft.splice({ from: at, to: at, lines: typedLines(operation.text, at - 1, at + 1) }, { typed: true, side: operation.destination.side })
       }
       case 'indent': {
         const { from, to } = resolveRange(context, file, operation.range)
@@ -88,8 +88,7 @@ class Planner {
     const within = operation.range ? resolveRange(this.#context, file, operation.range) : { from: 0, to: file.document.lineCount }
     const spans = findSpans(this.#context, file, within, { ...operation, exact: this.#exact })
     if (file.view.isBlank) {
-      const matches = spans.slice(0, 10).map(({ start, end }) => ({ from: start.line, to: end.line + 1 }))
-      throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, matches)
+      throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, spans.slice(0, 10).map(linesOf))
     }
     this.#draftOf(file).replaceSpans(spans)
   }

@@ -42,8 +42,8 @@ export function utf8Content(text: string): Content {
 function inFileStyle(context: AnchorContext, { document }: SeenFile, given: string): Revision {
   const { content } = document
   const text = content.bom ? given.replace(/^\ufeff/, '') : given
-  if (text.includes('\r\n') || !hasCarriageReturn(content)) {
-    return relate(content, new Content(Buffer.concat([content.bytes.subarray(0, content.bomLength), document.encode(text)])))
+  if (!hasCarriageReturn(content) || text.includes('\r\n')) {
+    return relate(content, new Content(document.encode(content.bom ? `\ufeff${text}` : text), content))
   }
   const lines = text.split('\n')
   const finalNewline = lines.at(-1) === ''
@@ -54,7 +54,7 @@ function inFileStyle(context: AnchorContext, { document }: SeenFile, given: stri
 }
 
 function hasCarriageReturn(content: Content): boolean {
-  return content.bytes.includes(content.bomLength === 2 ? '\r' : '\r\n')
+  return content.bytes.includes('\r') && (content.bomLength === 2 || content.bytes.includes('\r\n'))
 }
 
 function relate(before: Content, content: Content): Revision {

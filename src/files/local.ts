@@ -58,7 +58,7 @@ export class LocalFiles implements FilePort {
     try {
       const bytes = readFileSync(descriptor)
       const cached = this.#contents.get(path)
-      return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes))
+      return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes, cached))
     } finally {
       closeSync(descriptor)
     }

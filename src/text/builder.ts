@@ -56,7 +56,7 @@ export class RevisionBuilder {
   finish(finalNewline = !this.#base.lacksFinalNewline): Revision {
     if (finalNewline) this.#closeLine()
     else if (this.#endingLength > 0 && !this.#lastIsKeptBlank) this.#pieces.push(this.#pieces.pop()!.subarray(0, -this.#endingLength))
-    const content = new Content(Buffer.concat([this.#base.bytes.subarray(0, this.#base.bomLength), ...this.#pieces]))
+    const content = new Content(Buffer.concat([this.#base.bytes.subarray(0, this.#base.bomLength), ...this.#pieces]), this.#base)
     return { content, kept: this.#kept }
   }
 

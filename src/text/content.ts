@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { dataViewOf, fingerprint } from './fingerprint.ts'
+import { firstIndex } from './mapping.ts'
 
 export type Ending = '' | '\n' | '\r\n'
 export type MarkedEncoding = 'utf-8' | 'utf-16le' | 'utf-16be'
@@ -22,16 +23,18 @@ export class Content {
   #fingerprints: Float64Array | undefined
   #digest: string | undefined
 
-  constructor(bytes: Buffer) {
+  /** `relative` is another version of the file. It only saves work: lines that the two share are not split and hashed again. */
+  constructor(bytes: Buffer, relative?: Content) {
     this.bytes = bytes
     this.bom = bomOf(bytes)
     this.bomLength = this.bom === undefined ? 0 : this.bom === 'utf-8' ? 3 : 2
     this.#unitSize = this.bomLength === 2 ? 2 : 1
+    if (relative && relative.#starts && relative.bom === this.bom && (bytes.length - relative.bytes.length) % this.#unitSize === 0) this.#inherit(relative)
   }
 
   /** The byte offset of each line, then the file's length. */
   get starts(): Uint32Array {
-    return (this.#starts ??= this.#findStarts())
+    return (this.#starts ??= this.#findStarts(this.bomLength, this.bytes.length))
   }
 
   get lineCount(): number {
@@ -45,12 +48,13 @@ export class Content {
 
   /** One for each line's text. Endings are left out: a line stays itself when only its ending changes. */
   get fingerprints(): Float64Array {
-    if (this.#fingerprints) return this.#fingerprints
+    return (this.#fingerprints ??= this.#fillFingerprints(new Float64Array(this.lineCount), 0, this.lineCount))
+  }
+
+  /** The line that holds the byte at `offset`; past the end, the last line. */
+  lineAt(offset: number): number {
     const { starts } = this
-    const bytes = dataViewOf(this.bytes)
-    const fingerprints = new Float64Array(this.lineCount)
-    for (let line = 0; line < fingerprints.length; line++) fingerprints[line] = fingerprint(bytes, starts[line]!, this.textEnd(line))
-    return (this.#fingerprints = fingerprints)
+    return Math.max(0, firstIndex(this.lineCount, (line) => starts[line]! > offset) - 1)
   }
 
   /** The bytes of lines `from` up to `to`, with their endings. */
@@ -94,15 +98,16 @@ export class Content {
     return this.bom === 'utf-16le' ? this.bytes.readUInt16LE(offset) : this.bytes.readUInt16BE(offset)
   }
 
-  #findStarts(): Uint32Array {
-    const { bytes } = this
+  /** The starts of the lines between two byte offsets at which lines start, then `to`. */
+  #findStarts(from: number, to: number): Uint32Array {
+    const bytes = this.bytes.subarray(0, to)
     const size = this.#unitSize
-    let starts = new Uint32Array(16 + (bytes.length >>> 5))
+    let starts = new Uint32Array(16 + ((to - from) >>> 5))
     let found = 0
-    starts[found++] = this.bomLength
-    for (let at = bytes.indexOf(LINE_FEED); at !== -1; at = bytes.indexOf(LINE_FEED, at + 1)) {
+    starts[found++] = from
+    for (let at = bytes.indexOf(LINE_FEED, from); at !== -1; at = bytes.indexOf(LINE_FEED, at + 1)) {
       const unitStart = at & -size
-      if (size === 2 && (unitStart + 2 > bytes.length || this.#unitAt(unitStart) !== LINE_FEED)) continue
+      if (size === 2 && (unitStart + 2 > to || this.#unitAt(unitStart) !== LINE_FEED)) continue
       if (found + 2 > starts.length) {
         const grown = new Uint32Array(starts.length * 2)
         grown.set(starts)
@@ -110,8 +115,37 @@ export class Content {
       }
       starts[found++] = unitStart + size
     }
-    if (starts[found - 1]! < bytes.length) starts[found++] = bytes.length
+    if (starts[found - 1]! < to) starts[found++] = to
     return starts.subarray(0, found)
+  }
+
+  #fillFingerprints(fingerprints: Float64Array, from: number, to: number): Float64Array {
+    const { starts } = this
+    const bytes = dataViewOf(this.bytes)
+    for (let line = from; line < to; line++) fingerprints[line] = fingerprint(bytes, starts[line]!, this.textEnd(line))
+    return fingerprints
+  }
+
+  /** Takes over what `relative` knows of the lines in the bytes that both begin and end with. */
+  #inherit(relative: Content): void {
+    const { starts, lineCount } = relative
+    const shift = this.bytes.length - relative.bytes.length
+    const { head, tail } = sharedEnds(relative.bytes, this.bytes)
+    const headLines = relative.lineAt(head)
+    // The line break above an inherited line has to be shared too.
+    const tailFrom = Math.min(lineCount, relative.lineAt(relative.bytes.length - tail + this.#unitSize) + 1)
+    const middle = this.#findStarts(starts[headLines]!, starts[tailFrom]! + shift)
+    const tailAt = headLines + middle.length - 1
+    const inherited = new Uint32Array(tailAt + lineCount - tailFrom + 1)
+    inherited.set(starts.subarray(0, headLines))
+    inherited.set(middle, headLines)
+    for (let line = tailFrom; line <= lineCount; line++) inherited[tailAt + line - tailFrom] = starts[line]! + shift
+    this.#starts = inherited
+    if (!relative.#fingerprints) return
+    const fingerprints = new Float64Array(this.lineCount)
+    fingerprints.set(relative.#fingerprints.subarray(0, headLines))
+    fingerprints.set(relative.#fingerprints.subarray(tailFrom), tailAt)
+    this.#fingerprints = this.#fillFingerprints(fingerprints, headLines, tailAt)
   }
 }
 
@@ -122,4 +156,16 @@ function bomOf(bytes: Buffer): MarkedEncoding | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le'
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be'
   return undefined
+}
+
+/** How many bytes both begin with and, of the rest, end with: exact only to a chunk, never too many. */
+function sharedEnds(left: Buffer, right: Buffer): { head: number; tail: number } {
+  const most = Math.min(left.length, right.length)
+  const size = most > 64 * 1024 ? 4096 : 1 + (most >>> 4)
+  const isShared = (leftAt: number, rightAt: number) => left.compare(right, rightAt, rightAt + size, leftAt, leftAt + size) === 0
+  let head = 0
+  let tail = 0
+  while (head + size <= most && isShared(head, head)) head += size
+  while (head + tail + size <= most && isShared(left.length - tail - size, right.length - tail - size)) tail += size
+  return { head, tail }
 }

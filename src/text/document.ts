@@ -1,6 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
 import type { Content } from './content.ts'
+import type { LineRange } from './mapping.ts'
 
 interface Codec {
   readonly name: string
@@ -73,6 +74,17 @@ export class Document {
   /** Lines `from` up to `to`, each ending as LF. */
   text(from = 0, to = this.lineCount): string {
     return this.#codec.decode(this.content.slice(from, to)).replaceAll('\r\n', '\n')
+  }
+
+  /** Narrows `range` to lines that hold every occurrence of `text`, by searching the bytes for its longest line. Empty if it has none. */
+  narrow(range: LineRange, text: string): LineRange {
+    const lines = text.split('\n')
+    const needle = this.#codec.encode(lines.reduce((longest, line) => (line.length > longest.length ? line : longest)))
+    const bytes = this.content.slice(range.from, range.to)
+    const first = bytes.indexOf(needle)
+    if (first === -1) return { from: range.from, to: range.from }
+    const lineAt = (offset: number) => this.content.lineAt(this.content.starts[range.from]! + offset)
+    return { from: Math.max(range.from, lineAt(first) - lines.length), to: Math.min(range.to, lineAt(bytes.lastIndexOf(needle)) + lines.length) }
   }
 
   /** Refuses text that the file's encoding cannot hold, rather than write `?` or U+FFFD. */

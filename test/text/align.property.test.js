@@ -77,3 +77,17 @@ test('lines that differ in one character have different fingerprints', () => {
   const lines = Array.from({ length: 300_000 }, (_, index) => `  const value${index % 1000} = compute(${Math.floor(index / 1000)})\n`)
   assert.equal(new Set(new Content(Buffer.from(lines.join(''))).fingerprints).size, lines.length)
 })
+
+test('content that inherits from a relative has the same lines and fingerprints as content read afresh', () => {
+  for (const seed of seeds(4000)) {
+    const random = seeded(seed)
+    const make = (most) => Buffer.from(Array.from({ length: random.below(most) }, () => random.pick([97, 0, 10, 10, 13])))
+    const bom = Buffer.from(random.pick([[], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]]))
+    const [head, tail] = [make(20), make(20)]
+    const relative = new Content(Buffer.concat([bom, head, make(4), tail]))
+    const bytes = Buffer.concat([bom, head, make(4), tail])
+    assert.equal(relative.fingerprints.length, relative.lineCount)
+    const [inheriting, fresh] = [new Content(bytes, relative), new Content(bytes)]
+    assert.deepEqual([[...inheriting.starts], inheriting.fingerprints], [[...fresh.starts], fresh.fingerprints], `seed ${seed}`)
+  }
+})
