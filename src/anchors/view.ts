@@ -23,6 +23,7 @@ interface ViewState {
   readonly seams: readonly number[]
   readonly wasRead: boolean
   readonly encoding?: string | undefined
+  readonly inode?: string | undefined
   readonly idle?: View['idle']
 }
 
@@ -39,6 +40,8 @@ export class View {
   wasRead = false
   /** The encoding that the session named. */
   encoding: string | undefined
+  /** The file's device and inode when last seen, by which a rename is told from another file with the same bytes. */
+  inode: string | undefined
   /** The last call that changed nothing, and how often in a row it came. */
   idle: { readonly call: string; readonly times: number } | undefined
   #marks: Int32Array
@@ -61,6 +64,7 @@ export class View {
     view.#seams = state.seams
     view.wasRead = state.wasRead
     view.encoding = state.encoding
+    view.inode = state.inode
     view.idle = state.idle
     if (stored.digest !== content.digest) {
       view.#followOutside(expandSketch(new Float64Array(new Uint8Array(stored.sketch).buffer), state.lineCount, content.fingerprints), content)
@@ -70,8 +74,8 @@ export class View {
 
   /** The state alone; `sketch` goes with it. */
   serialize(): string {
-    const { wasRead, encoding, idle } = this
-    return JSON.stringify({ lineCount: this.#marks.length, marks: this.#markRuns(), retired: this.#retired, seams: this.#seams, wasRead, encoding, idle } satisfies ViewState)
+    const { wasRead, encoding, inode, idle } = this
+    return JSON.stringify({ lineCount: this.#marks.length, marks: this.#markRuns(), retired: this.#retired, seams: this.#seams, wasRead, encoding, inode, idle } satisfies ViewState)
   }
 
   sketch(): Uint8Array {

@@ -53,7 +53,8 @@ export class Desk {
     if (opened) return opened
     requireReadable(this.call.access, path)
     const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
-    const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot.content))
+    const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot))
+    view.inode = inodeOf(snapshot)
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
     if (document.encoding === options.encoding) view.encoding = options.encoding
     const file = { path, snapshot, document, view }
@@ -93,16 +94,21 @@ export class Desk {
     throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path, or create it with write.`)
   }
 
-  /** A file with the very bytes of one that has vanished was renamed outside, and brings its anchors along. */
-  async #firstView(content: Content): Promise<View> {
+  /** A file with the inode and the bytes of one that has vanished was renamed outside, and brings its anchors along. */
+  async #firstView(snapshot: FileSnapshot): Promise<View> {
+    const { content } = snapshot
     for (const former of this.memory.pathsWith(content)) {
       const view = stateOf(await this.call.files.read(former)) ? undefined : this.memory.find(former, content)
-      if (!view) continue
+      if (!view || view.inode !== inodeOf(snapshot)) continue
       this.memory.place(former, undefined)
       return view
     }
     return new View(content)
   }
+}
+
+function inodeOf({ version }: FileSnapshot): string {
+  return version.split(':', 2).join(':')
 }
 
 /** For `catch`, where a file that cannot be shown is no reason to fail. */

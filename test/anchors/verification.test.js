@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { renameSync, symlinkSync } from 'node:fs'
+import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
@@ -115,6 +115,13 @@ test("an anchor of another file, or of another session, never resolves", async (
   await project.anchors('right.py')
   assert.match((await project.refused('ANCHOR_WRONG_FILE', 'edit', replacing(left, 'new', 'right.py'))).text, /belongs to left\.py/)
   await project.as('stranger').refused('ANCHOR_UNKNOWN', 'edit', replacing(left, 'new', 'left.py'))
+})
+
+test('an anchor of a deleted file does not pass to another file with the same bytes', async (context) => {
+  const project = await scratch(context, { 'left.py': 'same\n', 'right.py': 'same\n' })
+  const [left] = await project.anchors('left.py')
+  rmSync(project.path('left.py'))
+  await project.refused('ANCHOR_WRONG_FILE', 'edit', replacing(left, 'new', 'right.py'))
 })
 
 test('two edits that arrive together, one through a symlink, both land', async (context) => {
