@@ -87,8 +87,13 @@ export function findEntries(store: Store, clause: string, ...values: (string | n
 }
 
 /** The entry that took a reverted one back. */
-export function reverterOf(store: Store, { id }: Pick<Entry, 'id'>): Entry {
-  return findEntries(store, "id > ? AND state IN ('done', 'reverted') AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id LIMIT 1", id, id)[0]!
+export function reverterOf(store: Store, entry: Pick<Entry, 'id'>): Entry {
+  return revertersOf(store, entry, 1)[0]!
+}
+
+/** There is more than one only where the undo of a turn went back past that of another: see turns.ts. */
+export function revertersOf(store: Store, { id }: Pick<Entry, 'id'>, limit = -1): Entry[] {
+  return findEntries(store, "id > ? AND kind != 'change' AND state IN ('done', 'reverted') AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id LIMIT ?", id, id, limit)
 }
 
 interface ChangeRow {

@@ -1,6 +1,6 @@
 /** The journal by the user's turns. A turn's entries are its own and those of its subagents. */
 import type { Store } from '../store/store.ts'
-import { findEntries, reverterOf, type Entry, type LeadTurn } from './entries.ts'
+import { findEntries, reverterOf, revertersOf, type Entry, type LeadTurn } from './entries.ts'
 
 /** The turns of a session that changed files, newest first. */
 export function turnsOf(store: Store, session: string): number[] {
@@ -13,16 +13,28 @@ export function entriesOfTurn(store: Store, { session, turn }: LeadTurn): Entry[
 }
 
 /**
- * The entries to revert so that nothing is left of a turn. A change and its undos and redos form a chain, of which
- * only the last link can be reverted. It is wanted if both the turn's own links and the whole chain are odd in number.
+ * The entries to revert so that nothing is left of a turn. A change and its undos and redos form a chain. It is wanted if
+ * the turn's own links are odd in number and the first of them is in effect.
  */
 export function standingEntries(store: Store, entries: readonly Entry[]): Entry[] {
   const own = new Set(entries.map((entry) => entry.id))
-  const standing = new Map<number, Entry>()
-  for (const first of entries.filter((entry) => !entry.reverts.some((id) => own.has(id)))) {
+  const chains = entries.filter((entry) => !entry.reverts.some((id) => own.has(id))).map((first) => {
     const chain = [first]
     while (chain.at(-1)!.state === 'reverted') chain.push(reverterOf(store, chain.at(-1)!))
-    if (chain.length % 2 === 1 && chain.filter((link) => own.has(link.id)).length % 2 === 1) standing.set(chain.at(-1)!.id, chain.at(-1)!)
+    return chain
+  })
+  const members = new Set(chains.flat().map((link) => link.id))
+  const standing = new Map<number, Entry>()
+  for (const chain of chains) {
+    if (chain.filter((link) => own.has(link.id)).length % 2 === 0 || !isInEffect(store, chain[0]!)) continue
+    // The last link is the one to revert, unless that would move another turn's changes too. Then it is the last one short of that with the same effect.
+    const shared = chain.findIndex((link, index) => index > 0 && link.reverts.some((id) => !members.has(id)))
+    const target = chain.slice(0, shared === -1 ? undefined : shared).findLast((_, index) => index % 2 === 0)!
+    standing.set(target.id, target)
   }
   return [...standing.values()]
+}
+
+function isInEffect(store: Store, entry: Entry): boolean {
+  return entry.state === 'done' || revertersOf(store, entry).every((reverter) => !isInEffect(store, reverter))
 }
