@@ -30,6 +30,7 @@ export interface Entry extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneF
   readonly kind: 'change' | 'undo' | 'redo'
   /** The entries that it takes back: none for a change, several for the undo of a whole turn. */
   readonly reverts: readonly number[]
+  readonly revertsTurn: number | null
   readonly state: 'pending' | 'done' | 'reverted' | 'failed'
 }
 
@@ -54,9 +55,9 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
   const columns = (state: FileState | undefined) => [state?.content.digest ?? null, state?.kind === 'file' ? state.mode : null]
   return store.syncedTransaction(() => {
     const id = store.run(
-      "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
+      "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, reverts_turn, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
       now, origin.session, origin.turn ?? null, lead.session, lead.turn ?? null, origin.tool,
-      plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), tag, JSON.stringify({ makeFolders, pruneFolders }),
+      plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), plan.reverts?.turn ?? null, tag, JSON.stringify({ makeFolders, pruneFolders }),
     )
     for (const { before } of plan.changes) if ('content' in before) saveBody(store, now, before.content)
     for (const change of plan.changes) {
@@ -82,7 +83,7 @@ export function finishEntry(store: Store, id: number, state: 'done' | 'failed'):
 /** `clause` is the SQL after WHERE, with a `?` for each value. */
 export function findEntries(store: Store, clause: string, ...values: (string | number)[]): Entry[] {
   return store
-    .all<Omit<Entry, 'makeFolders' | 'pruneFolders' | 'reverts'> & { folders: string; reverts: string }>(`SELECT * FROM entries WHERE ${clause}`, ...values)
+    .all<Omit<Entry, 'makeFolders' | 'pruneFolders' | 'reverts'> & { folders: string; reverts: string }>(`SELECT *, reverts_turn AS revertsTurn FROM entries WHERE ${clause}`, ...values)
     .map(({ folders, reverts, ...row }) => Object.assign(row, { reverts: JSON.parse(reverts) as number[] }, JSON.parse(folders) as Pick<Entry, 'makeFolders' | 'pruneFolders'>))
 }
 

@@ -19,8 +19,8 @@ export interface Plan {
   readonly pruneFolders?: readonly string[]
   /** Modes for the folders that the plan turns out to need. */
   readonly folderModes?: readonly Folder[]
-  /** The entries that this plan takes back. */
-  readonly reverts?: { readonly ids: readonly number[]; readonly as: 'undo' | 'redo' }
+  /** The entries that this plan takes back and, if they are all that stands of a turn, its number. */
+  readonly reverts?: { readonly ids: readonly number[]; readonly as: 'undo' | 'redo'; readonly turn?: number }
 }
 
 /** Gives, for each change of the plan, the file that its `kept` lines come from. */

@@ -16,7 +16,8 @@ export function entriesOfTurn(store: Store, { session, turn }: LeadTurn): Entry[
  * The entries to revert so that nothing is left of a turn. A change and its undos and redos form a chain. It is wanted if
  * the turn's own links are odd in number and the first of them is in effect.
  */
-export function standingEntries(store: Store, entries: readonly Entry[]): Entry[] {
+export function standingEntries(store: Store, turn: LeadTurn): Entry[] {
+  const entries = entriesOfTurn(store, turn)
   const own = new Set(entries.map((entry) => entry.id))
   const chains = entries.filter((entry) => !entry.reverts.some((id) => own.has(id))).map((first) => {
     const chain = [first]
@@ -27,6 +28,8 @@ export function standingEntries(store: Store, entries: readonly Entry[]): Entry[
   const standing = new Map<number, Entry>()
   for (const chain of chains) {
     if (chain.filter((link) => own.has(link.id)).length % 2 === 0 || !isInEffect(store, chain[0]!)) continue
+    // Where this turn only undid an earlier one's change, taking that earlier turn back is no reason to bring it back.
+    if (chain.some((link) => (link.revertsTurn ?? Infinity) < turn.turn)) continue
     // The last link is the one to revert, unless that would move another turn's changes too. Then it is the last one short of that with the same effect.
     const shared = chain.findIndex((link, index) => index > 0 && link.reverts.some((id) => !members.has(id)))
     const target = chain.slice(0, shared === -1 ? undefined : shared).findLast((_, index) => index % 2 === 0)!

@@ -16,12 +16,12 @@ CREATE TABLE views (
 );
 CREATE INDEX views_by_digest ON views (session, digest);
 
--- The journal: one entry a call. An undo or redo "reverts" others, a JSON list: one, or those of a whole turn.
+-- The journal: one entry a call. An undo or redo "reverts" others, a JSON list: one, or those of "reverts_turn".
 -- "lead_session" and "lead_turn" are the user's turn that the call served: its own, unless it came from a subagent.
 CREATE TABLE entries (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, finished INTEGER,
   session TEXT NOT NULL, turn INTEGER, lead_session TEXT NOT NULL, lead_turn INTEGER, tool TEXT NOT NULL,
-  kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts TEXT NOT NULL, reverts_turn INTEGER,
   state TEXT NOT NULL CHECK (state IN ('pending', 'done', 'reverted', 'failed')),
   tag TEXT NOT NULL, folders TEXT NOT NULL
 );

@@ -37,7 +37,8 @@ export async function listChanges(call: Call): Promise<string> {
 
 async function changesOfTurn(desk: Desk, turn: number): Promise<TurnChanges> {
   const { call } = desk
-  const entries = entriesOfTurn(call.store, { session: call.session.id, turn })
+  const lead = { session: call.session.id, turn }
+  const entries = entriesOfTurn(call.store, lead)
   const stories = netChanges(entries.map(({ id }) => pastEntry(call.store, id)!.files))
   const files: ChangedFile[] = []
   for (const steps of stories.slice(0, MOST_FILES)) files.push(await summarize(desk, steps))
@@ -45,7 +46,7 @@ async function changesOfTurn(desk: Desk, turn: number): Promise<TurnChanges> {
   return {
     turn,
     ...(prompt && { prompt: clip(prompt.replace(/\s+/g, ' '), LONGEST_PROMPT) }),
-    isUndone: entries.length > 0 && standingEntries(call.store, entries).length === 0,
+    isUndone: entries.length > 0 && standingEntries(call.store, lead).length === 0,
     totalFiles: stories.length,
     files,
     shellFiles: shellFilesOf(call, turn),

@@ -32,13 +32,14 @@ export async function undoTurn(call: Call, input: string): Promise<string> {
 async function planTurn({ call, nameOf }: Desk, wanted: number | undefined): Promise<{ turn: number; plan: Plan; shellFiles: string[] }> {
   const { store, session } = call
   for (const turn of changedTurns(call).filter((candidate) => candidate === (wanted ?? candidate))) {
-    const entries = entriesOfTurn(store, { session: session.id, turn })
-    const standing = standingEntries(store, entries)
+    const lead = { session: session.id, turn }
     const shellFiles = shellFilesOf(call, turn)
-    if (entries.length === 0) return { turn, plan: { changes: [] }, shellFiles }
+    if (entriesOfTurn(store, lead).length === 0) return { turn, plan: { changes: [] }, shellFiles }
+    const standing = standingEntries(store, lead)
     if (standing.length === 0) continue
     try {
-      return { turn, plan: await planUndo(store, call.files, standing, nameOf), shellFiles }
+      const plan = await planUndo(store, call.files, standing, nameOf)
+      return { turn, plan: { ...plan, reverts: { ...plan.reverts!, turn } }, shellFiles }
     } catch (error) {
       // Without its places: rows served with a refusal would count as seen by the model.
       const { code, message } = explainError(error)
