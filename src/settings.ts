@@ -1,6 +1,8 @@
 import * as v from 'valibot'
 import { LineworkError } from './errors.ts'
 
+export const MOST_FUZZ = 20
+
 const flag = (initial: boolean, description: string) => v.optional(v.pipe(v.boolean(), v.description(description)), initial)
 const whole = (initial: number, most: number, description: string) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most), v.description(description)), initial)
@@ -20,6 +22,13 @@ export const settingsSchema = v.strictObject({
   require_line_content: flag(false, "An edit must quote each anchor with its row's text."),
   encodings: v.optional(v.pipe(v.record(v.pipe(v.string(), v.nonEmpty()), v.string()), v.description('Encodings of files that are not UTF-8, by glob.')), {}),
   syntax_check: flag(true, 'Report a syntax error that a change introduces.'),
+  patch: v.optional(
+    v.strictObject({
+      fuzz: whole(2, MOST_FUZZ, 'Context lines that may differ at each end of a hunk.'),
+      strict: flag(false, "Refuse a hunk whose header miscounts its lines, rather than recount it."),
+    }),
+    {},
+  ),
   backstory: v.optional(
     v.strictObject({
       record: flag(true, 'Store the prompt behind each change, and show it.'),
@@ -34,6 +43,7 @@ export const settingsSchema = v.strictObject({
       files: flag(true, 'read, write and edit.'),
       grep: flag(true, 'grep.'),
       undo: flag(true, 'undo_last_edit.'),
+      patch: flag(true, 'patch_apply, patch_dry_run, patch_reverse and patch_stat.'),
       backstory: flag(true, 'backstory and backstory_remember.'),
     }),
     {},

@@ -32,6 +32,24 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: () => import('./grep.ts'),
   },
+  patch: {
+    usage: 'patch apply|dry-run|reverse|stat PATCH, or undo [FILE] [OPTIONS] [--root DIR] [--json]',
+    summary:
+      'Apply a patch whole or not at all, or take it back. The same as dsh-patch. With - as PATCH, it comes from standard input. ' +
+      'It exits with 0 when done, 1 when not applied, 2 on wrong usage, and 3 when files were skipped.',
+    options: {
+      '--dry-run': 'Check everything, and write nothing.',
+      '--fuzz N': 'Context lines that may differ at each end of a hunk. Default: 2.',
+      '--recount': "Trust a hunk's body where its header miscounts it.",
+      '--strict-sha': 'Refuse a file that does not match its index line.',
+      '-p, --strip N': 'Drop N leading folders from each name. Default: work the prefixes out.',
+      '-R, --reverse': 'Apply the patch backwards.',
+      '--out FILE': 'Where reverse writes. Default: standard output.',
+      '--undo-file FILE': 'Where apply writes its undo file. Default: .dsh-patch-undo.json in the root.',
+      '--no-undo': 'Write no undo file.',
+    },
+    load: () => import('./patch.ts'),
+  },
   log: {
     usage: 'log [PATH] [-n N] [--before ID] [--session ID] [--root DIR] [--json]',
     summary: 'List recorded changes: when, who, the prompt and the files. The newest comes first. With PATH, only those of that file or folder.',

@@ -87,6 +87,11 @@ export class Document {
     return { from: Math.max(range.from, lineAt(first) - lines.length), to: Math.min(range.to, lineAt(bytes.lastIndexOf(needle)) + lines.length) }
   }
 
+  /** All of it, with its BOM and its own endings: what `encode` turns back into the same bytes. */
+  verbatim(): string {
+    return this.#codec.decode(this.content.bytes)
+  }
+
   /** Refuses text that the file's encoding cannot hold, rather than write `?` or U+FFFD. */
   encode(text: string): Buffer {
     const codec = this.#codec

@@ -2,6 +2,7 @@ import type * as v from 'valibot'
 import type { Settings } from '../settings.ts'
 import { edit } from './edit.ts'
 import { grep } from './grep.ts'
+import { patchApply, patchDryRun, patchReverse, patchStat } from './patch.ts'
 import { read } from './read.ts'
 import type { Tool } from './tool.ts'
 import { undoLastEdit } from './undo.ts'
@@ -13,6 +14,10 @@ const catalog = {
   write,
   edit,
   undo_last_edit: undoLastEdit,
+  patch_apply: patchApply,
+  patch_dry_run: patchDryRun,
+  patch_reverse: patchReverse,
+  patch_stat: patchStat,
 }
 
 /** The value that each tool gives a program. */

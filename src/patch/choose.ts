@@ -1,0 +1,133 @@
+/** Decides, among the places that fit a hunk, whether it is to be applied, is already there, or is in doubt. */
+import { sizeOf, type LineRange } from '../text/mapping.ts'
+import { findFits, fitAt, linesOf, sideOf, type Fit, type Side } from './locate.ts'
+import type { PatchHunk } from './model.ts'
+import { loosen, type Sheet } from './sheet.ts'
+
+/** Line numbers tell two places apart only if one is this many times farther from where the hunk should be. */
+const CLEARLY_FARTHER = 3
+/** In lines of context that differ. Only whole ones count against the fuzz. */
+const COST = { loose: 0.001, awayFromEdge: 0.5, otherFunction: 1.25 }
+
+export type Verdict =
+  | { readonly kind: 'apply' | 'already'; readonly fit: Fit }
+  | { readonly kind: 'ambiguous'; readonly places: readonly LineRange[] }
+  | { readonly kind: 'missing'; readonly hint?: string }
+
+export interface Search {
+  readonly sheet: Sheet
+  readonly fuzz: number
+  /** The lines between the hunks before and after this one. Places outside count only if there is none inside. */
+  readonly window: LineRange
+  /** How far the neighbouring hunks lie from their line numbers. */
+  readonly shifts: readonly number[]
+}
+
+interface Candidate extends Fit {
+  readonly cost: number
+  /** Lines from where it should be; 0 for a hunk with no numbers. */
+  readonly distance: number
+}
+
+export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
+  const { sheet } = search
+  const sides = { old: sideOf(hunk.rows, '-'), new: sideOf(hunk.rows, '+') }
+  const hintLines = hunk.hint === undefined ? undefined : findHint(search, hunk.hint)
+  if (hintLines?.length === 0) return { kind: 'missing', hint: hunk.hint! }
+  const isNumbered = hunk.oldStart !== undefined
+  const expected = isNumbered ? search.shifts.map((shift) => hunk.oldStart! + sides.old.above.length + shift) : undefined
+  // With no context, only the header can say where a hunk belongs.
+  const hasContext = sides.old.above.length + sides.old.below.length > 0
+  const stated = hasContext ? undefined : (expected ?? (sides.old.core.length > 0 ? undefined : hintLines?.map((line) => line + 1)))
+
+  const candidatesFor = (side: Side, isResult: boolean): Candidate[] => {
+    const starts = hunk.atEnd ? [sheet.lineCount - side.below.length - side.core.length] : isResult || side.core.length === 0 ? stated : undefined
+    const fuzz = isResult && !isNumbered ? Math.min(1, search.fuzz) : search.fuzz
+    const fits = starts ? [...new Set(starts)].flatMap((from) => fitAt(sheet, side, from, fuzz) ?? []) : findFits(sheet, side, fuzz)
+    // A removed line that reads otherwise now must not pass for one that is gone.
+    const proven = isResult ? fits.filter((fit) => fit.isSnug && linesOf(side).length > 0) : fits
+    const rated = proven.map((fit) => ({ ...fit, cost: costOf(hunk, side, fit, sheet), distance: expected ? Math.min(...expected.map((line) => Math.abs(line - fit.from))) : 0 }))
+    return hintLines ? firstUnder(hintLines, rated) : rated
+  }
+  const isInWindow = (fit: Fit) => fit.from >= search.window.from && fit.to <= search.window.to
+  const sameLines = linesOf(sides.old).join('\n') === linesOf(sides.new).join('\n') && sides.old.core.length === sides.new.core.length
+  let old = candidatesFor(sides.old, false)
+  let result = sameLines ? [] : candidatesFor(sides.new, true)
+  if (sheet.lineCount === 0 && linesOf(sides.old).length === 0) return { kind: 'apply', fit: fitAt(sheet, sides.old, 0, 0)! }
+  if (old.some(isInWindow) || result.some(isInWindow)) [old, result] = [old.filter(isInWindow), result.filter(isInWindow)]
+  if (hunk.heading && old.length + result.length > 1) [old, result] = [old.map(byHeading(hunk, sides.old, sheet)), result.map(byHeading(hunk, sides.new, sheet))]
+  return weigh(bestOf(old), bestOf(result), sides.old, isNumbered)
+}
+
+/** Of the best places for each side. */
+function weigh(old: readonly Candidate[], result: readonly Candidate[], side: Side, isNumbered: boolean): Verdict {
+  const [toApply, done] = [old[0], result[0]]
+  const apply: Verdict = !toApply ? { kind: 'missing' } : old.length > 1 ? { kind: 'ambiguous', places: old } : { kind: 'apply', fit: toApply }
+  if (!done) return apply
+  const already: Verdict = { kind: 'already', fit: done }
+  if (!toApply) return already
+  const doubt: Verdict = { kind: 'ambiguous', places: [toApply, done] }
+  const advantage = done.cost - toApply.cost
+
+  if (toApply.from <= done.to + side.below.length && done.from <= toApply.to + side.below.length && old.length === 1) {
+    // Two readings of the same lines. The one that accounts for more of them is the likelier.
+    const moreLines = sizeOf(toApply) - sizeOf(done)
+    const likelier = moreLines + advantage > 0 ? apply : already
+    if (Math.abs(advantage) >= COST.awayFromEdge) return advantage * (moreLines + advantage) > 0 ? likelier : doubt
+    if (!isNumbered || side.above.length === 0 || side.below.length === 0) return moreLines === 0 && advantage === 0 ? doubt : likelier
+    if (toApply.distance === done.distance) return likelier
+    return toApply.distance === 0 ? apply : done.distance === 0 ? already : doubt
+  }
+  // Two places. The context and the line numbers must not disagree about them.
+  if (isClearlyNearer(toApply, done)) return advantage >= 0 ? apply : doubt
+  if (isClearlyNearer(done, toApply)) return advantage <= 0 ? already : doubt
+  if (advantage > 0 || (advantage === 0 && !isNumbered)) return apply
+  return advantage < 0 && isNumbered ? already : doubt
+}
+
+const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * CLEARLY_FARTHER < far.distance
+
+/** The best place, and any that neither context nor line numbers tell from it. */
+function bestOf(candidates: readonly Candidate[]): Candidate[] {
+  const sorted = candidates.toSorted((left, right) => left.cost - right.cost || left.distance - right.distance)
+  return sorted.filter((candidate) => candidate.cost === sorted[0]!.cost && !isClearlyNearer(sorted[0]!, candidate))
+}
+
+/** A diff program gives less context at one end only where the file ends. */
+function costOf({ oldStart, isPart }: PatchHunk, { above, below }: Side, fit: Fit, sheet: Sheet): number {
+  const missesTop = oldStart === 0 && above.length < below.length && fit.from > above.length
+  const missesBottom = oldStart !== undefined && below.length < above.length && fit.to + below.length < sheet.lineCount
+  return fit.misses + fit.loose * COST.loose + (!isPart && (missesTop || missesBottom) ? COST.awayFromEdge : 0)
+}
+
+/** Git's default rule: the heading is the start of the nearest line above the hunk that begins with a letter, `_` or `$`. */
+function byHeading({ heading }: PatchHunk, side: Side, sheet: Sheet): (candidate: Candidate) => Candidate {
+  return (candidate) => {
+    for (let line = candidate.from - side.above.length - 1; line >= 0; line--) {
+      if (sheet.loose[line]!.startsWith(heading!.trimEnd())) return candidate
+      if (/^[A-Za-z_$]/.test(sheet.line(line)!)) break
+    }
+    return { ...candidate, cost: candidate.cost + COST.otherFunction }
+  }
+}
+
+/** The lines that read as the hint does or, failing that, hold it. */
+function findHint({ sheet, window }: Search, hint: string): readonly number[] {
+  const loose = loosen(hint)
+  let lines = sheet.find(loose)
+  if (lines.length === 0) lines = sheet.loose.flatMap((text, line) => (sheet.spend(1), text.includes(loose) ? [line] : []))
+  const ahead = lines.filter((line) => line >= window.from)
+  return ahead.length > 0 ? ahead : lines
+}
+
+/** For each line of the hint, the first of the best places that follow it. */
+function firstUnder(hintLines: readonly number[], candidates: readonly Candidate[]): Candidate[] {
+  const chosen: Candidate[] = []
+  let next = candidates.length - 1
+  let best: Candidate | undefined
+  for (const line of hintLines.toReversed()) {
+    for (; next >= 0 && candidates[next]!.to > line; next--) if (!best || candidates[next]!.cost <= best.cost) best = candidates[next]
+    if (best && best !== chosen.at(-1)) chosen.push(best)
+  }
+  return chosen.toReversed()
+}

@@ -1,0 +1,94 @@
+/**
+ * A parsed patch. Its text is held as byte strings, one character a byte (Latin-1), so that any encoding passes through unchanged.
+ * Paths are ordinary strings.
+ */
+import { LineworkError } from '../errors.ts'
+
+export interface PatchHunk {
+  /** The one-based line of the patch at which it starts. */
+  readonly patchLine: number
+  /** Zero-based indexes of its first old and first new line. A bare `@@` has neither. */
+  readonly oldStart?: number | undefined
+  readonly newStart?: number | undefined
+  /** What follows a numbered header: the diff program's guess at the enclosing function. */
+  readonly heading?: string | undefined
+  /** What follows a bare `@@`: a line that the hunk lies under. */
+  readonly hint?: string | undefined
+  /** It must reach the end of the file. */
+  readonly atEnd?: boolean | undefined
+  /** It was cut out of a longer hunk, so uneven context does not mean that the file ends. */
+  readonly isPart?: boolean | undefined
+  /** Each is a sign (space, `-` or `+`), the text, and its ending. One that was marked "No newline" has none. */
+  readonly rows: readonly string[]
+}
+
+export interface BinaryHunk {
+  readonly method: 'literal' | 'delta'
+  readonly size: number
+  readonly deflated: Buffer
+}
+
+/** `uncopy` is the inverse of `copy`: it removes `oldPath` if the hunks turn it back into `newPath`. */
+export type PatchAction = 'edit' | 'create' | 'delete' | 'rename' | 'copy' | 'uncopy'
+
+export interface FilePatch {
+  readonly patchLine: number
+  /** The files of one commit all read the tree as it was before that commit. */
+  readonly commit: number
+  readonly action: PatchAction
+  /** In an edit the two may differ, as after `diff -u f.orig f`; then the one that exists is meant. */
+  readonly oldPath: string
+  readonly newPath: string
+  /** Git's modes, such as "100755". */
+  readonly oldMode?: string | undefined
+  readonly newMode?: string | undefined
+  /** Blob ids from the `index` line, often shortened. */
+  readonly oldId?: string | undefined
+  readonly newId?: string | undefined
+  readonly hunks: readonly PatchHunk[]
+  /** With no `forward`, the patch only says that the file differs. */
+  readonly binary?: { readonly forward?: BinaryHunk | undefined; readonly backward?: BinaryHunk | undefined } | undefined
+  /** A delete that does not say what the file holds. */
+  readonly blind?: boolean | undefined
+}
+
+export interface Patch {
+  readonly format: 'unified' | 'begin-patch'
+  readonly files: readonly FilePatch[]
+  /** Repairs that were made, and what was passed over. */
+  readonly notes: readonly string[]
+}
+
+export const LINK_MODE = '120000'
+export const EXECUTABLE_MODE = '100755'
+export const PLAIN_MODE = '100644'
+
+export const toBytes = (byteString: string): Buffer => Buffer.from(byteString, 'latin1')
+export const toText = (byteString: string): string => toBytes(byteString).toString()
+
+export function endingOf(line: string): string {
+  return line.endsWith('\n') ? (line.endsWith('\r\n') ? '\r\n' : '\n') : ''
+}
+
+export function withoutEnding(line: string): string {
+  return line.slice(0, line.length - endingOf(line).length)
+}
+
+/** Not `trim`, which would take a byte of a UTF-8 character for a no-break space. */
+export function unpadded(line = ''): string {
+  return line.replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, '')
+}
+
+export function malformed(patchLine: number, problem: string): LineworkError {
+  return new LineworkError('PATCH_MALFORMED', `Patch line ${patchLine}: ${problem}`)
+}
+
+/** The path by which results name a file. */
+export function pathOf(file: FilePatch): string {
+  return file.action === 'delete' || file.action === 'uncopy' ? file.oldPath : file.newPath
+}
+
+/** The bytes of a file's rows that have one of the `signs`. */
+export function rowBytes(file: FilePatch, signs: string): Buffer {
+  return toBytes(file.hunks.flatMap(({ rows }) => rows.filter((row) => signs.includes(row[0]!))).join(''))
+}

@@ -1,0 +1,72 @@
+/** The paths of a patch or an undo file. They come from elsewhere, so none may leave the root, pass through a symlink or enter `.git`. */
+import { dirname, resolve } from 'node:path'
+import { LineworkError } from '../errors.ts'
+import type { Access } from '../files/access.ts'
+import { ancestorsOf, displayPath, isInside } from '../files/paths.ts'
+import type { FilePort, Snapshot } from '../files/port.ts'
+
+export class PatchPaths {
+  /** The real folder that the names start from. */
+  readonly base: string
+  readonly #root: string
+  readonly #files: FilePort
+  readonly #access: Access
+  readonly #realFolders = new Map<string, boolean>()
+  readonly #underLinks = new Set<string>()
+
+  /** A `base` outside the root must be one that the caller may write. */
+  constructor({ root, files, access }: { root: string; files: FilePort; access: Access }, base = root) {
+    const denial = isInside(root, base) ? undefined : access.denial(base)
+    if (denial) throw denial
+    this.base = base
+    this.#root = isInside(root, base) ? root : base
+    this.#files = files
+    this.#access = access
+  }
+
+  readonly nameOf = (path: string): string => displayPath(this.base, path)
+
+  /** The sandbox's own verdict is left to the commit, so that a read-only session can still look. */
+  resolve(name: string): string {
+    const path = resolve(this.base, name)
+    if (name.includes('\0') || !isInside(this.#root, path)) throw new LineworkError('OUTSIDE_ROOT', `${name} is outside the root ${this.#root}. Use a path inside it, or a wider root.`)
+    const denial = this.#access.denial(path)
+    if (denial && denial.code !== 'SANDBOX_DENIED') throw denial
+    return path
+  }
+
+  /** A path under a symlink reads as absent. Whether it may be used is for `linkProblem` to say. */
+  readonly read = async (path: string): Promise<Snapshot> => {
+    if (await this.#isReal(path)) return this.#files.read(path)
+    this.#underLinks.add(path)
+    return { kind: 'absent' }
+  }
+
+  /** A path may lie under a symlink only if the same change removes that link. `kindAfter` says what that change leaves at a path. */
+  async linkProblem(path: string, kindAfter: (path: string) => 'file' | 'symlink' | 'absent' | undefined): Promise<LineworkError | undefined> {
+    let isBlocked = this.#underLinks.has(path)
+    for (const folder of ancestorsOf(path)) {
+      if (folder.length <= this.#root.length) break
+      const kind = kindAfter(folder)
+      if (kind === 'symlink' && kindAfter(path) !== 'absent') return this.#throughLink(path)
+      if (isBlocked && kind && !this.#underLinks.has(folder) && (await this.#files.read(folder)).kind === 'symlink') isBlocked = false
+    }
+    return isBlocked ? this.#throughLink(path) : undefined
+  }
+
+  /** The folders that deleting `path` may leave empty. */
+  foldersAbove(path: string): string[] {
+    return [...ancestorsOf(path)].filter((folder) => folder.length > this.base.length && isInside(this.base, folder))
+  }
+
+  #throughLink(path: string): LineworkError {
+    return new LineworkError('OUTSIDE_ROOT', `${this.nameOf(path)} passes through a symlink. Name the real path.`)
+  }
+
+  async #isReal(path: string): Promise<boolean> {
+    if (!this.#files.isLocal) return (await this.#files.resolve(path, 'keep')) === path
+    const folder = dirname(path)
+    if (!this.#realFolders.has(folder)) this.#realFolders.set(folder, (await this.#files.resolve(folder, 'follow')) === folder)
+    return this.#realFolders.get(folder)!
+  }
+}

@@ -1,0 +1,47 @@
+/** The files as a patch leaves them, held in memory over the files as they were read. */
+import { sameState, stateOf, type FileState, type Snapshot } from '../files/port.ts'
+import type { FileChange } from '../journal/plan.ts'
+import type { Run } from '../text/mapping.ts'
+import type { PatchPaths } from './paths.ts'
+
+export interface TreeFile extends FileState {
+  /** The path on disk that it comes from, and the lines of that file that live on. No runs means that it is untouched. */
+  readonly origin?: { readonly path: string; readonly kept?: readonly Run[] } | undefined
+}
+
+export class Tree {
+  readonly #paths: PatchPaths
+  readonly #snapshots = new Map<string, Snapshot>()
+  readonly #changed = new Map<string, TreeFile | undefined>()
+
+  constructor(paths: PatchPaths) {
+    this.#paths = paths
+  }
+
+  async get(path: string): Promise<TreeFile | undefined> {
+    if (!this.#snapshots.has(path)) this.#snapshots.set(path, await this.#paths.read(path))
+    if (this.#changed.has(path)) return this.#changed.get(path)
+    const state = stateOf(this.#snapshots.get(path)!)
+    return state && { kind: state.kind, mode: state.mode, content: state.content, origin: { path } }
+  }
+
+  /** The path must have been read with `get`. */
+  set(path: string, file: TreeFile | undefined): void {
+    this.#changed.set(path, file)
+  }
+
+  readonly kindAfter = (path: string): FileState['kind'] | 'absent' | undefined => (this.#changed.has(path) ? (this.#changed.get(path)?.kind ?? 'absent') : undefined)
+
+  changes(): FileChange[] {
+    const changes = [...this.#changed].map(([path, file]): FileChange => {
+      const before = this.#snapshots.get(path)!
+      if (!file) return { path, before, after: undefined, kept: [] }
+      const { origin, ...after } = file
+      const { lineCount } = origin && !origin.kept ? after.content : { lineCount: 0 }
+      const kept = origin?.kept ?? (lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : [])
+      return { path, before, after, kept, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
+    })
+    const renameSources = new Set(changes.map((change) => change.renamedFrom))
+    return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
+  }
+}
