@@ -1,6 +1,6 @@
 /** Decides, among the places that fit a hunk, whether it is to be applied, is already there, or is in doubt. */
 import { sizeOf, type LineRange } from '../text/mapping.ts'
-import { findFits, fitAt, linesOf, sideOf, type Fit, type Side } from './locate.ts'
+import { findFits, fitAt, isTelling, linesOf, sideOf, type Fit, type Side } from './locate.ts'
 import type { PatchHunk } from './model.ts'
 import { loosen, type Sheet } from './sheet.ts'
 
@@ -22,6 +22,8 @@ export interface Search {
   /** How far the neighbouring hunks lie from their line numbers. */
   readonly shifts: readonly number[]
 }
+
+type Sides = Readonly<Record<'old' | 'new', Side>>
 
 interface Candidate extends Fit {
   readonly cost: number
@@ -56,33 +58,46 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   if (sheet.lineCount === 0 && linesOf(sides.old).length === 0) return { kind: 'apply', fit: fitAt(sheet, sides.old, 0, 0)! }
   if (old.some(isInWindow) || result.some(isInWindow)) [old, result] = [old.filter(isInWindow), result.filter(isInWindow)]
   if (hunk.heading && old.length + result.length > 1) [old, result] = [old.map(byHeading(hunk, sides.old, sheet)), result.map(byHeading(hunk, sides.new, sheet))]
-  return weigh(bestOf(old), bestOf(result), sides.old, isNumbered)
+  return weigh(bestOf(old), bestOf(result), sides, hunk)
 }
 
 /** Of the best places for each side. */
-function weigh(old: readonly Candidate[], result: readonly Candidate[], side: Side, isNumbered: boolean): Verdict {
+function weigh(old: readonly Candidate[], result: readonly Candidate[], sides: Sides, hunk: PatchHunk): Verdict {
   const [toApply, done] = [old[0], result[0]]
   const apply: Verdict = !toApply ? { kind: 'missing' } : old.length > 1 ? { kind: 'ambiguous', places: old } : { kind: 'apply', fit: toApply }
   if (!done) return apply
   const already: Verdict = { kind: 'already', fit: done }
   if (!toApply) return already
-  const doubt: Verdict = { kind: 'ambiguous', places: [toApply, done] }
-  const advantage = done.cost - toApply.cost
+  const reach = Math.max(sides.old.above.length, sides.old.below.length)
+  const areSameLines = toApply.from <= done.to + reach && done.from <= toApply.to + reach && old.length === 1
+  const winner = (areSameLines ? chooseReading : chooseBetweenPlaces)(toApply, done, hunk, sides)
+  return winner === toApply ? apply : winner === done ? already : { kind: 'ambiguous', places: [toApply, done] }
+}
 
-  if (toApply.from <= done.to + side.below.length && done.from <= toApply.to + side.below.length && old.length === 1) {
-    // Two readings of the same lines. The one that accounts for more of them is the likelier.
-    const moreLines = sizeOf(toApply) - sizeOf(done)
-    const likelier = moreLines + advantage > 0 ? apply : already
-    if (Math.abs(advantage) >= COST.awayFromEdge) return advantage * (moreLines + advantage) > 0 ? likelier : doubt
-    if (!isNumbered || side.above.length === 0 || side.below.length === 0) return moreLines === 0 && advantage === 0 ? doubt : likelier
-    if (toApply.distance === done.distance) return likelier
-    return toApply.distance === 0 ? apply : done.distance === 0 ? already : doubt
+/** The same lines can be read as before the hunk or as after it. The reading that accounts for more of them is the likelier. */
+function chooseReading(toApply: Candidate, done: Candidate, hunk: PatchHunk, sides: Sides): Candidate | undefined {
+  const advantage = done.cost - toApply.cost
+  const lead = sizeOf(toApply) - sizeOf(done) + advantage
+  const likelier = lead > 0 ? toApply : lead < 0 ? done : undefined
+  if (Math.abs(advantage) >= COST.awayFromEdge) {
+    const leavesRemovedLines = likelier === done && sizeOf(toApply) > 0 && sizeOf(done) > 0 && (toApply.to <= done.from || done.to <= toApply.from)
+    return advantage * lead > 0 && !leavesRemovedLines ? likelier : undefined
   }
-  // Two places. The context and the line numbers must not disagree about them.
-  if (isClearlyNearer(toApply, done)) return advantage >= 0 ? apply : doubt
-  if (isClearlyNearer(done, toApply)) return advantage <= 0 ? already : doubt
-  if (advantage > 0 || (advantage === 0 && !isNumbered)) return apply
-  return advantage < 0 && isNumbered ? already : doubt
+  if (hunk.oldStart === undefined || sides.old.above.length === 0 || sides.old.below.length === 0 || toApply.distance === done.distance) return likelier
+  const inPlace = [toApply, done].find((candidate) => candidate.distance === 0)
+  // Among equal lines, such as blanks, a longer match is no evidence.
+  const changed = new Set((likelier === toApply ? sides.old : sides.new).core.map((line) => line.text).filter(isTelling))
+  if (changed.size > 1) return likelier === toApply && inPlace === done ? done : likelier
+  return inPlace
+}
+
+/** One place looks as before the hunk, and another as after it. The context and the line numbers must not disagree about them. */
+function chooseBetweenPlaces(toApply: Candidate, done: Candidate, hunk: PatchHunk): Candidate | undefined {
+  const advantage = done.cost - toApply.cost
+  if (hunk.oldStart === undefined) return advantage > 0 || (advantage === 0 && (hunk.hint === undefined || toApply.from < done.from)) ? toApply : undefined
+  if (isClearlyNearer(toApply, done)) return advantage >= 0 ? toApply : undefined
+  if (isClearlyNearer(done, toApply)) return advantage <= 0 ? done : undefined
+  return advantage > 0 ? toApply : advantage < 0 ? done : undefined
 }
 
 const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * CLEARLY_FARTHER < far.distance
@@ -90,7 +105,9 @@ const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * CLE
 /** The best place, and any that neither context nor line numbers tell from it. */
 function bestOf(candidates: readonly Candidate[]): Candidate[] {
   const sorted = candidates.toSorted((left, right) => left.cost - right.cost || left.distance - right.distance)
-  return sorted.filter((candidate) => candidate.cost === sorted[0]!.cost && !isClearlyNearer(sorted[0]!, candidate))
+  const best = sorted[0]!
+  // One more line of context is too little to outweigh the line numbers, where no place is exact.
+  return sorted.filter((candidate) => (candidate.cost === best.cost ? !isClearlyNearer(best, candidate) : best.misses > 0 && candidate.distance < best.distance))
 }
 
 /** A diff program gives less context at one end only where the file ends. */

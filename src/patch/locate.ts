@@ -36,7 +36,7 @@ export function sideOf(rows: readonly string[], sign: '-' | '+'): Side {
 export const linesOf = ({ above, core, below }: Side): string[] => [...above.toReversed(), ...core.map((line) => line.text), ...below]
 
 /** Blanks and brackets are everywhere, so they alone prove no place. */
-const isTelling = (text: string) => /[\w\x80-\xff]/.test(text)
+export const isTelling = (text: string) => /[\w\x80-\xff]/.test(text)
 
 /** Every place that fits, in order. A side without any line has none. */
 export function findFits(sheet: Sheet, side: Side, fuzz: number): Fit[] {

@@ -50,7 +50,10 @@ export function placeHunks(sheet: Sheet, hunks: readonly PatchHunk[], options: P
     const next = nextPlaced[index]
     const between = next ? { ...search, window: { from: search.window.from, to: fitOf(next)!.from }, shifts: [...search.shifts, shiftOf(next) ?? 0] } : search
     const retried = placement.verdict.kind === 'ambiguous' && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
-    const parts = (retried.verdict.kind === 'missing' && options.fuzz > 0 && placeInParts(retried, between)) || [retried]
+    // Context that differs may be a part of the hunk that is already there.
+    const isFuzzy = retried.verdict.kind === 'apply' && retried.verdict.fit.misses > 0
+    const split = options.fuzz > 0 && (isFuzzy || retried.verdict.kind === 'missing') ? placeInParts(retried, between) : undefined
+    const parts = split && (!isFuzzy || split.some((part) => part.verdict.kind === 'already')) ? split : [retried]
     search = following(search, parts.at(-1)!)
     return parts
   })

@@ -89,7 +89,9 @@ function readGitFile(reader: Reader, recount: boolean): Section {
   if (oldMode === SUBMODULE_MODE || newMode === SUBMODULE_MODE) throw submoduleChange(patchLine)
   if (![oldMode, newMode].every((mode) => mode === undefined || /^(?:100[0-7]{3}|120000)$/.test(mode))) throw malformed(patchLine, 'the file has an unknown mode. Use 100644, 100755 or 120000.')
 
-  const labels = isFileHeader(reader) ? ([readLabel(reader), readLabel(reader)] as const) : undefined
+  // A bare rename or mode change has no labels, so those that follow it may open a plain diff of another file.
+  const namesThisFile = [0, 1].some((ahead) => bothNames.includes(reader.peek(ahead)?.slice('+++ '.length).replace(/\t.*/s, '') ?? ''))
+  const labels = isFileHeader(reader) && (namesThisFile || fields.size === 0 || fields.has('index')) ? ([readLabel(reader), readLabel(reader)] as const) : undefined
   const binary = labels ? undefined : readBinary(reader)
   const hunks = binary ? [] : readHunks(reader, { recount, isGit: true })
   const moves = (['rename', 'copy'] as const).find((kind) => fields.has(`${kind} from`) && fields.has(`${kind} to`))
