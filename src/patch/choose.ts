@@ -83,10 +83,11 @@ function chooseReading(toApply: Candidate, done: Candidate, hunk: PatchHunk, sid
     const leavesRemovedLines = likelier === done && sizeOf(toApply) > 0 && sizeOf(done) > 0 && (toApply.to <= done.from || done.to <= toApply.from)
     return advantage * lead > 0 && !leavesRemovedLines ? likelier : undefined
   }
-  if (hunk.oldStart === undefined || sides.old.above.length === 0 || sides.old.below.length === 0 || toApply.distance === done.distance) return likelier
-  const inPlace = [toApply, done].find((candidate) => candidate.distance === 0)
-  // Among equal lines, such as blanks, a longer match is no evidence.
+  // One more blank or bracket is no evidence that a hunk is there.
   const changed = new Set((likelier === toApply ? sides.old : sides.new).core.map((line) => line.text).filter(isTelling))
+  const numbersHelp = hunk.oldStart !== undefined && sides.old.above.length > 0 && sides.old.below.length > 0 && toApply.distance !== done.distance
+  if (!numbersHelp) return likelier === done && changed.size === 0 ? undefined : likelier
+  const inPlace = [toApply, done].find((candidate) => candidate.distance === 0)
   if (changed.size > 1) return likelier === toApply && inPlace === done ? done : likelier
   return inPlace
 }

@@ -50,8 +50,9 @@ export function placeHunks(sheet: Sheet, hunks: readonly PatchHunk[], options: P
     const next = nextPlaced[index]
     const between = next ? { ...search, window: { from: search.window.from, to: fitOf(next)!.from }, shifts: [...search.shifts, shiftOf(next) ?? 0] } : search
     const retried = placement.verdict.kind === 'ambiguous' && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
-    // Context that differs may be a part of the hunk that is already there.
-    const isFuzzy = retried.verdict.kind === 'apply' && retried.verdict.fit.misses > 0
+    // Where its context differs or is lacking, a part of the hunk may be there already.
+    const { rows } = retried.hunk
+    const isFuzzy = retried.verdict.kind === 'apply' && (retried.verdict.fit.misses > 0 || rows[0]![0] !== ' ' || rows.at(-1)![0] !== ' ')
     const split = options.fuzz > 0 && (isFuzzy || retried.verdict.kind === 'missing') ? placeInParts(retried, between) : undefined
     const parts = split && (!isFuzzy || split.some((part) => part.verdict.kind === 'already')) ? split : [retried]
     search = following(search, parts.at(-1)!)
@@ -71,7 +72,7 @@ function placeAsStated(sheet: Sheet, hunks: readonly PatchHunk[], { isOriginal }
     if (!fit) return undefined
     const result = sideOf(hunk.rows, '+')
     isInDoubt ||= result.core.length > side.core.length && fitAt(sheet, result, fit.from, 0) !== undefined
-    isInDoubt ||= side.below.length < side.above.length && fit.to + side.below.length < sheet.lineCount
+    isInDoubt ||= side.below.length < Math.max(side.above.length, Number(side.core.some((line) => line.isContext))) && fit.to + side.below.length < sheet.lineCount
     placements.push({ hunk, number: index + 1, verdict: { kind: 'apply', fit } })
   }
   return !isInDoubt || isOriginal() ? placements : undefined
