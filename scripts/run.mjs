@@ -38,13 +38,14 @@ const tasks = {
   lint: [equipment('oxlint', 'bin', 'oxlint'), '--deny-warnings', ...words],
   typecheck: ['node_modules/typescript/bin/tsc'],
   test: ['--test', '--test-concurrency=2', '--test-timeout=300000', ...(words.length > 0 ? words : ['test/**/*.test.js'])],
+  'test:install': ['--test', ...words, 'test/install/installs.js'],
   demo: ['scripts/demo.mjs'],
   bench: ['bench/run.mjs', ...words],
 }
 
 install(root, '--ignore-scripts')
 install(harness)
-if (task !== 'lint' && task !== 'typecheck') pack()
+if (!['lint', 'typecheck', 'test:install'].includes(task)) pack()
 run(node, tasks[task], { env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) } })
 // The browser code has a configuration of its own: the DOM, and no Node.
 if (task === 'typecheck') run(node, [...tasks.typecheck, '--project', 'web'])

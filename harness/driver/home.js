@@ -23,16 +23,16 @@ export function tarball() {
 }
 
 /** Starts dsh so that it uses only `home`, and talks only to the scripted model. */
-export function spawnDsh(home, words, { cwd, modelUrl = 'http://127.0.0.1:9', env = {} } = {}) {
+export function spawnDsh(home, words, { cwd, modelUrl = 'http://127.0.0.1:9', env = {}, node = process.execPath } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|LINEWORK_|NODE_TEST)/.test(name))
-  const child = spawn(process.execPath, [dshEntry, ...words], {
+  const child = spawn(node, [dshEntry, ...words], {
     cwd,
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: 1_200_000,
     killSignal: 'SIGKILL',
     env: {
       ...Object.fromEntries(inherited),
-      PATH: [dirname(process.execPath), join(harness, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
+      PATH: [dirname(node), join(harness, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
       DSH_HOME: home,
       DSH_AGENTS_HOME: join(home, 'agents-home'),
       DSH_TELEMETRY_DISABLED: '1',
