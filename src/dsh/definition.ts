@@ -1,5 +1,5 @@
 /** One of our tools as the host defines one. Not through its `defineTool`, which would reject the slips that ours mend. */
-import { FsError, type FsErrorCode } from '@deepseek-ai/dsh-fs'
+import type { FsErrorCode } from '@deepseek-ai/dsh-fs'
 import type { ToolCallView, ToolDefinition } from '@deepseek-ai/dsh-tools'
 import { explainError } from '../errors.ts'
 import { plainSchema } from '../tools/json-schema.ts'
@@ -7,6 +7,7 @@ import { refuse, renderValue, runTool } from '../tools/run.ts'
 import type { Tool } from '../tools/tool.ts'
 import type { HostCalls } from './calls.ts'
 import { metaOf, withDiff } from './cards/meta.ts'
+import { FsError } from './packages.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 

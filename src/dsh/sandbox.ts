@@ -1,6 +1,6 @@
 /** The host's sandbox, for one call: its policy, escalation, and the rules that follow for our own writes. */
 import type { FsTarget, FsVersion } from '@deepseek-ai/dsh-fs'
-import * as sandbox from '@deepseek-ai/dsh-sandbox'
+import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
 import { LineworkError, messageOf } from '../errors.ts'
 import type { Access } from '../files/access.ts'
@@ -8,8 +8,9 @@ import { isInside } from '../files/paths.ts'
 import type { Confinement } from '../session/call.ts'
 import type { PlainSchema } from '../tools/json-schema.ts'
 import type { Context } from './host.ts'
+import { sandbox } from './packages.ts'
 
-export type Policy = sandbox.SandboxExecutionPolicy
+export type Policy = SandboxExecutionPolicy
 
 /** Who is calling: a tool execution, or just the agent where there is none. */
 export type Actor = Partial<ToolRunContext>

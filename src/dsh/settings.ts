@@ -1,10 +1,10 @@
 /** Linework's settings as the host keeps them: in `settings.yaml`, or on newer hosts in live fields of the plugin's configuration. */
 import type { SettingsNamespace } from '@deepseek-ai/dsh-settings'
-import Schema from '@deepseek-ai/schemastery'
 import { explainError, LineworkError, messageOf } from '../errors.ts'
 import { parseSettings, settingsSchema, type Settings } from '../settings.ts'
 import { plainSchema, type PlainSchema } from '../tools/json-schema.ts'
 import { PLUGIN_NAME, type Context } from './host.ts'
+import { Schema } from './packages.ts'
 
 const DEFAULTS = parseSettings({}, 'the defaults')
 

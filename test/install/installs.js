@@ -21,6 +21,12 @@ for (const [source, install] of Object.entries({ 'the tarball': tarballProject, 
   })
 }
 
+test('npm install --global puts working bins on the path', { skip: process.platform === 'win32' && 'there the bins are shell shims' }, async () => {
+  const prefix = temporaryFolder('global')
+  await npm(['install', '--global', '--prefix', prefix, await tarball()], prefix)
+  assert.doesNotMatch((await run(join(prefix, 'bin', 'linework'), ['doctor'], prefix, { LINEWORK_HOME: join(prefix, 'state') })).stdout, /^fail/m)
+})
+
 test('the tarball holds no sources or tests, and the licences of what it bundles', async () => {
   const [{ files }] = JSON.parse((await npm(['pack', '--dry-run', '--json', '--ignore-scripts', await tarball()], temporaryFolder('pack'))).stdout)
   assert.deepEqual(files.map((file) => file.path).filter((path) => !/^(dist\/|docs\/|README|LICENSE|CHANGELOG|package\.json|cordis\.patch\.yml)/.test(path)), [])

@@ -54,7 +54,10 @@ export async function useLibrary(project, node = process.execPath) {
 export async function usePlugin(home, node) {
   const folder = scratchFolder({ 'greet.py': SOURCE })
   const edit = ([grep]) => ({ tool: 'edit', args: { file_path: 'greet.py', edits: [{ replace: anchorOf(grep, '    return "hello"'), text: '    return "hallo"' }] } })
-  const { results } = await runHeadless({ home, node, workspace: folder.root, steps: [{ tool: 'grep', args: { pattern: 'hello' } }, edit] })
+  const steps = [{ tool: 'grep', args: { pattern: 'hello' } }, edit, { tool: 'read', args: { file_path: 'none' } }]
+  const { results, events } = await runHeadless({ home, node, workspace: folder.root, steps })
+  // The host keeps the code only of an error from its own copy of its package.
+  assert.equal(events.findLast((event) => event.type === 'tool/result').data.error.code, 'NOT_FOUND')
   assert.doesNotMatch(results[1].text, /Note:/)
   assert.match(folder.text('greet.py'), /hallo/)
 }
