@@ -65,7 +65,8 @@ export function describePlan({ changes }: Plan, nameOf: (path: string) => string
     const absent = { name, state: undefined }
     const standing = moved.has(path) ? undefined : before.get(path)
     const source = renamedFrom === undefined ? standing : before.get(renamedFrom)
-    const continues = after !== undefined && source?.kind === after.kind
+    // Git will not put a folder where a link was renamed away, but will where one was deleted.
+    const continues = after !== undefined && source?.kind === after.kind && (renamedFrom === undefined || after.kind === 'file')
     const ended = [...(renamedFrom !== undefined && standing ? [{ name, state: standing }] : []), ...(source && !continues ? [{ name: nameOf(renamedFrom ?? path), state: source }] : [])]
     const arrival = after && pair(continues ? { name: nameOf(renamedFrom ?? path), state: source } : absent, { name, state: after }, continues ? kept : [])
     return [...ended.map((version) => pair(version, { name: version.name, state: undefined }, [])), ...(arrival ? [arrival] : [])]
