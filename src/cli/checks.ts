@@ -1,6 +1,6 @@
 /** What `linework doctor` looks at. A check writes nothing in the project, and runs none of its code. */
 import { execFile } from 'node:child_process'
-import { accessSync, constants, existsSync, readdirSync } from 'node:fs'
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import manifest from '../../package.json' with { type: 'json' }
@@ -63,7 +63,9 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
 
 async function checkStore(root: string): Promise<Finding> {
   const folder = locateProject(root, defaultStateDirectory()).storeFolder
-  accessSync([folder, ...ancestorsOf(folder)].find(existsSync)!, constants.W_OK)
+  const nearest = [folder, ...ancestorsOf(folder)].find(existsSync)!
+  if (!statSync(nearest).isDirectory()) return { status: 'fail', detail: `${nearest} is not a folder. Set LINEWORK_HOME to one.` }
+  accessSync(nearest, constants.W_OK)
   if (!existsSync(folder)) return ok(`None yet. It will be in ${folder}.`)
   const store = new Store(folder)
   const inspect = async (): Promise<Finding> => {

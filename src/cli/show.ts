@@ -63,6 +63,13 @@ const SIGN_STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red',
 function rowsOfHunk(hunk: DiffHunk): Text[] {
   // A unified diff places an empty side by the line above it.
   const range = (line: number, count: number) => `${count === 0 ? line - 1 : line},${count}`
-  const rows = hunk.lines.map((line) => (line.startsWith(' ') ? line : paint(SIGN_STYLES[line[0]!]!, line)))
+  // Neighbours with one sign are painted together: a new file may have a million lines.
+  const rows: Text[] = []
+  for (let from = 0, to = 0; from < hunk.lines.length; from = to) {
+    const sign = hunk.lines[from]![0]!
+    while (hunk.lines[to]?.[0] === sign) to++
+    const text = hunk.lines.slice(from, to).join('\n')
+    rows.push(sign === ' ' ? text : paint(SIGN_STYLES[sign]!, text))
+  }
   return [paint('cyan', `@@ -${range(hunk.beforeLine, hunk.beforeCount)} +${range(hunk.afterLine, hunk.afterCount)} @@`), ...rows]
 }

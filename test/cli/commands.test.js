@@ -92,6 +92,8 @@ test('doctor reports each part, and names what is missing or broken', async () =
   assert.match(healthy.store, /^ok None yet/)
   assert.equal(existsSync(folder.stateDir), false)
 
+  assert.match((await examine({ LINEWORK_HOME: folder.path('a.txt') })).store, /^fail .*a\.txt is not a folder/)
+
   await linework(folder, ['call', 'write', '{"file_path":"b.txt","content":""}'])
   assert.match((await linework(folder, ['doctor'])).stdout, /^ok +store +1 change and \d+ KiB/m)
 

@@ -106,3 +106,33 @@ test("one change's number does not move the others of a turn that was undone as 
   await linework(project, ['redo', '3'])
   assert.deepEqual(Object.keys(project.tree()), ['a.txt', 'b.txt'])
 })
+
+test('an interrupted change is named and left alone, until a read recovers it', async (context) => {
+  const project = await scratch(context, {})
+  await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
+  // This is what a kill between the last rename and the final record leaves.
+  const { store } = openSite({ root: project.root, stateDir: project.stateDir })
+  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending'"), assert.fail).finally(() => store.close())
+
+  assert.match((await linework(project, ['log'])).stdout, /^#1 .*\(interrupted\)/)
+  assert.match((await linework(project, ['doctor'])).stdout, /^warn +store .*A change was interrupted/m)
+  assert.match((await linework(project, ['gc', '--days', '0'])).stdout, /undo copies were kept/)
+  assert.match((await linework(project, ['undo', '1'])).stderr, /#1 was interrupted/)
+  assert.match((await linework(project, ['read', 'a.txt'])).stdout, /it stands/)
+  await linework(project, ['undo', '1'])
+  assert.deepEqual(project.tree(), {})
+})
+
+test("another worktree's changes are not listed, and not undone", async (context) => {
+  const project = await scratch(context, {})
+  const git = (...words) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd: project.root, stdio: 'ignore' })
+  git('init')
+  git('commit', '--allow-empty', '--message=Start')
+  git('worktree', 'add', '../second')
+  await writeFromTerminal(project, 'a.txt', 'one\n')
+  const inSecond = (...words) => linework(project, words, { cwd: project.path('../second') })
+  assert.match((await inSecond('log')).stdout, /^No change is recorded/)
+  assert.match((await inSecond('undo')).stderr, /nothing to undo/)
+  assert.match((await inSecond('undo', '1')).stderr, /outside the root/)
+  assert.equal(project.text('a.txt'), 'one\n')
+})

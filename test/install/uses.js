@@ -32,6 +32,10 @@ export async function useBins(project, node) {
   await bin('linework', 'undo')
   assert.equal(folder.text('greet.py'), SOURCE)
 
+  writeFileSync(join(folder.base, 'greet.patch'), '--- a/greet.py\n+++ b/greet.py\n@@ -1,2 +1,2 @@\n-def greet():\n+def wave():\n     return "hello"\n')
+  await bin('dsh-patch', 'apply', join(folder.base, 'greet.patch'), '--no-undo')
+  assert.match(folder.text('greet.py'), /def wave/)
+
   const server = await connectMcp(folder, { bin: files.linework, node })
   assert.match((await server.call('grep', { pattern: 'hello' }).finally(server.close)).text, /\| {4}return "hello"/)
 }
