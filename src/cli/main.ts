@@ -74,6 +74,25 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     options: { '--session ID': 'Act as that session: without ID, take back its last undo.', ...HISTORY_ROOT },
     load: async () => (await import('./undo.ts')).commandFor('redo'),
   },
+  backstory: {
+    usage: 'backstory FILE[:LINE[-LINE]] [--history] [--root DIR] [--json]',
+    summary: "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
+    options: { '--history': 'Also list the earlier commits that changed them.', ...HISTORY_ROOT },
+    load: () => import('./backstory.ts'),
+  },
+  forget: {
+    usage: 'forget (--all | [--session ID] [--older-than AGE]) [--origins] [--everywhere] [--root DIR] [--json]',
+    summary: "Erase stored prompts and explanations. They go from the store's bytes too, and cannot be brought back.",
+    options: {
+      '--all': 'All of them.',
+      '--session ID': 'Those of that session and its subagents.',
+      '--older-than AGE': 'Those older than, say, 12h, 30d or 8w.',
+      '--origins': 'Also which turn wrote which line.',
+      '--everywhere': 'In the stores of all projects.',
+      ...HISTORY_ROOT,
+    },
+    load: () => import('./forget.ts'),
+  },
   gc: {
     usage: 'gc [--days N] [--root DIR] [--json]',
     summary: 'Drop old anchors and undo copies from the store. The log and the provenance stay.',

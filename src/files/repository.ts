@@ -5,6 +5,8 @@ import { ancestorsOf, realPath } from './paths.ts'
 export interface Repository {
   /** The top of the work tree. */
   readonly top: string
+  /** This worktree's own, with its HEAD and its index. */
+  readonly gitDirectory: string
   /** Git's common directory, which all worktrees of a repository share. */
   readonly commonDirectory: string
 }
@@ -16,7 +18,7 @@ export function findRepository(folder: string): Repository | undefined {
     if (!existsSync(marker)) continue
     const gitDirectory = statSync(marker).isFile() ? followPointer(marker, /^gitdir: /) : marker
     const pointer = join(gitDirectory, 'commondir')
-    if (existsSync(join(gitDirectory, 'HEAD'))) return { top, commonDirectory: realPath(existsSync(pointer) ? followPointer(pointer, /^/) : gitDirectory) }
+    if (existsSync(join(gitDirectory, 'HEAD'))) return { top, gitDirectory, commonDirectory: realPath(existsSync(pointer) ? followPointer(pointer, /^/) : gitDirectory) }
   }
   return undefined
 }

@@ -24,6 +24,8 @@ export interface CallOptions extends Site, Confinement {
   readonly turn: () => Turn | undefined
   /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
   readonly frontEnd?: FrontEnd | undefined
+  /** The session's changes to a real path that only the host's own log knows of, oldest first. */
+  readonly loggedChanges?: ((path: string) => Promise<{ turn: Turn; tool: string; time: number }[]>) | undefined
   readonly signal?: AbortSignal | undefined
 }
 

@@ -55,4 +55,22 @@ CREATE TABLE origins (
   id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER UNIQUE, time INTEGER NOT NULL,
   session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER
 );
+
+-- A file by its path in the main worktree, and its versions without their text: backstory/versions.ts. "head" is the one last seen.
+CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, head INTEGER);
+CREATE TABLE versions (
+  id INTEGER PRIMARY KEY, file INTEGER NOT NULL, digest TEXT NOT NULL, entry INTEGER, parent INTEGER, depth INTEGER NOT NULL,
+  line_count INTEGER NOT NULL, kept TEXT NOT NULL, lines BLOB NOT NULL
+);
+CREATE INDEX versions_by_digest ON versions (file, digest);
+CREATE INDEX versions_by_entry ON versions (entry) WHERE entry IS NOT NULL;
+CREATE TABLE marks (file INTEGER NOT NULL, hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (file, hash, version)) WITHOUT ROWID;
+CREATE TABLE signatures (hash INTEGER NOT NULL, file INTEGER NOT NULL, PRIMARY KEY (hash, file)) WITHOUT ROWID;
+
+-- backstory/explanations.ts. The REAL columns are line fingerprints.
+CREATE TABLE explanations (
+  id INTEGER PRIMARY KEY, file INTEGER NOT NULL, hash TEXT NOT NULL, count INTEGER NOT NULL, first_line REAL NOT NULL, above REAL NOT NULL, below REAL NOT NULL,
+  had_twin INTEGER NOT NULL, time INTEGER NOT NULL, session TEXT NOT NULL, front_end TEXT NOT NULL, text TEXT NOT NULL
+);
+CREATE INDEX explanations_by_file ON explanations (file);
 `

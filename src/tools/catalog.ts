@@ -1,5 +1,6 @@
 import type * as v from 'valibot'
 import type { Settings } from '../settings.ts'
+import { backstory, backstoryRemember } from './backstory.ts'
 import { edit } from './edit.ts'
 import { grep } from './grep.ts'
 import { patchApply, patchDryRun, patchReverse, patchStat } from './patch.ts'
@@ -18,6 +19,8 @@ const catalog = {
   patch_dry_run: patchDryRun,
   patch_reverse: patchReverse,
   patch_stat: patchStat,
+  backstory,
+  backstory_remember: backstoryRemember,
 }
 
 /** The value that each tool gives a program. */

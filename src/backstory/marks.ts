@@ -1,0 +1,71 @@
+/**
+ * Two indexes that lead from a file's text to the few versions worth comparing it with, however many there are. They only
+ * suggest: the comparison decides. Marks find the version in which a line was written; signatures find a file's former names.
+ */
+import type { Store } from '../store/store.ts'
+import type { LineRange } from '../text/mapping.ts'
+import { hashOf, lengthOf } from './essence.ts'
+import type { Version } from './versions.ts'
+
+const SHORTEST_MARKED = 3
+/** Of a longer run of new lines, only one line in this many is marked. */
+const SAMPLING = 8
+const MOST_MARKS = 256
+const VERSIONS_PER_MARK = 2
+/** A file's signature is the few lowest hashes of its lines. Most of them outlast an edit. */
+const SIGNATURE_SIZE = 4
+const SIGNATURE_PROBES = 32
+const MOST_RELATIVES = 64
+
+type EssenceOf = (line: number) => number
+
+/** Two neighbours make a mark even of lines that are common on their own. */
+const seamAbove = (essenceOf: EssenceOf, line: number) => (Math.imul(line > 0 ? hashOf(essenceOf(line - 1)) : 1, 31) + hashOf(essenceOf(line))) >>> 0
+
+export function saveMarks(store: Store, { id, file }: Version, written: readonly LineRange[], lineCount: number, essenceOf: EssenceOf): void {
+  const hashes = new Set<number>()
+  for (const { from, to } of written) {
+    hashes.add(seamAbove(essenceOf, from))
+    if (to < lineCount) hashes.add(seamAbove(essenceOf, to))
+    for (let line = from; line < to && hashes.size < MOST_MARKS; line++) {
+      const essence = essenceOf(line)
+      if (lengthOf(essence) >= SHORTEST_MARKED && (line - from < SAMPLING || hashOf(essence) % SAMPLING === 0)) hashes.add(hashOf(essence))
+    }
+    if (hashes.size >= MOST_MARKS) break
+  }
+  if (hashes.size > 0) store.run('INSERT OR IGNORE INTO marks SELECT ?, value, ? FROM json_each(?)', file, id, JSON.stringify([...hashes]))
+}
+
+/** The versions of a file in which any of `lines` may have been written, each with those lines. */
+export function findMarked(store: Store, file: number, essence: Float64Array, lines: readonly number[]): Map<number, number[]> {
+  const found = new Map<number, number[]>()
+  const essenceOf = (line: number) => essence[line]!
+  const sql = `SELECT version FROM marks WHERE file = ? AND hash = ? ORDER BY version DESC LIMIT ${VERSIONS_PER_MARK}`
+  for (const line of lines) {
+    const hashes = [hashOf(essence[line]!), seamAbove(essenceOf, line), ...(line + 1 < essence.length ? [seamAbove(essenceOf, line + 1)] : [])]
+    for (const { version } of hashes.flatMap((hash) => store.all<{ version: number }>(sql, file, hash))) {
+      if (!found.get(version)?.push(line)) found.set(version, [line])
+    }
+  }
+  return found
+}
+
+export function saveSignature(store: Store, file: number, essences: Float64Array, isWholeFile: boolean): void {
+  store.run('INSERT OR IGNORE INTO signatures SELECT value, ? FROM json_each(?)', file, lowestHashes(essences, isWholeFile ? SIGNATURE_SIZE : 1))
+}
+
+/** The files that have had lines in common with these. */
+export function findSimilar(store: Store, essences: Float64Array): { id: number; name: string }[] {
+  const sql = `SELECT id, name FROM files WHERE id IN (SELECT file FROM signatures WHERE hash IN (SELECT value FROM json_each(?)) LIMIT ${MOST_RELATIVES})`
+  return store.all(sql, lowestHashes(essences, SIGNATURE_PROBES))
+}
+
+/** As JSON. */
+function lowestHashes(essences: Float64Array, most: number): string {
+  const lowest: number[] = []
+  // The hash is in an essence's highest bits, so essences sort as their hashes do.
+  for (const essence of essences.toSorted()) {
+    if (lengthOf(essence) >= SHORTEST_MARKED && hashOf(essence) !== lowest.at(-1) && lowest.push(hashOf(essence)) === most) break
+  }
+  return JSON.stringify(lowest)
+}

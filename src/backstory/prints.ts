@@ -1,0 +1,54 @@
+/** What provenance keeps of a file: no text, but three numbers for each line. */
+import type { Content } from '../text/content.ts'
+import { isBinary } from '../text/document.ts'
+import { essencesOf } from './essence.ts'
+
+/** A larger file gets no provenance: each whole version of it would cost 6 MB for ever. */
+export const MOST_TRACKED_LINES = 250_000
+const MOST_TRACKED_BYTES = 32 * 1024 * 1024
+const LINES_PER_ORIGIN = 2 ** 20
+
+export interface Prints {
+  /** The fingerprint of each line's text. */
+  readonly exact: Float64Array
+  readonly essence: Float64Array
+}
+
+/** A file as it is now, of which the text is known too. */
+export interface PresentPrints extends Prints {
+  readonly content: Content
+}
+
+export interface TracedPrints extends Prints {
+  /** Each line's identity: the origin that wrote it and where it then stood. 0 means unknown. */
+  readonly births: Float64Array
+}
+
+export const birthOf = (origin: number, line: number): number => origin * LINES_PER_ORIGIN + line
+export const originOf = (birth: number): number => Math.floor(birth / LINES_PER_ORIGIN)
+
+export function printsOf(content: Content): PresentPrints {
+  return { content, exact: content.fingerprints, essence: essencesOf(content) }
+}
+
+export function isTrackable(content: Content): boolean {
+  return content.bytes.length <= MOST_TRACKED_BYTES && !isBinary(content) && content.lineCount <= MOST_TRACKED_LINES
+}
+
+/** Words that every file is full of. A line of nothing else could be anybody's. */
+const STOCK_WORDS = new Set(
+  `return null nil none undefined true false break continue else end endif fi done esac do try catch finally except pass default if err error e ok self this
+  throw raise begin then div span li ul p 0 1`.split(/\s+/),
+)
+
+export function hasOwnWords(content: Content, line: number): boolean {
+  const words = content.slice(line, line + 1).toString('latin1').replaceAll('\0', '').toLowerCase().match(/[\w\x80-\xff]+/g) ?? []
+  return words.some((word) => !STOCK_WORDS.has(word))
+}
+
+/** For each value, its index if it occurs once, else -1. */
+export function soleIndexes(values: Float64Array): Map<number, number> {
+  const indexes = new Map<number, number>()
+  values.forEach((value, index) => indexes.set(value, indexes.has(value) ? -1 : index))
+  return indexes
+}
