@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { runHeadless } from '../harness/driver/headless.js'
 import { homeWithPlugin } from '../harness/driver/home.js'
+import { initRepository } from '../test/backstory/repository.js'
 import { anchorOf } from '../test/support/rows.js'
 import { scratchFolder } from '../test/support/scratch.js'
 
@@ -17,6 +18,7 @@ export function greet(name: string, language: keyof typeof GREETINGS) {
 }
 `,
 })
+initRepository(project.root).commit('Greet in English and French (#12)\n\nThe shop opens in Paris next month.')
 const OLD_RETURN = "  return GREETINGS[language] + ', ' + name"
 const THEIR_RETURN = "  return GREETINGS[language] + ', ' + name.trim()"
 
@@ -43,9 +45,10 @@ step('The retry uses an anchor from the refusal, with no read.', (results) =>
   edit({ replace: anchorOf(results.at(-1), THEIR_RETURN), text: '  return `${GREETINGS[language]}, ${name.trim()}!`' }),
 )
 step('Undo takes back that call, and leaves the other changes.', () => ({ tool: 'undo_last_edit', args: {} }))
-step(`${FILE} on disk:`, () => ({ text: 'Added the German greeting.' }))
+step('Backstory: ask the lines why they are there.', () => ({ tool: 'backstory', args: { path: FILE } }))
+step("The German line is this turn's, and the changed return line is from no one that Linework knows.", () => ({ text: 'Added the German greeting.' }))
 
 console.log('Installing the packed plugin into a throwaway dsh home ...')
-await runHeadless({ home: await homeWithPlugin(), workspace: project.root, prompt: 'Add a German greeting', steps })
-console.log(project.text(FILE).replace(/^(?=.)/gm, '    '))
+const { results: seen } = await runHeadless({ home: await homeWithPlugin(), workspace: project.root, prompt: 'Add a German greeting', steps })
 assert.ok(project.text(FILE).includes("de: 'Hallo'") && project.text(FILE).includes(THEIR_RETURN))
+assert.match(seen.at(-1).text, /@ 4 uncommitted, origin A\n[^]*prompt: Add a German greeting/)

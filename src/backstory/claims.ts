@@ -3,11 +3,12 @@
  * other known lines, and a common one (`}`, a blank, `return null`) must be held in place by its neighbours.
  */
 import { keyOf, lengthOf, looseBrackets } from './essence.ts'
-import type { Pairing } from './pairing.ts'
+import { pairedOldLines, type Pairing } from './pairing.ts'
 import { hasOwnWords, originOf, soleIndexes, type PresentPrints, type TracedPrints } from './prints.ts'
 
 /** Context counts up to this many lines on each side. */
 const DEEPEST = 4
+const LONG_LINE = 40
 export const DECISIVE = DEEPEST + 1
 
 /** What one version says of each present line: its birth, and how firmly. A strength of 0 is no claim. */
@@ -32,8 +33,7 @@ export function claimLines(old: TracedPrints, now: PresentPrints, { first, last 
   const blockOf = blocksOf(old.births)
   const living = new Set<number>()
   first.forEach((line, index) => line >= 0 && old.births[line] !== 0 && !living.has(blockOf[line]!) && isDistinctive(index) && living.add(blockOf[line]!))
-  const isPaired = new Uint8Array(old.births.length)
-  first.forEach((line, index) => line >= 0 && isPaired.fill(1, line, last[index]! + 1))
+  const isPaired = pairedOldLines({ first, last }, old.births.length)
   /** Whether lines of the same block stood next to `line`, and new text has taken their place. */
   const isCutOff = (line: number, oldNeighbour: number, newNeighbour: number) =>
     blockOf[oldNeighbour] === blockOf[line] && !isPaired[oldNeighbour] && first[newNeighbour] === -1
@@ -88,11 +88,13 @@ function blocksOf(births: Float64Array): Int32Array {
   return blocks
 }
 
-/** A test for paired lines that have words of their own and had no twin in the old version. */
+/** A test for paired lines that have words of their own, and no twin in the old version. A short one needs to have none now either. */
 function distinctiveLines(old: TracedPrints, now: PresentPrints, { first }: Pairing): (line: number) => boolean {
   const sole = soleIndexes(old.essence.map(keyOf))
+  let soleNow: Map<number, number> | undefined
   return (line) => {
     const essence = old.essence[first[line]!]!
-    return lengthOf(essence) > 0 && sole.get(keyOf(essence))! >= 0 && hasOwnWords(now.content, line)
+    if (lengthOf(essence) === 0 || sole.get(keyOf(essence)) === -1 || !hasOwnWords(now.content, line)) return false
+    return lengthOf(essence) >= LONG_LINE || (soleNow ??= soleIndexes(now.essence.map(keyOf))).get(keyOf(essence)) !== -1
   }
 }

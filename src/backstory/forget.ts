@@ -25,7 +25,7 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
     return store.get<{ count: number }>('SELECT changes() AS count')!.count
   }
   const forgotten = store.syncedTransaction(() => {
-    if (origins && !sessions && before === undefined) for (const table of ['versions', 'marks', 'signatures', 'files']) store.run(`DELETE FROM ${table}`)
+    if (origins && !sessions && before === undefined) for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes']) store.run(`DELETE FROM ${table}`)
     return {
       prompts: erase('prompts', ['session', 'lead_session']),
       explanations: erase('explanations', ['session']),

@@ -1,5 +1,5 @@
 /** Every commit that changed some lines, back to the first. */
-import { mergeRanges, type LineRange } from '../text/mapping.ts'
+import { rangesOfLines } from '../text/mapping.ts'
 import type { Blame, BlameTarget } from './blame.ts'
 import { git, type GitPlace } from './git.ts'
 
@@ -16,8 +16,8 @@ export async function listChanges(place: GitPlace, target: BlameTarget, blamed: 
   for (const [sha, lines] of Map.groupBy(blamed.lines.values(), (line) => line.sha)) {
     if (!shas.has(sha) && restarts++ < MOST_RESTARTS) {
       const { path } = lines[0]!
-      const ranges = lines.filter((line) => line.path === path).map(({ line }): LineRange => ({ from: line, to: line + 1 }))
-      for (const earlier of await log({ head: sha, path, ranges: mergeRanges(ranges, Infinity) })) shas.add(earlier)
+      const ranges = rangesOfLines(lines.filter((line) => line.path === path).map(({ line }) => line))
+      for (const earlier of await log({ head: sha, path, ranges })) shas.add(earlier)
     }
     shas.add(sha)
   }

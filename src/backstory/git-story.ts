@@ -3,16 +3,18 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { displayPath } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
+import { align } from '../text/align.ts'
 import { Content } from '../text/content.ts'
-import { mergeRanges, type LineRange } from '../text/mapping.ts'
+import { rangesOfLines, type LineRange } from '../text/mapping.ts'
 import { count } from '../text/words.ts'
-import { blame, blameThroughLayout, IGNORE_FILE, type Blame, type BlameTarget } from './blame.ts'
+import { blame, type Blame, type BlameTarget } from './blame.ts'
 import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
 import { listChanges } from './git-history.ts'
 import { git, GitError, ObjectReader, type GitObject, type GitPlace } from './git.ts'
 import { headStamp, stampOf } from './head.ts'
-import { pairLines } from './pairing.ts'
+import { pairedOldLines, pairLines } from './pairing.ts'
 import { printsOf } from './prints.ts'
+import { blameThroughLayout, IGNORE_FILE } from './see-through.ts'
 import type { Commit } from './story.ts'
 
 const MOST_HISTORY = 50
@@ -77,7 +79,7 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
   const committed = await findCommitted(place, objects, head, ownPath)
   if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
   const sources = sourceLines(new Content(committed.blob.bytes), content, range)
-  const ranges = mergeRanges(Array.from(sources.values(), (line) => ({ from: line, to: line + 1 })), Infinity)
+  const ranges = rangesOfLines(sources.values())
   if (ranges.length === 0) return { commits: new Map(), formerPaths: [committed.path], missing: [], ...(history && { history: [] }) }
 
   const missing: string[] = []
@@ -120,12 +122,16 @@ async function findCommitted(place: GitPlace, objects: ObjectReader, head: strin
   return (await at(ownPath)) ?? at(await renamedFrom())
 }
 
-/** For each line of `range` that is committed, its line in the commit. */
+/** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
 function sourceLines(committed: Content, content: Content, { from, to }: LineRange): Map<number, number> {
-  const first = committed.equals(content) ? undefined : pairLines(printsOf(committed), printsOf(content)).first
-  const sources = new Map<number, number>()
-  for (let line = from; line < to; line++) if (first?.[line] !== -1) sources.set(line, first?.[line] ?? line)
-  return sources
+  if (committed.equals(content)) return new Map(Array.from({ length: to - from }, (_, offset) => [from + offset, from + offset]))
+  const pairing = pairLines(printsOf(committed), printsOf(content))
+  const { first } = pairing
+  const isTaken = pairedOldLines(pairing, committed.lineCount)
+  for (const { before, after, count: lines } of align(committed.fingerprints, content.fingerprints).likely) {
+    for (let offset = 0; offset < lines; offset++) if (first[after + offset] === -1 && !isTaken[before + offset]) first[after + offset] = before + offset
+  }
+  return new Map(Array.from(first.subarray(from, to), (source, offset) => [from + offset, source] as const).filter(([, source]) => source >= 0))
 }
 
 async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCommit> {

@@ -22,7 +22,7 @@ export interface GitPlace {
 const argvOf = (top: string, words: readonly string[]) => ['git', '-C', top, '--no-pager', '--no-optional-locks', '--literal-pathspecs', ...SAFE_CONFIGURATION, ...words]
 
 function start([program, ...words]: readonly string[], signal: AbortSignal | undefined): { child: ChildProcessWithoutNullStreams; ended: Promise<void> } {
-  const env: NodeJS.ProcessEnv = { GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' }
+  const env: NodeJS.ProcessEnv = { LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' }
   for (const name of Object.keys(process.env)) if (!REDIRECTING.test(name)) env[name] ??= process.env[name]
   const child = spawn(program!, words, { env, signal, windowsHide: true })
   const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS).unref()

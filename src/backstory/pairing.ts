@@ -69,6 +69,13 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
   return { first, last }
 }
 
+/** 1 for each old line that lives on. */
+export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint8Array {
+  const isPaired = new Uint8Array(oldCount)
+  first.forEach((line, index) => line >= 0 && isPaired.fill(1, line, last[index]! + 1))
+  return isPaired
+}
+
 const shift = ({ from, to }: Hunk['before'], by: number) => ({ from: from + by, to: to + by })
 
 /** On a line that stays one line, formatters add parentheses only round an arrow function's parameter. Others change what it computes. */

@@ -4,7 +4,7 @@ import type { Excerpt } from '../anchors/rows.ts'
 import { findEntries, reverterOf } from '../journal/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Content } from '../text/content.ts'
-import { mergeRanges, type LineRange } from '../text/mapping.ts'
+import { rangesOfLines, type LineRange } from '../text/mapping.ts'
 import { findExplanations } from './explanations.ts'
 import type { GitStory } from './git-story.ts'
 import { findFile, mainTopOf, type NamedFile } from './names.ts'
@@ -44,13 +44,13 @@ export function tellStory(asker: Asker, named: NamedFile, content: Content, rows
   })
 
   const shown = lines.flatMap((line) => fromGit.commits.get(line.number - 1) ?? [])
-  const unexplained = lines.filter((line) => line.explanation === undefined).map(({ number }) => ({ from: number - 1, to: number }))
+  const unexplained = lines.filter((line) => line.explanation === undefined).map(({ number }) => number - 1)
   return {
     lines,
     commits: structuredClone([...new Set(shown)]),
     ...(fromGit.history && { history: structuredClone(fromGit.history) }),
     explanations: explanations.toSorted((left, right) => left.from - right.from).map((found) => ({ ...numbered(found), explanation: found.text })),
-    unexplained: mergeRanges(unexplained, content.lineCount)
+    unexplained: rangesOfLines(unexplained)
       .filter(({ from, to }) => rows.lines.slice(from - range.from, to - range.from).some((text) => text.trim() !== ''))
       .map(numbered),
     missing,

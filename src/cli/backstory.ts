@@ -5,7 +5,7 @@ import { labelOf, outlineStory, rangeOfLines, shortSha, type Passage, type Story
 import type { Story } from '../backstory/story.ts'
 import { parseTarget } from '../backstory/target.ts'
 import { queryBackstory } from '../tools/backstory-query.ts'
-import { openSite } from '../workspace/workspace.ts'
+import { openSite } from '../workspace/site.ts'
 import { historyRoot, JOURNAL_OPTIONS } from './journal.ts'
 import { EXIT, harmless, interruptible, lines, oneLine, paint, print, printJson, UsageError, withProgress, type Style, type Text } from './terminal.ts'
 

@@ -44,16 +44,21 @@ export class HostCalls {
       const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())
       this.#projects.set(agent ?? this, project)
       const access = protect(hostAccess(ctx, actor, policy, true, localTarget), project.protectedFolders)
-      return { ...shared, root: realPath(folder), store: this.#storeAt(project.storeFolder), files: this.#files, access }
+      return { ...shared, root: realPath(folder), store: this.#storeAt(project.storeFolder), files: this.#files, access, ...this.#logOf(agent, this.#files) }
     }
     // Its paths are not this machine's, so its journal must never meet the local port.
     const store = this.#storeAt(storeFolder(defaultStateDirectory(), `${fileSystem.constructor.name}:${homeFolderOf(agent)}`))
     const files = new ProviderFiles(fileSystem, policy)
-    return { ...shared, root: await files.resolve(folder), store, files, access: protect(hostAccess(ctx, actor, policy, false, files.targetOf), []) }
+    const access = protect(hostAccess(ctx, actor, policy, false, files.targetOf), [])
+    return { ...shared, root: await files.resolve(folder), store, files, access, ...this.#logOf(agent, files) }
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#stores.values()].map((store) => store.close()))
+  }
+
+  #logOf(agent: Actor['agent'], files: CallOptions['files']): Pick<CallOptions, 'loggedChanges'> {
+    return { loggedChanges: agent && (async (path) => (await import('./session-log.ts')).loggedChanges(this.#ctx, agent, files, path)) }
   }
 
   #storeAt(folder: string): Store {

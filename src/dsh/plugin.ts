@@ -5,6 +5,7 @@ import { registerTurnCommands } from './commands/register.ts'
 import { isFork, type Agent, type Context } from './host.ts'
 import { Installer } from './installer.ts'
 import { watchSettings } from './settings.ts'
+import { watchShell } from './shell-hooks.ts'
 
 export { Config } from './settings.ts'
 
@@ -15,6 +16,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   installer = new Installer(ctx, calls, settings)
   installer.refresh()
   registerTurnCommands(ctx, calls)
+  watchShell(ctx, calls, settings)
 
   // Synchronous, because not every host awaits it before the first request.
   ctx.on('agent/created', ({ agent }) => {

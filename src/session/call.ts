@@ -6,6 +6,12 @@ import type { ChangeReport } from './report.ts'
 
 export type { Turn }
 
+export interface LoggedChange {
+  readonly turn: Turn
+  readonly tool: string
+  readonly time: number
+}
+
 /** How a program that can run a project's code is started under the host's sandbox. Both are absent where nothing is confined. */
 export interface Confinement {
   /** The command line to start in place of `argv`. Throws where the sandbox cannot be enforced. */
@@ -25,7 +31,7 @@ export interface CallOptions extends Site, Confinement {
   /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
   readonly frontEnd?: FrontEnd | undefined
   /** The session's changes to a real path that only the host's own log knows of, oldest first. */
-  readonly loggedChanges?: ((path: string) => Promise<{ turn: Turn; tool: string; time: number }[]>) | undefined
+  readonly loggedChanges?: ((path: string) => Promise<LoggedChange[]>) | undefined
   readonly signal?: AbortSignal | undefined
 }
 

@@ -67,6 +67,9 @@ CREATE INDEX versions_by_entry ON versions (entry) WHERE entry IS NOT NULL;
 CREATE TABLE marks (file INTEGER NOT NULL, hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (file, hash, version)) WITHOUT ROWID;
 CREATE TABLE signatures (hash INTEGER NOT NULL, file INTEGER NOT NULL, PRIMARY KEY (hash, file)) WITHOUT ROWID;
 
+-- The files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
+CREATE TABLE shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
+
 -- backstory/explanations.ts. The REAL columns are line fingerprints.
 CREATE TABLE explanations (
   id INTEGER PRIMARY KEY, file INTEGER NOT NULL, hash TEXT NOT NULL, count INTEGER NOT NULL, first_line REAL NOT NULL, above REAL NOT NULL, below REAL NOT NULL,

@@ -110,6 +110,11 @@ export function mergeRanges(ranges: readonly LineRange[], lineCount: number): Li
   return merged
 }
 
+/** The ranges that single lines make up. */
+export function rangesOfLines(lines: Iterable<number>): LineRange[] {
+  return mergeRanges(Array.from(lines, (line) => ({ from: line, to: line + 1 })), Infinity)
+}
+
 export function widen(range: LineRange, lines: number): LineRange {
   return { from: range.from - lines, to: range.to + lines }
 }

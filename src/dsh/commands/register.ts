@@ -26,7 +26,9 @@ export function registerTurnCommands(ctx: Context, calls: HostCalls): void {
     return (await import('./undo.ts')).undoTurn(call, input)
   }
   const changes = async (call: Call) => (await import('./changes.ts')).listChanges(call)
+  const backstory = async (call: Call, input: string) => (await import('./backstory.ts')).showBackstory(call, input)
   const definitions = [
+    { name: 'backstory', description: 'Say why lines are there', input: { hint: 'path:10-40 [--history]' }, handler: handlerOf('backstory', backstory) },
     { name: 'undo', description: 'Take back the file changes of the last turn', input: { hint: '[turn]' }, handler: handlerOf('undo', undo, 'Nothing was written. ') },
     { name: 'changes', description: 'List the files that each turn changed', handler: handlerOf('changes', changes) },
   ]

@@ -1,11 +1,15 @@
+import { displayPath } from '../../files/paths.ts'
 import { turnsOf } from '../../journal/turns.ts'
 import type { Call } from '../../session/call.ts'
 
-/** Newest first. */
+/** Newest first. A turn counts too if only its shell changed files. */
 export function changedTurns({ store, session }: Call): number[] {
-  return turnsOf(store, session.id)
+  const byShell = store.all<{ turn: number }>('SELECT DISTINCT turn FROM shell_changes WHERE session = ?', session.id).map((row) => row.turn)
+  return [...new Set([...turnsOf(store, session.id), ...byShell])].toSorted((left, right) => right - left)
 }
 
-export function shellFilesOf(_call: Call, _turn: number): string[] {
-  return []
+/** The files that the turn's shell commands were seen to change. The journal does not hold those changes. */
+export function shellFilesOf({ store, session, root }: Call, turn: number): string[] {
+  const rows = store.all<{ path: string }>('SELECT path FROM shell_changes WHERE session = ? AND turn = ? ORDER BY path', session.id, turn)
+  return rows.map((row) => displayPath(root, row.path))
 }
