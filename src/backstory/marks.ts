@@ -3,7 +3,7 @@
  * suggest: the comparison decides. Marks find the version in which a line was written; signatures find a file's former names.
  */
 import type { Store } from '../store/store.ts'
-import type { LineRange } from '../text/mapping.ts'
+import { firstIndex, type LineRange } from '../text/mapping.ts'
 import { hashOf, lengthOf } from './essence.ts'
 import type { Version } from './versions.ts'
 
@@ -63,9 +63,12 @@ export function findSimilar(store: Store, essences: Float64Array): { id: number;
 /** As JSON. */
 function lowestHashes(essences: Float64Array, most: number): string {
   const lowest: number[] = []
-  // The hash is in an essence's highest bits, so essences sort as their hashes do.
-  for (const essence of essences.toSorted()) {
-    if (lengthOf(essence) >= SHORTEST_MARKED && hashOf(essence) !== lowest.at(-1) && lowest.push(hashOf(essence)) === most) break
+  for (let line = 0; line < essences.length; line++) {
+    const hash = hashOf(essences[line]!)
+    if (hash >= (lowest[most - 1] ?? Infinity) || lengthOf(essences[line]!) < SHORTEST_MARKED) continue
+    const place = firstIndex(lowest.length, (index) => lowest[index]! >= hash)
+    if (lowest[place] !== hash) lowest.splice(place, 0, hash)
+    if (lowest.length > most) lowest.pop()
   }
   return JSON.stringify(lowest)
 }

@@ -73,7 +73,8 @@ test('a series of edits stores the file once', async (context) => {
   const project = await scratch(context, { a: numberedLines(100_000) })
   for (const anchor of await project.anchors('a', { limit: 30 })) await project.edit('a', { replace: anchor, text: 'x' })
   await project.restart()
-  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size)
+  // Provenance keeps 24 bytes a line, also once.
+  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 24 * 100_000)
 })
 
 test('anchors and undo bodies expire with age, and the allocator does not', async (context) => {
