@@ -7,6 +7,14 @@ const flag = (initial: boolean, description: string) => v.optional(v.pipe(v.bool
 const whole = (initial: number, most: number, description: string) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most), v.description(description)), initial)
 
+const words = v.array(v.pipe(v.string(), v.regex(/^[^\0]+$/, 'must not be empty')))
+const languageServer = v.strictObject({
+  command: v.optional(words),
+  extensions: v.optional(v.array(v.pipe(v.string(), v.regex(/^\.?[\w+-]+$/, 'must be an extension, such as "rb"')))),
+  markers: v.optional(words),
+  options: v.optional(v.record(v.string(), v.unknown())),
+})
+
 /** Every setting, with its default. The dsh plugin derives its configuration form from this. */
 export const settingsSchema = v.strictObject({
   separator: v.optional(
@@ -38,12 +46,22 @@ export const settingsSchema = v.strictObject({
     }),
     {},
   ),
+  lsp: v.optional(
+    v.strictObject({
+      servers: v.optional(v.pipe(v.record(v.string(), languageServer), v.description('Language servers by name: command, extensions, markers and options.')), {}),
+      timeout: whole(30, 3600, 'Seconds that a call waits for a language server.'),
+      diagnostics: flag(true, 'Report the new errors that a running server sees after a change.'),
+      diagnostics_ms: whole(1500, 60_000, 'How long a change waits for those.'),
+    }),
+    {},
+  ),
   tools: v.optional(
     v.strictObject({
       files: flag(true, 'read, write and edit.'),
       grep: flag(true, 'grep.'),
       undo: flag(true, 'undo_last_edit.'),
       patch: flag(true, 'patch_apply, patch_dry_run, patch_reverse and patch_stat.'),
+      lsp: flag(true, 'lsp.'),
       backstory: flag(true, 'backstory and backstory_remember.'),
     }),
     {},

@@ -2,6 +2,7 @@ import type { FsTarget } from '@deepseek-ai/dsh-fs'
 import { protect } from '../files/access.ts'
 import { LocalFiles } from '../files/local.ts'
 import { realPath } from '../files/paths.ts'
+import { ServerPool } from '../lsp/pool.ts'
 import type { CallOptions } from '../session/call.ts'
 import { storeFolder } from '../store/location.ts'
 import { Store } from '../store/store.ts'
@@ -16,11 +17,12 @@ import type { LiveSettings } from './settings.ts'
 /** The stock provider's key for a file is its real path. */
 const localTarget = (path: string) => ({ targetKey: path, displayPath: path }) as FsTarget
 
-/** Turns a call from the host into our own, and owns the stores that such calls open. */
+/** Turns a call from the host into our own, and owns the stores and the language servers that such calls open. */
 export class HostCalls {
   readonly #ctx: Context
   readonly #settings: LiveSettings
   readonly #files = new LocalFiles()
+  readonly #servers = new ServerPool()
   readonly #stores = new Map<string, Store>()
   /** A session stays with the store that it began with, which holds its allocator. */
   readonly #projects = new WeakMap<object, Project>()
@@ -38,7 +40,9 @@ export class HostCalls {
     const policy = await resolvePolicy(ctx, fileSystem, actor, escalation)
     const folder = await workingFolderOf(ctx, agent, signal)
     const caller = { session: identityOf(ctx, agent), turn: () => turnOf(ctx, agent), frontEnd: 'dsh' as const }
-    const shared = { ...caller, settings: this.#settings.current, signal, ...hostConfinement(ctx, policy) }
+    // An escalation holds for one call, and a program may outlive that.
+    const confinement = hostConfinement(ctx, escalation.sandbox_permissions ? await resolvePolicy(ctx, fileSystem, actor, {}) : policy)
+    const shared = { ...caller, ...confinement, settings: this.#settings.current, servers: this.#servers, signal }
 
     if (isStockLocal(fileSystem)) {
       const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())
@@ -54,7 +58,7 @@ export class HostCalls {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#stores.values()].map((store) => store.close()))
+    await Promise.all([this.#servers, ...this.#stores.values()].map((owned) => owned.close()))
   }
 
   #logOf(agent: Actor['agent'], files: CallOptions['files']): Pick<CallOptions, 'loggedChanges'> {

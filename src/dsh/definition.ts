@@ -1,20 +1,23 @@
 /** One of our tools as the host defines one. Not through its `defineTool`, which would reject the slips that ours mend. */
 import type { FsErrorCode } from '@deepseek-ai/dsh-fs'
 import type { ToolCallView, ToolDefinition } from '@deepseek-ai/dsh-tools'
-import { explainError } from '../errors.ts'
+import { explainError, LineworkError } from '../errors.ts'
 import { plainSchema } from '../tools/json-schema.ts'
 import { refuse, renderValue, runTool } from '../tools/run.ts'
-import type { Tool } from '../tools/tool.ts'
+import { mayWrite, type Tool } from '../tools/tool.ts'
 import type { HostCalls } from './calls.ts'
 import { metaOf, withDiff } from './cards/meta.ts'
 import { FsError } from './packages.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 
-export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSettings, isSandboxed: boolean): ToolDefinition {
+const MAY_ONLY_READ = 'This agent may not change files. Use an operation that only reads.'
+
+/** Without `canWrite`, the calls that could change a file are refused. */
+export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSettings, isSandboxed: boolean, canWrite = true): ToolDefinition {
   const parameters = plainSchema(tool.parameters)
   const value = plainSchema(tool.value)
-  if (tool.writes && isSandboxed) parameters.properties = { ...parameters.properties, ...ESCALATION_PARAMETERS }
+  if (tool.writes && canWrite && isSandboxed) parameters.properties = { ...parameters.properties, ...ESCALATION_PARAMETERS }
   value.properties = { ...value.properties, notes: { type: 'array', items: { type: 'string' } } }
   return {
     name: tool.name,
@@ -25,15 +28,17 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
       render: (_given, result) => [{ type: 'text', text: renderValue(tool, result as Record<string, unknown>, settings.current) }],
       presentationMeta: (given, result) => metaOf(tool.name, given, result) as never,
     },
-    isConcurrencySafe: () => !tool.writes,
+    isConcurrencySafe: (given) => !mayWrite(tool, given),
     presentCall: (given) => presentCall(tool, given),
 
     async execute(given, exec) {
       const isObject = typeof given === 'object' && given !== null
       const { sandbox_permissions, justification, ...own } = (isObject ? given : {}) as Record<string, unknown>
-      const result = await calls.optionsFor(exec, tool.writes ? { sandbox_permissions, justification } : {}).then(
+      const writes = mayWrite(tool, given)
+      const admitted = writes && !canWrite ? Promise.reject(new LineworkError('VETOED', MAY_ONLY_READ)) : calls.optionsFor(exec, writes ? { sandbox_permissions, justification } : {})
+      const result = await admitted.then(
         (options) => withDiff(exec.arguments, options, (watched) => runTool(tool, isObject ? own : given, watched)),
-        (error: unknown) => refuse(tool, explainError(error)),
+        (error: unknown) => refuse(writes ? tool : undefined, explainError(error)),
       )
       if (result.ok) return result.value
       // The host keeps a code only on its own error types.
@@ -46,6 +51,6 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
 function presentCall(tool: Tool, given: unknown): ToolCallView {
   const { file_path, path = file_path, pattern } = (given ?? {}) as Record<string, unknown>
   const title = [tool.name, pattern, path].filter((part) => typeof part === 'string').join(' ')
-  const kind = tool.writes ? 'edit' : pattern === undefined ? 'read' : 'search'
+  const kind = mayWrite(tool, given) ? 'edit' : pattern === undefined ? 'read' : 'search'
   return { card: 'generic', title, kind, ...(typeof path === 'string' && { locations: [{ path }] }) }
 }

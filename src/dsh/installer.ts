@@ -10,6 +10,11 @@ type Dispose = () => unknown
 
 /** These take a built-in's place, which only a registration on the agent can do. */
 const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'grep'])
+/**
+ * An optional host plugin has this name too, and would fail the boot if we held it first. So it is only claimed for all agents
+ * once there is one, and is then replaced on each like a built-in.
+ */
+const CONTESTED: ReadonlySet<string> = new Set(['lsp'])
 /** A second way to edit, which would go round the journal. */
 const RIVAL_EDITOR = 'str_replace_editor'
 
@@ -40,7 +45,7 @@ export class Installer {
     this.uninstall()
     this.#installedAs = signature
     for (const tool of tools) {
-      if (!REPLACEMENTS.has(tool.name)) this.#attempt(this.#shared, () => this.#ctx.tools.register(this.#define(tool, undefined)))
+      if (!REPLACEMENTS.has(tool.name) && !CONTESTED.has(tool.name)) this.#share(tool)
     }
     for (const agent of this.#ctx.agents.list()) this.equip(agent)
   }
@@ -53,15 +58,19 @@ export class Installer {
     const settings = this.#settings.current
     const has = (name: string) => this.#ctx.tools.get(name, agent) !== undefined
     const hide = (name: string) => this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
+    const canWrite = has('edit') && has('write')
+    const tools = enabledTools(settings)
+    for (const tool of tools) if (CONTESTED.has(tool.name) && !this.#ctx.tools.get(tool.name)) this.#share(tool)
 
-    for (const tool of enabledTools(settings).filter(({ name }) => has(name))) {
-      if (!REPLACEMENTS.has(tool.name) && !(tool.writes ? has('edit') && has('write') : has('read'))) {
+    for (const tool of tools.filter(({ name }) => has(name))) {
+      if (!REPLACEMENTS.has(tool.name) && !(tool.writes && !tool.onlyReads ? canWrite : has('read'))) {
         hide(tool.name)
         continue
       }
       // Our ripgrep runs on this machine; the built-in's runs where the files are.
       if (tool.name === 'grep' && !isStockLocal(fileSystemOf(this.#ctx, agent))) continue
-      if (REPLACEMENTS.has(tool.name) && !this.#attempt(disposers, () => agent.ctx.tools.register(this.#define(tool, agent)))) continue
+      const isOwn = REPLACEMENTS.has(tool.name) || CONTESTED.has(tool.name) || tool.onlyReads !== undefined
+      if (isOwn && !this.#attempt(disposers, () => agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads)))) continue
       if (tool.name === 'edit' && has(RIVAL_EDITOR)) hide(RIVAL_EDITOR)
       const guide = tool.guide?.(settings)
       if (guide) this.#attempt(disposers, () => addToolSection(agent, tool.name, guide))
@@ -80,8 +89,12 @@ export class Installer {
     this.#installedAs = undefined
   }
 
-  #define(tool: Tool, agent: Agent | undefined) {
-    return toDefinition(tool, this.#calls, this.#settings, fileSystemOf(this.#ctx, agent).sandboxMode !== undefined)
+  #share(tool: Tool): void {
+    this.#attempt(this.#shared, () => this.#ctx.tools.register(this.#define(tool, undefined, true)))
+  }
+
+  #define(tool: Tool, agent: Agent | undefined, canWrite: boolean) {
+    return toDefinition(tool, this.#calls, this.#settings, fileSystemOf(this.#ctx, agent).sandboxMode !== undefined, canWrite)
   }
 
   /** A throw would stop the host from booting, or fail the session. The usual cause is another plugin that has taken the name. */

@@ -1,6 +1,8 @@
 import type { SessionIdentity } from '../anchors/memory.ts'
 import type { FrontEnd, Turn } from '../backstory/origins.ts'
+import type { Plan } from '../journal/plan.ts'
 import type { Site } from '../journal/transaction.ts'
+import type { ServerPool } from '../lsp/pool.ts'
 import type { Settings } from '../settings.ts'
 import type { ChangeReport } from './report.ts'
 
@@ -26,6 +28,8 @@ export interface CallOptions extends Site, Confinement {
   readonly root: string
   readonly settings: Settings
   readonly session: SessionIdentity
+  /** The language servers of the workspace or the plugin instance. */
+  readonly servers: ServerPool
   /** Asked only when a change is recorded. */
   readonly turn: () => Turn | undefined
   /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
@@ -42,4 +46,6 @@ export interface Call extends CallOptions {
   readonly notes: Set<string>
   /** Set as soon as files have changed: from then on the call must not report a failure. */
   written?: ChangeReport
+  /** The plan behind `written`. */
+  committed?: Plan
 }

@@ -27,6 +27,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const recordProvenance = await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
   const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
   call.written = { id, files: [...summaries.values()] }
+  call.committed = plan
   desk.records.push(() => finishEntry(call.store, id, 'done'))
   if (byUser) return call.written
   for (const [path, version] of versions) call.access.observe?.(path, version)

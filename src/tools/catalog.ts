@@ -3,6 +3,7 @@ import type { Settings } from '../settings.ts'
 import { backstory, backstoryRemember } from './backstory.ts'
 import { edit } from './edit.ts'
 import { grep } from './grep.ts'
+import { lsp } from './lsp.ts'
 import { patchApply, patchDryRun, patchReverse, patchStat } from './patch.ts'
 import { read } from './read.ts'
 import type { Tool } from './tool.ts'
@@ -21,6 +22,7 @@ const catalog = {
   patch_stat: patchStat,
   backstory,
   backstory_remember: backstoryRemember,
+  lsp,
 }
 
 /** The value that each tool gives a program. */

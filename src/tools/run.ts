@@ -2,7 +2,7 @@ import { explainError, type ErrorCode } from '../errors.ts'
 import type { Call, CallOptions } from '../session/call.ts'
 import type { Settings } from '../settings.ts'
 import { readArguments } from './arguments.ts'
-import type { Tool } from './tool.ts'
+import { mayWrite, type Tool } from './tool.ts'
 
 /** `text` is exactly what a model is shown. `ok: false` means that nothing was written. */
 export type ToolResult<Value = Record<string, unknown>> =
@@ -17,12 +17,24 @@ export async function runTool(tool: Tool, given: unknown, options: CallOptions):
     return { ok: true, value, text: renderValue(tool, value, call.settings) }
   }
   try {
-    return succeed(await tool.run(await readArguments(tool, given, (note) => call.notes.add(note)), call))
+    const result = await tool.run(await readArguments(tool, given, (note) => call.notes.add(note)), call)
+    await diagnose(call)
+    return succeed(result)
   } catch (error) {
     const failure = explainError(error)
-    if (!call.written) return refuse(tool, failure, call.notes)
+    if (!call.written) return refuse(mayWrite(tool, given) ? tool : undefined, failure, call.notes)
     call.notes.add(`The change was written, but its rows cannot be shown: read before the next edit. ${failure.message}`)
     return succeed(call.written)
+  }
+}
+
+/** The desk has been released by now, so other calls do not wait for a server. */
+async function diagnose(call: Call): Promise<void> {
+  if (!call.committed || !call.settings.lsp.diagnostics || !call.files.isLocal || call.servers.running(call.policyKey).length === 0) return
+  try {
+    await (await import('./lsp-aftermath.ts')).noteNewDiagnostics(call, call.committed)
+  } catch (error) {
+    call.notes.add(`The change's diagnostics cannot be shown. ${explainError(error).message}`)
   }
 }
 

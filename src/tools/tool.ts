@@ -11,6 +11,8 @@ export interface Tool<Parameters extends ObjectSchema = ObjectSchema, Value exte
   readonly group: keyof Settings['tools']
   /** Whether it can change files. Its value is then a `ChangeReport`, with optional fields added at most. */
   readonly writes: boolean
+  /** For a tool that writes only in some calls: whether this one cannot. It is given the arguments unchecked. */
+  onlyReads?(given: unknown): boolean
   readonly parameters: Parameters
   /** Other names that models use for a parameter, mapped to ours. */
   readonly aliases?: Readonly<Record<string, string>>
@@ -28,6 +30,11 @@ export interface Tool<Parameters extends ObjectSchema = ObjectSchema, Value exte
 
 export function defineTool<Parameters extends ObjectSchema, Value extends ObjectSchema>(tool: Tool<Parameters, Value>): Tool<Parameters, Value> {
   return tool
+}
+
+/** Whether a call may change files. Arguments that are still JSON text could say anything. */
+export function mayWrite(tool: Tool, given: unknown): boolean {
+  return tool.writes && (typeof given === 'string' || !tool.onlyReads?.(given))
 }
 
 export function described<Schema extends v.GenericSchema>(schema: Schema, description: string) {

@@ -2,6 +2,7 @@
 import { LineworkError } from '../errors.ts'
 import { confineReads, confineTo, protect } from '../files/access.ts'
 import { LocalFiles } from '../files/local.ts'
+import { ServerPool } from '../lsp/pool.ts'
 import type { CallOptions } from '../session/call.ts'
 import type { SettingsInput } from '../settings.ts'
 import { Store } from '../store/store.ts'
@@ -21,7 +22,7 @@ export interface WorkspaceOptions {
   readonly frontEnd?: CallOptions['frontEnd']
 }
 
-/** The parts of a call that all sessions of a local root share. Close `store` when done. */
+/** The parts of a call that all sessions of a local root share. Close `store` when done, and `servers` if `lsp` was called. */
 export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads, frontEnd }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
   if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
   const project = locateProject(root, stateDir)
@@ -32,6 +33,7 @@ export function openSite({ root, stateDir = defaultStateDirectory(), settings, c
     settings: loadSettings(stateDir, settings),
     store: new Store(project.storeFolder),
     files: new LocalFiles(),
+    servers: new ServerPool(),
     access: confinesReads ? confineReads(access, project.root) : access,
   }
 }

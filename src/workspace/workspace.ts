@@ -13,7 +13,7 @@ export interface Workspace {
   readonly settings: Settings
   /** The session of that id. Its anchors and its undo history last across processes. */
   session(id: string): Session
-  /** Waits for the calls under way, and releases the store. */
+  /** Waits for the calls under way, releases the store and stops the language servers. */
   close(): Promise<void>
 }
 
@@ -61,7 +61,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     async close() {
       isClosed = true
       await Promise.all(running)
-      await site.store.close()
+      await Promise.all([site.store.close(), site.servers.close()])
     },
   }
 }

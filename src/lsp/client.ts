@@ -1,0 +1,104 @@
+/** One call's way to the servers: which one serves a file, and a turn with it under the time limit. */
+import { extname } from 'node:path'
+import { LineworkError } from '../errors.ts'
+import type { Access } from '../files/access.ts'
+import { isInside } from '../files/paths.ts'
+import type { Settings } from '../settings.ts'
+import { handles, serverKinds, type ServerKind } from './catalog.ts'
+import { Overdue, withDeadline } from './deadline.ts'
+import { findCommand, outerFolderOf, projectRootOf, remedyFor, serverEnvironment } from './discovery.ts'
+import type { Reader } from './documents.ts'
+import { filesMentioning } from './mentions.ts'
+import type { ServerPool } from './pool.ts'
+import type { LanguageServer, Visit } from './server.ts'
+
+export interface Caller {
+  readonly root: string
+  readonly settings: Settings
+  readonly access: Access
+  readonly servers: ServerPool
+  readonly confine?: (argv: readonly string[]) => Promise<string[]>
+  readonly policyKey?: string
+  readonly signal?: AbortSignal | undefined
+}
+
+interface Project {
+  readonly kind: ServerKind
+  readonly root: string
+}
+
+export class Client {
+  readonly #caller: Caller
+  readonly #read: Reader
+  readonly #kinds: readonly ServerKind[]
+  readonly #outerFolder: string
+
+  constructor(caller: Caller, read: Reader) {
+    this.#caller = caller
+    this.#read = read
+    this.#kinds = serverKinds(caller.settings)
+    this.#outerFolder = caller.access.readDenial ? caller.root : outerFolderOf(caller.root)
+  }
+
+  kindOf(path: string): ServerKind | undefined {
+    return this.#kinds.find((kind) => handles(kind, path))
+  }
+
+  /** The paths that each server would be asked about, the largest group first. */
+  groupByProject(paths: readonly string[]): string[][] {
+    const groups = Map.groupBy(paths.filter((path) => this.kindOf(path)), (path) => this.#identify(this.#projectOf(path)))
+    return [...groups.values()].toSorted((left, right) => right.length - left.length)
+  }
+
+  /** The files in the language of `path` that hold the word, in its project or anywhere under the call's root. */
+  async mentionsOf(path: string, name: string): Promise<string[]> {
+    const { kind, root } = this.#projectOf(path)
+    const folder = isInside(root, this.#caller.root) ? root : this.#caller.root
+    return filesMentioning({ folder, name, extensions: kind.extensions }, this.#caller.signal)
+  }
+
+  /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it at a desk. */
+  async ask<Result>(path: string, work: (server: LanguageServer, visit: Visit) => Promise<Result>): Promise<Result> {
+    const { servers, settings, signal } = this.#caller
+    const server = await this.#serverFor(path)
+    try {
+      const result = await withDeadline(settings.lsp.timeout * 1000, signal, (limit) =>
+        server.turn({ signal: limit, read: this.#read }, async (visit) => {
+          await server.catchUp(visit)
+          return work(server, visit)
+        }),
+      )
+      servers.report(server, 'answered')
+      return result
+    } catch (error) {
+      const task = server.activity.current
+      servers.report(server, error instanceof Overdue && task === undefined ? 'silent' : 'failed')
+      if (!(error instanceof Overdue)) throw error
+      if (task !== undefined) throw new LineworkError('LSP_INDEXING', `${server.name} is still busy (${task}) after ${error.message}, so its answer could be incomplete. Try again later.`)
+      throw new LineworkError('LSP_TIMEOUT', `${server.name} gave no answer in ${error.message}. Try again${server.failure ? ', which restarts it' : ''}, or use grep.`)
+    }
+  }
+
+  #identify({ kind, root }: Project): string {
+    return JSON.stringify([kind.name, root, this.#caller.settings.lsp.servers[kind.name]])
+  }
+
+  #projectOf(path: string): Project {
+    const { root, servers, policyKey } = this.#caller
+    const kind = this.kindOf(path)
+    if (!kind) throw new LineworkError('LSP_UNAVAILABLE', `No language server is set up for ${extname(path) || 'such'} files. Name one in the setting lsp.servers.`)
+    // A library's file is best known to the server that led to it.
+    const guide = isInside(this.#outerFolder, path) ? undefined : servers.running(policyKey).findLast((server) => server.kind.name === kind.name && isInside(this.#outerFolder, server.root))
+    return { kind, root: guide?.root ?? projectRootOf(kind, path, root, this.#outerFolder) }
+  }
+
+  async #serverFor(path: string): Promise<LanguageServer> {
+    const { servers, policyKey, confine, root: callRoot } = this.#caller
+    const { kind, root } = this.#projectOf(path)
+    return servers.obtain(this.#identify({ kind, root }), policyKey, async () => {
+      const command = findCommand(kind, callRoot)
+      if (!command) throw new LineworkError('LSP_UNAVAILABLE', remedyFor(kind))
+      return { kind, root, program: command[0]!, argv: confine ? await confine(command) : command, environment: serverEnvironment(callRoot) }
+    })
+  }
+}

@@ -1,0 +1,25 @@
+/** Every wait for a server ends with one signal: the caller's cancellation, or the time limit. */
+
+/** The signal's reason when the time is up. */
+export class Overdue extends Error {}
+
+/** The timer also keeps the process alive during `work`, which a server never does. */
+export async function withDeadline<Result>(milliseconds: number, cancel: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const limit = new AbortController()
+  const timer = setTimeout(() => limit.abort(new Overdue(`${milliseconds / 1000} s`)), milliseconds)
+  try {
+    return await work(cancel ? AbortSignal.any([cancel, limit.signal]) : limit.signal)
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+/** Stops waiting for `promise`, which itself goes on. */
+export function unlessAborted<Result>(promise: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason)
+    if (signal.aborted) abort()
+    signal.addEventListener('abort', abort)
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
+  })
+}

@@ -1,0 +1,206 @@
+/** One running server: the handshake, what it may ask of us, and turns in which to ask it. */
+import { basename } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { CancellationTokenSource, ErrorCodes, ResponseError } from 'vscode-jsonrpc/node'
+import type * as protocol from 'vscode-languageserver-protocol'
+import { LineworkError, messageOf } from '../errors.ts'
+import { realPath } from '../files/paths.ts'
+import { clip } from '../text/words.ts'
+import { Activity } from './activity.ts'
+import { handles, type ServerKind } from './catalog.ts'
+import { unlessAborted } from './deadline.ts'
+import { Diagnostics } from './diagnostics.ts'
+import { Documents, type Reader } from './documents.ts'
+import { ServerProcess } from './process.ts'
+import { uriOf } from './text.ts'
+import { Watcher } from './watcher.ts'
+
+export interface Launch {
+  readonly kind: ServerKind
+  readonly root: string
+  /** The server's own program, which `argv` may wrap in a sandbox. */
+  readonly program: string
+  readonly argv: readonly string[]
+  readonly environment: NodeJS.ProcessEnv
+}
+
+/** What one call brings to its turn with a server. */
+export interface Visit {
+  readonly signal: AbortSignal
+  readonly read: Reader
+}
+
+const OUR_TOKEN = 'linework/'
+const STARTING = `${OUR_TOKEN}start`
+/** ContentModified and ServerCancelled: the server asks to be asked again. */
+const RETRY_CODES: readonly number[] = [-32801, -32802]
+const RETRY_MS = 50
+/** After a larger change, such as a checkout, the server has to read the files itself. */
+const MOST_CHANGED_FILES_OPENED = 50
+
+const CAPABILITIES: protocol.ClientCapabilities = {
+  general: { positionEncodings: ['utf-16'] },
+  window: { workDoneProgress: true },
+  workspace: { applyEdit: false, configuration: true, workspaceFolders: true, workspaceEdit: { documentChanges: true } },
+  textDocument: {
+    hover: { contentFormat: ['plaintext', 'markdown'] },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    publishDiagnostics: { versionSupport: true },
+    diagnostic: { dynamicRegistration: true },
+  },
+  experimental: { serverStatusNotification: true },
+}
+
+export class LanguageServer {
+  readonly kind: ServerKind
+  readonly root: string
+  /** For the start of a message. */
+  readonly name: string
+  readonly activity = new Activity()
+  readonly documents = new Documents((method, parameters) => this.#notify(method, parameters))
+  readonly diagnostics = new Diagnostics(this)
+  readonly watcher: Watcher
+  capabilities: protocol.ServerCapabilities = {}
+  /** Why it is gone, once it is. */
+  failure: LineworkError | undefined
+  readonly #process: ServerProcess
+  readonly #gone = new AbortController()
+  readonly #ready: Promise<void>
+  #queue: Promise<unknown> = Promise.resolve()
+  #lastRequest = 0
+
+  constructor(launch: Launch) {
+    const { kind, root } = launch
+    this.kind = kind
+    this.root = root
+    this.name = `The ${kind.name} server`
+    this.#process = new ServerProcess(launch.argv, root, launch.environment)
+    this.watcher = new Watcher(root, (path) => handles(kind, path) || kind.markers.includes(basename(path)))
+    void this.#process.ended.then((cause) => this.#fail(`stopped (${cause})`))
+    this.#listen()
+    this.#ready = this.#initialize(launch).catch((error: unknown) => this.abandon(`could not start (${messageOf(error)})`))
+  }
+
+  /** Runs `work` after the turns before it, so that the open files stay as it left them. */
+  turn<Result>({ signal, read }: Visit, work: (visit: Visit) => Promise<Result>): Promise<Result> {
+    const visit = { read, signal: AbortSignal.any([signal, this.#gone.signal]) }
+    const result = this.#queue.then(async () => {
+      await unlessAborted(this.#ready, visit.signal)
+      return work(visit)
+    })
+    this.#queue = result.catch(() => undefined)
+    return unlessAborted(result, visit.signal)
+  }
+
+  /** Tells the server what has happened on disk. The `held` files stay as it has them. */
+  async catchUp({ read, signal }: Visit, held: ReadonlySet<string> = new Set()): Promise<void> {
+    signal.throwIfAborted()
+    const changes = await this.watcher.takeChanges(held)
+    this.documents.announce(changes)
+    await this.documents.refresh(read, held)
+    // A server takes its time over a change on disk, but knows an open file at once.
+    const unopened = [...changes].filter(([path, change]) => change !== 'deleted' && handles(this.kind, path) && !this.documents.get(path))
+    for (const [path] of unopened.length <= MOST_CHANGED_FILES_OPENED ? unopened : []) {
+      const reading = await read(path)
+      if (reading) this.documents.put(path, reading)
+    }
+  }
+
+  async request<Result>(method: string, parameters: object, signal: AbortSignal): Promise<Result | null> {
+    for (;;) {
+      signal.throwIfAborted()
+      const cancellation = new CancellationTokenSource()
+      // With a token of ours, the progress of this request is not taken for indexing.
+      const withToken = { ...parameters, workDoneToken: OUR_TOKEN + ++this.#lastRequest }
+      try {
+        return (await unlessAborted(this.#send<Result>(method, withToken, cancellation, signal), signal)) ?? null
+      } catch (error) {
+        if (signal.aborted) cancellation.cancel()
+        if (!(error instanceof ResponseError)) throw error
+        if (error.code === ErrorCodes.MethodNotFound) throw this.lacks(method)
+        if (!RETRY_CODES.includes(error.code)) throw new LineworkError('LSP_FAILED', `${this.name} answered: ${clip(error.message, 500)}`, { cause: error })
+      }
+      await setTimeout(RETRY_MS)
+    }
+  }
+
+  lacks(feature: string): LineworkError {
+    return new LineworkError('UNSUPPORTED', `${this.name} does not offer ${feature}. Use another tool for it.`)
+  }
+
+  /** Ends a server that is of no more use. */
+  abandon(why: string): void {
+    this.#fail(why)
+    this.#process.kill()
+  }
+
+  stop(): Promise<void> {
+    this.#fail('was shut down')
+    return this.#process.stop()
+  }
+
+  /** When the connection breaks, the process's end tells why, so that is waited for. */
+  async #send<Result>(method: string, parameters: object, cancellation: CancellationTokenSource, signal: AbortSignal): Promise<Result> {
+    try {
+      return await this.#process.connection.sendRequest<Result>(method, parameters, cancellation.token)
+    } catch (error) {
+      const isAnswer = error instanceof ResponseError && error.code !== ErrorCodes.MessageWriteError && error.code !== ErrorCodes.PendingResponseRejected
+      if (!isAnswer) await unlessAborted(this.#process.ended, signal)
+      throw this.failure ?? error
+    }
+  }
+
+  /** A notification can only fail with the process, which the next request reports. */
+  #notify(method: string, parameters: object): void {
+    const send = async () => this.#process.connection.sendNotification(method, parameters)
+    send().catch(() => undefined)
+  }
+
+  #fail(why: string): void {
+    this.failure ??= new LineworkError('LSP_UNAVAILABLE', `${this.name} ${why}.`)
+    this.#gone.abort(this.failure)
+    this.watcher.close()
+  }
+
+  async #initialize({ kind, root, program, argv }: Launch): Promise<void> {
+    if (kind.readyLog || kind.reportsStatus) this.activity.begin(STARTING, 'loading the project')
+    const parameters: protocol.InitializeParams = {
+      // A sandbox may hide our process, which the server would take for its end.
+      processId: argv[0] === program ? process.pid : null,
+      clientInfo: { name: 'linework' },
+      rootUri: uriOf(root),
+      workspaceFolders: [{ uri: uriOf(root), name: basename(root) }],
+      capabilities: CAPABILITIES,
+      initializationOptions: kind.options?.(realPath(program)),
+    }
+    this.capabilities = (await this.#send<protocol.InitializeResult>('initialize', parameters, new CancellationTokenSource(), this.#gone.signal)).capabilities
+    const { positionEncoding = 'utf-16' } = this.capabilities
+    if (positionEncoding !== 'utf-16') throw new Error(`it counts columns in ${positionEncoding}, which was not offered`)
+    this.#notify('initialized', {})
+  }
+
+  #listen(): void {
+    const { connection } = this.#process
+    const { activity, kind } = this
+    connection.onRequest('workspace/applyEdit', () => ({ applied: false, failureReason: 'Linework applies only the edits that it asked for.' }))
+    connection.onRequest('workspace/configuration', ({ items }: protocol.ConfigurationParams) => items.map(() => null))
+    connection.onRequest('workspace/workspaceFolders', () => [{ uri: uriOf(this.root), name: basename(this.root) }])
+    connection.onRequest('client/registerCapability', ({ registrations }: protocol.RegistrationParams) => {
+      if (registrations.some(({ method }) => method === 'textDocument/diagnostic')) this.diagnostics.canPull = true
+    })
+    for (const method of ['client/unregisterCapability', 'window/showMessageRequest', 'workspace/diagnostic/refresh']) connection.onRequest(method, () => null)
+
+    connection.onRequest('window/workDoneProgress/create', ({ token }: protocol.WorkDoneProgressCreateParams) => {
+      if (!kind.reportsStatus) activity.announce(token)
+    })
+    connection.onUnhandledProgress(({ token, value }) => {
+      if (kind.reportsStatus || String(token).startsWith(OUR_TOKEN)) return
+      if (value?.kind === 'begin') activity.begin(token, clip(String(value.title || 'working'), 80))
+      else if (value?.kind === 'end') activity.end(token)
+    })
+    connection.onNotification('experimental/serverStatus', ({ quiescent }: { quiescent: boolean }) => (quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing')))
+    connection.onNotification('window/logMessage', ({ message }: protocol.LogMessageParams) => void (kind.readyLog?.test(message) && activity.end(STARTING)))
+    connection.onNotification('textDocument/publishDiagnostics', (published: protocol.PublishDiagnosticsParams) => this.diagnostics.receive(published))
+    connection.listen()
+  }
+}

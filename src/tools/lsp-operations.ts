@@ -1,0 +1,225 @@
+/** Each operation takes a short desk to find its place, asks a server without the lock, and takes another desk to show or to commit. */
+import type { SeenFile } from '../anchors/show.ts'
+import { LineworkError } from '../errors.ts'
+import { displayPath } from '../files/paths.ts'
+import type { FileChange } from '../journal/plan.ts'
+import { Client } from '../lsp/client.ts'
+import { MOST_MENTIONS_OPENED } from '../lsp/complete.ts'
+import { findServers } from '../lsp/discovery.ts'
+import { MOST_DOCUMENT_BYTES } from '../lsp/documents.ts'
+import { askFormat, askRename, changeOf, checkNewName, UnreadableFile, type FileEdits } from '../lsp/edits.ts'
+import { findDeclarations, hasGrammar, isCode, MOST_FILES_PARSED } from '../lsp/fallback.ts'
+import { filesMentioning } from '../lsp/mentions.ts'
+import { findDefinition, findHover, findProblems, findUses, listSymbols, searchSymbols, type Spot } from '../lsp/queries.ts'
+import { resolveTarget, wordPattern, type Target } from '../lsp/target.ts'
+import { atDesk } from '../session/at-desk.ts'
+import type { Call } from '../session/call.ts'
+import { commitPlan } from '../session/commit.ts'
+import type { Desk } from '../session/desk.ts'
+import { count } from '../text/words.ts'
+import { readerFor, showSpots, type Showing } from './lsp-places.ts'
+import type { LspParameters, LspValue } from './lsp.ts'
+
+const LIST: Showing = { most: 250 }
+const SHORT_LIST: Showing = { most: 50 }
+/** A definition's first lines usually hold its signature. */
+const DEFINITIONS: Showing = { most: 20, below: 3 }
+const MOST_PROJECTS_SEARCHED = 4
+const MOST_FILES_NAMED = 5
+const GUESSED = 'With no server, this is from the syntax tree, matched by name only.'
+
+export async function runOperation(given: LspParameters, call: Call): Promise<LspValue> {
+  if (!call.files.isLocal) throw new LineworkError('UNSUPPORTED', 'These files are not on this machine, so no language server can read them. Use grep.')
+  return new Operations(given, call)[given.operation]()
+}
+
+class Operations {
+  readonly #given: LspParameters
+  readonly #call: Call
+  readonly #client: Client
+
+  constructor(given: LspParameters, call: Call) {
+    this.#given = given
+    this.#call = call
+    this.#client = new Client(call, readerFor(call))
+  }
+
+  async definition(): Promise<LspValue> {
+    const target = await this.#target()
+    const { path, name } = target
+    const ask = () => this.#client.ask(path, (server, visit) => findDefinition(server, visit, target))
+    return this.#showOrGuess(DEFINITIONS, path, ask, async () => {
+      const others = (await filesMentioning({ folder: this.#call.root, name }, this.#call.signal)).filter((other) => other !== path && isCode(other))
+      return (await this.#declarationsIn([path, ...others])).filter(({ label }) => label === name)
+    })
+  }
+
+  references(): Promise<LspValue> {
+    return this.#uses('references')
+  }
+
+  implementation(): Promise<LspValue> {
+    return this.#uses('implementation')
+  }
+
+  async hover(): Promise<LspValue> {
+    const target = await this.#target()
+    return { files: [], text: (await this.#client.ask(target.path, (server, visit) => findHover(server, visit, target))) || `The server knows nothing of ${target.name} there.` }
+  }
+
+  async symbols(): Promise<LspValue> {
+    const { file_path, symbol } = this.#given
+    if (file_path === undefined) return this.#searchSymbols(this.#require('symbol', 'or `file_path`'))
+    const { path, document } = await this.#file()
+    const ask = async () => named(await this.#client.ask(path, (server, visit) => listSymbols(server, visit, path, document)), symbol)
+    return this.#showOrGuess(LIST, path, ask, async () => named(await this.#declarationsIn([path]), symbol))
+  }
+
+  async diagnostics(): Promise<LspValue> {
+    const { path, document } = await this.#file()
+    return this.#show(await this.#client.ask(path, (server, visit) => findProblems(server, visit, path, document)), SHORT_LIST)
+  }
+
+  async rename(): Promise<LspValue> {
+    const newName = this.#require('new_name')
+    const target = await this.#target()
+    checkNewName(target.name, newName)
+    this.#requireWritable(target.path)
+    const mentions = this.#mentionsOf(target)
+    const edits = await this.#client.ask(target.path, (server, visit) => askRename(server, visit, target, newName, mentions)).catch(async (error: unknown) => {
+      if (error instanceof UnreadableFile) await atDesk(this.#call, (desk) => this.#open(desk, error.path))
+      throw error
+    })
+    const report = await this.#commit(edits)
+
+    const pattern = wordPattern(target.name)
+    const isGone = ({ document, spans }: FileEdits) => document.text().match(pattern)?.length === spans.length && spans.every(({ text }) => text.search(pattern) === -1)
+    const cleared = new Set(edits.filter(isGone).map(({ path }) => path))
+    const left = (await mentions).filter((path) => !cleared.has(path)).map((path) => displayPath(this.#call.root, path))
+    const more = left.length > MOST_FILES_NAMED ? ` and ${count(left.length - MOST_FILES_NAMED, 'more file')}` : ''
+    if (left.length > 0) this.#call.notes.add(`The word ${target.name} is still in ${left.slice(0, MOST_FILES_NAMED).join(', ')}${more}. Check whether it should be.`)
+    return report
+  }
+
+  async format(): Promise<LspValue> {
+    const { path, document } = await this.#file()
+    this.#requireWritable(path)
+    return this.#commit(await this.#client.ask(path, (server, visit) => askFormat(server, visit, path, document)))
+  }
+
+  async status(): Promise<LspValue> {
+    const { settings, root, servers, policyKey } = this.#call
+    const lines = findServers(settings, root).map(({ name, command, remedy }) => {
+      const running = servers.running(policyKey).filter(({ kind }) => kind.name === name)
+      const states = running.map(({ root: folder, activity, watcher }) => {
+        return `${activity.current ? `busy (${activity.current})` : 'running'} in ${displayPath(root, folder)}${watcher.isPartial ? ', not all of which is watched' : ''}`
+      })
+      return `${name}: ${command ? `${command[0]}, ${states.join('; ') || 'not started'}` : remedy}`
+    })
+    return { files: [], text: lines.join('\n') || 'Every server is switched off in the setting lsp.servers.' }
+  }
+
+  async #uses(operation: 'references' | 'implementation'): Promise<LspValue> {
+    const target = await this.#target()
+    const mentions = this.#mentionsOf(target)
+    const spots = await this.#client.ask(target.path, (server, visit) => findUses(server, visit, operation, target, mentions))
+    const { length } = await mentions
+    if (length > MOST_MENTIONS_OPENED) this.#call.notes.add(`${length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only those in the server's own index were searched.`)
+    return this.#show(spots.toSorted((left, right) => Number(left.path > right.path) - Number(left.path < right.path)), LIST)
+  }
+
+  /** Only projects whose files hold the name are asked, so no server starts in vain. */
+  async #searchSymbols(query: string): Promise<LspValue> {
+    const { root, signal, notes } = this.#call
+    const paths = await filesMentioning({ folder: root, name: query, loose: true }, signal)
+    const groups = this.#client.groupByProject(paths)
+    if (groups.length > MOST_PROJECTS_SEARCHED) notes.add(`${groups.length} projects hold this name, and only ${MOST_PROJECTS_SEARCHED} were searched. Use grep for the rest.`)
+    const unserved = paths.filter((path) => !this.#client.kindOf(path))
+    const answers = await Promise.all(
+      groups.slice(0, MOST_PROJECTS_SEARCHED).map(async (group) => {
+        const spots = await this.#client.ask(group[0]!, (server, visit) => searchSymbols(server, visit, query, group)).catch((error: unknown) => this.#noteNoServer(error))
+        if (!spots) unserved.push(...group)
+        return spots ?? []
+      }),
+    )
+    const guessed = named(await this.#declarationsIn(unserved.filter(isCode)), query)
+    if (guessed.length > 0) notes.add(GUESSED)
+    const spots = [...named(answers.flat(), query), ...guessed].toSorted((left, right) => Number(right.label === query) - Number(left.label === query))
+    return { ...(await this.#show(spots, SHORT_LIST)), ...(guessed.length > 0 && { fromSyntax: true }) }
+  }
+
+  async #showOrGuess(showing: Showing, path: string, ask: () => Promise<Spot[]>, guess: () => Promise<Spot[]>): Promise<LspValue> {
+    const spots = await (hasGrammar(path) ? ask().catch((error: unknown) => this.#noteNoServer(error)) : ask())
+    if (spots) return this.#show(spots, showing)
+    this.#call.notes.add(GUESSED)
+    return { ...(await this.#show(await guess(), showing)), fromSyntax: true }
+  }
+
+  #noteNoServer(error: unknown): undefined {
+    if (!(error instanceof LineworkError) || error.code !== 'LSP_UNAVAILABLE') throw error
+    this.#call.notes.add(error.message)
+    return undefined
+  }
+
+  #declarationsIn(paths: readonly string[]): Promise<Spot[]> {
+    if (paths.length > MOST_FILES_PARSED) this.#call.notes.add(`Only ${MOST_FILES_PARSED} of the ${paths.length} files that hold this name were parsed.`)
+    return findDeclarations(paths, readerFor(this.#call), this.#call.signal)
+  }
+
+  /** Started before the server is asked, and awaited later, if at all. */
+  #mentionsOf({ path, name }: Target): Promise<string[]> {
+    const mentions = this.#client.mentionsOf(path, name)
+    mentions.catch(() => undefined)
+    return mentions
+  }
+
+  async #show(spots: readonly Spot[], showing: Showing): Promise<LspValue> {
+    return { files: [], ...(await showSpots(this.#call, spots, showing)) }
+  }
+
+  #commit(edits: readonly FileEdits[]): Promise<LspValue> {
+    return atDesk(this.#call, async (desk) => {
+      const changes: FileChange[] = []
+      for (const fileEdits of edits.toSorted((left, right) => (left.path < right.path ? -1 : 1))) {
+        const change = changeOf(await desk.openReal(fileEdits.path), fileEdits)
+        if (change) changes.push(change)
+      }
+      return commitPlan(desk, { changes })
+    })
+  }
+
+  /** The commit checks it too, but only after the server's work. */
+  #requireWritable(path: string): void {
+    const denial = this.#call.access.denial(path)
+    if (denial) throw denial
+  }
+
+  #file(): Promise<SeenFile> {
+    return atDesk(this.#call, (desk) => this.#open(desk))
+  }
+
+  async #target(): Promise<Target> {
+    const symbol = this.#require('symbol')
+    const target = await atDesk(this.#call, async (desk) => resolveTarget(desk, await this.#open(desk), this.#given.at, symbol))
+    const { name, positions } = target
+    if (positions.length > 1 && this.#given.operation !== 'rename') this.#call.notes.add(`That line has ${name} ${positions.length} times; the first was taken.`)
+    return target
+  }
+
+  async #open(desk: Desk, path = this.#require('file_path')): Promise<SeenFile> {
+    const file = await desk.open(path)
+    if (file.document.content.bytes.length <= MOST_DOCUMENT_BYTES) return file
+    throw new LineworkError('TOO_LARGE', `${file.document.name} is over the ${MOST_DOCUMENT_BYTES >> 20} MiB that a language server is given. Use grep.`)
+  }
+
+  #require(field: 'file_path' | 'symbol' | 'new_name', alternative?: string): string {
+    const given = this.#given[field]
+    if (given !== undefined) return given
+    throw new LineworkError('BAD_ARGUMENTS', `${this.#given.operation} needs \`${field}\`${alternative ? ` ${alternative}` : ''}.`)
+  }
+}
+
+/** Servers match loosely, each in its own way. */
+function named(spots: readonly Spot[], part = ''): Spot[] {
+  return spots.filter(({ label = '' }) => label.toLowerCase().includes(part.toLowerCase()))
+}
