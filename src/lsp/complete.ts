@@ -12,8 +12,12 @@ export const MOST_MENTIONS_OPENED = 200
 /** `mentions` may still be under way: a server that has those files open already need not wait for it. */
 export async function askCompletely<Answer>(server: LanguageServer, visit: Visit, mentions: Promise<readonly string[]>, ask: () => Promise<Answer>): Promise<Answer> {
   const [answer, paths] = await Promise.all([askAtRest(server, visit, ask), mentions])
-  const own = paths.filter((path) => isInside(server.root, path)).slice(0, MOST_MENTIONS_OPENED)
-  return (await openAll(server, visit, own)) ? askAtRest(server, visit, ask) : answer
+  return (await openAll(server, visit, unopened(server, paths))) ? askAtRest(server, visit, ask) : answer
+}
+
+/** The mentions that the server should have open, and has not. After `askCompletely`, those that could not be read. */
+export function unopened(server: LanguageServer, mentions: readonly string[]): string[] {
+  return mentions.filter((path) => isInside(server.root, path)).slice(0, MOST_MENTIONS_OPENED).filter((path) => !server.documents.get(path))
 }
 
 /**

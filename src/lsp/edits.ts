@@ -13,7 +13,7 @@ import { askAtRest, askCompletely, openAll } from './complete.ts'
 import type { OpenDocument } from './documents.ts'
 import { positionOf, requireFeature } from './queries.ts'
 import type { LanguageServer, Visit } from './server.ts'
-import type { Target } from './target.ts'
+import { wordPattern, type Target } from './target.ts'
 import { pathOf } from './text.ts'
 
 /** Spans that hold for `document`, and for no other version of the file. */
@@ -87,6 +87,15 @@ export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileCh
   }
   const { content, kept } = applySplices(document, spansToSplices(document, spans))
   return content.equals(document.content) ? undefined : { path: file.path, before: file.snapshot, after: { kind: 'file', mode: file.snapshot.mode, content }, kept }
+}
+
+/** Of the files that held the name, those in which the edits leave it. */
+export function stillHolding(name: string, mentions: readonly string[], edits: readonly FileEdits[]): string[] {
+  const pattern = wordPattern(name)
+  const clears = ({ document, spans }: FileEdits) =>
+    document.text().match(pattern)?.length === spans.length && spans.every(({ start, end, text }) => end.column > start.column && text.search(pattern) === -1)
+  const cleared = new Set(edits.filter(clears).map(({ path }) => path))
+  return mentions.filter((path) => !cleared.has(path))
 }
 
 function editsByFile(server: LanguageServer, edit: protocol.WorkspaceEdit | null): Map<string, protocol.TextEdit[]> {

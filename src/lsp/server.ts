@@ -163,7 +163,7 @@ export class LanguageServer {
   }
 
   async #initialize({ kind, root, program, argv }: Launch): Promise<void> {
-    if (kind.readyLog || kind.reportsStatus) this.activity.begin(STARTING, 'loading the project')
+    if (tellsReadiness(kind)) this.activity.begin(STARTING, 'loading the project')
     const parameters: protocol.InitializeParams = {
       // A sandbox may hide our process, which the server would take for its end.
       processId: argv[0] === program ? process.pid : null,
@@ -191,10 +191,10 @@ export class LanguageServer {
     for (const method of ['client/unregisterCapability', 'window/showMessageRequest', 'workspace/diagnostic/refresh']) connection.onRequest(method, () => null)
 
     connection.onRequest('window/workDoneProgress/create', ({ token }: protocol.WorkDoneProgressCreateParams) => {
-      if (!kind.reportsStatus) activity.announce(token)
+      if (!tellsReadiness(kind)) activity.announce(token)
     })
     connection.onUnhandledProgress(({ token, value }) => {
-      if (kind.reportsStatus || String(token).startsWith(OUR_TOKEN)) return
+      if (tellsReadiness(kind) || String(token).startsWith(OUR_TOKEN)) return
       if (value?.kind === 'begin') activity.begin(token, clip(String(value.title || 'working'), 80))
       else if (value?.kind === 'end') activity.end(token)
     })
@@ -203,4 +203,9 @@ export class LanguageServer {
     connection.onNotification('textDocument/publishDiagnostics', (published: protocol.PublishDiagnosticsParams) => this.diagnostics.receive(published))
     connection.listen()
   }
+}
+
+/** The progress of such a server is about checking files, which its answers do not depend on, and which may never end. */
+function tellsReadiness({ readyLog, reportsStatus }: ServerKind): boolean {
+  return Boolean(readyLog ?? reportsStatus)
 }

@@ -1,17 +1,18 @@
 /** Each operation takes a short desk to find its place, asks a server without the lock, and takes another desk to show or to commit. */
 import type { SeenFile } from '../anchors/show.ts'
-import { LineworkError } from '../errors.ts'
+import { explainError, LineworkError } from '../errors.ts'
 import { displayPath } from '../files/paths.ts'
 import type { FileChange } from '../journal/plan.ts'
 import { Client } from '../lsp/client.ts'
-import { MOST_MENTIONS_OPENED } from '../lsp/complete.ts'
+import { MOST_MENTIONS_OPENED, unopened } from '../lsp/complete.ts'
 import { findServers } from '../lsp/discovery.ts'
 import { MOST_DOCUMENT_BYTES } from '../lsp/documents.ts'
-import { askFormat, askRename, changeOf, checkNewName, UnreadableFile, type FileEdits } from '../lsp/edits.ts'
+import { askFormat, askRename, changeOf, checkNewName, stillHolding, UnreadableFile, type FileEdits } from '../lsp/edits.ts'
 import { findDeclarations, hasGrammar, isCode, MOST_FILES_PARSED } from '../lsp/fallback.ts'
 import { filesMentioning } from '../lsp/mentions.ts'
 import { findDefinition, findHover, findProblems, findUses, listSymbols, searchSymbols, type Spot } from '../lsp/queries.ts'
-import { resolveTarget, wordPattern, type Target } from '../lsp/target.ts'
+import type { LanguageServer, Visit } from '../lsp/server.ts'
+import { resolveTarget, type Target } from '../lsp/target.ts'
 import { atDesk } from '../session/at-desk.ts'
 import type { Call } from '../session/call.ts'
 import { commitPlan } from '../session/commit.ts'
@@ -85,19 +86,18 @@ class Operations {
     const target = await this.#target()
     checkNewName(target.name, newName)
     this.#requireWritable(target.path)
-    const mentions = this.#mentionsOf(target)
-    const edits = await this.#client.ask(target.path, (server, visit) => askRename(server, visit, target, newName, mentions)).catch(async (error: unknown) => {
-      if (error instanceof UnreadableFile) await atDesk(this.#call, (desk) => this.#open(desk, error.path))
-      throw error
+    const ask = this.#askProject(target, (server, visit, mentions) => askRename(server, visit, target, newName, mentions))
+    const { answer: edits, mentions, unread } = await ask.catch(async (error: unknown) => {
+      throw (error instanceof UnreadableFile && (await this.#whyUnread(error.path))) || error
     })
+    // Once its encoding is named, such a file can be renamed with the rest.
+    for (const path of unread) {
+      const cause = await this.#whyUnread(path)
+      if (cause?.code === 'ENCODING') throw new LineworkError('ENCODING', `A file that holds the name could be missed. ${cause.message}`)
+    }
     const report = await this.#commit(edits)
-
-    const pattern = wordPattern(target.name)
-    const isGone = ({ document, spans }: FileEdits) => document.text().match(pattern)?.length === spans.length && spans.every(({ text }) => text.search(pattern) === -1)
-    const cleared = new Set(edits.filter(isGone).map(({ path }) => path))
-    const left = (await mentions).filter((path) => !cleared.has(path)).map((path) => displayPath(this.#call.root, path))
-    const more = left.length > MOST_FILES_NAMED ? ` and ${count(left.length - MOST_FILES_NAMED, 'more file')}` : ''
-    if (left.length > 0) this.#call.notes.add(`The word ${target.name} is still in ${left.slice(0, MOST_FILES_NAMED).join(', ')}${more}. Check whether it should be.`)
+    const left = stillHolding(target.name, mentions, edits)
+    if (left.length > 0) this.#call.notes.add(`The word ${target.name} is still in ${this.#list(left)}. Check whether it should be.`)
     return report
   }
 
@@ -121,10 +121,10 @@ class Operations {
 
   async #uses(operation: 'references' | 'implementation'): Promise<LspValue> {
     const target = await this.#target()
-    const mentions = this.#mentionsOf(target)
-    const spots = await this.#client.ask(target.path, (server, visit) => findUses(server, visit, operation, target, mentions))
-    const { length } = await mentions
-    if (length > MOST_MENTIONS_OPENED) this.#call.notes.add(`${length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only those in the server's own index were searched.`)
+    const { answer: spots, mentions, unread } = await this.#askProject(target, (server, visit, files) => findUses(server, visit, operation, target, files))
+    const { notes } = this.#call
+    if (mentions.length > MOST_MENTIONS_OPENED) notes.add(`${mentions.length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only the server's own index was searched.`)
+    if (unread.length > 0) notes.add(`The name is also in ${this.#list(unread)}, which could not be given to the server.`)
     return this.#show(spots.toSorted((left, right) => Number(left.path > right.path) - Number(left.path < right.path)), LIST)
   }
 
@@ -166,11 +166,22 @@ class Operations {
     return findDeclarations(paths, readerFor(this.#call), this.#call.signal)
   }
 
-  /** Started before the server is asked, and awaited later, if at all. */
-  #mentionsOf({ path, name }: Target): Promise<string[]> {
-    const mentions = this.#client.mentionsOf(path, name)
-    mentions.catch(() => undefined)
-    return mentions
+  /** The search for the files that hold the name runs while the server works. */
+  #askProject<Answer>({ path, name }: Target, ask: (server: LanguageServer, visit: Visit, mentions: Promise<string[]>) => Promise<Answer>) {
+    return this.#client.ask(path, async (server, visit) => {
+      const search = this.#client.mentionsOf(path, name)
+      const [answer, mentions] = await Promise.all([ask(server, visit, search), search])
+      return { answer, mentions, unread: unopened(server, mentions) }
+    })
+  }
+
+  #whyUnread(path: string): Promise<LineworkError | undefined> {
+    return atDesk(this.#call, (desk) => this.#open(desk, path)).then(() => undefined, explainError)
+  }
+
+  #list(paths: readonly string[]): string {
+    const names = paths.slice(0, MOST_FILES_NAMED).map((path) => displayPath(this.#call.root, path))
+    return names.join(', ') + (paths.length > names.length ? ` and ${count(paths.length - names.length, 'more file')}` : '')
   }
 
   async #show(spots: readonly Spot[], showing: Showing): Promise<LspValue> {
