@@ -55,7 +55,8 @@ export function watchSettings(ctx: Context, config: Readonly<Record<string, unkn
   ctx.inject(['settings'], ({ settings }) => {
     if (typeof settings.register !== 'function') return
     try {
-      const scope = settings.register(PLUGIN_NAME as SettingsNamespace, Schema.object(fields), { base: configured() })
+      // A live field's value is frozen, and the host's schema writes to each map that it checks.
+      const scope = settings.register(PLUGIN_NAME as SettingsNamespace, Schema.object(fields), { base: structuredClone(configured()) })
       scope.watch(update)
       update(scope.get())
     } catch (error) {
