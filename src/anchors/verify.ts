@@ -24,7 +24,7 @@ const MOST_LOOKALIKES = 5
 export function resolveRange(context: AnchorContext, file: SeenFile, reference: RangeReference): LineRange {
   const ends = typeof reference === 'string' ? splitRange(context, file, reference) : reference
   if (ends.length < 1 || ends.length > 2) throw new LineworkError('BAD_ARGUMENTS', 'A range is "ab", "ab-Qx" or a pair ["ab", "Qx"].')
-  const lines = resolveEnds(context, file, ends)
+  const lines = ends[1] === '$' ? [resolveAnchor(context, file, ends[0]!), file.document.lineCount - 1] : resolveEnds(context, file, ends)
   const [first, last] = [lines[0]!, lines.at(-1)!]
   if (first > last) context.note(`The range at lines ${lineLabel(last, first + 1)} was given backwards; its ends were swapped.`)
   const range = { from: Math.min(first, last), to: Math.max(first, last) + 1 }
@@ -39,6 +39,12 @@ export function resolveRange(context: AnchorContext, file: SeenFile, reference: 
     throw refusal('NOT_SEEN', `${subject} spans lines that you have not been shown whole (${listed}${unseen.length > 3 ? ', …' : ''}).`, file, unseen)
   }
   return range
+}
+
+/** The lines that an anchor names or, where a model gave a range for one, that range. Its inside does not matter to an insert. */
+export function resolvePlace(context: AnchorContext, file: SeenFile, reference: string): LineRange {
+  const lines = resolveEnds(context, file, splitRange(context, file, reference))
+  return { from: Math.min(...lines), to: Math.max(...lines) + 1 }
 }
 
 export function resolveAnchor(context: AnchorContext, file: SeenFile, reference: string): number {
@@ -80,7 +86,7 @@ function resolveEnds(context: AnchorContext, file: SeenFile, ends: readonly stri
 function splitRange(context: AnchorContext, file: SeenFile, reference: string): string[] {
   const rows = reference.replace(/\r?\n$/, '').split(/\r?\n/)
   if (rows.length > 1) return [rows[0]!, rows.at(-1)!]
-  const bare = /^\s*([A-Za-z0-9]+)\s*(?:-|\.\.)\s*([A-Za-z0-9]+.*)$/s.exec(reference)
+  const bare = /^\s*([A-Za-z0-9]+)\s*(?:-|\.\.)\s*([A-Za-z0-9]+.*|\$)$/s.exec(reference)
   if (bare) return [bare[1]!, bare[2]!]
   // "ab|text-Qx|text" can only be split by knowing the first row's text.
   const { anchor, text } = parseEnd(context, reference)
@@ -102,9 +108,10 @@ function explainMissing(context: AnchorContext, file: SeenFile, anchor: string, 
   const guess = quoted.length > 0 ? quoted : [{ from: 0, to: ROWS_WHEN_LOST }]
   const numbered = /^\d+$/.test(anchor)
   if (numbered) return refusal('ANCHOR_UNKNOWN', `${anchor} is a line number; an anchor is the code at the start of a row.`, file, around(Math.min(Number(anchor), file.document.lineCount) - 1))
+  if (/\W/.test(anchor)) return refusal('BAD_ARGUMENTS', `${JSON.stringify(clip(anchor, 40))} is neither one anchor nor one range, such as "ab-Qx". Use an item for each place.`, file, quoted)
   if (position === undefined || !context.memory.wasIssued(position)) return refusal('ANCHOR_UNKNOWN', `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.`, file, guess)
   const former = file.view.formerLineOf(position)
-  if (former !== undefined) return refusal('ANCHOR_STALE', `Anchor ${anchor} is stale: its line in ${name} has changed or gone.`, file, around(former))
+  if (former !== undefined) return refusal('ANCHOR_STALE', `Anchor ${anchor} is stale: its line in ${name} has changed, moved or gone, or cannot be told from a copy.`, file, around(former))
   const owner = context.memory.ownerOf(position)
   if (owner !== undefined && owner !== file.path) return refusal('ANCHOR_WRONG_FILE', `Anchor ${anchor} belongs to ${context.nameOf(owner)}, not to ${name}.`, file, guess)
   return refusal('ANCHOR_STALE', `Anchor ${anchor} names no line of ${name} that you have been shown.`, file, guess)

@@ -2,6 +2,7 @@ import { align } from '../text/align.ts'
 import type { Content } from '../text/content.ts'
 import { carry, hunksOf, mergeRanges, positionAfter, sizeOf, widen, type LineRange, type Run } from '../text/mapping.ts'
 import { expandSketch, makeSketch } from '../text/sketch.ts'
+import { formerLine, retire, type RetiredRun } from './retired.ts'
 
 /** A line's mark is one of these, or the position of its anchor. */
 const UNSEEN = -1
@@ -11,7 +12,6 @@ const WRITTEN = -2
 const FOREIGN = -3
 
 const SKETCH_MARGIN = 16
-const MOST_RETIRED_RUNS = 200
 
 /** `count` lines from `line` on. Anchor positions rise by one a line; any other mark repeats. */
 type MarkRun = readonly [line: number, count: number, mark: number]
@@ -19,7 +19,7 @@ type MarkRun = readonly [line: number, count: number, mark: number]
 interface ViewState {
   readonly lineCount: number
   readonly marks: readonly MarkRun[]
-  readonly retired: readonly MarkRun[]
+  readonly retired: readonly RetiredRun[]
   readonly seams: readonly number[]
   readonly wasRead: boolean
   readonly encoding?: string | undefined
@@ -45,8 +45,7 @@ export class View {
   /** The last call that changed nothing, and how often in a row it came. */
   idle: { readonly call: string; readonly times: number } | undefined
   #marks: Int32Array
-  /** Recently retired anchors, with where their lines stood: only to know which rows a refusal should show. */
-  #retired: readonly MarkRun[] = []
+  #retired: readonly RetiredRun[] = []
   /** Lines above which someone else has deleted lines, where the session has not looked since. */
   #seams: readonly number[] = []
 
@@ -118,9 +117,9 @@ export class View {
     return line === -1 ? undefined : line
   }
 
-  /** Where a recently retired anchor's line stood. */
+  /** Roughly where a recently retired anchor's line is now. */
   formerLineOf(position: number): number | undefined {
-    return this.#retired.find(([, count, first]) => position >= first && position < first + count)?.[0]
+    return formerLine(this.#retired, position)
   }
 
   /** The line of each live anchor, for many look-ups. */
@@ -152,16 +151,16 @@ export class View {
   #followOutside(oldLines: Float64Array, content: Content): void {
     const { certain } = align(oldLines, content.fingerprints)
     const deletions = hunksOf(certain, oldLines.length, content.lineCount).filter((hunk) => sizeOf(hunk.after) === 0)
-    this.#carry(certain, content, FOREIGN)
+    this.#carry(certain, content, FOREIGN, oldLines)
     this.#seams = [...new Set([...this.#seams, ...deletions.map((hunk) => hunk.after.from)])]
   }
 
-  #carry(kept: readonly Run[], content: Content, fresh: number): void {
+  #carry(kept: readonly Run[], content: Content, fresh: number, oldLines?: Float64Array): void {
     const hunks = hunksOf(kept, this.#marks.length, content.lineCount)
     const carried = carry(this.#marks, kept, content.lineCount, fresh)
     for (const run of kept) if (!run.retyped) this.#marks.fill(UNSEEN, run.before, run.before + run.count)
-    const retired = [...this.#markRuns().filter(([, , mark]) => mark >= 0), ...this.#retired].slice(0, MOST_RETIRED_RUNS)
-    this.#retired = retired.map(([line, count, mark]) => [positionAfter(hunks, line), count, mark])
+    const lost = this.#markRuns().flatMap(([line, count, mark]) => (mark < 0 ? [] : Array.from({ length: count }, (_, offset) => [mark + offset, line + offset] as const)))
+    this.#retired = retire(this.#retired, lost, hunks, oldLines && { before: oldLines, after: content.fingerprints })
     this.#seams = this.#seams.map((seam) => positionAfter(hunks, seam))
     this.#marks = carried
     this.content = content

@@ -34,6 +34,7 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   const subject = sizeOf(within) === document.lineCount ? document.name : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
   const newText = literal.newText.replaceAll('\r\n', '\n')
   let oldText = literal.oldText.replaceAll('\r\n', '\n')
+  if (oldText === newText && literal.oldText !== literal.newText) context.note("edit keeps each line's ending. To convert endings, use write with exact: true.")
   let haystack = haystackOf(document.narrow(within, oldText))
   if (!haystack.text.includes(oldText)) {
     haystack = haystackOf(within)
@@ -62,7 +63,9 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   }
   const nearest = nearestLines(haystack.text.split('\n'), oldText)
   const shown = nearest ?? { from: 0, to: Math.min(sizeOf(within), 10) }
-  throw refusal('NO_MATCH', `old_string is not in ${subject}.${nearest ? ' The nearest rows follow.' : ''}`, file, [{ from: within.from + shown.from, to: within.from + shown.to }])
+  const differsInAccents = /\P{ASCII}/u.test(oldText) && haystack.text.normalize().includes(oldText.normalize())
+  const hint = differsInAccents ? ' The file encodes its accents another way: edit by anchor.' : nearest ? ' The nearest rows follow.' : ''
+  throw refusal('NO_MATCH', `old_string is not in ${subject}.${hint}`, file, [{ from: within.from + shown.from, to: within.from + shown.to }])
 }
 
 function toSpans({ text, firstLine }: Haystack, matches: readonly TextMatch[]): Span[] {

@@ -1,6 +1,6 @@
 /** Turns the items of an `edit` call into a plan over one or more files. */
 import type { SeenFile } from '../anchors/show.ts'
-import { refusal, resolveAnchor, resolveRange, type AnchorContext } from '../anchors/verify.ts'
+import { refusal, resolvePlace, resolveRange, type AnchorContext } from '../anchors/verify.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
 import type { FileChange, Plan } from '../journal/plan.ts'
 import { Draft } from './draft.ts'
@@ -39,10 +39,10 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
   if (problems.length > 0) throw combineErrors(problems)
 
   const changes: FileChange[] = []
-  for (const [{ path, snapshot }, draft] of planner.drafts) {
+  for (const [{ path, snapshot, document }, draft] of planner.drafts) {
     const { content, kept, slips } = draft.finish()
     if (content.equals(snapshot.content)) continue
-    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept })
+    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept, encoding: document.encoding })
     slips.slice(0, 5).forEach((slip) => context.note(slip))
   }
   return { plan: { changes }, files: [...planner.drafts.keys()] }
@@ -105,13 +105,16 @@ class Planner {
     // Going left removes the source's indentation; going right adds the destination's.
     const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
     const lines = levels !== 0 ? shiftLines(text, levels, unit(), range.from) : movesWithin ? range : text
+    if (source !== file && text.some((line) => /^\s+\S/.test(line)) && (indentUnit(source.document, range.from) === '\t') !== (indentUnit(file.document, at) === '\t')) {
+      this.#context.note(`${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`)
+    }
     this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
   }
 
   /** The index of the line that new lines go above. */
   #locate(file: SeenFile, { side, anchor }: Destination): number {
-    if (anchor !== '$') return resolveAnchor(this.#context, file, anchor) + (side === 'after' ? 1 : 0)
+    if (anchor !== '$') return resolvePlace(this.#context, file, anchor)[side === 'after' ? 'to' : 'from']
     if (side === 'after') return file.document.lineCount
     throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
   }

@@ -11,6 +11,8 @@ export interface FileChange extends Step {
   readonly renamedFrom?: string
   /** Which lines of the old file (at `renamedFrom`, else at `path`) live on. */
   readonly kept: readonly Run[]
+  /** The encoding in which new text was written, if any was. */
+  readonly encoding?: string
 }
 
 export interface Plan {

@@ -34,8 +34,10 @@ export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOu
  * Restricts a search to a glob. ripgrep's own `--glob` would bring back files that ignore files exclude, so a name pattern
  * becomes a file type, and a path pattern is checked against what was found.
  */
-export async function includeFilter(glob: string | undefined): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
-  if (!glob) return { flags: [], accepts: () => true }
+export async function includeFilter(given: string | undefined): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
+  if (!given) return { flags: [], accepts: () => true }
+  // A list of globs is meant as their union.
+  const glob = /^[^{!]*,[^{]*$/.test(given) ? `{${given.replaceAll(/,\s*/g, ',')}}` : given
   if (glob.startsWith('!')) return { flags: [`--glob=${glob}`], accepts: () => true }
   const name = glob.replace(/^\*\*\//, '')
   if (!/[/:]/.test(name)) return { flags: [`--type-add=included:${name}`, '--type=included'], accepts: () => true }

@@ -10,6 +10,7 @@ import { findNewSyntaxProblem } from '../syntax/check.ts'
 import { isBinary } from '../text/document.ts'
 import { hunksOf, sizeOf, widen } from '../text/mapping.ts'
 import { ignoreRefusal, type Desk } from './desk.ts'
+import { markIfMistakable } from './encodings.ts'
 import { showHunks, type ChangeReport, type FileReport } from './report.ts'
 
 const MOST_REPORT_ROWS = 200
@@ -23,6 +24,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const { call } = desk
   const sourceOf = sourcesOf(plan)
   const summaries = summarize(desk, plan)
+  for (const change of plan.changes) markIfMistakable(call.store, change)
   const turn = call.turn()
   const recordProvenance = await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
   const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
@@ -101,6 +103,9 @@ async function showChange(desk: Desk, change: FileChange, source: FileSnapshot |
 
   const problem = desk.settings.syntax_check ? await findNewSyntaxProblem(before, file.document) : undefined
   if (problem) desk.note(problem.message)
+  if (source?.content.lineCount && after.content.lineCount && source.content.lacksFinalNewline !== after.content.lacksFinalNewline) {
+    desk.note(`${file.document.name} ${after.content.lacksFinalNewline ? 'no longer ends' : 'now ends'} in a newline.`)
+  }
   const extra = problem?.line === undefined ? [] : [widen({ from: problem.line, to: problem.line + 1 }, 1)]
   // Retyped lines have new anchors, so they are shown with the new rows.
   const hunks = hunksOf(change.kept.filter((run) => !run.retyped), source?.content.lineCount ?? 0, after.content.lineCount)

@@ -11,7 +11,7 @@ import type { Content } from '../text/content.ts'
 import { Document } from '../text/document.ts'
 import type { LineRange } from '../text/mapping.ts'
 import type { Call } from './call.ts'
-import { configuredEncoding } from './encodings.ts'
+import { configuredEncoding, isMarkedLegacy } from './encodings.ts'
 import { readablePath } from './paths.ts'
 
 /** The files that one call has open, each joined to what the session knows of it. It exists only while the store's lock is held. */
@@ -57,6 +57,7 @@ export class Desk {
     view.inode = inodeOf(snapshot)
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
     if (document.encoding === options.encoding) view.encoding = options.encoding
+    else if (options.encoding && !/^utf/i.test(options.encoding)) this.note(`${document.name} is valid ${document.encoding}, and was read as that.`)
     const file = { path, snapshot, document, view }
     this.#files.set(path, file)
     return file
@@ -70,7 +71,8 @@ export class Desk {
   /** Content as text, in the given encoding or else the one that the settings name for its path. */
   async decode(path: string, content: Content, encoding: string | undefined): Promise<Document> {
     const name = this.nameOf(path)
-    return Document.open(name, content, encoding ?? (await configuredEncoding(this.settings, name)))
+    const named = encoding ?? (await configuredEncoding(this.settings, name))
+    return Document.open(name, content, named, named !== undefined && isMarkedLegacy(this.call.store, content))
   }
 
   /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */

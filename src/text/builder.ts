@@ -37,9 +37,12 @@ export class RevisionBuilder {
     this.#lastIsKeptBlank = this.#base.textEnd(to - 1) === this.#base.starts[to - 1]
   }
 
-  /** Adds lines of other content in the same encoding, as new lines. */
-  copy(source: Content, from: number, to: number): void {
-    if (to > from) this.add(source.slice(from, to), to - from, source.starts[to]! - source.textEnd(to - 1))
+  /** Adds lines of other content in the same encoding, as new lines: with their own endings, or all with `ending`. */
+  copy(source: Content, from: number, to: number, ending?: '\n' | '\r\n'): void {
+    if (ending) {
+      const bytes = this.#encode(ending)
+      for (let line = from; line < to; line++) this.add(Buffer.concat([source.bytes.subarray(source.starts[line], source.textEnd(line)), bytes]), 1, bytes.length)
+    } else if (to > from) this.add(source.slice(from, to), to - from, source.starts[to]! - source.textEnd(to - 1))
   }
 
   /** Adds `lineCount` new lines, of which the last has an ending of `endingLength` bytes. */
@@ -65,8 +68,12 @@ export class RevisionBuilder {
     const base = this.#base
     // After a lone CR, a bare LF would turn that CR from text into an ending.
     const endsInReturn = base.bomLength !== 2 && this.#pieces.at(-1)!.at(-1) === 0x0d
-    const ending = Buffer.from(endsInReturn ? '\r\n' : base.endingNear(base.lineCount), base.bomLength === 2 ? 'utf16le' : 'latin1')
-    this.#pieces.push(base.bom === 'utf-16be' ? ending.swap16() : ending)
+    this.#pieces.push(this.#encode(endsInReturn ? '\r\n' : base.endingNear(base.lineCount)))
     this.#isOpen = false
+  }
+
+  #encode(ending: string): Buffer {
+    const bytes = Buffer.from(ending, this.#base.bomLength === 2 ? 'utf16le' : 'latin1')
+    return this.#base.bom === 'utf-16be' ? bytes.swap16() : bytes
   }
 }

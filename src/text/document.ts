@@ -27,17 +27,17 @@ export class Document {
     this.#codec = codec
   }
 
-  /** A named `encoding` must give the bytes back exactly, and yields to a BOM and to valid non-ASCII UTF-8. */
-  static async open(name: string, content: Content, encoding?: string): Promise<Document> {
+  /** A named `encoding` must give the bytes back exactly, and yields to a BOM and, unless `isCertain`, to valid non-ASCII UTF-8. */
+  static async open(name: string, content: Content, encoding?: string, isCertain = false): Promise<Document> {
     const { bytes, bom } = content
     const wide = bom === 'utf-16le' || bom === 'utf-16be'
     if (wide ? bytes[2] === 0 && bytes[3] === 0 : isBinary(content)) {
       throw new LineworkError('NOT_TEXT', `${name} holds NUL bytes: it is binary, UTF-32, or UTF-16 without a BOM. If it is text, convert it to UTF-8 first.`)
     }
     const named = wide ? bom : bom || /^utf-?8$/i.test(encoding ?? '') ? undefined : encoding
-    if (!wide && isUtf8(bytes) && (named === undefined || !isAscii(bytes))) return new Document(name, content, UTF8)
+    if (!wide && (named === undefined ? isUtf8(bytes) : !isCertain && looksLikeUtf8(content))) return new Document(name, content, UTF8)
     if (named === undefined) {
-      const remedy = bom ? 'It has a UTF-8 BOM, so mend that line with another tool.' : 'Read it with `encoding`, such as "gbk", "shift_jis" or "latin1".'
+      const remedy = bom ? 'It has a UTF-8 BOM, so mend that line with another tool.' : 'Read it with `encoding`, such as "gbk", "shift_jis" or "windows-1252".'
       throw new LineworkError('ENCODING', `${name} is not valid UTF-8 at line ${firstInvalidLine(content) + 1}. ${remedy}`)
     }
     const codec = await loadCodec(named)
@@ -108,11 +108,18 @@ export class Document {
   }
 }
 
+/** Valid UTF-8 beyond ASCII, which text in another encoding rarely is. */
+export function looksLikeUtf8({ bytes }: Content): boolean {
+  return isUtf8(bytes) && !isAscii(bytes)
+}
+
 export function isBinary(content: Content): boolean {
   return content.bomLength !== 2 && content.bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)
 }
 
 async function loadCodec(name: string): Promise<Codec> {
+  // The library follows browsers in reading Latin-1 as Windows-1252, which would write bytes that Latin-1 does not have.
+  if (/^(?:latin-?1|iso-?8859-?1|binary)$/i.test(name)) return { name, decode: (bytes) => bytes.toString('latin1'), encode: (text) => Buffer.from(text, 'latin1') }
   const { default: iconv } = await import('iconv-lite')
   if (!iconv.encodingExists(name)) throw new LineworkError('ENCODING', `Unknown encoding "${name}". Use a name such as "gbk", "shift_jis" or "latin1".`)
   return { name, decode: (bytes) => iconv.decode(bytes, name, { stripBOM: false }), encode: (text) => iconv.encode(text, name) }

@@ -13,6 +13,8 @@ export interface RevertConflict {
 /** `kept` maps `before` to `after`; the result maps `current` to the reverted content. */
 export function revert(before: Content, after: Content, kept: readonly Run[], current: Content): Revision | RevertConflict {
   if (current.equals(after)) return { content: before, kept: invertRuns(kept) }
+  // Someone has taken it back already, with git perhaps.
+  if (current.equals(before)) return { content: current, kept: [{ before: 0, after: 0, count: current.lineCount }] }
   if (before.bom !== after.bom || (current.bom !== after.bom && (current.bomLength === 2 || after.bomLength === 2))) return { conflicts: [{ from: 0, to: 1 }] }
 
   const hunks = hunksOf(verbatimRuns(before, after, kept), before.lineCount, after.lineCount)
@@ -31,6 +33,7 @@ export function revert(before: Content, after: Content, kept: readonly Run[], cu
   if (conflicts.length > 0) return { conflicts }
 
   const finalNewline = !(current.lacksFinalNewline === after.lacksFinalNewline ? before : current).lacksFinalNewline
+  const isUniform = hasOneEnding(current)
   const build = (side: 0 | 1): Revision | undefined => {
     const builder = new RevisionBuilder(current)
     let next = 0
@@ -38,7 +41,9 @@ export function revert(before: Content, after: Content, kept: readonly Run[], cu
       const start = starts[index]![side]
       if (start < next) return undefined
       builder.keep(next, start)
-      builder.copy(before, hunk.before.from, hunk.before.to)
+      // If someone has converted the endings since, the lines that come back join in.
+      const ending = current.endingNear(start)
+      builder.copy(before, hunk.before.from, hunk.before.to, isUniform && ending !== after.endingNear(hunk.after.from) ? ending : undefined)
       next = start + sizeOf(hunk.after)
     }
     builder.keep(next, current.lineCount)
@@ -66,4 +71,10 @@ function locate(range: LineRange, later: readonly Hunk[]): number | 'changed' | 
 
 function currentPlace(hunk: Hunk, later: readonly Hunk[]): LineRange {
   return { from: positionAfter(later, Math.max(0, hunk.after.from - 1)), to: positionAfter(later, hunk.after.to) + 1 }
+}
+
+function hasOneEnding(content: Content): boolean {
+  const first = content.lineCount > 0 ? content.ending(0) : ''
+  for (let line = 1; line < content.lineCount; line++) if ((content.ending(line) || first) !== first) return false
+  return first !== ''
 }

@@ -6,6 +6,9 @@ import type { Tool } from './tool.ts'
 
 const COMMON_ALIASES: Readonly<Record<string, string>> = { path: 'file_path', file_path: 'path', old_str: 'old_string', new_str: 'new_string' }
 
+/** Unknown arguments pass, as they do with dsh's own tools, but not those that ask for another write than ours would make. */
+const CHANGES_THE_WRITE = /append|prepend|insert|dry|preview|check|mode|line|offset|range|start|end|regex|count|occurrence|encoding|reverse|steps/i
+
 /** The parts of a Valibot schema that say which type it wants. */
 interface Shape {
   readonly type: string
@@ -24,6 +27,8 @@ export async function readArguments(tool: Tool, given: unknown, note: (text: str
   const result = v.safeParse(tool.parameters, mended)
   if (!result.success) throw new LineworkError('BAD_ARGUMENTS', result.issues.slice(0, 5).map(explainIssue).join('\n'))
   const unknown = Object.keys(mended).filter((key) => !Object.hasOwn(entries, key))
+  const meaningful = tool.writes && unknown.find((key) => CHANGES_THE_WRITE.test(key) && mended[key] && !/^utf-?8$/i.test(String(mended[key])))
+  if (meaningful) throw new LineworkError('BAD_ARGUMENTS', `${tool.name} has no \`${clip(meaningful, 40)}\`, and ignoring it could write the wrong thing. Say it another way.`)
   if (unknown.length > 0) note(`Ignored unknown arguments: ${clip(unknown.join(', '), 200)}.`)
   return result.output
 }

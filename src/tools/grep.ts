@@ -52,6 +52,7 @@ export const grep = defineTool({
     if (!status.isFile() && !status.isDirectory()) throw new LineworkError('NOT_A_FILE', `${scope} is neither a file nor a folder. Name another path.`)
     const found = await search(call, { pattern, root: call.root, scope, include, literal, ignoreCase: ignore_case, keep: MOST_HITS })
     const total = [...found.values()].reduce((sum, hits) => sum + hits.total, 0)
+    if (total === 0 && !literal && pattern.includes('\\|')) call.notes.add('`\\|` is a literal bar here. For "or", write `|`.')
     return { total, totalFiles: found.size, files: await atDesk(call, (desk) => showHits(desk, found, Math.min(context, MOST_CONTEXT))) }
   },
 

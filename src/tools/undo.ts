@@ -23,8 +23,12 @@ export const undoLastEdit = defineTool({
   run: ({ file_path, redo = false, id }, call) =>
     atDesk(call, async (desk) => {
       const entry = id ? entryById(desk, id, redo) : ownLastEntry(desk, redo ? 'redo' : 'undo', file_path ? await desk.resolve(file_path) : undefined)
-      const report = await commitPlan(desk, await planUndo(call.store, call.files, [entry], desk.nameOf))
       const original = originalOf(desk, entry)
+      const plan = await planUndo(call.store, call.files, [entry], desk.nameOf).catch((error: unknown) => {
+        if (!id && !redo) call.notes.add(`That was change #${original.id}. \`file_path\` or \`id\` reaches earlier ones.`)
+        throw error
+      })
+      const report = await commitPlan(desk, plan)
       const tool = original.reverts.length > 1 ? 'the turn of undo' : original.tool
       return { ...report, reverted: { id: original.id, tool, redo: entry.kind === 'undo' } }
     }),

@@ -3,7 +3,6 @@ import { planOverwrite, utf8Content } from '../edit/plan-write.ts'
 import { newFileMode } from '../files/port.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { commitPlan } from '../session/commit.ts'
-import type { Desk } from '../session/desk.ts'
 import { countIdleCall } from '../session/idle.ts'
 import { changeReportSchema, renderChangeReport } from '../session/report.ts'
 import { Content, EMPTY_CONTENT } from '../text/content.ts'
@@ -30,15 +29,18 @@ export const write = defineTool({
       if (denial) throw denial
       const before = await call.files.read(path)
       if (before.kind === 'absent') {
-        const content = exact ? utf8Content(text) : await encodeNew(desk, path, text)
-        return commitPlan(desk, { changes: [{ path, before, after: { kind: 'file', mode: newFileMode(), content }, kept: [] }] })
+        // A new file takes the encoding that the settings name for its path.
+        const blank = exact ? undefined : await desk.decode(path, EMPTY_CONTENT, undefined)
+        const content = blank ? new Content(blank.encode(text)) : utf8Content(text)
+        return commitPlan(desk, { changes: [{ path, before, after: { kind: 'file', mode: newFileMode(), content }, kept: [], encoding: blank?.encoding }] })
       }
 
       const file = await desk.openReal(path, { snapshot: before })
       const { content, kept } = planOverwrite(desk, file, text, exact)
       const isIdle = content.equals(file.snapshot.content)
       if (isIdle) countIdleCall(file, parameters)
-      const report = await commitPlan(desk, { changes: isIdle ? [] : [{ path, before, after: { kind: 'file', mode: file.snapshot.mode, content }, kept }] })
+      const after = { kind: 'file', mode: file.snapshot.mode, content } as const
+      const report = await commitPlan(desk, { changes: isIdle ? [] : [{ path, before, after, kept, encoding: exact ? undefined : file.document.encoding }] })
       file.view.credit({ from: 0, to: content.lineCount }, 'session')
       file.view.wasRead = true
       return report
@@ -46,8 +48,3 @@ export const write = defineTool({
 
   render: renderChangeReport,
 })
-
-/** A new file takes the encoding that the settings name for its path. */
-async function encodeNew(desk: Desk, path: string, text: string): Promise<Content> {
-  return new Content((await desk.decode(path, EMPTY_CONTENT, undefined)).encode(text))
-}

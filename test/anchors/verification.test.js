@@ -175,3 +175,17 @@ test('the separator and line numbers are settings, and such rows work as anchors
   await project.ok('edit', replacing(row))
   assert.equal(project.text('a'), 'one\nnew\n')
 })
+
+const OUTSIDE_CHANGES = {
+  'a formatter indents every line': [(text) => text.replace(/^(?=.)/gm, '  '), '  line 151'],
+  'its block is moved far up': [(text) => text.replace(/^([^]*)(line 150\nline 151\n)/, '$2$1'), 'line 151'],
+  'its block is pasted again below itself': [(text) => text.replace(/line 140\n[^]*line 160\n/, '$&$&'), 'line 151'],
+}
+for (const [name, [change, line]] of Object.entries(OUTSIDE_CHANGES)) {
+  test(`when ${name}, the refusal shows the line that was meant`, async (context) => {
+    const project = await scratch(context, { a: numberedLines(200) })
+    const anchors = await project.anchors('a')
+    project.put('a', change(numberedLines(200)))
+    anchorOf(await project.refused('ANCHOR_STALE', 'edit', replacing(anchors[150])), line)
+  })
+}

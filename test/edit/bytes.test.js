@@ -101,3 +101,20 @@ test('whatever the endings and the encoding, the bytes around a replaced range s
     assert.deepEqual(project.bytes(`${seed}`), encode(lines.toSpliced(from, to - from + 1, `new${ending}`).join('') + tail), `seed ${seed}`)
   }
 })
+
+test('GBK that an edit makes valid UTF-8 by chance stays GBK', async (context) => {
+  const project = await scratch(context, { a: hex('D6D0 0A') })
+  const [first] = await project.anchors('a', { encoding: 'gbk' })
+  anchorOf(await project.edit('a', { replace: first, text: '目录' }), '目录')
+  await project.restart()
+  await project.edit('a', { after: '$', text: '中' })
+  assert.deepEqual(project.bytes('a'), hex('C4BF C2BC 0A D6D0 0A'))
+})
+
+test('Latin-1 keeps every byte, and is not Windows-1252', async (context) => {
+  const project = await scratch(context, { a: hex('81 93 E9 0A') })
+  await project.anchors('a', { encoding: 'latin1' })
+  await project.refused('ENCODING', 'edit', { file_path: 'a', after: '$', text: '€' })
+  await project.edit('a', { after: '$', text: 'é' })
+  assert.deepEqual(project.bytes('a'), hex('81 93 E9 0A E9 0A'))
+})

@@ -129,3 +129,17 @@ test('a notebook gets a one-line change, and a warning if its JSON breaks', asyn
   assert.equal(project.text('a.ipynb'), notebook.replace('y = 2', 'y = 3'))
   assert.match((await project.edit('a.ipynb', { replace: anchors[2], text: '  "x = 1\\n"' })).value.notes.join(), /JSON|syntax/i)
 })
+
+test('an unknown argument passes, unless it asks for another kind of write', async (context) => {
+  const [project] = await fileOf(context, '1\n')
+  await project.refused('BAD_ARGUMENTS', 'write', { file_path: 'a', content: 'x', append: true })
+  await project.refused('BAD_ARGUMENTS', 'edit', { file_path: 'a', old_string: '1', new_string: '2', dry_run: true })
+  await project.ok('write', { file_path: 'a', content: 'x', description: 'Rewrite a', encoding: 'utf-8', append: false })
+})
+
+test('a range may end at the end of the file, and may stand for an insert\'s anchor', async (context) => {
+  const [project, [a, b, c]] = await fileOf(context, '1\n2\n3\n4\n')
+  assert.match((await project.refused('BAD_ARGUMENTS', 'edit', { file_path: 'a', delete: `${a},${c}` })).text, /neither one anchor nor one range/)
+  await project.edit('a', { after: `${a}-${b}`, text: 'x' }, { delete: `${c}-$` })
+  assert.equal(project.text('a'), '1\n2\nx\n')
+})

@@ -65,7 +65,7 @@ test('an overlap in one file refuses the whole undo, and shows the rows', async 
 test('undo does not guess which of two equal lines was its own', async (context) => {
   const project = await scratch(context, { a: 'top\nx\nbottom\n' })
   await project.edit('a', { after: (await project.anchors('a'))[1], text: 'x' })
-  project.put('a', 'top\nx\nbottom\n')
+  project.put('a', 'top\nx\nbottom\nmore\n')
   await project.refused('UNDO_CONFLICT', 'undo_last_edit')
 })
 
@@ -113,4 +113,21 @@ test('on distinct lines, undo keeps every later change to other lines', async (c
     await project.ok('undo_last_edit')
     assert.equal(project.text(name), lines.with(theirs, theirText).join(''), `seed ${seed}`)
   }
+})
+
+test('restored lines join a conversion of the endings', async (context) => {
+  const project = await scratch(context, { a: '1\n2\n3\n' })
+  await project.edit('a', { replace: (await project.anchors('a'))[1], text: 'two' })
+  project.put('a', project.text('a').replaceAll('\n', '\r\n'))
+  await project.ok('undo_last_edit')
+  assert.equal(project.text('a'), '1\r\n2\r\n3\r\n')
+})
+
+test('a change that someone has already taken back does not block the earlier ones', async (context) => {
+  const project = await scratch(context, { a: 'a\n', b: 'b\n' })
+  for (const name of ['a', 'b']) await project.edit(name, { after: '$', text: 'x' })
+  project.put('b', 'b\n')
+  assert.match((await project.ok('undo_last_edit')).text, /Nothing changed/)
+  await project.ok('undo_last_edit')
+  assert.deepEqual(['a', 'b'].map(project.text), ['a\n', 'b\n'])
 })

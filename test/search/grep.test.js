@@ -21,6 +21,7 @@ test('ignore files hold, with include too', async (context) => {
   const search = async (more) => pathsOf(await project.ok('grep', { pattern: 'x', ...more }))
   assert.deepEqual(await search({}), ['c.md', 'src/a.ts', 'src/deep/b.tsx'])
   assert.deepEqual(await search({ include: '*.{ts,tsx}' }), ['src/a.ts', 'src/deep/b.tsx'])
+  assert.deepEqual(await search({ include: '*.md, *.tsx' }), ['c.md', 'src/deep/b.tsx'])
   assert.deepEqual(await search({ include: 'src/*.ts' }), ['src/a.ts'])
   assert.deepEqual(await search({ include: '!*.ts*' }), ['c.md'])
   assert.deepEqual(await search({ path: 'built.ts' }), ['built.ts'])
