@@ -26,6 +26,8 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
     staged.set(step, stagingPath)
     await pace()
   }
+  // A change that is already there to see should fail the call before any file has to be rolled back.
+  if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
   for (const step of steps) {
     if (step.after) continue
     recheck(step)
@@ -93,10 +95,16 @@ function keepOwner(descriptor: number, { uid, gid }: { uid: number; gid: number 
   if (status.uid !== uid) fs.fchownSync(descriptor, uid, -1)
 }
 
-function recheck({ path, before }: Step): void {
-  const expected = stateOf(before)
+function recheck(step: Step): void {
+  const { path } = step
+  const expected = stateOf(step.before)
   const compareBytes = expected?.kind === 'file' && (expected.recent || expected.hardLinked)
   if (compareBytes && !(statIfPresent(path)?.isFile() && fs.readFileSync(path).equals(expected.content.bytes))) throw changed(path)
+  recheckVersion(step)
+}
+
+function recheckVersion({ path, before }: Step): void {
+  const expected = stateOf(before)
   const status = statIfPresent(path)
   // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
   const comparable = (version: string | undefined) => (expected?.hardLinked ? version?.replace(/:\d+$/, '') : version)

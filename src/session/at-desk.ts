@@ -34,7 +34,8 @@ export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>
           if (call.written) throw finishAfterFailure(desk, error)
           if (!(error instanceof LineworkError)) throw error
           if (error.code === 'FILE_CHANGED' && error.places.length === 0 && attempt < MOST_ATTEMPTS) continue
-          throw await serve(desk, error)
+          // If its rows cannot be served, the refusal still stands: it may be what says that a rollback failed.
+          throw await serve(desk, error).catch((failure: unknown) => (isDamage(failure) && error.code !== 'INTERRUPTED' ? failure : error))
         }
       }
     },

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict'
-import { execFile, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import os from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { promisify } from 'node:util'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
-import { numberedLines, scratch } from '../support/scratch.js'
+import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
 const EDIT_ALL = { edits: Object.keys(FILES).map((file_path) => ({ file_path, after: '$', text: 'new' })) }
@@ -146,13 +145,4 @@ test('a file that a power cut emptied is restored, but not one that someone empt
   context.after(() => (uptime.mock.restore(), syncBuiltinESMExports()))
   assert.match((await project.ok('read', { file_path: 'a' })).text, /restored from the journal/)
   assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', ''])
-})
-
-test('several processes edit the same files, and no edit is lost or misplaced', async (context) => {
-  const names = ['north', 'east', 'south', 'west']
-  const headings = names.map((name) => `${name}\n`).join('')
-  const project = await scratch(context, { a: headings, b: headings })
-  await Promise.all(names.map((name) => promisify(execFile)(process.execPath, [support('appender.js'), project.root, project.stateDir, name, '40'])))
-  const expected = names.map((name) => `${name}\n${numberedLines(40, name)}`).join('')
-  assert.deepEqual([project.text('a'), project.text('b')], [expected, expected])
 })

@@ -1,4 +1,4 @@
-// A process that adds numbered lines under its own heading in two files, one call for both: `ROOT STATE NAME COUNT`.
+// A process that adds numbered lines under its own heading, to `a` and `b` in one call and to `c` in another: `ROOT STATE NAME COUNT`.
 import assert from 'node:assert/strict'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { anchorOf } from './rows.js'
@@ -6,10 +6,18 @@ import { anchorOf } from './rows.js'
 const [root, stateDir, name, count] = process.argv.slice(2)
 const workspace = await openWorkspace({ root, stateDir })
 const session = workspace.session(name)
-const headings = []
-for (const file_path of ['a', 'b']) headings.push({ file_path, after: anchorOf(await session.call('read', { file_path }), name) })
-for (let number = Number(count); number > 0; number--) {
-  const result = await session.call('edit', { edits: headings.map((heading) => ({ ...heading, text: `${name} ${number}` })) })
+const headings = {}
+for (const file_path of ['a', 'b', 'c']) headings[file_path] = anchorOf(await session.call('read', { file_path }), name)
+
+async function add(text, ...files) {
+  const result = await session.call('edit', { edits: files.map((file_path) => ({ file_path, after: headings[file_path], text })) })
+  // A file that keeps changing under a call makes it give up, with nothing written.
+  if (result.code === 'FILE_CHANGED') return add(text, ...files)
   assert.ok(result.ok, result.text)
+}
+
+for (let number = Number(count); number > 0; number--) {
+  await add(`${name} ${number}`, 'a', 'b')
+  await add(`${name} ${number}`, 'c')
 }
 await workspace.close()

@@ -1,0 +1,28 @@
+// Eight processes edit the same files while this one writes to one of them directly.
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
+import { promisify } from 'node:util'
+import { seeds } from '../support/random.js'
+import { numberedLines, scratch } from '../support/scratch.js'
+
+const NAMES = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight']
+
+test('no acknowledged edit is lost, doubled or misplaced', { timeout: 3_000_000 }, async (context) => {
+  const editCount = seeds(15).length
+  const headings = NAMES.map((name) => `${name}\n`).join('')
+  const project = await scratch(context, { a: headings, b: headings, c: headings })
+  const script = join(import.meta.dirname, '..', 'support', 'appender.js')
+  const editors = Promise.all(NAMES.map((name) => promisify(execFile)(process.execPath, [script, project.root, project.stateDir, name, `${editCount}`])))
+  let directWrites = 0
+  const isRunning = () => Promise.race([editors.then(() => false), setTimeout(20, true)])
+  while (await isRunning()) appendFileSync(project.path('c'), `direct ${++directWrites}\n`)
+
+  const expected = NAMES.map((name) => `${name}\n${numberedLines(editCount, name)}`).join('')
+  for (const name of ['a', 'b', 'c']) assert.equal(project.text(name).replaceAll(/^direct \d+\n/gm, ''), expected)
+  const survived = project.text('c').match(/^direct/gm).length
+  context.diagnostic(`${2 * NAMES.length * editCount} edits; ${directWrites - survived} of ${directWrites} direct writes fell in the window that no lock can close`)
+})
