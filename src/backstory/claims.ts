@@ -2,14 +2,15 @@
  * Decides which pairs are evidence. Equal text never is on its own: a line of the file's own words must stand in order among
  * other known lines, and a common one (`}`, a blank, `return null`) must be held in place by its neighbours.
  */
+import { sizeOf, type LineRange } from '../text/mapping.ts'
 import { keyOf, lengthOf, looseBrackets } from './essence.ts'
 import { pairedOldLines, type Pairing } from './pairing.ts'
-import { hasOwnWords, originOf, soleIndexes, type PresentPrints, type TracedPrints } from './prints.ts'
+import { hasOwnWords, originOf, soleTest, type PresentPrints, type TracedPrints } from './prints.ts'
 
-/** Context counts up to this many lines on each side. */
-const DEEPEST = 4
+/** Context counts up to this many lines on each side. No later claim outweighs one of this strength. */
+export const DECISIVE = 4
+/** A shorter line that the file now has twice is no longer distinctive. */
 const LONG_LINE = 40
-export const DECISIVE = DEEPEST + 1
 
 /** What one version says of each present line: its birth, and how firmly. A strength of 0 is no claim. */
 export interface Claims {
@@ -17,84 +18,88 @@ export interface Claims {
   readonly strengths: Uint8Array
 }
 
-/** Present lines that follow one another as they did in the old version. */
-interface Stretch {
-  readonly from: number
-  readonly to: number
+/** A stretch is present lines that follow one another as they did in the old version. A piece is the part of one that lay in one block: old neighbours of one origin. */
+interface Piece extends LineRange {
+  readonly stretch: number
+  readonly block: number
 }
 
 /** Only the version that is `closest` to the file may vouch for common lines at the edge of a change. */
-export function claimLines(old: TracedPrints, now: PresentPrints, { first, last }: Pairing, closest: boolean): Claims {
-  const births = new Float64Array(first.length)
-  const strengths = new Uint8Array(first.length)
-  const stretches = stretchesOf({ first, last })
-  const isDistinctive = distinctiveLines(old, now, { first, last })
-  const hasDistinctive = (from: number, to: number) => first.subarray(from, to).some((_, offset) => isDistinctive(from + offset))
+export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairing, closest: boolean): Claims {
+  const { first, last } = pairing
   const blockOf = blocksOf(old.births)
-  const living = new Set<number>()
-  first.forEach((line, index) => line >= 0 && old.births[line] !== 0 && !living.has(blockOf[line]!) && isDistinctive(index) && living.add(blockOf[line]!))
-  const isPaired = pairedOldLines({ first, last }, old.births.length)
-  /** Whether lines of the same block stood next to `line`, and new text has taken their place. */
-  const isCutOff = (line: number, oldNeighbour: number, newNeighbour: number) =>
-    blockOf[oldNeighbour] === blockOf[line] && !isPaired[oldNeighbour] && first[newNeighbour] === -1
+  const { stretches, pieces } = divide(pairing, blockOf)
+  const isPaired = pairedOldLines(pairing, old.births.length)
+  const isDistinctive = distinctiveTest(old, now, pairing)
+  const hasDistinctive = ({ from, to }: LineRange) => first.subarray(from, to).some((_, offset) => isDistinctive(from + offset))
+  const selfEvident = new Set(pieces.filter((piece) => old.births[first[piece.from]!] === 0 || hasDistinctive(piece)))
+  const livingBlocks = new Set(Array.from(selfEvident, (piece) => piece.block))
+  const opensFile = ({ from }: LineRange) => from === 0 && first[0] === 0
+  const endsFile = ({ to }: LineRange) => to === first.length && last[to - 1] === old.births.length - 1
+
+  /** Whether lines of the same block stood next to it, and new text has taken their place. */
+  const isCutOff = (block: number, oldNeighbour: number, newNeighbour: number) => blockOf[oldNeighbour] === block && !isPaired[oldNeighbour] && first[newNeighbour] === -1
 
   /** Whether the new text between two stretches closes (side 0) or opens (side 1) a bracket that the old did not, and so parts a block. */
-  const parts = (above: Stretch | undefined, below: Stretch | undefined, side: 0 | 1) => {
+  const parts = (above: LineRange | undefined, below: LineRange | undefined, side: 0 | 1) => {
     if (!above || !below) return false
-    const [oldFrom, oldTo] = [last[above.to - 1]! + 1, first[below.from]!]
-    return looseBrackets(now.essence.subarray(above.to, below.from))[side] > looseBrackets(old.essence.subarray(oldFrom, Math.max(oldFrom, oldTo)))[side]
+    const oldGap = old.essence.subarray(last[above.to - 1]! + 1, first[below.from]!)
+    return looseBrackets(now.essence.subarray(above.to, below.from))[side] > looseBrackets(oldGap)[side]
   }
 
-  for (const [index, stretch] of stretches.entries()) {
-    const { from, to } = stretch
-    const atTop = from === 0 && first[0] === 0
-    const atBottom = to === first.length && last[to - 1] === old.births.length - 1
-    let isAnchored: boolean | undefined
-    for (let start = from, end = from; start < to; start = end) {
-      const block = blockOf[first[start]!]!
-      while (end < to && blockOf[first[end]!] === block) end++
-      const isUnknown = old.births[first[start]!] === 0
-      const isEnclosed = (start > from || atTop) && (end < to || atBottom)
-      const isOrphan = (start === from && isCutOff(first[start]!, first[start]! - 1, start - 1)) || (end === to && isCutOff(last[end - 1]!, last[end - 1]! + 1, end))
-      const isParted = (start === from && parts(stretches[index - 1], stretch, 0)) || (end === to && parts(stretch, stretches[index + 1], 1))
-      const isVouchedFor = () => living.has(block) || (closest ? !isOrphan : isEnclosed && (isAnchored ??= hasDistinctive(from, to)))
-      const holds = isUnknown || hasDistinctive(start, end) || (!isParted && isVouchedFor())
-      if (!holds) continue
-      for (let line = start; line < end; line++) {
-        births[line] = old.births[first[line]!]!
-        const depth = Math.min(DEEPEST, atTop ? DEEPEST : line - from + 1, atBottom ? DEEPEST : to - line)
-        strengths[line] = (depth < DEEPEST || !isUnknown) && isDistinctive(line) ? DECISIVE : depth
-      }
+  /** For a piece of common lines only. */
+  const isHeldInPlace = ({ from, to, block, stretch: index }: Piece): boolean => {
+    const stretch = stretches[index]!
+    const [isFirst, isLast] = [from === stretch.from && !opensFile(stretch), to === stretch.to && !endsFile(stretch)]
+    if ((isFirst && parts(stretches[index - 1], stretch, 0)) || (isLast && parts(stretch, stretches[index + 1], 1))) return false
+    if (livingBlocks.has(block)) return true
+    if (!closest) return !isFirst && !isLast && hasDistinctive(stretch)
+    return !(isFirst && isCutOff(block, first[from]! - 1, from - 1)) && !(isLast && isCutOff(block, last[to - 1]! + 1, to))
+  }
+
+  const births = new Float64Array(first.length)
+  const strengths = new Uint8Array(first.length)
+  for (const piece of pieces) {
+    if (!selfEvident.has(piece) && !isHeldInPlace(piece)) continue
+    const stretch = stretches[piece.stretch]!
+    const [top, bottom] = [opensFile(stretch) ? -DECISIVE : stretch.from, endsFile(stretch) ? Infinity : stretch.to]
+    // Common lines that hang on a distinctive one of their own block are surer than those which only lie in place.
+    const bonus = Number(selfEvident.has(piece) && old.births[first[piece.from]!] !== 0 && sizeOf(piece) > 1)
+    for (let line = piece.from; line < piece.to; line++) {
+      births[line] = old.births[first[line]!]!
+      const depth = Math.min(line - top + 1, bottom - line) + bonus
+      strengths[line] = depth >= DECISIVE || isDistinctive(line) ? DECISIVE : depth
     }
   }
   return { births, strengths }
 }
 
-function stretchesOf({ first, last }: Pairing): Stretch[] {
+function divide({ first, last }: Pairing, blockOf: Int32Array): { stretches: LineRange[]; pieces: Piece[] } {
   const stretches: { from: number; to: number }[] = []
-  first.forEach((line, index) => {
-    if (line < 0) return
-    const open = stretches.at(-1)
-    if (open?.to === index && (line === first[index - 1] || line === last[index - 1]! + 1)) open.to++
-    else stretches.push({ from: index, to: index + 1 })
-  })
-  return stretches
+  const pieces: (Piece & { to: number })[] = []
+  for (let line = 0; line < first.length; line++) {
+    const source = first[line]!
+    if (source < 0) continue
+    const continues = line > 0 && first[line - 1]! >= 0 && (source === first[line - 1] || source === last[line - 1]! + 1)
+    if (continues) stretches[stretches.length - 1]!.to++
+    else stretches.push({ from: line, to: line + 1 })
+    if (continues && pieces[pieces.length - 1]!.block === blockOf[source]) pieces[pieces.length - 1]!.to++
+    else pieces.push({ from: line, to: line + 1, stretch: stretches.length - 1, block: blockOf[source]! })
+  }
+  return { stretches, pieces }
 }
 
-/** Numbers the runs of neighbouring lines with one origin. */
 function blocksOf(births: Float64Array): Int32Array {
   const blocks = new Int32Array(births.length)
   for (let line = 1; line < births.length; line++) blocks[line] = blocks[line - 1]! + Number(originOf(births[line]!) !== originOf(births[line - 1]!))
   return blocks
 }
 
-/** A test for paired lines that have words of their own, and no twin in the old version. A short one needs to have none now either. */
-function distinctiveLines(old: TracedPrints, now: PresentPrints, { first }: Pairing): (line: number) => boolean {
-  const sole = soleIndexes(old.essence.map(keyOf))
-  let soleNow: Map<number, number> | undefined
+/** A test for paired lines that have words of their own, and no twin. */
+function distinctiveTest(old: TracedPrints, now: PresentPrints, { first }: Pairing): (line: number) => boolean {
+  const [wasSole, isSole] = [soleTest(old.essence, keyOf), soleTest(now.essence, keyOf)]
   return (line) => {
     const essence = old.essence[first[line]!]!
-    if (lengthOf(essence) === 0 || sole.get(keyOf(essence)) === -1 || !hasOwnWords(now.content, line)) return false
-    return lengthOf(essence) >= LONG_LINE || (soleNow ??= soleIndexes(now.essence.map(keyOf))).get(keyOf(essence)) !== -1
+    return lengthOf(essence) > 0 && hasOwnWords(now.content, line) && wasSole(essence) && (lengthOf(essence) >= LONG_LINE || isSole(essence))
   }
 }

@@ -96,7 +96,8 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
     // Blame's author has been through the mailmap.
     commits.set(commit.sha, { ...withoutParents(commit), author: blamed.commits.get(commit.sha)!.author ?? commit.author })
   }
-  await addMerges(place, commits, blamed, await mainline, read)
+  // A squashed pull request has its number in its subject, and no merge.
+  if (![...commits.values()].every(({ subject }) => /\(#\d+\)$/.test(subject))) await addMerges(place, commits, blamed, await mainline, read)
 
   const lines = new Map([...sources].map(([line, source]) => [line, commits.get(blamed.lines.get(source)!.sha)!]))
   const story = { commits: lines, formerPaths: [...new Set([committed.path, ...Array.from(blamed.lines.values(), (line) => line.path)])], missing }

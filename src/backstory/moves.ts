@@ -1,6 +1,6 @@
 import type { Content } from '../text/content.ts'
 import type { Run } from '../text/mapping.ts'
-import { hasOwnWords, soleIndexes } from './prints.ts'
+import { hasOwnWords, soleTest } from './prints.ts'
 
 /** One equal line in another place may have been typed again; two of a file's own lines in a row have moved. */
 const CONVINCING_LINES = 2
@@ -18,8 +18,8 @@ export function findMoves(old: Float64Array, content: Content, isOldFree: (line:
   const seeds = [...freeLines(now, isNewFree)].filter(([text, line]) => line >= 0 && (gone.get(text) ?? -1) >= 0)
   if (seeds.length < CONVINCING_LINES) return []
 
-  const sole = soleIndexes(now)
-  const isOwn = (line: number) => sole.get(now[line]!) === line && hasOwnWords(content, line)
+  const isSole = soleTest(now)
+  const isOwn = (line: number) => hasOwnWords(content, line) && isSole(now[line]!)
   const used = new Uint8Array(old.length)
   const moves: Run[] = []
   let done = 0

@@ -72,7 +72,7 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
 /** 1 for each old line that lives on. */
 export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint8Array {
   const isPaired = new Uint8Array(oldCount)
-  first.forEach((line, index) => line >= 0 && isPaired.fill(1, line, last[index]! + 1))
+  for (let line = 0; line < first.length; line++) for (let old = first[line]!; old >= 0 && old <= last[line]!; old++) isPaired[old] = 1
   return isPaired
 }
 
@@ -80,6 +80,7 @@ const shift = ({ from, to }: Hunk['before'], by: number) => ({ from: from + by, 
 
 /** On a line that stays one line, formatters add parentheses only round an arrow function's parameter. Others change what it computes. */
 function changesMeaning(old: Prints, before: number, now: PresentPrints, after: number): boolean {
+  if (old.exact[before] === now.exact[after]) return false
   return parenthesesOf(old.essence[before]!) !== parenthesesOf(now.essence[after]!) && !now.content.slice(after, after + 1).includes('=>')
 }
 

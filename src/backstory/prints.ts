@@ -46,9 +46,22 @@ export function hasOwnWords(content: Content, line: number): boolean {
   return words.some((word) => !STOCK_WORDS.has(word))
 }
 
-/** For each value, its index if it occurs once, else -1. */
-export function soleIndexes(values: Float64Array): Map<number, number> {
-  const indexes = new Map<number, number>()
-  values.forEach((value, index) => indexes.set(value, indexes.has(value) ? -1 : index))
-  return indexes
+/** Counting every line costs about as much as this many searches for one. */
+const SEARCHES_PER_COUNT = 32
+
+/** A test for whether at most one of `values` has a value's key. Most files are asked about only a few. */
+export function soleTest(values: Float64Array, keyOf = (value: number) => value): (value: number) => boolean {
+  let keys: Float64Array | undefined
+  let repeated: Map<number, boolean> | undefined
+  let searches = 0
+  return (value) => {
+    const key = keyOf(value)
+    if (!keys) {
+      keys = new Float64Array(values.length)
+      for (let index = 0; index < keys.length; index++) keys[index] = keyOf(values[index]!)
+    }
+    if (searches++ < SEARCHES_PER_COUNT) return keys.indexOf(key, keys.indexOf(key) + 1) === -1
+    repeated ??= keys.reduce((seen, each) => seen.set(each, seen.has(each)), new Map<number, boolean>())
+    return !repeated.get(key)
+  }
 }

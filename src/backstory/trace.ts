@@ -4,8 +4,8 @@
  */
 import type { Store } from '../store/store.ts'
 import type { Content } from '../text/content.ts'
-import { addRun, type Run } from '../text/mapping.ts'
-import { claimLines, DECISIVE } from './claims.ts'
+import { firstIndex } from '../text/mapping.ts'
+import { claimLines, DECISIVE, type Claims } from './claims.ts'
 import { lengthOf } from './essence.ts'
 import { findMarked, findSimilar, saveSignature } from './marks.ts'
 import { fileId, findFile, type NamedFile } from './names.ts'
@@ -17,8 +17,9 @@ const MOST_COMPARISONS = 32
 /** Bounds the lines compared in all, for a large file. */
 const MOST_COMPARED_LINES = 500_000
 const MOST_LINES_LOOKED_UP = 2000
+const MOST_FORMER_FILES = 6
 
-interface Comparison {
+interface Match {
   readonly version: Version
   readonly old: TracedPrints
   readonly pairing: Pairing
@@ -26,6 +27,12 @@ interface Comparison {
   readonly shared: number
   /** Higher for a version that fewer changes lead here from. */
   readonly closeness: number
+}
+
+interface Comparison extends Match {
+  readonly claims: Claims
+  /** Whether the claims were made as those of the closest version. */
+  readonly isClosestSoFar: boolean
 }
 
 export interface Trace {
@@ -54,10 +61,16 @@ export function birthsOf(store: Store, named: NamedFile, content: Content, forme
 }
 
 export function saveTrace(store: Store, file: number, { now, births, closest }: Trace): Version {
-  const kept: Run[] = []
-  closest?.pairing.first.forEach((before, after) => {
-    if (closest.old.exact[before] === now.exact[after] && closest.old.births[before] === births[after]) addRun(kept, { before, after, count: 1 })
-  })
+  const kept: { before: number; after: number; count: number }[] = []
+  if (closest) {
+    for (let after = 0; after < births.length; after++) {
+      const before = closest.pairing.first[after]!
+      if (before < 0 || closest.old.exact[before] !== now.exact[after] || closest.old.births[before] !== births[after]) continue
+      const run = kept[kept.length - 1]
+      if (run && run.before + run.count === before && run.after + run.count === after) run.count++
+      else kept.push({ before, after, count: 1 })
+    }
+  }
   saveSignature(store, file, now.essence, true)
   const { digest, lineCount } = now.content
   const lines = { exact: now.exact, essenceOf: (line: number) => now.essence[line]!, birthOf: (line: number) => births[line]! }
@@ -66,76 +79,89 @@ export function saveTrace(store: Store, file: number, { now, births, closest }: 
 
 export function trace(store: Store, named: NamedFile, content: Content, formerNames: readonly string[] = []): Trace {
   const now = printsOf(content)
-  const comparisons = gather(store, named, now, formerNames).toSorted((left, right) => right.closeness - left.closeness)
-  const births = new Float64Array(content.lineCount)
-  const strengths = new Uint8Array(content.lineCount)
-  const places = new Map<number, number>()
-  for (const [rank, { old, pairing }] of comparisons.entries()) {
-    const claims = claimLines(old, now, pairing, rank === 0)
+  const [closest, ...others] = gather(store, named, now, formerNames).toSorted((left, right) => right.closeness - left.closeness)
+  if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
+  const { births, strengths } = closest.isClosestSoFar ? closest.claims : claimLines(closest.old, now, closest.pairing, true)
+  for (const other of others) {
+    const claims = other.isClosestSoFar ? claimLines(other.old, now, other.pairing, false) : other.claims
+    const won = linesWhere(births.length, (line) => claims.strengths[line]! > strengths[line]!)
     // A line lives in one place: where a closer version has put it, a copy elsewhere is someone else's.
-    const isElsewhere = (birth: number) => births[places.get(birth) ?? -1] === birth
-    const won = claims.strengths.map((strength, line) => Number(strength > strengths[line]! && !(claims.births[line] !== 0 && isElsewhere(claims.births[line]!))))
-    won.forEach((isWon, line) => {
-      if (!isWon) return
+    const placed = new Set(won.length > 0 ? births.filter(Boolean) : [])
+    for (const line of won) {
+      if (placed.has(claims.births[line]!) && births[line] !== claims.births[line]) continue
+      births[line] = claims.births[line]!
       strengths[line] = claims.strengths[line]!
-      if ((births[line] = claims.births[line]!) !== 0 && comparisons.length > 1) places.set(births[line]!, line)
-    })
+    }
   }
-  return { now, births, closest: comparisons[0] }
+  return { now, births, closest }
 }
 
 /** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
 function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames: readonly string[]): Comparison[] {
   const comparisons: Comparison[] = []
   const tried = new Set<number>()
-  const isExplained = new Uint8Array(now.exact.length)
   const most = Math.max(2, Math.min(MOST_COMPARISONS, MOST_COMPARED_LINES / now.exact.length))
-  const openLines = () => Array.from(isExplained.keys()).filter((line) => !isExplained[line]).slice(0, MOST_LINES_LOOKED_UP)
+  let open = linesWhere(now.exact.length, () => true)
 
-  const consider = (version: Version | undefined, isKin: (comparison: Comparison) => boolean): boolean => {
+  const consider = (version: Version | undefined, isKin: (match: Match) => boolean): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
-    const comparison = compare(version, loadPrints(store, version), now)
-    if (!isKin(comparison)) return false
-    comparisons.push(comparison)
-    claimLines(comparison.old, now, comparison.pairing, false).strengths.forEach((strength, line) => strength >= DECISIVE - 1 && (isExplained[line] = 1))
+    const match = compare(version, loadPrints(store, version), now)
+    if (!isKin(match)) return false
+    const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
+    const claims = claimLines(match.old, now, match.pairing, isClosestSoFar)
+    comparisons.push({ ...match, claims, isClosestSoFar })
+    open = open.filter((line) => claims.strengths[line]! < DECISIVE)
     return true
   }
-  const search = (file: number, isKin: (comparison: Comparison) => boolean) => {
-    let isFound = consider(versionWith(store, file, now.content.digest), isKin)
-    isFound = consider(headOf(store, file), isKin) || isFound
-    const marked = [...findMarked(store, file, now.essence, openLines())]
-    const weight = (lines: number[]) => Number(lines.some((line) => hasOwnWords(now.content, line)))
-    for (const [id, lines] of marked.toSorted((left, right) => weight(right[1]) - weight(left[1]) || right[0] - left[0])) {
-      if (lines.some((line) => !isExplained[line])) isFound = consider(versionById(store, id), isFound ? sharesLines : isKin) || isFound
+  const considerHead = (file: number, isKin: (match: Match) => boolean) => consider(versionWith(store, file, now.content.digest) ?? headOf(store, file), isKin)
+  const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
+    if (tried.size >= most || sought.length === 0) return
+    for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
+      if (lines.some((line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line)) consider(versionById(store, id), isKin)
     }
   }
 
-  const own = findFile(store, named.name)
-  const formers = formerNames.flatMap((name) => findFile(store, name) ?? [])
-  for (const file of new Set(own === undefined ? formers : [own, ...formers])) search(file, sharesLines)
-  if (!isExplained.includes(0)) return comparisons
-  const substance = substanceOf(now.essence)
+  const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
+  for (const file of own) considerHead(file, sharesLines)
+  for (const file of own) followMarks(file, sharesLines)
+  const isNew = (line: number) => comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
+  if (comparisons.length > 0 && !open.some(isNew)) return comparisons
+
   // As in git, a file that is gone was renamed if half of it is here.
-  const isRename = ({ old, shared }: Comparison) => shared > 0 && 2 * shared >= Math.max(substance, substanceOf(old.essence))
-  for (const { id, name } of findSimilar(store, now.essence)) if (id !== own && !formers.includes(id) && named.isGone(name)) search(id, isRename)
+  const isRename = ({ old, shared }: Match) => shared > 0 && 2 * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
+  let relatives = 0
+  for (const { id, name } of findSimilar(store, now.essence)) {
+    if (own.has(id) || !named.isGone(name)) continue
+    // A file with a history of its own may have been merged with work done under its former name.
+    if (comparisons.length > 0) followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
+    else if (considerHead(id, isRename)) followMarks(id, sharesLines)
+    if (++relatives === MOST_FORMER_FILES) break
+  }
   return comparisons
 }
 
+function linesWhere(lineCount: number, passes: (line: number) => boolean): number[] {
+  const lines: number[] = []
+  for (let line = 0; line < lineCount; line++) if (passes(line)) lines.push(line)
+  return lines
+}
+
 /** One equal line in a file that is otherwise new is equal text, and no more. */
-function sharesLines({ old, shared }: Comparison): boolean {
+function sharesLines({ old, shared }: Match): boolean {
   return shared > 1 || substanceOf(old.essence) <= 2 * shared
 }
 
-function compare(version: Version, old: TracedPrints, now: PresentPrints): Comparison {
+function compare(version: Version, old: TracedPrints, now: PresentPrints): Match {
   const pairing = pairLines(old, now)
   let paired = 0
   let shared = 0
-  pairing.first.forEach((before, line) => {
-    if (before < 0) return
+  for (let line = 0; line < now.exact.length; line++) {
+    const before = pairing.first[line]!
+    if (before < 0) continue
     if (before !== pairing.first[line - 1]) paired += pairing.last[line]! - before + 1
     if (lengthOf(now.essence[line]!) > 1) shared++
-  })
+  }
   return { version, old, pairing, shared, closeness: 2 * paired - old.exact.length }
 }
 
