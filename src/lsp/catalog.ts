@@ -38,7 +38,15 @@ const KNOWN: readonly ServerKind[] = [
     install: 'npm install -g pyright',
     readyLog: /^(?:Found \d+ source file|No source files found)/,
   },
-  { name: 'go', commands: [['gopls']], extensions: ['go'], markers: ['go.work', 'go.mod'], install: 'go install golang.org/x/tools/gopls@latest' },
+  {
+    name: 'go',
+    commands: [['gopls']],
+    extensions: ['go'],
+    markers: ['go.work', 'go.mod'],
+    install: 'go install golang.org/x/tools/gopls@latest',
+    // By default it waits a second for more typing.
+    options: () => ({ diagnosticsDelay: '0s' }),
+  },
   { name: 'rust', commands: [['rust-analyzer']], extensions: ['rs'], markers: ['Cargo.toml'], install: 'rustup component add rust-analyzer', reportsStatus: true },
   {
     name: 'c',

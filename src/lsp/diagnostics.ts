@@ -98,6 +98,8 @@ export class Diagnostics {
     // After a change to another file, a server need not publish again. For a file that it has just been given, it does.
     if ((this.#published.get(open)?.revision ?? open.revision) !== documents.revision) {
       documents.close(open.path)
+      // Closing clears the file's list. Without a version, that could be taken for the answer.
+      if (!this.#statesVersions) await unlessAborted(setTimeout(QUIET_MS), signal)
       open = documents.put(open.path, { document: open.text.document, settledVersion: open.settledVersion })
     }
     const known = this.known(open) && this.#published.get(open)

@@ -45,7 +45,8 @@ const CAPABILITIES: protocol.ClientCapabilities = {
   textDocument: {
     hover: { contentFormat: ['plaintext', 'markdown'] },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },
-    publishDiagnostics: { versionSupport: true },
+    // Otherwise clangd puts line numbers into a message, and an old error that has moved would look new.
+    publishDiagnostics: { versionSupport: true, relatedInformation: true },
     diagnostic: { dynamicRegistration: true },
   },
   experimental: { serverStatusNotification: true },
