@@ -158,7 +158,7 @@ export class LanguageServer {
   }
 
   #fail(why: string): void {
-    this.failure ??= new LineworkError('LSP_UNAVAILABLE', `${this.name} ${why}.`)
+    this.failure ??= new LineworkError('LSP_UNAVAILABLE', `${this.name} ${why}. If this repeats, check its installation.`)
     this.#gone.abort(this.failure)
     this.watcher.close()
   }
