@@ -5,7 +5,8 @@ import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import manifest from '../../package.json' with { type: 'json' }
 import { messageOf } from '../errors.ts'
-import { ancestorsOf } from '../files/paths.ts'
+import { ancestorsOf, realPath } from '../files/paths.ts'
+import { findServers } from '../lsp/discovery.ts'
 import { sizeOf } from '../store/expiry.ts'
 import { Store } from '../store/store.ts'
 import { grammarStatus } from '../syntax/grammar-status.ts'
@@ -50,6 +51,13 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
     const broken = all.filter((grammar) => grammar.problem !== undefined)
     const names = (grammars: typeof all) => grammars.map((grammar) => grammar.language).join(', ')
     return broken.length === 0 ? ok(names(all)) : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
+  },
+
+  async servers(root) {
+    const servers = findServers(loadSettings(defaultStateDirectory()), realPath(root))
+    const names = (isFound: boolean) => servers.filter(({ command }) => Boolean(command) === isFound).map(({ name }) => name).join(', ')
+    const missing = names(false) && `Not installed: ${names(false)}. The lsp tool's status says how to get each.`
+    return { status: names(true) ? 'ok' : 'warn', detail: [names(true) && `Found: ${names(true)}.`, missing].filter(Boolean).join(' ') || 'All are switched off.' }
   },
 
   async settings() {

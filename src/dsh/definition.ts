@@ -35,7 +35,8 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
       const isObject = typeof given === 'object' && given !== null
       const { sandbox_permissions, justification, ...own } = (isObject ? given : {}) as Record<string, unknown>
       const writes = mayWrite(tool, given)
-      const admitted = writes && !canWrite ? Promise.reject(new LineworkError('VETOED', MAY_ONLY_READ)) : calls.optionsFor(exec, writes ? { sandbox_permissions, justification } : {})
+      const escalation = writes ? { sandbox_permissions, justification } : {}
+      const admitted = writes && !canWrite ? Promise.reject(new LineworkError('VETOED', MAY_ONLY_READ)) : calls.optionsFor(exec, escalation)
       const result = await admitted.then(
         (options) => withDiff(exec.arguments, options, (watched) => runTool(tool, isObject ? own : given, watched)),
         (error: unknown) => refuse(writes ? tool : undefined, explainError(error)),

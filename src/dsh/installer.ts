@@ -67,8 +67,8 @@ export class Installer {
         hide(tool.name)
         continue
       }
-      // Our ripgrep runs on this machine; the built-in's runs where the files are.
-      if (tool.name === 'grep' && !isStockLocal(fileSystemOf(this.#ctx, agent))) continue
+      // Our ripgrep and our servers run on this machine; the host's run where the files are.
+      if ((tool.name === 'grep' || tool.name === 'lsp') && !isStockLocal(fileSystemOf(this.#ctx, agent))) continue
       const isOwn = REPLACEMENTS.has(tool.name) || CONTESTED.has(tool.name) || tool.onlyReads !== undefined
       if (isOwn && !this.#attempt(disposers, () => agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads)))) continue
       if (tool.name === 'edit' && has(RIVAL_EDITOR)) hide(RIVAL_EDITOR)

@@ -28,7 +28,8 @@ export async function findNewProblems(server: LanguageServer, visit: Visit, file
     const { text } = open
     return problems.map((problem) => ({ ...problem, lineText: text.document.lineCount > 0 ? text.document.line(text.lineOf(problem.start)) : '' }))
   }
-  const findingsBy = async (paths: readonly string[]) => new Map(await Promise.all(paths.map(async (path) => [path, documents.get(path) ? await findingsIn(documents.get(path)!) : []] as const)))
+  const findingsBy = async (paths: readonly string[]) =>
+    new Map(await Promise.all(paths.map(async (path) => [path, documents.get(path) ? await findingsIn(documents.get(path)!) : []] as const)))
 
   await server.catchUp(visit, changed)
   const formers = files.flatMap(({ before }) => before ?? [])

@@ -74,7 +74,9 @@ export class Client {
       const task = server.activity.current
       servers.report(server, error instanceof Overdue && task === undefined ? 'silent' : 'failed')
       if (!(error instanceof Overdue)) throw error
-      if (task !== undefined) throw new LineworkError('LSP_INDEXING', `${server.name} is still busy (${task}) after ${error.message}, so its answer could be incomplete. Try again later.`)
+      if (task !== undefined) {
+        throw new LineworkError('LSP_INDEXING', `${server.name} is still busy (${task}) after ${error.message}, so its answer could be incomplete. Try again later.`)
+      }
       throw new LineworkError('LSP_TIMEOUT', `${server.name} gave no answer in ${error.message}. Try again${server.failure ? ', which restarts it' : ''}, or use grep.`)
     }
   }
@@ -88,7 +90,8 @@ export class Client {
     const kind = this.kindOf(path)
     if (!kind) throw new LineworkError('LSP_UNAVAILABLE', `No language server is set up for ${extname(path) || 'such'} files. Name one in the setting lsp.servers.`)
     // A library's file is best known to the server that led to it.
-    const guide = isInside(this.#outerFolder, path) ? undefined : servers.running(policyKey).findLast((server) => server.kind.name === kind.name && isInside(this.#outerFolder, server.root))
+    const isOurs = (server: LanguageServer) => server.kind.name === kind.name && isInside(this.#outerFolder, server.root)
+    const guide = isInside(this.#outerFolder, path) ? undefined : servers.running(policyKey).findLast(isOurs)
     return { kind, root: guide?.root ?? projectRootOf(kind, path, root, this.#outerFolder) }
   }
 

@@ -6,7 +6,7 @@ import { LineworkError } from '../errors.ts'
 import { realPath } from '../files/paths.ts'
 import type { FileChange } from '../journal/plan.ts'
 import type { Document } from '../text/document.ts'
-import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
+import { spansToSplices, type Position, type Span } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { clip } from '../text/words.ts'
 import { askAtRest, askCompletely, openAll } from './complete.ts'
@@ -73,7 +73,7 @@ export async function askRename(server: LanguageServer, visit: Visit, target: Ta
 export async function askFormat(server: LanguageServer, visit: Visit, path: string, document: Document): Promise<FileEdits[]> {
   requireFeature(server, 'documentFormattingProvider', 'format')
   const open = server.documents.put(path, { document })
-  if (open.text.isMasked) throw new LineworkError('UNSUPPORTED', `${document.name} holds U+2028 or U+2029, which a server's formatting could lose. Write them as escapes first.`)
+  if (open.text.isMasked) throw new LineworkError('UNSUPPORTED', `${document.name} holds U+2028 or U+2029, which formatting could lose. Escape them first.`)
   const unit = indentUnit(document, 0)
   const options = { insertSpaces: unit !== '\t', tabSize: unit === '\t' ? TAB_SIZE : unit.length }
   const edits = await server.request<protocol.TextEdit[]>('textDocument/formatting', { textDocument: { uri: open.uri }, options }, visit.signal)
@@ -146,7 +146,8 @@ function checkRenames(server: LanguageServer, { path, text: source }: OpenDocume
 /** Where a line repeats the name, it only matters which was meant if they are different symbols. */
 function checkCovers(server: LanguageServer, files: readonly FileEdits[], { path, name, positions }: Target): void {
   const spans = files.find((file) => file.path === path)?.spans ?? []
-  const missed = positions.findIndex(({ line, column }) => !spans.some(({ start }) => [0, name.length].some((shift) => comparePositions(start, { line, column: column + shift }) === 0)))
+  const isEdited = ({ line, column }: Position) => spans.some(({ start }) => start.line === line && [column, column + name.length].includes(start.column))
+  const missed = positions.findIndex((position) => !isEdited(position))
   if (missed === -1) return
   if (missed === 0) throw badEdit(server, `other places, but not the ${name} that was asked about`)
   const { line } = positions[0]!

@@ -199,7 +199,9 @@ export class LanguageServer {
       if (value?.kind === 'begin') activity.begin(token, clip(String(value.title || 'working'), 80))
       else if (value?.kind === 'end') activity.end(token)
     })
-    connection.onNotification('experimental/serverStatus', ({ quiescent }: { quiescent: boolean }) => (quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing')))
+    connection.onNotification('experimental/serverStatus', ({ quiescent }: { quiescent: boolean }) =>
+      quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing'),
+    )
     connection.onNotification('window/logMessage', ({ message }: protocol.LogMessageParams) => void (kind.readyLog?.test(message) && activity.end(STARTING)))
     connection.onNotification('textDocument/publishDiagnostics', (published: protocol.PublishDiagnosticsParams) => this.diagnostics.receive(published))
     connection.listen()

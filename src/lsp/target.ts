@@ -31,7 +31,8 @@ export function resolveTarget(context: AnchorContext, file: SeenFile, at: string
   if (at === undefined) {
     const lines = linesWithIt()
     if (lines.length === 0) throw new LineworkError('NO_MATCH', `${quoted} does not occur in ${document.name}. Check the name and the file.`)
-    if (lines.length > 1) throw refusal('AMBIGUOUS_MATCH', `${quoted} is on ${lines.length} lines of ${document.name}. Choose one with \`at\`.`, file, lines.slice(0, MOST_LINES_OFFERED))
+    const offered = lines.slice(0, MOST_LINES_OFFERED)
+    if (lines.length > 1) throw refusal('AMBIGUOUS_MATCH', `${quoted} is on ${lines.length} lines of ${document.name}. Choose one with \`at\`.`, file, offered)
     line = lines[0]!.from
   } else line = /^\s*\d+\s*$/.test(at) ? Number(at) - 1 : resolveAnchor(anchorContext(context), file, at)
   if (line < 0 || line >= document.lineCount) throw new LineworkError('BAD_ARGUMENTS', `${document.name} has ${count(document.lineCount, 'line')}, counted from 1. Mend \`at\`.`)

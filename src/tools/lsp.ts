@@ -47,7 +47,8 @@ export const lsp = defineTool({
   writes: true,
   onlyReads: (given) => !isWriting((given as { operation?: unknown } | null | undefined)?.operation),
   describe: () =>
-    'Ask a language server about `symbol` on line `at` of a file. symbols, diagnostics and format need only the file; symbols with only `symbol` searches the project. rename changes all files at once.',
+    'Ask a language server about `symbol` on line `at` of a file. ' +
+    'symbols, diagnostics and format need only the file; symbols with only `symbol` searches the project. rename changes all files at once.',
   guide: () => 'For the uses of a symbol, or to rename it, prefer lsp to text search.',
   parameters,
   aliases: { line: 'at', anchor: 'at', query: 'symbol', newName: 'new_name' },
