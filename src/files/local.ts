@@ -5,7 +5,9 @@ import { Content } from '../text/content.ts'
 import { realParentPath, realPath, statIfPresent } from './paths.ts'
 import { MOST_FILE_BYTES, type FilePort, type Snapshot } from './port.ts'
 import { prepare } from './prepare.ts'
-import { discard, publish, versionOf } from './publish.ts'
+import { publish } from './publish.ts'
+import { discard } from './staging.ts'
+import { versionOf } from './swap.ts'
 
 const MOST_CACHED_BYTES = 64 * 1024 * 1024
 const MOST_CACHED_FILES = 512

@@ -1,15 +1,13 @@
 /** Puts local files in place: all are staged first, so that a full disk fails before any has changed; then each is renamed. */
-import { hash } from 'node:crypto'
-import fs, { type BigIntStats } from 'node:fs'
-import { join } from 'node:path'
-import { LineworkError, systemCode } from '../errors.ts'
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { LineworkError } from '../errors.ts'
 import { pacer } from '../pacer.ts'
+import { Content } from '../text/content.ts'
 import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
-import { stateOf, type FilePort, type FileState, type Step } from './port.ts'
-
-export function versionOf(status: BigIntStats): string {
-  return `${status.dev}:${status.ino}:${status.size}:${status.mtimeNs}:${status.ctimeNs}`
-}
+import { stateOf, type FilePort, type Step } from './port.ts'
+import { stage, stagingName, tolerate } from './staging.ts'
+import { changed, recheckVersion, swap, versionOf } from './swap.ts'
 
 export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders }, onPublished) => {
   const pace = pacer()
@@ -30,9 +28,7 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
   if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
   for (const step of steps) {
     if (step.after) continue
-    recheck(step)
-    fs.unlinkSync(step.path)
-    onPublished(step, undefined)
+    publishStep(tag, step, undefined, onPublished)
     await pace()
   }
   for (const { path } of pruneFolders) tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM'], () => fs.rmdirSync(path))
@@ -42,83 +38,40 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
     if (mode !== undefined) fs.chmodSync(path, mode)
   }
   for (const [step, stagingPath] of staged) {
-    recheck(step)
-    fs.renameSync(stagingPath, step.path)
-    reportRenamed(step, onPublished)
+    publishStep(tag, step, stagingPath, onPublished)
     await pace()
   }
 }
 
-export function discard(tag: string, paths: readonly string[]): void {
-  for (const path of paths) {
-    const name = stagingName(tag, path)
-    for (const folder of ancestorsOf(path)) {
-      if (!statIfPresent(join(folder, name))) continue
-      fs.unlinkSync(join(folder, name))
-      break
+/** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */
+function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1]): void {
+  let stands = false
+  let version: string | undefined
+  try {
+    const late = swap(step, stagingPath, () => (stands = true))
+    const status = statIfPresent(step.path)
+    version = status && versionOf(status)
+    if (!late) return
+    // Someone's write landed in the file that we had just checked. Theirs goes back, and the call is planned again.
+    const theirs = { ...stateOf(step.before)!, content: new Content(late) }
+    const ours = step.after ? { ...theirs, ...step.after, version: version!, recent: true } : ({ kind: 'absent' } as const)
+    const stagingAgain = join(dirname(step.path), stagingName(tag, step.path))
+    let homeless: Buffer | undefined = late
+    try {
+      stage(stagingAgain, step, theirs)
+      homeless = swap({ path: step.path, before: ours, after: theirs }, stagingAgain, () => (stands = false))
+    } catch (error) {
+      if (!(error instanceof LineworkError)) throw error
     }
-  }
-}
-
-/** The rename has happened, so the step is reported even if its version cannot be had. */
-function reportRenamed(step: Step, onPublished: Parameters<FilePort['publish']>[1]): void {
-  let status: BigIntStats | undefined
-  try {
-    status = statIfPresent(step.path)
+    throw homeless ? keepBeside(tag, step.path, homeless, theirs.mode) : changed(step.path)
   } finally {
-    onPublished(step, status && versionOf(status))
+    if (stands) onPublished(step, version)
   }
 }
 
-function stagingName(tag: string, path: string): string {
-  return `.linework-${tag}-${hash('sha256', path).slice(0, 16)}.tmp`
-}
-
-function stage(stagingPath: string, step: Step, after: FileState): void {
-  if (after.kind === 'symlink') return fs.symlinkSync(after.content.bytes, stagingPath)
-  // Private until it has its owner, so that it is never more readable than the file that it replaces.
-  const descriptor = fs.openSync(stagingPath, 'wx', 0o600)
-  try {
-    fs.writeFileSync(descriptor, after.content.bytes)
-    const owner = stateOf(step.before)?.owner
-    // Only root can give a file away, and some file systems have neither owners nor modes.
-    if (owner) tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => keepOwner(descriptor, owner))
-    tolerate(['EPERM', 'ENOTSUP'], () => fs.fchmodSync(descriptor, after.mode))
-  } finally {
-    fs.closeSync(descriptor)
-  }
-}
-
-function keepOwner(descriptor: number, { uid, gid }: { uid: number; gid: number }): void {
-  const status = fs.fstatSync(descriptor)
-  if (status.gid !== gid) fs.fchownSync(descriptor, -1, gid)
-  if (status.uid !== uid) fs.fchownSync(descriptor, uid, -1)
-}
-
-function recheck(step: Step): void {
-  const { path } = step
-  const expected = stateOf(step.before)
-  const compareBytes = expected?.kind === 'file' && (expected.recent || expected.hardLinked)
-  if (compareBytes && !(statIfPresent(path)?.isFile() && fs.readFileSync(path).equals(expected.content.bytes))) throw changed(path)
-  recheckVersion(step)
-}
-
-function recheckVersion({ path, before }: Step): void {
-  const expected = stateOf(before)
-  const status = statIfPresent(path)
-  // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
-  const comparable = (version: string | undefined) => (expected?.hardLinked ? version?.replace(/:\d+$/, '') : version)
-  if (comparable(status && versionOf(status)) !== comparable(expected?.version)) throw changed(path)
-}
-
-function changed(path: string): LineworkError {
-  return new LineworkError('FILE_CHANGED', `${path} changed while it was being written. Try again once the other writer is done.`)
-}
-
-function tolerate(codes: readonly string[], action: () => void): void {
-  try {
-    action()
-  } catch (error) {
-    if (!codes.includes(systemCode(error) ?? '')) throw error
-  }
+/** They wrote both before and after a swap, so there are two versions of theirs and room for one. */
+function keepBeside(tag: string, path: string, bytes: Buffer, mode: number): LineworkError {
+  const copy = `${path}.${tag}.rescued`
+  fs.writeFileSync(copy, bytes, { flag: 'wx', mode })
+  return new LineworkError('INTERRUPTED', `Someone wrote to ${path} just as it was being replaced. A version with that write is kept as ${copy}: merge the two.`)
 }

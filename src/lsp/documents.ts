@@ -1,6 +1,6 @@
 /** The files that a server has open. For these it works on our reading of the file, and not on its own. */
 import { statIfPresent } from '../files/paths.ts'
-import { versionOf } from '../files/publish.ts'
+import { versionOf } from '../files/swap.ts'
 import type { Document } from '../text/document.ts'
 import { languageIdOf } from './catalog.ts'
 import { ServerText, uriOf } from './text.ts'

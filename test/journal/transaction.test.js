@@ -71,6 +71,24 @@ test('a write by someone else between our read and our rename is kept, even at t
   assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', 'C\nnew\n'])
 })
 
+test('a write that lands after the last check, in the file being replaced, is kept too', async (context) => {
+  const project = await scratch(context, FILES)
+  intercept(context, 'renameSync', 2, () => fs.appendFileSync(project.path('sub/b'), 'theirs\n'))
+  await project.ok('edit', EDIT_ALL)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\ntheirs\nnew\n', 'c\nnew\n'])
+  assert.equal(Object.keys(project.tree()).length, 4)
+})
+
+test('writes on both sides of a rename are both kept, one of them in a copy that the refusal names', async (context) => {
+  const project = await scratch(context, { a: 'a\n' })
+  intercept(context, 'renameSync', 1, () => fs.appendFileSync(project.path('a'), 'first\n'))
+  intercept(context, 'fchmodSync', 2, () => fs.appendFileSync(project.path('a'), 'second\n'))
+  const result = await project.call('edit', { file_path: 'a', after: '$', text: 'new' })
+  assert.equal(result.code, 'INTERRUPTED')
+  assert.equal(fs.readFileSync(/kept as (\S+):/.exec(result.text)[1], 'utf8'), 'a\nfirst\n')
+  assert.equal(project.text('a'), 'a\nnew\nsecond\n')
+})
+
 test('a file that appears while it is being created is not overwritten', async (context) => {
   const project = await scratch(context)
   intercept(context, 'fchmodSync', 1, () => project.put('a', 'theirs'))

@@ -23,6 +23,7 @@ test('no acknowledged edit is lost, doubled or misplaced', { timeout: 3_000_000 
 
   const expected = NAMES.map((name) => `${name}\n${numberedLines(editCount, name)}`).join('')
   for (const name of ['a', 'b', 'c']) assert.equal(project.text(name).replaceAll(/^direct \d+\n/gm, ''), expected)
-  const survived = project.text('c').match(/^direct/gm).length
-  context.diagnostic(`${2 * NAMES.length * editCount} edits; ${directWrites - survived} of ${directWrites} direct writes fell in the window that no lock can close`)
+  const copies = Object.keys(project.tree()).filter((name) => name.endsWith('.rescued'))
+  const survived = new Set(['c', ...copies].map(project.text).join('').match(/^direct \d+$/gm)).size
+  context.diagnostic(`${2 * NAMES.length * editCount} edits; ${directWrites - survived} of ${directWrites} direct writes fell in the window that no lock can close; ${copies.length} rescued copies`)
 })
