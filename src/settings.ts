@@ -60,6 +60,7 @@ export const settingsSchema = v.strictObject({
       files: flag(true, 'read, write and edit.'),
       grep: flag(true, 'grep.'),
       undo: flag(true, 'undo_last_edit.'),
+      ast: flag(true, 'ast_grep and ast_edit.'),
       patch: flag(true, 'patch_apply, patch_dry_run, patch_reverse and patch_stat.'),
       lsp: flag(true, 'lsp.'),
       backstory: flag(true, 'backstory and backstory_remember.'),

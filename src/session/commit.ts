@@ -6,12 +6,12 @@ import { stateOf, type FileSnapshot } from '../files/port.ts'
 import { finishEntry } from '../journal/entries.ts'
 import { sourcesOf, type FileChange, type Plan } from '../journal/plan.ts'
 import { commit } from '../journal/transaction.ts'
-import { findNewSyntaxProblem } from '../syntax/check.ts'
 import { isBinary } from '../text/document.ts'
-import { hunksOf, sizeOf, widen } from '../text/mapping.ts'
+import { hunksOf, sizeOf } from '../text/mapping.ts'
 import { ignoreRefusal, type Desk } from './desk.ts'
 import { markIfMistakable } from './encodings.ts'
 import { showHunks, type ChangeReport, type FileReport } from './report.ts'
+import { SyntaxCheck } from './syntax-check.ts'
 
 const MOST_REPORT_ROWS = 200
 
@@ -19,7 +19,7 @@ const MOST_REPORT_ROWS = 200
  * `rows` bounds the rows shown; with 0, no anchor is minted. `byUser` is for a change that the model is not told of: its
  * session will meet it as an outside change. An empty plan leaves no journal entry.
  */
-export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false } = {}): Promise<ChangeReport> {
+export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false, checkSyntax = desk.settings.syntax_check } = {}): Promise<ChangeReport> {
   if (plan.changes.length === 0 && !plan.reverts) return { files: [] }
   const { call } = desk
   const sourceOf = sourcesOf(plan)
@@ -39,13 +39,15 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   plan.changes.forEach((change, index) => desk.memory.place(change.path, views[index]))
 
   const budget = new Budget({ rows })
+  const syntax = checkSyntax ? new SyntaxCheck(desk) : undefined
   const files: FileReport[] = []
   for (const change of plan.changes) {
     const summary = summaries.get(change)
     if (change.after && stateOf(change.before)?.hardLinked) desk.note(`${desk.nameOf(change.path)} was a hard link. It is now split from its other names, which did not change.`)
-    if (summary) files.push({ ...summary, ...(rows > 0 && (await showChange(desk, change, sourceOf(change), versions.get(change.path), budget))) })
+    if (summary) files.push({ ...summary, ...(rows > 0 && (await showChange(desk, change, sourceOf(change), versions.get(change.path), { budget, syntax }))) })
     else desk.close(change.path)
   }
+  syntax?.finish()
   return { id, files }
 }
 
@@ -93,20 +95,25 @@ function carryView(desk: Desk, change: FileChange, source: FileSnapshot | undefi
   return view
 }
 
-async function showChange(desk: Desk, change: FileChange, source: FileSnapshot | undefined, version: string | undefined, budget: Budget): Promise<Partial<FileReport>> {
+async function showChange(
+  desk: Desk,
+  change: FileChange,
+  source: FileSnapshot | undefined,
+  version: string | undefined,
+  { budget, syntax }: { budget: Budget; syntax: SyntaxCheck | undefined },
+): Promise<Partial<FileReport>> {
   const opened = desk.close(change.path)
   const { path, after } = change
-  if (after?.kind !== 'file' || (budget.isSpent && !desk.settings.syntax_check)) return {}
+  if (after?.kind !== 'file' || (budget.isSpent && !syntax)) return {}
   const file = await desk.tryOpen(path, { ...after, version: version ?? '', modifiedMs: Date.now(), hardLinked: false, recent: true })
   if (!file) return {}
   const before = opened && !change.renamedFrom ? opened.document : source && (await desk.decode(path, source.content, file.view.encoding).catch(ignoreRefusal))
 
-  const problem = desk.settings.syntax_check ? await findNewSyntaxProblem(before, file.document) : undefined
-  if (problem) desk.note(problem.message)
   if (source?.content.lineCount && after.content.lineCount && source.content.lacksFinalNewline !== after.content.lacksFinalNewline) {
     desk.note(`${file.document.name} ${after.content.lacksFinalNewline ? 'no longer ends' : 'now ends'} in a newline.`)
   }
-  const extra = problem?.line === undefined ? [] : [widen({ from: problem.line, to: problem.line + 1 }, 1)]
+  // Old content that is not text says nothing about which errors are new.
+  const extra = syntax && (before || !source) ? await syntax.check(before, file.document, change.kept) : []
   // Retyped lines have new anchors, so they are shown with the new rows.
   const hunks = hunksOf(change.kept.filter((run) => !run.retyped), source?.content.lineCount ?? 0, after.content.lineCount)
   return showHunks(desk, file, before, hunks, extra, budget)

@@ -1,29 +1,134 @@
-import { messageOf } from '../errors.ts'
+/** Finds the syntax errors that a change introduces. */
 import type { Document } from '../text/document.ts'
-import { clip } from '../text/words.ts'
+import { firstIndex, hunksOf, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from '../text/mapping.ts'
+import { count, lineLabel } from '../text/words.ts'
+import type { Flaw } from './engine/flaws.ts'
+import { findJsonFlaws } from './json.ts'
+import { languageOf, languageOfText, type Language } from './languages.ts'
+import { windowAround } from './window.ts'
 
-const JSON_FILE = /\.(?:json|ipynb)$/i
-const MOST_CHECKED_BYTES = 8 * 1024 * 1024
+/** Of the text that is parsed for one file, and for all the files of one change. */
+export const MOST_CHECKED_BYTES = 512 * 1024
+/** A trip to the parser's process costs about as much as parsing this many bytes. */
+const LEAST_COST = 4096
+const LONGEST_CHECK_MS = 5000
+const LONGEST_WHOLE_CHECK_MS = 30_000
+const MOST_JSON_BYTES = 8 * 1024 * 1024
+const MOST_FLAWS_TOLD = 3
+/** Their grammars know no macros, templates or newer syntax, and so reject many sound files. Any grammar rejects a few, which only a new file shows. */
+const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
+/** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
+const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
 
 export interface SyntaxProblem {
   readonly message: string
-  /** Zero-based, where it is known. */
-  readonly line: number | undefined
+  /** Zero-based lines of the new text. */
+  readonly lines: readonly number[]
 }
 
-/** The syntax error that a change introduced. A file that was already broken gets no report. */
-export async function findNewSyntaxProblem(before: Document | undefined, after: Document): Promise<SyntaxProblem | undefined> {
-  if (!JSON_FILE.test(after.name) || after.content.bytes.length > MOST_CHECKED_BYTES) return undefined
-  const problem = jsonProblem(after)
-  return problem && before && !jsonProblem(before) ? problem : undefined
+export interface CheckOptions {
+  /** What is left to parse for the whole change, and how many files there was too little for. Without it, every file is parsed whole. */
+  readonly allowance?: { bytes: number; unchecked: number }
+  /** In place of the one that the file's name gives. */
+  readonly language?: Language
 }
 
-function jsonProblem(document: Document): SyntaxProblem | undefined {
-  try {
-    JSON.parse(document.text())
-    return undefined
-  } catch (error) {
-    const line = /\(line (\d+)/.exec(messageOf(error))?.[1]
-    return { message: `${document.name} is no longer valid JSON: ${clip(messageOf(error).replaceAll('\n', ' '), 160)}`, line: line ? Number(line) - 1 : undefined }
+/** `kept` maps the lines of `before` to those of `after`. Errors that the file already had get no report. */
+export async function findNewSyntaxProblem(before: Document | undefined, after: Document, kept: readonly Run[], options: CheckOptions): Promise<SyntaxProblem | undefined> {
+  const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : languageOf(after.name))
+  if (!named) return undefined
+  const hunks = hunksOf(kept, before?.lineCount ?? 0, after.lineCount)
+  if (named !== 'json') return checkCode(named === 'c' && !options.language ? languageOfText(after.name, after.text())! : named, { before, after, hunks }, options)
+
+  if (after.content.bytes.length > MOST_JSON_BYTES) return undefined
+  const flaws = await findJsonFlaws(after.name, after.text())
+  const old = before && flaws.length > 0 ? await findJsonFlaws(after.name, before.text()) : []
+  const opening = old.length > 0 ? `New syntax error in ${after.name}` : `Syntax error: ${after.name} is ${before ? 'no longer' : 'not'} valid JSON`
+  // What follows the first error is mostly its echo.
+  return tell(opening, newFlaws(old, flaws, hunks).slice(0, 1), { after, hunks })
+}
+
+interface Change {
+  readonly before: Document | undefined
+  readonly after: Document
+  readonly hunks: readonly Hunk[]
+}
+
+async function checkCode(language: Language, { before, after, hunks }: Change, { allowance }: CheckOptions): Promise<SyntaxProblem | undefined> {
+  if (before && hunks.length === 0) return undefined
+  const { runJob } = await import('./pool.ts')
+  const flawsOf = (...texts: string[]) => runJob('findFlaws', { language, texts }, { timeoutMs: allowance ? LONGEST_CHECK_MS : LONGEST_WHOLE_CHECK_MS })
+  const report = (flaws: readonly Flaw[]) => tell(`${UNSURE.has(language) || !before ? 'Possible new' : 'New'} syntax error in ${after.name}`, flaws, { after, hunks })
+  const size = after.content.bytes.length
+  const isTooLarge = allowance !== undefined && size > MOST_CHECKED_BYTES
+
+  const window = before && allowance ? windowAround(language, before, after, hunks) : undefined
+  const windowSize = window ? bytesIn(before!, window.before) + bytesIn(after, window.after) : Infinity
+  if (window && (isTooLarge || (window.isSealed && windowSize < size))) {
+    if (!spend(allowance, windowSize)) return undefined
+    const [old, flaws] = await flawsOf(before!.text(window.before.from, window.before.to), after.text(window.after.from, window.after.to))
+    if (old!.length === 0 && flaws!.length === 0) return undefined
+    // Cut out of its file, a window may well not parse. So it is believed only where the file cannot be asked.
+    const { from } = window.after
+    if (isTooLarge) return old!.length === 0 ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from }))) : undefined
   }
+
+  if (!spend(allowance, size)) return undefined
+  const text = after.text()
+  if ((language === 'yaml' || language === 'html') && TEMPLATE_TAG.test(text)) return undefined
+  const [flaws] = await flawsOf(text)
+  if (flaws!.length === 0 || (allowance && before && before.content.bytes.length > 2 * MOST_CHECKED_BYTES)) return undefined
+  const [old] = before ? await flawsOf(before.text()) : [[]]
+  return report(newFlaws(old!, flaws!, hunks))
+}
+
+function spend(allowance: CheckOptions['allowance'], bytes: number): boolean {
+  if (!allowance) return true
+  const cost = Math.max(bytes, LEAST_COST)
+  const isAffordable = cost <= allowance.bytes
+  if (isAffordable) allowance.bytes -= cost
+  else if (cost <= MOST_CHECKED_BYTES) allowance.unchecked++
+  return isAffordable
+}
+
+function bytesIn({ content }: Document, { from, to }: LineRange): number {
+  return content.starts[to]! - content.starts[from]!
+}
+
+/**
+ * An old flaw accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
+ * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
+ */
+function newFlaws(old: readonly Flaw[], flaws: readonly Flaw[], hunks: readonly Hunk[]): Flaw[] {
+  const hunkAt = (side: 'before' | 'after', line: number) => {
+    const hunk = hunks[firstIndex(hunks.length, (index) => hunks[index]![side].to > line)]
+    return hunk && hunk[side].from <= line ? hunk : undefined
+  }
+  const keys: [ofOld: (flaw: Flaw) => unknown, ofNew: (flaw: Flaw) => unknown][] = [
+    [(flaw) => `${positionAfter(hunks, flaw.from)} ${flaw.what}`, (flaw) => `${hunkAt('after', flaw.from)?.after.from ?? flaw.from} ${flaw.what}`],
+    [(flaw) => hunkAt('before', flaw.from) ?? positionAfter(hunks, flaw.from), (flaw) => hunkAt('after', flaw.from) ?? flaw.from],
+    [(flaw) => flaw.what, (flaw) => flaw.what],
+    [(flaw) => !hunkAt('before', flaw.from), () => true],
+  ]
+  let [left, fresh] = [[...old], [...flaws]]
+  for (const [ofOld, ofNew] of keys) {
+    const groups = Map.groupBy(left, ofOld)
+    fresh = fresh.filter((flaw) => !groups.get(ofNew(flaw))?.pop())
+    left = [...groups.values()].flat()
+  }
+  return fresh
+}
+
+function tell(opening: string, flaws: readonly Flaw[], { after, hunks }: Omit<Change, 'before'>): SyntaxProblem | undefined {
+  if (flaws.length === 0) return undefined
+  const lastLine = Math.max(0, after.lineCount - 1)
+  const told = flaws.slice(0, MOST_FLAWS_TOLD).map((flaw) => {
+    const from = Math.min(flaw.from, lastLine)
+    // One lost bracket can make the parser give up on all that surrounds it. Where that begins says little, but the change does.
+    const cause = sizeOf(flaw) > 1 ? hunks.find((hunk) => hunk.after.from > from && hunk.after.from <= flaw.to) : undefined
+    const line = Math.min(cause?.after.from ?? from, lastLine)
+    return { line, text: cause ? `lines ${lineLabel(from, flaw.to)} do not parse after the change at line ${line + 1}` : `line ${line + 1}: ${flaw.what}` }
+  })
+  const more = flaws.length > told.length ? `; and ${count(flaws.length - told.length, 'more place')}` : ''
+  return { message: `${opening}, ${told.map(({ text }) => text).join('; ')}${more}.`, lines: told.map(({ line }) => line) }
 }

@@ -14,5 +14,5 @@ const LONGEST_PARSE_MS = 15_000
 export async function listDeclarations(document: Document, signal?: AbortSignal): Promise<Declaration[] | undefined> {
   if (!languageOf(document.name) || document.content.bytes.length > MOST_PARSED_BYTES) return undefined
   const text = document.text()
-  return runJob('declarations', { language: languageOfText(document.name, text)!, text }, { timeoutMs: LONGEST_PARSE_MS, signal })
+  return runJob('findDeclarations', { language: languageOfText(document.name, text)!, text }, { timeoutMs: LONGEST_PARSE_MS, signal })
 }

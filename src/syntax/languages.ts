@@ -41,16 +41,12 @@ export function languageNamed(name: string): Language {
   return language
 }
 
-/** Whether a search in `language` takes the file in. A `.h` file is C, unless C++ is asked for. */
-export function isInLanguage(path: string, language: Language): boolean {
-  return languageOf(path) === language || (language === 'cpp' && isHeader(path))
+/** The files that a search in `language` takes in. */
+export function extensionsOf(language: Language): string[] {
+  return language === 'cpp' ? [...EXTENSIONS.cpp, 'h'] : EXTENSIONS[language]
 }
 
 /** A `.h` file may be C or C++, and only its text tells. */
 export function languageOfText(path: string, text: string): Language | undefined {
-  return isHeader(path) && /^[ \t]*(?:namespace|class|template|using)\b|^extern "C"|\w::\w/m.test(text) ? 'cpp' : languageOf(path)
-}
-
-function isHeader(path: string): boolean {
-  return extname(path).toLowerCase() === '.h'
+  return /\.h$/i.test(path) && /^[ \t]*(?:namespace|class|template|using)\b|^extern "C"|\w::\w/m.test(text) ? 'cpp' : languageOf(path)
 }

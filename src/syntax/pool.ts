@@ -36,11 +36,6 @@ export async function runJob<Name extends keyof Jobs>(name: Name, input: Paramet
   }
 }
 
-/** Starts a process ahead of a job that is about to come, so that its start overlaps other work. */
-export function warmUp(): void {
-  if (idle.size === 0) rest(start())
-}
-
 async function ask(name: string, input: unknown, { timeoutMs, signal }: JobLimits): Promise<unknown> {
   signal?.throwIfAborted()
   const child = take()

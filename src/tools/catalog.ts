@@ -1,5 +1,7 @@
 import type * as v from 'valibot'
 import type { Settings } from '../settings.ts'
+import { astEdit } from './ast-edit.ts'
+import { astGrep } from './ast-grep.ts'
 import { backstory, backstoryRemember } from './backstory.ts'
 import { edit } from './edit.ts'
 import { grep } from './grep.ts'
@@ -16,6 +18,8 @@ const catalog = {
   write,
   edit,
   undo_last_edit: undoLastEdit,
+  ast_grep: astGrep,
+  ast_edit: astEdit,
   patch_apply: patchApply,
   patch_dry_run: patchDryRun,
   patch_reverse: patchReverse,

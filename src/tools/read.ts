@@ -4,6 +4,7 @@ import { Budget, LONGEST_ROW } from '../anchors/show.ts'
 import { LineworkError } from '../errors.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { count } from '../text/words.ts'
+import { outlineSchema, renderOutline, showOutline } from './read-outline.ts'
 import { defineTool, described, wholeNumber } from './tool.ts'
 
 /** The same window as dsh's own `read`. */
@@ -23,27 +24,38 @@ export const read = defineTool({
     offset: v.optional(described(wholeNumber(0), 'First line, from 1')),
     limit: v.optional(described(wholeNumber(1), `Lines, at most ${MOST_ROWS}`)),
     encoding: v.optional(described(v.string(), 'If not UTF-8, e.g. gbk')),
+    outline: v.optional(described(v.boolean(), 'Only declarations, with line ranges')),
   }),
-  value: v.object({ path: v.string(), offset: v.number(), totalLines: v.number(), anchors: v.array(v.string()), lines: v.array(v.string()) }),
+  value: v.object({
+    path: v.string(),
+    offset: v.number(),
+    totalLines: v.number(),
+    anchors: v.array(v.string()),
+    lines: v.array(v.string()),
+    /** Present if the rows are an outline, and so are not neighbours. */
+    outline: v.optional(outlineSchema),
+  }),
 
-  run: ({ file_path, offset, limit = MOST_ROWS, encoding }, call) =>
+  run: ({ file_path, offset, limit, encoding, outline }, call) =>
     atDesk(call, async (desk) => {
       const file = await desk.openReal(await desk.resolve(file_path), { encoding: encoding || undefined })
       const { name, lineCount } = file.document
       const from = (offset || 1) - 1
       if (from > 0 && from >= lineCount) throw new LineworkError('BAD_ARGUMENTS', `${name} has ${count(lineCount, 'line')}, so offset ${offset} is past its end.`)
       const budget = new Budget({ rows: MOST_ROWS, bytes: MOST_BYTES, rowOverhead: 0, longestRow: limit === 1 ? LONGEST_LONE_ROW : LONGEST_ROW })
-      const excerpt = desk.show(file, [{ from, to: from + limit }], budget)[0]!
+      const folded = outline ? await showOutline(desk, file, { from, to: from + (limit ?? lineCount) }, budget) : undefined
+      const excerpt = folded ?? desk.show(file, [{ from, to: from + (limit ?? MOST_ROWS) }], budget)[0]!
       if (excerpt.anchors.includes('')) {
         desk.note(`A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`)
       }
-      file.view.wasRead = true
+      file.view.wasRead ||= !folded
       call.access.observe?.(file.path, file.snapshot.version)
-      return { path: name, offset: excerpt.offset, totalLines: lineCount, anchors: excerpt.anchors, lines: excerpt.lines }
+      return { path: name, offset: excerpt.offset, totalLines: lineCount, anchors: excerpt.anchors, lines: excerpt.lines, ...(folded && { outline: folded.outline }) }
     }),
 
   render(value, settings) {
     if (value.totalLines === 0) return `${value.path} is empty.`
+    if (value.outline) return renderOutline(value, value.outline, settings)
     const next = value.offset + value.lines.length
     const rest = next <= value.totalLines ? `\n(More: offset ${next})` : ''
     return `${value.path}:${rangeOf(value)} of ${value.totalLines}\n${renderRows(value, settings)}${rest}`

@@ -1,36 +1,33 @@
 /** The places where a text does not fit its grammar. */
 import type { LineRange } from '../../text/mapping.ts'
 import { clip } from '../../text/words.ts'
-import type { Node } from './grammars.ts'
+import type { Language } from '../languages.ts'
+import { parse, type Node } from './grammars.ts'
 
 export interface Flaw extends LineRange {
   /** Such as "missing `}`". */
   readonly what: string
 }
 
-const MOST_FLAWS = 2000
 const LONGEST_QUOTE = 40
 /** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
 const FLAWED = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
 /** Nodes that are empty in sound text. */
 const MAY_BE_EMPTY = /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
 
-export function flawedNodes(root: Node): Node[] {
-  return root.findAll(FLAWED).filter((node) => node.kind() === 'ERROR' || (node.parent() && !MAY_BE_EMPTY.test(String(node.kind()))))
+/** The flaws of each text, in its order. Errors inside each other all count: an old one must not hide a new one within it. */
+export function findFlaws({ language, texts }: { language: Language; texts: readonly string[] }): Flaw[][] {
+  return texts.map((text) => flawedNodes(parse(language, text)).map((node) => ({ ...linesOf(node), what: describeFlaw(node) })))
 }
 
-/** In the order of the text. Of errors inside each other, each counts: an old one around it must not hide a new one. */
-export function flawsIn(root: Node): Flaw[] {
-  const flaws: Flaw[] = []
-  let lastMissing = -1
-  for (const node of flawedNodes(root).slice(0, MOST_FLAWS)) {
-    const kind = String(node.kind())
-    const { index } = node.range().start
-    if (kind === 'ERROR') flaws.push({ ...linesOf(node), what: `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), LONGEST_QUOTE)}\`` })
-    else if (index !== lastMissing) flaws.push({ ...linesOf(node), what: `missing ${node.isNamed() ? kind.replaceAll('_', ' ') : `\`${kind.trim() || 'line break'}\``}` })
-    if (kind !== 'ERROR') lastMissing = index
-  }
-  return flaws
+export function flawedNodes(root: Node): Node[] {
+  return root.findAll(FLAWED).filter((node) => node.kind() === 'ERROR' || (node.isLeaf() && node.id() !== root.id() && !MAY_BE_EMPTY.test(String(node.kind()))))
+}
+
+export function describeFlaw(node: Node): string {
+  const kind = String(node.kind())
+  if (kind === 'ERROR') return `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), LONGEST_QUOTE)}\``
+  return `missing ${node.isNamed() ? kind.replaceAll('_', ' ') : `\`${kind.trim() || 'line break'}\``}`
 }
 
 /** A node that ends with a line break does not reach into the next line. */

@@ -9,7 +9,7 @@ import { countParsed } from './memory.ts'
 
 export type Node = AstGrep.SgNode
 
-const BUILT_IN: ReadonlySet<Language> = new Set(['typescript', 'tsx', 'javascript', 'html', 'css'])
+const BUILT_IN: ReadonlySet<Language> = new Set(['typescript', 'tsx', 'javascript', 'html', 'css', 'json'])
 /** What stands for `$` in a metavariable, where `$` cannot start a name. Those of HTML and CSS are fixed by ast-grep. */
 const SIGILS: Partial<Record<Language, string>> = { python: 'µ', go: 'µ', rust: 'µ', c: 'µ', cpp: 'µ', csharp: 'µ', html: 'z', css: '_' }
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' }
@@ -19,6 +19,11 @@ let registered: ReadonlySet<Language> | undefined
 
 export function sigilOf(language: Language): string {
   return SIGILS[language] ?? '$'
+}
+
+/** JSON is parsed as JavaScript, where a metavariable can stand for a value. JSON's own grammar takes one only inside a string. */
+export function grammarOf(language: Language): string {
+  return language === 'json' ? 'javascript' : language
 }
 
 /** The library, ready for `language`. */
@@ -36,13 +41,7 @@ export function astGrep(language: Language): typeof AstGrep {
 
 export function parse(language: Language, text: string): Node {
   countParsed(text.length)
-  return astGrep(language).parse(language, text).root()
-}
-
-/** On a thread of its own, so that several can run at once. */
-export async function parseAside(language: Language, text: string): Promise<Node> {
-  countParsed(text.length)
-  return (await astGrep(language).parseAsync(language, text)).root()
+  return astGrep(language).parse(grammarOf(language), text).root()
 }
 
 export function probeGrammars(): { language: Language; problem?: string }[] {

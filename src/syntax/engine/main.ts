@@ -1,10 +1,13 @@
 /** The parser process: one job at a time, text in and plain data out. It writes no file, and ends with its parent. */
 import { explainError, type ErrorCode } from '../../errors.ts'
 import { findDeclarations } from './declarations.ts'
+import { findFlaws } from './flaws.ts'
 import { probeGrammars } from './grammars.ts'
 import { isBloated, releaseTrees } from './memory.ts'
+import { rewriteText } from './rewrite.ts'
+import { explainPattern, searchFiles, searchText } from './search.ts'
 
-const jobs = { declarations: findDeclarations, grammars: probeGrammars }
+const jobs = { explainPattern, findDeclarations, findFlaws, probeGrammars, rewriteText, searchFiles, searchText }
 
 export type Jobs = typeof jobs
 

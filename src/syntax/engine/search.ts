@@ -1,0 +1,124 @@
+/** Finds a pattern's matches, in files or in a text. */
+import { isUtf8 } from 'node:buffer'
+import { readFileSync, statSync } from 'node:fs'
+import { systemCode } from '../../errors.ts'
+import { Content } from '../../text/content.ts'
+import { isBinary } from '../../text/document.ts'
+import type { LineRange } from '../../text/mapping.ts'
+import { languageOf, languageOfText, MOST_PARSED_BYTES, type Language } from '../languages.ts'
+import { withoutLookAlikes } from './extent.ts'
+import { linesOf } from './flaws.ts'
+import { astGrep, grammarOf, parse, type Node } from './grammars.ts'
+import { countParsed, releaseTrees } from './memory.ts'
+import { PatternReader, type Pattern } from './pattern.ts'
+
+export interface Matches {
+  readonly total: number
+  /** The lines of the first ones. */
+  readonly ranges: readonly LineRange[]
+}
+
+export interface FileMatches extends Matches {
+  /** Of the bytes that were searched. */
+  readonly digest: string
+}
+
+export interface FileSearch {
+  readonly pattern: string
+  /** Absent where each file's name decides. */
+  readonly language: Language | undefined
+  readonly paths: readonly string[]
+  /** A file that lacks one of these is not parsed. */
+  readonly words: readonly string[]
+  readonly keep: number
+}
+
+export interface FileSearchResult {
+  readonly matches: Map<string, FileMatches>
+  /** Files that only the session can turn into the right text, since it knows their encoding. */
+  readonly undecoded: string[]
+  /** Each with its reason. */
+  readonly skipped: Map<string, string>
+}
+
+/** Bounds the trees that are alive at once. */
+const BATCH_BYTES = 2_000_000
+
+export async function searchFiles({ pattern, language, paths, words, keep }: FileSearch): Promise<FileSearchResult> {
+  const reader = new PatternReader(pattern, language !== undefined)
+  const result: FileSearchResult = { matches: new Map(), undecoded: [], skipped: new Map() }
+  const batches = new Map<Language, { files: Map<string, Content>; bytes: number }>()
+  let running: Promise<unknown>[] = []
+
+  // Two batches overlap, so that no core waits for the last file of one.
+  const flush = async (batchLanguage: Language) => {
+    const { files } = batches.get(batchLanguage)!
+    batches.delete(batchLanguage)
+    const batch = searchBatch(batchLanguage, reader.read(batchLanguage)!, [...files.keys()], (path, nodes) => {
+      if (nodes.length > 0) result.matches.set(path, { ...summarize(nodes, keep), digest: files.get(path)!.digest })
+      countParsed(files.get(path)!.bytes.length)
+    })
+    await Promise.all(running)
+    running = [batch]
+    await releaseTrees()
+  }
+
+  for (const path of paths) {
+    const content = readSource(path)
+    if (typeof content === 'string') {
+      result.skipped.set(path, content)
+      continue
+    }
+    const { bytes } = content
+    if (content.bomLength !== 2 && !words.every((word) => bytes.includes(word))) continue
+    const fileLanguage = language ?? (languageOf(path) === 'c' ? languageOfText(path, bytes.toString('latin1')) : languageOf(path))!
+    if (!reader.read(fileLanguage)) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
+    else if (isBinary(content)) result.skipped.set(path, 'binary')
+    else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n'))) result.undecoded.push(path)
+    else {
+      const batch = batches.get(fileLanguage) ?? batches.set(fileLanguage, { files: new Map(), bytes: 0 }).get(fileLanguage)!
+      batch.files.set(path, content)
+      if ((batch.bytes += bytes.length) > BATCH_BYTES) await flush(fileLanguage)
+    }
+  }
+  for (const batchLanguage of batches.keys()) await flush(batchLanguage)
+  await Promise.all(running)
+  return result
+}
+
+export function searchText({ pattern, language, text, keep }: { pattern: string; language: Language; text: string; keep: number }): Matches {
+  const reading = new PatternReader(pattern, true).require([language])
+  return summarize(withoutLookAlikes(reading, parse(language, text).findAll(reading.config)), keep)
+}
+
+/** What the pattern is taken for, in the first of `languages` that it parses in. Refuses it if there is none. */
+export function explainPattern({ pattern, languages, isLanguageKnown }: { pattern: string; languages: readonly Language[]; isLanguageKnown: boolean }): string {
+  const { goal } = new PatternReader(pattern, isLanguageKnown).require(languages)
+  return 'kind' in goal ? goal.kind : 'node'
+}
+
+/** The file's content, or why there is none. */
+function readSource(path: string): Content | string {
+  try {
+    return statSync(path).size > MOST_PARSED_BYTES ? `over ${MOST_PARSED_BYTES >> 20} MiB` : new Content(readFileSync(path))
+  } catch (error) {
+    return `unreadable, ${systemCode(error)}`
+  }
+}
+
+/** ast-grep reads, parses and matches on every core. It may give its count of files before it has delivered them all. */
+async function searchBatch(language: Language, pattern: Pattern, paths: string[], onMatches: (path: string, nodes: Node[]) => void): Promise<void> {
+  const { promise, resolve, reject } = Promise.withResolvers<void>()
+  let delivered = 0
+  let expected = Infinity
+  expected = await astGrep(language).findInFiles(grammarOf(language), { paths, matcher: pattern.config }, (error, nodes) => {
+    if (error) return reject(error)
+    onMatches(nodes[0]!.getRoot().filename(), withoutLookAlikes(pattern, nodes))
+    if (++delivered === expected) resolve()
+  })
+  if (delivered < expected) await promise
+}
+
+function summarize(nodes: readonly Node[], keep: number): Matches {
+  return { total: nodes.length, ranges: nodes.slice(0, keep).map(linesOf) }
+}

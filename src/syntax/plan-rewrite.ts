@@ -1,0 +1,64 @@
+/** Turns the rewrite of a pattern's matches into one plan. */
+import type { SeenFile } from '../anchors/show.ts'
+import { combineErrors, LineworkError } from '../errors.ts'
+import type { FileChange, Plan } from '../journal/plan.ts'
+import { hunksOf, invertRuns, positionAfter } from '../text/mapping.ts'
+import { positionFinder, spansToSplices } from '../text/spans.ts'
+import { applySplices } from '../text/splice.ts'
+import { clip } from '../text/words.ts'
+import { findNewSyntaxProblem } from './check.ts'
+import type { Remainder } from './engine/rewrite.ts'
+import { runJob } from './pool.ts'
+import { LONGEST_FILE_JOB_MS, sourceOf, type Query } from './search.ts'
+
+const MOST_BROKEN_FILES_TOLD = 3
+const MOST_REMAINDERS_TOLD = 5
+
+export interface RewritePlan {
+  readonly plan: Plan
+  readonly matchCount: number
+  readonly notes: readonly string[]
+}
+
+/** Matches afresh in each file as it has been read. Refuses the whole if any file would gain a syntax error. */
+export async function planRewrite(files: readonly SeenFile[], query: Query, rewrite: string): Promise<RewritePlan> {
+  const changes: FileChange[] = []
+  const problems: LineworkError[] = []
+  const remainders: (Remainder & { path: string; name: string })[] = []
+  let matchCount = 0
+  for (const { path, snapshot, document } of files) {
+    const { language, text } = sourceOf(document, query.language)
+    const result = await runJob('rewriteText', { pattern: query.pattern, rewrite, language, text }, { timeoutMs: LONGEST_FILE_JOB_MS, signal: query.signal })
+    matchCount += result.matchCount
+    const positionOf = positionFinder(text)
+    const spans = result.replacements.map((each) => ({ start: positionOf(each.start), end: positionOf(each.end), text: each.text }))
+    const { content, kept } = applySplices(document, spansToSplices(document, spans))
+    if (content.equals(snapshot.content)) continue
+    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept })
+    for (const remainder of result.remainders) remainders.push({ ...remainder, path, name: document.name })
+
+    const revised = document.withContent(content)
+    const problem = await findNewSyntaxProblem(document, revised, kept, { language })
+    if (!problem) continue
+    const line = problem.lines[0]!
+    const from = positionAfter(hunksOf(invertRuns(kept), revised.lineCount, document.lineCount), line)
+    const message = `${problem.message} That line would read: ${clip(revised.lineCount > 0 ? revised.line(line).trim() : '', 160)}`
+    if (problems.push(new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] })) === MOST_BROKEN_FILES_TOLD) break
+  }
+  const { code, word, kept: trailing } = Object.groupBy(remainders, ({ fate }) => fate)
+  if (code) {
+    const places = code.slice(0, MOST_REMAINDERS_TOLD).map(({ path, line }) => ({ path, from: line, to: line + 1 }))
+    throw new LineworkError('BAD_PATTERN', `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. Capture it, as with $$$REST.`, { places })
+  }
+  if (problems.length > 0) throw combineErrors([new LineworkError('SYNTAX_ERROR', 'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.'), ...problems])
+  const notes = [
+    ...(word ? [`The rewrite drops what matches held beyond the pattern: ${list(word)}.`] : []),
+    ...(trailing ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`] : []),
+  ]
+  return { plan: { changes }, matchCount, notes }
+}
+
+function list(remainders: readonly (Remainder & { name: string })[]): string {
+  const told = remainders.slice(0, MOST_REMAINDERS_TOLD).map(({ text, name, line }) => `\`${text}\` at ${name}:${line + 1}`)
+  return told.join(', ') + (remainders.length > told.length ? ` and ${remainders.length - told.length} more` : '')
+}
