@@ -35,6 +35,13 @@ interface Match {
   readonly start: number
 }
 
+interface Capture {
+  readonly start: number
+  readonly end: number
+  readonly endsInBreak: boolean
+  readonly endsInComment: boolean
+}
+
 const DEEPEST_NESTING = 200
 const MOST_GROWTH = 32 * 1024 * 1024
 /** Stands in for a line break inside a string, which must not be indented. Text that we decoded holds no lone surrogate. */
@@ -103,22 +110,11 @@ class Rewriter {
   #rewrite({ node, start }: Match, index: number, depth: number): Replacement {
     const extent = extentOf(this.#goal, node)
     if (!extent) throw new LineworkError('UNSUPPORTED', `Cannot tell where the match at line ${node.range().start.line + 1} ends. Spell the pattern out further, or use edit.`)
-    const indentation = this.#indentationAt(start)
-    let text = ''
-    let inComment = false
-    // What follows a capture that ends in a line comment must not become part of the comment.
-    const append = (more: string) => void (text += inComment && !more.startsWith('\n') ? `\n${indentation}${more.trimStart()}` : more)
-    for (const part of this.#template) {
-      const capture = typeof part === 'string' ? undefined : captureOf(node, part)
-      if (typeof part === 'string' && part !== '') append(reindent(part, '', indentation))
-      else if (typeof part === 'string' || !capture) continue
-      else append(reindent(this.#textWithin(capture.start, capture.end, index, depth + 1), this.#indentationAt(capture.start), indentation + part.indentation))
-      inComment = capture?.endsInComment ?? false
-    }
+    const filled = this.#fill(node, start, index, depth)
     // A semicolon that the pattern left out stays, unless the rewrite has its own or removes the statement.
-    const isTerminated = this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(text)
+    const isTerminated = this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(filled.text)
     const end = extent.end + Number(isTerminated)
-    if (this.#text[end] !== '\n') append('')
+    const text = filled.inComment && this.#text[end] !== '\n' ? `${filled.text}\n` : filled.text
     if ((this.#growth += Math.max(0, text.length - (end - start))) > MOST_GROWTH) {
       throw new LineworkError('TOO_LARGE', `The rewrite would add over ${MOST_GROWTH >> 20} MiB to one file. Use a narrower pattern.`)
     }
@@ -128,6 +124,32 @@ class Rewriter {
       if (fate !== 'kept' || !isComment(passed)) this.remainders.push({ fate, line: position.line, text: clip(passed.text().split('\n', 1)[0]!, 40) })
     }
     return { start, end, text }
+  }
+
+  /** The template with the match's captures, at the match's indentation. */
+  #fill(node: Node, start: number, index: number, depth: number): { text: string; inComment: boolean } {
+    const indentation = this.#indentationAt(start)
+    let text = ''
+    let last: Capture | undefined
+    const append = (more: string) => {
+      const breaksLine = more.startsWith('\n')
+      // What follows a line comment must not become part of it; and Go's statements bring a line break of their own.
+      if (last?.endsInComment && !breaksLine) text += `\n${indentation}${more.trimStart()}`
+      else text = (last?.endsInBreak && breaksLine ? text.trimEnd() : text) + more
+    }
+    for (const part of this.#template) {
+      if (typeof part === 'string') {
+        if (part === '') continue
+        append(reindent(part, '', indentation))
+        last = undefined
+        continue
+      }
+      const capture = captureOf(node, part)
+      if (!capture) continue
+      append(reindent(this.#textWithin(capture.start, capture.end, index, depth + 1), this.#indentationAt(capture.start), indentation + part.indentation))
+      last = capture
+    }
+    return { text, inComment: last?.endsInComment ?? false }
   }
 
   /** A capture's text, with the matches inside it rewritten too. */
@@ -147,13 +169,14 @@ class Rewriter {
   }
 }
 
-function captureOf(node: Node, { name, isList }: Slot): { start: number; end: number; endsInComment: boolean } | undefined {
+function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
   const nodes = isList ? node.getMultipleMatches(name) : [node.getMatch(name)]
   const [first, last] = [nodes[0], nodes.at(-1)]
   if (!first || !last) return undefined
   let leaf = last
   while (!leaf.isLeaf() && !isComment(leaf)) leaf = leaf.children().at(-1)!
-  return { start: first.range().start.index, end: last.range().end.index, endsInComment: isComment(leaf) && /^(?:\/\/|#)/.test(leaf.text()) && !last.text().endsWith('\n') }
+  const endsInBreak = last.text().endsWith('\n')
+  return { start: first.range().start.index, end: last.range().end.index, endsInBreak, endsInComment: !endsInBreak && isComment(leaf) && /^(?:\/\/|#)/.test(leaf.text()) }
 }
 
 /** The text at the same length, with the line breaks inside its strings masked. */

@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict'
+import { cpSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { commandRewrite } from '../../harness/driver/ast-grep.js'
+import { anchorOf } from '../support/rows.js'
+import { scratch, scratchFolder } from '../support/scratch.js'
+import { SAMPLES } from './samples.js'
+
+/** Each is a file, a pattern, a rewrite, the file after it, and what the result must say. */
+const CASES = {
+  'part of a line, after text beyond ASCII': ['a.ts', 'let é = "😀" + f(1); h();\n', 'f($A)', 'g($A)', 'let é = "😀" + g(1); h();\n'],
+  'matches inside matches': ['a.ts', 'f(f(1), [f(f(2))])\n', 'f($$$A)', 'g($$$A)', 'g(g(1), [g(g(2))])\n', /4 matches/],
+  'a chain': ['a.ts', 'a.x().x().y()\n', '$A.x()', 'x($A)', 'x(x(a)).y()\n'],
+  'a capture used twice': ['a.ts', 'f(f(1))\n', 'f($A)', '[$A, $A]', '[[1, 1], [1, 1]]\n'],
+  'CRLF, a BOM and no final newline': ['a.ts', '\uFEFFf(1)\r\nf(2)', 'f($A)', 'g(\n  $A)', '\uFEFFg(\r\n  1)\r\ng(\r\n  2)'],
+  'mixed endings': ['a.ts', 'p\r\nf(\n1,\r\n2)\nq\r\n', 'f($$$A)', 'g(\n$$$A)', 'p\r\ng(\n1,\r\n2)\nq\r\n'],
+  'tabs': ['a.go', 'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n', 'if a { $B }', 'for {\n\tif c {\n\t\t$B\n\t}\n}', 'func f() {\n\tfor {\n\t\tif c {\n\t\t\tb()\n\t\t}\n\t}\n}\n'],
+  'a block that moves right, but not its strings or blank lines': [
+    'a.py',
+    'def f():\n    with a:\n        b("""x\n  y""")\n\n        c()\n',
+    'with $A:\n    $$$B',
+    'if $A:\n    while d:\n        $$$B',
+    'def f():\n    if a:\n        while d:\n            b("""x\n  y""")\n\n            c()\n',
+  ],
+  'a block that moves left': ['a.js', '{\n  if (a) {\n    b(\n      1)\n    c()\n  }\n}\n', 'if (a) { $$$B }', '$$$B', '{\n  b(\n    1)\n  c()\n}\n'],
+  'dollars that are not metavariables': ['a.js', 'f(1)\n', 'f($A)', "$(`${$A} $& $1 $Foo`)", '$(`${1} $& $1 $Foo`)\n'],
+  'a semicolon that the pattern left out': ['a.js', 'var a = 1;\n', 'var $A = $B', 'let $A = $B', 'let a = 1;\n'],
+  'a semicolon that the rewrite brings': ['a.js', 'var a = 1;\n', 'var $A = $B', 'let $A = $B;', 'let a = 1;\n'],
+  'an else that the pattern left out': ['a.js', 'if (a) b(); else c();\n', 'if ($C) $T', 'if (!$C) $T', 'if (!a) b(); else c();\n', /that part stays: `else c\(\);`/],
+  'a keyword that the pattern left out': ['a.js', 'async function f() {}\n', 'function $F() {}', 'const $F = () => {}', 'const f = () => {}\n', /drops .*`async` at a\.js:1/],
+  'a capture that ends in a comment': ['a.js', 'if (a) {\n  b() // why\n}\n', 'if (a) { $$$B }', '$$$B; c()', 'b() // why\n; c()\n'],
+  'a file that already has an error': ['a.ts', 'f(1)\nlet = = 2\n', 'f($A)', 'g($A)', 'g(1)\nlet = = 2\n'],
+  ...Object.fromEntries(SAMPLES.map(({ language, name, before, pattern, rewrite, after }) => [language, [name, before, pattern, rewrite, after]])),
+}
+
+for (const [title, [name, before, pattern, rewrite, after, said = /Rewrote/]] of Object.entries(CASES)) {
+  test(`rewrites ${title}`, async (context) => {
+    const project = await scratch(context, { [name]: before })
+    const { text } = await project.ok('ast_edit', { pattern, rewrite, path: '.' })
+    assert.equal(project.text(name), after)
+    assert.match(text, said)
+  })
+}
+
+test('writes what the ast-grep command writes in real code', async (context) => {
+  const [project, other] = [await scratch(context), scratchFolder()]
+  for (const { root } of [project, other]) cpSync(join(import.meta.dirname, '..', '..', 'src', 'text'), root, { recursive: true })
+  for (const [pattern, rewrite] of [['$A.push($B)', 'append($A, $B)'], ['Math.min($A, $B)', 'least(\n  $B,\n  $A,\n)']]) {
+    await project.ok('ast_edit', { pattern, rewrite, path: '.' })
+    commandRewrite(other.root, { pattern, rewrite, language: 'typescript' })
+    assert.deepEqual(project.tree(), other.tree())
+  }
+})
+
+test('keeps the encoding of each file', async (context) => {
+  const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')
+  const project = await scratch(context, { 'wide.ts': wide('f("é")\r\n'), 'old.ts': Buffer.from('f("\xd6\xd0")\n', 'latin1') }, { encodings: { 'old.ts': 'gbk' } })
+  await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A, "文")', path: '.' })
+  assert.deepEqual(project.bytes('wide.ts'), wide('g("é", "文")\r\n'))
+  assert.equal(project.bytes('old.ts').toString('latin1'), 'g("\xd6\xd0", "\xce\xc4")\n')
+})
+
+test('is one change: its rows can be edited, other anchors live on, and one undo takes it all back', async (context) => {
+  const project = await scratch(context, { 'a.ts': 'f(1)\nkeep()\n', 'b/c.py': 'f(2)\n' })
+  const before = project.tree()
+  const [, kept] = await project.anchors('a.ts')
+  const result = await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.' })
+  await project.edit('a.ts', { replace: anchorOf(result, 'g(1)'), text: 'h(1)' }, { delete: kept })
+  await project.ok('undo_last_edit')
+  await project.ok('undo_last_edit')
+  assert.deepEqual(project.tree(), before)
+})
+
+test('a syntax error in one file leaves all files as they were', async (context) => {
+  const project = await scratch(context, { 'a.ts': 'f(1)\n', 'z.ts': 'ok()\nf()\n' })
+  const { text } = await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($$$A)', rewrite: 'g($$$A + )', path: '.' })
+  assert.match(text, /z\.ts, line 2/)
+  assert.ok(anchorOf({ text }, 'f()'))
+  await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($$$A)', rewrite: 'g(($$$A) * 2)', path: '.', dry_run: true })
+})
+
+test('refuses what would lose code', async (context) => {
+  const project = await scratch(context, { 'a.ts': 'f(1, 2)\n', 'a.py': 'if a:\n    b()\n    important()\nelse:\n    c()\n' })
+  for (const rewrite of ['g($B)', 'g($$$)']) assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'f($$$A)', rewrite, path: '.' })).text, /captures \$\$\$A/)
+  const { text } = await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'if $A:\n    b()\nelse:\n    c()', rewrite: 'pick($A)', path: 'a.py' })
+  assert.match(text, /would be lost: `important\(\)` at a\.py:3/)
+})
+
+test('a dry run shows the rows and what they would become, and writes nothing', async (context) => {
+  const project = await scratch(context, { 'a.ts': 'keep()\nf(1)\n' })
+  const result = await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', dry_run: true })
+  assert.match(result.text, /^Dry run.*1 match in 1 file\.\na\.ts:2\n\w+\|f\(1\)\n\+\|g\(1\)$/)
+  assert.equal(project.text('a.ts'), 'keep()\nf(1)\n')
+  await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')
+  await project.edit('a.ts', { delete: anchorOf(result, 'f(1)') })
+})
+
+test('refuses no match, an empty path, a path outside the root, and runaway growth', async (context) => {
+  const project = await scratch(context, { 'a.ts': `${'f('.repeat(40)}1${')'.repeat(40)}\n`, '../outside.ts': 'f(1)\n' })
+  const refused = (code, more) => project.refused(code, 'ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', ...more })
+  await refused('NO_MATCH', { pattern: 'absent($A)' })
+  await refused('BAD_ARGUMENTS', { path: '' })
+  await refused('OUTSIDE_ROOT', { path: '../outside.ts' })
+  await refused('TOO_LARGE', { rewrite: 'g($A, $A)' })
+  assert.match((await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'f($A)', path: '.' })).text, /^Nothing changed/)
+})
