@@ -11,6 +11,11 @@ import { scratchFolder } from '../../test/support/scratch.js'
 import { median, printTable, sideBySide } from '../measure.js'
 
 const SOURCE = `let count = 0\n${Array.from({ length: 199 }, (_, index) => `export const value${index} = ${index}\n`).join('')}`
+/** The built-in modules that any call needs, and one small commit. */
+const FLOOR = `const database = new (require('node:sqlite').DatabaseSync)('../floor.db')
+database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE IF NOT EXISTS t (a); INSERT INTO t VALUES (1)')
+database.close()
+console.log(require('node:crypto').hash('sha256', require('node:fs').readFileSync('small.txt')))`
 const project = () => scratchFolder({ 'small.txt': SOURCE, 'small.ts': SOURCE })
 const editIn = (file_path, round) => ({ file_path, old_string: `count = ${round}\n`, new_string: `count = ${round + 1}\n` })
 
@@ -26,9 +31,11 @@ async function commandLine() {
   const command = (...words) => () => () => node(LINEWORK, ...words)
   const edit = (name) => (round) => () => node(LINEWORK, 'call', 'edit', JSON.stringify(editIn(name, round)))
   folder.put('empty.cjs', '')
+  folder.put('floor.cjs', FLOOR)
   for (const name of ['small.txt', 'small.ts']) node(LINEWORK, 'read', name)
   const times = await sideBySide({
     'bare Node': () => () => node('empty.cjs'),
+    'floor: Node that hashes, opens SQLite and prints': () => () => node('--no-warnings', 'floor.cjs'),
     '`--version`': command('--version'),
     '`read`': command('read', 'small.txt'),
     '`grep`': command('grep', 'value17 ', 'small.txt'),

@@ -16,9 +16,14 @@ const HISTORY_ROOT = { '--root DIR': 'The folder whose history to use. Default: 
 
 const COMMANDS: Readonly<Record<string, Command>> = {
   read: {
-    usage: 'read FILE [--offset N] [--limit N] [--encoding NAME] [--root DIR] [--session ID] [--json]',
+    usage: 'read FILE [--offset N] [--limit N] [--outline] [--encoding NAME] [--root DIR] [--session ID] [--json]',
     summary: 'Show a file as anchored rows.',
-    options: { '--offset N': 'The first line, from 1.', '--limit N': 'How many lines.', '--encoding NAME': 'For a file that is not UTF-8, such as gbk.' },
+    options: {
+      '--offset N': 'The first line, from 1.',
+      '--limit N': 'How many lines.',
+      '--outline': 'Only the declarations.',
+      '--encoding NAME': 'For a file that is not UTF-8, such as gbk.',
+    },
     load: () => import('./read.ts'),
   },
   grep: {

@@ -25,6 +25,7 @@ export const backstoryRemember = defineTool({
   name: 'backstory_remember',
   group: 'backstory',
   writes: false,
+  stores: true,
   describe: () => 'Store your explanations of ranges that backstory lists as unexplained. They come back until the lines change.',
   parameters: v.object({
     path: v.string(),

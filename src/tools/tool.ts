@@ -13,6 +13,8 @@ export interface Tool<Parameters extends ObjectSchema = ObjectSchema, Value exte
   readonly writes: boolean
   /** For a tool that writes only in some calls: whether this one cannot. It is given the arguments unchecked. */
   onlyReads?(given: unknown): boolean
+  /** It changes no file, but stores what it is given. */
+  readonly stores?: boolean
   readonly parameters: Parameters
   /** Other names that models use for a parameter, mapped to ours. */
   readonly aliases?: Readonly<Record<string, string>>

@@ -15,7 +15,7 @@ test('gives its version, and help for every command', async () => {
   assert.deepEqual(await linework(folder, ['--version']), { status: 0, stdout: `${manifest.version}\n`, stderr: '' })
   const overview = await linework(folder, ['--help'])
   const names = [...overview.stdout.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1])
-  for (const name of ['read', 'grep', 'log', 'show', 'undo', 'redo', 'gc', 'doctor', 'call', 'mcp']) assert.ok(names.includes(name), name)
+  for (const name of ['read', 'grep', 'patch', 'backstory', 'forget', 'log', 'show', 'undo', 'redo', 'gc', 'doctor', 'call', 'mcp']) assert.ok(names.includes(name), name)
   for (const name of names) assert.match((await linework(folder, [name, 'word', '-h'])).stdout, new RegExp(`^Usage: linework ${name} `))
   assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit N +How many/)
   assert.equal(existsSync(folder.stateDir), false)
@@ -56,6 +56,13 @@ test('anchors from read and grep work in a later call', async () => {
   assert.equal(folder.text('café.txt'), 'one\r\n3\r\n')
   assert.deepEqual(JSON.parse((await linework(folder, ['read', 'café.txt', '--json'])).stdout).value.lines, ['one', '3'])
   assert.deepEqual(await linework(folder, ['grep', 'absent']), { status: 1, stdout: 'No matches.\n', stderr: '' })
+})
+
+test('read gives an outline', async () => {
+  const folder = scratchFolder({ 'a.py': `def greet():\n${numberedLines(30, '    #')}    pass\n` })
+  const { stdout } = await linework(folder, ['read', 'a.py', '--outline'])
+  assert.match(stdout, /\|def greet\(\):/)
+  assert.doesNotMatch(stdout, /# 15/)
 })
 
 test('ends quietly when its reader has gone', async (context) => {

@@ -29,6 +29,7 @@ export async function useBins(project, node) {
   const edits = [{ replace: anchorOf(await bin('linework', 'grep', 'hello'), '    return "hello"'), text: '    return "hallo"' }]
   await bin('linework', 'call', 'edit', JSON.stringify({ file_path: 'greet.py', edits }))
   assert.match(folder.text('greet.py'), /hallo/)
+  assert.match((await bin('linework', 'call', 'ast_grep', '{"pattern":"return $A","path":"greet.py"}')).text, /\| {4}return "hallo"/)
   await bin('linework', 'undo')
   assert.equal(folder.text('greet.py'), SOURCE)
 
@@ -58,10 +59,16 @@ export async function useLibrary(project, node = process.execPath) {
 export async function usePlugin(home, node) {
   const folder = scratchFolder({ 'greet.py': SOURCE })
   const edit = ([grep]) => ({ tool: 'edit', args: { file_path: 'greet.py', edits: [{ replace: anchorOf(grep, '    return "hello"'), text: '    return "hallo"' }] } })
-  const steps = [{ tool: 'grep', args: { pattern: 'hello' } }, edit, { tool: 'read', args: { file_path: 'none' } }]
+  const steps = [
+    { tool: 'grep', args: { pattern: 'hello' } },
+    edit,
+    { tool: 'ast_grep', args: { pattern: 'return $A', path: 'greet.py' } },
+    { tool: 'read', args: { file_path: 'none' } },
+  ]
   const { results, events } = await runHeadless({ home, node, workspace: folder.root, steps })
   // The host keeps the code only of an error from its own copy of its package.
   assert.equal(events.findLast((event) => event.type === 'tool/result').data.error.code, 'NOT_FOUND')
   assert.doesNotMatch(results[1].text, /Note:/)
+  assert.match(results[2].text, /\| {4}return "hallo"/)
   assert.match(folder.text('greet.py'), /hallo/)
 }

@@ -52,6 +52,7 @@ test('lists the same definitions as every front end, with hints', async (context
   )
   const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, [annotations.readOnlyHint, annotations.destructiveHint]]))
   assert.deepEqual([hints.read, hints.edit, hints.write, hints.grep], [[true, false], [false, true], [false, true], undefined])
+  assert.deepEqual([hints.patch_dry_run, hints.lsp, hints.backstory_remember], [[true, false], [false, true], [false, false]])
   assert.ok(client.getInstructions().includes(folder.root))
 })
 
