@@ -4,8 +4,8 @@ import { findFits, fitAt, isTelling, linesOf, sideOf, type Fit, type Side } from
 import type { PatchHunk } from './model.ts'
 import { loosen, type Sheet } from './sheet.ts'
 
-/** Line numbers tell two places apart only if one is this many times farther from where the hunk should be. */
-const CLEARLY_FARTHER = 3
+/** Line numbers tell two places apart only if one is several times farther from where the hunk should be: more so, the farther both are. */
+const CLEARLY_FARTHER = { least: 3, most: 10 }
 /** In lines of context that differ. Only whole ones count against the fuzz. */
 const COST = { loose: 0.001, awayFromEdge: 0.5, otherFunction: 1.25 }
 
@@ -17,7 +17,7 @@ export type Verdict =
 export interface Search {
   readonly sheet: Sheet
   readonly fuzz: number
-  /** The lines between the hunks before and after this one. Places outside count only if there is none inside. */
+  /** The lines between the hunks before and after this one. A place outside counts only if it fits better than any inside. */
   readonly window: LineRange
   /** How far the neighbouring hunks lie from their line numbers. */
   readonly shifts: readonly number[]
@@ -56,7 +56,9 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   let old = candidatesFor(sides.old, false)
   let result = sameLines ? [] : candidatesFor(sides.new, true)
   if (sheet.lineCount === 0 && linesOf(sides.old).length === 0) return { kind: 'apply', fit: fitAt(sheet, sides.old, 0, 0)! }
-  if (old.some(isInWindow) || result.some(isInWindow)) [old, result] = [old.filter(isInWindow), result.filter(isInWindow)]
+  const inside = bestOf([...old, ...result].filter(isInWindow))[0]
+  const counts = (fit: Candidate) => !inside || isInWindow(fit) || (fit.misses < inside.misses && fit.distance <= inside.distance)
+  ;[old, result] = [old.filter(counts), result.filter(counts)]
   if (hunk.heading && old.length + result.length > 1) [old, result] = [old.map(byHeading(hunk, sides.old, sheet)), result.map(byHeading(hunk, sides.new, sheet))]
   return weigh(bestOf(old), bestOf(result), sides, hunk)
 }
@@ -101,7 +103,7 @@ function chooseBetweenPlaces(toApply: Candidate, done: Candidate, hunk: PatchHun
   return advantage > 0 ? toApply : advantage < 0 ? done : undefined
 }
 
-const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * CLEARLY_FARTHER < far.distance
+const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * Math.min(CLEARLY_FARTHER.most, Math.max(CLEARLY_FARTHER.least, near.distance / 2)) < far.distance
 
 /** The best place, and any that neither context nor line numbers tell from it. */
 function bestOf(candidates: readonly Candidate[]): Candidate[] {

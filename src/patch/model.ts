@@ -76,7 +76,11 @@ export function withoutEnding(line: string): string {
 
 /** Not `trim`, which would take a byte of a UTF-8 character for a no-break space. */
 export function unpadded(line = ''): string {
-  return line.replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, '')
+  let from = 0
+  let to = line.length
+  while (from < to && line.charCodeAt(from) <= 0x20) from++
+  while (to > from && line.charCodeAt(to - 1) <= 0x20) to--
+  return line.slice(from, to)
 }
 
 export function malformed(patchLine: number, problem: string): LineworkError {

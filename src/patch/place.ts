@@ -42,14 +42,15 @@ export function placeHunks(sheet: Sheet, hunks: readonly PatchHunk[], options: P
     else search = pastContext(search, hunk)
     return verdict ? [{ hunk, number: index + 1, verdict }] : []
   })
-  // A hunk that was in doubt may be clear now that the one after it has its place.
+  // A hunk that was in doubt, or not where the one before it led, is weighed again now that the one after it has its place.
   const nextPlaced: (Placement | undefined)[] = []
   for (let index = placements.length - 2; index >= 0; index--) nextPlaced[index] = fitOf(placements[index + 1]!) ? placements[index + 1] : nextPlaced[index + 1]
   search = whole
   const settled = placements.flatMap((placement, index): Placement[] => {
     const next = nextPlaced[index]
     const between = next ? { ...search, window: { from: search.window.from, to: fitOf(next)!.from }, shifts: [...search.shifts, shiftOf(next) ?? 0] } : search
-    const retried = placement.verdict.kind === 'ambiguous' && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
+    const isUnsure = placement.verdict.kind === 'ambiguous' || !search.shifts.includes(shiftOf(placement) ?? search.shifts[0]!)
+    const retried = isUnsure && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
     // Where its context differs or is lacking, a part of the hunk may be there already.
     const { rows } = retried.hunk
     const isFuzzy = retried.verdict.kind === 'apply' && (retried.verdict.fit.misses > 0 || rows[0]![0] !== ' ' || rows.at(-1)![0] !== ' ')

@@ -1,5 +1,5 @@
 import { LineworkError } from '../errors.ts'
-import { withoutEnding } from './model.ts'
+import { unpadded, withoutEnding } from './model.ts'
 
 /** Dashes, quotes and spaces that models retype in ASCII, as UTF-8 byte strings. */
 const LOOK_ALIKES: readonly (readonly [RegExp, string])[] = [
@@ -15,7 +15,7 @@ const LEAST_EFFORT = 20_000_000
 /** The form in which context still matches: without its indentation, its trailing blanks and its typography. */
 export function loosen(text: string): string {
   const plain = /[\xc2\xe2\xe3]/.test(text) ? LOOK_ALIKES.reduce((result, [pattern, ascii]) => result.replace(pattern, ascii), text) : text
-  return plain.replace(/^[ \t\r]+|(?<![ \t\r])[ \t\r]+$/g, '')
+  return unpadded(plain)
 }
 
 /** A file as git sees it: a byte string cut at each LF. It is searched only if a hunk is not where it says. */

@@ -49,6 +49,8 @@ cases({
   'a block that ends as its context does is added once': ['x y a b c d e f', ['@@ -1,6 +1,11 @@', ' a', ' b', ' c', '+p', '+q', '+a', '+b', '+c', ' d', ' e', ' f'], 'x y a b c p q a b c d e f'],
   'a part of a hunk that is already there is not added again': ['old b new', ['@@ -1,2 +1,3 @@', '-old', '+a', ' b', '+new'], 'a b new'],
   'a bracket is not taken for one that is already there': ['a }', ['@@', ' a', '+}'], 'AMBIGUOUS_MATCH'],
+  'an exact place above the last hunk beats a fuzzy one below it': ['a old b x c old d', ['@@', '-x', '+X', '@@', ' a', '-old', '+new', ' b'], 'a new b X c old d', { again: 'AMBIGUOUS_MATCH' }],
+  'the hunk after tells which twin is meant': ['x a old b y y y a old b c d', ['@@ -1,3 +1,3 @@', ' a', '-old', '+new', ' b', '@@ -4,2 +4,2 @@', ' c', '-d', '+D'], 'x a old b y y y a new b c D'],
   'hunks may come out of order': ['a b c d e', ['@@', ' d', '-e', '+E', '@@', '-a', '+A', ' b'], 'A b c d E'],
   'hunks that change the same line are refused': ['a b c', ['@@', '-b', '+x', '@@', '-b', '+y'], 'OVERLAP'],
   'changes in one hunk are placed apart when the lines between them have changed': [
