@@ -9,6 +9,9 @@ import { stateOf, type FilePort, type Step } from './port.ts'
 import { stage, stagingName, tolerate } from './staging.ts'
 import { changed, recheckVersion, swap, versionOf } from './swap.ts'
 
+/** Bounds the descriptors that are open at once. */
+const MOST_CLOSING = 32
+
 export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders }, onPublished) => {
   const pace = pacer()
   const unmade = new Set(makeFolders.map((folder) => folder.path))
@@ -37,18 +40,26 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
     if (realPath(path) !== path) throw changed(path)
     if (mode !== undefined) fs.chmodSync(path, mode)
   }
-  for (const [step, stagingPath] of staged) {
-    publishStep(tag, step, stagingPath, onPublished)
-    await pace()
+  // Closing a replaced file frees it, which can cost more than all the rest. Another thread does that while the next is renamed.
+  const closing: Promise<unknown>[] = []
+  const closeAside = staged.size > 1 ? (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve))) : undefined
+  try {
+    for (const [step, stagingPath] of staged) {
+      publishStep(tag, step, stagingPath, onPublished, closeAside)
+      if (closing.length > MOST_CLOSING) await closing.shift()
+      await pace()
+    }
+  } finally {
+    await Promise.all(closing)
   }
 }
 
 /** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */
-function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1]): void {
+function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1], close?: (descriptor: number) => void): void {
   let stands = false
   let version: string | undefined
   try {
-    const late = swap(step, stagingPath, () => (stands = true))
+    const late = swap(step, stagingPath, () => (stands = true), close)
     const status = statIfPresent(step.path)
     version = status && versionOf(status)
     if (!late) return

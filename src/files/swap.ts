@@ -12,7 +12,7 @@ export function versionOf(status: BigIntStats): string {
  * Rechecks the step's file, then renames `stagingPath` over it or, without one, deletes it. A rename can take milliseconds,
  * so the old file is held open through it. Returns its bytes if someone wrote to it meanwhile: they are now nowhere else.
  */
-export function swap(step: Step, stagingPath: string | undefined, onSwapped: () => void): Buffer | undefined {
+export function swap(step: Step, stagingPath: string | undefined, onSwapped: () => void, close: (descriptor: number) => void = fs.closeSync): Buffer | undefined {
   const { path, before } = step
   // Windows cannot replace an open file, and the other names of a hard link keep what is written to it.
   const canHold = before.kind === 'file' && !before.hardLinked && process.platform !== 'win32'
@@ -25,7 +25,7 @@ export function swap(step: Step, stagingPath: string | undefined, onSwapped: () 
     if (!canHold || descriptor === undefined) return undefined
     return withoutChangeTime(versionOf(fs.fstatSync(descriptor, { bigint: true }))) === withoutChangeTime(before.version) ? undefined : fs.readFileSync(descriptor)
   } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor)
+    if (descriptor !== undefined) close(descriptor)
   }
 }
 
