@@ -17,16 +17,17 @@ const MOST_REPORT_ROWS = 200
 
 /**
  * `rows` bounds the rows shown; with 0, no anchor is minted. `byUser` is for a change that the model is not told of: its
- * session will meet it as an outside change. An empty plan leaves no journal entry.
+ * session will meet it as an outside change. `anonymous` is for one that no conversation asked for, whose lines get no
+ * backstory. An empty plan leaves no journal entry.
  */
-export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false, checkSyntax = desk.settings.syntax_check } = {}): Promise<ChangeReport> {
+export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false, anonymous = false, checkSyntax = desk.settings.syntax_check } = {}): Promise<ChangeReport> {
   if (plan.changes.length === 0 && !plan.reverts) return { files: [] }
   const { call } = desk
   const sourceOf = sourcesOf(plan)
   const summaries = summarize(desk, plan)
   for (const change of plan.changes) markIfMistakable(call.store, change)
   const turn = call.turn()
-  const recordProvenance = await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
+  const recordProvenance = anonymous ? undefined : await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
   const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
   call.written = { id, files: [...summaries.values()] }
   call.committed = plan

@@ -166,7 +166,7 @@ async function commitAndReport(call: Call, { dryRun = false, undoFile }: ApplyOp
     const names = paths()
     planned = await planning(desk, names)
     const plan = undoPath === undefined || planned.plan.changes.length === 0 ? planned.plan : await withUndoFile(call, planned.plan, undoPath, names)
-    return dryRun ? rehearse(desk, plan) : (await commitPlan(desk, plan, { rows: 0 })).files
+    return dryRun ? rehearse(desk, plan) : (await commitPlan(desk, plan, { rows: 0, anonymous: true })).files
   }
   try {
     const result = await atDesk(call, (desk) => withoutRows(() => work(desk)), { dryRun })
