@@ -3,6 +3,8 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { systemCode } from '../errors.ts'
 
 export function isInside(folder: string, path: string): boolean {
+  // The usual case, at a fraction of the cost of `relative`.
+  if (path.startsWith(folder + sep) && !path.includes('..')) return true
   const way = relative(folder, path)
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }

@@ -2,7 +2,7 @@
 import { accessSync, constants, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { combineErrors, LineworkError } from '../errors.ts'
-import { ancestorsOf, statIfPresent } from './paths.ts'
+import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
 import { MOST_FILE_BYTES, type Folder, type Publication, type Step } from './port.ts'
 
 export function prepare(steps: readonly Step[], pruneFolders: readonly string[]): Pick<Publication, 'makeFolders' | 'pruneFolders'> {
@@ -35,7 +35,8 @@ export function prepare(steps: readonly Step[], pruneFolders: readonly string[])
 
   const withMode = (path: string): Folder[] => {
     const status = needed.has(path) ? undefined : statIfPresent(path)
-    return status?.isDirectory() ? [{ path, mode: Number(status.mode) & 0o7777 }] : []
+    // A link may have taken the place of a folder above it since it was recorded.
+    return status?.isDirectory() && realParentPath(path) === path ? [{ path, mode: Number(status.mode) & 0o7777 }] : []
   }
   return { makeFolders: missing.toSorted().map((path) => ({ path })), pruneFolders: [...pruned].toSorted().toReversed().flatMap(withMode) }
 }

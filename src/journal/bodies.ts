@@ -22,12 +22,12 @@ export function saveBody(store: Store, now: number, content: Content, source?: {
   const candidate = source && find(source.content)
   const base = candidate && candidate.depth < DEEPEST_DELTA ? candidate : undefined
   const data = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
-  const family = base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, 0)', now)
+  const family = base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
   store.run(
     "INSERT INTO bodies (digest, family, base, depth, data) VALUES (?, ?, ?, ?, coalesce(?, x''))",
     content.digest, family, base?.id ?? null, base ? base.depth + 1 : 0, data,
   )
-  touch(family, data.length)
+  if (base) touch(family, data.length)
 }
 
 /** Undefined once the body has expired, and if it does not come back exactly. */

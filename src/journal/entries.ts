@@ -20,7 +20,7 @@ export interface Origin {
   readonly tool: string
 }
 
-export interface Entry extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneFolders'> {
+export interface Entry extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneFolders'>, Pick<Plan, 'companion'> {
   readonly id: number
   readonly time: number
   readonly finished: number | null
@@ -57,7 +57,7 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
     const id = store.run(
       "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, reverts_turn, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
       now, origin.session, origin.turn ?? null, lead.session, lead.turn ?? null, origin.tool,
-      plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), plan.reverts?.turn ?? null, tag, JSON.stringify({ makeFolders, pruneFolders }),
+      plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), plan.reverts?.turn ?? null, tag, JSON.stringify({ makeFolders, pruneFolders, companion: plan.companion }),
     )
     for (const { before } of plan.changes) if ('content' in before) saveBody(store, now, before.content)
     for (const change of plan.changes) {

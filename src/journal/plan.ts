@@ -19,6 +19,8 @@ export interface Plan {
   readonly changes: readonly FileChange[]
   /** Folders to remove if the deletes leave them empty. */
   readonly pruneFolders?: readonly string[]
+  /** A file that only describes the change, and is the last to be written. Recovery does not wait for a caller that may write it. */
+  readonly companion?: string
   /** Modes for the folders that the plan turns out to need. */
   readonly folderModes?: readonly Folder[]
   /** The entries that this plan takes back and, if they are all that stands of a turn, its number. */

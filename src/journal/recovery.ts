@@ -19,7 +19,7 @@ const bootTime = () => Date.now() - uptime() * 1000
 export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
   const notes: string[] = []
   for (const entry of findEntries(site.store, "state = 'pending' ORDER BY id DESC")) {
-    const paths = changesOf(site.store, entry.id).map((change) => change.path)
+    const paths = changesToRepair(site, entry).map((change) => change.path)
     const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
     try {
       if (mayWrite && (await mayWriteAll(site, paths))) notes.push(`${subject}: ${await settle(site, entry)}`)
@@ -36,7 +36,7 @@ export async function recover(site: Site, mayWrite: boolean): Promise<string[]> 
 /** Puts back every path that still holds what the entry wrote, or only those `published`. Returns the paths changed by others. */
 export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet<string>): Promise<string[]> {
   const { store, files } = site
-  const changes = changesOf(store, entry.id)
+  const changes = changesToRepair(site, entry)
   await files.discard(entry.tag, changes.map((change) => change.path))
   const steps: Step[] = []
   const left: string[] = []
@@ -48,7 +48,9 @@ export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet
     if (isInState(current, after, before) || isTorn(current, entry)) steps.push({ path, before: snapshot, after: before && requireState(site, before) })
     else left.push(path)
   }
-  const folders = await files.prepare(steps, entry.makeFolders.map((folder) => folder.path))
+  // A read-only file that the entry itself moved here is no reason to stop.
+  const unguarded = steps.map((step): Step => (step.before.kind === 'file' ? { ...step, before: { kind: 'absent' } } : step))
+  const folders = await files.prepare(unguarded, entry.makeFolders.map((folder) => folder.path).filter((path) => !site.access.denial(path)))
   // Folders that the entry pruned come back with their modes, empty ones too. Those that it never reached still stand.
   const pruned = []
   for (const folder of entry.pruneFolders) if ((await readUnlinked(files, folder.path)).kind !== 'directory' && !left.includes(folder.path)) pruned.push(folder)
@@ -56,6 +58,10 @@ export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet
   await publishRepair(site, entry, steps, { ...folders, makeFolders: [...makeFolders.keys()].toSorted().map((path) => makeFolders.get(path)!) })
   finishEntry(store, entry.id, 'failed')
   return left
+}
+
+function changesToRepair({ store, access }: Site, entry: Entry) {
+  return changesOf(store, entry.id).filter(({ path }) => path !== entry.companion || !access.denial(path))
 }
 
 /** An entry whose files all landed stands; any other is rolled back, since its caller was never told that it had succeeded. */
