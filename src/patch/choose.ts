@@ -38,6 +38,8 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   if (hintLines?.length === 0) return { kind: 'missing', hint: hunk.hint! }
   const isNumbered = hunk.oldStart !== undefined
   const expected = isNumbered ? search.shifts.map((shift) => hunk.oldStart! + sides.old.above.length + shift) : undefined
+  const plain = expected?.length === 1 ? plainVerdict(sheet, sides, expected[0]!) : undefined
+  if (plain) return plain
   // With no context, only the header can say where a hunk belongs.
   const hasContext = sides.old.above.length + sides.old.below.length > 0
   const stated = hasContext ? undefined : (expected ?? (sides.old.core.length > 0 ? undefined : hintLines?.map((line) => line + 1)))
@@ -61,6 +63,16 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   ;[old, result] = [old.filter(counts), result.filter(counts)]
   if (hunk.heading && old.length + result.length > 1) [old, result] = [old.map(byHeading(hunk, sides.old, sheet)), result.map(byHeading(hunk, sides.new, sheet))]
   return weigh(bestOf(old), bestOf(result), sides, hunk)
+}
+
+/** Spares the search where one side is exactly where it should be, with context at both ends, and the other is not there too. */
+function plainVerdict(sheet: Sheet, sides: Sides, from: number): Verdict | undefined {
+  if (sides.old.above.length === 0 || sides.old.above.length !== sides.old.below.length) return undefined
+  for (const [kind, side, other] of [['apply', sides.old, sides.new], ['already', sides.new, sides.old]] as const) {
+    const fit = fitAt(sheet, side, from, 0)
+    if (fit) return fitAt(sheet, other, from, 0) || fitAt(sheet, other, fit.to - other.core.length, 0) ? undefined : { kind, fit }
+  }
+  return undefined
 }
 
 /** Of the best places for each side. */

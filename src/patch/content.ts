@@ -19,7 +19,7 @@ const MOST_SEARCHED_CONFLICTS = 12
 const SHORTEST_TRUSTED_ID = 7
 
 export type Outcome =
-  | { readonly kind: 'patched'; readonly revision: Revision; readonly notes: readonly string[] }
+  | { readonly kind: 'patched'; readonly revision: Revision; readonly notes: readonly string[]; readonly encoding?: string }
   | { readonly kind: 'skipped'; readonly reason: string }
   | { readonly kind: 'failed'; readonly conflicts: readonly Conflict[] }
 
@@ -45,18 +45,18 @@ export async function patchContent(file: FilePatch, target: Target, fuzz: number
   const isOriginal = () => (isKnown ??= vouches(file.oldId, content))
   const added = rowBytes(file, '+')
   const isLegacy = !isUtf8(content.bytes)
-  const quotesUtf8 = () => isUtf8(rowBytes(file, ' -'))
+  const quoted = rowBytes(file, ' -')
 
-  const document = (isLegacy || (!isAscii(added) && isAscii(content.bytes))) && isUtf8(added) && quotesUtf8() ? await target.decode() : undefined
+  const document = (isLegacy || !isAscii(added) || !isAscii(quoted)) && isUtf8(added) && isUtf8(quoted) ? await target.decode() : undefined
   if (document && document.encoding !== 'utf-8') {
     const outcome = patchText(file, name, Buffer.from(document.verbatim()), fuzz, () => false)
     if (outcome.kind !== 'patched') return outcome
-    return { ...outcome, revision: { ...outcome.revision, content: new Content(document.encode(outcome.revision.content.bytes.toString())) } }
+    return { ...outcome, encoding: document.encoding, revision: { ...outcome.revision, content: new Content(document.encode(outcome.revision.content.bytes.toString())) } }
   }
   if (content.bomLength === 2) return { kind: 'skipped', reason: 'a patch that is not UTF-8 for a file that is not valid UTF-16' }
   const mixes: Outcome = { kind: 'skipped', reason: 'not UTF-8, while the added text is: name its encoding in the `encodings` setting' }
   const addsUtf8 = isLegacy && !isAscii(added) && isUtf8(added)
-  if (addsUtf8 && quotesUtf8()) return mixes
+  if (addsUtf8 && isUtf8(quoted)) return mixes
 
   const outcome = patchText(file, name, content.bytes, fuzz, isOriginal)
   if (outcome.kind === 'failed' && vouches(file.newId, content)) return unchanged(content, [`${name} already has the patch's result.`])

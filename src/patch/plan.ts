@@ -134,6 +134,7 @@ class Planner {
     const state: TreeFile = {
       ...kindAndMode(file, source),
       content: revision.content,
+      encoding: outcome.encoding ?? source?.encoding,
       origin: origin && { path: origin.path, kept: origin.kept ? composeRuns(origin.kept, revision.kept) : revision.kept },
     }
     if (state.kind === 'symlink' && (state.content.bytes.length === 0 || state.content.bytes.includes(0))) {

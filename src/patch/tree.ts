@@ -7,6 +7,7 @@ import type { PatchPaths } from './paths.ts'
 export interface TreeFile extends FileState {
   /** The path on disk that it comes from, and the lines of that file that live on. No runs means that it is untouched. */
   readonly origin?: { readonly path: string; readonly kept?: readonly Run[] } | undefined
+  readonly encoding?: string | undefined
 }
 
 export class Tree {
@@ -36,10 +37,10 @@ export class Tree {
     const changes = [...this.#changed].map(([path, file]): FileChange => {
       const before = this.#snapshots.get(path)!
       if (!file) return { path, before, after: undefined, kept: [] }
-      const { origin, ...after } = file
+      const { origin, encoding, ...after } = file
       const { lineCount } = origin && !origin.kept ? after.content : { lineCount: 0 }
       const kept = origin?.kept ?? (lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : [])
-      return { path, before, after, kept, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
+      return { path, before, after, kept, encoding, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
     })
     const renameSources = new Set(changes.map((change) => change.renamedFrom))
     return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))

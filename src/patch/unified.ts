@@ -104,7 +104,7 @@ function readGitFile(reader: Reader, recount: boolean): Section {
   const names = moves ? ['from', 'to'].map((side) => decodeName(fields.get(`${moves} ${side}`)!, patchLine)) : (labelled ?? splitNames(bothNames, ' ', patchLine))
   if (!names) throw malformed(patchLine, 'the header does not name two files. Write "diff --git a/PATH b/PATH".')
   if (hunks.length === 0 && !binary) {
-    const promisesContent = action === 'create' ? newId !== undefined && !hasBlobId(Buffer.alloc(0), newId) : action !== 'delete' && oldId !== newId
+    const promisesContent = action === 'create' ? newId !== undefined && !hasBlobId(Buffer.alloc(0), newId) : action !== 'delete' && (oldId !== newId || (fields.get('similarity index') ?? '100%') !== '100%')
     if (promisesContent || (action === 'edit' && (labels || oldMode === newMode))) throw noHunks(patchLine)
   }
   return { patchLine, action, oldName: names[0], newName: names[1], isBare: moves !== undefined, oldMode, newMode, oldId, newId, hunks, binary }

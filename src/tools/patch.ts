@@ -1,6 +1,4 @@
-import { isUtf8 } from 'node:buffer'
 import * as v from 'valibot'
-import { LineworkError } from '../errors.ts'
 import { readPatch } from '../patch/parse.ts'
 import { renderStat, statOf } from '../patch/stat.ts'
 import { atDesk } from '../session/at-desk.ts'
@@ -11,7 +9,7 @@ import type { Settings } from '../settings.ts'
 import { headline, pathsAt, planAt, rehearse, reverseAt } from './patch-desk.ts'
 import { defineTool, described } from './tool.ts'
 
-/** A reverse patch that was cut would not apply, so a longer one is refused. */
+/** A reverse patch that was cut would not apply, so a longer one is in the value only. */
 const MOST_REVERSE_BYTES = 40_000
 const MOST_FILES_STATED = 200
 
@@ -87,9 +85,6 @@ export const patchReverse = defineTool({
       call,
       async (desk) => {
         const { bytes, skipped, notes } = await reverseAt(desk, patch, await pathsAt(desk, cwd))
-        if (bytes.length > MOST_REVERSE_BYTES || !isUtf8(bytes)) {
-          throw new LineworkError('TOO_LARGE', `The reverse patch is ${bytes.length} bytes, too long to show whole. Use undo_last_edit, or dsh-patch reverse with --out.`)
-        }
         for (const note of notes) desk.note(note)
         return { patch: bytes.toString(), skipped }
       },
@@ -97,7 +92,10 @@ export const patchReverse = defineTool({
     )
   },
 
-  render: ({ patch, skipped = [] }) => (skipped.length > 0 ? `${headline('Reversed', patch.match(/^diff --git /gm)?.length ?? 0, skipped)}\n${patch}` : patch),
+  render({ patch, skipped = [] }) {
+    const text = Buffer.byteLength(patch) > MOST_REVERSE_BYTES ? 'The reverse patch is too long to show. Use undo_last_edit, or dsh-patch reverse with --out.' : patch
+    return skipped.length > 0 ? `${headline('Reversed', patch.match(/^diff --git /gm)?.length ?? 0, skipped)}\n${text}` : text
+  },
 })
 
 export const patchStat = defineTool({

@@ -160,12 +160,10 @@ async function commitAndReport(call: Call, { dryRun = false, undoFile }: ApplyOp
   let planned: PlannedPatch
   let files: readonly FileReport[]
   const undoPath = undoFile === undefined ? undefined : undoPathOf(call.root, undoFile)
-  // The undo file may lie outside the root. The patch's own paths may not.
-  const paths = () => new PatchPaths(call)
+  const paths = new PatchPaths(call)
   const work = async (desk: Desk) => {
-    const names = paths()
-    planned = await planning(desk, names)
-    const plan = undoPath === undefined || planned.plan.changes.length === 0 ? planned.plan : await withUndoFile(call, planned.plan, undoPath, names)
+    planned = await planning(desk, paths)
+    const plan = undoPath === undefined || planned.plan.changes.length === 0 ? planned.plan : await withUndoFile(call, planned.plan, undoPath, paths)
     return dryRun ? rehearse(desk, plan) : (await commitPlan(desk, plan, { rows: 0, anonymous: true })).files
   }
   try {
@@ -178,7 +176,7 @@ async function commitAndReport(call: Call, { dryRun = false, undoFile }: ApplyOp
     call.notes.add(`The change was written, but recording it failed. ${explainError(error).message}`)
   }
   const { plan, skipped, notes } = planned!
-  const { nameOf } = paths()
+  const { nameOf } = paths
   let reversePatch: string | undefined
   return {
     ok: true,
@@ -205,7 +203,7 @@ async function withoutRows<Result>(work: () => Promise<Result>): Promise<Result 
 async function withUndoFile({ files }: Call, plan: Plan, path: string, { nameOf }: PatchPaths): Promise<Plan> {
   if (plan.changes.some((change) => change.path === path)) throw new LineworkError('OVERLAP', `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`)
   const content = encodeUndoFile(plan, await files.prepare(plan.changes, plan.pruneFolders ?? []), nameOf)
-  return { ...plan, changes: [...plan.changes, { path, before: await files.read(path), after: { kind: 'file', mode: 0o600, content }, kept: [] }] }
+  return { ...plan, companion: path, changes: [...plan.changes, { path, before: await files.read(path), after: { kind: 'file', mode: 0o600, content }, kept: [] }] }
 }
 
 const undoPathOf = (root: string, undoFile: string) => realParentPath(resolve(root, undoFile))
@@ -216,6 +214,7 @@ function inCall<Result>(options: ApplyOptions, tool: string, work: (call: Call) 
   const site = openSite({ root, stateDir, settings })
   let { access } = site
   if (undoFile !== undefined) {
+    // The undo file may lie outside the root. The patch's own paths are held to the root before this is asked.
     const undoPath = undoPathOf(site.root, undoFile)
     access = protect({ denial: (path) => (path === undoPath ? undefined : site.access.denial(path)) }, locateProject(root, stateDir).protectedFolders)
   }

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
-import { creation, diffOf } from './support.js'
+import { creation, diffOf, rename } from './support.js'
 import { writeTree } from './trees.js'
 
 const CHANGE = diffOf('f', '@@ -1 +1 @@', '-a', '+b')
@@ -90,6 +90,17 @@ test('killed again while recovering, the next run still finishes', async (contex
     await folder.ok('read', { file_path: 'real/f' })
     assert.deepEqual(folder.tree(), before, `step ${step}`)
   }
+})
+
+test('recovery waits neither for an undo file outside the root, nor on a read-only file that the patch moved', async (context) => {
+  const folder = await scratch(context, { x: 'x\n', y: 'y\n' })
+  chmodSync(folder.path('x'), 0o444)
+  const before = folder.tree()
+  const words = ['apply', '-', '--undo-file', join(folder.base, 'undo.json')]
+  dshPatch(folder, words, rename('x', 'y') + rename('y', 'z'), { STEP: 7, SIGNAL: 'SIGKILL' })
+  assert.deepEqual([folder.text('y'), folder.text('z')], ['x\n', 'y\n'])
+  await folder.ok('read', { file_path: 'x' })
+  assert.deepEqual(folder.tree(), before)
 })
 
 test('recovery leaves alone a file that someone has changed since', async (context) => {

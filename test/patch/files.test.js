@@ -6,9 +6,8 @@ import { test } from 'node:test'
 import { applyPatchText } from '../../src/workspace/patch.ts'
 import { scratchFolder } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
-import { creation, diffOf, envelope, patchScratch } from './support.js'
+import { creation, diffOf, envelope, patchScratch, rename } from './support.js'
 
-const rename = (from, to, verb = 'rename') => `diff --git a/${from} b/${to}\nsimilarity index 100%\n${verb} from ${from}\n${verb} to ${to}\n`
 const link = (name, target) => `diff --git a/${name} b/${name}\nnew file mode 120000\n${creation(name, target)}\\ No newline at end of file\n`
 const latin1 = (text) => Buffer.from(text, 'latin1')
 

@@ -117,6 +117,16 @@ test('a report lists every failing hunk of every file, with expected and actual 
   assert.deepEqual(conflicts[2].actual.map((place) => place.line), [1, 8])
 })
 
+test('thousands of displaced hunks are placed without a search for each', async (context) => {
+  const block = (index, added = '') => `name ${index}\n\n${added}\nend\n`
+  const indexes = Array.from({ length: 8000 }, (_, index) => index)
+  const folder = await patchScratch(context, { f: `top\n${indexes.map((index) => block(index)).join('')}` })
+  const patch = diffOf('f', indexes.map((index) => `@@ -${4 * index + 1},4 +${5 * index + 1},5 @@\n name ${index}\n \n+new\n \n end`).join('\n'))
+  await folder.applies(patch)
+  assert.equal(folder.text('f'), `top\n${indexes.map((index) => block(index, 'new\n')).join('')}`)
+  await folder.rejects('ALREADY_APPLIED', patch)
+})
+
 test('a search among equal lines gives up rather than hang', async (context) => {
   const folder = await patchScratch(context, { f: 'same\n'.repeat(50_000) })
   await folder.rejects('TOO_LARGE', diffOf('f', '@@', ...Array(5000).fill('-same'), '+x'))

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { chmodSync } from 'node:fs'
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
@@ -27,6 +27,16 @@ test('one undo takes back the whole patch after a restart, and no undo file is l
   await folder.restart()
   await folder.ok('undo_last_edit')
   assert.deepEqual(folder.tree(), before)
+})
+
+test('undo removes no folder through a link that has since taken the place of a new one', async (context) => {
+  const folder = await scratch(context)
+  await folder.ok('patch_apply', { patch: creation('d/sub/f') + creation('g') })
+  rmSync(folder.path('d'), { recursive: true })
+  mkdirSync(folder.path('mine/sub'), { recursive: true })
+  symlinkSync('mine', folder.path('d'))
+  await folder.ok('undo_last_edit')
+  assert.deepEqual(Object.keys(folder.tree()), ['d', 'mine/', 'mine/sub/'])
 })
 
 test('the patch may come as input or diff, and start from cwd', async (context) => {
