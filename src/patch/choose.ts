@@ -102,7 +102,7 @@ function chooseReading(toApply: Candidate, done: Candidate, hunk: PatchHunk, sid
   const numbersHelp = hunk.oldStart !== undefined && sides.old.above.length > 0 && sides.old.below.length > 0 && toApply.distance !== done.distance
   if (!numbersHelp) return likelier === done && changed.size === 0 ? undefined : likelier
   const inPlace = [toApply, done].find((candidate) => candidate.distance === 0)
-  if (changed.size > 1) return likelier === toApply && inPlace === done ? done : likelier
+  if (changed.size > 1) return likelier === toApply && inPlace === done ? undefined : likelier
   return inPlace
 }
 
