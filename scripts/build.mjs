@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import { checkRequires, commandsFromBundle, externalPackages, licences } from './bundling.mjs'
+import { checkRequires, commandsFromBundle, externalPackages, licences, oneChunkFor } from './bundling.mjs'
 import { buildClient } from './build-client.mjs'
 import { copyGrammars } from './grammars.mjs'
 
@@ -25,10 +25,18 @@ const shared = {
 }
 const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
-const [client, library, commands] = await Promise.all([
+const [client, library, engine, commands] = await Promise.all([
   buildClient(),
   // A few chunks load several times faster than one module for each source file.
-  build({ ...shared, entryPoints: { index: 'src/index.ts', 'syntax-engine': 'src/syntax/engine/main.ts' }, splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
+  build({
+    ...shared,
+    entryPoints: { index: 'src/index.ts' },
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    plugins: [externalPackages, oneChunkFor(['src/workspace/workspace.ts', 'src/workspace/patch.ts'])],
+  }),
+  // It runs in a process of its own.
+  build({ ...shared, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
   // A short process starts faster still from one CommonJS file, whose modules run only when a command asks for them.
   build({
     ...shared,
@@ -42,7 +50,7 @@ const [client, library, commands] = await Promise.all([
   build({ ...shared, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
 ])
 checkRequires(commands.metafile)
-writeFileSync(join(root, 'dist', 'licences.txt'), licences({ ...library.metafile.inputs, ...commands.metafile.inputs, ...client.metafile.inputs }))
+writeFileSync(join(root, 'dist', 'licences.txt'), licences(Object.assign({}, ...[client, library, engine, commands].map(({ metafile }) => metafile.inputs))))
 
 copyGrammars(root, { ownPlatformOnly: process.env.LINEWORK_BUILD === 'own-platform' })
 
