@@ -16,7 +16,7 @@ const SOURCE = join(import.meta.dirname, '..', '..', 'src')
 
 export async function run([repository, rare = 'writableRoots($$$ARGS)', common = '$A.$B($$$ARGS)']) {
   const corpus = repository ? corpusFolder(repository) : undefined
-  await timeSearches(corpus ?? madeTree(), [rare, '$A.push($B)', common])
+  await timeSearches(corpus ?? madeTree(), [rare, '$A.push($B)', '$A === $B', common])
   await timeChecks()
   await weighOutlines(corpus ?? SOURCE)
 }
@@ -49,9 +49,9 @@ async function timeSearches(root, patterns) {
   for (const pattern of patterns) {
     let found
     const times = await sideBySide(
-      // The command only lists the files, since printing every match would slow it.
-      { ours: () => async () => (found = await search(pattern)), command: () => () => astGrepCommand(root, [`--pattern=${pattern}`, '--lang=typescript', '--files-with-matches']) },
-      { rounds: 3, warmUps: 1 },
+      // The command's output is thrown away, so that no reader slows it.
+      { ours: () => async () => (found = await search(pattern)), command: () => () => astGrepCommand(root, [`--pattern=${pattern}`, '--lang=typescript'], 'ignore') },
+      { rounds: 3, warmUps: pattern === patterns[0] ? 1 : 0 },
     )
     rows.push([`\`${pattern}\``, `${found.value.total}`, times.ours, times.command, times.ours / times.command])
   }

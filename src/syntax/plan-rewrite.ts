@@ -22,6 +22,7 @@ export interface RewritePlan {
 
 /** Matches afresh in each file as it has been read. Refuses the whole if any file would gain a syntax error. */
 export async function planRewrite(files: readonly SeenFile[], query: Query, rewrite: string): Promise<RewritePlan> {
+  if (!rewrite.isWellFormed()) throw new LineworkError('ENCODING', '`rewrite` holds half a surrogate pair. Send the whole character.')
   const changes: FileChange[] = []
   const problems: LineworkError[] = []
   const remainders: (Remainder & { path: string; name: string })[] = []

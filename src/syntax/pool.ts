@@ -3,7 +3,7 @@
  * memory that Node's collector does not see; a process can be killed, and takes none of that out on the host.
  */
 import { fork, type ChildProcess } from 'node:child_process'
-import { availableParallelism, tmpdir } from 'node:os'
+import { dirname } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Jobs, Reply } from './engine/main.ts'
 import { packageFile } from './package-files.ts'
@@ -74,8 +74,9 @@ function start(): ChildProcess {
   // The host's NODE_OPTIONS and flags, such as a debugger's port, are not meant for this process.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')))
   const child = fork(packageFile({ built: 'dist/syntax-engine.js', source: 'src/syntax/engine/main.ts' }), {
-    cwd: tmpdir(),
-    env: { ...env, UV_THREADPOOL_SIZE: String(availableParallelism()) },
+    // On Windows, a process keeps its working folder from being deleted.
+    cwd: dirname(process.execPath),
+    env,
     execArgv: ['--expose-gc'],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

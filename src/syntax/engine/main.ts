@@ -27,5 +27,5 @@ process.on('message', async ({ name, input }: { name: keyof Jobs; input: never }
     const { code, message } = explainError(error)
     outcome = { error: { code, message } }
   }
-  process.send!({ ...outcome, isBloated: isBloated() } satisfies Reply, () => void releaseTrees())
+  process.send!({ ...outcome, isBloated: isBloated() } satisfies Reply, releaseTrees)
 })

@@ -1,8 +1,7 @@
 /** A tree is freed only when its small JavaScript handle is collected, and nothing tells the collector how much that would free. */
-import { setImmediate } from 'node:timers/promises'
 
-/** A tree takes about fifty bytes for each character. */
-const CHARACTERS_BETWEEN_COLLECTIONS = 2_000_000
+/** A tree takes about thirty bytes for each character. */
+const CHARACTERS_BETWEEN_COLLECTIONS = 1_000_000
 const MOST_RESIDENT_BYTES = 512 * 1024 * 1024
 
 let parsedCharacters = 0
@@ -11,14 +10,11 @@ export function countParsed(characters: number): void {
   parsedCharacters += characters
 }
 
-export async function releaseTrees(): Promise<void> {
+/** Nodes hold their tree until their finalizers have run, so each collection frees the trees whose nodes the last one found. */
+export function releaseTrees(): void {
   if (parsedCharacters < CHARACTERS_BETWEEN_COLLECTIONS) return
   parsedCharacters = 0
-  // The nodes hold their tree until their finalizers have run, which is on a later turn of the event loop.
-  for (let round = 0; round < 2; round++) {
-    globalThis.gc?.()
-    await setImmediate()
-  }
+  globalThis.gc?.()
 }
 
 export function isBloated(): boolean {

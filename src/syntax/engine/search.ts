@@ -19,8 +19,8 @@ export interface Matches {
 }
 
 export interface FileMatches extends Matches {
-  /** Of the bytes that were searched. */
-  readonly digest: string
+  /** Of the bytes that `ranges` refer to. Files far past the first `keep` matches are only counted, and have none. */
+  readonly digest?: string
 }
 
 export interface FileSearch {
@@ -42,25 +42,29 @@ export interface FileSearchResult {
 }
 
 /** Bounds the trees that are alive at once. */
-const BATCH_BYTES = 2_000_000
+const BATCH_BYTES = 1_000_000
 
 export async function searchFiles({ pattern, language, paths, words, keep }: FileSearch): Promise<FileSearchResult> {
   const reader = new PatternReader(pattern, language !== undefined)
   const result: FileSearchResult = { matches: new Map(), undecoded: [], skipped: new Map() }
   const batches = new Map<Language, { files: Map<string, Content>; bytes: number }>()
-  let running: Promise<unknown>[] = []
+  const totals = new Map<Language, number>()
+  let running: Promise<void> | undefined
 
   // Two batches overlap, so that no core waits for the last file of one.
   const flush = async (batchLanguage: Language) => {
     const { files } = batches.get(batchLanguage)!
     batches.delete(batchLanguage)
+    const isShown = (totals.get(batchLanguage) ?? 0) < keep
     const batch = searchBatch(batchLanguage, reader.read(batchLanguage)!, [...files.keys()], (path, nodes) => {
-      if (nodes.length > 0) result.matches.set(path, { ...summarize(nodes, keep), digest: files.get(path)!.digest })
-      countParsed(files.get(path)!.bytes.length)
+      const content = files.get(path)!
+      countParsed(content.bytes.length)
+      totals.set(batchLanguage, (totals.get(batchLanguage) ?? 0) + nodes.length)
+      if (nodes.length > 0) result.matches.set(path, isShown ? { ...summarize(nodes, keep), digest: content.digest } : summarize(nodes, 0))
     })
-    await Promise.all(running)
-    running = [batch]
-    await releaseTrees()
+    await running
+    running = batch
+    releaseTrees()
   }
 
   for (const path of paths) {
@@ -82,7 +86,7 @@ export async function searchFiles({ pattern, language, paths, words, keep }: Fil
     }
   }
   for (const batchLanguage of batches.keys()) await flush(batchLanguage)
-  await Promise.all(running)
+  await running
   return result
 }
 
