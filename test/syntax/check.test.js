@@ -111,3 +111,11 @@ test('parsing only around a change gives the verdict of parsing the whole file',
   }
   assert.equal(verdicts.size, 2)
 })
+
+test('nesting that is too deep for a grammar costs at most the check of that change', async (context) => {
+  const project = await scratch(context, { 'a.ts': 'f(1)\n' })
+  const content = Array.from({ length: 400 }, (_, depth) => `${' '.repeat(depth)}a:\n`).join('')
+  await project.ok('write', { file_path: 'deep.yaml', content })
+  assert.equal(project.text('deep.yaml'), content)
+  assert.match(await replace(project, 'a.ts', '(1)', '(1'), SAID)
+})
