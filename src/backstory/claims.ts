@@ -2,7 +2,7 @@
  * Decides which pairs are evidence. Equal text never is on its own: a line of the file's own words must stand in order among
  * other known lines, and a common one (`}`, a blank, `return null`) must be held in place by its neighbours.
  */
-import { sizeOf, type LineRange } from '../text/mapping.ts'
+import type { LineRange } from '../text/mapping.ts'
 import { keyOf, lengthOf, looseBrackets } from './essence.ts'
 import { pairedOldLines, type Pairing } from './pairing.ts'
 import { hasOwnWords, originOf, soleTest, type PresentPrints, type TracedPrints } from './prints.ts'
@@ -63,12 +63,12 @@ export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairi
     if (!selfEvident.has(piece) && !isHeldInPlace(piece)) continue
     const stretch = stretches[piece.stretch]!
     const [top, bottom] = [opensFile(stretch) ? -DECISIVE : stretch.from, endsFile(stretch) ? Infinity : stretch.to]
-    // Common lines that hang on a distinctive one of their own block are surer than those which only lie in place.
-    const bonus = Number(selfEvident.has(piece) && old.births[first[piece.from]!] !== 0 && sizeOf(piece) > 1)
+    // Common lines that hang on a distinctive one of their own block are as sure as it is.
+    const isSure = selfEvident.has(piece) && old.births[first[piece.from]!] !== 0
     for (let line = piece.from; line < piece.to; line++) {
       births[line] = old.births[first[line]!]!
-      const depth = Math.min(line - top + 1, bottom - line) + bonus
-      strengths[line] = depth >= DECISIVE || isDistinctive(line) ? DECISIVE : depth
+      const depth = Math.min(line - top + 1, bottom - line)
+      strengths[line] = isSure || depth >= DECISIVE || isDistinctive(line) ? DECISIVE : depth
     }
   }
   return { births, strengths }

@@ -37,11 +37,11 @@ export interface GitStory {
   /** The paths, from the top of the work tree, that the lines had before. */
   readonly formerPaths: readonly string[]
   readonly missing: readonly string[]
-  /** Set if asking again could give more, though HEAD has not moved. */
-  readonly isProvisional?: boolean
+  /** Set if staging could change the answer. */
+  readonly restsOnIndex?: boolean
 }
 
-export const withoutGit = (reason: string): GitStory => ({ commits: new Map(), formerPaths: [], missing: [reason], isProvisional: true })
+export const withoutGit = (reason: string): GitStory => ({ commits: new Map(), formerPaths: [], missing: [reason], restsOnIndex: true })
 
 /** Recent answers, for each store that asked. One holds until HEAD or the file changes. */
 const answers = new WeakMap<object, Map<string, GitStory>>()
@@ -50,9 +50,11 @@ export async function askGit(owner: object, question: GitQuestion, signal: Abort
   const { repository, path, content, range, history } = question
   const known = answers.get(owner) ?? new Map<string, GitStory>()
   answers.set(owner, known)
-  const keyNow = () => [headStamp(repository), stampOf(join(repository.top, IGNORE_FILE)), path, content.digest, range.from, range.to, history].join('\0')
+  const keyNow = () => [headStamp(repository), stampOf(join(repository.top, IGNORE_FILE)), path, content.digest, range.from, range.to, history, ''].join('\0')
   const key = keyNow()
-  if (known.has(key)) return known.get(key)!
+  const keyWithIndex = `${key}index ${stampOf(join(repository.gitDirectory, 'index'))}`
+  const answer = known.get(key) ?? known.get(keyWithIndex)
+  if (answer) return answer
 
   // Aborted at the end too, so that no git outlives the answer.
   const finished = new AbortController()
@@ -61,7 +63,7 @@ export async function askGit(owner: object, question: GitQuestion, signal: Abort
   try {
     const story = await investigate(place, objects, question)
     if (known.size >= MOST_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
-    if (!story.isProvisional && keyNow() === key) known.set(key, story)
+    if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
     return story
   } catch (error) {
     if (error instanceof GitError) return withoutGit(`${error.message}, so no commits are known.`)
@@ -80,7 +82,7 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
   if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
   const sources = sourceLines(new Content(committed.blob.bytes), content, range)
   const ranges = rangesOfLines(sources.values())
-  if (ranges.length === 0) return { commits: new Map(), formerPaths: [committed.path], missing: [], ...(history && { history: [] }) }
+  if (ranges.length === 0) return { commits: new Map(), formerPaths: [committed.path], missing: [], restsOnIndex: committed.path !== ownPath, ...(history && { history: [] }) }
 
   const missing: string[] = []
   const target = { head, path: committed.path, ranges }
@@ -107,7 +109,7 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
   if ([...commits.values(), ...(changes ?? [])].some(({ sha }) => cutOff.includes(sha))) {
     missing.push('This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.')
   }
-  return { ...story, ...(changes && { history: changes }), isProvisional: committed.path !== ownPath }
+  return { ...story, ...(changes && { history: changes }), restsOnIndex: committed.path !== ownPath }
 }
 
 /** The file in `head`: at its own path, or at the one that it has been moved from with `git mv`. */

@@ -1,5 +1,5 @@
 /**
- * A story as text. The web card is drawn from the text of `/backstory`, so the shape is fixed. In this order:
+ * A story as text, in this order:
  *
  *     src/greet.ts:2-4 of 9
  *     @ 2-3 commit 1a2b3c4d, origin unknown        `@ RANGE (commit SHA|uncommitted), origin (ID|unknown)`, then its rows
@@ -22,8 +22,11 @@ import { clip, lineLabel } from '../text/words.ts'
 import type { Commit, NumberedRange, Origin, Story, StoryLine } from './story.ts'
 
 const SHORT_SHA = 8
-/** Keeps the records under the size at which a host would cut a result, however many there are. */
-const RECORD_TEXT_BUDGET = 12_000
+/** The records' texts share what the rows leave of the size at which dsh would cut a result. */
+const MOST_BYTES = 42_000
+const MOST_RECORD_BYTES = 16_000
+/** What a record's heading and the names of its fields are taken to cost. */
+const RECORD_OVERHEAD = 90
 const SHORTEST_TEXT = 80
 
 /** Neighbouring lines with the same commit and the same origin. */
@@ -98,9 +101,9 @@ export function renderStory(story: Story, style?: RowStyle): string {
     if (style) rows.push(renderRows({ offset: lines[0]!.number, anchors: lines.map((line) => line.anchor), lines: lines.map((line) => line.text) }, style))
     else rows.push(...lines.map((line) => `${line.number}|${line.text}`))
   }
-  const longest = longestText(records)
+  const longest = longestText(records, Math.min(MOST_RECORD_BYTES, MOST_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length))
   for (const { kind, heading, fields } of records) {
-    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${clip(text, longest).replace(/\r?\n/g, '\n    ')}`))
+    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${clip(text, Math.floor((longest * text.length) / Buffer.byteLength(text))).replace(/\r?\n/g, '\n    ')}`))
   }
   rows.push(...story.missing.map((text) => `Missing: ${singleLine(text)}`))
   if (style && story.unexplained.length > 0) rows.push(`Unexplained: ${story.unexplained.map(labelOf).join(', ')}`)
@@ -117,10 +120,10 @@ function fieldsOf(texts: Readonly<Record<string, string | undefined>>): StoryRec
   return Object.entries(texts).flatMap(([name, text]) => (text ? [[name, text] as const] : []))
 }
 
-/** The length to which the longest texts must be cut for all to fit. */
-function longestText(records: readonly StoryRecord[]): number {
-  const lengths = records.flatMap((record) => record.fields.map(([, text]) => text.length)).toSorted((left, right) => left - right)
-  let room = RECORD_TEXT_BUDGET
+/** The size in bytes to which the longest texts must be cut for all to fit. */
+function longestText(records: readonly StoryRecord[], bytes: number): number {
+  const lengths = records.flatMap((record) => record.fields.map(([, text]) => Buffer.byteLength(text))).toSorted((left, right) => left - right)
+  let room = bytes
   for (const [index, length] of lengths.entries()) {
     const share = Math.floor(room / (lengths.length - index))
     if (length > share) return Math.max(SHORTEST_TEXT, share)

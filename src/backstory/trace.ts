@@ -17,7 +17,7 @@ const MOST_COMPARISONS = 32
 /** Bounds the lines compared in all, for a large file. */
 const MOST_COMPARED_LINES = 500_000
 const MOST_LINES_LOOKED_UP = 2000
-const MOST_FORMER_FILES = 6
+const MOST_FORMER_FILES = 4
 
 interface Match {
   readonly version: Version

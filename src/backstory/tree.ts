@@ -5,7 +5,8 @@ import { statIfPresent } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
 import { Content } from '../text/content.ts'
 import { git, ObjectReader, type GitPlace } from './git.ts'
-import { headStamp, stampOf } from './head.ts'
+import { stampOf } from './head.ts'
+import { gitMarksOf, movesSince, type GitMarks } from './tree-moves.ts'
 
 /** Past these bounds, a file's changes are not inferred. */
 const MOST_WATCHED_FILES = 2000
@@ -35,7 +36,7 @@ interface Copy {
 /** The files that differ from HEAD; outside a repository, all. By absolute path. */
 export interface TreeState {
   readonly time: number
-  readonly gitStamp: string
+  readonly marks: GitMarks | undefined
   readonly listed: ReadonlyMap<string, Listed>
   readonly copies: ReadonlyMap<string, Copy>
 }
@@ -54,7 +55,7 @@ export interface TreeChange {
 
 /** `previous` spares reading again the files that have not changed. Undefined if the tree is too large to watch. */
 export async function lookAtTree(tree: Tree, previous: TreeState | undefined): Promise<TreeState | undefined> {
-  const gitStamp = gitStampOf(tree)
+  const marks = tree.repository && gitMarksOf(tree.repository)
   const listed = await listFiles(tree)
   if (!listed) return undefined
   const copies = new Map<string, Copy>()
@@ -64,13 +65,14 @@ export async function lookAtTree(tree: Tree, previous: TreeState | undefined): P
     const copy = known?.isSettled && known.stamp === stampOf(path) ? known : copyOf(path, room)
     if (copy) room -= copies.set(path, copy).get(path)!.bytes.length
   }
-  return { time: Date.now(), gitStamp, listed, copies }
+  return { time: Date.now(), marks, listed, copies }
 }
 
 /** What has been written since `before`. None if git has moved the tree. `stages` says that the command itself ran `git add`. */
 export async function changesSince(tree: Tree, before: TreeState, stages: boolean): Promise<TreeChange[]> {
-  if (gitStampOf(tree) !== before.gitStamp) return []
-  const listed = (await listFiles(tree)) ?? before.listed
+  const moves = tree.repository && before.marks ? movesSince(tree.repository, before.marks) : 'none'
+  if (moves === 'tree') return []
+  const listed = new Map([...((await listFiles(tree)) ?? before.listed), ...(moves === 'none' ? [] : await listCommitted(tree, moves))])
   const changes: TreeChange[] = []
   let objects: ObjectReader | undefined
   try {
@@ -93,11 +95,11 @@ export async function changesSince(tree: Tree, before: TreeState, stages: boolea
   return changes
 }
 
-/** A checkout, a merge, a reset or a stash changes one of these, also when a script runs it. */
-function gitStampOf({ repository }: Tree): string {
-  if (!repository) return ''
-  const own = ['logs/HEAD', 'ORIG_HEAD', 'MERGE_HEAD', 'MERGE_MSG', 'SQUASH_MSG'].map((name) => join(repository.gitDirectory, name))
-  return [headStamp(repository), ...[...own, join(repository.commonDirectory, 'logs/refs/stash')].map(stampOf)].join('\n')
+/** The files that the command has committed, each with the blob that it had before. */
+async function listCommitted(tree: Tree, { from, to }: { from: string; to: string }): Promise<[string, Listed][]> {
+  const output = await git(tree, ['diff-tree', '-r', '-z', '--no-renames', '--no-commit-id', ...(NO_OBJECT.test(from) ? ['--root'] : [from]), to, '--'])
+  // oxlint-disable-next-line no-control-regex
+  return Array.from(output.matchAll(/:\d+ \d+ (\w+) \w+ \w\0([^\0]+)\0/g), ([, committed, name]) => [join(tree.top, name!), NO_OBJECT.test(committed!) ? {} : { committed }])
 }
 
 /** Git keeps such a file in another form, so its blob says nothing of what stood in the tree. */

@@ -17,8 +17,6 @@ import type { LineRange } from '../text/mapping.ts'
 import { clip, count, lineLabel } from '../text/words.ts'
 
 const MOST_LINES = 400
-/** With the records, a result stays under the size at which dsh would cut it. */
-const MOST_ROW_BYTES = 22_000
 const MOST_ATTEMPTS = 3
 const MOST_LOGGED = 10
 
@@ -57,7 +55,7 @@ export async function queryBackstory(call: Call, question: Question, reader: 'mo
         const heading = { path: document.name, totalLines: document.lineCount }
         if (document.lineCount === 0) return { ...heading, lines: [], commits: [], explanations: [], unexplained: [], missing: [] }
         requireLine(document, range.from)
-        const rows = reader === 'model' ? desk.show(file, [range], new Budget({ rows: MOST_LINES, bytes: MOST_ROW_BYTES }))[0]! : plainRows(file, range)
+        const rows = reader === 'model' ? desk.show(file, [range], new Budget({ rows: MOST_LINES }))[0]! : plainRows(file, range)
         const end = range.from + rows.lines.length
         return { ...heading, ...tellStory(call, named, content, rows, fromGit), ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }) }
       },

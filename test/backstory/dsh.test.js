@@ -64,7 +64,7 @@ test('the shell is credited with what it writes, but not with what it formats, m
   const { git, commit } = session
   git('switch', '-c', 'topic')
   session.put('other', 'topic\n')
-  session.put('take.sh', 'git merge -q --squash topic\n')
+  session.put('../take.sh', 'git merge -q --squash topic\n')
   commit('Topic')
   git('switch', 'main')
   await session.turn('Log', append('base.ini', 'log=on'))
@@ -72,8 +72,14 @@ test('the shell is credited with what it writes, but not with what it formats, m
   assert.deepEqual(await session.origins('dev.ini:1'), ['host=a <- turn 2, bash, inferred; prompt: Copy'])
   assert.deepEqual(await session.origins('base.ini'), ['host = a <- unknown', 'port = 2 <- turn 2, bash, inferred; prompt: Copy', 'log = on <- turn 1, edit; prompt: Log'])
   assert.deepEqual((await session.origins('there')).map((line) => line.endsWith('unknown')), [true, true, false])
-  for (const command of ['git checkout topic -- other', 'git show topic:take.sh > ../take.sh', 'git checkout -q HEAD -- other', 'sh ../take.sh']) await session.turn('Take it', bash(command))
-  assert.deepEqual(await session.origins('other'), ['topic <- unknown'])
+  await session.turn('Commit it', bash('echo more >> other; git add -A; git -c user.name=Ada -c user.email=ada@example.test -c commit.gpgSign=false commit -qm More'))
+  assert.deepEqual(await session.origins('other'), ['main <- unknown', 'more <- turn 3, bash, inferred; prompt: Commit it'])
+  git('reset', '--hard', 'HEAD~')
+  for (const command of ['git checkout topic -- other', 'git show topic:other > other', `sh ${join(session.base, 'take.sh')}`]) {
+    await session.turn('Take it', bash(command))
+    assert.deepEqual(await session.origins('other'), ['topic <- unknown'], command)
+    git('reset', '--hard')
+  }
 })
 
 test('nothing is inferred beside a background job; without a repository, the shell is still seen', async () => {

@@ -129,6 +129,7 @@ test('says what is missing: no repository, no commits, an untracked file, no git
   await expect(/no commits yet/)
   git('commit', '--allow-empty', '-m', 'Nothing')
   await expect(/untracked/)
+  await repository.restart()
   const { PATH } = process.env
   process.env.PATH = repository.base
   await expect(/git is not installed/).finally(() => (process.env.PATH = PATH))
