@@ -78,10 +78,10 @@ export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint
 
 const shift = ({ from, to }: Hunk['before'], by: number) => ({ from: from + by, to: to + by })
 
-/** On a line that stays one line, formatters add parentheses only round an arrow function's parameter. Others change what it computes. */
+/** On a line that stays one line, formatters add parentheses round an arrow function's parameter and after a spread. Others change what it computes. */
 function changesMeaning(old: Prints, before: number, now: PresentPrints, after: number): boolean {
   if (old.exact[before] === now.exact[after]) return false
-  return parenthesesOf(old.essence[before]!) !== parenthesesOf(now.essence[after]!) && !now.content.slice(after, after + 1).includes('=>')
+  return parenthesesOf(old.essence[before]!) !== parenthesesOf(now.essence[after]!) && !/=>|\.{3}\(/.test(now.content.slice(after, after + 1).toString('latin1'))
 }
 
 /**

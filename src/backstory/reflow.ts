@@ -5,6 +5,8 @@ import type { PresentPrints, Prints } from './prints.ts'
 
 /** How far down an old line is sought. It bounds the work on a rewrite, where none is found. */
 const LOOKAHEAD = 24
+/** Bounds it among equal lines, where every start matches and none is a wrap. */
+const STEPS_PER_LINE = 4
 /** A shorter essence, such as `}else{`, can come out of unrelated lines. */
 const CONVINCING_LENGTH = 8
 
@@ -50,13 +52,13 @@ export function findReflows(old: Prints, now: PresentPrints, gap: Hunk): Hunk[] 
 
   const found: Hunk[] = []
   let after = gap.after.from
-  let steps = 64 * LOOKAHEAD * (sizeOf(gap.before) + sizeOf(gap.after))
+  let steps = STEPS_PER_LINE * (sizeOf(gap.before) + sizeOf(gap.after))
   for (let before = gap.before.from; before < gap.before.to && steps > 0; before++) {
     const isAtStart = before === gap.before.from
-    for (let candidate = after; candidate < Math.min(gap.after.to, after + LOOKAHEAD); candidate++) {
+    for (let candidate = after; candidate < Math.min(gap.after.to, after + LOOKAHEAD) && steps > 0; candidate++) {
       if (!(isAtStart && candidate === after) && (isEmpty(old, before, gap.before.to) || isEmpty(now, candidate, gap.after.to))) continue
       const chain = chainAt(before, candidate)
-      steps -= 64 * chain.length
+      steps -= chain.length
       if (!chain.some((group) => isWrap(group) && (lengthIn(group) >= CONVINCING_LENGTH || (isAtStart && coversGap(chain))))) continue
       for (const group of chain) found.push(group)
       before = chain.at(-1)!.before.to - 1
