@@ -1,4 +1,5 @@
 /** Finds the syntax errors that a change introduces. */
+import type { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
 import { firstIndex, hunksOf, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from '../text/mapping.ts'
 import { count, lineLabel } from '../text/words.ts'
@@ -19,6 +20,9 @@ const MOST_FLAWS_TOLD = 3
 const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
 const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
+
+/** One edit's result is the next one's start, so a file with old errors is still parsed once for each. */
+const knownFlaws = new WeakMap<Content, { language: Language; flaws: readonly Flaw[] }>()
 
 export interface SyntaxProblem {
   readonly message: string
@@ -70,16 +74,19 @@ async function checkCode(language: Language, { before, after, hunks }: Change, {
     if (old!.length === 0 && flaws!.length === 0) return undefined
     // Cut out of its file, a window may well not parse. So it is believed only where the file cannot be asked.
     const { from } = window.after
-    if (isTooLarge) return old!.length === 0 ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from }))) : undefined
+    if (size > allowance!.bytes) return old!.length === 0 ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from }))) : undefined
   }
 
   if (!spend(allowance, size)) return undefined
   const text = after.text()
   if ((language === 'yaml' || language === 'html') && TEMPLATE_TAG.test(text)) return undefined
   const [flaws] = await flawsOf(text)
-  if (flaws!.length === 0 || (allowance && before && before.content.bytes.length > 2 * MOST_CHECKED_BYTES)) return undefined
-  const [old] = before ? await flawsOf(before.text()) : [[]]
-  return report(newFlaws(old!, flaws!, hunks))
+  knownFlaws.set(after.content, { language, flaws: flaws! })
+  if (flaws!.length === 0 || !before) return report(flaws!)
+  if (allowance && before.content.bytes.length > 2 * MOST_CHECKED_BYTES) return undefined
+  const known = knownFlaws.get(before.content)
+  const old = known?.language === language ? known.flaws : (await flawsOf(before.text()))[0]!
+  return report(newFlaws(old, flaws!, hunks))
 }
 
 function spend(allowance: CheckOptions['allowance'], bytes: number): boolean {

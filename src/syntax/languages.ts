@@ -37,7 +37,7 @@ export function languageOf(path: string): Language | undefined {
 
 export function languageNamed(name: string): Language {
   const language = BY_NAME.get(name.trim().toLowerCase())
-  if (!language) throw new LineworkError('BAD_ARGUMENTS', `There is no grammar for "${clip(name, 40)}". The languages are ${LANGUAGES.join(', ')}. For others, use grep and edit.`)
+  if (!language) throw new LineworkError('BAD_ARGUMENTS', `There is no grammar for "${clip(name, 40)}". Name one of ${LANGUAGES.join(', ')}, or use grep.`)
   return language
 }
 

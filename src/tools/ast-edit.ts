@@ -76,7 +76,7 @@ export const astEdit = defineTool({
 
 async function openAll(desk: Desk, survey: Survey): Promise<SeenFile[]> {
   const paths = [...survey.found.matches.keys(), ...survey.found.undecoded].toSorted()
-  const tooMuch = () => new LineworkError('TOO_LARGE', `One rewrite takes at most ${MOST_FILES} files and ${MOST_BYTES >> 20} MiB, and ${paths.length} files match. Narrow \`path\`.`)
+  const tooMuch = () => new LineworkError('TOO_LARGE', `One rewrite takes at most ${MOST_FILES} files and ${MOST_BYTES >> 20} MiB, and more match. Narrow \`path\`.`)
   if (paths.length > MOST_FILES) throw tooMuch()
   const files: SeenFile[] = []
   let bytes = 0

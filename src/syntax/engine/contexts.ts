@@ -28,7 +28,12 @@ export const CONTEXTS: Readonly<Record<Language, readonly Context[]>> = {
   java: [ALONE, IN_METHOD, IN_CLASS, BEFORE_CLASS],
   c: C,
   cpp: C,
-  csharp: [{ ...IN_CLASS, when: /^(?:public|private|protected|internal|static|override|virtual|async|void)\b/ }, ALONE, IN_METHOD, { opening: 'class C { object o = ', closing: '; }' }],
+  csharp: [
+    { ...IN_CLASS, when: /^(?:public|private|protected|internal|static|override|virtual|async|void)\b/ },
+    ALONE,
+    IN_METHOD,
+    { opening: 'class C { object o = ', closing: '; }' },
+  ],
   html: [{ opening: '<a ', closing: '>', when: /^[\w$:-]+=/ }, ALONE],
   css: [{ opening: 'a {\n', closing: '\n}' }, ALONE, { opening: '', closing: ' {}' }, { opening: 'a { b: ', closing: '; }' }],
   json: [IN_OBJECT, { opening: 'x = ', closing: '' }, ALONE],

@@ -58,7 +58,13 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
   tsx: TYPESCRIPT,
   javascript: JAVASCRIPT,
   python: { function: 'function_definition', class: 'class_definition', type: 'type_alias_statement', variable: 'assignment' },
-  go: { function: 'function_declaration', method: 'method_declaration', type: 'type_spec type_alias', variable: 'const_spec var_spec', member: 'field_declaration method_elem' },
+  go: {
+    function: 'function_declaration',
+    method: 'method_declaration',
+    type: 'type_spec type_alias',
+    variable: 'const_spec var_spec',
+    member: 'field_declaration method_elem',
+  },
   rust: {
     function: 'function_item function_signature_item',
     interface: 'trait_item',

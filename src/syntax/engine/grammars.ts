@@ -1,4 +1,4 @@
-/** Loads ast-grep and its grammars. Five are part of ast-grep; the rest are libraries that scripts/build.mjs copies into the package. */
+/** Loads ast-grep and its grammars. Those of the web's languages are part of ast-grep; the rest are libraries that scripts/build.mjs copies into the package. */
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import type * as AstGrep from '@ast-grep/napi'
@@ -65,8 +65,9 @@ function register(library: typeof AstGrep): Set<Language> {
       source: `node_modules/@ast-grep/lang-${language}/prebuilds/prebuild-${platform}/parser.so`,
     })
     const languageSymbol = `tree_sitter_${language === 'csharp' ? 'c_sharp' : language}`
+    const sigil = sigilOf(language)
     // With both set alike ast-grep leaves a pattern as it is. It would otherwise swap every `$`, also those in strings.
-    if (existsSync(libraryPath)) registrations[language] = { libraryPath, languageSymbol, extensions: [language], metaVarChar: sigilOf(language), expandoChar: sigilOf(language) }
+    if (existsSync(libraryPath)) registrations[language] = { libraryPath, languageSymbol, extensions: [language], metaVarChar: sigil, expandoChar: sigil }
   }
   library.registerDynamicLanguage(registrations)
   return new Set(Object.keys(registrations) as Language[])

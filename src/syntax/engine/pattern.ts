@@ -1,7 +1,6 @@
 /** Reads a pattern. ast-grep would take one with errors in it and find nothing, so it is parsed here first. */
 import type { NapiConfig } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
-import { clip } from '../../text/words.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
 import { ALONE, CONTEXTS } from './contexts.ts'
 import { describeFlaw, flawedNodes } from './flaws.ts'
@@ -117,7 +116,7 @@ function variableOf(node: Node, sigil: string): Goal | undefined {
 }
 
 function goalOf(node: Node, sigil: string, depth: number): Goal {
-  if (depth > DEEPEST_PATTERN) throw new LineworkError('BAD_PATTERN', `The pattern is nested more than ${DEEPEST_PATTERN} deep at \`${clip(node.text(), 40)}\`. Put a metavariable there.`)
+  if (depth > DEEPEST_PATTERN) throw new LineworkError('BAD_PATTERN', `The pattern is nested more than ${DEEPEST_PATTERN} deep. Put a metavariable for its inner part.`)
   const kind = String(node.kind())
   const variable = variableOf(node, sigil)
   if (variable) return variable

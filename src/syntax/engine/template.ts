@@ -21,7 +21,8 @@ export function readTemplate(rewrite: string, pattern: string, goal: Goal): (str
       if (/[a-z]/.test(template[index + written.length] ?? '')) continue
       const known = [...lists].map(([each, many]) => (many ? '$$$' : '$') + each).join(', ') || 'nothing'
       const cause = name && pattern.includes(written) && !name.startsWith('_') ? ' A metavariable captures only where it stands for a whole node.' : ''
-      throw new LineworkError('BAD_PATTERN', `\`rewrite\` uses ${written}, but the pattern captures ${known}.${cause} Name it in the pattern, as in f($$$ARGS), or write such text with edit.`)
+      const remedy = 'Name it in the pattern, as in f($$$ARGS), or write such text with edit.'
+      throw new LineworkError('BAD_PATTERN', `\`rewrite\` uses ${written}, but the pattern captures ${known}.${cause} ${remedy}`)
     }
     parts.push(template.slice(next, index), { name: name!, isList, indentation: indentationAt(template, index) })
     next = index + written.length
