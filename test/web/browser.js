@@ -1,10 +1,11 @@
 // The real `dsh web` in a real Chromium. Without one the tests are skipped, unless LINEWORK_REQUIRE_BROWSER is set.
 import assert from 'node:assert/strict'
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
+import { pathWithServers, PATIENT } from '../lsp/support.js'
 
 const { chromium } = createRequire(new URL('../../harness/', import.meta.url))('playwright-core')
 
@@ -19,12 +20,14 @@ const OFFLINE = ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable
 
 export async function startBrowser() {
   const home = await homeWithPlugin('web')
+  writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': PATIENT }))
   const browser = await chromium.launch({ executablePath, args: OFFLINE })
+  const env = { PATH: pathWithServers() }
   const errors = []
   let page
   const ui = {
     home,
-    web: await startWeb({ home }),
+    web: await startWeb({ home, env }),
     get page() {
       return page
     },
@@ -70,6 +73,15 @@ export async function startBrowser() {
       return cards.nth(index)
     },
 
+    /** Takes the names of the host's two buttons on the way. */
+    async openSettings(...buttons) {
+      // Without a GPU, the dialog's blurred backdrop is slow to draw on a tall page.
+      await page.setViewportSize({ width: 1100, height: 800 })
+      for (const name of buttons) await page.getByRole('button', { name, exact: true }).click()
+      await ui.card('settings').getByRole('button', { name: /Linework/ }).press('Enter')
+      return ui.card('settings')
+    },
+
     /** With LINEWORK_SCREENSHOTS set to a folder, saves the element in both themes. */
     async shoot(name, element) {
       const folder = process.env.LINEWORK_SCREENSHOTS
@@ -90,7 +102,7 @@ export async function startBrowser() {
     async restart() {
       await page.close()
       await ui.web.stop()
-      ui.web = await startWeb({ home })
+      ui.web = await startWeb({ home, env })
     },
 
     async stop() {

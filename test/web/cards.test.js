@@ -1,6 +1,9 @@
 // The cards, the commands and the settings, in the real `dsh web` in Chromium.
 import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
 import { after, afterEach, before, describe, test } from 'node:test'
+import { settingsSchema } from '../../src/settings.ts'
+import { initRepository } from '../backstory/repository.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 import { skip, startBrowser } from './browser.js'
@@ -21,7 +24,10 @@ const call = (tool, args) => ({ tool, args })
 const swap = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string })
 const texts = (card, selector) => card.locator(selector).allTextContents()
 
-describe("dsh's web UI", { skip }, () => {
+// The summary counts a skipped test, but not a skipped suite.
+const suite = skip ? test : describe
+
+suite("dsh's web UI", { skip }, () => {
   let ui
   before(async () => (ui = await startBrowser()))
   afterEach(() => ui.assertClean())
@@ -106,25 +112,119 @@ describe("dsh's web UI", { skip }, () => {
     await check()
   })
 
+  test('the patch tools show what they would do, did, skipped and refused', async () => {
+    const project = scratchFolder({ 'src/greet.ts': GREET, 'run.sh': 'echo hi\n', 'logo.png': Buffer.alloc(4) })
+    const patch = `diff --git a/src/greet.ts b/src/hello.ts
+rename from src/greet.ts
+rename to src/hello.ts
+--- a/src/greet.ts
++++ b/src/hello.ts
+@@ -2,3 +2,3 @@
+   en: 'Hello',
+-  fr: 'Bonjour',
++  fr: 'Salut',
+ }
+diff --git a/run.sh b/run.sh
+old mode 100644
+new mode 100755
+diff --git a/logo.png b/logo.png
+Binary files a/logo.png and b/logo.png differ
+`
+    const conflicting = '--- a/run.sh\n+++ b/run.sh\n@@ -1 +1 @@\n-echo bye\n+echo ciao\n'
+    await ui.start(project, 'Patch', [...['stat', 'dry_run', 'reverse', 'apply'].map((name) => call(`patch_${name}`, { patch })), call('patch_apply', { patch: conflicting })])
+    const cards = {}
+    for (const name of ['stat', 'dry_run', 'reverse', 'apply']) await ui.shoot(`patch-${name}`, (cards[name] = await ui.expand(ui.card(`patch_${name}`).first())))
+    assert.deepEqual(await texts(cards.stat, 'li'), ['src/greet.ts →src/hello.tsrenamed+1−1', 'run.sh', 'logo.png'])
+    assert.deepEqual(await texts(cards.reverse, '[data-sign="+"]'), ["+  fr: 'Bonjour',"])
+    assert.match(await cards.dry_run.locator('.lw-outcome').textContent(), /^not written\+1−1/)
+    assert.match(await cards.apply.locator('.lw-outcome').textContent(), /^\+1−11 skipped/)
+    for (const card of [cards.dry_run, cards.apply]) {
+      assert.deepEqual(await texts(card, 'mark'), ['Bonjour', 'Salut'])
+      await card.getByText('Mode 644 → 755').waitFor()
+      await card.getByText('Skipped: logo.png').waitFor()
+    }
+    const conflict = await ui.expand(ui.card('patch_apply').nth(1))
+    assert.match(await conflict.locator('.lw-body').textContent(), /^Nothing was written.*run\.sh/s)
+    await ui.shoot('patch-conflict', conflict)
+  })
+
+  test('the syntax tools and the language server use the same cards', async () => {
+    const project = scratchFolder({ 'a.py': 'def area(side: int):\n    return side * side\n\n\ndef half():\n    return area(1) / 2\n', 'b.py': 'from a import area\n\nprint(area("2"))\n' })
+    const rewrite = { pattern: 'print($A)', rewrite: 'print($A, flush=True)', path: '.' }
+    const lsp = (operation, more) => call('lsp', { operation, file_path: 'a.py', at: '1', symbol: 'area', ...more })
+    await ui.start(project, 'Refactor', [
+      call('read', { file_path: 'a.py', outline: true }),
+      call('ast_grep', { pattern: 'area($A)' }),
+      call('ast_edit', { ...rewrite, dry_run: true }),
+      call('ast_edit', rewrite),
+      lsp('references'),
+      call('lsp', { operation: 'diagnostics', file_path: 'b.py' }),
+      lsp('hover'),
+      lsp('rename', { new_name: 'surface' }),
+      swap('a.py', 'half():', 'half(:'),
+    ])
+    const open = async (tool, index, name) => {
+      const card = await ui.expand(ui.card(tool).nth(index))
+      await ui.shoot(name, card)
+      return card
+    }
+    assert.deepEqual(await texts(await open('read', 0, 'outline'), '.lw-number'), ['1', '5'])
+    assert.deepEqual(await texts(await open('ast_grep', 0, 'ast-grep'), 'mark'), ['return area(1) / 2', 'print(area("2"))'])
+    for (const index of [0, 1]) assert.deepEqual(await texts(await open('ast_edit', index, 'ast-edit'), 'mark'), [', flush=True'])
+    assert.deepEqual(await ui.card('ast_edit').locator('.lw-outcome').allTextContents(), ['not written+1−1', '+1−1'])
+    assert.deepEqual(await texts(await open('lsp', 0, 'references'), 'mark'), Array(4).fill('area'))
+    assert.match(await (await open('lsp', 1, 'diagnostics')).locator('.lw-row .lw-note').textContent(), /cannot be assigned/)
+    assert.match(await (await open('lsp', 2, 'hover')).locator('pre').textContent(), /def area\(side: int\)/)
+    assert.deepEqual(await texts(await open('lsp', 3, 'rename'), '[data-sign="+"] mark'), Array(4).fill('surface'))
+    assert.match((await texts(await open('edit', 0, 'syntax-error'), '.lw-note')).join(), /syntax/i)
+  })
+
+  test('a click on the backstory gutter opens the commit, the prompt and the explanation, as text', async () => {
+    const project = scratchFolder({ 'src/greet.ts': GREET })
+    const sha = initRepository(project.root).commit(`Greet in French\n\nFor the launch in Lyon. ${MARKUP}`)
+    await ui.start(project, `Add German ${MARKUP}`, [
+      call('read', { file_path: 'src/greet.ts' }),
+      swap('src/greet.ts', "'Bonjour',", "'Bonjour',\n  de: 'Hallo',"),
+      call('backstory', { path: 'src/greet.ts', history: true }),
+      call('backstory_remember', { path: 'src/greet.ts', notes: [{ line: 4, explanation: `Berlin asked for it. ${MARKUP}` }] }),
+    ])
+    const tool = await ui.expand(ui.card('backstory'))
+    const gutter = [`${sha.slice(0, 8)}Greet in French`, `Turn 1Add German ${MARKUP}`]
+    assert.deepEqual(await texts(tool, '.lw-gutter'), [...gutter, gutter[0]])
+    await ui.shoot('backstory-tool', tool)
+    await ui.shoot('remember', await ui.expand(ui.card('backstory_remember')))
+
+    const command = await ui.command('/backstory src/greet.ts:2-4')
+    assert.deepEqual(await texts(command, '.lw-code'), ["  en: 'Hello',", "  fr: 'Bonjour',", "  de: 'Hallo',"])
+    await command.locator('.lw-gutter').first().click()
+    await command.locator('.lw-gutter').last().press('Enter')
+    assert.deepEqual(await texts(command, '.lw-record p'), [`Greet in French\n\nFor the launch in Lyon. ${MARKUP}`, `Prompt: Add German ${MARKUP}`, `Berlin asked for it. ${MARKUP}`])
+    await ui.shoot('backstory-command', command)
+    assert.match(await (await ui.command('/backstory nowhere.ts')).textContent(), /nowhere\.ts does not exist/)
+  })
+
   test('/undo takes back a turn with its subagent, and /changes lists the turns', async () => {
     const project = scratchFolder({ 'src/greet.ts': GREET, 'notes.txt': 'one\n' })
+    initRepository(project.root).commit('Start')
     const session = await ui.start(project, `Add German ${MARKUP}`, [call('read', { file_path: 'src/greet.ts' }), swap('src/greet.ts', "'Bonjour',", "'Bonjour',\n  de: 'Hallo',")])
-    const afterFirst = project.tree()
+    const afterFirst = project.text('src/greet.ts')
     await ui.web.turn(session, 'Trim the name, and write it up', [
       swap('src/greet.ts', '+ name', '+ name.trim()'),
       call('subagent', { description: 'Write it up', prompt: 'Write the docs', run_in_background: false }),
       call('write', { file_path: 'docs/greet.md', content: '# Greeting\n\nNames are trimmed.\n' }),
       { text: 'Written.' },
       swap('src/greet.ts', 'name.trim()', 'name.trimEnd()'),
+      call('bash', { command: 'echo two >> notes.txt', description: 'Add a note' }),
     ])
     const undo = await ui.command('/undo')
-    assert.deepEqual(project.tree(), afterFirst)
-    assert.deepEqual(await texts(undo, '.lw-banner'), ['src/greet.ts+1−1', 'docs/greet.mddeleted−3'])
+    assert.deepEqual([project.text('src/greet.ts'), project.text('notes.txt'), existsSync(project.path('docs'))], [afterFirst, 'one\ntwo\n', false])
+    assert.deepEqual(await texts(undo, 'li'), ['notes.txt'])
+    assert.deepEqual(await texts(undo, '.lw-banner'), ['What the shell changed is left as it is:', 'src/greet.ts+1−1', 'docs/greet.mddeleted−3'])
     await ui.shoot('undo-command', undo)
 
     const changes = await ui.command('/changes')
     assert.deepEqual(await texts(changes, '.lw-banner'), ['Turn 2Trim the name, and write it upundone', `Turn 1Add German ${MARKUP}`])
-    assert.deepEqual(await texts(changes, 'li'), ['src/greet.ts+1−1', 'docs/greet.mdcreated+3', 'src/greet.ts+1'])
+    assert.deepEqual(await texts(changes, 'li'), ['src/greet.ts+1−1', 'docs/greet.mdcreated+3', 'notes.txtshell', 'src/greet.ts+1'])
     await ui.shoot('changes', changes)
 
     project.put('src/greet.ts', project.text('src/greet.ts').replace('Hallo', 'Moin'))
@@ -144,17 +244,20 @@ describe("dsh's web UI", { skip }, () => {
       await card.getByText(title, { exact: true }).waitFor()
     }
     assert.equal(await (await ui.expand(ui.card('edit').nth(1))).locator('.lw-banner').textContent(), '未写入任何内容')
-    await ui.shoot('chinese', ui.page.locator('body'))
+    await ui.shoot('chinese', ui.card('edit').first())
+
+    const settings = await ui.openSettings('设置', '插件')
+    for (const label of await texts(settings, 'label')) assert.match(label, /\p{Script=Han}/u)
+    await ui.shoot('settings-chinese', ui.page.getByRole('dialog'))
   })
 
   test('a setting saved in the card holds from the next call, and an invalid one cannot be saved', async () => {
     const project = scratchFolder({ a: 'one\n' })
-    const session = await ui.start(project, 'Hello', [], { viewport: { width: 1000, height: 800 } })
+    const session = await ui.start(project, 'Hello', [])
     const { page } = ui
-    await page.getByRole('button', { name: 'Settings' }).click()
-    await page.getByRole('button', { name: 'Plugins' }).click()
-    const card = ui.card('settings')
-    await card.getByRole('button', { name: /Linework/ }).press('Enter')
+    const card = await ui.openSettings('Settings', 'Plugins')
+    const names = Object.entries(settingsSchema.entries).flatMap(([name, { wrapped }]) => (wrapped.entries ? Object.keys(wrapped.entries).map((member) => `${name}.${member}`) : name))
+    assert.deepEqual(await card.locator('[name]').evaluateAll((controls) => controls.map((control) => control.name)), names)
     const save = async () => {
       await card.getByRole('button', { name: 'Save', exact: true }).click()
       await card.getByText('Unsaved').waitFor({ state: 'detached' })

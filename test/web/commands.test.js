@@ -1,8 +1,11 @@
 // `/undo` and `/changes` in the real `dsh web`, through its API.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
+import { initRepository } from '../backstory/repository.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 
@@ -101,6 +104,36 @@ test('/undo waits for the turn to end, and leaves other sessions alone', async (
   await web.turn(other.sessionId, 'Write too', [write('b', 'b\n')])
   await command('/undo')
   assert.deepEqual(Object.keys(project.tree()), ['b'])
+})
+
+test('/undo stops at a turn in which only the shell changed files, and names them', async () => {
+  const { project, turn, command } = await start({})
+  initRepository(project.root).commit('Start')
+  await turn('Write', write('a', 'a\n'))
+  await turn('Copy', call('bash', { command: 'cp a b', description: 'Copy' }))
+  assert.match((await command('/undo')).text, /^Turn 2 has nothing to take back\..*\nWhat the shell changed is left as it is: b$/)
+  assert.equal((await command('/changes')).text, 'Turn 2: Copy\n  Changed by the shell: b\nTurn 1: Write\n  Created a +1')
+  assert.match((await command('/undo 1')).text, /Deleted a/)
+})
+
+test('`linework redo` brings back a turn by the number that /undo gives', async () => {
+  const { project, turn, command } = await start({})
+  await turn('Write', write('a', 'a\n'), write('b', 'b\n'))
+  const written = project.tree()
+  const [, id] = /change #(\d+)/.exec((await command('/undo')).text)
+  const env = { ...process.env, LINEWORK_HOME: join(home, 'plugins', 'dsh-linework') }
+  execFileSync(process.execPath, [join(import.meta.dirname, '..', '..', 'dist', 'linework.js'), 'redo', id], { cwd: project.root, env })
+  assert.deepEqual(project.tree(), written)
+  assert.match((await command('/undo')).text, /^Took back turn 1/)
+})
+
+test('lines that /undo restores get their earlier origin back', async () => {
+  const { turn, command } = await start({})
+  await turn('Begin', write('a', numberedLines(3)))
+  await turn('Spoil it', swap('a', 'line 2', 'two'), swap('a', 'two', 'deux'))
+  await command('/undo')
+  const { text } = await command('/backstory a:2')
+  assert.match(text, /2\|line 2\n.*turn 1, write.*\n  prompt: Begin/)
 })
 
 test('/changes gives the net change of each turn', async () => {

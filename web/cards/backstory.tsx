@@ -9,6 +9,8 @@ import { FileLink, Folded, Listing, Panel, Remark } from './parts.tsx'
 
 const UNFOLDED_ROWS = 30
 const UNFOLDED_RECORDS = 5
+/** The first part of a UUID is enough to tell sessions apart. */
+const UUID_TAIL = /(?:-[\da-f]{4}){3}-[\da-f]{12}$/
 
 export function BackstoryBody({ card }: { card: BackstoryCard }) {
   const words = useWords()
@@ -90,7 +92,7 @@ function OriginRecord({ origin }: { origin: Origin }) {
   const words = useWords()
   const { story } = words
   return (
-    <Record heading={nameOf(origin, words)} facts={[origin.tool, origin.lead && story.subagent, origin.inferred && story.inferred, origin.date.slice(0, 10), origin.session]}>
+    <Record heading={nameOf(origin, words)} facts={[origin.tool, origin.lead && story.subagent, origin.inferred && story.inferred, origin.date.slice(0, 10), origin.session.replace(UUID_TAIL, '')]}>
       {(['earlier', 'prompt', 'brief'] as const).map((field) => origin[field] && <p key={field}><span className="lw-quiet">{story[field]}</span> {origin[field]}</p>)}
     </Record>
   )

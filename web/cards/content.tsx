@@ -6,6 +6,7 @@ import type { Words } from '../words.ts'
 import { BackstoryBody } from './backstory.tsx'
 import { DiffBody } from './diff.tsx'
 import { Counts, FileLink } from './parts.tsx'
+import { PatchBody, StatBody } from './patch.tsx'
 import { ReadBody, SearchBody } from './rows.tsx'
 import { ChangesBody, UndoBody } from './turns.tsx'
 
@@ -16,14 +17,26 @@ export interface Content {
   readonly body?: ReactNode
 }
 
-/** Empty for meta that is not ours, or not of this version. `query` is the arguments of a text search. */
+/** Empty for meta that is not ours, not of this version, or malformed. `query` is the arguments of a text search. */
 export function contentOf(given: unknown, words: Words, query?: Section): Content {
   const meta = given as Meta | null | undefined
-  if (meta?.linework !== 1) return {}
-  const content = draw(meta, words, query)
-  if (!content?.body || !meta.notes?.length) return content ?? {}
-  const notes = meta.notes.map((note) => <p key={note} className="lw-note">{note}</p>)
-  return { ...content, outcome: <>{content.outcome}<span className="lw-warning">{words.notes(notes.length)}</span></>, body: <>{content.body}{notes}</> }
+  try {
+    return meta?.linework === 1 ? withRemarks(draw(meta, words, query) ?? {}, meta, words) : {}
+  } catch {
+    return {}
+  }
+}
+
+/** These must not be overlooked, so the closed row counts them too. */
+function withRemarks(content: Content, { notes = [], skipped = [] }: Meta, words: Words): Content {
+  if (!content.body) return content
+  const warnings = [skipped.length > 0 && words.skipped(skipped.length), notes.length > 0 && words.notes(notes.length)].filter(Boolean).join(' · ')
+  const remarks = [...skipped.map(({ path, reason }) => `${words.skippedFile} ${path} (${reason})`), ...notes]
+  return {
+    ...content,
+    outcome: <>{content.outcome}{warnings && <span className="lw-warning">{warnings}</span>}</>,
+    body: <>{content.body}{remarks.map((remark) => <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>{remark}</p>)}</>,
+  }
 }
 
 function draw(card: Meta, words: Words, query: Section | undefined): Content | undefined {
@@ -31,9 +44,13 @@ function draw(card: Meta, words: Words, query: Section | undefined): Content | u
     case 'read':
       return { subject: <FileLink path={card.path} />, body: <ReadBody card={card} /> }
     case 'search':
-      return { outcome: words.matches(card.total), body: <SearchBody card={card} query={query} /> }
+      return { outcome: words.results(card.total), body: <SearchBody card={card} query={query} /> }
     case 'diff':
       return { subject: subjectOf(card, words), outcome: <>{!card.isWritten && <span className="lw-badge">{words.notWritten}</span>}<Counts {...card} /></>, body: <DiffBody card={card} /> }
+    case 'stat':
+      return { subject: words.files(card.totalFiles), outcome: <Counts {...card} />, body: <StatBody card={card} /> }
+    case 'patch':
+      return { subject: words.files(card.text.match(/^diff --git /gm)?.length ?? 0), body: <PatchBody card={card} /> }
     case 'backstory':
       return { subject: <FileLink path={card.path} />, body: <BackstoryBody card={card} /> }
     case 'undo': {

@@ -9,11 +9,10 @@ import { FileHeading, Folded, Listing, Panel, Remark, runsOf } from './parts.tsx
 const UNFOLDED_ROWS = 20
 const UNFOLDED_FILES = 5
 
-export function DiffBody({ card: { files, totalFiles, isWritten } }: { card: DiffCard }) {
+export function DiffBody({ card: { files, totalFiles } }: { card: DiffCard }) {
   const words = useWords()
   return (
     <>
-      {!isWritten && <Remark>{words.dryRun}</Remark>}
       <Folded items={files} limit={UNFOLDED_FILES} more={words.moreFiles}>{(shown) => shown.map((file) => <FileSection key={file.path} file={file} />)}</Folded>
       {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
     </>

@@ -1,7 +1,7 @@
 /** The pieces that the cards share. */
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createContext, useContext, useState, type ReactNode, type SyntheticEvent } from 'react'
-import type { ChangedFile } from '../../src/dsh/cards/types.ts'
+import type { StatedFile } from '../../src/dsh/cards/types.ts'
 import { useWords } from '../words.ts'
 
 /** Opens a file in the user's editor. The host offers this to tools' cards, and not to commands'. */
@@ -20,7 +20,7 @@ export function FileLink({ path }: { path: string }) {
   return <button type="button" className="lw-path" title={path} onClick={onClick} onKeyDown={keepHere}>{path}</button>
 }
 
-export function Counts({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>) {
+export function Counts({ added, removed }: Pick<StatedFile, 'added' | 'removed'>) {
   return (
     <span className="lw-counts">
       {added > 0 && <span className="lw-added">+{added}</span>}
@@ -30,7 +30,7 @@ export function Counts({ added, removed }: Pick<ChangedFile, 'added' | 'removed'
 }
 
 /** A changed file's name, what happened to it, and its counts. */
-export function FileHeading({ file }: { file: ChangedFile }) {
+export function FileHeading({ file }: { file: StatedFile }) {
   const words = useWords()
   return (
     <>
@@ -66,6 +66,17 @@ export function Folded<Item>(props: { items: readonly Item[]; limit: number; mor
       {children(canFold && !isOpen ? items.slice(0, limit) : items)}
       {canFold && <button type="button" className="lw-more" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>{isOpen ? words.showLess : more(items.length - limit)}</button>}
     </>
+  )
+}
+
+const UNFOLDED_FILES = 8
+
+export function Files({ items }: { items: readonly ReactNode[] }) {
+  const words = useWords()
+  return (
+    <Folded items={items} limit={UNFOLDED_FILES} more={words.moreFiles}>
+      {(shown) => <ul className="lw-files">{shown.map((item, index) => <li key={index}>{item}</li>)}</ul>}
+    </Folded>
   )
 }
 

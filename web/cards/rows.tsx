@@ -1,6 +1,6 @@
 /** The cards of anchored rows: a read, and a search. */
 import { useMemo } from 'react'
-import type { ReadCard, Rows, SearchCard } from '../../src/dsh/cards/types.ts'
+import type { ReadCard, Rows, SearchCard, SearchedFile } from '../../src/dsh/cards/types.ts'
 import { Code } from '../code/code.tsx'
 import { highlight } from '../code/highlight.ts'
 import { matchFinder, type Mark } from '../code/marks.ts'
@@ -11,16 +11,16 @@ import { CopyButton, FileLink, Folded, Listing, Panel, Remark, runsOf } from './
 const UNFOLDED_ROWS = 12
 const UNFOLDED_FILES = 5
 
-export function ReadBody({ card: { path, runs, totalLines } }: { card: ReadCard }) {
+export function ReadBody({ card: { path, runs, totalLines, isOutline } }: { card: ReadCard }) {
   const words = useWords()
   const rows = rowsOf(runs)
   if (rows.length === 0) return <Panel banner={<FileLink path={path} />}><Remark>{words.emptyFile}</Remark></Panel>
-  const range = words.lineRange(rows[0]!.number, rows.at(-1)!.number, totalLines)
+  const range = isOutline ? words.outline(totalLines) : words.lineRange(rows[0]!.number, rows.at(-1)!.number, totalLines)
   const aside = <span className="lw-aside">{range}<CopyButton text={runs.map((run) => run.text).join('\n')} /></span>
   return <Panel banner={<><FileLink path={path} />{aside}</>}><AnchoredRows path={path} rows={rows} /></Panel>
 }
 
-/** `query` is the arguments of a text search. Without one, as after a syntax search, the whole of each hit is marked. */
+/** `query` has the arguments of a text search. Without one, as after a syntax search, the whole of each hit is marked. */
 export function SearchBody({ card: { files, total }, query }: { card: SearchCard; query: Section | undefined }) {
   const words = useWords()
   const { pattern, literal, ignore_case } = query ?? {}
@@ -29,23 +29,24 @@ export function SearchBody({ card: { files, total }, query }: { card: SearchCard
     [pattern, literal, ignore_case],
   )
   const leftOut = total - files.reduce((sum, file) => sum + file.hits.length, 0)
-  const section = ({ path, hits, runs, problem }: SearchCard['files'][number]) => {
+  const section = ({ path, hits, labels, runs, problem }: SearchedFile) => {
     const marksOf = (row: Row) => {
-      if (!hits.includes(row.number)) return undefined
+      if (labels || !hits.includes(row.number)) return undefined
       const marks = findMarks(row.text)
       return marks.length > 0 ? marks : [[Math.max(0, row.text.search(/\S/)), row.text.length] as const]
     }
+    const labelsOf = (row: Row) => labels?.filter((_, index) => hits[index] === row.number)
     return (
-      <Panel key={path} banner={<><FileLink path={path} /><span className="lw-aside">{words.matches(hits.length)}</span></>}>
-        {problem ? <Remark>{problem}</Remark> : <AnchoredRows path={path} rows={rowsOf(runs)} marksOf={marksOf} />}
+      <Panel key={path} banner={<><FileLink path={path} /><span className="lw-aside">{words.results(hits.length)}</span></>}>
+        {problem ? <Remark>{problem}</Remark> : <AnchoredRows path={path} rows={rowsOf(runs)} marksOf={marksOf} labelsOf={labelsOf} />}
       </Panel>
     )
   }
   return (
     <>
       <Folded items={files} limit={UNFOLDED_FILES} more={words.moreFiles}>{(shown) => shown.map(section)}</Folded>
-      {total === 0 && <Remark>{words.matches(0)}</Remark>}
-      {leftOut > 0 && <Remark>{words.matchesLeftOut(leftOut)}</Remark>}
+      {total === 0 && <Remark>{words.results(0)}</Remark>}
+      {leftOut > 0 && <Remark>{words.resultsLeftOut(leftOut)}</Remark>}
     </>
   )
 }
@@ -63,7 +64,14 @@ function rowsOf(runs: readonly Rows[]): Row[] {
   })
 }
 
-function AnchoredRows({ path, rows, marksOf }: { path: string; rows: readonly Row[]; marksOf?: (row: Row) => readonly Mark[] | undefined }) {
+interface RowsProps {
+  readonly path: string
+  readonly rows: readonly Row[]
+  readonly marksOf?: (row: Row) => readonly Mark[] | undefined
+  readonly labelsOf?: (row: Row) => readonly string[] | undefined
+}
+
+function AnchoredRows({ path, rows, marksOf, labelsOf }: RowsProps) {
   const words = useWords()
   const drawRun = (run: readonly Row[]) => {
     const tokens = highlight(path, run.map((row) => row.text))
@@ -73,7 +81,10 @@ function AnchoredRows({ path, rows, marksOf }: { path: string; rows: readonly Ro
           <div key={row.number} className="lw-row">
             <span className="lw-number">{row.number}</span>
             <span className="lw-anchor">{row.anchor}</span>
-            <Code tokens={tokens[index]!} marks={marksOf?.(row)} />
+            <div>
+              <Code tokens={tokens[index]!} marks={marksOf?.(row)} />
+              {labelsOf?.(row)?.map((label, position) => <p key={position} className="lw-note">{label}</p>)}
+            </div>
           </div>
         ))}
       </div>

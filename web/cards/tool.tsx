@@ -28,16 +28,17 @@ export function ToolCard({ toolName, block, cwd, openFile, inspect }: ToolProps)
   const words = useWords()
   const given = argumentsOf(block.call?.argsRaw ?? block.argsRaw)
   const [usualTitle, icon] = TOOLS[toolName]!
-  const title = given.redo === true ? 'redo' : given.operation === 'rename' ? 'rename' : usualTitle
+  const title = given.redo === true ? 'redo' : given.operation === 'rename' || given.operation === 'format' ? given.operation : usualTitle
   const state: State = block.kind !== 'tool-result' ? 'running' : block.error?.code === 'interrupted' ? 'stopped' : block.isError ? 'error' : 'ok'
-  const { subject, outcome, body } = contentOf(block.meta, words, toolName === 'grep' ? given : undefined)
+  const { subject, outcome, body } = contentOf(block.meta, words, toolName === 'grep' ? given : symbolQuery(given.symbol))
   const text = (block.content ?? []).map((part) => part.text ?? '').join('\n')
   const asked = [given.operation, given.pattern, given.symbol, given.file_path ?? given.path]
     .filter((part) => typeof part === 'string')
     .map((part) => (cwd && part.startsWith(`${cwd}/`) ? part.slice(cwd.length + 1) : part))
+  const described = asked.join(' · ') || text.split('\n', 1)[0]
   return (
     <OpenFile.Provider value={openFile}>
-      <Frame name={toolName} icon={icon} title={words.titles[title]} state={state} subject={subject ?? asked.join(' · ')} outcome={outcome} text={text} inspect={inspect}>
+      <Frame name={toolName} icon={icon} title={words.titles[title]} state={state} subject={subject ?? described} outcome={outcome} text={text} inspect={inspect}>
         {body ?? builtInBody(block.resultView)}
       </Frame>
     </OpenFile.Provider>
@@ -51,6 +52,11 @@ function argumentsOf(raw = ''): Section {
   } catch {
     return {}
   }
+}
+
+/** `x#2` names the second `x` of a line. */
+function symbolQuery(symbol: unknown): Section | undefined {
+  return typeof symbol === 'string' ? { pattern: symbol.replace(/#\d+$/, ''), literal: true } : undefined
 }
 
 /** Our card also gets the calls of the built-in of the same name: in older sessions, and when a tool group is switched off. */

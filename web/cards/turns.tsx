@@ -1,14 +1,12 @@
 /** The cards of `/undo` and `/changes`. */
-import type { ReactNode } from 'react'
 import type { ChangesCard, TurnChanges, UndoCard } from '../../src/dsh/cards/types.ts'
 import { useWords } from '../words.ts'
 import { DiffBody } from './diff.tsx'
-import { FileHeading, Folded, Panel, Remark } from './parts.tsx'
+import { FileHeading, Files, Folded, Panel, Remark } from './parts.tsx'
 
 const UNFOLDED_TURNS = 5
-const UNFOLDED_FILES = 8
 
-export function UndoBody({ card: { diff, shellFiles } }: { card: UndoCard }) {
+export function UndoBody({ card: { id, diff, shellFiles } }: { card: UndoCard }) {
   const words = useWords()
   return (
     <>
@@ -18,6 +16,7 @@ export function UndoBody({ card: { diff, shellFiles } }: { card: UndoCard }) {
         </Panel>
       )}
       <DiffBody card={diff} />
+      <Remark>{id === undefined ? words.earlierTurn : words.redoHint(id)}</Remark>
     </>
   )
 }
@@ -47,14 +46,5 @@ function Turn({ changes: { turn, prompt, isUndone, files, totalFiles, shellFiles
       <Files items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]} />
       {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
     </Panel>
-  )
-}
-
-function Files({ items }: { items: readonly ReactNode[] }) {
-  const words = useWords()
-  return (
-    <Folded items={items} limit={UNFOLDED_FILES} more={words.moreFiles}>
-      {(shown) => <ul className="lw-files">{shown.map((item, index) => <li key={index}>{item}</li>)}</ul>}
-    </Folded>
   )
 }

@@ -4,7 +4,7 @@ import { useCallback, useState, useSyncExternalStore } from 'react'
 import type { SettingsScope } from '../host.ts'
 import { useWords } from '../words.ts'
 import { FIELDS, parse, save, textOf, valueIn, type Field } from './fields.ts'
-import { labelOf } from './labels.ts'
+import { EXAMPLES, labelOf } from './labels.ts'
 
 /** A control's new text, or a return to the default. */
 type Edit = string | typeof RESET
@@ -65,7 +65,7 @@ function Control({ field, text, problem, canReset, onEdit }: { field: Field; tex
     <div className="lw-field">
       <div>
         <label htmlFor={id}>{label}</label>
-        <p id={`${id}-hint`}>{hint} {problem && <span className="lw-problem">{problem}</span>}</p>
+        <p id={`${id}-hint`}>{hint} {EXAMPLES[field.name] && <code>{EXAMPLES[field.name]}</code>} {problem && <span className="lw-problem">{problem}</span>}</p>
       </div>
       {canReset && <button type="button" className="lw-reset" aria-label={`${words.settings.reset}: ${label}`} onClick={() => onEdit(RESET)}>{words.settings.reset}</button>}
       {field.control === 'switch' && <input {...shared} type="checkbox" role="switch" checked={text === 'true'} onChange={(event) => onEdit(String(event.target.checked))} />}

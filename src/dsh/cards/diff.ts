@@ -10,7 +10,7 @@ import { EMPTY_CONTENT, type Content } from '../../text/content.ts'
 import { clip } from '../../text/words.ts'
 import type { DiffCard, FileDiff } from './types.ts'
 
-const MOST_FILES = 100
+export const MOST_FILES = 100
 const MOST_FILE_LINES = 400
 const MOST_CHARACTERS = 100_000
 const LONGEST_LINE = 500
@@ -25,9 +25,9 @@ export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean
   for (const [change, { path, action, from, ...summary }] of summaries) {
     const source = sourceOf(change)
     const { after } = change
-    const sides = [source?.content ?? EMPTY_CONTENT, after?.content ?? EMPTY_CONTENT] as const
-    const mostLines = room > 0 ? MOST_FILE_LINES : 0
-    const diff = files.length < MOST_FILES ? await diffOf(...sides, change.kept, { mostLines, encoding: await encodingOf(call, change.path, sides) }) : undefined
+    const [old, fresh] = [source?.content ?? EMPTY_CONTENT, after?.content ?? EMPTY_CONTENT]
+    const options = async () => ({ mostLines: room > 0 ? MOST_FILE_LINES : 0, encoding: await encodingOf(call, change.path, after ? fresh : old) })
+    const diff = files.length < MOST_FILES ? await diffOf(old, fresh, change.kept, await options()) : undefined
     const { added, removed } = diff ?? summary
     totals.added += added
     totals.removed += removed
@@ -42,8 +42,8 @@ export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean
   return { card: 'diff', totalFiles: summaries.size, ...totals, files, isWritten }
 }
 
-async function encodingOf({ store, session, settings, root }: CallOptions, path: string, sides: readonly Content[]): Promise<string | undefined> {
-  if (sides.every((content) => isUtf8(content.bytes))) return undefined
+async function encodingOf({ store, session, settings, root }: CallOptions, path: string, content: Content): Promise<string | undefined> {
+  if (isUtf8(content.bytes)) return undefined
   const named = await store.exclusive(async () => new Memory(store, session).namedEncodings(), () => undefined)
   return named.get(path) ?? configuredEncoding(settings, displayPath(root, path))
 }

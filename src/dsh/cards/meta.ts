@@ -4,8 +4,9 @@ import type { Plan } from '../../journal/plan.ts'
 import type { CallOptions } from '../../session/call.ts'
 import type { ToolValues } from '../../tools/catalog.ts'
 import type { ToolResult } from '../../tools/run.ts'
-import { diffCard } from './diff.ts'
-import type { Card, CardClosing, CardOpening, DiffCard, Meta, Rows } from './types.ts'
+import { backstoryCard } from './backstory.ts'
+import { diffCard, MOST_FILES } from './diff.ts'
+import type { Card, CardClosing, CardOpening, DiffCard, Meta, Rows, Skipped } from './types.ts'
 
 /**
  * A value holds only what the model is shown, which is too little for a diff. So the diff is drawn from the call's plan, and
@@ -24,20 +25,31 @@ export async function withDiff(given: unknown, options: CallOptions, run: (optio
 
 const rowsOf = ({ offset, anchors, lines }: Excerpt): Rows => ({ offset, anchors: anchors.join(' '), text: lines.join('\n') })
 
-function searchCard({ total, totalFiles, files }: ToolValues['grep']): Card {
-  return { card: 'search', total, totalFiles, files: files.map(({ excerpts, ...file }) => Object.assign(file, { runs: excerpts.map(rowsOf) })) }
+function readCard({ path, totalLines, offset, anchors, lines, outline }: ToolValues['read']): Card {
+  const runs = outline?.numbers.map((number, index) => ({ offset: number, anchors: anchors[index]!, text: lines[index]! }))
+  return { card: 'read', path, totalLines, runs: runs ?? (lines.length > 0 ? [rowsOf({ offset, anchors, lines })] : []), ...(outline && { isOutline: true }) }
+}
+
+function searchCard({ total, files }: { total: number; files: NonNullable<ToolValues['lsp']['places']> }, withLabels = false): Card {
+  const searched = files.map(({ excerpts, labels, ...file }) => Object.assign(file, { runs: excerpts.map(rowsOf) }, withLabels && labels && { labels }))
+  return { card: 'search', total, files: searched }
 }
 
 const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | undefined } = {
-  read: (value) => ({ card: 'read', path: value.path, totalLines: value.totalLines, runs: value.lines.length > 0 ? [rowsOf(value)] : [] }),
+  read: readCard,
   grep: searchCard,
+  ast_grep: searchCard,
+  lsp: ({ places, total = 0, operation }) => places && searchCard({ total, files: places }, operation === 'diagnostics'),
+  patch_stat: ({ files, added, removed }) => ({ card: 'stat', totalFiles: files.length, added, removed, files: files.slice(0, MOST_FILES) }),
+  patch_reverse: ({ patch }) => ({ card: 'patch', text: patch }),
+  backstory: backstoryCard,
 }
 
-/** Null where the card is the text. The value's own limits bound it. */
+/** Null where the card is the text. Rows are bounded by the value's own limits. */
 export function metaOf(tool: string, given: unknown, value: unknown): Meta | null {
   const card = diffs.get(given as object) ?? CARDS[tool as keyof ToolValues]?.(value as never)
-  const { notes } = value as { notes?: string[] }
-  return card ? { linework: 1, ...card, ...(notes && { notes }) } : null
+  const { notes, skipped } = value as { notes?: string[]; skipped?: Skipped[] }
+  return card ? { linework: 1, ...card, ...(notes && { notes }), ...(skipped?.length && { skipped: skipped.slice(0, MOST_FILES) }) } : null
 }
 
 const OPENING: CardOpening = '\n<!-- linework '

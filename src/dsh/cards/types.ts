@@ -16,13 +16,22 @@ export interface ReadCard {
   readonly path: string
   readonly totalLines: number
   readonly runs: readonly Rows[]
+  readonly isOutline?: true
 }
 
 export interface SearchCard {
   readonly card: 'search'
   readonly total: number
-  readonly totalFiles: number
-  readonly files: readonly { readonly path: string; readonly hits: readonly number[]; readonly runs: readonly Rows[]; readonly problem?: string }[]
+  readonly files: readonly SearchedFile[]
+}
+
+export interface SearchedFile {
+  readonly path: string
+  readonly hits: readonly number[]
+  /** For each hit, its diagnostic. */
+  readonly labels?: readonly string[]
+  readonly runs: readonly Rows[]
+  readonly problem?: string
 }
 
 export interface ChangedFile {
@@ -51,9 +60,26 @@ export interface DiffCard {
   readonly isWritten: boolean
 }
 
+export interface StatedFile extends Omit<ChangedFile, 'action'> {
+  readonly action: ChangedFile['action'] | 'copied'
+}
+
+/** What a patch would do, from its text alone. */
+export interface StatCard extends Pick<DiffCard, 'totalFiles' | 'added' | 'removed'> {
+  readonly card: 'stat'
+  readonly files: readonly StatedFile[]
+}
+
+export interface PatchCard {
+  readonly card: 'patch'
+  readonly text: string
+}
+
 export interface UndoCard {
   readonly card: 'undo'
   readonly turn: number
+  /** The journal entry, if anything was taken back. */
+  readonly id?: number | undefined
   readonly diff: DiffCard
   readonly shellFiles: readonly string[]
 }
@@ -84,9 +110,15 @@ export interface BackstoryCard extends Pick<Story, 'path' | 'totalLines' | 'comm
   readonly logged: readonly Origin[]
 }
 
-export type Card = ReadCard | SearchCard | DiffCard | BackstoryCard | UndoCard | ChangesCard
+export type Card = ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
 
-export type Meta = Card & { readonly linework: 1; readonly notes?: readonly string[] }
+/** A file of a patch that was passed over. */
+export interface Skipped {
+  readonly path: string
+  readonly reason: string
+}
+
+export type Meta = Card & { readonly linework: 1; readonly notes?: readonly string[]; readonly skipped?: readonly Skipped[] }
 
 /** A command can answer with text alone, so its card rides on the last line, between these. */
 export type CardOpening = '\n<!-- linework '

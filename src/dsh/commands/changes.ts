@@ -1,5 +1,4 @@
 /** `/changes`: what each turn of the session changed. */
-import { requestOfEntry } from '../../backstory/origins.ts'
 import { pastEntry, type PastFile } from '../../journal/history.ts'
 import { pastDiff } from '../../journal/past-diff.ts'
 import { entriesOfTurn, standingEntries } from '../../journal/turns.ts'
@@ -11,7 +10,7 @@ import { composeRuns } from '../../text/mapping.ts'
 import { clip, count } from '../../text/words.ts'
 import { withCard } from '../cards/meta.ts'
 import type { ChangedFile, TurnChanges } from '../cards/types.ts'
-import { changedTurns, shellFilesOf } from './turns.ts'
+import { changedTurns, promptOf, shellFilesOf } from './turns.ts'
 
 const MOST_TURNS = 30
 const MOST_FILES = 50
@@ -42,7 +41,7 @@ async function changesOfTurn(desk: Desk, turn: number): Promise<TurnChanges> {
   const stories = netChanges(entries.map(({ id }) => pastEntry(call.store, id)!.files))
   const files: ChangedFile[] = []
   for (const steps of stories.slice(0, MOST_FILES)) files.push(await summarize(desk, steps))
-  const prompt = entries[0] && requestOfEntry(call, entries[0].id).prompt
+  const prompt = promptOf(call, turn)
   return {
     turn,
     ...(prompt && { prompt: clip(prompt.replace(/\s+/g, ' '), LONGEST_PROMPT) }),

@@ -1,3 +1,4 @@
+import { loadOrigin } from '../../backstory/origins.ts'
 import { displayPath } from '../../files/paths.ts'
 import { turnsOf } from '../../journal/turns.ts'
 import type { Call } from '../../session/call.ts'
@@ -12,4 +13,11 @@ export function changedTurns({ store, session }: Call): number[] {
 export function shellFilesOf({ store, session, root }: Call, turn: number): string[] {
   const rows = store.all<{ path: string }>('SELECT path FROM shell_changes WHERE session = ? AND turn = ? ORDER BY path', session.id, turn)
   return rows.map((row) => displayPath(root, row.path))
+}
+
+/** Redacted, as it was recorded with the turn's last change. */
+export function promptOf(call: Call, turn: number): string | undefined {
+  const sql = 'SELECT id FROM origins WHERE coalesce(lead_session, session) = ? AND coalesce(lead_turn, turn) = ? ORDER BY id DESC LIMIT 1'
+  const origin = call.store.get<{ id: number }>(sql, call.session.id, turn)
+  return origin && loadOrigin(call, origin.id)?.prompt
 }

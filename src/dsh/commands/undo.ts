@@ -23,9 +23,9 @@ export async function undoTurn(call: Call, input: string): Promise<string> {
   const lines = [
     written ? `Took back turn ${turn}, as change #${written.id}.` : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
     ...(written?.files.length ? [renderChangeReport(written, call.settings)] : []),
-    ...(shellFiles.length > 0 ? [`Left as they are, because the shell changed them: ${shellFiles.join(', ')}`] : []),
+    ...(shellFiles.length > 0 ? [`What the shell changed is left as it is: ${shellFiles.join(', ')}`] : []),
   ]
-  return withCard(lines.join('\n'), { card: 'undo', turn, diff: await diffCard(call, plan, true), shellFiles }, call.notes)
+  return withCard(lines.join('\n'), { card: 'undo', turn, id: written?.id, diff: await diffCard(call, plan, true), shellFiles }, call.notes)
 }
 
 /** Passes over turns that are undone already, but not over one whose only changes were the shell's: that one is what the user means. */
