@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { HostCalls } from './calls.ts'
-import { registerTurnCommands } from './commands/register.ts'
+import { registerCommands } from './commands/register.ts'
 import { isFork, type Agent, type Context } from './host.ts'
 import { Installer } from './installer.ts'
 import { watchSettings } from './settings.ts'
@@ -15,7 +15,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   const calls = new HostCalls(ctx, settings)
   installer = new Installer(ctx, calls, settings)
   installer.refresh()
-  registerTurnCommands(ctx, calls)
+  registerCommands(ctx, calls)
   watchShell(ctx, calls, settings)
 
   // Synchronous, because not every host awaits it before the first request.

@@ -91,8 +91,9 @@ function CommitRecord({ commit }: { commit: Commit }) {
 function OriginRecord({ origin }: { origin: Origin }) {
   const words = useWords()
   const { story } = words
+  const { tool, lead, inferred, date, session } = origin
   return (
-    <Record heading={nameOf(origin, words)} facts={[origin.tool, origin.lead && story.subagent, origin.inferred && story.inferred, origin.date.slice(0, 10), origin.session.replace(UUID_TAIL, '')]}>
+    <Record heading={nameOf(origin, words)} facts={[tool, lead && story.subagent, inferred && story.inferred, date.slice(0, 10), session.replace(UUID_TAIL, '')]}>
       {(['earlier', 'prompt', 'brief'] as const).map((field) => origin[field] && <p key={field}><span className="lw-quiet">{story[field]}</span> {origin[field]}</p>)}
     </Record>
   )

@@ -1,10 +1,10 @@
-/** The slash commands that act on a session's turns. Their code is loaded when one is first used. */
+/** The slash commands. Their code is loaded when one is first used. */
 import { explainError, LineworkError } from '../../errors.ts'
 import type { Call } from '../../session/call.ts'
 import type { HostCalls } from '../calls.ts'
 import type { Agent, Context } from '../host.ts'
 
-export function registerTurnCommands(ctx: Context, calls: HostCalls): void {
+export function registerCommands(ctx: Context, calls: HostCalls): void {
   const handlerOf = (name: string, run: (call: Call, input: string, agent: Agent) => Promise<string>, verdict = '') =>
     async ({ agent, rawInput, signal }: { agent: Agent; rawInput: string; signal: AbortSignal }) => {
       let call: Call | undefined
