@@ -55,10 +55,11 @@ export async function run(repositories) {
   const root = join(base, 'project')
   const file = join(root, 'file')
   mkdirSync(root)
+  // Each says whether it accepted the patch. "Already applied" is a refusal, unless the file is indeed the merged one.
   const appliers = {
-    Linework: async (patch) => {
+    Linework: async (patch, isMerged) => {
       const report = await applyPatchText(patch, { root, stateDir: join(base, 'state') })
-      return report.ok ? report.skipped.length === 0 : report.conflicts[0].code === 'ALREADY_APPLIED'
+      return report.ok ? report.skipped.length === 0 : isMerged && report.conflicts[0].code === 'ALREADY_APPLIED'
     },
     'git apply': (patch) => tryGit(root, ['apply', '--whitespace=nowarn'], patch).status === 0,
   }
@@ -68,7 +69,7 @@ export async function run(repositories) {
     for (const { patch, target, merged } of casesOf(repository)) {
       for (const tally of tallies) {
         writeFileSync(file, target)
-        tally[!(await appliers[tally.name](patch)) ? 'refused' : readFileSync(file).equals(merged) ? 'right' : 'wrong']++
+        tally[!(await appliers[tally.name](patch, target.equals(merged))) ? 'refused' : readFileSync(file).equals(merged) ? 'right' : 'wrong']++
         writeFileSync(file, merged)
         await appliers[tally.name](patch)
         if (!readFileSync(file).equals(merged)) tally.twice++

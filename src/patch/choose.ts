@@ -90,6 +90,7 @@ function weigh(old: readonly Candidate[], result: readonly Candidate[], sides: S
 
 /** The same lines can be read as before the hunk or as after it. The reading that accounts for more of them is the likelier. */
 function chooseReading(toApply: Candidate, done: Candidate, hunk: PatchHunk, sides: Sides): Candidate | undefined {
+  if (toApply.misses > 0 && done.misses > 0) return undefined
   const advantage = done.cost - toApply.cost
   const lead = sizeOf(toApply) - sizeOf(done) + advantage
   const likelier = lead > 0 ? toApply : lead < 0 ? done : undefined

@@ -6,7 +6,7 @@ import { clip, count, lineLabel } from '../text/words.ts'
 import { linesOf, sideOf } from './locate.ts'
 import { toText } from './model.ts'
 import type { Placement } from './place.ts'
-import type { Sheet } from './sheet.ts'
+import { loosen, type Sheet } from './sheet.ts'
 
 const MOST_ROWS = 30
 const LONGEST_ROW = 300
@@ -59,6 +59,7 @@ export function hunkConflict(path: string, sheet: Sheet, { hunk, number, verdict
     : verdict.kind === 'overlap' ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
     : 'hint' in verdict ? ['PATCH_CONFLICT', `is to go under "${clip(toText(verdict.hint!), 80)}", which is not in the file. Quote a line that is`]
     : expected.length === 0 ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
+    : expected.every((line, index) => sheet.loose[places[0]!.from + index] === loosen(line)) ? ['PATCH_CONFLICT', 'differs from the file in blanks or look-alike characters. Quote its lines exactly']
     : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
   const shown = (lines: readonly string[]) => lines.map((line) => clip(toText(line.slice(0, 4 * LONGEST_ROW)), LONGEST_ROW))
   return {

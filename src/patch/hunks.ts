@@ -88,7 +88,8 @@ function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined):
       closed.old ||= last[0] !== '+'
       closed.new ||= last[0] !== '-'
       reader.at++
-    } else if (line[0] === ' ' || line[0] === '+') takeRow()
+    } else if (lacks(0, 0) && unpadded(line) === '' && !/^[-+ ]/.test(isFileHeader(reader, 1) ? '' : (reader.peek(1) ?? ''))) reader.at++
+    else if (line[0] === ' ' || line[0] === '+') takeRow()
     else if (line[0] !== '-') break
     else if (line === MAIL_SIGNATURE && !lacks(1, 0) && (lacks(0, 0) ? !/^[-+@]/.test(reader.peek(1) ?? '') : /^\d/.test(reader.peek(1) ?? ''))) break
     else if (isFileHeader(reader) && (lacks(0, 0) || (reader.peek(2)?.startsWith('@@') && !(lacks(1, 1) && (rules.isGit || rows.every((row) => row[0] !== ' ')))))) break

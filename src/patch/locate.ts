@@ -65,8 +65,8 @@ export function fitAt(sheet: Sheet, side: Side, from: number, fuzz: number): Fit
   if (!above || !below) return undefined
   const misses = above.misses + below.misses
   if (misses > 0 && ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(isTelling)) return undefined
-  // An insertion has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
-  if (side.core.length === 0 && (above.isParted || below.isParted)) return undefined
+  // An insertion, or the removal of a blank, has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
+  if ((above.isParted || below.isParted) && !side.core.some((line) => isTelling(line.text))) return undefined
   return { from, to, misses, loose: loose + above.loose + below.loose, isSnug: above.isSnug && below.isSnug }
 }
 

@@ -51,11 +51,7 @@ export function placeHunks(sheet: Sheet, hunks: readonly PatchHunk[], options: P
     const between = next ? { ...search, window: { from: search.window.from, to: fitOf(next)!.from }, shifts: [...search.shifts, shiftOf(next) ?? 0] } : search
     const isUnsure = placement.verdict.kind === 'ambiguous' || !search.shifts.includes(shiftOf(placement) ?? search.shifts[0]!)
     const retried = isUnsure && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
-    // Where its context differs or is lacking, a part of the hunk may be there already.
-    const { rows } = retried.hunk
-    const isFuzzy = retried.verdict.kind === 'apply' && (retried.verdict.fit.misses > 0 || rows[0]![0] !== ' ' || rows.at(-1)![0] !== ' ')
-    const split = options.fuzz > 0 && (isFuzzy || retried.verdict.kind === 'missing') ? placeInParts(retried, between) : undefined
-    const parts = split && (!isFuzzy || split.some((part) => part.verdict.kind === 'already')) ? split : [retried]
+    const parts = options.fuzz > 0 ? reconsiderInParts(retried, between) : [retried]
     search = following(search, parts.at(-1)!)
     return parts
   })
@@ -89,11 +85,23 @@ function pastContext(search: Search, hunk: PatchHunk): Search {
   return verdict.kind === 'apply' ? { ...search, window: { ...search.window, from: verdict.fit.from } } : search
 }
 
+/** For a hunk that does not fit whole, and for one whose context differs or is lacking, since a part of that may be there already. */
+function reconsiderInParts(placement: Placement, search: Search): Placement[] {
+  const { hunk: { rows }, verdict } = placement
+  const isFuzzy = verdict.kind === 'apply' && (verdict.fit.misses > 0 || rows[0]![0] !== ' ' || rows.at(-1)![0] !== ' ')
+  if (!isFuzzy && verdict.kind !== 'missing') return [placement]
+  const { parts, isComplete } = placeInParts(placement, search)
+  if (verdict.kind === 'missing') return isComplete ? parts : [placement]
+  const done = parts.find((part) => part.verdict.kind === 'already')
+  if (!done) return [placement]
+  return isComplete ? parts : [{ ...placement, verdict: { kind: 'ambiguous', places: [fitOf(placement)!, fitOf(done)!] } }]
+}
+
 /**
  * A diff joins changes that lie close together into one hunk. Where the lines between them have changed, each is placed as
  * a hunk of its own, with those lines as the context at its ends. The lines right beside each change must then match.
  */
-function placeInParts({ hunk, number }: Placement, outer: Search): Placement[] | undefined {
+function placeInParts({ hunk, number }: Placement, outer: Search): { parts: Placement[]; isComplete: boolean } {
   const { rows } = hunk
   const blocks: { from: number; to: number; oldIndex: number }[] = []
   let oldIndex = 0
@@ -102,7 +110,7 @@ function placeInParts({ hunk, number }: Placement, outer: Search): Placement[] |
     else if (row[0] !== ' ') blocks.push({ from: index, to: index + 1, oldIndex })
     if (row[0] !== '+') oldIndex++
   }
-  if (blocks.length < 2 || hunk.oldStart === undefined) return undefined
+  if (blocks.length < 2 || hunk.oldStart === undefined) return { parts: [], isComplete: false }
 
   const reach = Math.max(blocks[0]!.from, rows.length - blocks.at(-1)!.to)
   const parts: Placement[] = []
@@ -112,11 +120,11 @@ function placeInParts({ hunk, number }: Placement, outer: Search): Placement[] |
     const to = Math.min(block.to + reach, blocks[index + 1]?.from ?? rows.length)
     const part = { patchLine: hunk.patchLine, oldStart: hunk.oldStart + block.oldIndex - (block.from - from), isPart: true, rows: rows.slice(from, to) }
     const verdict = choosePlace(part, search)
-    if (!('fit' in verdict) || !verdict.fit.isSnug || verdict.fit.from < search.window.from || verdict.fit.to > outer.window.to) return undefined
+    if (!('fit' in verdict) || !verdict.fit.isSnug || verdict.fit.from < search.window.from || verdict.fit.to > outer.window.to) continue
     parts.push({ hunk: part, number, verdict })
     search = { ...following(search, parts.at(-1)!), window: { from: verdict.fit.to, to: outer.window.to } }
   }
-  return parts
+  return { parts, isComplete: parts.length === blocks.length }
 }
 
 /** Also puts them in the file's order, which a model does not always keep. */

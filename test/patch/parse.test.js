@@ -50,7 +50,7 @@ test('a row that lost its sign does not drop the rows after it', () => {
 
 test('prose, fences and a heredoc are unwrapped; a fence inside a hunk is content', () => {
   const patch = diffOf('f', '@@ -1,2 +1,2 @@', ' ```', '-```js', '+```ts')
-  const wrappings = [`Here:\n\n\`\`\`diff\n${patch}\`\`\`\n- one\n+ two\n`, `git apply <<'EOF'\n${patch}EOF\n`, `${patch}\nThis does:\n- one thing\n`, `${patch}\n- one\n- two\n`, `\ufeff${patch}`]
+  const wrappings = [`Here:\n\n\`\`\`diff\n${patch}\`\`\`\n- one\n+ two\n`, `git apply <<'EOF'\n${patch}EOF\n`, `${patch}\nThis does:\n- one thing\n`, `${patch}\n- one\n- two\n`, `\ufeff${patch}`, `${patch}   \n`]
   for (const wrapped of [...wrappings, Buffer.from(`\ufeff${patch.replaceAll('\n', '\r\n')}`, 'utf16le')]) {
     for (const options of [{}, recount]) assert.deepEqual(rowsOf(wrapped, options), [[' ```', '-```js', '+```ts']])
   }

@@ -51,6 +51,7 @@ cases({
   'a bracket is not taken for one that is already there': ['a }', ['@@', ' a', '+}'], 'AMBIGUOUS_MATCH'],
   'an exact place above the last hunk beats a fuzzy one below it': ['a old b x c old d', ['@@', '-x', '+X', '@@', ' a', '-old', '+new', ' b'], 'a new b X c old d', { again: 'AMBIGUOUS_MATCH' }],
   'the hunk after tells which twin is meant': ['x a old b y y y a old b c d', ['@@ -1,3 +1,3 @@', ' a', '-old', '+new', ' b', '@@ -4,2 +4,2 @@', ' c', '-d', '+D'], 'x a old b y y y a new b c D'],
+  'a hunk that fits no better before than after is refused': ['x b c new b c d e f', ['@@ -1,6 +1,9 @@', ' a', ' b', ' c', '+new', '+b', '+c', ' d', ' e', ' f'], 'AMBIGUOUS_MATCH'],
   'hunks may come out of order': ['a b c d e', ['@@', ' d', '-e', '+E', '@@', '-a', '+A', ' b'], 'A b c d E'],
   'hunks that change the same line are refused': ['a b c', ['@@', '-b', '+x', '@@', '-b', '+y'], 'OVERLAP'],
   'changes in one hunk are placed apart when the lines between them have changed': [
@@ -115,6 +116,11 @@ test('a report lists every failing hunk of every file, with expected and actual 
   assert.deepEqual(conflicts.map(({ path, hunk: number, patchLine }) => [path, number, patchLine]), [['f', 1, 3], ['f', 3, 11], ['g', 1, 17]])
   assert.deepEqual([conflicts[1].expected, conflicts[1].actual], [['line 20', 'nor'], [{ line: 20, lines: ['line 20', 'line 21'] }]])
   assert.deepEqual(conflicts[2].actual.map((place) => place.line), [1, 8])
+})
+
+test('a conflict that cannot be seen names its cause', async (context) => {
+  const folder = await patchScratch(context, { f: 'a\nold \n' })
+  assert.match((await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', ' a', '-old', '+new'))).conflicts[0].message, /differs from the file in blanks/)
 })
 
 test('thousands of displaced hunks are placed without a search for each', async (context) => {
