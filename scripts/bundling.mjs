@@ -50,7 +50,9 @@ export function licences(inputs) {
 export const oneChunkFor = (core) => ({
   name: 'one-core-chunk',
   setup(build) {
-    build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => (kind === 'dynamic-import' ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' } : undefined))
+    build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' } : undefined,
+    )
     build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
       contents: [...core.map((file) => `import './${file}'`), `export * from './${path.replaceAll('\\', '/')}'`].join('\n'),
       resolveDir: root,

@@ -44,7 +44,8 @@ async function commandLine() {
     '`log`': command('log'),
   }, { rounds: 21 })
   const bare = times['bare Node']
-  printTable('A whole CLI process on a file of 200 lines', ['command', 'time', 'over bare Node', 'ratio'], Object.entries(times).map(([name, time]) => [name, time, time - bare, time / bare]))
+  const rows = Object.entries(times).map(([name, time]) => [name, time, time - bare, time / bare])
+  printTable('A whole CLI process on a file of 200 lines', ['command', 'time', 'over bare Node', 'ratio'], rows)
 }
 
 async function overMcp() {
@@ -65,7 +66,8 @@ async function overMcp() {
   const connections = []
   const { start } = await sideBySide({ start: () => async () => connections.push(await connectMcp(served)) }, { rounds: 5, warmUps: 1 })
   await Promise.all(connections.map((connection) => connection.close()))
-  printTable("A call through the SDK's client, beside the library", ['call', 'library', 'MCP', 'added'], [...rows, ['floor: a ping', '', ping, ''], ['starting the server', '', start, '']])
+  rows.push(['floor: a ping', '', ping, ''], ['starting the server', '', start, ''])
+  printTable("A call through the SDK's client, beside the library", ['call', 'library', 'MCP', 'added'], rows)
 }
 
 async function pluginLoad() {

@@ -19,7 +19,8 @@ export async function run(words: string[]): Promise<number> {
 
   const ok = checks.every((check) => check.status !== 'fail')
   const width = Math.max(...checks.map((check) => check.name.length))
+  const rows = checks.map(({ name, status, detail }) => [paint(STATUS_STYLES[status], status.padEnd(4)), `  ${name.padEnd(width)}  `, oneLine(detail)])
   if (values.json) printJson({ ok, root, checks })
-  else print(process.stdout, lines(checks.map(({ name, status, detail }) => [paint(STATUS_STYLES[status], status.padEnd(4)), `  ${name.padEnd(width)}  `, oneLine(detail)])))
+  else print(process.stdout, lines(rows))
   return ok ? EXIT.done : EXIT.refused
 }

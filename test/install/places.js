@@ -7,8 +7,9 @@ import { promisify } from 'node:util'
 import { temporaryFolder } from '../../harness/driver/home.js'
 
 const root = join(import.meta.dirname, '..', '..')
-/** Without what the npm script and the test runner have set for this project. */
-const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST|LINEWORK_|GIT_)/.test(name)))
+/** What the npm script and the test runner have set for this project. */
+const NOT_INHERITED = /^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST|LINEWORK_|GIT_)/
+const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)))
 
 /** Gives `{ stdout, stderr }`, or throws with both. */
 export function run(program, words, cwd, env = {}) {

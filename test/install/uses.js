@@ -11,7 +11,10 @@ import { npm, run } from './places.js'
 const SOURCE = 'def greet():\n    return "hello"\n'
 const installed = (project, ...parts) => join(project, 'node_modules', 'dsh-linework', ...parts)
 
-export const binsOf = (project) => Object.entries(JSON.parse(readFileSync(installed(project, 'package.json'), 'utf8')).bin).map(([name, file]) => [name, installed(project, file)])
+export function binsOf(project) {
+  const { bin } = JSON.parse(readFileSync(installed(project, 'package.json'), 'utf8'))
+  return Object.entries(bin).map(([name, file]) => [name, installed(project, file)])
+}
 
 /** Through the links that npm made, or on another `node`. */
 export async function useBins(project, node) {
