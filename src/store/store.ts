@@ -39,16 +39,16 @@ export class Store {
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#prepare(sql).get(...values) as Row | undefined
+    return this.#prepare(sql).get(...bound(sql, values)) as Row | undefined
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[]
+    return this.#prepare(sql).all(...bound(sql, values)) as Row[]
   }
 
   /** Returns the id of the last row inserted. */
   run(sql: string, ...values: SQLInputValue[]): number {
-    return Number(this.#prepare(sql).run(...values).lastInsertRowid)
+    return Number(this.#prepare(sql).run(...bound(sql, values)).lastInsertRowid)
   }
 
   exec(sql: string): void {
@@ -158,4 +158,9 @@ export class Store {
     this.#connection?.database.close()
     this.#connection = undefined
   }
+}
+
+/** Node 22 takes `?1` for a name, and fails to bind it by position. */
+function bound(sql: string, values: SQLInputValue[]): SQLInputValue[] {
+  return sql.includes('?1') ? [Object.fromEntries(values.map((value, index) => [`?${index + 1}`, value])) as never] : values
 }

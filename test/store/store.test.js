@@ -97,3 +97,9 @@ test('past the size bound, the oldest undo bodies go first', async (context) => 
   await project.ok('undo_last_edit')
   await project.refused('UNDO_EXPIRED', 'undo_last_edit')
 })
+
+test('binds numbered parameters', async (context) => {
+  const store = new Store((await scratch(context, {})).stateDir)
+  const row = await store.exclusive(async () => store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null), assert.fail).finally(() => store.close())
+  assert.deepEqual({ ...row }, { second: null, first: 1, again: null })
+})
