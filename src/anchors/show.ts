@@ -1,4 +1,6 @@
 import type { FileSnapshot } from '../files/port.ts'
+import type { FileChange } from '../journal/plan.ts'
+import type { Revision } from '../text/builder.ts'
 import type { Document } from '../text/document.ts'
 import type { LineRange } from '../text/mapping.ts'
 import { clip } from '../text/words.ts'
@@ -14,6 +16,11 @@ export interface SeenFile {
   readonly snapshot: FileSnapshot
   readonly document: Document
   readonly view: View
+}
+
+/** The change that gives an open file new text. */
+export function revise({ path, snapshot, document }: SeenFile, { content, kept }: Revision): FileChange {
+  return { path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept, encoding: document.encoding }
 }
 
 export const LONGEST_ROW = 2000

@@ -2,6 +2,7 @@
 import type { FsErrorCode } from '@deepseek-ai/dsh-fs'
 import type { ToolCallView, ToolDefinition } from '@deepseek-ai/dsh-tools'
 import { explainError, LineworkError } from '../errors.ts'
+import type { CallOptions } from '../session/call.ts'
 import { plainSchema } from '../tools/json-schema.ts'
 import { refuse, renderValue, runTool } from '../tools/run.ts'
 import { mayWrite, type Tool } from '../tools/tool.ts'
@@ -10,8 +11,6 @@ import { metaOf, withDiff } from './cards/meta.ts'
 import { FsError } from './packages.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
-
-const MAY_ONLY_READ = 'This agent may not change files. Use an operation that only reads.'
 
 /** Without `canWrite`, the calls that could change a file are refused. */
 export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSettings, isSandboxed: boolean, canWrite = true): ToolDefinition {
@@ -36,9 +35,8 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
       const { sandbox_permissions, justification, ...own } = (isObject ? given : {}) as Record<string, unknown>
       const writes = mayWrite(tool, given)
       const escalation = writes ? { sandbox_permissions, justification } : {}
-      const admitted = writes && !canWrite ? Promise.reject(new LineworkError('VETOED', MAY_ONLY_READ)) : calls.optionsFor(exec, escalation)
-      const result = await admitted.then(
-        (options) => withDiff(exec.arguments, options, (watched) => runTool(tool, isObject ? own : given, watched)),
+      const result = await calls.optionsFor(exec, canWrite ? escalation : {}).then(
+        (options) => withDiff(exec.arguments, canWrite ? options : withoutWrites(options), (watched) => runTool(tool, isObject ? own : given, watched)),
         (error: unknown) => refuse(writes ? tool : undefined, explainError(error)),
       )
       if (result.ok) return result.value
@@ -46,6 +44,12 @@ export function toDefinition(tool: Tool, calls: HostCalls, settings: LiveSetting
       throw new FsError(result.text, result.code === 'SANDBOX_DENIED' ? 'FS_SANDBOX_DENIED' : (result.code as FsErrorCode))
     },
   }
+}
+
+/** The rule sits where every write passes, so it holds however the arguments are spelled. */
+function withoutWrites(options: CallOptions): CallOptions {
+  const denial = () => new LineworkError('VETOED', 'This agent may not change files. Use an operation that only reads.')
+  return { ...options, access: { ...options.access, denial } }
 }
 
 /** With the kind `edit`, the host lists the file among those that the turn produced. */

@@ -1,5 +1,5 @@
 /** Turns the items of an `edit` call into a plan over one or more files. */
-import type { SeenFile } from '../anchors/show.ts'
+import { revise, type SeenFile } from '../anchors/show.ts'
 import { refusal, resolvePlace, resolveRange, type AnchorContext } from '../anchors/verify.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
 import type { FileChange, Plan } from '../journal/plan.ts'
@@ -39,10 +39,10 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
   if (problems.length > 0) throw combineErrors(problems)
 
   const changes: FileChange[] = []
-  for (const [{ path, snapshot, document }, draft] of planner.drafts) {
-    const { content, kept, slips } = draft.finish()
-    if (content.equals(snapshot.content)) continue
-    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept, encoding: document.encoding })
+  for (const [file, draft] of planner.drafts) {
+    const { slips, ...revision } = draft.finish()
+    if (revision.content.equals(file.snapshot.content)) continue
+    changes.push(revise(file, revision))
     slips.slice(0, 5).forEach((slip) => context.note(slip))
   }
   return { plan: { changes }, files: [...planner.drafts.keys()] }

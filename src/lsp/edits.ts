@@ -1,6 +1,6 @@
 /** Asks a server for edits, and checks them against the text that it was given. Nothing here writes. */
 import type * as protocol from 'vscode-languageserver-protocol'
-import type { SeenFile } from '../anchors/show.ts'
+import { revise, type SeenFile } from '../anchors/show.ts'
 import { indentUnit } from '../edit/indent.ts'
 import { LineworkError } from '../errors.ts'
 import { realPath } from '../files/paths.ts'
@@ -85,8 +85,8 @@ export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileCh
   if (!file.document.content.equals(document.content) || file.document.encoding !== document.encoding) {
     throw new LineworkError('FILE_CHANGED', `${file.document.name} changed while the server was working. Try again.`)
   }
-  const { content, kept } = applySplices(document, spansToSplices(document, spans))
-  return content.equals(document.content) ? undefined : { path: file.path, before: file.snapshot, after: { kind: 'file', mode: file.snapshot.mode, content }, kept }
+  const revision = applySplices(document, spansToSplices(document, spans))
+  return revision.content.equals(document.content) ? undefined : revise(file, revision)
 }
 
 /** Of the files that held the name, those in which the edits leave it. */

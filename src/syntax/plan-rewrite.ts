@@ -1,5 +1,5 @@
 /** Turns the rewrite of a pattern's matches into one plan. */
-import type { SeenFile } from '../anchors/show.ts'
+import { revise, type SeenFile } from '../anchors/show.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
 import type { FileChange, Plan } from '../journal/plan.ts'
 import { hunksOf, invertRuns, positionAfter } from '../text/mapping.ts'
@@ -27,15 +27,16 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
   const problems: LineworkError[] = []
   const remainders: (Remainder & { path: string; name: string })[] = []
   let matchCount = 0
-  for (const { path, snapshot, document } of files) {
+  for (const file of files) {
+    const { path, document } = file
     const { language, text } = sourceOf(document, query.language)
     const result = await runJob('rewriteText', { pattern: query.pattern, rewrite, language, text }, { timeoutMs: LONGEST_FILE_JOB_MS, signal: query.signal })
     matchCount += result.matchCount
     const positionOf = positionFinder(text)
     const spans = result.replacements.map((each) => ({ start: positionOf(each.start), end: positionOf(each.end), text: each.text }))
     const { content, kept } = applySplices(document, spansToSplices(document, spans))
-    if (content.equals(snapshot.content)) continue
-    changes.push({ path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept })
+    if (content.equals(document.content)) continue
+    changes.push(revise(file, { content, kept }))
     for (const remainder of result.remainders) remainders.push({ ...remainder, path, name: document.name })
 
     const revised = document.withContent(content)

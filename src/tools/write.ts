@@ -1,4 +1,5 @@
 import * as v from 'valibot'
+import { revise } from '../anchors/show.ts'
 import { planOverwrite, utf8Content } from '../edit/plan-write.ts'
 import { newFileMode } from '../files/port.ts'
 import { atDesk } from '../session/at-desk.ts'
@@ -39,8 +40,8 @@ export const write = defineTool({
       const { content, kept } = planOverwrite(desk, file, text, exact)
       const isIdle = content.equals(file.snapshot.content)
       if (isIdle) countIdleCall(file, parameters)
-      const after = { kind: 'file', mode: file.snapshot.mode, content } as const
-      const report = await commitPlan(desk, { changes: isIdle ? [] : [{ path, before, after, kept, encoding: exact ? undefined : file.document.encoding }] })
+      const change = { ...revise(file, { content, kept }), ...(exact && { encoding: 'utf-8' }) }
+      const report = await commitPlan(desk, { changes: isIdle ? [] : [change] })
       file.view.credit({ from: 0, to: content.lineCount }, 'session')
       file.view.wasRead = true
       return report
