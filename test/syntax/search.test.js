@@ -19,7 +19,7 @@ test('finds a match in each language, by the name of the file', async (context) 
 test('finds what the ast-grep command finds in real code', async (context) => {
   const project = await scratch(context)
   cpSync(join(import.meta.dirname, '..', '..', 'src', 'text'), project.root, { recursive: true })
-  for (const pattern of ['$A.push($B)', 'throw new $E($$$A)', 'Math.min($A, $B)', 'for (const $A of $B) $C']) {
+  for (const pattern of ['$A.push($B)', 'throw new $E($$$A)', 'Math.min($A, $B)', '$A ?? $B', 'for (const $A of $B) $C']) {
     const expected = commandMatches(project.root, { pattern, language: 'typescript' })
     assert.ok(expected.length > 0)
     assert.deepEqual(placesIn(await project.ok('ast_grep', { pattern })).toSorted(), expected)

@@ -18,10 +18,13 @@ export interface Pattern {
   readonly goal: Goal
   /** Some node has text that belongs to none of its children. */
   readonly hasOwnText: boolean
+  /** Such as `===`. A text that lacks one of them holds no match. */
+  readonly operators: readonly string[]
 }
 
 const HINT = 'A pattern is one whole expression, statement or declaration, with every bracket closed: `f($$$ARGS)`, `if ($C) { $$$BODY }`, `def $F($$$): $$$`.'
 const JSON_KIND = /^(?:object|array|pair|string|string_fragment|escape_sequence|number|unary_expression|true|false|null|comment|[-"{}[\]:,])$/
+const OPERATOR = /^[-+*/%&|^!?=<>.:]{2,}$/
 const DEEPEST_PATTERN = 100
 
 /** Reads a pattern once for each language that it is needed in. */
@@ -89,7 +92,9 @@ function readPattern(language: Language, source: string): Pattern | string {
     const rule = { pattern: context === ALONE ? text : { context: opening + text + closing, selector } }
     // In JSON a minus sign is part of its number.
     const config = { rule: language === 'json' ? { ...rule, not: { inside: { kind: 'unary_expression' } } } : rule }
-    const pattern = { config, goal, hasOwnText: goalsIn(goal).some((each) => 'hasOwnText' in each) }
+    const leaves = goalsIn(goal).filter((each) => each.type === 'leaf')
+    const operators = leaves.filter((leaf) => leaf.kind === leaf.text && OPERATOR.test(leaf.text)).map((leaf) => leaf.text)
+    const pattern = { config, goal, hasOwnText: leaves.some((leaf) => leaf.hasOwnText), operators }
     if (flaws.length === 0) return pattern
     // `let $A = $B` needs no semicolon, but a reading that lacks nothing is better.
     if (context === ALONE || !lastResort) lastResort = pattern

@@ -74,9 +74,12 @@ export async function searchFiles({ pattern, language, paths, words, keep }: Fil
       continue
     }
     const { bytes } = content
-    if (content.bomLength !== 2 && !words.every((word) => bytes.includes(word))) continue
+    const lacks = (tokens: readonly string[]) => content.bomLength !== 2 && !tokens.every((token) => bytes.includes(token))
+    if (lacks(words)) continue
     const fileLanguage = language ?? (languageOf(path) === 'c' ? languageOfText(path, bytes.toString('latin1')) : languageOf(path))!
-    if (!reader.read(fileLanguage)) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
+    const reading = reader.read(fileLanguage)
+    if (reading && lacks(reading.operators)) continue
+    if (!reading) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
     else if (isBinary(content)) result.skipped.set(path, 'binary')
     else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n'))) result.undecoded.push(path)
     else {
