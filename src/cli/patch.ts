@@ -31,7 +31,9 @@ const OPTIONS = {
 export async function run(words: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args: words, allowPositionals: true, options: OPTIONS })
   const [command = '', file, ...extra] = positionals
-  if (!['apply', 'dry-run', 'reverse', 'stat', 'undo'].includes(command)) throw new UsageError(`${command ? `There is no patch command "${command}". ` : ''}Name apply, dry-run, reverse, stat or undo.`)
+  if (!['apply', 'dry-run', 'reverse', 'stat', 'undo'].includes(command)) {
+    throw new UsageError(`${command ? `There is no patch command "${command}". ` : ''}Name apply, dry-run, reverse, stat or undo.`)
+  }
   if (extra.length > 0 || (file === undefined && command !== 'undo')) throw new UsageError('Name one patch file, or - for standard input.')
   if (values.out !== undefined && command !== 'reverse') throw new UsageError('--out goes with reverse only.')
   if (values.reverse && !['apply', 'dry-run'].includes(command)) throw new UsageError('-R goes with apply and dry-run only.')
@@ -39,7 +41,15 @@ export async function run(words: string[]): Promise<number> {
   const fuzz = wholeNumber('--fuzz', values.fuzz)
   if ((fuzz ?? 0) > MOST_FUZZ) throw new UsageError(`--fuzz is at most ${MOST_FUZZ}.`)
   const dryRun = command === 'dry-run' || values['dry-run']
-  const options: ApplyOptions = { root: values.root, dryRun, fuzz, recount: values.recount, strictSha: values['strict-sha'], strip: wholeNumber('-p', values.strip), reverse: values.reverse }
+  const options: ApplyOptions = {
+    root: values.root,
+    dryRun,
+    fuzz,
+    recount: values.recount,
+    strictSha: values['strict-sha'],
+    strip: wholeNumber('-p', values.strip),
+    reverse: values.reverse,
+  }
   const undoFile = values['undo-file'] === undefined ? DEFAULT_UNDO_FILE : resolve(values['undo-file'])
 
   if (command === 'stat') return stat(await readInput(file!), options, values.json)
@@ -47,7 +57,9 @@ export async function run(words: string[]): Promise<number> {
   const patch = command === 'undo' ? undefined : await readInput(file!)
   const report = await interruptible((signal) =>
     withProgress(patch ? 'Patching' : 'Undoing', () =>
-      patch ? applyPatchText(patch, { ...options, signal, undoFile: values['no-undo'] ? undefined : undoFile }) : applyUndo(file === undefined ? undoFile : resolve(file), { ...options, signal }),
+      patch
+        ? applyPatchText(patch, { ...options, signal, undoFile: values['no-undo'] ? undefined : undoFile })
+        : applyUndo(file === undefined ? undoFile : resolve(file), { ...options, signal }),
     ),
   )
   if (values.json) printJson(report)
@@ -92,7 +104,10 @@ async function reverse(patch: Buffer, options: ApplyOptions, out: string | undef
 }
 
 function describe({ ok, files, conflicts, skipped, notes }: PatchReport, verdict: string): Text {
-  if (ok) return lines([paint(skipped.length > 0 ? 'yellow' : 'bold', oneLine(headline(verdict, files.length, skipped))), ...files.map((file) => oneLine(renderFile(file))), ...noteRows(notes)])
+  if (ok) {
+    const first = paint(skipped.length > 0 ? 'yellow' : 'bold', oneLine(headline(verdict, files.length, skipped)))
+    return lines([first, ...files.map((file) => oneLine(renderFile(file))), ...noteRows(notes)])
+  }
   const heading = conflicts[0]?.code === 'INTERRUPTED' ? [] : [paint('red', 'Nothing was written.')]
   return lines([...heading, ...conflicts.flatMap(conflictRows), ...noteRows(notes)])
 }

@@ -50,7 +50,8 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
     const fits = starts ? [...new Set(starts)].flatMap((from) => fitAt(sheet, side, from, fuzz) ?? []) : findFits(sheet, side, fuzz)
     // A removed line that reads otherwise now must not pass for one that is gone.
     const proven = isResult ? fits.filter((fit) => fit.isSnug && linesOf(side).length > 0) : fits
-    const rated = proven.map((fit) => ({ ...fit, cost: costOf(hunk, side, fit, sheet), distance: expected ? Math.min(...expected.map((line) => Math.abs(line - fit.from))) : 0 }))
+    const rated =
+      proven.map((fit) => ({ ...fit, cost: costOf(hunk, side, fit, sheet), distance: expected ? Math.min(...expected.map((line) => Math.abs(line - fit.from))) : 0 }))
     return hintLines ? firstUnder(hintLines, rated) : rated
   }
   const isInWindow = (fit: Fit) => fit.from >= search.window.from && fit.to <= search.window.to
@@ -116,7 +117,8 @@ function chooseBetweenPlaces(toApply: Candidate, done: Candidate, hunk: PatchHun
   return advantage > 0 ? toApply : advantage < 0 ? done : undefined
 }
 
-const isClearlyNearer = (near: Candidate, far: Candidate) => near.distance * Math.min(CLEARLY_FARTHER.most, Math.max(CLEARLY_FARTHER.least, near.distance / 2)) < far.distance
+const isClearlyNearer = (near: Candidate, far: Candidate) =>
+  near.distance * Math.min(CLEARLY_FARTHER.most, Math.max(CLEARLY_FARTHER.least, near.distance / 2)) < far.distance
 
 /** The best place, and any that neither context nor line numbers tell from it. */
 function bestOf(candidates: readonly Candidate[]): Candidate[] {

@@ -51,15 +51,16 @@ export function hunkConflict(path: string, sheet: Sheet, { hunk, number, verdict
   const expected = linesOf(side)
   const stated = { from: hunk.oldStart ?? 0, to: (hunk.oldStart ?? 0) + Math.max(1, expected.length) }
   const found = 'places' in verdict ? verdict.places.slice(0, MOST_PLACES) : []
-  const places: LineRange[] =
-    found.length > 0 ? found.map((place) => widen(place, 3)) : [(searches && !isInPlace(sheet, stated, expected) && nearestLines(sheet.loose, expected.join('\n'))) || stated]
+  const likeliest = () => (searches && !isInPlace(sheet, stated, expected) && nearestLines(sheet.loose, expected.join('\n'))) || stated
+  const places: LineRange[] = found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
+  const looksEqual = expected.every((line, index) => sheet.loose[places[0]!.from + index] === loosen(line))
   const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
   const [code, problem]: [ErrorCode, string] =
     verdict.kind === 'ambiguous' ? ['AMBIGUOUS_MATCH', `fits in more than one way, at lines ${at}. Add context that tells them apart`]
     : verdict.kind === 'overlap' ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
     : 'hint' in verdict ? ['PATCH_CONFLICT', `is to go under "${clip(toText(verdict.hint!), 80)}", which is not in the file. Quote a line that is`]
     : expected.length === 0 ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
-    : expected.every((line, index) => sheet.loose[places[0]!.from + index] === loosen(line)) ? ['PATCH_CONFLICT', 'differs from the file in blanks or look-alike characters. Quote its lines exactly']
+    : looksEqual ? ['PATCH_CONFLICT', 'differs from the file in blanks or look-alike characters. Quote its lines exactly']
     : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
   const shown = (lines: readonly string[]) => lines.map((line) => clip(toText(line.slice(0, 4 * LONGEST_ROW)), LONGEST_ROW))
   return {

@@ -51,7 +51,11 @@ export async function patchContent(file: FilePatch, target: Target, fuzz: number
   if (document && document.encoding !== 'utf-8') {
     const outcome = patchText(file, name, Buffer.from(document.verbatim()), fuzz, () => false)
     if (outcome.kind !== 'patched') return outcome
-    return { ...outcome, encoding: document.encoding, revision: { ...outcome.revision, content: new Content(document.encode(outcome.revision.content.bytes.toString())) } }
+    return {
+      ...outcome,
+      encoding: document.encoding,
+      revision: { ...outcome.revision, content: new Content(document.encode(outcome.revision.content.bytes.toString())) },
+    }
   }
   if (content.bomLength === 2) return { kind: 'skipped', reason: 'a patch that is not UTF-8 for a file that is not valid UTF-16' }
   const mixes: Outcome = { kind: 'skipped', reason: 'not UTF-8, while the added text is: name its encoding in the `encodings` setting' }
@@ -87,9 +91,14 @@ function patchText(file: FilePatch, name: string, bytes: Buffer, fuzz: number, i
     const fresh = new Sheet(sheet.text)
     return { kind: 'failed', conflicts: failures.map((placement, index) => hunkConflict(name, fresh, placement, index < MOST_SEARCHED_CONFLICTS)) }
   }
-  const { text, kept } = rewrite(sheet, placements.flatMap(({ hunk, verdict }) => (verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : [])), isOriginal)
+  const toApply = placements.flatMap(({ hunk, verdict }) => (verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : []))
+  const { text, kept } = rewrite(sheet, toApply, isOriginal)
   const content = new Content(toBytes(mark + text))
-  return { kind: 'patched', revision: { content, kept: whole === BOM || mark + text === BOM ? [] : dropMovedBom(kept, hunks) }, notes: placements.flatMap((placement) => remarkOn(name, placement)) }
+  return {
+    kind: 'patched',
+    revision: { content, kept: whole === BOM || mark + text === BOM ? [] : dropMovedBom(kept, hunks) },
+    notes: placements.flatMap((placement) => remarkOn(name, placement)),
+  }
 }
 
 /** To git a BOM is part of the first line. A patch that does not mention one leaves the file's alone, and one that the file lacks is not added. */
@@ -104,7 +113,9 @@ function settleBom(text: string, hunks: readonly PatchHunk[], isOriginal: () => 
 /** To us a BOM belongs to no line, so a line that carries one to or from the top does not stay the same line. */
 function dropMovedBom(kept: readonly Run[], hunks: readonly PatchHunk[]): readonly Run[] {
   if (!hunks[0]!.rows.some((row) => row.startsWith(` ${BOM}`))) return kept
-  return kept.map((run) => ((run.before === 0) === (run.after === 0) ? run : { before: run.before + 1, after: run.after + 1, count: run.count - 1 })).filter((run) => run.count > 0)
+  return kept
+    .map((run) => ((run.before === 0) === (run.after === 0) ? run : { before: run.before + 1, after: run.after + 1, count: run.count - 1 }))
+    .filter((run) => run.count > 0)
 }
 
 function remarkOn(name: string, placement: Placement): string[] {
@@ -114,7 +125,8 @@ function remarkOn(name: string, placement: Placement): string[] {
   const { from, misses, loose } = verdict.fit
   if (verdict.kind === 'already') return [`${subject} is already there, at line ${from + 1}.`]
   const shift = shiftOf(placement)
-  const remarks = [shift && `offset ${shift > 0 ? '+' : ''}${shift}`, misses && `fuzz: ${count(misses, 'context line')} off`, loose && 'context matched loosely'].filter(Boolean)
+  const remarks =
+    [shift && `offset ${shift > 0 ? '+' : ''}${shift}`, misses && `fuzz: ${count(misses, 'context line')} off`, loose && 'context matched loosely'].filter(Boolean)
   return remarks.length > 0 || hunk.isPart ? [`${subject} applied at line ${from + 1}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}.`] : []
 }
 

@@ -23,7 +23,9 @@ export function readEnvelopes(reader: Reader): FilePatch[] {
   const files: FilePatch[] = []
   while (!reader.isDone) {
     const line = reader.peek()!
-    if (OPERATION.test(line) || /^(?:@@|diff --git )/.test(line)) throw malformed(reader.lineNumber, `${reader.quote()} stands outside "${BEGIN}" and "${END}". Move it between them.`)
+    if (OPERATION.test(line) || /^(?:@@|diff --git )/.test(line)) {
+      throw malformed(reader.lineNumber, `${reader.quote()} stands outside "${BEGIN}" and "${END}". Move it between them.`)
+    }
     reader.adoptEnding()
     reader.at++
     if (!opens(line)) continue
@@ -38,7 +40,9 @@ export function readEnvelopes(reader: Reader): FilePatch[] {
 function readOperation(reader: Reader, commit: number): FilePatch {
   const patchLine = reader.lineNumber
   const [, verb, name] = OPERATION.exec(unpadded(reader.peek())) ?? []
-  if (name === undefined) throw malformed(patchLine, `expected "*** Add File:", "*** Update File:" or "*** Delete File:", or a row with its sign, but found ${reader.quote()}.`)
+  if (name === undefined) {
+    throw malformed(patchLine, `expected "*** Add File:", "*** Update File:" or "*** Delete File:", or a row with its sign, but found ${reader.quote()}.`)
+  }
   reader.at++
   const path = decodeName(name, patchLine)
   const file = { patchLine, commit, oldPath: path, newPath: path }

@@ -54,7 +54,13 @@ function readHunk(reader: Reader, rules: HunkRules): PatchHunk {
   }
   // An empty side names the line before it.
   const indexOf = (start: string, statedCount: number, foundCount: number) => Math.max(0, Number(start) - (statedCount === 0 || foundCount === 0 ? 0 : 1))
-  return { patchLine, oldStart: indexOf(numbers[1]!, stated.old, found.old), newStart: indexOf(numbers[3]!, stated.new, found.new), heading: numbers[5] || undefined, rows }
+  return {
+    patchLine,
+    oldStart: indexOf(numbers[1]!, stated.old, found.old),
+    newStart: indexOf(numbers[3]!, stated.new, found.new),
+    heading: numbers[5] || undefined,
+    rows,
+  }
 }
 
 function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined): { rows: string[]; found: Counts } {
@@ -63,9 +69,13 @@ function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined):
   const found = { old: 0, new: 0 }
   const lacks = (old: number, added: number) => stated !== undefined && stated.old - found.old === old && stated.new - found.new === added
   const closed = { old: false, new: false }
+  /** Removing `-- a` and adding `++ b` as a hunk's last rows looks just like the next file's header. */
+  const endsInLookAlikes = () => lacks(1, 1) && (rules.isGit || rows.every((row) => row[0] !== ' '))
   const takeRow = () => {
     const sign = reader.peek()![0]
-    if ((sign !== '+' && closed.old) || (sign !== '-' && closed.new)) throw malformed(reader.lineNumber, 'a row follows the "No newline" marker that ends its file. Remove one of them.')
+    if ((sign !== '+' && closed.old) || (sign !== '-' && closed.new)) {
+      throw malformed(reader.lineNumber, 'a row follows the "No newline" marker that ends its file. Remove one of them.')
+    }
     if (sign !== '+') found.old++
     if (sign !== '-') found.new++
     rows.push(reader.row())
@@ -75,7 +85,8 @@ function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined):
     if (line === '') {
       const blanks = reader.blanksAhead()
       const next = reader.peek(blanks) ?? ''
-      const goesOn = lacks(0, 0) ? changeFollows(reader, blanks) : /^[-+ \\]/.test(next) && !isFileHeader(reader, blanks) && (stated !== undefined || changeFollows(reader, blanks) || next[0] === ' ')
+      const isRowNext = /^[-+ \\]/.test(next) && !isFileHeader(reader, blanks)
+      const goesOn = changeFollows(reader, blanks) || (isRowNext && !lacks(0, 0) && (stated !== undefined || next[0] === ' '))
       const wanted = stated ? stated.old - found.old : 0
       const context = goesOn ? blanks : wanted > 0 && wanted <= blanks && lacks(wanted, wanted) ? wanted : 0
       for (let taken = 0; taken < context; taken++) takeRow()
@@ -83,7 +94,9 @@ function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined):
     } else if (line[0] === '\\') {
       // The marker's words depend on the locale; its first two characters do not.
       const last = rows.pop()
-      if (!last?.endsWith('\n') || line[1] !== ' ') throw malformed(reader.lineNumber, `${reader.quote()} is neither a row nor the "No newline" marker of one. Start it with a space, - or +.`)
+      if (!last?.endsWith('\n') || line[1] !== ' ') {
+        throw malformed(reader.lineNumber, `${reader.quote()} is neither a row nor the "No newline" marker of one. Start it with a space, - or +.`)
+      }
       rows.push(last.slice(0, -1))
       closed.old ||= last[0] !== '+'
       closed.new ||= last[0] !== '-'
@@ -92,7 +105,7 @@ function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined):
     else if (line[0] === ' ' || line[0] === '+') takeRow()
     else if (line[0] !== '-') break
     else if (line === MAIL_SIGNATURE && !lacks(1, 0) && (lacks(0, 0) ? !/^[-+@]/.test(reader.peek(1) ?? '') : /^\d/.test(reader.peek(1) ?? ''))) break
-    else if (isFileHeader(reader) && (lacks(0, 0) || (reader.peek(2)?.startsWith('@@') && !(lacks(1, 1) && (rules.isGit || rows.every((row) => row[0] !== ' ')))))) break
+    else if (isFileHeader(reader) && (lacks(0, 0) || (reader.peek(2)?.startsWith('@@') && !endsInLookAlikes()))) break
     else takeRow()
   }
   if (rows.length === 0) throw malformed(patchLine, 'the hunk has no rows. Start each of its lines with a space, - or +.')

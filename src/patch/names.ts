@@ -21,7 +21,8 @@ export function decodeName(byteString: string, patchLine: number): string {
 /** The byte string that git would print for a name. */
 export function encodeName(name: string): string {
   const plain = Buffer.from(name).toString('latin1')
-  const escaped = plain.replace(/[^ -~]|["\\]/g, (byte) => `\\${Object.keys(ESCAPES).find((key) => ESCAPES[key] === byte) ?? byte.charCodeAt(0).toString(8).padStart(3, '0')}`)
+  const escaped =
+    plain.replace(/[^ -~]|["\\]/g, (byte) => `\\${Object.keys(ESCAPES).find((key) => ESCAPES[key] === byte) ?? byte.charCodeAt(0).toString(8).padStart(3, '0')}`)
   return escaped === plain ? plain : `"${escaped}"`
 }
 

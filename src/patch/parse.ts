@@ -16,7 +16,8 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
   const format = isEnvelope(reader) ? 'begin-patch' : 'unified'
   const files = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
   if (files.length === 0) {
-    const remedy = text.includes('\x1b[') ? 'It has colour codes: make it with --no-color.' : 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
+    const remedy =
+      text.includes('\x1b[') ? 'It has colour codes: make it with --no-color.' : 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
     throw new LineworkError('PATCH_MALFORMED', `The patch holds no changes. ${remedy}`)
   }
   return { format, files, notes: shorten(reader.notes) }

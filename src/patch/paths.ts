@@ -29,7 +29,9 @@ export class PatchPaths {
   /** The sandbox's own verdict is left to the commit, so that a read-only session can still look. */
   resolve(name: string): string {
     const path = resolve(this.base, name)
-    if (name.includes('\0') || !isInside(this.#root, path)) throw new LineworkError('OUTSIDE_ROOT', `${name} is outside the root ${this.#root}. Use a path inside it, or a wider root.`)
+    if (name.includes('\0') || !isInside(this.#root, path)) {
+      throw new LineworkError('OUTSIDE_ROOT', `${name} is outside the root ${this.#root}. Use a path inside it, or a wider root.`)
+    }
     const denial = this.#access.denial(path)
     if (denial && denial.code !== 'SANDBOX_DENIED') throw denial
     return path

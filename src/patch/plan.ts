@@ -102,7 +102,9 @@ class Planner {
 
   async #add(file: FilePatch): Promise<void> {
     const [from, to] = await this.#pathsOf(file)
-    if (file.binary && !file.binary.forward) return void this.#skipped.push({ path: pathOf(file), reason: 'binary, and the patch has no data for it: make it with git diff --binary' })
+    if (file.binary && !file.binary.forward) {
+      return void this.#skipped.push({ path: pathOf(file), reason: 'binary, and the patch has no data for it: make it with git diff --binary' })
+    }
     if (await this.#followsEarlierMove(file, from, to)) await this.#settle()
     const standing = await this.#tree.get(from)
     const fillsEmptyFile = file.hunks.length === 1 && file.hunks[0]!.oldStart === 0 && file.hunks[0]!.rows.every((row) => row[0] === '+')
@@ -126,8 +128,11 @@ class Planner {
     for (const note of outcome.notes) this.#notes.push(note)
     if (file.action === 'uncopy') return this.#move({ file, leaves: from, requires: { path: to, content: revision.content } })
     if (file.action === 'delete') {
-      const isAccountedFor = file.blind || revision.content.bytes.length === revision.content.bomLength || (file.hunks.length === 0 && hasBlobId(content.bytes, file.oldId))
-      if (!isAccountedFor) throw new LineworkError('PATCH_CONFLICT', `${name} holds lines that the patch does not remove, so it is not deleted. Make the patch again.`)
+      const isAccountedFor =
+        file.blind || revision.content.bytes.length === revision.content.bomLength || (file.hunks.length === 0 && hasBlobId(content.bytes, file.oldId))
+      if (!isAccountedFor) {
+        throw new LineworkError('PATCH_CONFLICT', `${name} holds lines that the patch does not remove, so it is not deleted. Make the patch again.`)
+      }
       return this.#move({ file, leaves: from })
     }
     const origin = file.action === 'copy' ? undefined : source?.origin
@@ -167,7 +172,9 @@ class Planner {
   #checkSource(file: FilePatch, source: TreeFile): void {
     const refuse = (problem: string) => new LineworkError('PATCH_CONFLICT', `${file.oldPath} ${problem}.`)
     const quotesContent = file.hunks.length > 0 || file.binary !== undefined
-    if (source.kind === 'symlink' && file.oldMode !== LINK_MODE && (quotesContent || file.oldMode)) throw refuse('is a symlink, and a patch does not pass through one. Name the file that it points to')
+    if (source.kind === 'symlink' && file.oldMode !== LINK_MODE && (quotesContent || file.oldMode)) {
+      throw refuse('is a symlink, and a patch does not pass through one. Name the file that it points to')
+    }
     if (source.kind === 'file' && file.oldMode === LINK_MODE) throw refuse('is a regular file, but the patch expects a symlink. Make the patch again')
     if (this.#options.strictSha && file.oldId !== undefined && !hasBlobId(source.content.bytes, file.oldId)) {
       throw refuse(`is not the version ${file.oldId} that its index line names. Make the patch again, or turn the strict check off`)
@@ -175,7 +182,8 @@ class Planner {
   }
 
   async #refuseMissing(file: FilePatch, from: string, to: string): Promise<void> {
-    const conflict = this.#refuse(file, 'NOT_FOUND', `${this.#paths.nameOf(from)} does not exist, or is not a file. Check the path, and the folder that the patch starts from.`)
+    const conflict =
+      this.#refuse(file, 'NOT_FOUND', `${this.#paths.nameOf(from)} does not exist, or is not a file. Check the path, and the folder that the patch starts from.`)
     if (file.action === 'delete' || file.action === 'uncopy' || (file.action === 'rename' && (await this.#tree.get(to)))) this.#gone.add(conflict)
   }
 

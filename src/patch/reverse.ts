@@ -18,7 +18,9 @@ export function invertPatch(patch: Patch, recall: (name: string) => FileState | 
     const { patchLine, commit, action, oldPath, newPath, binary } = file
     if (action === 'delete' && file.hunks.length === 0 && !binary && (file.blind || !blobId(Buffer.alloc(0)).startsWith(file.oldId ?? ''))) {
       const state = recall(oldPath)
-      if (!state) throw new LineworkError('UNSUPPORTED', `Patch line ${patchLine}: the patch does not say what ${oldPath} held, so its delete cannot be reversed. Restore it from git.`)
+      if (!state) {
+        throw new LineworkError('UNSUPPORTED', `Patch line ${patchLine}: the patch does not say what ${oldPath} held, so its delete cannot be reversed. Restore it from git.`)
+      }
       return { ...describe({ name: oldPath, state: undefined }, { name: oldPath, state }, []), patchLine, commit }
     }
     const moves = action === 'rename' || action === 'copy' || action === 'uncopy'
@@ -67,7 +69,9 @@ export function describePlan({ changes }: Plan, nameOf: (path: string) => string
     const source = renamedFrom === undefined ? standing : before.get(renamedFrom)
     // Git will not put a folder where a link was renamed away, but will where one was deleted.
     const continues = after !== undefined && source?.kind === after.kind && (renamedFrom === undefined || after.kind === 'file')
-    const ended = [...(renamedFrom !== undefined && standing ? [{ name, state: standing }] : []), ...(source && !continues ? [{ name: nameOf(renamedFrom ?? path), state: source }] : [])]
+    const ended: Version[] = []
+    if (renamedFrom !== undefined && standing) ended.push({ name, state: standing })
+    if (source && !continues) ended.push({ name: nameOf(renamedFrom ?? path), state: source })
     const arrival = after && pair(continues ? { name: nameOf(renamedFrom ?? path), state: source } : absent, { name, state: after }, continues ? kept : [])
     return [...ended.map((version) => pair(version, { name: version.name, state: undefined }, [])), ...(arrival ? [arrival] : [])]
   })

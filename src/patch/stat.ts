@@ -41,9 +41,10 @@ export function statOf(patch: Patch): PatchStat {
 /** One row for the totals, and one for each file. */
 export function renderStat({ files, added, removed }: PatchStat, mostFiles = Infinity): string[] {
   const rows = files.slice(0, mostFiles).map(renderFile)
-  return [`${count(files.length, 'file')}, +${added} -${removed}`, ...rows, ...(files.length > rows.length ? [`(and ${count(files.length - rows.length, 'more file')})`] : [])]
+  if (files.length > mostFiles) rows.push(`(and ${count(files.length - mostFiles, 'more file')})`)
+  return [`${count(files.length, 'file')}, +${added} -${removed}`, ...rows]
 }
 
-export function renderFile({ path, action, from, added, removed, binary }: Omit<FileStat, 'hunks' | 'binary' | 'from'> & { from?: string | undefined; binary?: boolean }): string {
+export function renderFile({ path, action, from, added, removed, binary }: Omit<FileStat, 'hunks' | 'binary'> & { binary?: boolean }): string {
   return `${action} ${from === undefined ? '' : `${from} to `}${path} ${binary ? '(binary)' : `+${added} -${removed}`}`
 }

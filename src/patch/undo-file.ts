@@ -43,9 +43,12 @@ type Before = NonNullable<UndoRecord['files'][number]['before']>
 type After = NonNullable<UndoRecord['files'][number]['after']>
 
 export function encodeUndoFile({ changes }: Plan, folders: Pick<Publication, 'makeFolders' | 'pruneFolders'>, nameOf: (path: string) => string): Content {
-  const describe = ({ kind, mode: bits, content }: FileState) => ({ kind, mode: bits, sha256: content.digest, lineCount: content.lineCount, bom: content.bytes.toString('base64', 0, content.bomLength) })
+  const describe = ({ kind, mode: bits, content }: FileState) =>
+    ({ kind, mode: bits, sha256: content.digest, lineCount: content.lineCount, bom: content.bytes.toString('base64', 0, content.bomLength) })
   const sources = new Map(changes.map((change) => [change.path, stateOf(change.before)]))
-  const runs = new Map(changes.map((change) => [change, change.after && change.kept.length > 0 ? verbatimRuns(sources.get(change.renamedFrom ?? change.path)!.content, change.after.content, change.kept) : []]))
+  const verbatim = ({ path, renamedFrom = path, after, kept }: FileChange) =>
+    after && kept.length > 0 ? verbatimRuns(sources.get(renamedFrom)!.content, after.content, kept) : []
+  const runs = new Map(changes.map((change) => [change, verbatim(change)]))
   const successors = new Map(changes.filter((change) => runs.get(change)!.length > 0).map((change) => [change.renamedFrom ?? change.path, change]))
 
   const describeBefore = (path: string, before: FileState): Before => {
@@ -57,7 +60,8 @@ export function encodeUndoFile({ changes }: Plan, folders: Pick<Publication, 'ma
     const { content } = after
     const kept = runs.get(change)!
     const changed = kept.length > 0 ? hunksOf(kept, sources.get(change.renamedFrom ?? change.path)!.content.lineCount, content.lineCount) : undefined
-    const sketch = changed ? makeSketch(content.fingerprints, mergeRanges(changed.map((hunk) => widen(hunk.after, SKETCH_MARGIN)), content.lineCount)) : new Float64Array()
+    const sketch =
+      changed ? makeSketch(content.fingerprints, mergeRanges(changed.map((hunk) => widen(hunk.after, SKETCH_MARGIN)), content.lineCount)) : new Float64Array()
     return {
       ...describe(after),
       finalNewline: !content.lacksFinalNewline,
@@ -71,7 +75,12 @@ export function encodeUndoFile({ changes }: Plan, folders: Pick<Publication, 'ma
     files: changes.map((change) => {
       const before = stateOf(change.before)
       const renamedFrom = change.renamedFrom && nameOf(change.renamedFrom)
-      return { path: nameOf(change.path), renamedFrom, before: before && describeBefore(change.path, before), after: change.after && describeAfter(change, change.after) }
+      return {
+        path: nameOf(change.path),
+        renamedFrom,
+        before: before && describeBefore(change.path, before),
+        after: change.after && describeAfter(change, change.after),
+      }
     }),
     madeFolders: folders.makeFolders.map((folder) => nameOf(folder.path)),
     prunedFolders: folders.pruneFolders.map((folder) => ({ ...folder, path: nameOf(folder.path) })),
@@ -83,10 +92,13 @@ export function encodeUndoFile({ changes }: Plan, folders: Pick<Publication, 'ma
 export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPaths): Promise<Plan> {
   const damaged = (problem: string) => new LineworkError('PATCH_MALFORMED', `${name} is not a sound undo file: ${problem}. Name the file that dsh-patch apply wrote.`)
   const record = readRecord(bytes, name, damaged)
-  const files = record.files.map((file) => ({ ...file, path: paths.resolve(file.path), renamedFrom: file.renamedFrom === undefined ? undefined : paths.resolve(file.renamedFrom) }))
+  const files =
+    record.files.map((file) => ({ ...file, path: paths.resolve(file.path), renamedFrom: file.renamedFrom === undefined ? undefined : paths.resolve(file.renamedFrom) }))
   const snapshots = new Map<string, Snapshot>()
   for (const { path } of files) snapshots.set(path, await paths.read(path))
-  if (snapshots.size < files.length || files.some((file) => !(file.before ?? file.after) || (file.renamedFrom && !snapshots.has(file.renamedFrom)))) throw damaged('its files do not add up')
+  if (snapshots.size < files.length || files.some((file) => !(file.before ?? file.after) || (file.renamedFrom && !snapshots.has(file.renamedFrom)))) {
+    throw damaged('its files do not add up')
+  }
   const restored = new Map(files.map((file) => [file.path, file.before?.kind ?? ('absent' as const)]))
   const folderModes: Folder[] = record.prunedFolders.map((folder) => ({ ...folder, path: paths.resolve(folder.path) }))
   const pruneFolders = record.madeFolders.map((folder) => paths.resolve(folder))
@@ -106,7 +118,9 @@ export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPath
     if (before && (!content || (isExact && content.digest !== before.sha256))) throw damaged(`what it holds of ${paths.nameOf(path)} does not match its hash`)
     return { path, renamedFrom, before: before && { ...before, content: content! }, after: after && { ...after, content: left.get(path)! }, kept: runsOf(after) }
   })
-  const isUndone = files.every(({ path, before, after }) => contentAt(path)?.digest === before?.sha256 && (before?.sha256 !== after?.sha256 || stateOf(snapshots.get(path)!)?.mode === before?.mode))
+  const isUndone = files.every(
+    ({ path, before, after }) => contentAt(path)?.digest === before?.sha256 && (before?.sha256 !== after?.sha256 || stateOf(snapshots.get(path)!)?.mode === before?.mode),
+  )
   if (isUndone) throw new LineworkError('NOTHING_TO_UNDO', `The files are already as they were before the patch that ${name} records.`)
   return { changes: await invertChanges(past, async (path) => snapshots.get(path)!, paths.nameOf), pruneFolders, folderModes }
 }
@@ -118,7 +132,9 @@ function readRecord(bytes: Buffer, name: string, damaged: (problem: string) => L
   } catch {
     throw damaged('it is not JSON')
   }
-  if (given?.format === FORMAT && given.version !== VERSION) throw new LineworkError('UNSUPPORTED', `${name} has a format version that this Linework does not know. Upgrade it.`)
+  if (given?.format === FORMAT && given.version !== VERSION) {
+    throw new LineworkError('UNSUPPORTED', `${name} has a format version that this Linework does not know. Upgrade it.`)
+  }
   const result = v.safeParse(undoSchema, given, { abortEarly: true })
   if (!result.success) throw damaged(`${v.getDotPath(result.issues[0]) ?? 'its content'} is missing or wrong`)
   return result.output
@@ -133,7 +149,9 @@ function standInForAfter(after: After, current: Content | undefined): Content {
   const encode = (text: string) => (bom.length !== 2 ? Buffer.from(text) : bom[0] === 0xff ? Buffer.from(text, 'utf16le') : Buffer.from(text, 'utf16le').swap16())
   const unknown = (line: number) => encode(`${after.sha256} ${line}`)
   const sketch = Buffer.from(after.sketch, 'base64')
-  if (sketch.length === 0 || sketch.length % 8 !== 0 || after.lineCount > sketch.length * MOST_LINES_PER_SKETCH_BYTE) return new Content(Buffer.concat([bom, unknown(0)]))
+  if (sketch.length === 0 || sketch.length % 8 !== 0 || after.lineCount > sketch.length * MOST_LINES_PER_SKETCH_BYTE) {
+    return new Content(Buffer.concat([bom, unknown(0)]))
+  }
   const source = current && (current.bomLength === 2) === (bom.length === 2) ? current : new Content(bom)
   const lineOf = new Map(Array.from(source.fingerprints, (fingerprint, line) => [fingerprint, line]))
   const lines = Array.from(expandSketch(new Float64Array(new Uint8Array(sketch).buffer), after.lineCount, source.fingerprints), (fingerprint, index) => {

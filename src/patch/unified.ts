@@ -43,11 +43,14 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
       zone = 'message'
       if (line.startsWith('From')) reader.at += messageLength(reader)
     } else if (WRAPPER_END.test(line) && zone === 'after-hunk') zone = 'prose'
-    else if (line.startsWith('@@') && zone !== 'message') throw malformed(reader.lineNumber, 'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it.')
-    else if (zone === 'after-hunk' && isStrayChange(line)) {
+    else if (line.startsWith('@@') && zone !== 'message') {
+      throw malformed(reader.lineNumber, 'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it.')
+    } else if (zone === 'after-hunk' && isStrayChange(line)) {
       throw malformed(reader.lineNumber, `${reader.quote()} stands outside any hunk. Start every line of the hunk above with a space, - or +.`)
     } else if (zone === 'after-hunk' && line.startsWith('-')) reader.notes.push(`Took patch line ${reader.lineNumber}, ${reader.quote()}, as prose.`)
-    else if (zone !== 'message' && LEFT_OUT.test(line.slice(0, 1000))) reader.notes.push(`Patch line ${reader.lineNumber}, ${reader.quote()}, names a difference that the patch does not hold.`)
+    else if (zone !== 'message' && LEFT_OUT.test(line.slice(0, 1000))) {
+      reader.notes.push(`Patch line ${reader.lineNumber}, ${reader.quote()}, names a difference that the patch does not hold.`)
+    }
     reader.at++
   }
   const pathsOf = prefixStripper(sections, strip)
@@ -69,13 +72,19 @@ function messageLength(reader: Reader): number {
 }
 
 function refuseOtherFormats(reader: Reader, line: string): void {
-  if (/^diff --(?:cc|combined) /.test(line)) throw unsupported(reader.lineNumber, 'a combined diff of a merge', 'Diff against one parent, as with git show --first-parent')
-  if (line.startsWith('*** ') && reader.peek(1)?.startsWith('--- ') && reader.peek(2)?.startsWith('*****')) throw unsupported(reader.lineNumber, 'a context diff', 'Make it with diff -u')
+  if (/^diff --(?:cc|combined) /.test(line)) {
+    throw unsupported(reader.lineNumber, 'a combined diff of a merge', 'Diff against one parent, as with git show --first-parent')
+  }
+  if (line.startsWith('*** ') && reader.peek(1)?.startsWith('--- ') && reader.peek(2)?.startsWith('*****')) {
+    throw unsupported(reader.lineNumber, 'a context diff', 'Make it with diff -u')
+  }
   if (/^Submodule \S+ [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}/.test(line)) throw submoduleChange(reader.lineNumber)
 }
 
-const unsupported = (patchLine: number, what: string, remedy: string) => new LineworkError('UNSUPPORTED', `Patch line ${patchLine}: this is ${what}, which cannot be applied. ${remedy}.`)
-const submoduleChange = (patchLine: number) => unsupported(patchLine, 'a submodule change', 'Leave it out, as with git diff --ignore-submodules, and update the submodule with git')
+const unsupported = (patchLine: number, what: string, remedy: string) =>
+  new LineworkError('UNSUPPORTED', `Patch line ${patchLine}: this is ${what}, which cannot be applied. ${remedy}.`)
+const submoduleChange = (patchLine: number) =>
+  unsupported(patchLine, 'a submodule change', 'Leave it out, as with git diff --ignore-submodules, and update the submodule with git')
 
 function readGitFile(reader: Reader, recount: boolean): Section {
   const patchLine = reader.lineNumber
@@ -87,7 +96,9 @@ function readGitFile(reader: Reader, recount: boolean): Section {
   const oldMode = fields.get('old mode') ?? fields.get('deleted file mode') ?? sharedMode
   const newMode = fields.get('new mode') ?? fields.get('new file mode') ?? sharedMode
   if (oldMode === SUBMODULE_MODE || newMode === SUBMODULE_MODE) throw submoduleChange(patchLine)
-  if (![oldMode, newMode].every((mode) => mode === undefined || /^(?:100[0-7]{3}|120000)$/.test(mode))) throw malformed(patchLine, 'the file has an unknown mode. Use 100644, 100755 or 120000.')
+  if (![oldMode, newMode].every((mode) => mode === undefined || /^(?:100[0-7]{3}|120000)$/.test(mode))) {
+    throw malformed(patchLine, 'the file has an unknown mode. Use 100644, 100755 or 120000.')
+  }
 
   // A bare rename or mode change has no labels, so those that follow it may open a plain diff of another file.
   const namesThisFile = [0, 1].some((ahead) => bothNames.includes(reader.peek(ahead)?.slice('+++ '.length).replace(/\t.*/s, '') ?? ''))
@@ -104,7 +115,8 @@ function readGitFile(reader: Reader, recount: boolean): Section {
   const names = moves ? ['from', 'to'].map((side) => decodeName(fields.get(`${moves} ${side}`)!, patchLine)) : (labelled ?? splitNames(bothNames, ' ', patchLine))
   if (!names) throw malformed(patchLine, 'the header does not name two files. Write "diff --git a/PATH b/PATH".')
   if (hunks.length === 0 && !binary) {
-    const promisesContent = action === 'create' ? newId !== undefined && !hasBlobId(Buffer.alloc(0), newId) : action !== 'delete' && (oldId !== newId || (fields.get('similarity index') ?? '100%') !== '100%')
+    const differs = oldId !== newId || (fields.get('similarity index') ?? '100%') !== '100%'
+    const promisesContent = action === 'create' ? newId !== undefined && !hasBlobId(Buffer.alloc(0), newId) : action !== 'delete' && differs
     if (promisesContent || (action === 'edit' && (labels || oldMode === newMode))) throw noHunks(patchLine)
   }
   return { patchLine, action, oldName: names[0], newName: names[1], isBare: moves !== undefined, oldMode, newMode, oldId, newId, hunks, binary }

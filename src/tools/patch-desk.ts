@@ -65,8 +65,10 @@ export function invertAt({ call: { store, root } }: Desk, patch: Patch, paths: P
  * itself needed fuzz. If the files fit neither way, the patch is turned round as it is written.
  */
 export async function reverseAt(desk: Desk, patch: Patch, paths: PatchPaths, rules?: PatchRules): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
-  const attempt = (candidate: Patch) => planAt(desk, candidate, paths, rules).catch((error: unknown) => (error instanceof PatchRefusal ? error : Promise.reject(error)))
-  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') => ({ bytes: formatPatch(describePlan(plan, paths.nameOf, direction)), skipped, notes: [] })
+  const attempt = (candidate: Patch) =>
+    planAt(desk, candidate, paths, rules).catch((error: unknown) => (error instanceof PatchRefusal ? error : Promise.reject(error)))
+  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') =>
+    ({ bytes: formatPatch(describePlan(plan, paths.nameOf, direction)), skipped, notes: [] })
   const forward = await attempt(patch)
   const applies = !(forward instanceof PatchRefusal) && forward.plan.changes.length > 0
   if (applies && forward.notes.length === 0) return print(forward, 'backward')

@@ -152,7 +152,14 @@ async function report(options: ApplyOptions, tool: string, prepare: () => Planni
     return await inCall(options, tool, (call) => commitAndReport({ ...call, notes }, options, planning))
   } catch (error) {
     const { code, message } = explainError(error)
-    return { ok: false, files: [], conflicts: error instanceof PatchRefusal ? [...error.conflicts] : [{ code, message }], skipped: [], notes: [...notes], reversePatch: '' }
+    return {
+      ok: false,
+      files: [],
+      conflicts: error instanceof PatchRefusal ? [...error.conflicts] : [{ code, message }],
+      skipped: [],
+      notes: [...notes],
+      reversePatch: '',
+    }
   }
 }
 
@@ -201,7 +208,9 @@ async function withoutRows<Result>(work: () => Promise<Result>): Promise<Result 
 }
 
 async function withUndoFile({ files }: Call, plan: Plan, path: string, { nameOf }: PatchPaths): Promise<Plan> {
-  if (plan.changes.some((change) => change.path === path)) throw new LineworkError('OVERLAP', `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`)
+  if (plan.changes.some((change) => change.path === path)) {
+    throw new LineworkError('OVERLAP', `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`)
+  }
   const content = encodeUndoFile(plan, await files.prepare(plan.changes, plan.pruneFolders ?? []), nameOf)
   return { ...plan, companion: path, changes: [...plan.changes, { path, before: await files.read(path), after: { kind: 'file', mode: 0o600, content }, kept: [] }] }
 }
