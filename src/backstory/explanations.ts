@@ -24,7 +24,8 @@ interface ExplanationRow {
   text: string
 }
 
-const hashOfLines = (lines: Float64Array, from: number, count: number) => hash('sha256', new Uint8Array(lines.buffer, lines.byteOffset + from * 8, count * 8), 'base64url')
+const hashOfLines = (lines: Float64Array, from: number, count: number) =>
+  hash('sha256', new Uint8Array(lines.buffer, lines.byteOffset + from * 8, count * 8), 'base64url')
 const neighboursOf = (lines: Float64Array, from: number, count: number) => [lines[from - 1] ?? -1, lines[from + count] ?? -1] as const
 
 function placesOf(lines: Float64Array, first: number, count: number, wanted: string): number[] {

@@ -5,7 +5,7 @@ import { displayPath } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
 import { align } from '../text/align.ts'
 import { Content } from '../text/content.ts'
-import { rangesOfLines, type LineRange } from '../text/mapping.ts'
+import { carry, rangesOfLines, type LineRange, type Run } from '../text/mapping.ts'
 import { count } from '../text/words.ts'
 import { blame, type Blame, type BlameTarget } from './blame.ts'
 import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
@@ -82,7 +82,8 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
   if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
   const sources = sourceLines(new Content(committed.blob.bytes), content, range)
   const ranges = rangesOfLines(sources.values())
-  if (ranges.length === 0) return { commits: new Map(), formerPaths: [committed.path], missing: [], restsOnIndex: committed.path !== ownPath, ...(history && { history: [] }) }
+  const restsOnIndex = committed.path !== ownPath
+  if (ranges.length === 0) return { commits: new Map(), formerPaths: [committed.path], missing: [], restsOnIndex, ...(history && { history: [] }) }
 
   const missing: string[] = []
   const target = { head, path: committed.path, ranges }
@@ -109,7 +110,7 @@ async function investigate(place: GitPlace, objects: ObjectReader, { repository,
   if ([...commits.values(), ...(changes ?? [])].some(({ sha }) => cutOff.includes(sha))) {
     missing.push('This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.')
   }
-  return { ...story, ...(changes && { history: changes }), restsOnIndex: committed.path !== ownPath }
+  return { ...story, ...(changes && { history: changes }), restsOnIndex }
 }
 
 /** The file in `head`: at its own path, or at the one that it has been moved from with `git mv`. */
@@ -119,7 +120,8 @@ async function findCommitted(place: GitPlace, objects: ObjectReader, head: strin
     return blob?.type === 'blob' ? { path: path!, blob } : undefined
   }
   const renamedFrom = async () => {
-    const fields = (await git(place, ['diff-index', '--cached', '-M', '--diff-filter=R', '--name-status', '-z', '--no-ext-diff', '--no-textconv', head, '--'])).split('\0')
+    const options = ['--cached', '-M', '--diff-filter=R', '--name-status', '-z', '--no-ext-diff', '--no-textconv']
+    const fields = (await git(place, ['diff-index', ...options, head, '--'])).split('\0')
     return fields[fields.findIndex((field, index) => index % 3 === 2 && field === ownPath) - 1]
   }
   return (await at(ownPath)) ?? at(await renamedFrom())
@@ -127,14 +129,16 @@ async function findCommitted(place: GitPlace, objects: ObjectReader, head: strin
 
 /** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
 function sourceLines(committed: Content, content: Content, { from, to }: LineRange): Map<number, number> {
-  if (committed.equals(content)) return new Map(Array.from({ length: to - from }, (_, offset) => [from + offset, from + offset]))
-  const pairing = pairLines(printsOf(committed), printsOf(content))
-  const { first } = pairing
-  const isTaken = pairedOldLines(pairing, committed.lineCount)
-  for (const { before, after, count: lines } of align(committed.fingerprints, content.fingerprints).likely) {
-    for (let offset = 0; offset < lines; offset++) if (first[after + offset] === -1 && !isTaken[before + offset]) first[after + offset] = before + offset
+  const whole = { before: 0, after: 0, count: content.lineCount }
+  const { certain, likely } = committed.equals(content) ? { certain: [whole], likely: [whole] } : align(committed.fingerprints, content.fingerprints)
+  const linesBy = (runs: readonly Run[]) => carry(Int32Array.from(committed.fingerprints.keys()), runs, content.lineCount, -1).subarray(from, to)
+  let sources = linesBy(certain)
+  if (sources.includes(-1)) {
+    const pairing = pairLines(printsOf(committed), printsOf(content))
+    const isTaken = pairedOldLines(pairing, committed.lineCount)
+    sources = linesBy(likely).map((source, offset) => (pairing.first[from + offset] === -1 && !isTaken[source] ? source : pairing.first[from + offset]!))
   }
-  return new Map(Array.from(first.subarray(from, to), (source, offset) => [from + offset, source] as const).filter(([, source]) => source >= 0))
+  return new Map(Array.from(sources, (source, offset) => [from + offset, source] as const).filter(([, source]) => source >= 0))
 }
 
 async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCommit> {
@@ -144,7 +148,13 @@ async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCom
 }
 
 /** Adds to each commit the merge that brought it in, where that names a pull request or an issue. */
-async function addMerges(place: GitPlace, commits: Map<string, Commit>, blamed: Blame & { skips: boolean }, mainline: Blame | undefined, read: (sha: string) => Promise<ParsedCommit>) {
+async function addMerges(
+  place: GitPlace,
+  commits: Map<string, Commit>,
+  blamed: Blame & { skips: boolean },
+  mainline: Blame | undefined,
+  read: (sha: string) => Promise<ParsedCommit>,
+): Promise<void> {
   const merges = new Map<string, Set<string>>()
   for (const [line, { sha }] of blamed.lines) merges.set(sha, (merges.get(sha) ?? new Set<string>()).add(mainline?.lines.get(line)?.sha ?? sha))
   let checks = 0

@@ -61,7 +61,8 @@ export function saveSignature(store: Store, file: number, essences: Float64Array
 
 /** The files that have had lines in common with these, the last changed first. */
 export function findSimilar(store: Store, essences: Float64Array): { id: number; name: string }[] {
-  const sql = `SELECT id, name FROM files WHERE id IN (SELECT file FROM signatures WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY file DESC LIMIT ${MOST_RELATIVES}) ORDER BY head DESC`
+  const sql = `SELECT id, name FROM files
+    WHERE id IN (SELECT file FROM signatures WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY file DESC LIMIT ${MOST_RELATIVES}) ORDER BY head DESC`
   return store.all(sql, lowestHashes(essences, SIGNATURE_PROBES))
 }
 

@@ -74,9 +74,9 @@ export function saveOrigin({ store, frontEnd = 'library' }: Asker, { session, tu
   let prompt: number | null = null
   if (turn && words.some((text) => text !== null)) {
     const values = [session, turn.turn, frontEnd, ...words]
-    prompt =
-      store.get<{ id: number }>('SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?', ...values)?.id ??
-      store.run('INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...values, turn.lead?.session ?? session, now)
+    const find = 'SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?'
+    const insert = 'INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)'
+    prompt = store.get<{ id: number }>(find, ...values)?.id ?? store.run(insert, ...values, turn.lead?.session ?? session, now)
   }
   return store.run(
     'INSERT INTO origins (entry, time, session, turn, tool, prompt, lead_session, lead_turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',

@@ -102,8 +102,9 @@ export function renderStory(story: Story, style?: RowStyle): string {
     else rows.push(...lines.map((line) => `${line.number}|${line.text}`))
   }
   const longest = longestText(records, Math.min(MOST_RECORD_BYTES, MOST_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length))
+  const fit = (text: string) => clip(text, Math.floor((longest * text.length) / Buffer.byteLength(text)))
   for (const { kind, heading, fields } of records) {
-    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${clip(text, Math.floor((longest * text.length) / Buffer.byteLength(text))).replace(/\r?\n/g, '\n    ')}`))
+    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${fit(text).replace(/\r?\n/g, '\n    ')}`))
   }
   rows.push(...story.missing.map((text) => `Missing: ${singleLine(text)}`))
   if (style && story.unexplained.length > 0) rows.push(`Unexplained: ${story.unexplained.map(labelOf).join(', ')}`)

@@ -24,7 +24,9 @@ export async function blameThroughLayout(place: GitPlace, objects: ObjectReader,
     const candidates = [...commits].filter(([, commit]) => commit.previous)
     const suspects = candidates.length <= MOST_COMMITS_CHECKED ? candidates : candidates.filter(([, commit]) => LAYOUT_SUBJECT.test(commit.summary ?? ''))
     const blobs = await Promise.all(
-      suspects.slice(0, MOST_COMMITS_CHECKED).map(([sha, { path, previous }]) => Promise.all([objects.read(`${previous!.head}:${previous!.path}`), objects.read(`${sha}:${path}`)])),
+      suspects
+        .slice(0, MOST_COMMITS_CHECKED)
+        .map(([sha, { path, previous }]) => Promise.all([objects.read(`${previous!.head}:${previous!.path}`), objects.read(`${sha}:${path}`)])),
     )
     for (const [index, [before, after]] of blobs.entries()) {
       const [sha, { path, previous }] = suspects[index]!

@@ -1,8 +1,12 @@
 /** What a shell command's text gives away. What a script does with git is seen in the repository instead. */
 
-const gitRunning = (subcommands: string) => new RegExp(String.raw`\bgit(?:\.exe)?(?:\s+(?:-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?))*\s+(?:${subcommands})(?![\w-])`)
+const GIT_OPTION = String.raw`-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?`
+const gitRunning = (subcommands: string) => new RegExp(String.raw`\bgit(?:\.exe)?(?:\s+(?:${GIT_OPTION}))*\s+(?:${subcommands})(?![\w-])`)
 
-const MOVES_TREE = gitRunning('checkout|checkout-index|switch|restore|reset|stash|merge|merge-file|rebase|pull|cherry-pick|revert|am|apply|mv|worktree|bisect|submodule|clone|read-tree|sparse-checkout|archive')
+const MOVES_TREE = gitRunning(
+  'checkout|checkout-index|switch|restore|reset|stash|merge|merge-file|rebase|pull|cherry-pick|revert|' +
+    'am|apply|mv|worktree|bisect|submodule|clone|read-tree|sparse-checkout|archive',
+)
 /** `git show REV:path > path` is a checkout by other means. */
 const WRITES_BLOB = new RegExp(`${gitRunning('show|cat-file').source}[^;&\\n]*[>|]`)
 const STAGES = gitRunning('add')

@@ -99,7 +99,8 @@ export async function changesSince(tree: Tree, before: TreeState, stages: boolea
 async function listCommitted(tree: Tree, { from, to }: { from: string; to: string }): Promise<[string, Listed][]> {
   const output = await git(tree, ['diff-tree', '-r', '-z', '--no-renames', '--no-commit-id', ...(NO_OBJECT.test(from) ? ['--root'] : [from]), to, '--'])
   // oxlint-disable-next-line no-control-regex
-  return Array.from(output.matchAll(/:\d+ \d+ (\w+) \w+ \w\0([^\0]+)\0/g), ([, committed, name]) => [join(tree.top, name!), NO_OBJECT.test(committed!) ? {} : { committed }])
+  const entries = output.matchAll(/:\d+ \d+ (\w+) \w+ \w\0([^\0]+)\0/g)
+  return Array.from(entries, ([, committed, name]) => [join(tree.top, name!), NO_OBJECT.test(committed!) ? {} : { committed }])
 }
 
 /** Git keeps such a file in another form, so its blob says nothing of what stood in the tree. */

@@ -38,7 +38,8 @@ export function setHead(store: Store, { id, file }: Version): void {
 
 export function versionWith(store: Store, file: number, digest: string): Version | undefined {
   const head = headOf(store, file)
-  return !head || head.digest === digest ? head : store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file, digest)
+  if (!head || head.digest === digest) return head
+  return store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file, digest)
 }
 
 /** What a journal entry made of each of its files, and from what. */
@@ -112,16 +113,19 @@ export function loadPrints(store: Store, version: Version): TracedPrints {
 function loadLines(store: Store, { id }: Version): Float64Array {
   const chain = store.all<{ line_count: number; kept: string; lines: Uint8Array }>(
     `WITH RECURSIVE chain (id, parent, depth) AS (
-       SELECT id, parent, depth FROM versions WHERE id = ? UNION ALL SELECT versions.id, versions.parent, versions.depth FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
+       SELECT id, parent, depth FROM versions WHERE id = ?
+       UNION ALL SELECT versions.id, versions.parent, versions.depth FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
      ) SELECT line_count, kept, lines FROM versions WHERE id IN (SELECT id FROM chain) ORDER BY id`,
     id,
   )
   const numbersOf = (blob: Uint8Array) => new Float64Array(blob.buffer, blob.byteOffset, blob.length / Float64Array.BYTES_PER_ELEMENT)
   const room = chain.length > 1 ? WIDTH * Math.max(...chain.map((row) => row.line_count)) : 0
   const buffers = [new Float64Array(room), new Float64Array(room)]
-  return chain
-    .slice(1)
-    .reduce<Float64Array>((base, row, index) => applyDelta(base, JSON.parse(row.kept) as Run[], numbersOf(row.lines), buffers[index % 2]!.subarray(0, row.line_count * WIDTH)), numbersOf(chain[0]!.lines))
+  let lines: Float64Array = numbersOf(chain[0]!.lines)
+  for (const [index, row] of chain.slice(1).entries()) {
+    lines = applyDelta(lines, JSON.parse(row.kept) as Run[], numbersOf(row.lines), buffers[index % 2]!.subarray(0, row.line_count * WIDTH))
+  }
+  return lines
 }
 
 function applyDelta(base: Float64Array, kept: readonly Run[], fresh: Float64Array, target: Float64Array): Float64Array {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { labelOf, outlineStory, rangeOfLines, shortSha, type Passage, type StoryRecord } from '../backstory/render.ts'
-import type { Story } from '../backstory/story.ts'
+import type { Story, StoryLine } from '../backstory/story.ts'
 import { parseTarget } from '../backstory/target.ts'
 import { queryBackstory } from '../tools/backstory-query.ts'
 import { openSite } from '../workspace/site.ts'
@@ -35,9 +35,10 @@ function paintStory(story: Story, typed: string): Text {
   if (story.lines.length === 0) return `${oneLine(story.path)} is empty.`
   const { passages, records } = outlineStory(story)
   const width = String(story.lines.at(-1)!.number).length
+  const rowOf = ({ number, text }: StoryLine): Text => [paint('dim', `${String(number).padStart(width + 2)}  `), text]
   return lines([
     [paint('bold', `${oneLine(story.path)}:${labelOf(rangeOfLines(story.lines))}`), paint('dim', ` of ${story.totalLines}`)],
-    ...passages.flatMap((passage) => ['', captionOf(passage), ...passage.lines.map(({ number, text }) => [paint('dim', `${String(number).padStart(width + 2)}  `), text])]),
+    ...passages.flatMap((passage) => ['', captionOf(passage), ...passage.lines.map(rowOf)]),
     ...records.flatMap(({ kind, heading, fields }) => [
       '',
       paint(STYLES[kind], `${kind} ${oneLine(heading)}`),

@@ -19,7 +19,8 @@ export async function run(words: string[]): Promise<number> {
     options: { ...JOURNAL_OPTIONS, session: { type: 'string' }, 'older-than': { type: 'string' }, all: flag, origins: flag, everywhere: flag },
   })
   const age = values['older-than']
-  if (Boolean(values.all) === (values.session !== undefined || age !== undefined)) throw new UsageError('Say what to forget: --session ID, --older-than AGE, or else --all.')
+  const isSelective = values.session !== undefined || age !== undefined
+  if (Boolean(values.all) === isSelective) throw new UsageError('Say what to forget: --session ID, --older-than AGE, or else --all.')
   const root = historyRoot(values.root)
   const forgetting = { sessions: sessionsNamed(values.session, root), before: age === undefined ? undefined : Date.now() - parseAge(age), origins: values.origins }
 
@@ -39,7 +40,8 @@ export async function run(words: string[]): Promise<number> {
   if (values.json) printJson({ ok: true, ...total, damaged })
   else {
     const origins = values.origins ? `, and the authors of ${count(total.origins, 'change')}` : ''
-    print(process.stdout, `Forgot ${count(total.prompts, 'prompt')} and ${count(total.explanations, 'explanation')}${origins}${values.everywhere ? '' : ` for ${oneLine(root)}`}.`)
+    const where = values.everywhere ? '' : ` for ${oneLine(root)}`
+    print(process.stdout, `Forgot ${count(total.prompts, 'prompt')} and ${count(total.explanations, 'explanation')}${origins}${where}.`)
     for (const path of damaged) print(process.stderr, `${oneLine(path)} is from a damaged store, and may still hold prompts. Delete it to be rid of them.`)
   }
   return EXIT.done
