@@ -30,6 +30,7 @@ export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairi
   const blockOf = blocksOf(old.births)
   const { stretches, pieces } = divide(pairing, blockOf)
   const isPaired = pairedOldLines(pairing, old.births.length)
+  const brokenBlocks = new Set(blockOf.filter((_, line) => !isPaired[line]))
   const isDistinctive = distinctiveTest(old, now, pairing)
   const hasDistinctive = ({ from, to }: LineRange) => first.subarray(from, to).some((_, offset) => isDistinctive(from + offset))
   const selfEvident = new Set(pieces.filter((piece) => old.births[first[piece.from]!] === 0 || hasDistinctive(piece)))
@@ -37,8 +38,8 @@ export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairi
   const opensFile = ({ from }: LineRange) => from === 0 && first[0] === 0
   const endsFile = ({ to }: LineRange) => to === first.length && last[to - 1] === old.births.length - 1
 
-  /** Whether lines of the same block stood next to it, and new text has taken their place. */
-  const isCutOff = (block: number, oldNeighbour: number, newNeighbour: number) => blockOf[oldNeighbour] === block && !isPaired[oldNeighbour] && first[newNeighbour] === -1
+  /** Whether new text stands where the block went on, and the block has lost lines. */
+  const isCutOff = (block: number, oldNeighbour: number, newNeighbour: number) => blockOf[oldNeighbour] === block && brokenBlocks.has(block) && first[newNeighbour] === -1
 
   /** Whether the new text between two stretches closes (side 0) or opens (side 1) a bracket that the old did not, and so parts a block. */
   const parts = (above: LineRange | undefined, below: LineRange | undefined, side: 0 | 1) => {

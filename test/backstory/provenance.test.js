@@ -52,6 +52,15 @@ test("a person's function in the place of the agent's does not inherit its brace
   assert.deepEqual(new Set(await repository.turns('cart.js')), new Set([0]))
 })
 
+test('nor does it when both functions end in an inner block', async (context) => {
+  const repository = await project(context, { 'cart.js': CART })
+  const agents = text('function tax(cart) {', '  if (cart.abroad) {', '    exempt(cart)', '  }', '}', '')
+  repository.turn(3)
+  await repository.insert('cart.js', 4, agents)
+  repository.change('cart.js', agents, text('function fee(cart) {', '  if (cart.heavy) {', '    charge(cart)', '  }', '  round(cart)', '}', ''))
+  assert.deepEqual(new Set(await repository.turns('cart.js')), new Set([0]))
+})
+
 test('a copy is not the original, in the file or as a file; a moved block is', async (context) => {
   const repository = await withTax(context)
   copyFileSync(repository.path('cart.js'), repository.path('copy.js'))
