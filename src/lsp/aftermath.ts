@@ -1,7 +1,7 @@
 /** The errors and warnings that a change has caused, by asking a running server about the files before it and after it. */
 import type { Document } from '../text/document.ts'
 import type { Problem } from './diagnostics.ts'
-import type { OpenDocument } from './documents.ts'
+import type { OpenDocument, Reader } from './documents.ts'
 import type { Spot } from './queries.ts'
 import type { LanguageServer, Visit } from './server.ts'
 
@@ -17,9 +17,14 @@ interface Finding extends Problem {
 
 /** Besides the changed files, since a change often breaks those that were worked on just before it. */
 const MOST_BYSTANDERS = 4
+const WORDS = /[\p{ID_Continue}$]+/gu
+/** The old name, the new one, and the keyword of an alias. */
+const MOST_WORDS_IN_RENAME = 3
+/** A long message is clipped, at a place that depends on the length of the names in it. */
+const COMPARED_CHARACTERS = 150
 
-/** Adds to `found` as it goes, so that what was found in time is kept. */
-export async function findNewProblems(server: LanguageServer, visit: Visit, files: readonly ChangedFile[], found: Spot[]): Promise<void> {
+/** Adds to `found` as it goes, so that what was found in time is kept. A message is not new for naming another of the `renamed` words. */
+export async function findNewProblems(server: LanguageServer, visit: Visit, files: readonly ChangedFile[], renamed: ReadonlySet<string>, found: Spot[]): Promise<void> {
   const { documents, diagnostics } = server
   const changed = new Set(files.flatMap(({ path, before }) => [path, before?.path ?? path]))
   const bystanders = diagnostics.recent.filter((path) => !changed.has(path) && documents.get(path)).slice(0, MOST_BYSTANDERS)
@@ -40,17 +45,36 @@ export async function findNewProblems(server: LanguageServer, visit: Visit, file
   const checks = [...files, ...bystanders.map((path) => ({ path, before: { path } }))].map(async ({ path, before }) => {
     const reading = await visit.read(path)
     if (!reading) return
-    const fresh = subtract(await findingsIn(documents.put(path, reading)), old.get(before?.path ?? '') ?? [])
+    const fresh = subtract(await findingsIn(documents.put(path, reading)), old.get(before?.path ?? '') ?? [], renamed)
     found.push(...fresh.map(({ start, label }) => ({ path, start, label })))
   })
   await Promise.all(checks)
 }
 
-/** Each old finding cancels one new one: that on a line with the same text if there is one, else any with its message. */
-function subtract(findings: readonly Finding[], old: readonly Finding[]): readonly Finding[] {
+/** The words that the change has made more or less frequent, if they are as few as in a rename. */
+export async function renamedWords(files: readonly ChangedFile[], read: Reader): Promise<Set<string>> {
+  const gains = new Map<string, number>()
+  const tally = (document: Document | undefined, step: number) => {
+    for (const word of document?.text().match(WORDS) ?? []) gains.set(word, (gains.get(word) ?? 0) + step)
+  }
+  for (const { path, before } of files) {
+    tally(before?.document, -1)
+    tally((await read(path))?.document, 1)
+  }
+  const words = [...gains.keys()].filter((word) => gains.get(word) !== 0)
+  return new Set(words.length <= MOST_WORDS_IN_RENAME ? words : [])
+}
+
+/** Each old finding cancels one new one: that on a line with the same text, else that on its line which differs only by a rename, else any with its message. */
+function subtract(findings: readonly Finding[], old: readonly Finding[], renamed: ReadonlySet<string>): readonly Finding[] {
+  const keys: ((finding: Finding) => string)[] = [
+    ({ label, lineText }) => `${label}\n${lineText}`,
+    ({ label, start }) => `${start.line}\n${renamed.size > 0 ? label.replace(WORDS, (word) => (renamed.has(word) ? '' : word)).slice(0, COMPARED_CHARACTERS) : label}`,
+    ({ label }) => label,
+  ]
   let left = findings
   let unmatched = old
-  for (const keyOf of [(finding: Finding) => `${finding.label}\n${finding.lineText}`, (finding: Finding) => finding.label]) {
+  for (const keyOf of keys) {
     const byKey = Map.groupBy(unmatched, keyOf)
     left = left.filter((finding) => !byKey.get(keyOf(finding))?.pop())
     unmatched = [...byKey.values()].flat()

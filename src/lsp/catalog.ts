@@ -9,6 +9,8 @@ export interface ServerKind {
   readonly commands: readonly (readonly string[])[]
   /** Without the dot. */
   readonly extensions: readonly string[]
+  /** The extensions of files that hold its language, but that it does not read. */
+  readonly embeddedIn?: readonly string[]
   /** Files that mark a project's root, and configure it. */
   readonly markers: readonly string[]
   readonly install?: string
@@ -25,6 +27,7 @@ const KNOWN: readonly ServerKind[] = [
     name: 'typescript',
     commands: [['typescript-language-server', '--stdio']],
     extensions: ['ts', 'tsx', 'mts', 'cts', 'js', 'jsx', 'mjs', 'cjs'],
+    embeddedIn: ['vue', 'svelte', 'astro'],
     markers: ['tsconfig.json', 'jsconfig.json', 'package.json'],
     install: 'npm install -g typescript-language-server typescript@6',
     // While a project loads, the syntax server would answer from one file alone. Typing acquisition would run npm.
@@ -34,6 +37,7 @@ const KNOWN: readonly ServerKind[] = [
     name: 'python',
     commands: [['pyright-langserver', '--stdio'], ['basedpyright-langserver', '--stdio']],
     extensions: ['py', 'pyi'],
+    embeddedIn: ['ipynb'],
     markers: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg'],
     install: 'npm install -g pyright',
     readyLog: /^(?:Found \d+ source file|No source files found)/,

@@ -50,11 +50,11 @@ export class Client {
     return [...groups.values()].toSorted((left, right) => right.length - left.length)
   }
 
-  /** The files in the language of `path` that hold the word, in its project or anywhere under the call's root. */
-  async mentionsOf(path: string, name: string): Promise<string[]> {
+  /** The files that hold the word, in the project of `path` or anywhere under the call's root. */
+  async mentionsOf(path: string, name: string, among: 'its language' | 'all files'): Promise<string[]> {
     const { kind, root } = this.#projectOf(path)
     const folder = isInside(root, this.#caller.root) ? root : this.#caller.root
-    return filesMentioning({ folder, name, extensions: kind.extensions }, this.#caller.signal)
+    return filesMentioning({ folder, name, extensions: among === 'all files' ? [] : [...kind.extensions, ...(kind.embeddedIn ?? [])] }, this.#caller.signal)
   }
 
   /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it at a desk. */

@@ -4,6 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util'
 import { isInside } from '../files/paths.ts'
+import { handles } from './catalog.ts'
 import type { OpenDocument } from './documents.ts'
 import type { LanguageServer, Visit } from './server.ts'
 
@@ -17,7 +18,11 @@ export async function askCompletely<Answer>(server: LanguageServer, visit: Visit
 
 /** The mentions that the server should have open, and has not. After `askCompletely`, those that could not be read. */
 export function unopened(server: LanguageServer, mentions: readonly string[]): string[] {
-  return mentions.filter((path) => isInside(server.root, path)).slice(0, MOST_MENTIONS_OPENED).filter((path) => !server.documents.get(path))
+  return mentions.filter((path) => covers(server, path)).slice(0, MOST_MENTIONS_OPENED).filter((path) => !server.documents.get(path))
+}
+
+export function covers({ root, kind }: LanguageServer, path: string): boolean {
+  return isInside(root, path) && handles(kind, path)
 }
 
 /**

@@ -11,7 +11,7 @@ import { applySplices } from '../text/splice.ts'
 import { clip } from '../text/words.ts'
 import { askAtRest, askCompletely, openAll } from './complete.ts'
 import type { OpenDocument } from './documents.ts'
-import { positionOf, requireFeature } from './queries.ts'
+import { findUses, positionOf, requireFeature, type Spot } from './queries.ts'
 import type { LanguageServer, Visit } from './server.ts'
 import { wordPattern, type Target } from './target.ts'
 import { pathOf } from './text.ts'
@@ -89,13 +89,14 @@ export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileCh
   return revision.content.equals(document.content) ? undefined : revise(file, revision)
 }
 
-/** Of the files that held the name, those in which the edits leave it. */
-export function stillHolding(name: string, mentions: readonly string[], edits: readonly FileEdits[]): string[] {
-  const pattern = wordPattern(name)
-  const clears = ({ document, spans }: FileEdits) =>
-    document.text().match(pattern)?.length === spans.length && spans.every(({ start, end, text }) => end.column > start.column && text.search(pattern) === -1)
-  const cleared = new Set(edits.filter(clears).map(({ path }) => path))
-  return mentions.filter((path) => !cleared.has(path))
+/** References in files that a rename leaves alone, as pyright does with those that its configuration does not include. */
+export async function findLeftOut(server: LanguageServer, visit: Visit, target: Target, edits: readonly FileEdits[], mentions: readonly string[]): Promise<Spot[]> {
+  const untouched = new Set(mentions)
+  for (const { path } of edits) untouched.delete(path)
+  // With an alias, as in `greet as welcome`, the old name is meant to live on elsewhere.
+  const keepsName = edits.some(({ spans }) => spans.some(({ text }) => text.search(wordPattern(target.name)) !== -1))
+  if (untouched.size === 0 || keepsName || !server.capabilities.referencesProvider) return []
+  return (await findUses(server, visit, 'references', target, Promise.resolve([]))).filter(({ path }) => untouched.has(path))
 }
 
 function editsByFile(server: LanguageServer, edit: protocol.WorkspaceEdit | null): Map<string, protocol.TextEdit[]> {

@@ -19,9 +19,11 @@ const MOST_LINES_OFFERED = 10
 const WORD = String.raw`[\p{ID_Continue}$]`
 
 export function resolveTarget(context: AnchorContext, file: SeenFile, at: string | undefined, symbol: string): Target {
-  const [, written = '', ordinal] = /^(.*?)(?:\(\))?(?:#([1-9]\d*))?$/s.exec(symbol.trim())!
-  const name = written.split(/\.|::|->/).at(-1)!
-  if (name === '') throw new LineworkError('BAD_ARGUMENTS', '`symbol` must be a name, as it is written on the line.')
+  const { written, name: last, ordinal } = parseSymbol(symbol)
+  // The @ of a decorator is no part of its name, but that of a Ruby variable is.
+  const name = file.path.endsWith('.rb') ? last : last.replace(/^@/, '')
+  // Of "def f" or "f(x)", a server would be asked about one word, and the files would be searched for all of it.
+  if (name === '' || /[\s()[\]{}<>,;:=*&]/.test(name)) throw new LineworkError('BAD_ARGUMENTS', '`symbol` must be the name alone, with no keyword, type or arguments.')
   const { path, document } = file
   const pattern = wordPattern(written)
   const linesWithIt = () => document.lines().flatMap((text, from) => (text.search(pattern) === -1 ? [] : [{ from, to: from + 1 }]))
@@ -43,6 +45,12 @@ export function resolveTarget(context: AnchorContext, file: SeenFile, at: string
   const nearest = linesWithIt().toSorted((left, right) => Math.abs(left.from - line) - Math.abs(right.from - line))
   const complaint = found.length > 0 ? `has ${quoted} only ${count(found.length, 'time')}` : `does not hold ${quoted}`
   throw refusal('NO_MATCH', `Line ${line + 1} of ${document.name} ${complaint}. Mend \`at\` or \`symbol\`.`, file, [{ from: line, to: line + 1 }, ...nearest.slice(0, 3)])
+}
+
+/** `name` is the last part of what is `written`. */
+export function parseSymbol(symbol: string): { written: string; name: string; ordinal: string | undefined } {
+  const [, written = '', ordinal] = /^(.*?)(?:\(\))?(?:#([1-9]\d*))?$/s.exec(symbol.trim())!
+  return { written, name: written.split(/\.|::|->/).at(-1)!, ordinal }
 }
 
 export function wordPattern(word: string): RegExp {

@@ -1,9 +1,8 @@
 /** After any tool's change: the new errors and warnings that the running servers see. It never starts a server, and never fails a call. */
 import { explainError } from '../errors.ts'
-import { isInside } from '../files/paths.ts'
 import { sourcesOf, type Plan } from '../journal/plan.ts'
-import { findNewProblems, type ChangedFile } from '../lsp/aftermath.ts'
-import { handles } from '../lsp/catalog.ts'
+import { findNewProblems, renamedWords, type ChangedFile } from '../lsp/aftermath.ts'
+import { covers } from '../lsp/complete.ts'
 import { Overdue, withDeadline } from '../lsp/deadline.ts'
 import type { Spot } from '../lsp/queries.ts'
 import type { LanguageServer } from '../lsp/server.ts'
@@ -17,13 +16,15 @@ const MOST_SHOWN = 10
 export async function noteNewDiagnostics(call: Call, plan: Plan): Promise<void> {
   const found: Spot[] = []
   const check = async (server: LanguageServer) => {
-    const changes = plan.changes.filter(({ path }) => handles(server.kind, path) && isInside(server.root, path))
+    const changes = plan.changes.filter(({ path }) => covers(server, path))
     if (changes.length === 0) return
     if (changes.length > MOST_FILES_CHECKED) call.notes.add(`${server.name} was asked about only ${MOST_FILES_CHECKED} of the changed files.`)
     try {
       const files = await changedFiles(call, plan, changes.slice(0, MOST_FILES_CHECKED))
+      // Not for an edit: one that turns an unknown name into another has to hear of it.
+      const renamed = call.tool === 'lsp' || plan.reverts ? await renamedWords(files, readerFor(call)) : new Set<string>()
       await withDeadline(call.settings.lsp.diagnostics_ms, call.signal, (signal) =>
-        server.turn({ signal, read: readerFor(call) }, (visit) => findNewProblems(server, visit, files, found)),
+        server.turn({ signal, read: readerFor(call) }, (visit) => findNewProblems(server, visit, files, renamed, found)),
       )
       call.servers.report(server, 'answered')
     } catch (error) {

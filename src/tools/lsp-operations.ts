@@ -4,22 +4,22 @@ import { explainError, LineworkError } from '../errors.ts'
 import { displayPath } from '../files/paths.ts'
 import type { FileChange } from '../journal/plan.ts'
 import { Client } from '../lsp/client.ts'
-import { MOST_MENTIONS_OPENED, unopened } from '../lsp/complete.ts'
+import { covers, MOST_MENTIONS_OPENED, unopened } from '../lsp/complete.ts'
 import { findServers } from '../lsp/discovery.ts'
 import { MOST_DOCUMENT_BYTES } from '../lsp/documents.ts'
-import { askFormat, askRename, changeOf, checkNewName, stillHolding, UnreadableFile, type FileEdits } from '../lsp/edits.ts'
+import { askFormat, askRename, changeOf, checkNewName, findLeftOut, UnreadableFile, type FileEdits } from '../lsp/edits.ts'
 import { findDeclarations, hasGrammar, isCode, MOST_FILES_PARSED } from '../lsp/fallback.ts'
 import { filesMentioning } from '../lsp/mentions.ts'
 import { findDefinition, findHover, findProblems, findUses, listSymbols, searchSymbols, type Spot } from '../lsp/queries.ts'
 import type { LanguageServer, Visit } from '../lsp/server.ts'
-import { resolveTarget, type Target } from '../lsp/target.ts'
+import { parseSymbol, resolveTarget, wordPattern, type Target } from '../lsp/target.ts'
 import { atDesk } from '../session/at-desk.ts'
 import type { Call } from '../session/call.ts'
 import { commitPlan } from '../session/commit.ts'
 import type { Desk } from '../session/desk.ts'
 import { count } from '../text/words.ts'
 import { readerFor, showSpots, type Showing } from './lsp-places.ts'
-import type { LspParameters, LspValue } from './lsp.ts'
+import { renderPlaces, type LspParameters, type LspValue } from './lsp.ts'
 
 const LIST: Showing = { most: 250 }
 const SHORT_LIST: Showing = { most: 50 }
@@ -69,8 +69,10 @@ class Operations {
   }
 
   async symbols(): Promise<LspValue> {
-    const { file_path, symbol } = this.#given
-    if (file_path === undefined) return this.#searchSymbols(this.#require('symbol', 'or `file_path`'))
+    const { file_path } = this.#given
+    const given = file_path === undefined ? this.#require('symbol', 'or `file_path`') : (this.#given.symbol ?? '')
+    const symbol = parseSymbol(given).name || given
+    if (file_path === undefined) return this.#searchSymbols(symbol)
     const { path, document } = await this.#file()
     const ask = async () => named(await this.#client.ask(path, (server, visit) => listSymbols(server, visit, path, document)), symbol)
     return this.#showOrGuess(LIST, path, ask, async () => named(await this.#declarationsIn([path]), symbol))
@@ -86,8 +88,11 @@ class Operations {
     const target = await this.#target()
     checkNewName(target.name, newName)
     this.#requireWritable(target.path)
-    const ask = this.#askProject(target, (server, visit, mentions) => askRename(server, visit, target, newName, mentions))
-    const { answer: edits, mentions, unread } = await ask.catch(async (error: unknown) => {
+    const ask = this.#askProject(target, async (server, visit, mentions) => {
+      const edits = await askRename(server, visit, target, newName, mentions)
+      return { edits, leftOut: await findLeftOut(server, visit, target, edits, await mentions) }
+    })
+    const { answer: { edits, leftOut }, unread } = await ask.catch(async (error: unknown) => {
       throw (error instanceof UnreadableFile && (await this.#whyUnread(error.path))) || error
     })
     // Once its encoding is named, such a file can be renamed with the rest.
@@ -96,8 +101,9 @@ class Operations {
       if (cause?.code === 'ENCODING') throw new LineworkError('ENCODING', `A file that holds the name could be missed. ${cause.message}`)
     }
     const report = await this.#commit(edits)
-    const left = stillHolding(target.name, mentions, edits)
-    if (left.length > 0) this.#call.notes.add(`The word ${target.name} is still in ${this.#list(left)}. Check whether it should be.`)
+    const taken = edits.filter(({ document }) => wordPattern(newName).test(document.text())).map(({ path }) => path)
+    if (taken.length > 0) this.#call.notes.add(`The word ${newName} was already in ${this.#list(taken)}. Check that the two do not clash.`)
+    await this.#noteRemains(target, leftOut)
     return report
   }
 
@@ -119,13 +125,28 @@ class Operations {
     return { files: [], text: lines.join('\n') || 'Every server is switched off in the setting lsp.servers.' }
   }
 
+  /** Templates and documents hold names too, so files of every kind are searched. The code is named first. */
+  async #noteRemains({ path, name }: Target, leftOut: readonly Spot[]): Promise<void> {
+    const { notes, settings } = this.#call
+    const { places, total } = await showSpots(this.#call, leftOut, SHORT_LIST)
+    if (total > 0) notes.add(`The server did not rename these references. Edit them if they should follow:\n${renderPlaces(places, total, settings, false)}`)
+    const left = without(await this.#client.mentionsOf(path, name, 'all files'), leftOut)
+    left.sort((first, second) => Number(isCode(second)) - Number(isCode(first)))
+    if (left.length > 0) notes.add(`The word ${name} is still in ${this.#list(left)}. Check whether it should be.`)
+  }
+
   async #uses(operation: 'references' | 'implementation'): Promise<LspValue> {
     const target = await this.#target()
-    const { answer: spots, mentions, unread } = await this.#askProject(target, (server, visit, files) => findUses(server, visit, operation, target, files))
+    const { answer: spots, mentions, unread, uncovered } = await this.#askProject(target, (server, visit, files) => findUses(server, visit, operation, target, files))
     const { notes } = this.#call
     if (mentions.length > MOST_MENTIONS_OPENED) notes.add(`${mentions.length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only the server's own index was searched.`)
     if (unread.length > 0) notes.add(`The name is also in ${this.#list(unread)}, which could not be given to the server.`)
-    return this.#show(spots.toSorted((left, right) => Number(left.path > right.path) - Number(left.path < right.path)), LIST)
+    const unsearched = without(uncovered, spots)
+    if (unsearched.length > 0) notes.add(`The name is also in ${this.#list(unsearched)}, which this server does not cover.`)
+    const shown = await this.#show(spots.toSorted((left, right) => Number(left.path > right.path) - Number(left.path < right.path)), LIST)
+    // Even an unused symbol has its declaration, and "no references" would invite deleting it.
+    if (operation === 'references' && spots.length === 0) return { ...shown, text: `The server sees no symbol ${target.name} there. Ask where it is declared, or use grep.` }
+    return shown
   }
 
   /** Only projects whose files hold the name are asked, so no server starts in vain. */
@@ -166,12 +187,12 @@ class Operations {
     return findDeclarations(paths, readerFor(this.#call), this.#call.signal)
   }
 
-  /** The search for the files that hold the name runs while the server works. */
+  /** The search for the files that hold the name runs while the server works. It is never remembered: the watcher does not see every change. */
   #askProject<Answer>({ path, name }: Target, ask: (server: LanguageServer, visit: Visit, mentions: Promise<string[]>) => Promise<Answer>) {
     return this.#client.ask(path, async (server, visit) => {
-      const search = this.#client.mentionsOf(path, name)
+      const search = this.#client.mentionsOf(path, name, 'its language')
       const [answer, mentions] = await Promise.all([ask(server, visit, search), search])
-      return { answer, mentions, unread: unopened(server, mentions) }
+      return { answer, mentions, unread: unopened(server, mentions), uncovered: mentions.filter((other) => !covers(server, other)) }
     })
   }
 
@@ -228,6 +249,11 @@ class Operations {
     if (given !== undefined) return given
     throw new LineworkError('BAD_ARGUMENTS', `${this.#given.operation} needs \`${field}\`${alternative ? ` ${alternative}` : ''}.`)
   }
+}
+
+function without(paths: readonly string[], spots: readonly Spot[]): string[] {
+  const known = new Set(spots.map(({ path }) => path))
+  return paths.filter((path) => !known.has(path))
 }
 
 /** Servers match loosely, each in its own way. */

@@ -31,7 +31,7 @@ const value = v.object({
   places: v.optional(v.array(placesSchema)),
   /** How many results there are, shown or not. */
   total: v.optional(v.number()),
-  /** The answer to `hover` or `status`. */
+  /** The answer to `hover` or `status`, or why there are no places. */
   text: v.optional(v.string()),
   /** Set where a syntax tree stood in for a server. */
   fromSyntax: v.optional(v.boolean()),

@@ -1,7 +1,7 @@
 // Servers that misbehave, and calls that are wrong.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { linkSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { anchorOf } from '../support/rows.js'
@@ -143,6 +143,20 @@ test('the server is told of files that others make, change and move', async (con
   assert.deepEqual(await news(), ['empty/toy.json 1'])
 })
 
+test('references find what was written where the watcher does not see it', async (context) => {
+  const project = await scripted(context, { ...FILES, 'target/c.toy': '', '../linked.toy': '' })
+  linkSync(project.path('../linked.toy'), project.path('d.toy'))
+  await project.ok('lsp', two('references'))
+  for (const name of ['target/c.toy', '../linked.toy']) writeFileSync(project.path(name), 'two\n')
+  assert.deepEqual(hitsOf(await project.ok('lsp', two('references'))), ['a.toy:1', 'b.toy:1', 'd.toy:1', 'target/c.toy:1'])
+  if (process.platform === 'linux') assert.deepEqual(project.events('disk'), [])
+})
+
+test('references name the files of another project that hold the name', async (context) => {
+  const project = await scripted(context, { 'one/toy.json': '', 'one/a.toy': 'two\n', 'other/toy.json': '', 'other/b.toy': 'two\n' })
+  assert.match((await project.ok('lsp', two('references', { file_path: 'one/a.toy' }))).text, /also in other\/b\.toy, which this server does not cover/)
+})
+
 test('format takes an edit of the whole file, and keeps the endings and anchors of lines that it repeats', async (context) => {
   const format = [{ range: { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } }, newText: 'one\r\nt w o\r\nthree\r\n' }]
   const project = await scripted(context, { 'a.toy': 'one\ntwo\r\nthree\n', 'b.toy': 'a\u2028b\n' }, { format })
@@ -164,6 +178,8 @@ test('a wrong position or name is refused before any server starts', async (cont
     ['ANCHOR_STALE', two('hover', { file_path: 'b.toy', at: stale })],
     ['BAD_ARGUMENTS', two('hover', { at: 3 })],
     ['BAD_ARGUMENTS', two('hover', { symbol: '' })],
+    ['BAD_ARGUMENTS', two('references', { symbol: 'one two' })],
+    ['BAD_ARGUMENTS', two('references', { symbol: 'two(x)' })],
     ['BAD_ARGUMENTS', two('rename')],
     ['BAD_ARGUMENTS', two('rename', { new_name: 'a b' })],
     ['BAD_ARGUMENTS', two('explode')],

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { test } from 'node:test'
+import { anchorOf } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
 import { hitsOf, pathWithServers, PATIENT } from './support.js'
 
@@ -35,6 +36,7 @@ test('pyright', async (context) => {
     assert.match((await lsp('hover', { file_path: users[1], at: 2, symbol: 'area' })).text, /def area\(side: int\) -> int/)
     assert.deepEqual((await lsp('symbols', { file_path: 'shapes.py' })).value.places[0].labels, ['SIGN', 'area', 'Box', 'open'])
     assert.deepEqual(hitsOf(await lsp('symbols', { symbol: 'Box' })), ['shapes.py:5'])
+    for (const file_path of [undefined, 'shapes.py']) assert.deepEqual(hitsOf(await lsp('symbols', { file_path, symbol: 'Box.open()' })), ['shapes.py:6'])
   })
 
   await context.test('what it does not offer is said so', async () => {
@@ -56,6 +58,11 @@ test('pyright', async (context) => {
     assert.match(text, /New since this change:\nfresh\.py:2\n\w+\|area\('😀'\)\nLine 2, error: Argument of type/)
   })
 
+  await context.test('a decorator may be named with its @', async () => {
+    project.put('decorated.py', 'def wrap(f): return f\n@wrap\ndef g(): ...\n')
+    assert.deepEqual(hitsOf(await lsp('references', { file_path: 'decorated.py', symbol: '@wrap' })), ['decorated.py:1', 'decorated.py:2'])
+  })
+
   await context.test('a file in another encoding stops a rename until that is named', async () => {
     const legacy = (name) => Buffer.from(`from shapes import ${name}\nprint('é', ${name})\n`, 'latin1')
     project.put('legacy.py', legacy('Box'))
@@ -65,4 +72,12 @@ test('pyright', async (context) => {
     await project.ok('lsp', given)
     assert.deepEqual(project.bytes('legacy.py'), legacy('Crate'))
   })
+})
+
+test('references that pyright leaves out of a rename are shown, ready to edit', async (context) => {
+  const files = { 'pyrightconfig.json': '{ "include": ["src"] }', 'src/shapes.py': 'def area(): ...\n', 'tests/check.py': 'from src.shapes import area\n', 'tests/other.py': 'area = 1\n' }
+  const project = await scratch(context, files, PATIENT)
+  const result = await project.ok('lsp', { operation: 'rename', file_path: 'src/shapes.py', symbol: 'area', new_name: 'size' })
+  assert.match(result.text, /did not rename these references.*\ntests\/check\.py:1\n.*\nNote: The word area is still in tests\/other\.py\./)
+  await project.edit('tests/check.py', { replace: anchorOf(result, 'from src.shapes import area'), text: 'from src.shapes import size' })
 })

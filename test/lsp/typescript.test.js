@@ -94,6 +94,27 @@ test('typescript-language-server', async (context) => {
     assert.doesNotMatch(mended.text, /Note/)
   })
 
+  await context.test('an old error that names the symbol is not new after a rename or its undo, but one that is typed anew is', async () => {
+    project.put('named.ts', 'export class Pot {}\nnew Pot().lid\nexport const Jar = 1\nabsent()\n')
+    const rename = (new_name) => lsp('rename', { file_path: 'named.ts', at: 1, symbol: 'Pot', new_name })
+    assert.match((await lsp('diagnostics', { file_path: 'named.ts' })).text, /'lid' does not exist on type 'Pot'/)
+    assert.doesNotMatch((await rename('Pan')).text, /Note/)
+    assert.doesNotMatch((await project.ok('undo_last_edit')).text, /Note/)
+    assert.match((await project.edit('named.ts', { old_string: 'absent', new_string: 'absent2' })).text, /Cannot find name 'absent2'/)
+    const { text } = await rename('Jar')
+    assert.match(text, /The word Jar was already in named\.ts/)
+    assert.match(text, /^Line 3, error: .*'Jar'/m)
+  })
+
+  await context.test('a component that the server does not read is named, and a comment is no unused symbol', async () => {
+    project.put('lone.ts', '// lone\nexport const lone = 1\n')
+    project.put('App.vue', "<script>import { lone } from './lone'</script>\n")
+    const lone = { file_path: 'lone.ts', at: 2, symbol: 'lone' }
+    assert.match((await lsp('references', { ...lone, at: 1 })).text, /^The server sees no symbol lone there/)
+    assert.match((await lsp('references', lone)).text, /also in App\.vue, which this server does not cover/)
+    assert.match((await lsp('rename', { ...lone, new_name: 'sole' })).text, /still in lone\.ts, App\.vue/)
+  })
+
   await context.test("format keeps each line's ending, and the file's indentation", async () => {
     project.put('messy.ts', "\ufeffexport function f( a:string ){\r\n\tif(a){\r\nreturn '😀'+a\n\t}\r\n}")
     await lsp('format', { file_path: 'messy.ts' })
