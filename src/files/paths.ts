@@ -28,7 +28,8 @@ export function statIfPresent(path: string): BigIntStats | undefined {
   try {
     return lstatSync(path, { bigint: true, throwIfNoEntry: false })
   } catch (error) {
-    if (isMissing(error)) return undefined
+    // Nothing lies under a link that loops.
+    if (isMissing(error) || systemCode(error) === 'ELOOP') return undefined
     throw error
   }
 }

@@ -1,4 +1,5 @@
 /** What the rest of Linework may ask of a file system. Paths are absolute and real unless said otherwise. */
+import { systemCode } from '../errors.ts'
 import type { Content } from '../text/content.ts'
 
 export const MOST_FILE_BYTES = 256 * 1024 * 1024
@@ -62,7 +63,17 @@ export interface FilePort {
 
 /** Reads a path that was real when it was recorded. If a link now stands where one of its folders was, the file is gone. */
 export async function readUnlinked(files: FilePort, path: string): Promise<Snapshot> {
-  return (await files.resolve(path, 'keep')) === path ? files.read(path) : { kind: 'absent' }
+  return (await isUnlinked(files, path)) ? files.read(path) : { kind: 'absent' }
+}
+
+/** Whether no link, not even one that loops, stands in place of a folder above `path`. */
+export async function isUnlinked(files: FilePort, path: string): Promise<boolean> {
+  try {
+    return (await files.resolve(path, 'keep')) === path
+  } catch (error) {
+    if (systemCode(error) === 'ELOOP') return false
+    throw error
+  }
 }
 
 export function stateOf(snapshot: Snapshot): FileSnapshot | undefined {

@@ -2,7 +2,7 @@
 import { uptime } from 'node:os'
 import { explainError, LineworkError } from '../errors.ts'
 import { ancestorsOf } from '../files/paths.ts'
-import { readUnlinked, stateOf, type FileSnapshot, type Step } from '../files/port.ts'
+import { isUnlinked, readUnlinked, stateOf, type FileSnapshot, type Step } from '../files/port.ts'
 import { isDamage } from '../store/sqlite.ts'
 import { count } from '../text/words.ts'
 import { changesOf, findEntries, finishEntry, isInState, loadState, type Entry, type RecordedState } from './entries.ts'
@@ -116,9 +116,8 @@ async function mayWriteAll({ files, access }: Site, paths: readonly string[]): P
   const journaled = new Set(paths)
   for (const path of paths) {
     if (access.denial(path)) return false
-    const real = await files.resolve(path, 'keep')
     // A link on the way is new, unless the entry itself put it where a folder was.
-    if (real !== path && ![...ancestorsOf(path)].some((folder) => journaled.has(folder))) return false
+    if (!(await isUnlinked(files, path)) && ![...ancestorsOf(path)].some((folder) => journaled.has(folder))) return false
   }
   return true
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Access } from '../files/access.ts'
 import { ancestorsOf, displayPath, isInside } from '../files/paths.ts'
-import type { FilePort, Snapshot } from '../files/port.ts'
+import { isUnlinked, type FilePort, type Snapshot } from '../files/port.ts'
 
 export class PatchPaths {
   /** The real folder that the names start from. */
@@ -66,9 +66,9 @@ export class PatchPaths {
   }
 
   async #isReal(path: string): Promise<boolean> {
-    if (!this.#files.isLocal) return (await this.#files.resolve(path, 'keep')) === path
+    if (!this.#files.isLocal) return isUnlinked(this.#files, path)
     const folder = dirname(path)
-    if (!this.#realFolders.has(folder)) this.#realFolders.set(folder, (await this.#files.resolve(folder, 'follow')) === folder)
+    if (!this.#realFolders.has(folder)) this.#realFolders.set(folder, await isUnlinked(this.#files, path))
     return this.#realFolders.get(folder)!
   }
 }

@@ -98,6 +98,16 @@ test('a link that gives way to a folder is not written through, forwards or undo
   }
 })
 
+test('a link that loops can give way to a folder, and come back', async (context) => {
+  const folder = await patchScratch(context)
+  symlinkSync('d', folder.path('d'))
+  const before = folder.tree()
+  await folder.rejects('OUTSIDE_ROOT', creation('d/sub/f'))
+  await folder.ok('patch_apply', { patch: envelope('*** Delete File: d', '*** Add File: d/sub/f', '+new') })
+  for (const redo of [false, true, false]) await folder.ok('undo_last_edit', { redo })
+  assert.deepEqual(folder.tree(), before)
+})
+
 test('a binary label and a text patch for a binary file are skipped, and named first', async (context) => {
   const folder = await patchScratch(context, { f: 'a\n', 'x.bin': 'a\n\0', 'y.png': '\0' })
   const patch = `${diffOf('f', '@@', '-a', '+b')}${diffOf('x.bin', '@@', '-a', '+b')}diff --git a/y.png b/y.png\nindex 1234567..89abcde 100644\nBinary files a/y.png and b/y.png differ\n`
