@@ -11,6 +11,8 @@ import { changed, recheckVersion, swap, versionOf } from './swap.ts'
 
 /** Bounds the descriptors that are open at once. */
 const MOST_CLOSING = 32
+/** For fewer files, waking the thread pool costs what it saves. */
+const FEWEST_CLOSED_ASIDE = 8
 
 export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders }, onPublished) => {
   const pace = pacer()
@@ -42,7 +44,7 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
   }
   // Closing a replaced file frees it, which can cost more than all the rest. Another thread does that while the next is renamed.
   const closing: Promise<unknown>[] = []
-  const closeAside = staged.size > 1 ? (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve))) : undefined
+  const closeAside = staged.size >= FEWEST_CLOSED_ASIDE ? (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve))) : undefined
   try {
     for (const [step, stagingPath] of staged) {
       publishStep(tag, step, stagingPath, onPublished, closeAside)
