@@ -20,6 +20,9 @@ const MOST_FLAWS_TOLD = 3
 const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
 const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
+/** Their braces can be counted without a grammar: they have no regex literals, and few strings of many lines. */
+const BRACED = /^(?:c|cpp|csharp|java|go|css)$/
+const BRACE_OR_QUOTE = /[{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|`[^`]*`?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g
 
 /** One edit's result is the next one's start, so a file with old errors is still parsed once for each. */
 const knownFlaws = new WeakMap<Content, { language: Language; flaws: readonly Flaw[] }>()
@@ -86,7 +89,20 @@ async function checkCode(language: Language, { before, after, hunks }: Change, {
   if (allowance && before.content.bytes.length > 2 * MOST_CHECKED_BYTES) return undefined
   const known = knownFlaws.get(before.content)
   const old = known?.language === language ? known.flaws : (await flawsOf(before.text()))[0]!
-  return report(newFlaws(old, flaws!, hunks))
+  const fresh = newFlaws(old, flaws!, hunks)
+  const surplus = fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0 ? braceSurplus(text) : 0
+  if (surplus === 0) return report(fresh)
+  // Where the grammar was lost already, as it is among macros, a lost brace brings no new flaw.
+  const { from } = (hunks.find((hunk) => braceSurplus(before.text(hunk.before.from, hunk.before.to)) !== braceSurplus(after.text(hunk.after.from, hunk.after.to))) ?? hunks[0]!).after
+  const what = `the braces no longer pair up (${Math.abs(surplus)} \`${surplus > 0 ? '{' : '}'}\` too many)`
+  return tell(`Possible new syntax error in ${after.name}`, [{ from, to: from + 1, what }], { after, hunks })
+}
+
+/** How many more `{` than `}` there are outside comments and quotes. */
+function braceSurplus(text: string): number {
+  let surplus = 0
+  for (const [token] of text.matchAll(BRACE_OR_QUOTE)) surplus += Number(token === '{') - Number(token === '}')
+  return surplus
 }
 
 function spend(allowance: CheckOptions['allowance'], bytes: number): boolean {

@@ -5,7 +5,7 @@ import type { FileChange, Plan } from '../journal/plan.ts'
 import { hunksOf, invertRuns, positionAfter } from '../text/mapping.ts'
 import { positionFinder, spansToSplices } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
-import { clip } from '../text/words.ts'
+import { clip, count } from '../text/words.ts'
 import { findNewSyntaxProblem } from './check.ts'
 import type { Remainder } from './engine/rewrite.ts'
 import { runJob } from './pool.ts'
@@ -26,6 +26,7 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
   const changes: FileChange[] = []
   const problems: LineworkError[] = []
   const remainders: (Remainder & { path: string; name: string })[] = []
+  const torn: { path: string; from: number; to: number }[] = []
   let matchCount = 0
   for (const file of files) {
     const { path, document } = file
@@ -38,6 +39,7 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
     if (content.equals(document.content)) continue
     changes.push(revise(file, { content, kept }))
     for (const remainder of result.remainders) remainders.push({ ...remainder, path, name: document.name })
+    for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })
 
     const revised = document.withContent(content)
     const problem = await findNewSyntaxProblem(document, revised, kept, { language })
@@ -53,6 +55,10 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
     throw new LineworkError('BAD_PATTERN', `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. Capture it, as with $$$REST.`, { places })
   }
   if (problems.length > 0) throw combineErrors([new LineworkError('SYNTAX_ERROR', 'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.'), ...problems])
+  if (torn.length > 0) {
+    const cause = `At ${count(torn.length, 'place')} the new text would run into the code around it and change its meaning, as when an \`if\` without braces loses its body or gets two.`
+    throw new LineworkError('SYNTAX_ERROR', `${cause} Change these with edit first, or mend \`rewrite\`.`, { places: torn.slice(0, MOST_REMAINDERS_TOLD) })
+  }
   const notes = [
     ...(word ? [`The rewrite drops what matches held beyond the pattern: ${list(word)}.`] : []),
     ...(trailing ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`] : []),

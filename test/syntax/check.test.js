@@ -54,6 +54,18 @@ test('an old error is not reported when it moves or its line changes, and does n
   assert.match(await replace(project, 'a.ts', 'return 3', 'return [3'), /New syntax error in a\.ts, line 1[45]/)
 })
 
+test('reports Python statements that no longer line up', async (context) => {
+  const project = await scratch(context, { 'a.py': 'def f():\n    a(); b()\n  # aside\n    if c:\n        d(1,\n  2)\n' })
+  assert.doesNotMatch(await replace(project, 'a.py', 'a()', 'e()'), SAID)
+  assert.match(await replace(project, 'a.py', '    if c:\n', ''), /line 4: the indentation does not match/)
+})
+
+test('reports a lost brace in code that the grammar could not parse before', async (context) => {
+  const project = await scratch(context, { 'a.h': '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(void);\n#ifdef __cplusplus\n}\n#endif\n' })
+  assert.doesNotMatch(await replace(project, 'a.h', 'f(void);', "f(void); // {\nchar c = '{';"), SAID)
+  assert.match(await replace(project, 'a.h', '}\n', ''), /braces no longer pair up \(1 `\{` too many\)/)
+})
+
 test('checks a new file, a whole-file write and a patch', async (context) => {
   const project = await scratch(context, { 'b.ts': 'f(1)\n' })
   assert.match((await project.ok('write', { file_path: 'a.py', content: 'def f(:\n    pass\n' })).text, /syntax error in a\.py, line 1: missing `\)`/)

@@ -30,6 +30,20 @@ const CASES = {
   'an else that the pattern left out': ['a.js', 'if (a) b(); else c();\n', 'if ($C) $T', 'if (!$C) $T', 'if (!a) b(); else c();\n', /that part stays: `else c\(\);`/],
   'a keyword that the pattern left out': ['a.js', 'async function f() {}\n', 'function $F() {}', 'const $F = () => {}', 'const f = () => {}\n', /drops .*`async` at a\.js:1/],
   'a capture that ends in a comment': ['a.js', 'if (a) {\n  b() // why\n}\n', 'if (a) { $$$B }', '$$$B; c()', 'b() // why\n; c()\n'],
+  'a capture and a match that need parentheses': ['a.js', '!nil(a || b); nil(c.d) && e\n', 'nil($A)', '$A == null', '!((a || b) == null); c.d == null && e\n'],
+  'nested matches that need parentheses': ['a.go', 'func f() { x = 2 * sub(a, sub(b, c)) }\n', 'sub($A, $B)', '$A - $B', 'func f() { x = 2 * (a - (b - c)) }\n'],
+  'signs that would fuse': ['a.c', 'int f() { return neg(-b); }\n', 'neg($A)', '-$A', 'int f() { return -(-b); }\n'],
+  'an object as the body of an arrow': ['a.js', 'h = () => id({ a: 1 })\n', 'id($A)', '$A', 'h = () => ({ a: 1 })\n'],
+  'an await before a member': ['a.ts', 'f(x).y\n', 'f($A)', 'await g<T>($A)', '(await g<T>(x)).y\n'],
+  'a comparison in a comparison': ['a.py', 'x = f(a == b), f(c.d)\n', 'f($A)', '$A in e', 'x = (a == b) in e, c.d in e\n'],
+  'an expression of two lines that loses its brackets': ['a.py', 'x = f(a +\n  b)\ny = [f(a +\n  b)]\n', 'f($A)', '$A', 'x = (a +\n  b)\ny = [a +\n  b]\n'],
+  'a capture that joins a name': ['a.js', 'own(f(x))\n', 'own($A)', 'this.$A', 'this.f(x)\n'],
+  'a statement into two': ['a.js', 'log(x); // old\n', 'log($A)', 'pre();\n// log($A)', 'pre();\n// log(x); // old\n'],
+  'an empty list and a trailing comma': ['a.js', 'f(); f(a,); f(a)\n', 'f($$$A)', 'g($$$A, 1, $$$A)', 'g(1); g(a, 1, a,); g(a, 1, a)\n'],
+  'an empty list in a tuple': ['a.py', 'f()\n', 'f($$$A)', 'g((1, $$$A), $$$A)', 'g((1, ), )\n'],
+  'a string of two lines in the rewrite': ['a.js', '  f(a)\n', 'f($A)', 'g(`x\ny`,\n  $A)', '  g(`x\ny`,\n    a)\n'],
+  'preformatted HTML': ['a.html', '<b><pre>a\nb</pre></b>\n', '<b>$A</b>', '<i>\n  $A\n</i>', '<i>\n  <pre>a\nb</pre>\n</i>\n'],
+  'a Go block that loses its braces': ['a.go', 'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n', 'if a { $$$B }', '$$$B', 'func f() {\n\tb()\n}\n'],
   'a file that already has an error': ['a.ts', 'f(1)\nlet = = 2\n', 'f($A)', 'g($A)', 'g(1)\nlet = = 2\n'],
   ...Object.fromEntries(SAMPLES.map(({ language, name, before, pattern, rewrite, after }) => [language, [name, before, pattern, rewrite, after]])),
 }
@@ -85,6 +99,21 @@ test('refuses what would lose code', async (context) => {
   for (const rewrite of ['g($B)', 'g($$$)']) assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'f($$$A)', rewrite, path: '.' })).text, /captures \$\$\$A/)
   const { text } = await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'if $A:\n    b()\nelse:\n    c()', rewrite: 'pick($A)', path: 'a.py' })
   assert.match(text, /would be lost: `important\(\)` at a\.py:3/)
+})
+
+test('refuses new text that would run into the code around it', async (context) => {
+  for (const [name, before, rewrite] of [
+    ['a.js', 'if (a) f(x)\nz()\n', ''],
+    ['a.js', 'if (a) f(x);\nz()\n', '// f($A)'],
+    ['a.c', 'void g() { while (a) f(x); }\n', 'pre(); h($A)'],
+    ['a.py', 'if a: f(x)\n', 'pre()\nh($A)'],
+    ['a.js', 'y = f(x) + 1\n', 'h($A) // later'],
+    ['a.js', 'z()\nf(x)\n', '[$A].map(h)'],
+    ['a.js', 'f(a + b)\n', 'get$A'],
+  ]) {
+    const project = await scratch(context, { [name]: before })
+    assert.match((await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($A)', rewrite, path: '.' })).text, /run into the code around it/, rewrite)
+  }
 })
 
 test('a dry run shows the rows and what they would become, and writes nothing', async (context) => {

@@ -17,7 +17,30 @@ const MAY_BE_EMPTY = /^(?:raw_text|string_content|string_fragment|raw_string_con
 
 /** The flaws of each text, in its order. Errors inside each other all count: an old one must not hide a new one within it. */
 export function findFlaws({ language, texts }: { language: Language; texts: readonly string[] }): Flaw[][] {
-  return texts.map((text) => flawedNodes(parse(language, text)).map((node) => ({ ...linesOf(node), what: describeFlaw(node) })))
+  return texts.map((text) => {
+    const root = parse(language, text)
+    const flaws = flawedNodes(root).map((node) => ({ ...linesOf(node), what: describeFlaw(node) }))
+    // Around an error the blocks are guesswork.
+    return language === 'python' && flaws.length === 0 ? indentationFlaws(root) : flaws
+  })
+}
+
+/** Python's grammar takes a block whose statements do not line up, as when the `if` above some of them is gone. Gives the first in each block. */
+function indentationFlaws(root: Node): Flaw[] {
+  const flaws: Flaw[] = []
+  for (const block of [root, ...root.findAll({ rule: { kind: 'block' } })]) {
+    let column = block === root ? 0 : undefined
+    let lastLine = -1
+    for (const child of block.children()) {
+      const { start, end } = child.range()
+      const isStatement = start.line > lastLine && child.kind() !== 'comment' && child.kind() !== 'line_continuation'
+      lastLine = end.line
+      if (!isStatement || start.column === (column ??= start.column)) continue
+      flaws.push({ from: start.line, to: start.line + 1, what: 'the indentation does not match its block' })
+      break
+    }
+  }
+  return flaws.toSorted((one, other) => one.from - other.from)
 }
 
 export function flawedNodes(root: Node): Node[] {

@@ -5,15 +5,9 @@ import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { extentOf, isComment, withoutLookAlikes } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
+import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
 import { PatternReader, type Goal } from './pattern.ts'
 import { indentationAt, readTemplate, reindent, type Slot } from './template.ts'
-
-/** Offsets count UTF-16 units. */
-export interface Replacement {
-  readonly start: number
-  readonly end: number
-  readonly text: string
-}
 
 /** What a match holds beyond its pattern. It is `kept` if it follows the pattern's end; within, it is a mere `word` or comment, or `code`. */
 export interface Remainder {
@@ -28,6 +22,8 @@ export interface Rewritten {
   /** With those inside others. */
   readonly matchCount: number
   readonly remainders: Remainder[]
+  /** The lines of matches whose new text would group wrongly with the code around it. */
+  readonly tornLines: number[]
 }
 
 interface Match {
@@ -36,10 +32,12 @@ interface Match {
 }
 
 interface Capture {
+  readonly first: Node
   readonly start: number
   readonly end: number
   readonly endsInBreak: boolean
   readonly endsInComment: boolean
+  readonly endsInComma: boolean
 }
 
 const DEEPEST_NESTING = 200
@@ -47,6 +45,8 @@ const MOST_GROWTH = 32 * 1024 * 1024
 /** Stands in for a line break inside a string, which must not be indented. Text that we decoded holds no lone surrogate. */
 const KEPT_BREAK = '\uD800'
 const KEPT_BREAKS = /\uD800/gu
+/** Statements whose body needs no braces. */
+const GOVERNING = /^(?:if|else|for|for_in|for_range|foreach|enhanced_for|while|with|using|lock|labeled)_(?:statement|clause|loop)$/
 const STRINGS: Partial<Record<Language, readonly string[]>> = {
   typescript: ['template_string', 'string'],
   tsx: ['template_string', 'string'],
@@ -62,18 +62,24 @@ const STRINGS: Partial<Record<Language, readonly string[]>> = {
 
 export function rewriteText({ pattern, rewrite, language, text }: { pattern: string; rewrite: string; language: Language; text: string }): Rewritten {
   const reading = new PatternReader(pattern, true).require([language])
-  const template = readTemplate(rewrite, pattern, reading.goal)
+  const source = rewrite.replaceAll('\r\n', '\n')
+  const template = readTemplate(source.includes('\n') ? keepStringBreaks(source, parse(language, source), language) : source, pattern, reading.goal)
   const root = parse(language, text)
   const matches = withoutLookAlikes(reading, root.findAll(reading.config)).map((node) => ({ node, start: node.range().start.index }))
-  if (matches.length === 0) return { replacements: [], matchCount: 0, remainders: [] }
-  const rewriter = new Rewriter(keepStringBreaks(text, root, language), matches, reading.goal, template)
-  const replacements = rewriter.replacementsIn(0, text.length, -1, 0).map((each) => ({ ...each, text: each.text.replace(KEPT_BREAKS, '\n') }))
-  return { replacements, matchCount: rewriter.rewritten.size, remainders: rewriter.remainders }
+  if (matches.length === 0) return { replacements: [], matchCount: 0, remainders: [], tornLines: [] }
+  const rewriter = new Rewriter(language, keepStringBreaks(text, root, language), matches, reading.goal, template)
+  const marked = rewriter.replacementsIn(0, text.length, -1, 0).map((each) => ({ ...each, text: each.text.replace(KEPT_BREAKS, '\n') }))
+  const { replacements, torn } = keepGrouping(language, text, marked)
+  const tornLines = [...rewriter.lostBodies, ...torn.map(({ start }) => start)].map((offset) => rewriter.lineAt(offset))
+  return { replacements, matchCount: rewriter.rewritten.size, remainders: rewriter.remainders, tornLines }
 }
 
 class Rewriter {
   readonly rewritten = new Map<Match, Replacement>()
   readonly remainders: Remainder[] = []
+  /** Where the body of an `if` or a loop is removed, so that the next statement would take its place. */
+  readonly lostBodies: number[] = []
+  readonly #language: Language
   readonly #text: string
   /** Outer before inner, and so by their starts. */
   readonly #matches: readonly Match[]
@@ -82,7 +88,8 @@ class Rewriter {
   readonly #lineStarts: number[]
   #growth = 0
 
-  constructor(text: string, matches: readonly Match[], goal: Goal, template: readonly (string | Slot)[]) {
+  constructor(language: Language, text: string, matches: readonly Match[], goal: Goal, template: readonly (string | Slot)[]) {
+    this.#language = language
     this.#text = text
     this.#matches = matches
     this.#goal = goal
@@ -111,14 +118,19 @@ class Rewriter {
     const extent = extentOf(this.#goal, node)
     if (!extent) throw new LineworkError('UNSUPPORTED', `Cannot tell where the match at line ${node.range().start.line + 1} ends. Spell the pattern out further, or use edit.`)
     const filled = this.#fill(node, start, index, depth)
+    const plain = withoutMarks(filled.text)
     // A semicolon that the pattern left out stays, unless the rewrite has its own or removes the statement.
-    const isTerminated = this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(filled.text)
+    const isTerminated = this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(plain)
     const end = extent.end + Number(isTerminated)
-    const text = filled.inComment && this.#text[end] !== '\n' ? `${filled.text}\n` : filled.text
+    if (nextCode(this.#language, plain, 0) === plain.length && !plain.startsWith(';') && isBareBody(node, end, plain)) this.lostBodies.push(start)
+    // What stays of the match, such as an `else`, is meant to join the new text.
+    let text = nextCode(this.#language, this.#text, end) < node.range().end.index ? filled.text : markPiece(filled.text, node)
+    if (this.#text[end] !== '\n') text += filled.last?.endsInComment ? '\n' : ''
+    else if (filled.last?.endsInBreak) text = text.trimEnd()
     if ((this.#growth += Math.max(0, text.length - (end - start))) > MOST_GROWTH) {
       throw new LineworkError('TOO_LARGE', `The rewrite would add over ${MOST_GROWTH >> 20} MiB to one file. Use a narrower pattern.`)
     }
-    for (const passed of extent.passed.filter((each) => /[\p{L}\p{N}]/u.test(each.text()) || (each.isNamed() && !isComment(each)))) {
+    for (const passed of extent.passed.filter((each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)))) {
       const position = passed.range().start
       const fate = position.index >= end ? 'kept' : passed.isNamed() && !isComment(passed) ? 'code' : 'word'
       if (fate !== 'kept' || !isComment(passed)) this.remainders.push({ fate, line: position.line, text: clip(passed.text().split('\n', 1)[0]!, 40) })
@@ -127,7 +139,7 @@ class Rewriter {
   }
 
   /** The template with the match's captures, at the match's indentation. */
-  #fill(node: Node, start: number, index: number, depth: number): { text: string; inComment: boolean } {
+  #fill(node: Node, start: number, index: number, depth: number): { text: string; last: Capture | undefined } {
     const indentation = this.#indentationAt(start)
     let text = ''
     let last: Capture | undefined
@@ -137,19 +149,26 @@ class Rewriter {
       if (last?.endsInComment && !breaksLine) text += `\n${indentation}${more.trimStart()}`
       else text = (last?.endsInBreak && breaksLine ? text.trimEnd() : text) + more
     }
-    for (const part of this.#template) {
+    let isCommaSpare = false
+    for (const [at, part] of this.#template.entries()) {
       if (typeof part === 'string') {
-        if (part === '') continue
-        append(reindent(part, '', indentation))
+        const written = isCommaSpare ? part.replace(last?.endsInComma ? /^\s*,/ : /^\s*,\s*/, '') : part
+        if (written === '') continue
+        append(reindent(written, '', indentation))
         last = undefined
         continue
       }
       const capture = captureOf(node, part)
+      // An empty list takes one comma with it, unless that comma may be what makes a tuple.
+      const takesComma = !capture && (part.isInBrackets || (this.#language !== 'python' && this.#language !== 'rust'))
+      isCommaSpare = takesComma || (capture?.endsInComma ?? false)
+      if (takesComma && /^\s*[)\]}>]/.test(this.#template[at + 1] as string) && /,\s*$/.test(this.#template[at - 1] as string)) text = text.replace(/,\s*$/, '')
       if (!capture) continue
-      append(reindent(this.#textWithin(capture.start, capture.end, index, depth + 1), this.#indentationAt(capture.start), indentation + part.indentation))
+      const captured = this.#textWithin(capture.start, capture.end, index, depth + 1)
+      append(markPiece(reindent(captured, this.#indentationAt(capture.start), indentation + part.indentation), capture.first))
       last = capture
     }
-    return { text, inComment: last?.endsInComment ?? false }
+    return { text, last }
   }
 
   /** A capture's text, with the matches inside it rewritten too. */
@@ -163,10 +182,21 @@ class Rewriter {
     return text + this.#text.slice(next, end)
   }
 
-  #indentationAt(offset: number): string {
-    const starts = this.#lineStarts
-    return indentationAt(this.#text, offset, starts[firstIndex(starts.length, (line) => starts[line]! > offset) - 1])
+  lineAt(offset: number): number {
+    return firstIndex(this.#lineStarts.length, (line) => this.#lineStarts[line]! > offset) - 1
   }
+
+  #indentationAt(offset: number): string {
+    return indentationAt(this.#text, offset, this.#lineStarts[this.lineAt(offset)])
+  }
+}
+
+/** Whether `node` is a body without braces, of which nothing is left once `blank` replaces it up to `end`. */
+function isBareBody(node: Node, end: number, blank: string): boolean {
+  const statement = node.parent()?.kind() === 'expression_statement' ? node.parent()! : node
+  const parent = statement.parent()
+  const keepsSemicolon = statement.range().end.index > end && !blank.includes('//')
+  return !keepsSemicolon && /(?:statement|block)$/.test(String(statement.kind())) && GOVERNING.test(String(parent?.kind()))
 }
 
 function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
@@ -176,14 +206,17 @@ function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
   let leaf = last
   while (!leaf.isLeaf() && !isComment(leaf)) leaf = leaf.children().at(-1)!
   const endsInBreak = last.text().endsWith('\n')
-  return { start: first.range().start.index, end: last.range().end.index, endsInBreak, endsInComment: !endsInBreak && isComment(leaf) && /^(?:\/\/|#)/.test(leaf.text()) }
+  const endsInComment = !endsInBreak && isComment(leaf) && /^(?:\/\/|#)/.test(leaf.text())
+  const endsInComma = nodes.findLast((each) => !isComment(each!))?.kind() === ','
+  return { first, start: first.range().start.index, end: last.range().end.index, endsInBreak, endsInComment, endsInComma }
 }
 
 /** The text at the same length, with the line breaks inside its strings masked. */
 function keepStringBreaks(text: string, root: Node, language: Language): string {
   const kinds = STRINGS[language]
+  const any = language === 'html' ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }] : kinds?.map((kind) => ({ kind }))
   let masked = ''
-  for (const string of kinds ? root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: '\\n' } }) : []) {
+  for (const string of any ? root.findAll({ rule: { any, regex: '\\n' } }) : []) {
     const { start, end } = string.range()
     if (start.index >= masked.length) masked += text.slice(masked.length, start.index) + text.slice(start.index, end.index).replaceAll('\n', KEPT_BREAK)
   }

@@ -7,11 +7,12 @@ export interface Slot {
   readonly isList: boolean
   /** That of the template's line. */
   readonly indentation: string
+  /** Among the arguments of a call, or the items of `[]` or `{}`. */
+  readonly isInBrackets: boolean
 }
 
 /** Refuses a metavariable that the pattern does not capture: ast-grep would put nothing in its place, and so lose code. */
-export function readTemplate(rewrite: string, pattern: string, goal: Goal): (string | Slot)[] {
-  const template = rewrite.replaceAll('\r\n', '\n')
+export function readTemplate(template: string, pattern: string, goal: Goal): (string | Slot)[] {
   const lists = new Map(goalsIn(goal).flatMap((each) => ('name' in each && each.name ? [[each.name, each.type === 'many'] as const] : [])))
   const parts: (string | Slot)[] = []
   let next = 0
@@ -24,7 +25,8 @@ export function readTemplate(rewrite: string, pattern: string, goal: Goal): (str
       const remedy = 'Name it in the pattern, as in f($$$ARGS), or write such text with edit.'
       throw new LineworkError('BAD_PATTERN', `\`rewrite\` uses ${written}, but the pattern captures ${known}.${cause} ${remedy}`)
     }
-    parts.push(template.slice(next, index), { name: name!, isList, indentation: indentationAt(template, index) })
+    const isInBrackets = /(?:[\w!>]\(|[[{])[^()[\]{}]*$/.test(template.slice(0, index))
+    parts.push(template.slice(next, index), { name: name!, isList, indentation: indentationAt(template, index), isInBrackets })
     next = index + written.length
   }
   return [...parts, template.slice(next)]

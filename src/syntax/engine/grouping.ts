@@ -1,0 +1,171 @@
+/**
+ * Keeps each capture and each replacement in one piece where it lands. Pasted as text, `a + b` for the `$A` of `$A * 2` still parses,
+ * but means something else. So the new text is parsed, and a piece is torn if some node holds both a part of it and code outside it.
+ */
+import { firstIndex } from '../../text/mapping.ts'
+import type { Language } from '../languages.ts'
+import { flawedNodes } from './flaws.ts'
+import { parse, type Node } from './grammars.ts'
+
+/** Offsets count UTF-16 units. */
+export interface Replacement {
+  readonly start: number
+  readonly end: number
+  readonly text: string
+}
+
+interface Piece {
+  readonly start: number
+  readonly end: number
+  readonly opening: string
+  /** The numbers of its two marks, among all. */
+  readonly marks: readonly number[]
+  readonly replacement: Replacement
+}
+
+/** Text that we decoded holds no lone surrogate. */
+const [OPEN, OPEN_BLOCK, OPEN_WRAPPED, CLOSE] = ['\uD801', '\uD802', '\uD803', '\uD804'] as const
+const MARKS = /[\uD801-\uD804]/gu
+const WITHOUT_EXPRESSIONS: ReadonlySet<Language> = new Set(['html', 'css', 'json', 'yaml'])
+/** Where such a node begins or ends says nothing about grouping. An error is the syntax check's to report. */
+const SHAPELESS = /^(?:ERROR|modifiers|jsx_text)$|string_(?:\w+_)?(?:fragment|content)$/
+/** An outer piece is often whole once those in it are. Each round costs a parse, so later ones wrap all that is torn. */
+const INNERMOST_ROUNDS = 2
+const MOST_ROUNDS = 8
+
+/** Marks `text`, which is `node` or takes its place, as a piece. */
+export function markPiece(text: string, node: Node): string {
+  const start = text.length - text.trimStart().length
+  const end = text.trimEnd().length
+  return start >= end ? text : text.slice(0, start) + (node.kind() === 'statement_block' ? OPEN_BLOCK : OPEN) + text.slice(start, end) + CLOSE + text.slice(end)
+}
+
+export function withoutMarks(text: string): string {
+  return text.replace(MARKS, '')
+}
+
+/** Takes the marks out, and puts parentheses around torn pieces. Where that does not mend them, it adds none and gives the replacements that are `torn`. */
+export function keepGrouping(language: Language, text: string, marked: readonly Replacement[]): { replacements: Replacement[]; torn: Replacement[] } {
+  const plain = (replacements: readonly Replacement[]) => replacements.map((each) => ({ ...each, text: withoutMarks(each.text) }))
+  if (WITHOUT_EXPRESSIONS.has(language)) return { replacements: plain(marked), torn: [] }
+  for (let round = 0, current = marked; ; round++) {
+    const { revised, pieces } = assemble(text, current)
+    const tree = new Tree(language, revised)
+    const torn = pieces.filter((piece) => (piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.tears(piece)))
+    if (torn.length === 0) return { replacements: plain(current), torn: [] }
+    const hopeless = round === MOST_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
+    if (hopeless.length > 0) return { replacements: plain(marked), torn: [...new Set(hopeless.map((piece) => piece.replacement))] }
+    // Pieces come in the order of their ends, so one that holds others follows them.
+    const holdsTorn = (piece: Piece, inner: Piece | undefined) =>
+      inner !== undefined && inner.start >= piece.start && (round < INNERMOST_ROUNDS || (inner.start === piece.start && inner.end === piece.end))
+    const wrapped = new Set(torn.filter((piece, index) => !holdsTorn(piece, torn[index - 1])).flatMap((piece) => piece.marks))
+    let number = 0
+    current = current.map((each) => ({ ...each, text: each.text.replace(MARKS, (mark) => (!wrapped.has(number++) ? mark : mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`)) }))
+  }
+}
+
+function assemble(text: string, replacements: readonly Replacement[]): { revised: string; pieces: Piece[] } {
+  const pieces: Piece[] = []
+  const open: { start: number; opening: string; number: number }[] = []
+  let revised = ''
+  let next = 0
+  let number = 0
+  for (const replacement of replacements) {
+    revised += text.slice(next, replacement.start)
+    let passed = 0
+    for (const { 0: mark, index } of replacement.text.matchAll(MARKS)) {
+      const offset = revised.length + index - passed++
+      const first = mark === CLOSE ? open.pop() : undefined
+      if (first) pieces.push({ start: first.start, end: offset, opening: first.opening, marks: [first.number, number++], replacement })
+      else open.push({ start: offset, opening: mark, number: number++ })
+    }
+    revised += withoutMarks(replacement.text)
+    next = replacement.end
+  }
+  return { revised: revised + text.slice(next), pieces }
+}
+
+/** A node with what has been asked of it, since each question crosses into native code. */
+interface Branch {
+  readonly node: Node
+  readonly kind: string
+  readonly start: number
+  readonly end: number
+  children?: Branch[]
+}
+
+function branchOf(node: Node): Branch {
+  const { start, end } = node.range()
+  return { node, kind: String(node.kind()), start: start.index, end: end.index }
+}
+
+class Tree {
+  readonly #language: Language
+  readonly #text: string
+  readonly #root: Branch
+
+  constructor(language: Language, text: string) {
+    this.#language = language
+    this.#text = text
+    this.#root = branchOf(parse(language, text))
+  }
+
+  tears({ start, end, opening }: Piece): boolean {
+    const [first, next] = [nextCode(this.#language, this.#text, start), nextCode(this.#language, this.#text, end)]
+    const runsOn = (branch: Branch) => branch.end > next && (branch.start > first || (branch.kind.endsWith('comment') && branch.start >= start))
+    if (this.#branchesAt(end - 1).some(runsOn)) return true
+    if (first >= end) return false
+
+    const before = this.#text.slice(Math.max(0, start - 20), start)
+    const branches = this.#branchesAt(first)
+    // `this.$CALL` is meant to join its first name.
+    const isMember = /(?:[^.]\.|::|\S->)$/.test(before)
+    if (!isMember && branches.some((branch) => branch.start < start && nextCode(this.#language, this.#text, branch.end) < end)) return true
+
+    if (this.#language === 'python') return isChained(branches, start, end) || this.#breaksBareExpression(start, end)
+
+    // The grammar shows no tear for an object as the body of `() => {}`, a value below its `return`, or `await f<T>().x`.
+    const isBody = opening === OPEN && before.trimEnd().endsWith('=>') && branches.some((branch) => /^(?:object|statement_block)$/.test(branch.kind) && branch.start === first)
+    const isAwaited = this.#text.startsWith('await ', first) && /^[?!]?\.\w/.test(this.#text.slice(next, next + 3))
+    return isBody || isAwaited || (/\b(?:return|yield) +$/.test(before) && this.#text.slice(start, first).includes('\n'))
+  }
+
+  /** Python's grammar lets an expression go on in the next line with no brackets around it. */
+  #breaksBareExpression(start: number, end: number): boolean {
+    return Array.from(this.#text.slice(start, end).matchAll(/\n/g), ({ index }) => start + index).some((offset) => {
+      const branches = this.#branchesAt(offset)
+      const isBracketed = ({ children }: Branch) => children!.some((child) => child.start < offset && /^[([{]$/.test(child.kind))
+      return /_operator$|^(?:conditional_expression|attribute|lambda)$/.test(branches.at(-1)?.kind ?? '') && !branches.some(isBracketed)
+    })
+  }
+
+  /** Parentheses can also make a call, a tuple, or one value of a list. */
+  isParenthesized({ start, end }: Piece): boolean {
+    const branch = this.#branchesAt(start).find((each) => each.start === start && each.end === end && /^parenthesized_(?:expression|type)$/.test(each.kind))
+    return branch !== undefined && !branch.children!.some(({ kind }) => /^(?:sequence|comma)_expression$/.test(kind)) && flawedNodes(branch.node).length === 0
+  }
+
+  /** Those that hold the character at `offset`, from the outermost in. */
+  #branchesAt(offset: number): Branch[] {
+    const branches: Branch[] = []
+    for (let branch: Branch | undefined = this.#root; branch && branch.start <= offset; ) {
+      if (!SHAPELESS.test(branch.kind)) branches.push(branch)
+      const children: Branch[] = (branch.children ??= branch.node.children().map(branchOf))
+      branch = children[firstIndex(children.length, (index) => children[index]!.end > offset)]
+    }
+    return branches
+  }
+}
+
+/** Python reads `a == b in c` as one flat chain, so no node crosses its `a == b`. */
+function isChained(branches: readonly Branch[], start: number, end: number): boolean {
+  const holder = branches.findLast((branch) => branch.end >= end)
+  return holder?.kind === 'comparison_operator' && (holder.start < start || holder.end > end)
+}
+
+/** The offset of the first character from `offset` on that is no space, semicolon or comment. */
+export function nextCode(language: Language, text: string, offset: number): number {
+  const filler = language === 'python' ? /(?:[\s;]+|#.*)*/y : /(?:[\s;]+|\/\/.*|\/\*[^]*?\*\/)*/y
+  filler.lastIndex = offset
+  return offset + (filler.exec(text)?.[0].length ?? 0)
+}
