@@ -52,7 +52,8 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
   const { code, word, kept: trailing } = Object.groupBy(remainders, ({ fate }) => fate)
   if (code) {
     const places = code.slice(0, MOST_REMAINDERS_TOLD).map(({ path, line }) => ({ path, from: line, to: line + 1 }))
-    throw new LineworkError('BAD_PATTERN', `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. Capture it, as with $$$REST.`, { places })
+    const remedy = 'Capture it, as with $$$REST, and put no `;` or `,` after a list where the code has none.'
+    throw new LineworkError('BAD_PATTERN', `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. ${remedy}`, { places })
   }
   if (problems.length > 0) throw combineErrors([new LineworkError('SYNTAX_ERROR', 'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.'), ...problems])
   if (torn.length > 0) {

@@ -44,6 +44,11 @@ const CASES = {
   'a string of two lines in the rewrite': ['a.js', '  f(a)\n', 'f($A)', 'g(`x\ny`,\n  $A)', '  g(`x\ny`,\n    a)\n'],
   'preformatted HTML': ['a.html', '<b><pre>a\nb</pre></b>\n', '<b>$A</b>', '<i>\n  $A\n</i>', '<i>\n  <pre>a\nb</pre>\n</i>\n'],
   'a Go block that loses its braces': ['a.go', 'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n', 'if a { $$$B }', '$$$B', 'func f() {\n\tb()\n}\n'],
+  'a comment that a list leaves out': ['a.js', 'f(a, /* why */ z)\n', 'f($$$A, z)', 'g($$$A)', 'g(a,)\n', /drops .*why/],
+  'a generic type of TypeScript': ['a.ts', 'let a: Array<A | B>, b: Array<C>\n', 'Array<$T>', '$T[]', 'let a: (A | B)[], b: C[]\n'],
+  'a generic type of Java': ['A.java', 'class A { List<X> a; }\n', 'List<$T>', 'Set<$T>', 'class A { Set<X> a; }\n'],
+  'a generic type of C++': ['a.cpp', 'std::vector<int> a;\n', 'std::vector<$T>', 'V<$T>', 'V<int> a;\n'],
+  'a product that C could read as a declaration': ['a.c', 'int f() { return a * b; }\n', '$A * $B', 'mul($A, $B)', 'int f() { return mul(a, b); }\n'],
   'a file that already has an error': ['a.ts', 'f(1)\nlet = = 2\n', 'f($A)', 'g($A)', 'g(1)\nlet = = 2\n'],
   ...Object.fromEntries(SAMPLES.map(({ language, name, before, pattern, rewrite, after }) => [language, [name, before, pattern, rewrite, after]])),
 }
@@ -99,6 +104,17 @@ test('refuses what would lose code', async (context) => {
   for (const rewrite of ['g($B)', 'g($$$)']) assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'f($$$A)', rewrite, path: '.' })).text, /captures \$\$\$A/)
   const { text } = await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'if $A:\n    b()\nelse:\n    c()', rewrite: 'pick($A)', path: 'a.py' })
   assert.match(text, /would be lost: `important\(\)` at a\.py:3/)
+})
+
+test('refuses a match whose captures leave code out', async (context) => {
+  for (const [name, before, pattern, rewrite] of [
+    ['a.js', 'f(lost, b)\n', 'f($$$A, $$$B)', 'g($$$A, $$$B)'],
+    ['a.ts', 'interface I {\n  a: 1\n  lost: 2\n  z: 3\n}\n', 'interface I { $$$A; z: 3 }', 'interface I { $$$A }'],
+    ['A.cs', 'class A { bool b = a && lost\n#if X\n.C()\n#endif\n.D(); }\n', '$A && $B', '$A & $B'],
+  ]) {
+    const project = await scratch(context, { [name]: before })
+    assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern, rewrite, path: '.' })).text, /would be lost: `lost/)
+  }
 })
 
 test('refuses new text that would run into the code around it', async (context) => {

@@ -14,20 +14,23 @@ const IN_OBJECT: Context = { opening: 'x = {\n', closing: '\n}', when: /^(?:[\w$
 const IN_CLASS: Context = { opening: 'class C {\n', closing: '\n}' }
 const IN_METHOD: Context = { opening: 'class C { void f() {\n', closing: ';\n} }' }
 const BEFORE_CLASS: Context = { opening: '', closing: ' class C {}', when: /^@/ }
+/** Alone, `List<$T>` is read as an expression, or not at all. */
+const GENERIC = /^[\w$.:]+<.*>$/
+const AS_ALIAS: Context = { opening: 'type T = ', closing: ';', when: GENERIC }
 const SCRIPT: readonly Context[] = [IN_OBJECT, ALONE, { ...IN_CLASS, when: /^(?!(?:if|for|while|switch|catch)\b)/ }, BEFORE_CLASS]
-const C: readonly Context[] = [{ opening: 'void f() {\n', closing: ';\n}' }, ALONE]
+const C: readonly Context[] = [{ opening: 'void f() {\n', closing: ';\n}' }, ALONE, { opening: 'int x = ', closing: ';' }]
 
 /** Tried in order. */
 export const CONTEXTS: Readonly<Record<Language, readonly Context[]>> = {
-  typescript: SCRIPT,
-  tsx: SCRIPT,
+  typescript: [AS_ALIAS, ...SCRIPT],
+  tsx: [AS_ALIAS, ...SCRIPT],
   javascript: SCRIPT,
   python: [ALONE, { opening: '', closing: '\ndef f(): pass', when: /^@/ }],
   go: [{ opening: 'func f() {\n', closing: '\n}', when: /^(?!func\s)/ }, ALONE],
   rust: [ALONE, { opening: 'fn f() {\n', closing: ';\n}' }, { opening: 'type T = ', closing: ';' }],
-  java: [ALONE, IN_METHOD, IN_CLASS, BEFORE_CLASS],
+  java: [ALONE, IN_METHOD, IN_CLASS, BEFORE_CLASS, { opening: 'class C { ', closing: ' x; }', when: GENERIC }],
   c: C,
-  cpp: C,
+  cpp: [{ opening: '', closing: ' x;', when: GENERIC }, ...C],
   csharp: [
     { ...IN_CLASS, when: /^(?:public|private|protected|internal|static|override|virtual|async|void)\b/ },
     ALONE,

@@ -13,8 +13,8 @@ export interface Extent {
 }
 
 /** Undefined if `node` does not have the goal's shape. */
-export function extentOf(goal: Goal, node: Node): Extent | undefined {
-  if (goal.type === 'one' && (isComment(node) || !(goal.takesTokens || node.isNamed()))) return undefined
+export function extentOf(goal: Goal, node: Node, match = node): Extent | undefined {
+  if (goal.type === 'one' && (isComment(node) || isSkippedError(node, goal.name, match) || !(goal.takesTokens || node.isNamed()))) return undefined
   if ('kind' in goal && goal.kind !== node.kind() && goal.kind !== 'ERROR') return undefined
   if (goal.type === 'leaf' && goal.isNamed && goal.text !== node.text()) return undefined
   if (goal.type !== 'branch') return { end: node.range().end.index, passed: [] }
@@ -23,27 +23,43 @@ export function extentOf(goal: Goal, node: Node): Extent | undefined {
   let passed: Node[] = []
   let end = node.range().start.index
   let next = 0
-  let inList = false
+  /** The names of the lists that are open, and where their candidates begin. */
+  let lists: (string | undefined)[] = []
+  let listStart = 0
   for (const child of goal.children) {
     // A list takes the tokens after it along, so `f($$$A, b)` matches `f(b)`.
-    if (child.type === 'many' || (inList && child.type === 'leaf' && !child.isNamed)) {
-      inList = true
-      continue
-    }
+    if (child.type === 'many' && lists.push(child.name) === 1) listStart = next
+    if (child.type === 'many' || (lists.length > 0 && child.type === 'leaf' && !child.isNamed)) continue
     let extent: Extent | undefined
     while (!extent) {
       const candidate = candidates[next++]
       if (!candidate) return undefined
-      extent = extentOf(child, candidate)
-      if (extent || inList) continue
-      if (candidate.isNamed() && !isComment(candidate)) return undefined
+      extent = extentOf(child, candidate, match)
+      if (extent || lists.length > 0) continue
+      if (candidate.isNamed() && !isComment(candidate) && candidate.kind() !== 'ERROR') return undefined
       passed.push(candidate)
     }
-    passed = passed.concat(extent.passed)
+    passed = passed.concat(uncaptured(candidates.slice(listStart, lists.length > 0 ? next - 1 : 0), lists, match), extent.passed)
     end = extent.end
-    inList = false
+    lists = []
   }
-  return inList ? { end: node.range().end.index, passed } : { end, passed: passed.concat(candidates.slice(next)) }
+  if (lists.length > 0) return { end: node.range().end.index, passed: passed.concat(uncaptured(candidates.slice(listStart), lists, match)) }
+  return { end, passed: passed.concat(candidates.slice(next)) }
+}
+
+/** ast-grep steps over code that did not parse, and captures the node after it. */
+function isSkippedError(node: Node, name: string | undefined, match: Node): boolean {
+  return name !== undefined && node.kind() === 'ERROR' && match.getMatch(name)?.kind() !== 'ERROR'
+}
+
+/** ast-grep cuts a node off a list for each token that follows it in the pattern, whether or not the code has that token. */
+function uncaptured(candidates: readonly Node[], lists: readonly (string | undefined)[], match: Node): Node[] {
+  if (candidates.length === 0 || lists.includes(undefined)) return []
+  const captured = lists.flatMap((name) => match.getMultipleMatches(name!)).filter((node) => node.isNamed())
+  const listed = candidates.filter((node) => node.isNamed())
+  if (listed.length <= captured.length) return []
+  const ids = new Set(captured.map((node) => node.id()))
+  return listed.filter((node) => !ids.has(node.id()))
 }
 
 /** ast-grep compares only a node's children, so it takes `20px` for `10px`, and in Python `"b\n"` for `"a\n"`. */
