@@ -38,8 +38,10 @@ export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairi
   const opensFile = ({ from }: LineRange) => from === 0 && first[0] === 0
   const endsFile = ({ to }: LineRange) => to === first.length && last[to - 1] === old.births.length - 1
 
-  /** Whether new text stands where the block went on, and the block has lost lines. */
-  const isCutOff = (block: number, oldNeighbour: number, newNeighbour: number) => blockOf[oldNeighbour] === block && brokenBlocks.has(block) && first[newNeighbour] === -1
+  // A block that has lost lines, where new text stands in its midst, has been replaced. What is left of it matches by chance.
+  const isCutOff = ({ from, to, block }: Piece) =>
+    (blockOf[first[from]! - 1] === block && first[from - 1] === -1) || (blockOf[last[to - 1]! + 1] === block && first[to] === -1)
+  const replacedBlocks = new Set(pieces.filter((piece) => brokenBlocks.has(piece.block) && isCutOff(piece)).map((piece) => piece.block))
 
   /** Whether the new text between two stretches closes (side 0) or opens (side 1) a bracket that the old did not, and so parts a block. */
   const parts = (above: LineRange | undefined, below: LineRange | undefined, side: 0 | 1) => {
@@ -55,7 +57,7 @@ export function claimLines(old: TracedPrints, now: PresentPrints, pairing: Pairi
     if ((isFirst && parts(stretches[index - 1], stretch, 0)) || (isLast && parts(stretch, stretches[index + 1], 1))) return false
     if (livingBlocks.has(block)) return true
     if (!closest) return !isFirst && !isLast && hasDistinctive(stretch)
-    return !(isFirst && isCutOff(block, first[from]! - 1, from - 1)) && !(isLast && isCutOff(block, last[to - 1]! + 1, to))
+    return !replacedBlocks.has(block)
   }
 
   const births = new Float64Array(first.length)
