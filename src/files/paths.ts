@@ -48,3 +48,8 @@ export function realPath(path: string): string {
 export function realParentPath(path: string): string {
   return join(realPath(dirname(path)), basename(path))
 }
+
+/** Chat models turn a name that looks like a domain into a Markdown link to itself. */
+export function withoutSelfLinks(name: string): string {
+  return name.replace(/\[([^\]]+)\]\((?:https?:\/\/)?\1\/?\)/g, '$1')
+}

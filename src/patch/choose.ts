@@ -13,6 +13,7 @@ export type Verdict =
   | { readonly kind: 'apply' | 'already'; readonly fit: Fit }
   | { readonly kind: 'ambiguous'; readonly places: readonly LineRange[] }
   | { readonly kind: 'missing'; readonly hint?: string }
+  | { readonly kind: 'outside'; readonly places: readonly LineRange[] }
 
 export interface Search {
   readonly sheet: Sheet
@@ -63,7 +64,11 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   const counts = (fit: Candidate) => !inside || isInWindow(fit) || (fit.misses < inside.misses && fit.distance <= inside.distance)
   ;[old, result] = [old.filter(counts), result.filter(counts)]
   if (hunk.heading && old.length + result.length > 1) [old, result] = [old.map(byHeading(hunk, sides.old, sheet)), result.map(byHeading(hunk, sides.new, sheet))]
-  return weigh(bestOf(old), bestOf(result), sides, hunk)
+  const verdict = weigh(bestOf(old), bestOf(result), sides, hunk)
+  if (verdict.kind !== 'apply' || !hintLines || hunk.atEnd || [...sides.old.above, ...sides.old.below].some(isTelling)) return verdict
+  // With only the hint to go by, a twin in the next class or function must not stand in for a line that is gone.
+  const opener = hintLines.findLast((line) => line < verdict.fit.to)!
+  return leavesBlock(sheet, opener, verdict.fit.from) ? { kind: 'outside', places: [verdict.fit] } : verdict
 }
 
 /** Spares the search where one side is exactly where it should be, with context at both ends, and the other is not there too. */
@@ -146,13 +151,34 @@ function byHeading({ heading }: PatchHunk, side: Side, sheet: Sheet): (candidate
   }
 }
 
-/** The lines that read as the hint does or, failing that, hold it. */
+/** The lines that read as the hint does or, failing that, hold it. Of stacked hints, each is the first one under the one before. */
 function findHint({ sheet, window }: Search, hint: string): readonly number[] {
-  const loose = loosen(hint)
-  let lines = sheet.find(loose)
-  if (lines.length === 0) lines = sheet.loose.flatMap((text, line) => (sheet.spend(1), text.includes(loose) ? [line] : []))
+  const levels = hint.split('\n').map(loosen).map((loose) => {
+    const equal = sheet.find(loose)
+    sheet.spend(equal.length || sheet.lineCount)
+    return equal.length > 0 ? equal : sheet.loose.flatMap((text, line) => (text.includes(loose) ? [line] : []))
+  })
+  const lines = levels.reduce((outer, inner) => {
+    let next = 0
+    return inner.filter((line, index) => {
+      while (next < outer.length && outer[next]! < line) next++
+      return next > 0 && outer[next - 1]! >= (inner[index - 1] ?? 0) && !leavesBlock(sheet, outer[next - 1]!, line)
+    })
+  })
   const ahead = lines.filter((line) => line >= window.from)
   return ahead.length > 0 ? ahead : lines
+}
+
+/** Whether `opener` starts an indented block, and a word that is not indented under it comes before the line `end`. */
+function leavesBlock(sheet: Sheet, opener: number, end: number): boolean {
+  const depthOf = (line: number) => sheet.line(line)!.search(/[^ \t]/)
+  let isOpen = false
+  for (let line = opener + 1; line < end; line++) {
+    sheet.spend(1)
+    if (depthOf(line) > depthOf(opener)) isOpen = true
+    else if (/^[ \t]*\w/.test(sheet.line(line)!)) return isOpen
+  }
+  return false
 }
 
 /** For each line of the hint, the first of the best places that follow it. */

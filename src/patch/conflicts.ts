@@ -55,10 +55,13 @@ export function hunkConflict(path: string, sheet: Sheet, { hunk, number, verdict
   const places: LineRange[] = found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
   const looksEqual = expected.every((line, index) => sheet.loose[places[0]!.from + index] === loosen(line))
   const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
+  const hint = clip(toText(hunk.hint ?? '').replaceAll('\n', ' > '), 80)
   const [code, problem]: [ErrorCode, string] =
     verdict.kind === 'ambiguous' ? ['AMBIGUOUS_MATCH', `fits in more than one way, at lines ${at}. Add context that tells them apart`]
     : verdict.kind === 'overlap' ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
-    : 'hint' in verdict ? ['PATCH_CONFLICT', `is to go under "${clip(toText(verdict.hint!), 80)}", which is not in the file. Quote a line that is`]
+    : verdict.kind === 'outside' ? ['PATCH_CONFLICT', `fits only at line ${at}, past the block of "${hint}". If that place is meant, add context`]
+    : 'hint' in verdict ? ['PATCH_CONFLICT', `is to go under "${hint}", which is not in the file. Quote a line that is`]
+    : sheet.lineCount === 1 && /\r./.test(sheet.line(0)!) ? ['PATCH_CONFLICT', "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF"]
     : expected.length === 0 ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
     : looksEqual ? ['PATCH_CONFLICT', 'differs from the file in blanks or look-alike characters. Quote its lines exactly']
     : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']

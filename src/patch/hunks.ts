@@ -6,6 +6,8 @@ const NUMBERED_HEADER = /^@@ ?-(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,
 /** A list item or a rule: the prose that looks most like a removed line. */
 const DASHED_PROSE = /^(?:- (?!\*(?:[ /]|$))\S|---+$|-{8})/
 const MAIL_SIGNATURE = '-- '
+export const WRAPPER_END = /^(?:```|~~~|EOF$|-- $|\*\*\* End |<\/(?:patch|diff)>)/
+const NEXT_PART = /^(?:@@|diff |--- |Index: |Binary files |Only in |(?:From|commit) [0-9a-f]{7})/
 
 export interface HunkRules {
   readonly recount: boolean
@@ -23,6 +25,15 @@ export const isFileHeader = (reader: Reader, ahead = 0): boolean => Boolean(read
 /** Whether a line that stands outside any hunk may be a change that has lost its place. */
 export const isStrayChange = (line: string): boolean => /^[+-]/.test(line) && !DASHED_PROSE.test(line)
 
+export const unsigned = (reader: Reader) => malformed(reader.lineNumber, `${reader.quote()} has no sign. Start every line of a hunk with a space, - or +.`)
+
+/** A new file has no context, so an empty row is an added line that lost its sign. */
+export function asNewFile(hunk: PatchHunk): PatchHunk {
+  const context = hunk.rows.findIndex((row) => row[0] === ' ' && unpadded(row) !== '')
+  if (context !== -1) throw malformed(hunk.patchLine + 1 + context, 'a new file has no context. Start each of its lines with +.')
+  return { ...hunk, rows: hunk.rows.map((row) => (row[0] === ' ' ? `+${row.slice(1)}` : row)) }
+}
+
 export function readHunks(reader: Reader, rules: HunkRules): PatchHunk[] {
   const hunks: PatchHunk[] = []
   while (reader.peek(reader.blanksAhead())?.startsWith('@@')) {
@@ -39,11 +50,14 @@ function readHunk(reader: Reader, rules: HunkRules): PatchHunk {
   if (!numbers) {
     if (/^@@(?:@| ?-\d)/.test(header)) throw malformed(patchLine, 'the hunk header is not "@@ -START,COUNT +START,COUNT @@". Mend it, or write a bare "@@".')
     const hint = unpadded(header.replace(/^@@(?:.*?@@)?/s, ''))
-    return { patchLine, hint: hint === '' || hint === '...' ? undefined : hint, rows: readBody(reader, rules, undefined).rows }
+    const { rows } = readBody(reader, rules, undefined)
+    checkEnd(reader, rows)
+    return { patchLine, hint: hint === '' || hint === '...' ? undefined : hint, rows }
   }
   const stated = { old: Number(numbers[2] ?? 1), new: Number(numbers[4] ?? 1) }
   const { rows, found } = readBody(reader, rules, stated)
   if (found.old !== stated.old || found.new !== stated.new) {
+    checkEnd(reader, rows)
     const mismatch = `the header counts ${stated.old} old and ${stated.new} new lines, but the body has ${found.old} and ${found.new}`
     const isShort = found.old < stated.old || found.new < stated.new
     if (isShort && !rows.at(-1)?.startsWith(' ') && !hasMoreChanges(reader)) {
@@ -61,6 +75,16 @@ function readHunk(reader: Reader, rules: HunkRules): PatchHunk {
     heading: numbers[5] || undefined,
     rows,
   }
+}
+
+/** Where no count vouches for a hunk's end, the text after it may be rows that lost their signs. */
+function checkEnd(reader: Reader, rows: readonly string[]): void {
+  const blanks = reader.blanksAhead()
+  const next = reader.peek(blanks)
+  if (rows.at(-1)!.startsWith('+++ ') && next?.startsWith('@@')) throw malformed(reader.at, 'this "+++" line has no "--- a/PATH" above it. Add one.')
+  if (next === undefined || NEXT_PART.test(next) || WRAPPER_END.test(next)) return
+  if (blanks === 0) throw unsigned(reader)
+  if (next[0] !== '-') reader.notes.push(`Took patch line ${reader.lineNumber + blanks}, ${reader.quote(blanks)}, as prose.`)
 }
 
 function readBody(reader: Reader, rules: HunkRules, stated: Counts | undefined): { rows: string[]; found: Counts } {

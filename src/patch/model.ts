@@ -12,7 +12,7 @@ export interface PatchHunk {
   readonly newStart?: number | undefined
   /** What follows a numbered header: the diff program's guess at the enclosing function. */
   readonly heading?: string | undefined
-  /** What follows a bare `@@`: a line that the hunk lies under. */
+  /** What follows a bare `@@`: a line that the hunk lies under. Stacked `@@` lines give one line each, the outermost first. */
   readonly hint?: string | undefined
   /** It must reach the end of the file. */
   readonly atEnd?: boolean | undefined

@@ -1,5 +1,6 @@
 /** From text or bytes to a `Patch`. */
 import { LineworkError } from '../errors.ts'
+import { withoutSelfLinks } from '../files/paths.ts'
 import { Content } from '../text/content.ts'
 import { isEnvelope, readEnvelopes } from './envelope.ts'
 import type { Patch } from './model.ts'
@@ -9,17 +10,31 @@ import { readUnified, type ParseOptions } from './unified.ts'
 export const MOST_PATCH_BYTES = 128 * 1024 * 1024
 const MOST_PATCH_LINES = 5_000_000
 const MOST_NOTES = 20
+/** Why a text that was meant as a patch shows no changes. */
+const UNREAD: readonly (readonly [RegExp, string])[] = [
+  [/\[[\d;]{1,20}m@@/, 'It has colour codes: make it with --no-color.'],
+  [/\r(?:@@|\*\*\* )/, 'Its lines end in a lone CR: save it with LF or CRLF.'],
+  [/\\n(?:@@|\*\*\* )/, 'Its line breaks are written as \\n: send real ones.'],
+  [/\n[ \t>]{1,40}@@/, 'It is indented or quoted: start its lines at the margin.'],
+]
 
 export function readPatch(given: string | Uint8Array, options: ParseOptions = {}): Patch {
   const text = byteStringOf(given)
   const reader = new Reader(text)
   const format = isEnvelope(reader) ? 'begin-patch' : 'unified'
-  const files = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
-  if (files.length === 0) {
-    const remedy =
-      text.includes('\x1b[') ? 'It has colour codes: make it with --no-color.' : 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
+  const read = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
+  if (read.length === 0) {
+    const remedy = UNREAD.find(([sign]) => sign.test(text))?.[1] ?? 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
     throw new LineworkError('PATCH_MALFORMED', `The patch holds no changes. ${remedy}`)
   }
+  // No real name holds two slashes in a row.
+  const unlink = (name: string) => {
+    const meant = name.includes('://') ? withoutSelfLinks(name) : name
+    const note = `Took the link ${name} to mean ${meant}.`
+    if (meant !== name && reader.notes.at(-1) !== note) reader.notes.push(note)
+    return meant
+  }
+  const files = read.map((file) => ({ ...file, oldPath: unlink(file.oldPath), newPath: unlink(file.newPath) }))
   return { format, files, notes: shorten(reader.notes) }
 }
 

@@ -126,6 +126,9 @@ class Planner {
     }
     const { revision } = outcome
     for (const note of outcome.notes) this.#notes.push(note)
+    if (file.action === 'edit' && from !== this.#paths.resolve(file.newPath)) {
+      this.#notes.push(`${name} keeps its name: only "rename from" and "rename to" lines would move it to ${file.newPath}.`)
+    }
     if (file.action === 'uncopy') return this.#move({ file, leaves: from, requires: { path: to, content: revision.content } })
     if (file.action === 'delete') {
       const isAccountedFor =

@@ -54,8 +54,8 @@ export class Reader {
     return blanks
   }
 
-  /** The current line, for a message. */
-  quote(): string {
-    return JSON.stringify(clip(toText(this.peek()?.slice(0, 400) ?? ''), 60))
+  /** A line, for a message. */
+  quote(ahead = 0): string {
+    return JSON.stringify(clip(toText(this.peek(ahead)?.slice(0, 400) ?? ''), 60))
   }
 }

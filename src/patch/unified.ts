@@ -1,7 +1,7 @@
 /** Reads what `git diff`, `git show`, `git format-patch` and `diff -u` print, with any prose around it. */
 import { LineworkError } from '../errors.ts'
 import { hasBlobId, readBinaryHunk } from './binary.ts'
-import { isFileHeader, isStrayChange, readHunks } from './hunks.ts'
+import { asNewFile, isFileHeader, isStrayChange, readHunks, WRAPPER_END } from './hunks.ts'
 import { malformed, type FilePatch, type PatchHunk } from './model.ts'
 import { decodeName, prefixStripper, splitNames, type Names } from './names.ts'
 import type { Reader } from './reader.ts'
@@ -18,7 +18,6 @@ type Section = Omit<FilePatch, 'oldPath' | 'newPath' | 'commit'> & Names
 const COMMIT_START = /^(?:From|commit) [0-9a-f]{7,64}(?: |$)/
 const GIT_FIELD = /^(old mode|new mode|deleted file mode|new file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)/s
 const BINARY_LABEL = /^Binary files (.+) differ$/s
-const WRAPPER_END = /^(?:```|~~~|EOF$|-- $)/
 const LEFT_OUT = /^(?:Only in .+: |File .+ is a .+ while file |Symbolic links .+ differ$|\* Unmerged path )/
 const TIMESTAMP = /(?:\t| +)(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [-+]\d{4})?)$/
 const SUBMODULE_MODE = '160000'
@@ -33,7 +32,7 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
     const line = reader.peek()!.slice(0, LONGEST_HEADER)
     const section = line.startsWith('diff --git ') ? readGitFile(reader, recount) : isFileHeader(reader) ? readPlainFile(reader, recount) : readBinaryLabel(reader)
     if (section) {
-      sections.push({ ...section, commit })
+      sections.push({ ...section, commit, hunks: section.action === 'create' ? section.hunks.map(asNewFile) : section.hunks })
       zone = 'after-hunk'
       continue
     }
@@ -44,8 +43,8 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
       if (line.startsWith('From')) reader.at += messageLength(reader)
     } else if (WRAPPER_END.test(line) && zone === 'after-hunk') zone = 'prose'
     else if (line.startsWith('@@') && zone !== 'message') {
-      throw malformed(reader.lineNumber, 'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it.')
-    } else if (zone === 'after-hunk' && isStrayChange(line)) {
+      throw malformed(reader.lineNumber, 'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it, not indented.')
+    } else if (isStrayChange(line) && (zone === 'after-hunk' || (zone === 'prose' && sections.length > 0 && !/^(?:\+ \S|--)/.test(line)))) {
       throw malformed(reader.lineNumber, `${reader.quote()} stands outside any hunk. Start every line of the hunk above with a space, - or +.`)
     } else if (zone === 'after-hunk' && line.startsWith('-')) reader.notes.push(`Took patch line ${reader.lineNumber}, ${reader.quote()}, as prose.`)
     else if (zone !== 'message' && LEFT_OUT.test(line.slice(0, 1000))) {
@@ -72,6 +71,7 @@ function messageLength(reader: Reader): number {
 }
 
 function refuseOtherFormats(reader: Reader, line: string): void {
+  if (line.startsWith('\x1b[') && line.includes('mdiff ')) throw malformed(reader.lineNumber, 'the patch has colour codes. Make it with --no-color.')
   if (/^diff --(?:cc|combined) /.test(line)) {
     throw unsupported(reader.lineNumber, 'a combined diff of a merge', 'Diff against one parent, as with git show --first-parent')
   }
@@ -102,7 +102,7 @@ function readGitFile(reader: Reader, recount: boolean): Section {
 
   // A bare rename or mode change has no labels, so those that follow it may open a plain diff of another file.
   const namesThisFile = [0, 1].some((ahead) => bothNames.includes(reader.peek(ahead)?.slice('+++ '.length).replace(/\t.*/s, '') ?? ''))
-  const labels = isFileHeader(reader) && (namesThisFile || fields.size === 0 || fields.has('index')) ? ([readLabel(reader), readLabel(reader)] as const) : undefined
+  const labels = isFileHeader(reader) && (namesThisFile || fields.size === 0 || fields.has('index')) ? readLabels(reader) : undefined
   const binary = labels ? undefined : readBinary(reader)
   const hunks = binary ? [] : readHunks(reader, { recount, isGit: true })
   const moves = (['rename', 'copy'] as const).find((kind) => fields.has(`${kind} from`) && fields.has(`${kind} to`))
@@ -116,7 +116,7 @@ function readGitFile(reader: Reader, recount: boolean): Section {
   if (!names) throw malformed(patchLine, 'the header does not name two files. Write "diff --git a/PATH b/PATH".')
   if (hunks.length === 0 && !binary) {
     const differs = oldId !== newId || (fields.get('similarity index') ?? '100%') !== '100%'
-    const promisesContent = action === 'create' ? newId !== undefined && !hasBlobId(Buffer.alloc(0), newId) : action !== 'delete' && differs
+    const promisesContent = action === 'create' ? (newId === undefined ? labels : !hasBlobId(Buffer.alloc(0), newId)) : action !== 'delete' && differs
     if (promisesContent || (action === 'edit' && (labels || oldMode === newMode))) throw noHunks(patchLine)
   }
   return { patchLine, action, oldName: names[0], newName: names[1], isBare: moves !== undefined, oldMode, newMode, oldId, newId, hunks, binary }
@@ -135,7 +135,7 @@ function readBinary(reader: Reader): FilePatch['binary'] {
 function readPlainFile(reader: Reader, recount: boolean): Section {
   const patchLine = reader.lineNumber
   reader.adoptEnding()
-  const [old, added] = [readLabel(reader), readLabel(reader)]
+  const [old, added] = readLabels(reader)
   if (old.name === undefined && added.name === undefined) throw malformed(patchLine, 'both names are /dev/null. Name a file.')
   const hunks = readHunks(reader, { recount, isGit: false })
   if (hunks.length === 0) throw noHunks(patchLine)
@@ -156,6 +156,14 @@ interface Label {
   readonly name: string | undefined
   /** `diff -N` dates a missing file to the start of 1970. */
   readonly isEpoch: boolean
+}
+
+/** Models also write `a/dev/null`. That is a real file only if both labels name it. */
+function readLabels(reader: Reader): [Label, Label] {
+  const labels: [Label, Label] = [readLabel(reader), readLabel(reader)]
+  const nulls = labels.filter(({ name }) => name === undefined || /^(?:[ab]\/+)?dev\/null$/.test(name))
+  if (nulls.length === 1) labels[labels.indexOf(nulls[0]!)] = { name: undefined, isEpoch: false }
+  return labels
 }
 
 function readLabel(reader: Reader): Label {

@@ -2,17 +2,14 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { requireReadable } from '../files/access.ts'
-import { statIfPresent } from '../files/paths.ts'
+import { statIfPresent, withoutSelfLinks } from '../files/paths.ts'
 import type { Call } from './call.ts'
-
-/** Chat models turn a name that looks like a domain into a Markdown link to itself. */
-const SELF_LINK = /\[([^\]]+)\]\((?:https?:\/\/)?\1\/?\)/g
 
 /** The absolute form of a path that a model sent. A name that exists is always taken literally. */
 export function absolutePath({ root, files, notes }: Call, given: string): string {
   if (given.trim() === '' || given.includes('\0')) throw new LineworkError('BAD_ARGUMENTS', 'The path is empty or holds a NUL. Name a file.')
   const literal = resolve(root, given)
-  const unlinked = given.replace(SELF_LINK, '$1')
+  const unlinked = withoutSelfLinks(given)
   const meant = files.isLocal && unlinked.startsWith('~/') ? join(homedir(), unlinked.slice(2)) : resolve(root, unlinked)
   if (meant === literal || (files.isLocal && statIfPresent(literal))) return literal
   if (unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)

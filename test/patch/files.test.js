@@ -166,3 +166,13 @@ test('a dry run reports the files and writes nothing; bad options are a report t
   await folder.rejects('BAD_ARGUMENTS', 42)
   assert.equal((await applyPatchText(creation('f'))).conflicts[0].code, 'BAD_ARGUMENTS')
 })
+
+test('two names without rename lines move nothing, and say so', async (context) => {
+  const folder = await patchScratch(context, { f: 'a\n' })
+  assert.match((await folder.applies('--- a/f\n+++ b/g\n@@\n-a\n+b\n')).notes[0], /f keeps its name/)
+})
+
+test('a file whose lines end in a lone CR is refused for that reason', async (context) => {
+  const folder = await patchScratch(context, { f: 'a\rb\r' })
+  assert.match((await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', '-a', '+b'))).conflicts[0].message, /lone CR/)
+})

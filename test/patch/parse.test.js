@@ -43,9 +43,42 @@ test('no hunks is never a success', () => {
 })
 
 test('a row that lost its sign does not drop the rows after it', () => {
-  refuses(diffOf('f', '@@', '-a', '+b', 'context', '-c', '+d'), /Patch line 7.*outside any hunk/)
+  refuses(diffOf('f', '@@', '-a', '+b', 'context', '-c', '+d'), /Patch line 6.*no sign/)
+  refuses(diffOf('f', '@@', '-a', '+b', 'lost'), /Patch line 6.*no sign/)
+  refuses(diffOf('f', '@@ -1 +1 @@', '-a', '+b', '+c', 'lost'), /Patch line 7.*no sign/, recount)
+  refuses(diffOf('f', '@@', '-a', '+b', '```', '-c', '+d'), /Patch line 7.*outside any hunk/)
+  refuses(diffOf('f', '@@', '+b', '+++ b/g', '@@', '-c'), /Patch line 5.*no "--- a/)
+  refuses('diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\nlost\n', /no hunks/)
+  assert.match(parsePatch(diffOf('f', '@@', '+b', '', 'lost')).notes[0], /line 6, "lost", as prose/)
   refuses(envelope('*** Update File: f', '-a', 'context', '+b'), /Patch line 4/)
   assert.equal(rowsOf(diffOf('f', '@@ -1 +1 @@', '-a', '+b', '@@', '-y', '+z')).length, 2)
+})
+
+test('in a new file an empty line is added, and context is refused', () => {
+  const created = (...rows) => `--- /dev/null\n+++ b/f\n@@\n${rows.join('\n')}\n`
+  for (const patch of [created('+a', '', '+b'), envelope('*** Add File: f', '@@', '+a', '', '+b', '', '*** End of File')]) assert.deepEqual(rowsOf(patch), [['+a', '+', '+b']])
+  refuses(created('+a', '  b', '+c'), /Patch line 5: a new file has no context/)
+})
+
+test('a name that a model dressed up makes no odd file', () => {
+  assert.deepEqual(pathsOf(envelope('*** Add File: `f`', '*** Add File: g ***', '*** Add File: d/[n.md](http://n.md)', '*** Add File: [id](id)')), ['f', 'g', 'd/n.md', '[id](id)'])
+  refuses(envelope('*** Add File: ~/f'), /does not expand/)
+  const actionOf = (old, next, row) => statPatch(`--- ${old}\n+++ ${next}\n@@\n${row}\n`).files.map((file) => `${file.action} ${file.path}`)[0]
+  assert.deepEqual([actionOf('a/dev/null', 'b/f', '+a'), actionOf('a/f', 'b/dev/null', '-a')], ['created f', 'deleted f'])
+  assert.deepEqual([actionOf('a/dev/null', 'b/dev/null', '-a'), actionOf('/dev/null', 'b/dev/null', '+a')], ['edited dev/null', 'created dev/null'])
+})
+
+test('an envelope may close its markers with stars, and repeat a unified header', () => {
+  assert.deepEqual(rowsOf(`*** Begin Patch ***\n*** Update File: f\n${diffOf('f', '@@ -1 +1 @@', '-a')}*** End Patch ***`), [['-a']])
+})
+
+test('a patch that cannot be read says why', () => {
+  const patch = diffOf('f', '@@', '-a')
+  refuses(patch.replaceAll('\n', '\r'), /lone CR/)
+  refuses(patch.replaceAll('\n', '\\n'), /send real ones/)
+  refuses(patch.replace(/^/gm, '    '), /indented/)
+  refuses('*** Update File: f\n@@\n-a\n', /outside "\*\*\* Begin Patch"/)
+  refuses('\x1b[1mdiff --git a/f b/f\x1b[m\nBinary files a/f and b/f differ\n', /--no-color/)
 })
 
 test('prose, fences and a heredoc are unwrapped; a fence inside a hunk is content', () => {

@@ -66,6 +66,9 @@ cases(
   {
     'a hint chooses among twins': ['one x two x three x', ['@@ two', '-x', '+y'], 'one x two y three x', { again: 'AMBIGUOUS_MATCH' }],
     'added lines go under their hint': ['Cart: x Shop: y', ['@@ Cart:', '+tax'], 'Cart: tax x Shop: y'],
+    'a twin past the block of the hint is not removed': ['A: \tx \ty B: \tx', ['@@ A:', '-\tx'], 'A: \ty B: \tx', { again: 'PATCH_CONFLICT' }],
+    'stacked hints narrow the place': ['A: \tf: \t\tx B: \tg: \t\tx \tf: \t\tx', ['@@ B: @@', '@@ f:', '+\t\ty'], 'A: \tf: \t\tx B: \tg: \t\tx \tf: \t\ty \t\tx'],
+    'an inner hint must lie in the outer one': ['A: \tg: B: \tf:', ['@@ A:', '@@ f:', '+\t\ty'], 'PATCH_CONFLICT'],
     'a hint that is not there is refused': ['a x', ['@@ nowhere', '-x', '+y'], 'PATCH_CONFLICT'],
     'added lines with no hint go to the end': ['a b', ['@@', '+c'], 'a b c'],
     'End of File chooses the last twin': ['a x a x', [' a', '-x', '+y', '*** End of File'], 'a x a y'],
