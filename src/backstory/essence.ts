@@ -2,12 +2,13 @@
  * A line's essence is what a formatter leaves of it: its bytes without blanks, commas, semicolons and parentheses (but an
  * empty pair stays), and with all quotes alike. A version keeps one number for it, which is stored: changing it needs a migration.
  *
- *     32 bits of hash | 14 of length | 3 of how many `(` it had | 1: it starts by closing a bracket | 1: it ends by opening one
+ *     32 bits of hash | 11 of length | 5 of where its parentheses stood | 3 of how many `(` it had |
+ *     1: it starts by closing a bracket | 1: it ends by opening one
  */
 import type { Content } from '../text/content.ts'
 
-const LENGTHS = 2 ** 14
-const TRAITS = 32
+const LENGTHS = 2 ** 11
+const TRAITS = 2 ** 10
 const OPEN = 0x28
 const CLOSE = 0x29
 const FIRST_HASH = 0x811c9dc5 | 0
@@ -29,7 +30,9 @@ export const hashOf = (essence: number): number => Math.floor(essence / (LENGTHS
 /** Equal for two lines with the same essence, whatever their traits. */
 export const keyOf = (essence: number): number => Math.floor(essence / TRAITS)
 export const lengthOf = (essence: number): number => keyOf(essence) % LENGTHS
-export const parenthesesOf = (essence: number): number => (essence % TRAITS) >> 2
+export const parenthesesOf = (essence: number): number => (essence % 32) >> 2
+/** Tells `f(g(a), b)` from `f(g(a, b))`. Parentheses at either end of the line do not count, since wrapping moves those. */
+export const groupingOf = (essence: number): number => (essence % TRAITS) >> 5
 export const closesBracket = (essence: number): boolean => ((essence % TRAITS) & 2) !== 0
 export const opensBracket = (essence: number): boolean => essence % 2 === 1
 
@@ -52,18 +55,23 @@ export function essenceOf({ bytes, starts }: Content, line: number): number {
   let hash = FIRST_HASH
   let length = 0
   let parentheses = 0
+  let weight = 0
+  let grouping = 0
   for (let at = from; at < to; at++) {
     let kept = KEPT_AS[bytes[at]!]!
     if (kept === 0) {
+      if (bytes[at] === CLOSE && length > 0) weight += 2
       if (bytes[at] !== OPEN) continue
+      if (length > 0) weight++
       parentheses++
       if ((kept = keptAt(bytes, at)) === 0) continue
     }
     hash = stir(hash, kept)
+    grouping += weight
     length++
   }
   const brackets = from < to ? Number(CLOSERS.includes(bytes[from]!)) * 2 + Number(OPENERS.includes(bytes[to - 1]!)) : 0
-  return (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS + (parentheses % 8) * 4 + brackets
+  return (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS + (grouping % 31) * 32 + (parentheses % 8) * 4 + brackets
 }
 
 export function essencesOf(content: Content): Float64Array {

@@ -1,7 +1,7 @@
 /** Pairs the lines of a recorded version with those of the file as it is now, through edits, moves and formatting that nobody recorded. */
 import { align, commonHead, commonTail } from '../text/align.ts'
 import { hunksOf, sizeOf, type Hunk, type Run } from '../text/mapping.ts'
-import { keyOf, lengthOf, looseBrackets, opensBracket, parenthesesOf } from './essence.ts'
+import { groupingOf, keyOf, lengthOf, looseBrackets, opensBracket, parenthesesOf } from './essence.ts'
 import { findMoves } from './moves.ts'
 import { originOf, type PresentPrints, type Prints, type TracedPrints } from './prints.ts'
 import { findReflows } from './reflow.ts'
@@ -81,7 +81,9 @@ const shift = ({ from, to }: Hunk['before'], by: number) => ({ from: from + by, 
 /** On a line that stays one line, formatters add parentheses round an arrow function's parameter and after a spread. Others change what it computes. */
 function changesMeaning(old: Prints, before: number, now: PresentPrints, after: number): boolean {
   if (old.exact[before] === now.exact[after]) return false
-  return parenthesesOf(old.essence[before]!) !== parenthesesOf(now.essence[after]!) && !/=>|\.{3}\(/.test(now.content.slice(after, after + 1).toString('latin1'))
+  const [was, is] = [old.essence[before]!, now.essence[after]!]
+  if (parenthesesOf(was) === parenthesesOf(is)) return groupingOf(was) !== groupingOf(is)
+  return !/=>|\.{3}\(/.test(now.content.slice(after, after + 1).toString('latin1'))
 }
 
 /**

@@ -13,6 +13,9 @@ export const IGNORE_FILE = '.git-blame-ignore-revs'
 const MOST_COMMITS_CHECKED = 6
 const LAYOUT_SUBJECT = /format|style|prettier|white ?space|wrap|reflow|lint|fmt|indent|black|tidy|cosmetic|reorder|sort/i
 const MOST_COMMITS_SKIPPED = 6
+const FORMATTER_MARKS = Buffer.from(`"',;()`)
+/** One comma more is a fix, even in a commit that speaks of a date's format. */
+const FEWEST_LINES_FORMATTED = 3
 
 /** `skips` says whether any commit may have been passed over. What could not be applied is added to `missing`. */
 export async function blameThroughLayout(place: GitPlace, objects: ObjectReader, target: BlameTarget, missing: string[]): Promise<Blame & { skips: boolean }> {
@@ -29,9 +32,9 @@ export async function blameThroughLayout(place: GitPlace, objects: ObjectReader,
         .map(([sha, { path, previous }]) => Promise.all([objects.read(`${previous!.head}:${previous!.path}`), objects.read(`${sha}:${path}`)])),
     )
     for (const [index, [before, after]] of blobs.entries()) {
-      const [sha, { path, previous }] = suspects[index]!
-      if (!before || !after || !haveSameCharacters(before.bytes, after.bytes) || skipped++ >= MOST_COMMITS_SKIPPED) continue
-      const { first } = pairLines(printsOf(new Content(before.bytes)), printsOf(new Content(after.bytes)))
+      const [sha, { path, previous, summary = '' }] = suspects[index]!
+      const first = before && after && linesBeforeLayout(before.bytes, after.bytes, LAYOUT_SUBJECT.test(summary))
+      if (!first || skipped++ >= MOST_COMMITS_SKIPPED) continue
       const passed = [...lines].flatMap(([line, at]) => (at.sha === sha && at.path === path && first[at.line]! >= 0 ? [[line, first[at.line]!] as const] : []))
       if (passed.length === 0) continue
       const earlier = await blame(place, { ...previous!, ranges: rangesOfLines(passed.map(([, source]) => source)) }, options)
@@ -56,10 +59,31 @@ async function blameWithLists(place: GitPlace, target: BlameTarget, missing: str
   return listed ?? attempt('--no-ignore-revs-file')
 }
 
-/** Blanks aside, and in any order. */
-function haveSameCharacters(left: Buffer, right: Buffer): boolean {
+/**
+ * If a commit only laid the file out anew: for each of its lines, the one that it came from, or -1.
+ * Quotes, commas, semicolons and parentheses count as layout only in a commit that says so, since they can also mend a bug.
+ */
+function linesBeforeLayout(before: Buffer, after: Buffer, speaksOfLayout: boolean): Int32Array | undefined {
+  const changed = changedCharacters(before, after)
+  if (!changed.every((byte) => speaksOfLayout && FORMATTER_MARKS.includes(byte))) return undefined
+  const [old, now] = [new Content(before), new Content(after)]
+  const { first, last } = pairLines(printsOf(old), printsOf(now))
+  const bare = (content: Content, from: number, to: number) => content.slice(from, to).toString('latin1').replace(/[\0-\x20]/g, '')
+  let source = { from: -1, text: '' }
+  const verbatim = first.map((from, line) => {
+    if (from < 0 || old.fingerprints[from] === now.fingerprints[line]) return from
+    if (from !== source.from) source = { from, text: bare(old, from, last[line]! + 1) }
+    return source.text.includes(bare(now, line, line + 1)) ? from : -1
+  })
+  const formatted = first.filter((from, line) => from >= 0 && old.fingerprints[from] !== now.fingerprints[line]).length
+  if (speaksOfLayout && formatted >= FEWEST_LINES_FORMATTED) return first
+  return changed.length === 0 ? verbatim : undefined
+}
+
+/** The bytes that one side has more of, blanks aside. */
+function changedCharacters(left: Buffer, right: Buffer): number[] {
   const balance = new Int32Array(256)
   for (let at = 0; at < left.length; at++) balance[left[at]!]!++
   for (let at = 0; at < right.length; at++) balance[right[at]!]!--
-  return balance.subarray(0x21).every((difference) => difference === 0)
+  return [...balance.keys()].filter((byte) => byte > 0x20 && balance[byte] !== 0)
 }

@@ -86,6 +86,21 @@ test('sees through whitespace, wrapping, moves, renames and listed commits', asy
   assert.match((await repository.story(name)).missing[0], /git-blame-ignore-revs is not applied/)
 })
 
+test("sees through a formatter's commit, but not through a fix that only moves or adds punctuation", async (context) => {
+  const lines = ["const name = 'Ada';", 'const total = round(scale(price), digits);', 'send(encode(body),', '  headers);', "const days = ['Mon' 'Tue'];", 'finish();']
+  const repository = await project(context, { 'a.js': text(...lines) })
+  repository.put('a.js', repository.text('a.js').replaceAll("'", '"').replaceAll(';', ''))
+  repository.commit('Run prettier')
+  assert.deepEqual(await repository.subjects('a.js'), Array(6).fill('Start'))
+  repository.change('a.js', 'scale(price), digits)', 'scale(price, digits))')
+  assert.equal((await repository.subjects('a.js'))[1], undefined)
+  repository.change('a.js', '(body),\n  headers)', '(body,\n  headers))')
+  repository.commit('Fix the calls')
+  repository.change('a.js', '"Mon"', '"Mon",')
+  repository.commit('Fix the format of days')
+  assert.deepEqual(await repository.subjects('a.js'), ['Start', ...Array(3).fill('Fix the calls'), 'Fix the format of days', 'Start'])
+})
+
 test('history lists the earlier changes back to the first, through a rename and a move', async (context) => {
   const repository = await project(context, { 'a.js': FIRST + SECOND })
   let day = 0

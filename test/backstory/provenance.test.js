@@ -117,6 +117,14 @@ test('an origin survives a formatter, but not a change of meaning', async (conte
   assert.deepEqual(await call(), [0])
 })
 
+test("a line whose parentheses a person moves is no longer the agent's", async (context) => {
+  const repository = await project(context, { 'a.js': 'start()\n' })
+  repository.turn(1)
+  await repository.insert('a.js', 1, text('round(scale(price), digits)', 'area = (width + margin) * height', 'items.some((x) => !(x.a) && x.b)', 'finishTheReport(total)').trim())
+  repository.put('a.js', text('start()', 'round(scale(price, digits))', 'area = width + (margin * height)', 'items.some((x) => !(x.a && x.b))', 'finishTheReport( total );'))
+  assert.deepEqual(await repository.turns('a.js'), [0, 0, 0, 0, 1])
+})
+
 const HISTORY_REWRITES = {
   amend: ({ commit }) => (commit('Tax'), commit('Tax, better', '--amend')),
   stash: async ({ git, turns }) => (git('stash'), await turns('cart.js'), git('stash', 'pop')),
