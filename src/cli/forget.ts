@@ -42,6 +42,9 @@ export async function run(words: string[]): Promise<number> {
     const origins = values.origins ? `, and the authors of ${count(total.origins, 'change')}` : ''
     const where = values.everywhere ? '' : ` for ${oneLine(root)}`
     print(process.stdout, `Forgot ${count(total.prompts, 'prompt')} and ${count(total.explanations, 'explanation')}${origins}${where}.`)
+    if (values.session !== undefined && total.prompts + total.explanations + total.origins === 0) {
+      print(process.stderr, `Nothing matched. \`linework log\` shows the ids of sessions${values.everywhere ? '' : ', and --everywhere looks in other projects too'}.`)
+    }
     for (const path of damaged) print(process.stderr, `${oneLine(path)} is from a damaged store, and may still hold prompts. Delete it to be rid of them.`)
   }
   return EXIT.done

@@ -28,6 +28,7 @@ test('prints a range from any folder: plain in a pipe, coloured on a terminal, o
   assert.ok(screen.includes('\x1b[36m[origin A, turn 7]') && !screen.includes('\x1b[2J'))
   const { lines } = JSON.parse((await linework(repository, ['backstory', 'src/a.txt:3', '--json'])).stdout)
   assert.deepEqual(lines.map(({ number, origin }) => [number, origin.prompt]), [[3, 'Mention the Lisbon launch']])
+  assert.match((await linework(repository, ['backstory', 'src/a.txt:2:5'])).stdout, /^src\/a\.txt:2 of 3/)
   const refusal = await linework(repository, ['backstory', 'src/a.txt:x'])
   assert.deepEqual([refusal.status, /no line or range/.test(refusal.stderr)], [1, true])
 })
@@ -58,6 +59,7 @@ test('forget erases by session, by age or altogether, from the bytes too, while 
   const forget = async (...words) => (await linework(repository, ['forget', ...words])).stdout
   const stored = () => ['Baltic', 'Lisbon'].filter((words) => holds(repository.stateDir, words))
   assert.equal((await linework(repository, ['forget'])).status, 2)
+  assert.match((await linework(repository, ['forget', '--session', 'on'])).stderr, /^Nothing matched/)
   assert.match(await forget('--older-than', '1d'), /^Forgot 0 prompts/)
   assert.match(await forget('--session', 'one'), /^Forgot 1 prompt and 1 explanation/)
   assert.deepEqual(stored(), ['Lisbon'])
