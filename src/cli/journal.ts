@@ -7,7 +7,7 @@ import { findRepository } from '../files/repository.ts'
 import { chainFrom, originalIds, type PastEntry, type PastFile } from '../journal/history.ts'
 import { clip } from '../text/words.ts'
 import { defaultStateDirectory } from '../workspace/home.ts'
-import { locateProject } from '../workspace/project.ts'
+import { locateProject, terminalSession } from '../workspace/project.ts'
 import { openSite } from '../workspace/site.ts'
 import { oneLine, paint, print, UsageError, withProgress, type Text } from './terminal.ts'
 
@@ -81,13 +81,13 @@ export function summarize(asker: Asker, root: string, entry: PastEntry): Summary
 
 /** The session that the terminal or an MCP client has by default is named without its root. */
 function authorOf({ session, turn }: Summary, root: string): string {
-  const name = session.endsWith(`:${root}`) ? session.slice(0, -root.length - 1) : session
+  const name = session === terminalSession(root) ? 'cli' : session.endsWith(`:${root}`) ? session.slice(0, -root.length - 1) : session
   return oneLine(name) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
 /** The ids that `--session` may mean, since a session can be named as the log prints it. */
 export function sessionsNamed(name: string | undefined, root: string): string[] | undefined {
-  return name === undefined ? undefined : [name, `${name}:${root}`]
+  return name === undefined ? undefined : [name, `${name}:${root}`, ...(name === 'cli' ? [terminalSession(root)] : [])]
 }
 
 function localTime(time: string): string {

@@ -125,7 +125,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
 
 const COMMON_OPTIONS = {
   '--root DIR': 'Relative paths start here, and writes stay inside. Default: the current folder.',
-  '--session ID': 'Whose anchors and undo history to use. Default: one lasting session for each root.',
+  '--session ID': 'Whose anchors and undo history to use. Default: one lasting session for each repository.',
   '--json': 'Print the result as one line of JSON.',
 }
 
@@ -152,11 +152,13 @@ export async function main([name = '', ...words]: string[]): Promise<number> {
   if (name === 'help') return main([...words.slice(0, 1), '--help'])
   if (name === '--help' || name === '-h') return say(overview())
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined
+  const flags = words.includes('--') ? words.slice(0, words.indexOf('--')) : words
   if (!command) {
-    print(process.stderr, `${name ? `There is no command "${name}".` : 'Name a command.'}\n\n${overview()}`)
+    const text = name ? `There is no command "${name}".` : 'Name a command.'
+    if (flags.includes('--json')) printJson({ ok: false, code: 'BAD_ARGUMENTS', text })
+    print(process.stderr, `${text}\n\n${overview()}`)
     return EXIT.usage
   }
-  const flags = words.includes('--') ? words.slice(0, words.indexOf('--')) : words
   if (flags.includes('--help') || flags.includes('-h')) return say(helpFor(command))
   try {
     return await (await command.load()).run(words)

@@ -2,6 +2,7 @@
 import type { Settings } from '../settings.ts'
 import { escapeRegExp } from '../text/words.ts'
 import type { ToolResult } from '../tools/run.ts'
+import { terminalSession } from '../workspace/project.ts'
 import { openWorkspace } from '../workspace/workspace.ts'
 import { EXIT, interruptible, lines, paint, print, printJson, withProgress, type Text } from './terminal.ts'
 
@@ -15,12 +16,10 @@ interface ToolOptions {
   readonly refusals?: NodeJS.WriteStream
 }
 
-export const TERMINAL_SESSION = 'cli:'
-
 export async function callAndPrint(tool: string, callArguments: unknown, { root = '.', session, json, refusals = process.stderr }: ToolOptions): Promise<ToolResult> {
   const workspace = await openWorkspace({ root, frontEnd: 'cli' })
   try {
-    const { call } = workspace.session(session ?? TERMINAL_SESSION + workspace.root)
+    const { call } = workspace.session(session ?? terminalSession(workspace.root))
     const result = await withProgress(`Running ${tool}`, () => interruptible((signal) => call(tool, callArguments, { signal })))
     if (json) printJson(result)
     else print(result.ok ? process.stdout : refusals, paintRows(result.text, workspace.settings))

@@ -3,9 +3,10 @@ import { parseArgs } from 'node:util'
 import { LineworkError } from '../errors.ts'
 import { chainFrom, listHistory, originalIds, pastEntry, type PastEntry } from '../journal/history.ts'
 import type { Store } from '../store/store.ts'
+import { TERMINAL_SESSION } from '../workspace/project.ts'
 import { changeId, historyRoot, inStore, noSuchChange, numbers, rowsOf, sessionsNamed, summarize, type Summary } from './journal.ts'
 import { confirm, lines, oneLine, print } from './terminal.ts'
-import { callAndPrint, exitCodeOf, TERMINAL_SESSION, TOOL_OPTIONS } from './tool-call.ts'
+import { callAndPrint, exitCodeOf, TOOL_OPTIONS } from './tool-call.ts'
 
 type Direction = 'undo' | 'redo'
 

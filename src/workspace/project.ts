@@ -24,3 +24,10 @@ export function locateProject(givenRoot: string, givenStateDirectory: string): P
     protectedFolders: [resolve(stateDirectory, 'stores'), resolve(stateDirectory, 'settings.json'), ...(commonDirectory ? [commonDirectory] : [])],
   }
 }
+
+export const TERMINAL_SESSION = 'cli:'
+
+/** One for a whole work tree: with one for each folder, an anchor would name another line after a `cd`. */
+export function terminalSession(root: string): string {
+  return TERMINAL_SESSION + (findRepository(root)?.top ?? root)
+}

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { test } from 'node:test'
 import manifest from '../../package.json' with { type: 'json' }
+import { initRepository } from '../backstory/repository.js'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
@@ -32,6 +33,7 @@ test("a user's mistake gets its cause and an exit code, and no stack trace", asy
     [['read', 'b.txt'], 1, /b\.txt does not exist/],
     [['read', 'a.txt', '--root', 'nowhere'], 1, /nowhere is not a folder/],
     [['grep', '('], 1, /regex parse error/],
+    [['grep', 'one', '-g', '*.txt', '-g', '*.md'], 2, /Give -g once/],
     [['show', '7'], 1, /no change #7/],
     [['undo', '0'], 2, /ID is the number of one change/],
     [['redo'], 1, /nothing to redo/],
@@ -43,6 +45,7 @@ test("a user's mistake gets its cause and an exit code, and no stack trace", asy
     assert.doesNotMatch(result.stderr, /^\s+at /m)
   }
   assert.equal(JSON.parse((await linework(folder, ['read', 'a.txt', '--root', 'nowhere', '--json'])).stdout).code, 'NOT_FOUND')
+  assert.equal(JSON.parse((await linework(folder, ['raed', '--json'])).stdout).code, 'BAD_ARGUMENTS')
 })
 
 test('anchors from read and grep work in a later call', async () => {
@@ -56,6 +59,27 @@ test('anchors from read and grep work in a later call', async () => {
   assert.equal(folder.text('café.txt'), 'one\r\n3\r\n')
   assert.deepEqual(JSON.parse((await linework(folder, ['read', 'café.txt', '--json'])).stdout).value.lines, ['one', '3'])
   assert.deepEqual(await linework(folder, ['grep', 'absent']), { status: 1, stdout: 'No matches.\n', stderr: '' })
+})
+
+test('an anchor names the same line from every folder of a repository', async () => {
+  const folder = scratchFolder({ 'src/a.txt': numberedLines(4) })
+  initRepository(folder.root)
+  const inside = { cwd: join(folder.root, 'src') }
+  const { stdout } = await linework(folder, ['read', 'src/a.txt', '--limit', '2'])
+  await linework(folder, ['read', 'a.txt', '--offset', '3'], inside)
+  await linework(folder, ['call', 'edit', JSON.stringify({ file_path: 'a.txt', edits: [{ delete: anchorOf({ text: stdout }, 'line 1') }] })], inside)
+  assert.equal(folder.text('src/a.txt'), 'line 2\nline 3\nline 4\n')
+  for (const root of ['.', 'src']) assert.match((await linework(folder, ['log', '--session', 'cli', '--root', root])).stdout, /edit {2}cli\n/)
+})
+
+test('call decodes its input by the BOM, and refuses bytes that it would lose', async () => {
+  const folder = scratchFolder()
+  const json = JSON.stringify({ file_path: 'a.txt', content: 'café\n' })
+  const refused = await linework(folder, ['call', 'write', '-'], { input: Buffer.from(json, 'latin1') })
+  assert.deepEqual([refused.status, existsSync(join(folder.root, 'a.txt'))], [1, false])
+  assert.match(refused.stderr, /not valid UTF-8/)
+  await linework(folder, ['call', 'write', '-'], { input: Buffer.from(`\ufeff${json}\r\n`, 'utf16le') })
+  assert.equal(folder.text('a.txt'), 'café\n')
 })
 
 test('read gives an outline', async () => {
