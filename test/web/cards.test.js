@@ -112,6 +112,20 @@ suite("dsh's web UI", { skip }, () => {
     await check()
   })
 
+  test('a diff hides no change: far into a long line, or in a character that has no shape', async () => {
+    const path = `.config/${'deep/'.repeat(30)}notes (1).md`
+    const project = scratchFolder({ [path]: `${'😀 word '.repeat(100)}old end\nplain\n` })
+    await ui.start(project, 'Change things', [
+      call('read', { file_path: path }),
+      call('edit', { file_path: path, edits: [{ old_string: 'old', new_string: 'new' }, { old_string: 'plain', new_string: 'plain \u202eabc' }] }),
+    ])
+    const edit = await ui.expand(ui.card('edit'))
+    const [long, reordered] = await texts(edit, '[data-sign="+"] .lw-code')
+    assert.match(long, /^….{30,40}new end$/u)
+    assert.equal(reordered, 'plain U+202Eabc')
+    await ui.shoot('hidden-changes', edit)
+  })
+
   test('the patch tools show what they would do, did, skipped and refused', async () => {
     const project = scratchFolder({ 'src/greet.ts': GREET, 'run.sh': 'echo hi\n', 'logo.png': Buffer.alloc(4) })
     const patch = `diff --git a/src/greet.ts b/src/hello.ts

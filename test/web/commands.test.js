@@ -116,6 +116,12 @@ test('/undo stops at a turn in which only the shell changed files, and names the
   assert.match((await command('/undo 1')).text, /Deleted a/)
 })
 
+test('/undo takes a turn as /changes names it', async () => {
+  const { turn, command } = await start({})
+  await turn('First', write('a', 'a\n'))
+  assert.match((await command('/undo Turn 1')).text, /^Took back turn 1/)
+})
+
 test('`linework redo` brings back a turn by the number that /undo gives', async () => {
   const { project, turn, command } = await start({})
   await turn('Write', write('a', 'a\n'), write('b', 'b\n'))

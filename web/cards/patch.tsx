@@ -1,5 +1,6 @@
 /** The cards of the patch tools that only read. */
 import type { PatchCard, StatCard } from '../../src/dsh/cards/types.ts'
+import { spelt } from '../code/code.tsx'
 import { useWords } from '../words.ts'
 import { CopyButton, FileHeading, Files, Folded, Listing, Panel, Remark } from './parts.tsx'
 
@@ -21,7 +22,7 @@ export function PatchBody({ card: { text } }: { card: PatchCard }) {
   const rows = text.replace(/\n$/, '').split('\n').map((line, index) => {
     isInHunk = line.startsWith('@@') || (isInHunk && !line.startsWith('diff '))
     const isHeader = !isInHunk || line.startsWith('@@')
-    return <div key={index} className="lw-row lw-patch-row" data-sign={isHeader ? 'header' : line[0]}><code className="lw-code">{line}</code></div>
+    return <div key={index} className="lw-row lw-patch-row" data-sign={isHeader ? 'header' : line[0]}><code className="lw-code">{spelt(line.replace(/\r$/, ''))}</code></div>
   })
   return (
     <Panel banner={<><span className="lw-quiet">{words.nothingWritten}</span><span className="lw-aside"><CopyButton text={text} /></span></>}>

@@ -13,9 +13,10 @@ import { withCard } from '../cards/meta.ts'
 import { changedTurns, shellFilesOf } from './turns.ts'
 
 export async function undoTurn(call: Call, input: string): Promise<string> {
-  if (!/^(?:[1-9]\d{0,8})?$/.test(input)) throw new LineworkError('BAD_ARGUMENTS', "Give /undo a turn's number, or nothing for the last turn. /changes lists them.")
+  const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
+  if (!given) throw new LineworkError('BAD_ARGUMENTS', "Give /undo a turn's number, or nothing for the last turn. /changes lists them.")
   const { turn, plan, shellFiles } = await atDesk(call, async (desk) => {
-    const chosen = await planTurn(desk, input ? Number(input) : undefined)
+    const chosen = await planTurn(desk, given[1] ? Number(given[1]) : undefined)
     await commitPlan(desk, chosen.plan, { rows: 0, byUser: true })
     return chosen
   })
