@@ -10,7 +10,7 @@ import { lengthOf } from './essence.ts'
 import { findMarked, findSimilar, saveSignature } from './marks.ts'
 import { fileId, findFile, type NamedFile } from './names.ts'
 import { pairLines, type Pairing } from './pairing.ts'
-import { hasOwnWords, printsOf, type PresentPrints, type TracedPrints } from './prints.ts'
+import { hasOwnWords, originOf, printsOf, type PresentPrints, type TracedPrints } from './prints.ts'
 import { headOf, loadPrints, saveVersion, setHead, versionById, versionWith, type Version } from './versions.ts'
 
 const MOST_COMPARISONS = 32
@@ -82,6 +82,8 @@ export function trace(store: Store, named: NamedFile, content: Content, formerNa
   const [closest, ...others] = gather(store, named, now, formerNames).toSorted((left, right) => right.closeness - left.closeness)
   if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
   const { births, strengths } = closest.isClosestSoFar ? closest.claims : claimLines(closest.old, now, closest.pairing, true)
+  let changes: Set<number> | undefined
+  const holdsChange = (birth: number) => (changes ??= new Set(closest.old.births.map(originOf))).has(originOf(birth))
   for (const other of others) {
     const claims = other.isClosestSoFar ? claimLines(other.old, now, other.pairing, false) : other.claims
     const won = linesWhere(births.length, (line) => claims.strengths[line]! > strengths[line]!)
@@ -89,6 +91,9 @@ export function trace(store: Store, named: NamedFile, content: Content, formerNa
     const placed = new Set(won.length > 0 ? births.filter(Boolean) : [])
     for (const line of won) {
       if (placed.has(claims.births[line]!) && births[line] !== claims.births[line]) continue
+      // The closest version has this change without this common line, so it was deleted. Next to new text, it has been typed again.
+      const isByNewText = [line - 1, line + 1].some((next) => other.pairing.first[next] === -1 && closest.pairing.first[next] === -1)
+      if (isByNewText && closest.pairing.first[line] === -1 && !hasOwnWords(content, line) && holdsChange(claims.births[line]!)) continue
       births[line] = claims.births[line]!
       strengths[line] = claims.strengths[line]!
     }

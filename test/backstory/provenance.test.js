@@ -125,6 +125,17 @@ test("a line whose parentheses a person moves is no longer the agent's", async (
   assert.deepEqual(await repository.turns('a.js'), [0, 0, 0, 0, 1])
 })
 
+test('a common line that was deleted from a block, and is typed again among new lines, has no origin', async (context) => {
+  const repository = await project(context, { 'a.js': text('openTheShop()', 'closeTheShop()') })
+  repository.turn(1)
+  await repository.insert('a.js', 1, 'greetTheCustomer()\nbreak\ncountTheMoney()')
+  repository.change('a.js', 'break\n', '')
+  repository.turn(2)
+  await repository.insert('a.js', 4, 'sweepTheFloor()')
+  repository.change('a.js', 'countThe', 'offerSomeTea()\nbreak\ncountThe')
+  assert.deepEqual(await repository.turns('a.js'), [0, 1, 0, 0, 1, 0, 2])
+})
+
 const HISTORY_REWRITES = {
   amend: ({ commit }) => (commit('Tax'), commit('Tax, better', '--amend')),
   stash: async ({ git, turns }) => (git('stash'), await turns('cart.js'), git('stash', 'pop')),
