@@ -90,7 +90,7 @@ function explainIssue(issue: v.BaseIssue<unknown>): string {
   if (issue.expected === 'never') return `${field} is not a known field.`
   if (issue.input === undefined) return `${field} is missing.`
   if (issue.expected === 'Object' && typeof issue.input === 'string') return `${field} is not valid JSON, or was cut short. Send an object.`
-  return `${field}: ${clip(issue.message, 160)}.`
+  return `${field}: ${clip(issue.message, 300)}.`
 }
 
 function isRecord(value: unknown): value is Record<string, unknown> {
