@@ -1,5 +1,5 @@
 // read, edit and write beside dsh's built-ins, through its tool runtime. Takes a git repository as its corpus.
-import { rmSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { corpusFolder, sourceLines } from '../corpus.js'
 import { inHost } from '../in-host.js'
@@ -31,9 +31,8 @@ class Subject {
     return `${this.lines.join('\n')}\n`
   }
 
-  /** A new name and new bytes, so that nothing is known of it. */
+  /** A new name and new bytes, so that nothing is known of it. The last one stays, or this would be its rename. */
   create() {
-    if (this.file_path) rmSync(this.file_path)
     this.file_path = join(this.workspace, `file-${crypto.randomUUID()}.ts`)
     this.values = MARKS.map(() => crypto.randomUUID().slice(0, 8))
     writeFileSync(this.file_path, this.text)
@@ -59,6 +58,7 @@ class Subject {
 }
 
 const literalEdit = (subject) => subject.edits(subject.literal(10))
+const changedOutside = (subject) => (subject.literal(3), writeFileSync(subject.file_path, subject.text), literalEdit(subject))
 const twentyCalls = (subject) => subject.edits(...MARKS.map((mark) => subject.literal(mark)))
 
 /** Each case readies its work for the built-in and, where ours is called another way, for ours. They run in this order. */
@@ -68,6 +68,13 @@ const CASES = {
   '`edit`, first of a file': [async (subject) => (subject.create(), await subject.read(), literalEdit(subject))],
   '`edit` by `old_string`': [literalEdit],
   '`edit` by anchor': [literalEdit, async (subject) => subject.edits({ edits: [await subject.anchored(10)] })],
+  '`edit` after an outside change, which the built-in must read again': [
+    (subject) => {
+      const edit = changedOutside(subject)
+      return () => subject.read({ limit: 1 }).then(edit)
+    },
+    (subject) => changedOutside(subject),
+  ],
   '20 edits, ours in one call': [twentyCalls, async (subject) => subject.edits({ edits: await Promise.all(MARKS.map((mark) => subject.anchored(mark))) })],
   '`write` of a small change': [
     (subject) => {

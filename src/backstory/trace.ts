@@ -121,7 +121,7 @@ function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames:
   }
   const considerHead = (file: number, isKin: (match: Match) => boolean) => consider(versionWith(store, file, now.content.digest) ?? headOf(store, file), isKin)
   const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
-    if (tried.size >= most || sought.length === 0) return
+    if (tried.size >= most || sought.length === 0 || !headOf(store, file)) return
     for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
       if (lines.some((line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line)) consider(versionById(store, id), isKin)
     }

@@ -6,6 +6,12 @@ import type { Run } from '../text/mapping.ts'
 
 /** Loading a body copies the file once for each delta under it. */
 const DEEPEST_DELTA = 64
+/** From this size on, compressing takes less time than writing and syncing the bytes that it saves. */
+const LEAST_COMPRESSED_BYTES = 32 * 1024
+
+/** Loaded on use, since most short-lived processes never need it. */
+const zlib = () => process.getBuiltinModule('node:zlib')
+const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: Math.min(bytes.length, 1 << 20), params: { [zlib().constants.ZSTD_c_compressionLevel]: 1 } })
 
 interface BodyRow {
   readonly id: number
@@ -21,23 +27,26 @@ export function saveBody(store: Store, now: number, content: Content, source?: {
   if (known) return void touch(known.family, 0)
   const candidate = source && find(source.content)
   const base = candidate && candidate.depth < DEEPEST_DELTA ? candidate : undefined
-  const data = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
+  const plain = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
+  const isZstd = plain.length >= LEAST_COMPRESSED_BYTES
+  const data = isZstd ? compress(plain) : plain
   const family = base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
   store.run(
-    "INSERT INTO bodies (digest, family, base, depth, data) VALUES (?, ?, ?, ?, coalesce(?, x''))",
-    content.digest, family, base?.id ?? null, base ? base.depth + 1 : 0, data,
+    "INSERT INTO bodies (digest, family, base, depth, is_zstd, data) VALUES (?, ?, ?, ?, ?, coalesce(?, x''))",
+    content.digest, family, base?.id ?? null, base ? base.depth + 1 : 0, Number(isZstd), data,
   )
   if (base) touch(family, data.length)
 }
 
 /** Undefined once the body has expired, and if it does not come back exactly. */
 export function loadBody(store: Store, digest: string): Content | undefined {
-  const chain = store.all<{ data: Uint8Array }>(
+  const chain = store.all<{ is_zstd: number; data: Uint8Array }>(
     `WITH RECURSIVE chain (id, base) AS (SELECT id, base FROM bodies WHERE digest = ? UNION SELECT bodies.id, bodies.base FROM bodies, chain WHERE bodies.id = chain.base)
-     SELECT data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
+     SELECT is_zstd, data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
     digest,
   )
   if (chain.length === 0) return undefined
-  const content = new Content(chain.map(({ data }) => Buffer.from(data.buffer, data.byteOffset, data.length)).reduce(applyDelta))
+  const pieces = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data) : Buffer.from(data.buffer, data.byteOffset, data.length)))
+  const content = new Content(pieces.reduce(applyDelta))
   return content.digest === digest ? content : undefined
 }

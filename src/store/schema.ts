@@ -38,7 +38,7 @@ CREATE TABLE changes (
 
 -- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.
 CREATE TABLE bodies (
-  id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family INTEGER NOT NULL, base INTEGER, depth INTEGER NOT NULL, data BLOB NOT NULL
+  id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family INTEGER NOT NULL, base INTEGER, depth INTEGER NOT NULL, is_zstd INTEGER NOT NULL, data BLOB NOT NULL
 );
 CREATE INDEX bodies_by_family ON bodies (family);
 CREATE TABLE families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
