@@ -18,6 +18,10 @@ const shared = {
   plugins: [externalPackages],
   // Without this, the tsconfig's `paths` would lead the bundler to the host's type files.
   tsconfigRaw: {},
+  // Less to read and to compile at every start. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   format: 'esm',
   platform: 'node',
   target: 'node20',

@@ -1,5 +1,4 @@
 /** Runs ripgrep, with no shell and no user configuration. */
-import { spawn } from 'node:child_process'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
 
@@ -16,7 +15,7 @@ export interface RipgrepRun {
 
 /** Feeds the output to `onOutput` as it comes. Returns ripgrep's complaint, if it had one: it goes on past a file that it cannot read. */
 export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOutput: (text: string) => void): Promise<string | undefined> {
-  const { rgPath } = await import('@vscode/ripgrep')
+  const [{ spawn }, { rgPath }] = [await import('node:child_process'), await import('@vscode/ripgrep')]
   // A .gitignore is honoured outside a repository too.
   const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', ...paths]
   if (argv.some((word) => word.includes('\0'))) throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
