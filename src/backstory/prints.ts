@@ -4,7 +4,7 @@ import { isBinary } from '../text/document.ts'
 import { essencesOf } from './essence.ts'
 
 /** A larger file gets no provenance: each whole version of it would cost 6 MB for ever. */
-export const MOST_TRACKED_LINES = 250_000
+const MOST_TRACKED_LINES = 250_000
 const MOST_TRACKED_BYTES = 32 * 1024 * 1024
 const LINES_PER_ORIGIN = 2 ** 20
 

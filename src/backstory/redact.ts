@@ -2,7 +2,7 @@
 import { clip, escapeRegExp } from '../text/words.ts'
 
 const MASK = '[redacted]'
-export const LONGEST_KEPT = 2000
+const LONGEST_KEPT = 2000
 /** Far more is scanned than kept, so that the cut cannot hide from a rule the end of a secret. */
 const LONGEST_SCANNED = 16_000
 

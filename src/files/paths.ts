@@ -19,7 +19,7 @@ export function* ancestorsOf(path: string): Generator<string> {
   for (let child = path, parent = dirname(path); parent !== child; child = parent, parent = dirname(parent)) yield parent
 }
 
-export function isMissing(error: unknown): boolean {
+function isMissing(error: unknown): boolean {
   const code = systemCode(error)
   return code === 'ENOENT' || code === 'ENOTDIR'
 }

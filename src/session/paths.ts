@@ -6,7 +6,7 @@ import { statIfPresent, withoutSelfLinks } from '../files/paths.ts'
 import type { Call } from './call.ts'
 
 /** The absolute form of a path that a model sent. A name that exists is always taken literally. */
-export function absolutePath({ root, files, notes }: Call, given: string): string {
+function absolutePath({ root, files, notes }: Call, given: string): string {
   if (given.trim() === '' || given.includes('\0')) throw new LineworkError('BAD_ARGUMENTS', 'The path is empty or holds a NUL. Name a file.')
   const literal = resolve(root, given)
   const unlinked = withoutSelfLinks(given)
