@@ -69,12 +69,14 @@ export function findSimilar(store: Store, essences: Float64Array): { id: number;
 /** As JSON. */
 function lowestHashes(essences: Float64Array, most: number): string {
   const lowest: number[] = []
+  let bound = Infinity
   for (let line = 0; line < essences.length; line++) {
     const hash = hashOf(essences[line]!)
-    if (hash >= (lowest[most - 1] ?? Infinity) || lengthOf(essences[line]!) < SHORTEST_MARKED) continue
+    if (hash >= bound || lengthOf(essences[line]!) < SHORTEST_MARKED) continue
     const place = firstIndex(lowest.length, (index) => lowest[index]! >= hash)
     if (lowest[place] !== hash) lowest.splice(place, 0, hash)
     if (lowest.length > most) lowest.pop()
+    if (lowest.length === most) bound = lowest[most - 1]!
   }
   return JSON.stringify(lowest)
 }

@@ -133,8 +133,8 @@ function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames:
   const isNew = (line: number) => comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
   if (comparisons.length > 0 && !open.some(isNew)) return comparisons
 
-  // As in git, a file that is gone was renamed if half of it is here.
-  const isRename = ({ old, shared }: Match) => shared > 0 && 2 * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
+  // As in git, a file that is gone was renamed if half of it is here. A couple of shared lines, such as imports, must be all of it.
+  const isRename = ({ old, shared }: Match) => shared > 0 && (shared > 2 ? 2 : 1) * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
   let relatives = 0
   for (const { id, name } of findSimilar(store, now.essence)) {
     if (own.has(id) || !named.isGone(name)) continue

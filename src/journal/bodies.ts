@@ -11,7 +11,7 @@ const LEAST_COMPRESSED_BYTES = 32 * 1024
 
 /** Loaded on use, since most short-lived processes never need it. */
 const zlib = () => process.getBuiltinModule('node:zlib')
-const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: Math.min(bytes.length, 1 << 20), params: { [zlib().constants.ZSTD_c_compressionLevel]: 1 } })
+const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: Math.min(bytes.length, 1 << 20), params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 } })
 
 interface BodyRow {
   readonly id: number

@@ -35,11 +35,10 @@ export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOu
  */
 export async function includeFilter(given: string | undefined): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
   if (!given) return { flags: [], accepts: () => true }
+  if (given.startsWith('!')) return { flags: [`--glob=${given}`], accepts: () => true }
   // A list of globs is meant as their union.
-  const glob = /^[^{!]*,[^{]*$/.test(given) ? `{${given.replaceAll(/,\s*/g, ',')}}` : given
-  if (glob.startsWith('!')) return { flags: [`--glob=${glob}`], accepts: () => true }
-  const name = glob.replace(/^\*\*\//, '')
-  if (!/[/:]/.test(name)) return { flags: [`--type-add=included:${name}`, '--type=included'], accepts: () => true }
+  const globs = given.split(/,(?![^{]*\})\s*/).filter(Boolean).map((glob) => glob.replace(/^\*\*\/(?=[^/]*$)/, ''))
+  if (!/[/:]/.test(globs.join())) return { flags: [...globs.map((glob) => `--type-add=included:${glob}`), '--type=included'], accepts: () => true }
   const { default: picomatch } = await import('picomatch')
-  return { flags: [], accepts: picomatch(glob.replace(/^\//, ''), { dot: true, basename: !glob.includes('/') }) }
+  return { flags: [], accepts: picomatch(globs.map((glob) => (glob.includes('/') ? glob.replace(/^\//, '') : `**/${glob}`)), { dot: true }) }
 }

@@ -93,7 +93,7 @@ export class Desk {
     if (snapshot.kind === 'directory') throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
     if (snapshot.kind !== 'absent') throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
     this.call.access.observe?.(path, undefined)
-    throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path, or create it with write.`)
+    throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path.`)
   }
 
   /** A file with the inode and the bytes of one that has vanished was renamed outside, and brings its anchors along. */

@@ -168,6 +168,15 @@ for (const [name, rewrite] of Object.entries(HISTORY_REWRITES)) {
   })
 }
 
+test("a small new file that shares only its imports with a deleted one is not that file's rename", async (context) => {
+  const repository = await project(context, { 'old.js': '' })
+  repository.turn(3, 'Start a module')
+  await repository.ok('write', { file_path: 'old.js', content: text('import fs', 'import path', 'run(fs)') })
+  renameSync(repository.path('old.js'), repository.path('new.js'))
+  repository.put('new.js', text('import fs', 'import path', 'other(path)'))
+  assert.deepEqual(await repository.turns('new.js'), [0, 0, 0])
+})
+
 test('an origin survives a rename: plain, with git mv, and with much added since', async (context) => {
   const plain = await withTax(context, { git: false })
   renameSync(plain.path('cart.js'), plain.path('new.js'))

@@ -22,6 +22,7 @@ test('ignore files hold, with include too', async (context) => {
   assert.deepEqual(await search({}), ['c.md', 'src/a.ts', 'src/deep/b.tsx'])
   assert.deepEqual(await search({ include: '*.{ts,tsx}' }), ['src/a.ts', 'src/deep/b.tsx'])
   assert.deepEqual(await search({ include: '*.md, *.tsx' }), ['c.md', 'src/deep/b.tsx'])
+  assert.deepEqual(await search({ include: '*.{tsx,jsx},src/*.ts' }), ['src/a.ts', 'src/deep/b.tsx'])
   assert.deepEqual(await search({ include: 'src/*.ts' }), ['src/a.ts'])
   assert.deepEqual(await search({ include: '!*.ts*' }), ['c.md'])
   assert.deepEqual(await search({ path: 'built.ts' }), ['built.ts'])
