@@ -1,5 +1,5 @@
 // read, edit and write beside dsh's built-ins, through its tool runtime. Takes a git repository as its corpus.
-import { writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { corpusFolder, sourceLines } from '../corpus.js'
 import { inHost } from '../in-host.js'
@@ -11,11 +11,12 @@ const markLine = (mark, value) => `// mark ${mark} = ${value};`
 
 export async function run([repository]) {
   const folder = corpusFolder(repository)
-  const rows = await inHost(import.meta.url, { folder }, { settings: { syntax_check: false } })
-  const ratios = rows.flatMap(([, ...cells]) => cells.map(({ ours, builtIn }) => ours / builtIn))
+  const rows = await inHost(import.meta.url, { folder, names: [...Object.keys(CASES), FLOOR] }, { settings: { syntax_check: false } })
+  const checked = await inHost(import.meta.url, { folder, names: ['`read`, first time', '`edit` by anchor'] })
+  const ratios = rows.slice(0, -1).flatMap(([, ...cells]) => cells.map(({ ours, builtIn }) => ours / builtIn))
   const cell = ({ ours, builtIn }) => `${(ours / builtIn).toFixed(2)} (${ours.toFixed(1)} / ${builtIn.toFixed(1)})`
-  printTable('Ratio (Linework / built-in), journal on, syntax check off', ['lines', ...SIZES.map(String)], rows.map(([name, ...cells]) => [name, ...cells.map(cell)]))
-  console.log(`\nGeometric mean ${geometricMean(ratios).toFixed(2)}, worst ${Math.max(...ratios).toFixed(2)}.`)
+  printTable('Ratio (Linework / built-in), journal on', ['lines', ...SIZES.map(String)], [...rows, ['`edit` by anchor, syntax check on', ...checked[1].slice(1)]].map(([name, ...cells]) => [name, ...cells.map(cell)]))
+  console.log(`\nWithout the last two rows: geometric mean ${geometricMean(ratios).toFixed(2)}, worst ${Math.max(...ratios).toFixed(2)}.`)
 }
 
 /** A file of real lines with twenty unique ones spread through it, which the edits change. */
@@ -85,12 +86,20 @@ const CASES = {
   ],
 }
 
-export async function measure({ ours, builtIn }, { folder, workspace }) {
-  const rows = Object.keys(CASES).map((name) => [name])
+const FLOOR = 'floor of an `edit`: read, sync a journal line, write, rename'
+const bareEdit = ({ file_path, workspace }) => () => {
+  const bytes = readFileSync(file_path)
+  appendFileSync(join(workspace, 'journal'), 'entry\n', { flush: true })
+  writeFileSync(`${file_path}.tmp`, bytes)
+  renameSync(`${file_path}.tmp`, file_path)
+}
+
+export async function measure({ ours, builtIn }, { folder, workspace, names }) {
+  const rows = names.map((name) => [name])
   const source = sourceLines(folder, SIZES.at(-1))
   for (const size of SIZES) {
     const [ourSubject, theirSubject] = [ours, builtIn].map((call) => new Subject(call, workspace, source.slice(0, size)))
-    for (const [index, [theirWay, ourWay = theirWay]] of Object.values(CASES).entries()) {
+    for (const [index, [theirWay, ourWay = theirWay]] of names.map((name) => CASES[name] ?? [literalEdit, bareEdit]).entries()) {
       const rounds = size === SIZES.at(-1) ? { rounds: theirWay === twentyCalls ? 3 : 7, warmUps: 1 } : { rounds: size > 2000 ? 11 : 41, warmUps: 5 }
       rows[index].push(await sideBySide({ ours: () => ourWay(ourSubject), builtIn: () => theirWay(theirSubject) }, rounds))
     }
