@@ -8,8 +8,8 @@ export interface SessionIdentity {
   readonly id: string
   /** The sessions that it was forked or spawned from, nearest first. It shares their allocator. */
   readonly ancestors?: readonly string[]
-  /** A fork starts with what its parent has seen; a spawned subagent starts with nothing. */
-  readonly isFork?: boolean
+  /** For a fork, the time at which its copy of the conversation ends. It starts with the files that its parent has not looked at since. */
+  readonly forkedAt?: number | undefined
   /** Whether it has been shown anchors before. Asked only when the store has no record of it. */
   readonly hasHistory?: () => boolean
 }
@@ -98,7 +98,7 @@ function allocatorOf(store: Store, session: string): string | undefined {
 }
 
 /** Records a session that the store has not met, and returns its allocator. */
-function enrol(store: Store, { id, ancestors = [], isFork, hasHistory }: SessionIdentity): string {
+function enrol(store: Store, { id, ancestors = [], forkedAt, hasHistory }: SessionIdentity): string {
   const allocator = ancestors.map((ancestor) => allocatorOf(store, ancestor)).find((found) => found !== undefined) ?? ancestors.at(-1) ?? id
   if (!store.get('SELECT 1 FROM allocators WHERE id = ?', allocator)) {
     // Short anchors may still be in the model's context, and must not come to mean other lines.
@@ -106,6 +106,8 @@ function enrol(store: Store, { id, ancestors = [], isFork, hasHistory }: Session
     store.run('INSERT INTO allocators VALUES (?, ?)', allocator, isLost ? FIRST_LONG_POSITION + randomInt(LONG_START_CHOICES) : 0)
   }
   store.run('INSERT INTO sessions VALUES (?, ?)', id, allocator)
-  if (isFork && ancestors[0]) store.run('INSERT INTO views SELECT ?, path, digest, used, state, sketch FROM views WHERE session = ?', id, ancestors[0])
+  if (forkedAt !== undefined && ancestors[0]) {
+    store.run('INSERT INTO views SELECT ?, path, digest, used, state, sketch FROM views WHERE session = ? AND used <= ?', id, ancestors[0], forkedAt)
+  }
   return allocator
 }

@@ -117,9 +117,13 @@ function explainMissing(context: AnchorContext, file: SeenFile, anchor: string, 
   return refusal('ANCHOR_STALE', `Anchor ${anchor} names no line of ${name} that you have been shown.`, file, guess)
 }
 
+/** One call may ask about thousands of anchors. */
+const allLines = new WeakMap<SeenFile['document'], readonly string[]>()
+
 function linesWith({ document }: SeenFile, text: string): LineRange[] {
   const found: LineRange[] = []
-  document.lines().some((line, from) => line === text && found.push({ from, to: from + 1 }) === MOST_LOOKALIKES)
+  if (!allLines.has(document)) allLines.set(document, document.lines())
+  allLines.get(document)!.some((line, from) => line === text && found.push({ from, to: from + 1 }) === MOST_LOOKALIKES)
   return found
 }
 

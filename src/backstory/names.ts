@@ -12,20 +12,22 @@ export interface NamedFile {
   isGone(name: string): boolean
 }
 
-/** Names real paths. It remembers each folder's repository, so make one for each call. */
+/** Names real paths. It remembers each folder's repository and which files are gone, so make one for each call. */
 export function fileNamer({ isLocal }: Pick<FilePort, 'isLocal'>): (path: string) => NamedFile {
   const repositories = new Map<string, Repository | undefined>()
+  const absent = new Map<string, boolean>()
+  const isAbsent = (path: string) => absent.get(path) ?? absent.set(path, !statIfPresent(path)).get(path)!
   return (path) => {
     if (!isLocal) return { name: path, repository: undefined, isGone: () => false }
     const folder = dirname(path)
     if (!repositories.has(folder)) repositories.set(folder, findRepository(folder))
     const repository = repositories.get(folder)
-    if (!repository) return { name: path, repository, isGone: (name) => !statIfPresent(name) }
+    if (!repository) return { name: path, repository, isGone: isAbsent }
     const main = mainTopOf(repository)
     return {
       name: main === repository.top ? path : join(main, relative(repository.top, path)),
       repository,
-      isGone: (name) => !statIfPresent(isInside(main, name) ? join(repository.top, relative(main, name)) : name),
+      isGone: (name) => isAbsent(isInside(main, name) ? join(repository.top, relative(main, name)) : name),
     }
   }
 }

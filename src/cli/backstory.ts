@@ -5,6 +5,7 @@ import { labelOf, outlineStory, rangeOfLines, shortSha, type Passage, type Story
 import type { Story, StoryLine } from '../backstory/story.ts'
 import { parseTarget } from '../backstory/target.ts'
 import { queryBackstory } from '../tools/backstory-query.ts'
+import { identityFor, terminalSession } from '../workspace/project.ts'
 import { openSite } from '../workspace/site.ts'
 import { historyRoot, JOURNAL_OPTIONS } from './journal.ts'
 import { EXIT, harmless, interruptible, lines, oneLine, paint, print, printJson, UsageError, withProgress, type Style, type Text } from './terminal.ts'
@@ -19,7 +20,7 @@ export async function run(words: string[]): Promise<number> {
   const site = openSite({ root: historyRoot(values.root), frontEnd: 'cli' })
   const notes = new Set<string>()
   const ask = (signal: AbortSignal) => {
-    const call = { ...site, session: { id: `cli:${site.root}` }, turn: () => undefined, tool: 'backstory', notes, signal }
+    const call = { ...site, session: identityFor(terminalSession(site.root)), turn: () => undefined, tool: 'backstory', notes, signal }
     return queryBackstory(call, { ...target, path: absolute(target.path), history: values.history }, 'person')
   }
   const story = await withProgress('Asking git', () => interruptible(ask)).finally(() => site.store.close())

@@ -3,7 +3,7 @@ import type { SessionEvent } from '@deepseek-ai/dsh-session'
 import type { SessionIdentity } from '../anchors/memory.ts'
 import { isAssent } from '../backstory/assent.ts'
 import type { Turn } from '../session/call.ts'
-import { eventsOf, isFork, type Agent, type Context } from './host.ts'
+import { eventsOf, forkedAt, type Agent, type Context } from './host.ts'
 
 /** The heading of a run of rows and the start of its first row, as they look in a logged result. */
 const LOGGED_ROWS = /:\d+(?:-\d+)?(?: of \d+)?\\n(?:-|(?:\d+:)?[A-Za-z0-9]{2,6})\W|\\?"anchors\\?":/
@@ -15,7 +15,7 @@ export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdent
   return {
     id: agent.id,
     ancestors,
-    isFork: isFork(agent),
+    forkedAt: forkedAt(agent),
     hasHistory: () => eventsOf(agent).some((event) => /^tool\/(?:result|\w+-dispatch)$/.test(event.type) && LOGGED_ROWS.test(JSON.stringify(event.data))),
   }
 }

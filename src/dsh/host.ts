@@ -11,9 +11,10 @@ export function eventsOf({ session }: Agent): readonly SessionEvent[] {
   return (session as { snapshotEvents?(): readonly SessionEvent[] }).snapshotEvents?.() ?? session.events
 }
 
-/** Whether the session began with a copy of another's conversation. */
-export function isFork({ session: { header } }: Agent): boolean {
-  return (header as { isSeeded?: boolean }).isSeeded ?? (header.seedLength ?? 0) > 0
+/** If the session began with a copy of another's conversation, the time of the last event in that copy. */
+export function forkedAt(agent: Agent): number | undefined {
+  const inherited = (agent.session as { inheritedEventCount?: number }).inheritedEventCount ?? agent.session.header.seedLength ?? 0
+  return inherited > 0 ? eventsOf(agent)[inherited - 1]?.time : undefined
 }
 
 /** The folder that the session began in. */

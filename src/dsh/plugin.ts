@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts'
 import { atDesk } from '../session/at-desk.ts'
 import { HostCalls } from './calls.ts'
 import { registerCommands } from './commands/register.ts'
-import { isFork, type Agent, type Context } from './host.ts'
+import { forkedAt, type Agent, type Context } from './host.ts'
 import { Installer } from './installer.ts'
 import { watchSettings } from './settings.ts'
 import { watchShell } from './shell-hooks.ts'
@@ -21,7 +21,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   // Synchronous, because not every host awaits it before the first request.
   ctx.on('agent/created', ({ agent }) => {
     installer?.equip(agent)
-    if (isFork(agent)) enrolFork(calls, agent).catch((error: unknown) => ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`))
+    if (forkedAt(agent) !== undefined) enrolFork(calls, agent).catch((error: unknown) => ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`))
   })
   ctx.on('agent/disposed', ({ agent }) => installer?.release(agent))
   ctx.on('agent-preset/selected', (sessionId) => {
@@ -35,7 +35,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   })
 }
 
-/** A fork starts with what its parent has seen by now, not by the time of the fork's first call. */
+/** Done at once, before the parent looks at more files. */
 async function enrolFork(calls: HostCalls, agent: Agent): Promise<void> {
   await atDesk({ ...(await calls.optionsFor({ agent })), tool: 'fork', notes: new Set() }, async () => undefined, { dryRun: true })
 }

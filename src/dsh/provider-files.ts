@@ -64,7 +64,12 @@ export class ProviderFiles implements FilePort {
       const version = stateOf(step.before)?.version as FsVersion | undefined
       const intent = version === undefined ? ({ kind: 'createIfAbsent' } as const) : ({ kind: 'replaceIfVersion', version } as const)
       const text = step.after!.content.bytes.toString()
-      onPublished(step, (await this.#ask(() => this.#provider.writeText(this.targetOf(step.path), text, intent, undefined, this.#policy))).version)
+      const written = await this.#ask(() => this.#provider.writeText(this.targetOf(step.path), text, intent, undefined, this.#policy)).catch((error: LineworkError) => {
+        // The write may have landed and only its answer been lost. Reported, it is looked at by the rollback.
+        if (error.code === 'IO_ERROR' || error.code === 'CANCELLED') onPublished(step, undefined)
+        throw error
+      })
+      onPublished(step, written.version)
     }
   }
 

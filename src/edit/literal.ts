@@ -34,7 +34,7 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   const subject = sizeOf(within) === document.lineCount ? document.name : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
   const newText = literal.newText.replaceAll('\r\n', '\n')
   let oldText = literal.oldText.replaceAll('\r\n', '\n')
-  if (oldText === newText && literal.oldText !== literal.newText) context.note("edit keeps each line's ending. To convert endings, use write with exact: true.")
+  if (oldText === newText && literal.oldText !== literal.newText) context.note("edit keeps each line's ending. To convert endings, use write with raw: true.")
   let haystack = haystackOf(document.narrow(within, oldText))
   if (!haystack.text.includes(oldText)) {
     haystack = haystackOf(within)

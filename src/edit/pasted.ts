@@ -34,9 +34,14 @@ export function stripPastedAnchors(context: AnchorContext, { document, view }: S
     const message = `The new text has a line that starts with "${suspects[0]!.prefix}", an anchor of ${document.name}. Leave anchors out, or pass exact: true if it is meant.`
     throw new LineworkError('PASTED_ANCHORS', message)
   }
-  for (const { index, rest } of suspects) lines[index] = rest
+  if (lines.some((line) => line.startsWith(`-${separator}`) || /^\(line \d+, cut\)/.test(line))) {
+    throw new LineworkError('PASTED_ANCHORS', 'The new text is pasted rows, some of them cut or removed ones. Send the text itself, or edit by anchor.')
+  }
+  // Whatever else a result puts between rows came along with them.
+  const heading = new RegExp(`^(?:(?:${escapeRegExp(document.name)})?:\\d+(?:-\\d+)?(?: of \\d+)?|\\(More: offset \\d+\\))\\r?$`)
+  const rests = new Map(suspects.map(({ index, rest }) => [index, rest]))
   context.note(`Removed the pasted anchor from ${count(suspects.length, 'line')} of your text.`)
-  return lines.join('\n')
+  return lines.flatMap((line, index) => rests.get(index) ?? (heading.test(line) ? [] : line)).join('\n')
 }
 
 /** Looks only just before each separator, which in a long text is far quicker than splitting it. */

@@ -1,5 +1,6 @@
 /** Deals with what a kill, a failed write or a power cut left behind. It never overwrites what someone else has written since. */
 import { uptime } from 'node:os'
+import { dirname } from 'node:path'
 import { explainError, LineworkError } from '../errors.ts'
 import { ancestorsOf } from '../files/paths.ts'
 import { isUnlinked, readUnlinked, stateOf, type FileSnapshot, type Step } from '../files/port.ts'
@@ -23,7 +24,7 @@ export async function recover(site: Site, mayWrite: boolean): Promise<string[]> 
     const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
     try {
       if (mayWrite && (await mayWriteAll(site, paths))) notes.push(`${subject}: ${await settle(site, entry)}`)
-      else notes.push(`${subject} and may be half applied. The next call that may write all of its files will recover it.`)
+      else if (!(await isAbandoned(site, entry, paths))) notes.push(`${subject} and may be half applied. The next call that may write all of its files will recover it.`)
     } catch (error) {
       if (isDamage(error)) throw error
       notes.push(`${subject}, and recovering it failed: ${explainError(error).message}`)
@@ -49,7 +50,7 @@ export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet
     else left.push(path)
   }
   // A read-only file that the entry itself moved here is no reason to stop.
-  const unguarded = steps.map((step): Step => (step.before.kind === 'file' ? { ...step, before: { kind: 'absent' } } : step))
+  const unguarded = steps.map((step): Step => (files.isLocal && step.before.kind === 'file' ? { ...step, before: { kind: 'absent' } } : step))
   const folders = await files.prepare(unguarded, entry.makeFolders.map((folder) => folder.path).filter((path) => !site.access.denial(path)))
   // Folders that the entry pruned come back with their modes, empty ones too. Those that it never reached still stand.
   const pruned = []
@@ -119,6 +120,14 @@ async function mayWriteAll({ files, access }: Site, paths: readonly string[]): P
     // A link on the way is new, unless the entry itself put it where a folder was.
     if (!(await isUnlinked(files, path)) && ![...ancestorsOf(path)].some((folder) => journaled.has(folder))) return false
   }
+  return true
+}
+
+/** All its folders are gone, as with a removed worktree. It stays pending in case they come back, but is nobody's concern now. */
+async function isAbandoned({ files }: Site, { makeFolders, pruneFolders }: Entry, paths: readonly string[]): Promise<boolean> {
+  // The entry's own doing may be why a folder is missing, so the one above it is asked about too.
+  const named = [...paths, ...[...makeFolders, ...pruneFolders].map((folder) => folder.path)]
+  for (const folder of new Set(named.map((path) => dirname(path)))) if ((await files.read(folder)).kind !== 'absent') return false
   return true
 }
 

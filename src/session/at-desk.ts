@@ -75,6 +75,10 @@ async function serve(desk: Desk, error: LineworkError): Promise<LineworkError> {
   for (const [path, places] of Map.groupBy(error.places, (place) => place.path)) {
     const file = await desk.tryOpen(path)
     if (!file) continue
+    if (file.document.lineCount === 0) {
+      desk.show(file, [{ from: 0, to: 0 }], budget)
+      sections.push(`${file.document.name} is empty.`)
+    }
     const ranges = mergeRanges(places.map((place) => widen(place, desk.settings.context_lines)), file.document.lineCount)
     const excerpts = desk.show(file, ranges, budget)
     if (excerpts.length > 0) sections.push(renderExcerpts(file.document.name, excerpts, desk.settings))

@@ -18,15 +18,17 @@ export function expireIfDue(store: Store, now: number): void {
   if (now - sweptAt > DAY_MS || sizeOf(store) - (store.fact('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS) expire(store, now)
 }
 
-/** Drops what was used longest ago. The bodies of an unfinished transaction are what recovery needs, so none go while there is one. */
+/** Drops what was used longest ago. The bodies of an unfinished transaction are what recovery needs, so they stay. */
 export function expire(store: Store, now: number, bounds = BOUNDS): void {
   const overBound = (table: string, bytes: string) =>
     `SELECT id FROM (SELECT rowid AS id, used, sum(${bytes}) OVER (ORDER BY used DESC, rowid DESC) AS total FROM ${table}) WHERE used < ? OR total > ?`
   const oldest = now - bounds.ageMs
   store.transaction(() => {
     store.run(`DELETE FROM views WHERE rowid IN (${overBound('views', 'length(sketch) + length(state)')})`, oldest, bounds.viewBytes)
-    if (store.get("SELECT 1 FROM entries WHERE state = 'pending'")) return
-    for (const table of ['bodies WHERE family', 'families WHERE id']) store.run(`DELETE FROM ${table} IN (${overBound('families', 'bytes')})`, oldest, bounds.bodyBytes)
+    const pending = `SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (before_digest, after_digest) WHERE state = 'pending'`
+    for (const table of ['bodies WHERE family', 'families WHERE id']) {
+      store.run(`DELETE FROM ${table} IN (${overBound('families', 'bytes')} EXCEPT ${pending})`, oldest, bounds.bodyBytes)
+    }
   })
   store.exec('PRAGMA incremental_vacuum')
   store.setFact('sweptAt', now)

@@ -75,7 +75,7 @@ async function parseJson(text: string): Promise<unknown> {
     return JSON.parse(text)
   } catch {
     const { jsonrepair } = await import('jsonrepair')
-    const essence = (json: string) => json.replace(/\\[nrt"']|[\s"',]/g, '')
+    const essence = (json: string) => json.replace(/\\[nrt"]|[\s"',]/g, '')
     try {
       const repaired = jsonrepair(text)
       return essence(repaired) === essence(text) ? JSON.parse(repaired) : text

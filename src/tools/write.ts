@@ -18,29 +18,30 @@ export const write = defineTool({
   parameters: v.object({
     file_path: v.string(),
     content: v.string(),
-    exact: v.optional(described(v.boolean(), 'Write content byte for byte, as UTF-8')),
+    exact: v.optional(described(v.boolean(), 'Keep text that looks like anchors')),
+    raw: v.optional(described(v.boolean(), 'Write byte for byte, as UTF-8')),
   }),
   value: changeReportSchema,
 
   run: (parameters, call) =>
     atDesk(call, async (desk) => {
-      const { content: text, exact = false } = parameters
+      const { content: text, raw } = parameters
       const path = await desk.resolve(parameters.file_path)
       const denial = call.access.denial(path)
       if (denial) throw denial
       const before = await call.files.read(path)
       if (before.kind === 'absent') {
         // A new file takes the encoding that the settings name for its path.
-        const blank = exact ? undefined : await desk.decode(path, EMPTY_CONTENT, undefined)
+        const blank = raw ? undefined : await desk.decode(path, EMPTY_CONTENT, undefined)
         const content = blank ? new Content(blank.encode(text)) : utf8Content(text)
         return commitPlan(desk, { changes: [{ path, before, after: { kind: 'file', mode: newFileMode(), content }, kept: [], encoding: blank?.encoding }] })
       }
 
       const file = await desk.openReal(path, { snapshot: before })
-      const { content, kept } = planOverwrite(desk, file, text, exact)
+      const { content, kept } = planOverwrite(desk, file, text, parameters)
       const isIdle = content.equals(file.snapshot.content)
       if (isIdle) countIdleCall(file, parameters)
-      const change = { ...revise(file, { content, kept }), ...(exact && { encoding: 'utf-8' }) }
+      const change = { ...revise(file, { content, kept }), ...(raw && { encoding: 'utf-8' }) }
       const report = await commitPlan(desk, { changes: isIdle ? [] : [change] })
       file.view.credit({ from: 0, to: content.lineCount }, 'session')
       file.view.wasRead = true

@@ -25,7 +25,7 @@ import { MOST_FUZZ } from '../settings.ts'
 import { invertAt, planAt, rehearse, reverseAt, type PatchRules } from '../tools/patch-desk.ts'
 import { defaultStateDirectory } from './home.ts'
 import { withStore } from './patch-stores.ts'
-import { locateProject, terminalSession } from './project.ts'
+import { identityFor, locateProject, terminalSession } from './project.ts'
 import { openSite, type WorkspaceOptions } from './site.ts'
 
 export type { Conflict, ParseOptions, PatchStat }
@@ -227,5 +227,5 @@ function inCall<Result>(options: ApplyOptions, tool: string, work: (call: Call) 
     const undoPath = undoPathOf(site.root, undoFile)
     access = protect({ denial: (path) => (path === undoPath ? undefined : site.access.denial(path)) }, locateProject(root, stateDir).protectedFolders)
   }
-  return withStore(site.store, (store) => work({ ...site, store, access, signal, tool, session: { id: terminalSession(site.root) }, turn: () => undefined, notes: new Set() }))
+  return withStore(site.store, (store) => work({ ...site, store, access, signal, tool, session: identityFor(terminalSession(site.root)), turn: () => undefined, notes: new Set() }))
 }

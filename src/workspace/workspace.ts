@@ -4,6 +4,7 @@ import type { Turn } from '../session/call.ts'
 import type { Settings } from '../settings.ts'
 import { enabledTools, type ToolValues } from '../tools/catalog.ts'
 import { refuse, runTool, type ToolResult } from '../tools/run.ts'
+import { identityFor } from './project.ts'
 import { openSite, type WorkspaceOptions } from './site.ts'
 
 export interface Workspace {
@@ -43,7 +44,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       if (!tool) return refuse(tool, { code: 'UNKNOWN_TOOL', message: `There is no tool "${name}". The tools are ${[...tools.keys()].join(', ')}.` })
       if (isClosed) return refuse(tool, { code: 'CANCELLED', message: 'The workspace is closed. Open it again.' })
       const callTurn = turn
-      const result = runTool(tool, callArguments, { ...site, session: { id }, turn: () => callTurn, signal })
+      const result = runTool(tool, callArguments, { ...site, session: identityFor(id), turn: () => callTurn, signal })
       running.add(result)
       return result.finally(() => running.delete(result))
     }

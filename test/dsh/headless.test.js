@@ -146,6 +146,15 @@ test('a custom provider is reached only through the host, and what it cannot do 
   assert.match(results[4].text, /^Found 1 match/)
 })
 
+test('on a custom provider, a write whose answer is lost is rolled back with the files before it', async () => {
+  const project = scratchFolder({ a: '', b: '', flaky: '' })
+  const all = call('edit', { edits: ['a', 'b', 'flaky'].map((file_path) => ({ file_path, after: '$', text: 'x' })) })
+  const patch = [{ id: 'fs-sandbox', disabled: true }, plugin('custom-provider.js')]
+  const { results } = await run(project, [all, append('b')], { patch, env: { PROVIDER_LOG: join(project.base, 'writes') } })
+  assert.match(results[0].text, /Nothing was written\. timed out/)
+  assert.deepEqual(['a', 'b', 'flaky'].map(project.text), ['', 'new\n', ''])
+})
+
 test('settings reload in mid-turn, and invalid ones refuse calls until they are mended', async (context) => {
   const project = scratchFolder({ a: 'one\n' })
   const file = join(home, 'settings.yaml')

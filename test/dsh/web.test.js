@@ -46,6 +46,19 @@ test('a fork starts with what its parent has seen, and shares its allocator', as
   assert.deepEqual([project.text('a'), project.text('b')], ['1\n', 'two\n'])
 })
 
+test('a fork from an earlier turn has not seen what its parent was shown later', async () => {
+  const project = scratchFolder({ a: 'one\n' })
+  const parent = await createSession(project)
+  await web.turn(parent, 'Read', [read('a')])
+  const atSeq = (await web.request('session.history', { sessionId: parent })).events.findLast(({ event }) => event.type === 'turn/end').event.seq
+  project.put('a', 'one\ntheirs\n')
+  await web.turn(parent, 'Read again', [read('a')])
+  const fork = (await web.request('session.fork', { sessionId: parent, atSeq })).sessionId
+  const { results } = await web.turn(fork, 'Rewrite', [{ tool: 'write', args: { file_path: 'a', content: '1\n' } }])
+  assert.match(results[0].text, /Nothing was written/)
+  assert.equal(project.text('a'), 'one\ntheirs\n')
+})
+
 test('a preset without the built-ins gets none of our tools, also when it is chosen later', async () => {
   const project = scratchFolder()
   const switched = await createSession(project)

@@ -73,7 +73,7 @@ for (const [name, shape] of Object.entries(SHAPES)) {
 
 test('JSON that was cut short, or whose repair would alter the text, is refused', async (context) => {
   const [project, [a]] = await fileOf(context, '1\n')
-  for (const rest of ['if (x) {\n}', '/\\d+/"}]']) await project.refused('BAD_ARGUMENTS', 'edit', { file_path: 'a', edits: `[{"replace":"${a}","text":"${rest}` })
+  for (const rest of ['if (x) {\n}', '/\\d+/"}]', `'it\\'s'"}]`]) await project.refused('BAD_ARGUMENTS', 'edit', { file_path: 'a', edits: `[{"replace":"${a}","text":"${rest}` })
 })
 
 test('numbers and flags as strings are mended, and text that looks like JSON stays text', async (context) => {

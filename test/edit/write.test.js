@@ -53,13 +53,15 @@ test('a write over lines never shown warns, and can be undone', async (context) 
   assert.equal(project.text('a'), numberedLines(900))
 })
 
-test('a write keeps the BOM, the endings and the anchors of repeated lines; exact writes the text alone', async (context) => {
+test('a write keeps the BOM, the endings and the anchors of repeated lines; raw writes the text alone', async (context) => {
   const project = await scratch(context, { a: '\ufeffone\r\ntwo\nthree\r\n' })
   const [one] = await project.anchors('a')
   await project.ok('write', { file_path: 'a', content: 'one\ntwo\n3\n4' })
   assert.equal(project.text('a'), '\ufeffone\r\ntwo\n3\r\n4')
   await project.edit('a', { replace: one, text: '1' })
-  await project.ok('write', { file_path: 'a', content: '1\n2\n', exact: true })
+  await project.ok('write', { file_path: 'a', content: `${one}|x\n`, exact: true })
+  assert.equal(project.text('a'), `\ufeff${one}|x\r\n`)
+  await project.ok('write', { file_path: 'a', content: '1\n2\n', raw: true })
   assert.equal(project.text('a'), '1\n2\n')
 })
 
@@ -68,4 +70,20 @@ test('a write keeps UTF-16', async (context) => {
   await project.anchors('a')
   await project.ok('write', { file_path: 'a', content: 'é\nb\n' })
   assert.deepEqual(project.bytes('a'), Buffer.from('\ufeffé\r\nb\r\n', 'utf16le'))
+})
+
+test('a whole result pasted back loses its heading and its line marks with its anchors, but not a cut row', async (context) => {
+  const project = await scratch(context, { a: numberedLines(60), b: `top\n${'x'.repeat(3000)}\n` })
+  const pasted = async (file_path) => `${(await project.ok('read', { file_path })).text.replace('line 7\n', 'seven\n')}\n`
+  await project.ok('write', { file_path: 'a', content: await pasted('a') })
+  assert.equal(project.text('a'), numberedLines(60).replace('line 7\n', 'seven\n'))
+  await project.refused('PASTED_ANCHORS', 'write', { file_path: 'b', content: await pasted('b') })
+})
+
+test('a write over a file that someone has emptied is refused once', async (context) => {
+  const project = await scratch(context, { a: 'a\n' })
+  await project.anchors('a')
+  project.put('a', '')
+  assert.match((await project.refused('FILE_CHANGED', 'write', { file_path: 'a', content: 'b\n' })).text, /a is empty/)
+  await project.ok('write', { file_path: 'a', content: 'b\n' })
 })

@@ -148,6 +148,20 @@ test('recovery waits for a call that may write every path, and spares what someo
   assert.deepEqual(Object.keys(FILES).map(project.text), ['theirs\n', 'b\n', 'c\n'])
 })
 
+test('an interrupted change keeps its bodies however old it is, and is not mentioned while its folder is gone', async (context) => {
+  const project = await scratch(context, { ...Object.fromEntries(Object.entries(FILES).map(([name, text]) => [`tree/${name}`, text])), 'other/d': '', '.git/HEAD': 'ref: refs/heads/main\n' })
+  const before = project.tree()
+  assert.ok(callAndDie({ ...project, root: project.path('tree') }, 10, 'edit', EDIT_ALL))
+  fs.renameSync(project.path('tree'), project.path('away'))
+  context.mock.timers.enable({ apis: ['Date'], now: Date.now() + 90 * 24 * 3_600_000 })
+  const other = await openWorkspace({ root: project.path('other'), stateDir: project.stateDir })
+  assert.equal((await other.session('x').call('read', { file_path: 'd' })).text, 'd is empty.')
+  await other.close()
+  fs.renameSync(project.path('away'), project.path('tree'))
+  await project.anchors('other/d')
+  assert.deepEqual(project.tree(), before)
+})
+
 test('a file that a power cut emptied is restored, but not one that someone emptied', async (context) => {
   const project = await scratch(context, FILES)
   await project.ok('edit', EDIT_ALL)

@@ -6,6 +6,7 @@ import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
 import { BOUNDS, expire } from '../../src/store/expiry.ts'
 import { Store } from '../../src/store/store.ts'
+import { terminalSession } from '../../src/workspace/project.ts'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
 
@@ -24,6 +25,24 @@ test('one store serves a repository, its subfolders and its worktrees, and survi
   }
   assert.equal(project.text('sub/a'), 'a\n')
   assert.equal(storesOf(project).length, 1)
+})
+
+test('a worktree inside a bare repository can be written, and the repository cannot', async (context) => {
+  const project = await scratch(context, { a: 'a\n' })
+  for (const words of [['init'], ['add', '.'], ['commit', '-m', 'First'], ['clone', '--bare', '.', '../bare.git'], ['-C', '../bare.git', 'worktree', 'add', 'tree']]) git(project.root, ...words)
+  const workspace = await openWorkspace({ root: join(project.base, 'bare.git', 'tree'), stateDir: project.stateDir })
+  const write = (file_path) => workspace.session('agent').call('write', { file_path, content: 'x' })
+  assert.deepEqual([(await write('b')).ok, (await write('../hooks/x')).code], [true, 'PROTECTED_PATH'])
+  await workspace.close()
+})
+
+test('after git init above the root, the terminal gives out no anchor again', async (context) => {
+  const project = await scratch(context, { a: 'one\ntwo\n' })
+  const anchorAt = async (offset) => (await project.as(terminalSession(project.root)).anchors('a', { offset, limit: 1 }))[0]
+  const first = await anchorAt(1)
+  git(project.base, 'init')
+  await project.restart()
+  assert.notEqual(await anchorAt(2), first)
 })
 
 const DAMAGE = {
