@@ -1,0 +1,26 @@
+// What users have stored must open in every later release. These values are part of store format 1: to change one, raise
+// FORMAT_VERSION and add a tested migration.
+import assert from 'node:assert/strict'
+import { hash } from 'node:crypto'
+import { test } from 'node:test'
+import { essencesOf } from '../../src/backstory/essence.ts'
+import { FORMAT_VERSION, SCHEMA } from '../../src/store/schema.ts'
+import { Content } from '../../src/text/content.ts'
+import { encodeDelta } from '../../src/text/delta.ts'
+import { makeSketch } from '../../src/text/sketch.ts'
+import { numberedLines } from '../support/scratch.js'
+
+const digestOf = (data) => hash('sha256', data).slice(0, 12)
+
+test('the tables, and the encodings of what they hold, are those of the format version', () => {
+  const [before, after] = ['old', 'new'].map((word) => new Content(Buffer.from(`if (é(${word}, 'x')) {\r\n${numberedLines(500)}`)))
+  const parts = {
+    version: FORMAT_VERSION,
+    tables: digestOf(SCHEMA.replace(/--.*/g, '').replace(/\s+/g, ' ')),
+    fingerprints: digestOf(before.fingerprints),
+    sketch: digestOf(makeSketch(before.fingerprints, [{ from: 0, to: 3 }])),
+    essences: digestOf(essencesOf(before)),
+    delta: digestOf(encodeDelta(before, after, [{ before: 1, after: 1, count: 500 }])),
+  }
+  assert.deepEqual(parts, { version: 1, tables: '601b98665c0b', fingerprints: 'f0f75a82fc2b', sketch: 'f0da04869a67', essences: '55ca050447b5', delta: 'a88568b3c282' })
+})
