@@ -33,7 +33,7 @@ function makeRepository(root) {
   const commits = Array.from({ length: COMMITS }, (_, number) => {
     if (number % 50 === 0) lines[random.below(lines.length)] = `export const changed${number} = compute(${number})\n`
     const [path, text] = number % 50 === 0 ? ['src/main.js', lines.join('')] : [`other/${number % 40}.txt`, `${number}\n`]
-    return `commit refs/heads/main\ncommitter Ada <ada@example.test> ${1_700_000_000 + number} +0000\n${data(`Change ${number}\n\nFor #${number}.`)}M 644 inline ${path}\n${data(text)}`
+    return `commit refs/heads/main\ncommitter Sample <sample@example.test> ${1_700_000_000 + number} +0000\n${data(`Change ${number}\n\nFor #${number}.`)}M 644 inline ${path}\n${data(text)}`
   })
   git(root, ['init', '-q', '-b', 'main'])
   git(root, ['fast-import', '--quiet'], commits.join(''))

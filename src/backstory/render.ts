@@ -7,11 +7,11 @@
  *     ab|  fr: 'Bonjour',
  *     @ 4 uncommitted, origin A
  *     k7|  de: 'Hallo',
- *     commit 1a2b3c4d 2026-03-01 Ada Lovelace      a record: a heading, then `  FIELD: text`; further lines of a text are indented by four
+ *     commit 1a2b3c4d 2026-03-01 Sample Author      a record: a heading, then `  FIELD: text`; further lines of a text are indented by four
  *       subject: Greet in French                   also body, refs, merge
  *     origin A 2026-03-02 turn 14, edit, session s1    also `, inferred`
  *       prompt: Add a German greeting              also earlier, brief, asked
- *     history 9f8e7d6c 2025-01-01 Ada Lovelace     fields as in commit; none if that commit is given above
+ *     history 9f8e7d6c 2025-01-01 Sample Author     fields as in commit; none if that commit is given above
  *     logged 2026-03-02 turn 3, edit, session s1   fields as in origin
  *     explained 2-3
  *       why: The product launched in France.

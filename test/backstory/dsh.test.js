@@ -72,7 +72,7 @@ test('the shell is credited with what it writes, but not with what it formats, m
   assert.deepEqual(await session.origins('dev.ini:1'), ['host=a <- turn 2, bash, inferred; prompt: Copy'])
   assert.deepEqual(await session.origins('base.ini'), ['host = a <- unknown', 'port = 2 <- turn 2, bash, inferred; prompt: Copy', 'log = on <- turn 1, edit; prompt: Log'])
   assert.deepEqual((await session.origins('there')).map((line) => line.endsWith('unknown')), [true, true, false])
-  await session.turn('Commit it', bash('echo more >> other; git add -A; git -c user.name=Ada -c user.email=ada@example.test -c commit.gpgSign=false commit -qm More'))
+  await session.turn('Commit it', bash('echo more >> other; git add -A; git -c user.name=Sample -c user.email=sample@example.test -c commit.gpgSign=false commit -qm More'))
   assert.deepEqual(await session.origins('other'), ['main <- unknown', 'more <- turn 3, bash, inferred; prompt: Commit it'])
   git('reset', '--hard', 'HEAD~')
   for (const command of ['git checkout topic -- other', 'git show topic:other > other', `sh ${join(session.base, 'take.sh')}`]) {

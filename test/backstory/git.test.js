@@ -25,12 +25,12 @@ test('gives each commit and each prompt once, and rows whose anchors work', asyn
     text(
       'a.js:1-5 of 5', `@ 1 commit ${start}, origin unknown`, '|one', '@ 2 uncommitted, origin A', '|one and a half',
       `@ 3 commit ${sha.slice(0, 8)}, origin unknown`, '|zwei', `@ 4 commit ${start}, origin unknown`, '|three', '@ 5 uncommitted, origin A', '|four',
-      `commit ${start} DATE Ada Lovelace`, '  subject: Start',
-      `commit ${sha.slice(0, 8)} 2024-03-01 Ada Lovelace`, '  subject: Count in German (#12)', '  body: As asked in acme/shop#7.', '    Second line.', '  refs: #12, acme/shop#7',
+      `commit ${start} DATE Sample Author`, '  subject: Start',
+      `commit ${sha.slice(0, 8)} 2024-03-01 Sample Author`, '  subject: Count in German (#12)', '  body: As asked in acme/shop#7.', '    Second line.', '  refs: #12, acme/shop#7',
       'origin A DATE turn 14, edit, session agent', '  prompt: Add more', '    numbers', 'Unexplained: 1-5',
     ).trim(),
   )
-  assert.deepEqual(result.value.lines[2].commit, { sha, author: 'Ada Lovelace', date: '2024-03-01T23:30:00-05:00', subject: 'Count in German (#12)' })
+  assert.deepEqual(result.value.lines[2].commit, { sha, author: 'Sample Author', date: '2024-03-01T23:30:00-05:00', subject: 'Count in German (#12)' })
   const other = repository.as('other')
   await other.edit('a.js', { replace: anchorOf(await other.ok('backstory', { path: 'a.js', line: 3 }), 'zwei'), text: 'deux' })
 })

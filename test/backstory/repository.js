@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { scratch } from '../support/scratch.js'
 
-const IDENTITY = { NAME: 'Ada Lovelace', EMAIL: 'ada@example.test' }
+const IDENTITY = { NAME: 'Sample Author', EMAIL: 'sample@example.test' }
 const env = {
   ...process.env,
   GIT_CONFIG_GLOBAL: '',
@@ -11,7 +11,7 @@ const env = {
   ...Object.fromEntries(['AUTHOR', 'COMMITTER'].flatMap((role) => Object.entries(IDENTITY).map(([field, value]) => [`GIT_${role}_${field}`, value]))),
 }
 
-/** Runs git in `folder`, as Ada. */
+/** Runs git in `folder`, as the sample author. */
 export const gitIn = (folder) => (...words) => execFileSync('git', words, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' }).trim()
 
 export function initRepository(folder) {
