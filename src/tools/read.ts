@@ -48,6 +48,7 @@ export const read = defineTool({
       if (excerpt.anchors.includes('')) {
         desk.note(`A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`)
       }
+      if (lineCount === 1 && excerpt.lines[0]?.includes('\r')) desk.note('Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.')
       file.view.wasRead ||= !folded
       call.access.observe?.(file.path, file.snapshot.version)
       return { path: name, offset: excerpt.offset, totalLines: lineCount, anchors: excerpt.anchors, lines: excerpt.lines, ...(folded && { outline: folded.outline }) }

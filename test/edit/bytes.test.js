@@ -118,3 +118,10 @@ test('Latin-1 keeps every byte, and is not Windows-1252', async (context) => {
   await project.edit('a', { after: '$', text: 'é' })
   assert.deepEqual(project.bytes('a'), hex('81 93 E9 0A E9 0A'))
 })
+
+test('a file whose lines end in a lone CR is one row, and the result says why', async (context) => {
+  const project = await scratch(context, { a: 'one\rtwo\r' })
+  assert.match((await project.ok('read', { file_path: 'a' })).text, /lone CR/)
+  await project.ok('edit', { file_path: 'a', old_string: 'one', new_string: '1' })
+  assert.equal(project.text('a'), '1\rtwo\r')
+})
