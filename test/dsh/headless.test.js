@@ -1,14 +1,13 @@
 // The packed plugin inside the real dsh, with a scripted model.
 import assert from 'node:assert/strict'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { anchorOf } from '../support/rows.js'
-import { scratchFolder } from '../support/scratch.js'
+import { folderOutsideSandbox, scratchFolder } from '../support/scratch.js'
 
 let home
 before(async () => (home = await homeWithPlugin()))
@@ -105,12 +104,7 @@ test("paths start from a newer host's moved working directory", async () => {
 })
 
 test('workspace-write denies a file outside its folders, and full access allows it', async (context) => {
-  // The temporary folders are writable in this mode, so the target has to lie elsewhere.
-  const cache = join(import.meta.dirname, '..', '..', 'harness', '.cache')
-  mkdirSync(cache, { recursive: true })
-  const outside = mkdtempSync(join(cache, 'outside-'))
-  context.after(() => rmSync(outside, { recursive: true }))
-  if (outside.startsWith('/tmp/') || outside.startsWith(tmpdir())) return context.skip('this checkout is in a temporary folder')
+  const outside = folderOutsideSandbox(context)
   const project = scratchFolder()
   const steps = () => [call('write', { file_path: join(outside, 'a'), content: '' }), call('write', { file_path: '.git/config', content: '' })]
   assert.match((await run(project, steps())).results[0].text, /denied under workspace-write mode/)

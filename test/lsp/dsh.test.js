@@ -1,12 +1,12 @@
 // `lsp` from the packed plugin, inside the real dsh and its sandbox.
 import assert from 'node:assert/strict'
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, test } from 'node:test'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { anchorOf } from '../support/rows.js'
-import { scratchFolder } from '../support/scratch.js'
+import { folderOutsideSandbox, scratchFolder } from '../support/scratch.js'
 import { pathWithServers, PATIENT } from './support.js'
 
 let home
@@ -25,11 +25,7 @@ const pyrightTouching = (...paths) => ({ python: { command: ['/bin/sh', '-c', 't
 
 test("a server runs inside the session's sandbox, renames, and checks the next edit", async (context) => {
   const project = scratchFolder(FILES)
-  // The sandbox lets a session write to the system's temporary folder.
-  const cache = join(import.meta.dirname, '..', '..', 'harness', '.cache')
-  mkdirSync(cache, { recursive: true })
-  const outside = mkdtempSync(join(cache, 'outside-'))
-  context.after(() => rmSync(outside, { recursive: true }))
+  const outside = folderOutsideSandbox(context)
   const breakIt = ([renamed]) => ({ tool: 'edit', args: { file_path: 'b.py', edits: [{ after: anchorOf(renamed, "print('😀', surface(1))"), text: 'surface()' }] } })
   const { results } = await run(project, [RENAME, breakIt], { servers: pyrightTouching(project.path('inside'), join(outside, 'made')) })
   assert.equal(project.text('b.py'), `${FILES['b.py'].replaceAll('area', 'surface')}surface()\r\n`, results[0].text)

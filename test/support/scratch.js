@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { homedir, tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
@@ -25,6 +26,14 @@ export function scratchFolder(files = {}) {
   }
   mkdirSync(root)
   for (const [name, content] of Object.entries(files)) folder.put(name, content)
+  return folder
+}
+
+/** A folder that dsh's sandbox keeps a session out of. It lets one into `/tmp` and the system's temporary folder, where a checkout may be too. */
+export function folderOutsideSandbox(context) {
+  const parent = ['/var/tmp', homedir()].find((folder) => existsSync(folder) && !realpathSync(folder).startsWith(realpathSync(tmpdir())))
+  const folder = mkdtempSync(join(parent, 'linework-outside-'))
+  context.after(() => rmSync(folder, { recursive: true }))
   return folder
 }
 
