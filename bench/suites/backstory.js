@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { temporaryFolder } from '../../harness/driver/home.js'
-import { prepareRecord } from '../../src/backstory/record.ts'
+import { recordChange } from '../../src/backstory/record.ts'
 import { changesSince, lookAtTree } from '../../src/backstory/tree.ts'
 import { findRepository } from '../../src/files/repository.ts'
 import { beginEntry, finishEntry } from '../../src/journal/entries.ts'
@@ -66,14 +66,10 @@ async function journal(site, path, content, line, turn) {
   // An edit has these already, for its anchors.
   void [after.digest, after.fingerprints]
   const author = { session: 'bench', turn: { turn, prompt: `Request ${turn}` }, tool: 'edit' }
-  let time = -performance.now()
-  const record = await prepareRecord(site, author, plan, console.error)
-  time += performance.now()
-  const id = beginEntry(site.store, { ...author, turn }, plan, { tag: '', makeFolders: [], pruneFolders: [] }, (entry) => {
-    time -= performance.now()
-    record(entry)
-    time += performance.now()
-  })
+  const id = await beginEntry(site.store, { ...author, turn }, plan, { tag: '', makeFolders: [], pruneFolders: [] })
+  const start = performance.now()
+  await recordChange(site, author, plan, id, console.error)
+  const time = performance.now() - start
   finishEntry(site.store, id, 'done')
   return { content: after, time }
 }
@@ -85,9 +81,6 @@ async function fillJournal(root, stateDir, name, original, { changes, inFile }) 
   const times = []
   let content = original
   const fill = async () => {
-    store.run('BEGIN')
-    // One transaction for all, in which the journal's own sync is not allowed.
-    store.syncedTransaction = store.transaction
     const small = new Content(Buffer.from('one\ntwo\nthree\n'))
     const others = Array.from({ length: 500 }, () => small)
     for (let number = 0; number < changes - inFile; number++) {
@@ -100,7 +93,6 @@ async function fillJournal(root, stateDir, name, original, { changes, inFile }) 
       content = result.content
       times.push(result.time)
     }
-    store.run('COMMIT')
   }
   await store.exclusive(fill, console.error)
   await store.close()

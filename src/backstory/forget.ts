@@ -24,7 +24,7 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
     store.run(`DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`, before ?? Number.MAX_SAFE_INTEGER, sessions ? JSON.stringify(sessions) : null)
     return store.get<{ count: number }>('SELECT changes() AS count')!.count
   }
-  const forgotten = store.syncedTransaction(() => {
+  const forgotten = store.transaction(() => {
     if (origins && !sessions && before === undefined) for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes']) store.run(`DELETE FROM ${table}`)
     return {
       prompts: erase('prompts', ['session', 'lead_session']),
@@ -32,7 +32,7 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
       origins: origins ? erase('origins', ['session', 'lead_session']) : 0,
     }
   })
-  // Deleted text lingers in free pages and in the write-ahead log until both are rewritten.
+  // Deleted text lingers in free pages and in the write-ahead log until both are rewritten. The checkpoint also syncs.
   store.exec('VACUUM')
   const { busy } = store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!
   if (busy) throw new LineworkError('BUSY', `Another program has the store in ${store.folder} open, so the erased text is still in its log. Close it, and forget again.`)

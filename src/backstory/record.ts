@@ -2,6 +2,7 @@
 import { messageOf } from '../errors.ts'
 import type { FilePort, FileState } from '../files/port.ts'
 import { sourcesOf, type Plan } from '../journal/plan.ts'
+import { pace } from '../pace.ts'
 import { isDamage } from '../store/sqlite.ts'
 import type { Store } from '../store/store.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
@@ -18,40 +19,40 @@ import { freshRanges, loadPrints, saveVersion, type Version } from './versions.t
 
 export interface Recorder extends Asker {
   readonly files: FilePort
+  readonly signal?: AbortSignal | undefined
 }
 
-/** Returns the store writes that belong with the plan's journal entry. */
-export async function prepareRecord(recorder: Recorder, author: Author, plan: Plan, note: (text: string) => void): Promise<(entry: number) => void> {
-  const { store } = recorder
+/** Records the lines of a journal entry, in a transaction of its own. */
+export async function recordChange(recorder: Recorder, author: Author, plan: Plan, entry: number, note: (text: string) => void): Promise<void> {
   const report = (error: unknown) => note(`The change's backstory was not fully recorded: ${messageOf(error)}`)
   const turn = author.turn && (await redactTurn(recorder, author.turn).catch((error: unknown) => (report(error), { turn: author.turn!.turn })))
-  return (entry) => {
-    try {
-      store.savepoint(() => recordPlan(recorder, plan, entry, saveOrigin(recorder, { ...author, turn }, entry)))
-    } catch (error) {
-      // Without its transaction the entry is gone too, and no file may change.
-      if (isDamage(error) || !store.isInTransaction) throw error
-      report(error)
-    }
+  try {
+    await recorder.store.longTransaction(() => recordPlan(recorder, plan, entry, saveOrigin(recorder, { ...author, turn }, entry)))
+  } catch (error) {
+    if (isDamage(error) || recorder.signal?.aborted) throw error
+    report(error)
   }
 }
 
-function recordPlan({ store, files }: Recorder, plan: Plan, entry: number, origin: number): void {
+async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry: number, origin: number): Promise<void> {
   const nameOf = fileNamer(files)
   const sourceOf = sourcesOf(plan)
   const textOf = (state: FileState | undefined) => (state?.kind === 'file' && isTrackable(state.content) ? state.content : undefined)
   const vacated = new Set(plan.changes.map((change) => change.renamedFrom))
   const undone = plan.reverts && undoneSteps(store, plan.reverts.ids)
   // All sources are taken before any result is stored, since two files may have swapped names.
-  const steps = plan.changes.flatMap((change) => {
+  const steps = []
+  for (const change of plan.changes) {
+    await pace(signal)
     const source = textOf(sourceOf(change))
     const content = change.after ? textOf(change.after) : source && !vacated.has(change.path) ? EMPTY_CONTENT : undefined
-    if (!content) return []
+    if (!content) continue
     const parent = source && observe(store, nameOf(change.renamedFrom ?? change.path), source)
-    return [{ path: change.path, source, content, parent, kept: parent && change.after ? change.kept : [] }]
-  })
+    steps.push({ path: change.path, source, content, parent, kept: parent && change.after ? change.kept : [] })
+  }
 
   for (const { path, source, content, parent, kept } of steps) {
+    await pace(signal)
     const file = fileId(store, nameOf(path).name)
     const { digest, lineCount } = content
     const fresh = freshRanges(kept, lineCount)

@@ -59,8 +59,10 @@ export class ProviderFiles implements FilePort {
     return { makeFolders: [], pruneFolders: [] }
   }
 
-  publish: FilePort['publish'] = async ({ steps }, onPublished) => {
+  publish: FilePort['publish'] = async ({ steps, journaled, signal }, onPublished) => {
+    await journaled
     for (const step of steps) {
+      signal?.throwIfAborted()
       const version = stateOf(step.before)?.version as FsVersion | undefined
       const intent = version === undefined ? ({ kind: 'createIfAbsent' } as const) : ({ kind: 'replaceIfVersion', version } as const)
       const text = step.after!.content.bytes.toString()

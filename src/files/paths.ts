@@ -2,9 +2,11 @@ import { lstatSync, readlinkSync, realpathSync, type BigIntStats } from 'node:fs
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { systemCode } from '../errors.ts'
 
+/** Both are absolute and normalised. */
 export function isInside(folder: string, path: string): boolean {
-  // The usual case, at a fraction of the cost of `relative`.
+  // The usual cases, at a fraction of the cost of `relative`. That ignores case on Windows.
   if (path.startsWith(folder + sep) && !path.includes('..')) return true
+  if (sep === '/' && !path.startsWith(folder)) return false
   const way = relative(folder, path)
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }

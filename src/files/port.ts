@@ -44,6 +44,10 @@ export interface Publication {
   readonly makeFolders: readonly Folder[]
   /** Children first. Each is removed only if it is empty. */
   readonly pruneFolders: readonly Folder[]
+  /** No path may change until this has resolved. */
+  readonly journaled?: Promise<void>
+  /** Stops it between two steps. */
+  readonly signal?: AbortSignal | undefined
 }
 
 export interface FilePort {

@@ -2,62 +2,55 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { LineworkError } from '../errors.ts'
-import { pacer } from '../pacer.ts'
+import { pace } from '../pace.ts'
 import { Content } from '../text/content.ts'
-import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
+import { realPath, statIfPresent } from './paths.ts'
 import { stateOf, type FilePort, type Step } from './port.ts'
 import { stage, stagingName, tolerate } from './staging.ts'
 import { changed, recheckVersion, swap, versionOf } from './swap.ts'
 
 /** Bounds the descriptors that are open at once. */
 const MOST_CLOSING = 32
-/** For fewer files, waking the thread pool costs what it saves. */
-const FEWEST_CLOSED_ASIDE = 8
 
-export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders }, onPublished) => {
-  const pace = pacer()
+export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders, journaled, signal }, onPublished) => {
   const unmade = new Set(makeFolders.map((folder) => folder.path))
-  const standingFolderOf = (path: string) => [...ancestorsOf(path)].find((folder) => !unmade.has(folder))!
+  const standing = (folder: string): string => (unmade.has(folder) ? standing(dirname(folder)) : folder)
   // The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere.
-  for (const folder of new Set(steps.map((step) => standingFolderOf(step.path)))) if (realPath(folder) !== folder) throw changed(folder)
+  for (const folder of new Set(steps.map((step) => standing(dirname(step.path))))) if (realPath(folder) !== folder) throw changed(folder)
 
   const staged = new Map<Step, string>()
   for (const step of steps) {
     if (!step.after) continue
-    const stagingPath = join(standingFolderOf(step.path), stagingName(tag, step.path))
+    await pace(signal)
+    const stagingPath = join(standing(dirname(step.path)), stagingName(tag, step.path))
     stage(stagingPath, step, step.after)
     staged.set(step, stagingPath)
-    await pace()
   }
+  await journaled
   // A change that is already there to see should fail the call before any file has to be rolled back.
   if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
-  for (const step of steps) {
-    if (step.after) continue
-    publishStep(tag, step, undefined, onPublished)
-    await pace()
+
+  // Closing a replaced file frees it, which can cost more than all the rest. Another thread does that, and the call does not wait.
+  const closing: Promise<unknown>[] = []
+  const closeAside = (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve)))
+  const publishNext = async (step: Step) => {
+    await pace(signal)
+    // On NFS and FUSE, a deleted file that is still open keeps its folder from being pruned.
+    publishStep(tag, step, staged.get(step), onPublished, step.after ? closeAside : fs.closeSync)
+    if (closing.length > MOST_CLOSING) await closing.shift()
   }
+  for (const step of steps) if (!step.after) await publishNext(step)
   for (const { path } of pruneFolders) tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM'], () => fs.rmdirSync(path))
   for (const { path, mode } of makeFolders) {
     fs.mkdirSync(path, { recursive: true, mode })
     if (realPath(path) !== path) throw changed(path)
     if (mode !== undefined) fs.chmodSync(path, mode)
   }
-  // Closing a replaced file frees it, which can cost more than all the rest. Another thread does that while the next is renamed.
-  const closing: Promise<unknown>[] = []
-  const closeAside = staged.size >= FEWEST_CLOSED_ASIDE ? (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve))) : undefined
-  try {
-    for (const [step, stagingPath] of staged) {
-      publishStep(tag, step, stagingPath, onPublished, closeAside)
-      if (closing.length > MOST_CLOSING) await closing.shift()
-      await pace()
-    }
-  } finally {
-    await Promise.all(closing)
-  }
+  for (const step of staged.keys()) await publishNext(step)
 }
 
 /** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */
-function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1], close?: (descriptor: number) => void): void {
+function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1], close: (descriptor: number) => void): void {
   let stands = false
   let version: string | undefined
   try {

@@ -1,5 +1,6 @@
 /** Reads and writes the journal's rows. */
 import { stateOf, type FileState, type Publication } from '../files/port.ts'
+import { pace } from '../pace.ts'
 import type { Store } from '../store/store.ts'
 import type { Run } from '../text/mapping.ts'
 import { loadBody, saveBody } from './bodies.ts'
@@ -47,20 +48,24 @@ export interface RecordedChange {
   readonly kept: readonly Run[]
 }
 
-/** Records a pending entry with all that is needed to go either way, and syncs it. */
-export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication, alongside?: (id: number) => void): number {
+/** Records a pending entry with all that is needed to go either way. */
+export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, makeFolders, pruneFolders }: Publication, signal?: AbortSignal): Promise<number> {
   const now = Date.now()
   const lead = origin.lead ?? origin
   const sourceOf = sourcesOf(plan)
   const columns = (state: FileState | undefined) => [state?.content.digest ?? null, state?.kind === 'file' ? state.mode : null]
-  return store.syncedTransaction(() => {
+  return store.longTransaction(async () => {
     const id = store.run(
       "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, reverts_turn, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
       now, origin.session, origin.turn ?? null, lead.session, lead.turn ?? null, origin.tool,
       plan.reverts?.as ?? 'change', JSON.stringify(plan.reverts?.ids ?? []), plan.reverts?.turn ?? null, tag, JSON.stringify({ makeFolders, pruneFolders, companion: plan.companion }),
     )
-    for (const { before } of plan.changes) if ('content' in before) saveBody(store, now, before.content)
+    for (const { before } of plan.changes) {
+      await pace(signal)
+      if ('content' in before) saveBody(store, now, before.content)
+    }
     for (const change of plan.changes) {
+      await pace(signal)
       const source = sourceOf(change)
       if (change.after) saveBody(store, now, change.after.content, source && { content: source.content, kept: change.kept })
       store.run(
@@ -68,7 +73,7 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
         id, change.path, change.renamedFrom ?? null, ...columns(stateOf(change.before)), ...columns(change.after), JSON.stringify(change.kept),
       )
     }
-    alongside?.(id)
+    await pace(signal)
     return id
   })
 }

@@ -3,6 +3,8 @@ import { randomBytes } from 'node:crypto'
 import { combineErrors, explainError, LineworkError } from '../errors.ts'
 import type { Access } from '../files/access.ts'
 import type { FilePort, Publication } from '../files/port.ts'
+import { pace } from '../pace.ts'
+import { isDamage } from '../store/sqlite.ts'
 import type { Store } from '../store/store.ts'
 import { beginEntry, changesOf, findEntries, type Origin } from './entries.ts'
 import type { Plan } from './plan.ts'
@@ -46,22 +48,28 @@ export interface Committed {
 
 /**
  * Publishes all of the plan or none of it. The entry stays pending until the caller finishes it, with its own records.
- * What `alongside` stores is synced with the entry, so it is there too when recovery lets the change stand.
+ * What `alongside` stores is there before any file changes, and so too when recovery lets the change stand.
  */
-export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal, alongside?: (id: number) => void): Promise<Committed> {
+export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal, alongside?: (id: number) => Promise<void>): Promise<Committed> {
   const { store, files, access } = site
   const publication = await checkPlan(site, plan)
-  if (access.approve) for (const change of plan.changes) await access.approve(change.path)
+  for (const change of plan.changes) {
+    await pace(signal)
+    await access.approve?.(change.path)
+  }
   signal?.throwIfAborted()
 
-  const id = beginEntry(store, origin, plan, publication, alongside)
+  const id = await beginEntry(store, origin, plan, publication, signal)
+  // The disk takes its time, so all that changes no file is done meanwhile. A failure is met where this is awaited.
+  const journaled = store.sync()
+  journaled.catch(() => undefined)
   const versions = new Map<string, string | undefined>()
   try {
-    await files.publish(publication, (step, version) => {
-      versions.set(step.path, version)
-      if (versions.size < plan.changes.length) signal?.throwIfAborted()
-    })
+    await alongside?.(id)
+    await files.publish({ ...publication, journaled, signal }, (step, version) => versions.set(step.path, version))
   } catch (error) {
+    // Only `alongside` uses the store, so no file has been touched.
+    if (isDamage(error)) throw error
     throw await undoFailure(site, id, new Set(versions.keys()), explainError(error))
   }
   return { id, versions }

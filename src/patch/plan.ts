@@ -2,7 +2,7 @@
 import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
 import { newFileMode, sameState } from '../files/port.ts'
 import type { Plan } from '../journal/plan.ts'
-import { pacer } from '../pacer.ts'
+import { pace } from '../pace.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
 import { composeRuns } from '../text/mapping.ts'
@@ -19,6 +19,7 @@ export interface PlanOptions {
   readonly fuzz: number
   /** Refuse a file that does not match its `index` line. */
   readonly strictSha?: boolean | undefined
+  readonly signal: AbortSignal | undefined
   /** A file as text, if its encoding is known. */
   decode(path: string, content: Content): Promise<Document | undefined>
 }
@@ -70,7 +71,6 @@ class Planner {
   }
 
   async plan(patch: Patch): Promise<PlannedPatch> {
-    const pace = pacer()
     for (const file of patch.files) {
       if (this.#moves[0]?.file.commit !== file.commit) await this.#settle()
       try {
@@ -79,7 +79,7 @@ class Planner {
         if (!(error instanceof LineworkError)) throw error
         this.#refuse(file, error.code, error.message)
       }
-      await pace()
+      await pace(this.#options.signal)
     }
     await this.#settle()
     // A path under a link reads as missing, so its other conflicts would only mislead.

@@ -1,11 +1,12 @@
 /** Commits a plan for a session: the transaction, then its anchors carried through, then the report. */
 import { Budget } from '../anchors/show.ts'
 import { View } from '../anchors/view.ts'
-import { prepareRecord } from '../backstory/record.ts'
+import { recordChange } from '../backstory/record.ts'
 import { stateOf, type FileSnapshot } from '../files/port.ts'
 import { finishEntry } from '../journal/entries.ts'
 import { sourcesOf, type FileChange, type Plan } from '../journal/plan.ts'
 import { commit } from '../journal/transaction.ts'
+import { pace } from '../pace.ts'
 import { isBinary } from '../text/document.ts'
 import { hunksOf, sizeOf } from '../text/mapping.ts'
 import { ignoreRefusal, type Desk } from './desk.ts'
@@ -27,7 +28,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const summaries = summarize(desk, plan)
   for (const change of plan.changes) markIfMistakable(call.store, change)
   const turn = call.turn()
-  const recordProvenance = anonymous ? undefined : await prepareRecord(call, { session: call.session.id, turn, tool: call.tool }, plan, (note) => desk.note(note))
+  const recordProvenance = anonymous ? undefined : (entry: number) => recordChange(call, { session: call.session.id, turn, tool: call.tool }, plan, entry, (note) => desk.note(note))
   const { id, versions } = await commit(call, { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool }, plan, call.signal, recordProvenance)
   call.written = { id, files: [...summaries.values()] }
   call.committed = plan
@@ -43,6 +44,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const syntax = checkSyntax ? new SyntaxCheck(desk) : undefined
   const files: FileReport[] = []
   for (const change of plan.changes) {
+    await pace()
     const summary = summaries.get(change)
     if (change.after && stateOf(change.before)?.hardLinked) desk.note(`${desk.nameOf(change.path)} was a hard link. It is now split from its other names, which did not change.`)
     if (summary) files.push({ ...summary, ...(rows > 0 && (await showChange(desk, change, sourceOf(change), versions.get(change.path), { budget, syntax }))) })

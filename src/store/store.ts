@@ -1,6 +1,7 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, fdatasync, openSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
+import { promisify } from 'node:util'
 import { LineworkError } from '../errors.ts'
 import { Lock } from './lock.ts'
 import { FORMAT_VERSION, SCHEMA } from './schema.ts'
@@ -69,31 +70,25 @@ export class Store {
     }
   }
 
-  /** Inside a transaction: if `work` throws, its own writes are taken back and the transaction goes on. */
-  savepoint(work: () => void): void {
-    this.run('SAVEPOINT part')
+  /** A transaction whose `work` gives the event loop turns. The store's lock keeps other calls out meanwhile. */
+  async longTransaction<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.run('BEGIN IMMEDIATE')
     try {
-      work()
-    } catch (error) {
-      if (this.isInTransaction) this.exec('ROLLBACK TO part; RELEASE part')
-      throw error
-    }
-    this.run('RELEASE part')
-  }
-
-  /** SQLite ends a transaction itself after some failures, such as a full disk. */
-  get isInTransaction(): boolean {
-    return this.#database.isTransaction
-  }
-
-  /** Survives a power cut too, at the cost of one fsync. */
-  syncedTransaction<Result>(work: () => Result): Result {
-    this.exec('PRAGMA synchronous = FULL')
-    try {
-      return this.transaction(work)
+      const result = await work()
+      this.run('COMMIT')
+      return result
     } finally {
-      this.exec('PRAGMA synchronous = NORMAL')
+      if (this.#database.isTransaction) this.run('ROLLBACK')
     }
+  }
+
+  /**
+   * Makes all that is committed survive a power cut too. This is the sync that `synchronous = FULL` would add to a commit, but on
+   * another thread. SQLite holds no lock on the log's file, so closing it here drops none.
+   */
+  async sync(): Promise<void> {
+    const descriptor = openSync(`${this.#path}-wal`, 'r+')
+    await promisify(fdatasync)(descriptor).finally(() => closeSync(descriptor))
   }
 
   fact(name: string): number | undefined {

@@ -7,6 +7,7 @@ export type MarkedEncoding = 'utf-8' | 'utf-16le' | 'utf-16be'
 
 const LINE_FEED = 0x0a
 const CARRIAGE_RETURN = 0x0d
+const SEARCHED_CHUNK_BYTES = 64 * 1024
 
 /**
  * The immutable bytes of a file, seen as lines. A line ends at LF or CRLF and nowhere else; a BOM belongs to no line.
@@ -100,20 +101,23 @@ export class Content {
 
   /** The starts of the lines between two byte offsets at which lines start, then `to`. */
   #findStarts(from: number, to: number): Uint32Array {
-    const bytes = this.bytes.subarray(0, to)
     const size = this.#unitSize
     let starts = new Uint32Array(16 + ((to - from) >>> 5))
     let found = 0
     starts[found++] = from
-    for (let at = bytes.indexOf(LINE_FEED, from); at !== -1; at = bytes.indexOf(LINE_FEED, at + 1)) {
-      const unitStart = at & -size
-      if (size === 2 && (unitStart + 2 > to || this.#unitAt(unitStart) !== LINE_FEED)) continue
-      if (found + 2 > starts.length) {
-        const grown = new Uint32Array(starts.length * 2)
-        grown.set(starts)
-        starts = grown
+    // Searching a string is several times as fast as searching a Buffer, each call of which leaves JavaScript.
+    for (let offset = from; offset < to; offset += SEARCHED_CHUNK_BYTES) {
+      const chunk = this.bytes.toString('latin1', offset, Math.min(to, offset + SEARCHED_CHUNK_BYTES))
+      for (let at = chunk.indexOf('\n'); at !== -1; at = chunk.indexOf('\n', at + 1)) {
+        const unitStart = (offset + at) & -size
+        if (size === 2 && (unitStart + 2 > to || this.#unitAt(unitStart) !== LINE_FEED)) continue
+        if (found + 2 > starts.length) {
+          const grown = new Uint32Array(starts.length * 2)
+          grown.set(starts)
+          starts = grown
+        }
+        starts[found++] = unitStart + size
       }
-      starts[found++] = unitStart + size
     }
     if (starts[found - 1]! < to) starts[found++] = to
     return starts.subarray(0, found)

@@ -34,6 +34,7 @@ export function planAt(desk: Desk, patch: Patch, paths: PatchPaths, { fuzz = des
   return planPatch(patch, paths, {
     fuzz,
     strictSha,
+    signal: desk.call.signal,
     decode: (path, content) => desk.decode(path, content, (named ??= desk.memory.namedEncodings()).get(path)).catch(ignoreRefusal),
   })
 }

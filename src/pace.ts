@@ -1,0 +1,20 @@
+import { setImmediate } from 'node:timers/promises'
+
+const LONGEST_STRETCH_MS = 25
+
+/** When the event loop was first found held in its current turn. There is one loop, so all calls share this. */
+let heldSince: number | undefined
+
+/**
+ * Await the result between the steps of a long synchronous job, so that the host's event loop keeps turning.
+ * Nothing can abort `signal` while the loop is held, so this is also where the job is cancelled.
+ */
+export function pace(signal?: AbortSignal): Promise<void> | undefined {
+  const resume = () => {
+    signal?.throwIfAborted()
+    if (heldSince !== undefined) return
+    heldSince = performance.now()
+    void setImmediate().then(() => (heldSince = undefined))
+  }
+  return heldSince !== undefined && performance.now() - heldSince >= LONGEST_STRETCH_MS ? setImmediate().then(resume) : void resume()
+}
