@@ -74,12 +74,6 @@ export function essenceOf({ bytes, starts }: Content, line: number): number {
   return (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS + (grouping % 31) * 32 + (parentheses % 8) * 4 + brackets
 }
 
-export function essencesOf(content: Content): Float64Array {
-  const essences = new Float64Array(content.lineCount)
-  for (let line = 0; line < essences.length; line++) essences[line] = essenceOf(content, line)
-  return essences
-}
-
 /** The essences of some lines run together, in which an old line can be found however it has been wrapped or joined. */
 export class EssenceStream {
   readonly #bytes: Uint8Array

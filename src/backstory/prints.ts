@@ -1,7 +1,9 @@
 /** What provenance keeps of a file: no text, but three numbers for each line. */
+import { sharedEnds } from '../text/align.ts'
 import type { Content } from '../text/content.ts'
 import { isBinary } from '../text/document.ts'
-import { essencesOf } from './essence.ts'
+import { freshRanges } from '../text/mapping.ts'
+import { essenceOf } from './essence.ts'
 
 /** A larger file gets no provenance: each whole version of it would cost 6 MB for ever. */
 const MOST_TRACKED_LINES = 250_000
@@ -27,8 +29,14 @@ export interface TracedPrints extends Prints {
 export const birthOf = (origin: number, line: number): number => origin * LINES_PER_ORIGIN + line
 export const originOf = (birth: number): number => Math.floor(birth / LINES_PER_ORIGIN)
 
-export function printsOf(content: Content): PresentPrints {
-  return { content, exact: content.fingerprints, essence: essencesOf(content) }
+/** `relative` is another version of the file. It only saves work, on the lines that both begin and end with. */
+export function printsOf(content: Content, relative?: Prints): PresentPrints {
+  const exact = content.fingerprints
+  const essence = new Float64Array(exact.length)
+  const shared = relative ? sharedEnds(relative.exact, exact) : []
+  for (const { before, after, count } of shared) essence.set(relative!.essence.subarray(before, before + count), after)
+  for (const { from, to } of freshRanges(shared, exact.length)) for (let line = from; line < to; line++) essence[line] = essenceOf(content, line)
+  return { content, exact, essence }
 }
 
 export function isTrackable(content: Content): boolean {

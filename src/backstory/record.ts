@@ -6,7 +6,7 @@ import { pace } from '../pace.ts'
 import { isDamage } from '../store/sqlite.ts'
 import type { Store } from '../store/store.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
-import { invertRuns, sizeOf, type LineRange, type Run } from '../text/mapping.ts'
+import { freshRanges, invertRuns, sizeOf, type LineRange, type Run } from '../text/mapping.ts'
 import { essenceOf } from './essence.ts'
 import { saveMarks, saveSignature } from './marks.ts'
 import { findMoves } from './moves.ts'
@@ -15,7 +15,7 @@ import { redactTurn, saveOrigin, type Asker, type Author } from './origins.ts'
 import { birthOf, isTrackable } from './prints.ts'
 import { revivedBirths, undoneSteps } from './revive.ts'
 import { observe } from './trace.ts'
-import { freshRanges, loadPrints, saveVersion, type Version } from './versions.ts'
+import { loadPrints, saveVersion, type Version } from './versions.ts'
 
 export interface Recorder extends Asker {
   readonly files: FilePort

@@ -78,8 +78,10 @@ export function saveTrace(store: Store, file: number, { now, births, closest }: 
 }
 
 export function trace(store: Store, named: NamedFile, content: Content, formerNames: readonly string[] = []): Trace {
-  const now = printsOf(content)
-  const [closest, ...others] = gather(store, named, now, formerNames).toSorted((left, right) => right.closeness - left.closeness)
+  const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
+  const heads = [...own].flatMap((file) => likeliestVersion(store, file, content) ?? []).map((version) => ({ version, old: loadPrints(store, version) }))
+  const now = printsOf(content, heads[0]?.old)
+  const [closest, ...others] = gather(store, named, now, heads).toSorted((left, right) => right.closeness - left.closeness)
   if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
   const { births, strengths } = closest.isClosestSoFar ? closest.claims : claimLines(closest.old, now, closest.pairing, true)
   let changes: Set<number> | undefined
@@ -102,16 +104,16 @@ export function trace(store: Store, named: NamedFile, content: Content, formerNa
 }
 
 /** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
-function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames: readonly string[]): Comparison[] {
+function gather(store: Store, named: NamedFile, now: PresentPrints, heads: readonly Pick<Match, 'version' | 'old'>[]): Comparison[] {
   const comparisons: Comparison[] = []
   const tried = new Set<number>()
   const most = Math.max(2, Math.min(MOST_COMPARISONS, MOST_COMPARED_LINES / now.exact.length))
   let open = linesWhere(now.exact.length, () => true)
 
-  const consider = (version: Version | undefined, isKin: (match: Match) => boolean): boolean => {
+  const consider = (version: Version | undefined, isKin: (match: Match) => boolean, old?: TracedPrints): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
-    const match = compare(version, loadPrints(store, version), now)
+    const match = compare(version, old ?? loadPrints(store, version), now)
     if (!isKin(match)) return false
     const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
     const claims = claimLines(match.old, now, match.pairing, isClosestSoFar)
@@ -119,16 +121,15 @@ function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames:
     open = open.filter((line) => claims.strengths[line]! < DECISIVE)
     return true
   }
-  const considerHead = (file: number, isKin: (match: Match) => boolean) => consider(versionWith(store, file, now.content.digest) ?? headOf(store, file), isKin)
   const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
-    if (tried.size >= most || sought.length === 0 || !headOf(store, file)) return
+    if (tried.size >= most || sought.length === 0) return
     for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
       if (lines.some((line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line)) consider(versionById(store, id), isKin)
     }
   }
 
-  const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
-  for (const file of own) considerHead(file, sharesLines)
+  const own = new Set(heads.map(({ version }) => version.file))
+  for (const { version, old } of heads) consider(version, sharesLines, old)
   for (const file of own) followMarks(file, sharesLines)
   const isNew = (line: number) => comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
   if (comparisons.length > 0 && !open.some(isNew)) return comparisons
@@ -140,10 +141,14 @@ function gather(store: Store, named: NamedFile, now: PresentPrints, formerNames:
     if (own.has(id) || !named.isGone(name)) continue
     // A file with a history of its own may have been merged with work done under its former name.
     if (comparisons.length > 0) followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
-    else if (considerHead(id, isRename)) followMarks(id, sharesLines)
+    else if (consider(likeliestVersion(store, id, now.content), isRename)) followMarks(id, sharesLines)
     if (++relatives === MOST_FORMER_FILES) break
   }
   return comparisons
+}
+
+function likeliestVersion(store: Store, file: number, { digest }: Content): Version | undefined {
+  return versionWith(store, file, digest) ?? headOf(store, file)
 }
 
 function linesWhere(lineCount: number, passes: (line: number) => boolean): number[] {

@@ -1,12 +1,14 @@
 /** The stored versions of files. A version is its lines' prints and births: whole, or the new lines over a parent. Nothing here grows with the journal. */
 import type { Store } from '../store/store.ts'
-import type { LineRange, Run } from '../text/mapping.ts'
+import { freshRanges, type Run } from '../text/mapping.ts'
+import { Pieces } from '../text/pieces.ts'
 import type { TracedPrints } from './prints.ts'
 
-/** Loading a version copies it once for each delta under it. */
+/** Loading a version reads every delta under it. */
 const DEEPEST_DELTA = 64
 /** A stored line is its exact print, its essence and its birth. */
 const WIDTH = 3
+const LINE_BYTES = WIDTH * Float64Array.BYTES_PER_ELEMENT
 
 export interface Version {
   readonly id: number
@@ -49,17 +51,6 @@ export function versionsOfEntry(store: Store, entry: number): (Version & { kept:
     .map((row) => Object.assign(row, { kept: JSON.parse(row.kept) as Run[] }) as Version & { kept: Run[] })
 }
 
-/** The ranges of a version that no run covers. */
-export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[] {
-  const ranges: LineRange[] = []
-  let next = 0
-  for (const run of [...kept, { after: lineCount, count: 0 }]) {
-    if (run.after > next) ranges.push({ from: next, to: run.after })
-    next = run.after + run.count
-  }
-  return ranges
-}
-
 export interface NewVersion {
   readonly file: number
   readonly digest: string
@@ -77,7 +68,7 @@ export interface NewVersion {
 /** Stores the version, and makes it the file's head. */
 export function saveVersion(store: Store, { file, digest, lineCount, entry, parent, kept, exact, essenceOf, birthOf }: NewVersion): Version {
   const fresh = freshRanges(kept, lineCount)
-  let lines: Float64Array = new Float64Array(WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0))
+  const lines = new Float64Array(WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0))
   let at = 0
   for (const { from, to } of fresh) {
     for (let line = from; line < to; line++) {
@@ -87,13 +78,14 @@ export function saveVersion(store: Store, { file, digest, lineCount, entry, pare
     }
   }
   let depth = parent && kept.length > 0 ? parent.depth + 1 : 0
+  let bytes: Uint8Array = new Uint8Array(lines.buffer)
   if (depth > DEEPEST_DELTA) {
-    lines = applyDelta(loadLines(store, parent!), kept, lines, new Float64Array(lineCount * WIDTH))
+    bytes = applyDelta(loadLines(store, parent!), kept, bytes).join()
     depth = 0
   }
   const id = store.run(
     "INSERT INTO versions (file, digest, entry, parent, depth, line_count, kept, lines) VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, x''))",
-    file, digest, entry ?? null, parent?.id ?? null, depth, lineCount, JSON.stringify(kept), new Uint8Array(lines.buffer),
+    file, digest, entry ?? null, parent?.id ?? null, depth, lineCount, JSON.stringify(kept), bytes,
   )
   const version = { id, file, digest, depth, parent: parent?.id ?? null }
   setHead(store, version)
@@ -101,36 +93,37 @@ export function saveVersion(store: Store, { file, digest, lineCount, entry, pare
 }
 
 export function loadPrints(store: Store, version: Version): TracedPrints {
-  const lines = loadLines(store, version)
-  const column = (offset: number) => {
-    const values = new Float64Array(lines.length / WIDTH)
-    for (let line = 0; line < values.length; line++) values[line] = lines[line * WIDTH + offset]!
-    return values
+  const bytes = loadLines(store, version).join()
+  const lines = new Float64Array(bytes.buffer, bytes.byteOffset, bytes.length / Float64Array.BYTES_PER_ELEMENT)
+  const count = lines.length / WIDTH
+  const [exact, essence, births] = [new Float64Array(count), new Float64Array(count), new Float64Array(count)]
+  for (let line = 0, at = 0; line < count; line++) {
+    exact[line] = lines[at++]!
+    essence[line] = lines[at++]!
+    births[line] = lines[at++]!
   }
-  return { exact: column(0), essence: column(1), births: column(2) }
+  return { exact, essence, births }
 }
 
-function loadLines(store: Store, { id }: Version): Float64Array {
-  const chain = store.all<{ line_count: number; kept: string; lines: Uint8Array }>(
-    `WITH RECURSIVE chain (id, parent, depth) AS (
-       SELECT id, parent, depth FROM versions WHERE id = ?
-       UNION ALL SELECT versions.id, versions.parent, versions.depth FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
-     ) SELECT line_count, kept, lines FROM versions WHERE id IN (SELECT id FROM chain) ORDER BY id`,
+function loadLines(store: Store, { id }: Version): Pieces {
+  const [whole, ...deltas] = store.all<{ kept: string; lines: Uint8Array }>(
+    `WITH RECURSIVE chain (parent, depth, kept, lines) AS (
+       SELECT parent, depth, kept, lines FROM versions WHERE id = ?
+       UNION ALL SELECT versions.parent, versions.depth, versions.kept, versions.lines FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
+     ) SELECT kept, lines FROM chain`,
     id,
-  )
-  const numbersOf = (blob: Uint8Array) => new Float64Array(blob.buffer, blob.byteOffset, blob.length / Float64Array.BYTES_PER_ELEMENT)
-  const room = chain.length > 1 ? WIDTH * Math.max(...chain.map((row) => row.line_count)) : 0
-  const buffers = [new Float64Array(room), new Float64Array(room)]
-  let lines: Float64Array = numbersOf(chain[0]!.lines)
-  for (const [index, row] of chain.slice(1).entries()) {
-    lines = applyDelta(lines, JSON.parse(row.kept) as Run[], numbersOf(row.lines), buffers[index % 2]!.subarray(0, row.line_count * WIDTH))
-  }
-  return lines
+  ).toReversed()
+  return deltas.reduce((base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as Run[], lines), Pieces.of(whole!.lines))
 }
 
-function applyDelta(base: Float64Array, kept: readonly Run[], fresh: Float64Array, target: Float64Array): Float64Array {
-  for (const { before, after, count } of kept) target.set(base.subarray(before * WIDTH, (before + count) * WIDTH), after * WIDTH)
+/** The `fresh` lines fill the gaps between the runs. */
+function applyDelta(base: Pieces, kept: readonly Run[], fresh: Uint8Array): Pieces {
+  const result = new Pieces()
+  let line = 0
   let at = 0
-  for (const { from, to } of freshRanges(kept, target.length / WIDTH)) target.set(fresh.subarray(at, (at += (to - from) * WIDTH)), from * WIDTH)
-  return target
+  for (const { before, after, count } of kept) {
+    result.add(fresh.subarray(at, (at += (after - line) * LINE_BYTES))).copy(base, before * LINE_BYTES, (before + count) * LINE_BYTES)
+    line = after + count
+  }
+  return result.add(fresh.subarray(at))
 }

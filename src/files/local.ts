@@ -31,10 +31,13 @@ export class LocalFiles implements FilePort {
     if (status.isDirectory()) return { kind: 'directory' }
     if (!status.isFile() && !status.isSymbolicLink()) return { kind: 'special' }
     const isFile = status.isFile()
+    const cached = this.#contents.get(path)
+    const content = isFile ? this.#readContent(path, status, cached) : new Content(readlinkSync(path, 'buffer'))
     return {
       kind: isFile ? 'file' : 'symlink',
       recent: Date.now() - Number(status.ctimeMs) < TIMESTAMP_STEP_MS,
-      content: isFile ? this.#readContent(path, status) : new Content(readlinkSync(path, 'buffer')),
+      content,
+      earlier: cached === content ? undefined : cached,
       mode: isFile ? Number(status.mode) & 0o7777 : 0,
       version: versionOf(status),
       modifiedMs: Number(status.mtimeMs),
@@ -53,13 +56,12 @@ export class LocalFiles implements FilePort {
 
   discard: FilePort['discard'] = async (tag, paths) => discard(tag, paths)
 
-  #readContent(path: string, status: BigIntStats): Content {
+  #readContent(path: string, status: BigIntStats, cached: Content | undefined): Content {
     if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use a shell command for it.`)
     // Should the file be swapped for a link or a FIFO just now, neither follow it nor hang.
     const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
     try {
       const bytes = readFileSync(descriptor)
-      const cached = this.#contents.get(path)
       return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes, cached))
     } finally {
       closeSync(descriptor)

@@ -20,6 +20,8 @@ export interface FileSnapshot extends FileState {
   readonly owner?: { readonly uid: number; readonly gid: number }
   /** Read so soon after a change that a second one could have left the version as it was. */
   readonly recent: boolean
+  /** What this process last saw at the path, if someone has changed it since. The journal stores only the difference. */
+  readonly earlier?: Content | undefined
 }
 
 export type Snapshot = FileSnapshot | { readonly kind: 'absent' | 'directory' | 'special' }

@@ -1,10 +1,10 @@
 /** The file contents that the journal needs to go either way, by digest. A series of edits costs one copy and small deltas. */
 import type { Store } from '../store/store.ts'
 import { Content } from '../text/content.ts'
-import { applyDelta, encodeDelta } from '../text/delta.ts'
+import { applyDeltas, encodeDelta } from '../text/delta.ts'
 import type { Run } from '../text/mapping.ts'
 
-/** Loading a body copies the file once for each delta under it. */
+/** Loading a body reads every delta under it. */
 const DEEPEST_DELTA = 64
 /** From this size on, compressing takes less time than writing and syncing the bytes that it saves. */
 const LEAST_COMPRESSED_BYTES = 32 * 1024
@@ -46,7 +46,7 @@ export function loadBody(store: Store, digest: string): Content | undefined {
     digest,
   )
   if (chain.length === 0) return undefined
-  const pieces = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data) : Buffer.from(data.buffer, data.byteOffset, data.length)))
-  const content = new Content(pieces.reduce(applyDelta))
+  const [whole, ...deltas] = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data) : Buffer.from(data.buffer, data.byteOffset, data.length)))
+  const content = new Content(applyDeltas(whole!, deltas))
   return content.digest === digest ? content : undefined
 }

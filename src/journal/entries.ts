@@ -2,6 +2,7 @@
 import { stateOf, type FileState, type Publication } from '../files/port.ts'
 import { pace } from '../pace.ts'
 import type { Store } from '../store/store.ts'
+import { sharedEnds } from '../text/align.ts'
 import type { Run } from '../text/mapping.ts'
 import { loadBody, saveBody } from './bodies.ts'
 import { sourcesOf, type Plan } from './plan.ts'
@@ -62,7 +63,9 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
     )
     for (const { before } of plan.changes) {
       await pace(signal)
-      if ('content' in before) saveBody(store, now, before.content)
+      if (!('content' in before)) continue
+      const { content, earlier } = before
+      saveBody(store, now, content, earlier && { content: earlier, kept: sharedEnds(earlier.fingerprints, content.fingerprints) })
     }
     for (const change of plan.changes) {
       await pace(signal)

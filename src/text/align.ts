@@ -18,6 +18,11 @@ export function align(before: Float64Array, after: Float64Array): Alignment {
   return { certain: agreed.filter((run) => !run.retyped), likely: extendRuns(agreed, before, after, 'down') }
 }
 
+/** The lines that both begin and end with: the cheapest mapping there is, and no evidence of which line is which. */
+export function sharedEnds(before: Float64Array, after: Float64Array): Run[] {
+  return extendRuns([], before, after, 'down')
+}
+
 /** Grows runs over the equal lines that adjoin them. Where a change could slide, it slides in the given direction. */
 export function extendRuns(runs: readonly Run[], before: Float64Array, after: Float64Array, slide: 'up' | 'down'): Run[] {
   const extended = [...runs]

@@ -134,7 +134,7 @@ export class Content {
   #inherit(relative: Content): void {
     const { starts, lineCount } = relative
     const shift = this.bytes.length - relative.bytes.length
-    const { head, tail } = sharedEnds(relative.bytes, this.bytes)
+    const { head, tail } = sharedBytes(relative.bytes, this.bytes)
     const headLines = relative.lineAt(head)
     // The line break above an inherited line has to be shared too.
     const tailFrom = Math.min(lineCount, relative.lineAt(relative.bytes.length - tail + this.#unitSize) + 1)
@@ -163,7 +163,7 @@ function bomOf(bytes: Buffer): MarkedEncoding | undefined {
 }
 
 /** How many bytes both begin with and, of the rest, end with: exact only to a chunk, never too many. */
-function sharedEnds(left: Buffer, right: Buffer): { head: number; tail: number } {
+function sharedBytes(left: Buffer, right: Buffer): { head: number; tail: number } {
   const most = Math.min(left.length, right.length)
   const size = most > 64 * 1024 ? 4096 : 1 + (most >>> 4)
   const isShared = (leftAt: number, rightAt: number) => left.compare(right, rightAt, rightAt + size, leftAt, leftAt + size) === 0

@@ -1,6 +1,7 @@
 /** Byte-exact differences between two contents, found with the help of their line mapping. */
 import type { Content } from './content.ts'
 import { addRun, type Run } from './mapping.ts'
+import { Pieces } from './pieces.ts'
 
 /** The runs that stayed in place with the same bytes: a line whose ending changed is left out. */
 export function verbatimRuns(before: Content, after: Content, kept: readonly Run[]): Run[] {
@@ -39,13 +40,18 @@ export function encodeDelta(before: Content, after: Content, kept: readonly Run[
   return Buffer.concat(pieces)
 }
 
-export function applyDelta(base: Buffer, delta: Buffer): Buffer {
-  const pieces: Buffer[] = []
+/** Each delta is over the result of the one before it. */
+export function applyDeltas(whole: Buffer, deltas: readonly Buffer[]): Buffer {
+  return deltas.length === 0 ? whole : deltas.reduce(applyDelta, Pieces.of(whole)).join()
+}
+
+function applyDelta(base: Pieces, delta: Buffer): Pieces {
+  const result = new Pieces()
   for (let at = 0; at < delta.length; ) {
     const literalEnd = at + STEP_HEADER_BYTES + delta.readUInt32LE(at)
     const copyFrom = delta.readUInt32LE(at + 4)
-    pieces.push(delta.subarray(at + STEP_HEADER_BYTES, literalEnd), base.subarray(copyFrom, copyFrom + delta.readUInt32LE(at + 8)))
+    result.add(delta.subarray(at + STEP_HEADER_BYTES, literalEnd)).copy(base, copyFrom, copyFrom + delta.readUInt32LE(at + 8))
     at = literalEnd
   }
-  return Buffer.concat(pieces)
+  return result
 }

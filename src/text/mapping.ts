@@ -70,6 +70,17 @@ export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: n
   return hunks
 }
 
+/** The new lines: those that no run covers, moved or not. */
+export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[] {
+  const ranges: LineRange[] = []
+  let next = 0
+  for (const run of [...kept, { after: lineCount, count: 0 }]) {
+    if (run.after > next) ranges.push({ from: next, to: run.after })
+    next = run.after + run.count
+  }
+  return ranges
+}
+
 /** Carries one value a line through a change. New lines get `fresh`. */
 export function carry(values: Int32Array, runs: readonly Run[], afterCount: number, fresh: number): Int32Array {
   const carried = new Int32Array(afterCount).fill(fresh)

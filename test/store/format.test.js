@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { test } from 'node:test'
-import { essencesOf } from '../../src/backstory/essence.ts'
+import { printsOf } from '../../src/backstory/prints.ts'
 import { FORMAT_VERSION, SCHEMA } from '../../src/store/schema.ts'
 import { Content } from '../../src/text/content.ts'
 import { encodeDelta } from '../../src/text/delta.ts'
@@ -19,7 +19,7 @@ test('the tables, and the encodings of what they hold, are those of the format v
     tables: digestOf(SCHEMA.replace(/--.*/g, '').replace(/\s+/g, ' ')),
     fingerprints: digestOf(before.fingerprints),
     sketch: digestOf(makeSketch(before.fingerprints, [{ from: 0, to: 3 }])),
-    essences: digestOf(essencesOf(before)),
+    essences: digestOf(printsOf(before).essence),
     delta: digestOf(encodeDelta(before, after, [{ before: 1, after: 1, count: 500 }])),
   }
   assert.deepEqual(parts, { version: 1, tables: '601b98665c0b', fingerprints: 'f0f75a82fc2b', sketch: 'f0da04869a67', essences: '55ca050447b5', delta: 'a88568b3c282' })

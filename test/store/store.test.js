@@ -96,6 +96,19 @@ test('a series of edits stores the file once', async (context) => {
   assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 24 * 100_000)
 })
 
+test('edits that take turns with outside changes store the file once too, and each can be undone', async (context) => {
+  const project = await scratch(context, { a: numberedLines(100_000) })
+  const anchors = await project.anchors('a', { limit: 30 })
+  for (const [index, anchor] of anchors.entries()) {
+    project.put('a', project.text('a').replace(`line ${50_000 + index}\n`, 'theirs\n'))
+    await project.edit('a', { replace: anchor, text: 'x' })
+  }
+  for (const _ of anchors) await project.ok('undo_last_edit')
+  assert.equal(project.text('a'), numberedLines(100_000).replace(/^line 500[0-2]\d$/gm, 'theirs'))
+  await project.restart()
+  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 2 * 24 * 100_000)
+})
+
 test('anchors and undo bodies expire with age, and the allocator does not', async (context) => {
   const project = await scratch(context, { a: 'one\n', b: 'two\n' })
   const [old] = await project.anchors('a')

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { align } from '../../src/text/align.ts'
 import { findConsensus } from '../../src/text/consensus.ts'
 import { Content } from '../../src/text/content.ts'
-import { applyDelta, encodeDelta } from '../../src/text/delta.ts'
+import { applyDeltas, encodeDelta } from '../../src/text/delta.ts'
 import { seeded, seeds } from '../support/random.js'
 
 const pairsOf = (runs) => runs.flatMap((run) => Array.from({ length: run.count }, (_, offset) => `${run.before + offset}>${run.after + offset}`))
@@ -64,12 +64,13 @@ test('a shuffled file aligns in bounded work, with pairs that are equal and in o
   }
 })
 
-test('a delta gives back the exact bytes, whatever the endings and the BOM', () => {
+test('a chain of deltas gives back the exact bytes, whatever the endings and the BOM', () => {
   for (const seed of seeds(500)) {
     const random = seeded(seed)
     const make = () => new Content(Buffer.from(Array.from({ length: random.below(25) }, () => random.pick(['a', 'b\n', '\n', '\r\n', '\r', '\ufeff', '\0'])).join('')))
-    const [before, after] = [make(), make()]
-    assert.deepEqual(applyDelta(before.bytes, encodeDelta(before, after, align(before.fingerprints, after.fingerprints).likely)), after.bytes, `seed ${seed}`)
+    const chain = Array.from({ length: 2 + random.below(4) }, make)
+    const deltas = chain.slice(1).map((after, index) => encodeDelta(chain[index], after, align(chain[index].fingerprints, after.fingerprints).likely))
+    assert.deepEqual(applyDeltas(chain[0].bytes, deltas), chain.at(-1).bytes, `seed ${seed}`)
   }
 })
 
