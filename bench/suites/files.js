@@ -21,8 +21,8 @@ export async function run([repository]) {
 
 /** A file of real lines with twenty unique ones spread through it, which the edits change. */
 class Subject {
-  constructor(call, workspace, lines) {
-    Object.assign(this, { call, workspace, lines, values: [], made: 0 })
+  constructor(call, workspace, source, size) {
+    Object.assign(this, { call, workspace, source, size, start: 0, made: 0 })
   }
 
   lineOf = (mark) => Math.floor(((mark + 0.5) * this.lines.length) / MARKS.length)
@@ -32,8 +32,10 @@ class Subject {
     return `${this.lines.join('\n')}\n`
   }
 
-  /** A new name and new bytes, so that nothing is known of it. The last one stays, or this would be its rename. */
+  /** A new name, and the next lines of the source, so that nothing is known of it. The last one stays, or this could be its rename. */
   create() {
+    if (this.start + this.size > this.source.length) this.start = 0
+    this.lines = this.source.slice(this.start, (this.start += this.size))
     this.file_path = join(this.workspace, `file-${crypto.randomUUID()}.ts`)
     this.values = MARKS.map(() => crypto.randomUUID().slice(0, 8))
     writeFileSync(this.file_path, this.text)
@@ -98,7 +100,7 @@ export async function measure({ ours, builtIn }, { folder, workspace, names }) {
   const rows = names.map((name) => [name])
   const source = sourceLines(folder, SIZES.at(-1))
   for (const size of SIZES) {
-    const [ourSubject, theirSubject] = [ours, builtIn].map((call) => new Subject(call, workspace, source.slice(0, size)))
+    const [ourSubject, theirSubject] = [ours, builtIn].map((call) => new Subject(call, workspace, source, size))
     for (const [index, [theirWay, ourWay = theirWay]] of names.map((name) => CASES[name] ?? [literalEdit, bareEdit]).entries()) {
       const rounds = size === SIZES.at(-1) ? { rounds: theirWay === twentyCalls ? 3 : 7, warmUps: 1 } : { rounds: size > 2000 ? 11 : 41, warmUps: 5 }
       rows[index].push(await sideBySide({ ours: () => ourWay(ourSubject), builtIn: () => theirWay(theirSubject) }, rounds))

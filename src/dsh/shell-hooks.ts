@@ -13,7 +13,7 @@ const HOST_WRITERS: ReadonlySet<string> = new Set(['edit', 'write', 'str_replace
 
 /** A call under way that may write. If two overlap in one tree, neither's changes can be told from the other's. */
 interface Writer {
-  readonly tree: string
+  readonly folder: string
   overlaps: boolean
 }
 
@@ -24,17 +24,17 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
   const writes = (name: string) => SHELLS.has(name) || HOST_WRITERS.has(name) || enabledTools(settings.current).some((tool) => tool.writes && tool.name === name)
 
   const enter = ({ agent }: ToolExecution): Writer => {
-    const folder = homeFolderOf(agent)
-    const writer = { tree: attempt(() => findRepository(folder)?.top) ?? folder, overlaps: false }
-    for (const other of writers) if (other.tree === writer.tree) other.overlaps = writer.overlaps = true
+    const writer = { folder: homeFolderOf(agent), overlaps: false }
+    for (const other of writers) if (treeOf(other) === treeOf(writer)) other.overlaps = writer.overlaps = true
     writers.add(writer)
     return writer
   }
-  const attempt = <Result>(work: () => Result) => {
+  const treeOf = ({ folder }: Writer) => {
     try {
-      return work()
+      return findRepository(folder)?.top ?? folder
     } catch (error) {
-      return warn(error)
+      warn(error)
+      return folder
     }
   }
   const begin = async (exec: ToolExecution, writer: Writer) => {
