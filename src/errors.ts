@@ -87,11 +87,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
-/** Gives any failure a code and a next step. */
-export function explainError(error: unknown): LineworkError {
+/** Gives any failure a code and a next step. `signal` is the call's: whoever aborts it may give any reason. */
+export function explainError(error: unknown, signal?: AbortSignal): LineworkError {
   if (error instanceof LineworkError) return error
   const explain = (code: ErrorCode, message: string) => new LineworkError(code, message, { cause: error })
-  if (error instanceof Error && error.name === 'AbortError') return explain('CANCELLED', 'The call was cancelled.')
+  if ((signal?.aborted && error === signal.reason) || (error instanceof Error && error.name === 'AbortError')) return explain('CANCELLED', 'The call was cancelled.')
   if (systemCode(error) === 'ERR_SQLITE_ERROR') {
     return explain('STORE_FAILED', `Linework's store failed: ${messageOf(error)}. Check the free space and permissions of its folder (LINEWORK_HOME).`)
   }

@@ -1,5 +1,6 @@
 /** Credits a turn with the lines that its shell command wrote. The caller holds the store's lock. */
 import type { LeadTurn } from '../journal/entries.ts'
+import { pace } from '../pace.ts'
 import type { Content } from '../text/content.ts'
 import { rangesOfLines } from '../text/mapping.ts'
 import { saveMarks } from './marks.ts'
@@ -15,14 +16,15 @@ import { versionWith } from './versions.ts'
 const MOST_RENAME_SOURCES = 20
 
 /** `author.turn` has been through `redactTurn`. A line that has an origin, or that was only moved or formatted, is left as it is. */
-export function recordInferred(recorder: Recorder, author: Author, changes: readonly TreeChange[]): void {
+export async function recordInferred(recorder: Recorder, author: Author, changes: readonly TreeChange[]): Promise<void> {
   const { store } = recorder
   const nameOf = fileNamer(recorder.files)
   const gone = changes.flatMap(({ before, after }) => (before && !after && isTrackable(before) ? [before] : [])).slice(0, MOST_RENAME_SOURCES)
   const lead: LeadTurn | undefined = author.turn && (author.turn.lead ?? { session: author.session, turn: author.turn.turn })
   let origin: number | undefined
-  store.transaction(() => {
+  await store.longTransaction(async () => {
     for (const { path, before, after } of changes) {
+      await pace()
       if (lead) store.run('INSERT OR IGNORE INTO shell_changes VALUES (?, ?, ?)', lead.session, lead.turn, path)
       if (!after || !isTrackable(after) || (before && !isTrackable(before))) continue
       const named = nameOf(path)

@@ -27,6 +27,7 @@ export function findMoves(old: Float64Array, content: Content, isOldFree: (line:
     if (seed < done) continue
     const distance = gone.get(text)! - seed
     const fits = (line: number) => line < now.length && old[line + distance] === now[line] && isNewFree(line) && isOldFree(line + distance) && !used[line + distance]
+    if (!fits(seed + 1) && !fits(seed - 1)) continue
     // Upwards it stops at the first line of the file's own: a `}` above a block closes another.
     let from = seed
     while (from > done && fits(from - 1) && hasOwnWords(content, from - 1)) from--

@@ -59,6 +59,7 @@ async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry:
     const essences = new Map<number, number>()
     const essenceAt = (line: number) => essences.get(line) ?? essences.set(line, essenceOf(content, line)).get(line)!
     const repeated = !undone && source && parent ? repeatedBirths(store, parent, source, content, kept, fresh) : undefined
+    await pace(signal)
     const births = undone ? revivedBirths(store, undone.get(file), content, fresh) : (line: number) => repeated?.get(line) ?? birthOf(origin, line)
     const version = saveVersion(store, { file, digest, lineCount, entry, parent, kept, exact: content.fingerprints, essenceOf: essenceAt, birthOf: births })
     saveMarks(store, version, fresh, lineCount, essenceAt)

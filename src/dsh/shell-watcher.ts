@@ -45,7 +45,7 @@ export class ShellWatcher {
       if (changes.length === 0 || isUnclear()) return
       const turn = call.turn()
       const author = { session: call.session.id, tool: exec.name, turn: turn && (await redactTurn(call, turn)) }
-      await call.store.exclusive(async () => recordInferred(call, author, changes), (note) => this.#ctx.logger.warn(note), AbortSignal.timeout(LONGEST_LOOK_MS))
+      await call.store.exclusive(() => recordInferred(call, author, changes), (note) => this.#ctx.logger.warn(note), AbortSignal.timeout(LONGEST_LOOK_MS))
     }
   }
 

@@ -12,6 +12,7 @@ import { stripPastedAnchors } from './pasted.ts'
 export interface EditContext extends AnchorContext {
   /** Gives the same object for every name of one file. */
   open(path: string): Promise<SeenFile>
+  pace(): Promise<void> | undefined
 }
 
 export interface EditRequest {
@@ -26,6 +27,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
   const planner = new Planner(context, request.exact)
   const problems: LineworkError[] = []
   for (const [index, item] of request.items.entries()) {
+    await context.pace()
     try {
       const path = item.file_path || request.filePath
       if (!path) throw new LineworkError('BAD_ARGUMENTS', '`file_path` is missing.')
@@ -40,6 +42,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
 
   const changes: FileChange[] = []
   for (const [file, draft] of planner.drafts) {
+    await context.pace()
     const { slips, ...revision } = draft.finish()
     if (revision.content.equals(file.snapshot.content)) continue
     changes.push(revise(file, revision))

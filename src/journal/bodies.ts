@@ -11,7 +11,8 @@ const LEAST_COMPRESSED_BYTES = 32 * 1024
 
 /** Loaded on use, since most short-lived processes never need it. */
 const zlib = () => process.getBuiltinModule('node:zlib')
-const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: Math.min(bytes.length, 1 << 20), params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 } })
+const chunkSizeFor = (input: Uint8Array) => Math.max(LEAST_COMPRESSED_BYTES, Math.min(input.length, 1 << 20))
+const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: chunkSizeFor(bytes), params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 } })
 
 interface BodyRow {
   readonly id: number
@@ -38,15 +39,16 @@ export function saveBody(store: Store, now: number, content: Content, source?: {
   if (base) touch(family, data.length)
 }
 
-/** Undefined once the body has expired, and if it does not come back exactly. */
-export function loadBody(store: Store, digest: string): Content | undefined {
+/** Undefined once the body has expired, and if it does not come back exactly. `relative` is a version of the file in hand, and only saves work. */
+export function loadBody(store: Store, digest: string, relative?: Content): Content | undefined {
+  if (relative?.digest === digest) return relative
   const chain = store.all<{ is_zstd: number; data: Uint8Array }>(
     `WITH RECURSIVE chain (id, base) AS (SELECT id, base FROM bodies WHERE digest = ? UNION SELECT bodies.id, bodies.base FROM bodies, chain WHERE bodies.id = chain.base)
      SELECT is_zstd, data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
     digest,
   )
   if (chain.length === 0) return undefined
-  const [whole, ...deltas] = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data) : Buffer.from(data.buffer, data.byteOffset, data.length)))
-  const content = new Content(applyDeltas(whole!, deltas))
+  const [whole, ...deltas] = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data, { chunkSize: chunkSizeFor(data) }) : Buffer.from(data.buffer, data.byteOffset, data.length)))
+  const content = new Content(applyDeltas(whole!, deltas), relative)
   return content.digest === digest ? content : undefined
 }

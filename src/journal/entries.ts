@@ -3,6 +3,7 @@ import { stateOf, type FileState, type Publication } from '../files/port.ts'
 import { pace } from '../pace.ts'
 import type { Store } from '../store/store.ts'
 import { sharedEnds } from '../text/align.ts'
+import type { Content } from '../text/content.ts'
 import type { Run } from '../text/mapping.ts'
 import { loadBody, saveBody } from './bodies.ts'
 import { sourcesOf, type Plan } from './plan.ts'
@@ -128,8 +129,8 @@ export function changesOf(store: Store, entryId: number): RecordedChange[] {
 }
 
 /** Undefined once the body has expired. */
-export function loadState(store: Store, { kind, mode, digest }: RecordedState): FileState | undefined {
-  const content = loadBody(store, digest)
+export function loadState(store: Store, { kind, mode, digest }: RecordedState, relative?: Content): FileState | undefined {
+  const content = loadBody(store, digest, relative)
   return content && { kind, mode, content }
 }
 

@@ -57,7 +57,6 @@ export async function commit(site: Site, origin: Origin, plan: Plan, signal?: Ab
     await pace(signal)
     await access.approve?.(change.path)
   }
-  signal?.throwIfAborted()
 
   const id = await beginEntry(store, origin, plan, publication, signal)
   // The disk takes its time, so all that changes no file is done meanwhile. A failure is met where this is awaited.
@@ -70,7 +69,7 @@ export async function commit(site: Site, origin: Origin, plan: Plan, signal?: Ab
   } catch (error) {
     // Only `alongside` uses the store, so no file has been touched.
     if (isDamage(error)) throw error
-    throw await undoFailure(site, id, new Set(versions.keys()), explainError(error))
+    throw await undoFailure(site, id, new Set(versions.keys()), explainError(error, signal))
   }
   return { id, versions }
 }

@@ -1,6 +1,7 @@
 /** Plans the inverse of journal entries, carried over whatever has changed since. */
 import { combineErrors, LineworkError } from '../errors.ts'
 import { readUnlinked, sameState, stateOf, type FilePort, type FileState, type Snapshot } from '../files/port.ts'
+import { pace } from '../pace.ts'
 import type { Store } from '../store/store.ts'
 import type { Run } from '../text/mapping.ts'
 import { revert } from '../text/revert.ts'
@@ -17,6 +18,12 @@ export interface PastChange {
   readonly kept: readonly Run[]
 }
 
+interface UndoSite {
+  readonly store: Store
+  readonly files: FilePort
+  readonly signal?: AbortSignal | undefined
+}
+
 /** The latest entry still in effect, of one session or of any: a change or redo to undo, or an undo to redo. */
 export function lastEntry(store: Store, session: string | undefined, direction: 'undo' | 'redo', path?: string): Entry | undefined {
   const filters = [
@@ -29,10 +36,10 @@ export function lastEntry(store: Store, session: string | undefined, direction: 
 }
 
 /** One plan that takes back all of `entries`, each from the files as the undo of the later ones would leave them. */
-export async function planUndo(store: Store, files: FilePort, entries: readonly Entry[], nameOf: (path: string) => string): Promise<Plan> {
+export async function planUndo(site: UndoSite, entries: readonly Entry[], nameOf: (path: string) => string): Promise<Plan> {
   const newestFirst = entries.toSorted((left, right) => right.id - left.id)
-  const series = new ChangeSeries((path) => readUnlinked(files, path))
-  for (const entry of newestFirst) series.add(await invertChanges(loadChanges(store, entry), series.read, nameOf))
+  const series = new ChangeSeries((path) => readUnlinked(site.files, path))
+  for (const entry of newestFirst) series.add(await invertChanges(await loadChanges(site, entry, series.read), series.read, nameOf))
   return {
     changes: withoutIdle(series.changes()),
     pruneFolders: newestFirst.flatMap((entry) => entry.makeFolders.map((folder) => folder.path)),
@@ -41,13 +48,19 @@ export async function planUndo(store: Store, files: FilePort, entries: readonly 
   }
 }
 
-function loadChanges(store: Store, entry: Entry): PastChange[] {
-  const load = (state: RecordedState | undefined) => {
-    const loaded = state && loadState(store, state)
-    if (state && !loaded) throw new LineworkError('UNDO_EXPIRED', `The journal no longer holds the files of change #${entry.id}, so it cannot be taken back. Edit them instead.`)
-    return loaded
+async function loadChanges({ store, signal }: UndoSite, entry: Entry, read: ChangeSeries['read']): Promise<PastChange[]> {
+  const changes: PastChange[] = []
+  for (const change of changesOf(store, entry.id)) {
+    const current = stateOf(await read(change.path))?.content
+    const load = async (state: RecordedState | undefined) => {
+      await pace(signal)
+      const loaded = state && loadState(store, state, current)
+      if (state && !loaded) throw new LineworkError('UNDO_EXPIRED', `The journal no longer holds the files of change #${entry.id}, so it cannot be taken back. Edit them instead.`)
+      return loaded
+    }
+    changes.push({ ...change, before: await load(change.before), after: await load(change.after) })
   }
-  return changesOf(store, entry.id).map((change) => ({ ...change, before: load(change.before), after: load(change.after) }))
+  return changes
 }
 
 /** Refuses as a whole if a later change overlaps any part. */

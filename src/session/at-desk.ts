@@ -25,7 +25,9 @@ export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>
       for (let attempt = 1; ; attempt++) {
         const desk = new Desk(call)
         try {
+          await desk.pace()
           const result = await work(desk)
+          await desk.pace()
           save(desk)
           desk.notes.forEach(notify)
           return result

@@ -6,7 +6,6 @@ import { stateOf, type FileSnapshot } from '../files/port.ts'
 import { finishEntry } from '../journal/entries.ts'
 import { sourcesOf, type FileChange, type Plan } from '../journal/plan.ts'
 import { commit } from '../journal/transaction.ts'
-import { pace } from '../pace.ts'
 import { isBinary } from '../text/document.ts'
 import { hunksOf, sizeOf } from '../text/mapping.ts'
 import { ignoreRefusal, type Desk } from './desk.ts'
@@ -24,6 +23,7 @@ const MOST_REPORT_ROWS = 200
 export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_ROWS, byUser = false, anonymous = false, checkSyntax = desk.settings.syntax_check } = {}): Promise<ChangeReport> {
   if (plan.changes.length === 0 && !plan.reverts) return { files: [] }
   const { call } = desk
+  await desk.pace()
   const sourceOf = sourcesOf(plan)
   const summaries = summarize(desk, plan)
   for (const change of plan.changes) markIfMistakable(call.store, change)
@@ -44,7 +44,7 @@ export async function commitPlan(desk: Desk, plan: Plan, { rows = MOST_REPORT_RO
   const syntax = checkSyntax ? new SyntaxCheck(desk) : undefined
   const files: FileReport[] = []
   for (const change of plan.changes) {
-    await pace()
+    await desk.pace()
     const summary = summaries.get(change)
     if (change.after && stateOf(change.before)?.hardLinked) desk.note(`${desk.nameOf(change.path)} was a hard link. It is now split from its other names, which did not change.`)
     if (summary) files.push({ ...summary, ...(rows > 0 && (await showChange(desk, change, sourceOf(change), versions.get(change.path), { budget, syntax }))) })

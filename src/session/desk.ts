@@ -6,6 +6,7 @@ import { LineworkError } from '../errors.ts'
 import { requireReadable } from '../files/access.ts'
 import { displayPath } from '../files/paths.ts'
 import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
+import { pace } from '../pace.ts'
 import type { Settings } from '../settings.ts'
 import type { Content } from '../text/content.ts'
 import { Document } from '../text/document.ts'
@@ -37,6 +38,11 @@ export class Desk {
     this.notes.push(text)
   }
 
+  /** Gives the event loop a turn if one is due. Once files have changed, the call can no longer be cancelled. */
+  pace(): Promise<void> | undefined {
+    return pace(this.call.written ? undefined : this.call.signal)
+  }
+
   /** The real path for a path that a model sent, through any symlink. */
   resolve(given: string): Promise<string> {
     return readablePath(this.call, given)
@@ -52,9 +58,11 @@ export class Desk {
     const opened = this.#files.get(path)
     if (opened) return opened
     requireReadable(this.call.access, path)
+    await this.pace()
     const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
     const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot))
     view.inode = inodeOf(snapshot)
+    await this.pace()
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
     if (document.encoding === options.encoding) view.encoding = options.encoding
     else if (options.encoding && !/^utf/i.test(options.encoding)) this.note(`${document.name} is valid ${document.encoding}, and was read as that.`)

@@ -21,7 +21,7 @@ export async function runTool(tool: Tool, given: unknown, options: CallOptions):
     await diagnose(call)
     return succeed(result)
   } catch (error) {
-    const failure = explainError(error)
+    const failure = explainError(error, call.signal)
     if (!call.written) return refuse(mayWrite(tool, given) ? tool : undefined, failure, call.notes)
     call.notes.add(`The change was written, but its rows cannot be shown: read before the next edit. ${failure.message}`)
     return succeed(call.written)

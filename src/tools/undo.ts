@@ -24,7 +24,7 @@ export const undoLastEdit = defineTool({
     atDesk(call, async (desk) => {
       const entry = id ? entryById(desk, id, redo) : ownLastEntry(desk, redo ? 'redo' : 'undo', file_path ? await desk.resolve(file_path) : undefined)
       const original = originalOf(desk, entry)
-      const plan = await planUndo(call.store, call.files, [entry], desk.nameOf).catch((error: unknown) => {
+      const plan = await planUndo(call, [entry], desk.nameOf).catch((error: unknown) => {
         if (!id && !redo) call.notes.add(`That was change #${original.id}. \`file_path\` or \`id\` reaches earlier ones.`)
         throw error
       })

@@ -151,7 +151,7 @@ async function report(options: ApplyOptions, tool: string, prepare: () => Planni
     const planning = prepare()
     return await inCall(options, tool, (call) => commitAndReport({ ...call, notes }, options, planning))
   } catch (error) {
-    const { code, message } = explainError(error)
+    const { code, message } = explainError(error, options?.signal)
     return {
       ok: false,
       files: [],

@@ -97,7 +97,7 @@ test("one change's number does not move the others of a turn that was undone as 
   for (const file_path of ['a.txt', 'b.txt']) await project.ok('write', { file_path, content: 'x\n' })
   const site = openSite({ root: project.root, stateDir: project.stateDir })
   const call = { ...site, session: { id: 'agent' }, turn: () => undefined, tool: 'undo', notes: new Set() }
-  await atDesk(call, async (desk) => commitPlan(desk, await planUndo(site.store, site.files, findEntries(site.store, 'true'), desk.nameOf)))
+  await atDesk(call, async (desk) => commitPlan(desk, await planUndo(site, findEntries(site.store, 'true'), desk.nameOf)))
   await site.store.close()
 
   assert.match((await linework(project, ['log'])).stdout, /^#3 .* undo of #1, #2 /)

@@ -13,7 +13,7 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
         call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined, tool: `/${name}`, notes: new Set() }
         return { kind: 'success', text: await run(call, rawInput.trim(), agent) } as const
       } catch (error) {
-        const { code, message } = explainError(error)
+        const { code, message } = explainError(error, signal)
         if (call?.written) return { kind: 'success', text: `Done, as change #${call.written.id}, but it cannot be shown. ${message}` } as const
         // The host's own wording tells a model how to ask for more access.
         const reason = code === 'SANDBOX_DENIED' ? "This session's permission mode does not allow these files to be written. Change the mode, and try again." : message

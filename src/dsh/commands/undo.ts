@@ -39,11 +39,11 @@ async function planTurn({ call, nameOf }: Desk, wanted: number | undefined): Pro
     const standing = standingEntries(store, lead)
     if (standing.length === 0) continue
     try {
-      const plan = await planUndo(store, call.files, standing, nameOf)
+      const plan = await planUndo(call, standing, nameOf)
       return { turn, plan: { ...plan, reverts: { ...plan.reverts!, turn } }, shellFiles }
     } catch (error) {
       // Without its places: rows served with a refusal would count as seen by the model.
-      const { code, message } = explainError(error)
+      const { code, message } = explainError(error, call.signal)
       const shell = shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
       throw error instanceof LineworkError ? new LineworkError(code, `Turn ${turn} cannot be taken back.\n${message}${shell}`, { cause: error }) : error
     }
