@@ -18,7 +18,8 @@ const shared = {
   plugins: [externalPackages],
   // Without this, the tsconfig's `paths` would lead the bundler to the host's type files.
   tsconfigRaw: {},
-  // Less to read and to compile at every start. Names stay, for stack traces.
+  // Less to read and to compile at every start. Names stay, for stack traces. A bundle also loads faster while it is all ASCII,
+  // which esbuild sees to except in regular expressions and raw strings.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
@@ -26,6 +27,16 @@ const shared = {
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
+}
+/** A short process starts fastest from one CommonJS file. */
+const commonJs = {
+  ...shared,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  // The first `import()` would start Node's ES module loader.
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'importMetaUrl' },
+  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
 }
 const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
@@ -40,18 +51,11 @@ const [client, library, engine, commands] = await Promise.all([
     plugins: [externalPackages, oneChunkFor(['src/workspace/workspace.ts', 'src/workspace/patch.ts'])],
   }),
   // It runs in a process of its own.
-  build({ ...shared, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
-  // A short process starts faster still from one CommonJS file, whose modules run only when a command asks for them.
-  build({
-    ...shared,
-    entryPoints: { cli: 'src/cli/main.ts' },
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.url': 'importMetaUrl' },
-    banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
-  }),
+  build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
+  // Its modules run only when a command asks for them.
+  build({ ...commonJs, entryPoints: { cli: 'src/cli/main.ts' } }),
   // The bins only check the version of Node, and must get that far on an old one.
-  build({ ...shared, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
+  build({ ...commonJs, banner: {}, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
 ])
 checkRequires(commands.metafile)
 writeFileSync(join(root, 'dist', 'licences.txt'), licences(Object.assign({}, ...[client, library, engine, commands].map(({ metafile }) => metafile.inputs))))

@@ -15,12 +15,11 @@ export const externalPackages = {
   },
 }
 
-/** Makes a bin load the commands from `cli.cjs`. With `import`, Node would first scan all of that file for its exports. */
+/** Makes a bin load the commands from `cli.cjs`. */
 export const commandsFromBundle = {
   name: 'commands-from-bundle',
   setup(build) {
-    const contents = "import { createRequire } from 'node:module'\nexport const { main } = createRequire(import.meta.url)('./cli.cjs')"
-    build.onLoad({ filter: /[\\/]cli[\\/]main\.ts$/ }, () => ({ contents }))
+    build.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './cli.cjs', external: true }))
   },
 }
 

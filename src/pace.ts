@@ -2,6 +2,9 @@ import { setImmediate } from 'node:timers/promises'
 
 const LONGEST_STRETCH_MS = 25
 
+/** In milliseconds. `performance.now` would load a module that a short process has no other use for. */
+export const now = (): number => process.uptime() * 1000
+
 /** When the event loop was first found held in its current turn. There is one loop, so all calls share this. */
 let heldSince: number | undefined
 
@@ -13,8 +16,8 @@ export function pace(signal?: AbortSignal): Promise<void> | undefined {
   const resume = () => {
     signal?.throwIfAborted()
     if (heldSince !== undefined) return
-    heldSince = performance.now()
+    heldSince = now()
     void setImmediate().then(() => (heldSince = undefined))
   }
-  return heldSince !== undefined && performance.now() - heldSince >= LONGEST_STRETCH_MS ? setImmediate().then(resume) : void resume()
+  return heldSince !== undefined && now() - heldSince >= LONGEST_STRETCH_MS ? setImmediate().then(resume) : void resume()
 }

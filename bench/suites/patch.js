@@ -83,6 +83,6 @@ export async function run([repository]) {
   const options = { cwd: root, env: { ...process.env, LINEWORK_HOME: join(base, 'state') } }
   writeFileSync(join(base, 'empty.cjs'), '')
   const start = (...words) => () => (reset(), () => succeed(process.execPath, words, options))
-  const times = await sideBySide({ node: start(join(base, 'empty.cjs')), ours: start(join(PROJECT, 'dist', 'dsh-patch.js'), 'apply', patchFile) }, { rounds: 25 })
+  const times = await sideBySide({ node: start(join(base, 'empty.cjs')), ours: start(join(PROJECT, 'dist', 'dsh-patch.cjs'), 'apply', patchFile) }, { rounds: 25 })
   printTable('dsh-patch apply on two files, with its undo file', ['dsh-patch', 'Node alone', 'added'], [[times.ours, times.node, times.ours - times.node]])
 }

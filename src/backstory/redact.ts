@@ -8,12 +8,13 @@ const LONGEST_SCANNED = 16_000
 
 type Span = readonly [from: number, to: number]
 
-const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?|(?:api|access|private|secret|auth|encryption|signing|master|license)[ _-]?key|密码|密钥)`
+const CHINESE = { names: '密码|密钥', is: '：|是' }
+const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?|(?:api|access|private|secret|auth|encryption|signing|master|license)[ _-]?key|${CHINESE.names})`
 const QUOTED = String.raw`"[^"\n]+"|'[^'\n]+'|\x60[^\x60\n]+\x60`
 /** A scanner of source files leaves these out. The first group, where there is one, is the secret. */
 const PROSE_RULES = [
   // The name may be quoted, bold, or in JSON within a string.
-  String.raw`${SECRET_NAME}[\\"'\x60*]{0,3}\s{0,4}(?:=>|:=|[:=：]|是)\*{0,2}\s{0,4}(${QUOTED}|[^\s=]\S*)`,
+  String.raw`${SECRET_NAME}[\\"'\x60*]{0,3}\s{0,4}(?:=>|:=|[:=]|${CHINESE.is})\*{0,2}\s{0,4}(${QUOTED}|[^\s=]\S*)`,
   String.raw`<[\w.:-]{0,40}${SECRET_NAME}>([^<]{1,500})</`,
   String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`,
   String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:(\S+)`,

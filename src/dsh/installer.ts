@@ -58,12 +58,12 @@ export class Installer {
     const settings = this.#settings.current
     const has = (name: string) => this.#ctx.tools.get(name, agent) !== undefined
     const hide = (name: string) => this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
-    const canWrite = has('edit') && has('write')
+    const [canRead, canWrite] = [has('read'), has('edit') && has('write')]
     const tools = enabledTools(settings)
     for (const tool of tools) if (CONTESTED.has(tool.name) && !this.#ctx.tools.get(tool.name)) this.#share(tool)
 
     for (const tool of tools.filter(({ name }) => has(name))) {
-      if (!REPLACEMENTS.has(tool.name) && !(tool.writes && !tool.onlyReads ? canWrite : has('read'))) {
+      if (!REPLACEMENTS.has(tool.name) && !(tool.writes && !tool.onlyReads ? canWrite : canRead)) {
         hide(tool.name)
         continue
       }

@@ -3,8 +3,8 @@ import type { Document } from '../text/document.ts'
 import { sizeOf, type LineRange } from '../text/mapping.ts'
 import { clip, count } from '../text/words.ts'
 
-const COMMENT_START = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\.\.\.|…)/
-const STANDS_FOR_CODE = /\b(?:rest|remainder|remaining|existing|unchanged|omitted|as before|as above|same as|previous)\b|(?:\.\.\.|…)\W*$/i
+const COMMENT_START = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\.\.\.|\u2026)/
+const STANDS_FOR_CODE = /\b(?:rest|remainder|remaining|existing|unchanged|omitted|as before|as above|same as|previous)\b|(?:\.\.\.|\u2026)\W*$/i
 const FEWEST_ELIDED_LINES = 5
 
 /** `range` is what `lines` replaced in `document`, and `placed` where they stand in `revised`. */

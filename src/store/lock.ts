@@ -2,6 +2,7 @@ import { mkdirSync, truncateSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { LineworkError } from '../errors.ts'
+import { now } from '../pace.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
 const LONGEST_WAIT_MS = 60_000
@@ -39,7 +40,7 @@ export class Lock {
   }
 
   async #acquire(signal: AbortSignal | undefined): Promise<Connection> {
-    const deadline = performance.now() + LONGEST_WAIT_MS
+    const deadline = now() + LONGEST_WAIT_MS
     do {
       signal?.throwIfAborted()
       if (!this.#connection?.isCurrent()) {
@@ -58,7 +59,7 @@ export class Lock {
       }
       // Polling keeps the event loop free, where SQLite's own wait would block it.
       await setTimeout(1 + Math.random() * 4)
-    } while (performance.now() < deadline)
+    } while (now() < deadline)
     throw new LineworkError('BUSY', `Another Linework process has held ${this.#path} for a minute. Let it finish, or stop it, and try again.`)
   }
 

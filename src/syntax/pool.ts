@@ -73,11 +73,11 @@ function take(): ChildProcess {
 function start(): ChildProcess {
   // The host's NODE_OPTIONS and flags, such as a debugger's port, are not meant for this process.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')))
-  const child = fork(packageFile({ built: 'dist/syntax-engine.js', source: 'src/syntax/engine/main.ts' }), {
+  const child = fork(packageFile({ built: 'dist/syntax-engine.cjs', source: 'src/syntax/engine/main.ts' }), {
     // On Windows, a process keeps its working folder from being deleted.
     cwd: dirname(process.execPath),
     env,
-    execArgv: ['--expose-gc'],
+    execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })

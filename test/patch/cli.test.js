@@ -15,7 +15,7 @@ const UNDO_FILE = '.dsh-patch-undo.json'
 
 function dshPatch(folder, words, input, env) {
   const preload = env ? ['--import', new URL('interrupt.js', import.meta.url).href] : []
-  return spawnSync(process.execPath, [...preload, join(LINEWORK, '../dsh-patch.js'), ...words], { cwd: folder.root, input, env: environmentFor(folder, env), encoding: 'utf8' })
+  return spawnSync(process.execPath, [...preload, join(LINEWORK, '../dsh-patch.cjs'), ...words], { cwd: folder.root, input, env: environmentFor(folder, env), encoding: 'utf8' })
 }
 
 test('apply, undo and the exit codes', async () => {

@@ -5,8 +5,8 @@ import { seeded, seeds } from '../support/random.js'
 import { scratch } from '../support/scratch.js'
 import { extremeInputs } from './extreme-inputs.js'
 
-let now = 0
-performance.now = () => (now += 30)
+let seconds = 0
+process.uptime = () => (seconds += 0.03)
 
 /** Makes the call, and cancels it at the `last` turn of the event loop. Returns its result, and the turns that it gave. */
 async function callFor(project, [tool, callArguments], last = Infinity) {

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 
-export const LINEWORK = join(import.meta.dirname, '..', '..', 'dist', 'linework.js')
+export const LINEWORK = join(import.meta.dirname, '..', '..', 'dist', 'linework.cjs')
 
 /** Loads a package of the test equipment. */
 export const equipment = createRequire(new URL('../../harness/package.json', import.meta.url))

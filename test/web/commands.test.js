@@ -128,7 +128,7 @@ test('`linework redo` brings back a turn by the number that /undo gives', async 
   const written = project.tree()
   const [, id] = /change #(\d+)/.exec((await command('/undo')).text)
   const env = { ...process.env, LINEWORK_HOME: join(home, 'plugins', 'dsh-linework') }
-  execFileSync(process.execPath, [join(import.meta.dirname, '..', '..', 'dist', 'linework.js'), 'redo', id], { cwd: project.root, env })
+  execFileSync(process.execPath, [join(import.meta.dirname, '..', '..', 'dist', 'linework.cjs'), 'redo', id], { cwd: project.root, env })
   assert.deepEqual(project.tree(), written)
   assert.match((await command('/undo')).text, /^Took back turn 1/)
 })
