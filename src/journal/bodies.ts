@@ -20,13 +20,16 @@ interface BodyRow {
   readonly depth: number
 }
 
+function findBody(store: Store, { digest }: Content): BodyRow | undefined {
+  return store.get<BodyRow>('SELECT id, family, depth FROM bodies WHERE digest = ?', digest)
+}
+
 /** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
 export function saveBody(store: Store, now: number, content: Content, source?: { content: Content; kept: readonly Run[] }): void {
-  const find = ({ digest }: Content) => store.get<BodyRow>('SELECT id, family, depth FROM bodies WHERE digest = ?', digest)
   const touch = (family: number, bytes: number) => store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
-  const known = find(content)
+  const known = findBody(store, content)
   if (known) return void touch(known.family, 0)
-  const candidate = source && find(source.content)
+  const candidate = source && findBody(store, source.content)
   const base = candidate && candidate.depth < DEEPEST_DELTA ? candidate : undefined
   const plain = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
   const isZstd = plain.length >= LEAST_COMPRESSED_BYTES
@@ -41,7 +44,7 @@ export function saveBody(store: Store, now: number, content: Content, source?: {
 
 /** Undefined once the body has expired, and if it does not come back exactly. `relative` is a version of the file in hand, and only saves work. */
 export function loadBody(store: Store, digest: string, relative?: Content): Content | undefined {
-  if (relative?.digest === digest) return relative
+  if (relative?.digest === digest && findBody(store, relative)) return relative
   const chain = store.all<{ is_zstd: number; data: Uint8Array }>(
     `WITH RECURSIVE chain (id, base) AS (SELECT id, base FROM bodies WHERE digest = ? UNION SELECT bodies.id, bodies.base FROM bodies, chain WHERE bodies.id = chain.base)
      SELECT is_zstd, data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
