@@ -12,10 +12,10 @@ const markLine = (mark, value) => `// mark ${mark} = ${value};`
 export async function run([repository]) {
   const folder = corpusFolder(repository)
   const rows = await inHost(import.meta.url, { folder, names: [...Object.keys(CASES), FLOOR] }, { settings: { syntax_check: false } })
-  const checked = await inHost(import.meta.url, { folder, names: ['`read`, first time', '`edit` by anchor'] })
+  const checked = await inHost(import.meta.url, { folder, names: ['`edit` by anchor'] })
   const ratios = rows.slice(0, -1).flatMap(([, ...cells]) => cells.map(({ ours, builtIn }) => ours / builtIn))
   const cell = ({ ours, builtIn }) => `${(ours / builtIn).toFixed(2)} (${ours.toFixed(1)} / ${builtIn.toFixed(1)})`
-  printTable('Ratio (Linework / built-in), journal on', ['lines', ...SIZES.map(String)], [...rows, ['`edit` by anchor, syntax check on', ...checked[1].slice(1)]].map(([name, ...cells]) => [name, ...cells.map(cell)]))
+  printTable('Ratio (Linework / built-in), journal on', ['lines', ...SIZES.map(String)], [...rows, ['`edit` by anchor, syntax check on', ...checked[0].slice(1)]].map(([name, ...cells]) => [name, ...cells.map(cell)]))
   console.log(`\nWithout the last two rows: geometric mean ${geometricMean(ratios).toFixed(2)}, worst ${Math.max(...ratios).toFixed(2)}.`)
 }
 
@@ -101,6 +101,7 @@ export async function measure({ ours, builtIn }, { folder, workspace, names }) {
   const source = sourceLines(folder, SIZES.at(-1))
   for (const size of SIZES) {
     const [ourSubject, theirSubject] = [ours, builtIn].map((call) => new Subject(call, workspace, source, size))
+    for (const subject of [ourSubject, theirSubject]) await (subject.create(), subject.read())
     for (const [index, [theirWay, ourWay = theirWay]] of names.map((name) => CASES[name] ?? [literalEdit, bareEdit]).entries()) {
       const rounds = size === SIZES.at(-1) ? { rounds: theirWay === twentyCalls ? 3 : 7, warmUps: 1 } : { rounds: size > 2000 ? 11 : 41, warmUps: 5 }
       rows[index].push(await sideBySide({ ours: () => ourWay(ourSubject), builtIn: () => theirWay(theirSubject) }, rounds))

@@ -3,8 +3,11 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { extname, join, relative } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { findInFiles } from '@ast-grep/napi'
 import { astGrepCommand } from '../../harness/driver/ast-grep.js'
 import { temporaryFolder } from '../../harness/driver/home.js'
+import { collect } from '../../src/syntax/engine/memory.ts'
 import { languageOf } from '../../src/syntax/languages.ts'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { corpusFolder, sourceFiles } from '../corpus.js'
@@ -42,6 +45,15 @@ function madeTree() {
   return root
 }
 
+/** The floor where every file has to be parsed: one call of the library, which only counts. Its trees are freed on the clock, as ours are. */
+async function bareSearch(root, pattern) {
+  let delivered = 0
+  const expected = await findInFiles('typescript', { paths: [root], matcher: { rule: { pattern } } }, () => delivered++)
+  const isDelivered = () => delivered === expected
+  while (!isDelivered()) await setImmediate()
+  for (let round = 0; round < 2; round++) await setImmediate(collect())
+}
+
 async function timeSearches(root, patterns) {
   const workspace = await open(root)
   const search = (pattern) => succeed(workspace.session('bench'), 'ast_grep', { pattern, language: 'typescript' })
@@ -50,14 +62,14 @@ async function timeSearches(root, patterns) {
     let found
     const times = await sideBySide(
       // The command's output is thrown away, so that no reader slows it.
-      { ours: () => async () => (found = await search(pattern)), command: () => () => astGrepCommand(root, [`--pattern=${pattern}`, '--lang=typescript'], 'ignore') },
+      { ours: () => async () => (found = await search(pattern)), command: () => () => astGrepCommand(root, [`--pattern=${pattern}`, '--lang=typescript'], { output: 'ignore' }), bare: () => () => bareSearch(root, pattern) },
       { rounds: 3, warmUps: pattern === patterns[0] ? 1 : 0 },
     )
-    rows.push([`\`${pattern}\``, `${found.value.total}`, times.ours, times.command, times.ours / times.command])
+    rows.push([`\`${pattern}\``, `${found.value.total}`, times.ours, times.command, times.bare, times.ours / times.command, times.ours / times.bare])
   }
   await workspace.close()
   const fileCount = readdirSync(root, { recursive: true }).filter((name) => languageOf(name) === 'typescript').length
-  printTable(`ast_grep over ${fileCount} TypeScript files`, ['pattern', 'matches', 'Linework', 'ast-grep command', 'ratio'], rows)
+  printTable(`ast_grep over ${fileCount} TypeScript files`, ['pattern', 'matches', 'Linework', 'ast-grep command', 'bare `@ast-grep/napi`', 'to the command', 'to the bare library'], rows)
 }
 
 /** A backtick in the changed line has the whole file parsed, not just the declarations around it. */

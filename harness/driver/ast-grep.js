@@ -5,9 +5,9 @@ import { createRequire } from 'node:module'
 const { resolveBinaryPath } = createRequire(import.meta.url)('@ast-grep/cli/postinstall.js')
 
 /** Runs `ast-grep run` in `folder`, and returns what it prints. Its status is 1 when nothing matches. */
-export function astGrepCommand(folder, words, output = 'pipe') {
+export function astGrepCommand(folder, words, { path = '.', output = 'pipe' } = {}) {
   try {
-    return execFileSync(resolveBinaryPath(), ['run', ...words, '.'], { cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 30, stdio: ['ignore', output, 'pipe'] })
+    return execFileSync(resolveBinaryPath(), ['run', ...words, path], { cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 30, stdio: ['ignore', output, 'pipe'] })
   } catch (error) {
     if (error.status !== 1) throw error
     return error.stdout

@@ -5,7 +5,7 @@ const CHARACTERS_BETWEEN_COLLECTIONS = 1_000_000
 const MOST_RESIDENT_BYTES = 512 * 1024 * 1024
 
 let parsedCharacters = 0
-let collect: (() => void) | undefined
+let collector: (() => void) | undefined
 
 export function countParsed(characters: number): void {
   parsedCharacters += characters
@@ -15,14 +15,16 @@ export function countParsed(characters: number): void {
 export function releaseTrees(): void {
   if (parsedCharacters < CHARACTERS_BETWEEN_COLLECTIONS) return
   parsedCharacters = 0
-  collect ??= exposeCollector()
   collect()
 }
 
-/** As a flag on the command line, this would void Node's cache of its own compiled code, and double the start-up time. */
-function exposeCollector(): () => void {
-  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc')
-  return process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void
+export function collect(): void {
+  if (!collector) {
+    // On the command line, this flag would void Node's cache of its own compiled code, and double the start-up time.
+    process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc')
+    collector = process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void
+  }
+  collector()
 }
 
 export function isBloated(): boolean {
