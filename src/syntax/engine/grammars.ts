@@ -15,6 +15,7 @@ const SIGILS: Partial<Record<Language, string>> = { python: 'µ', go: 'µ', rust
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' }
 
 let loaded: typeof AstGrep | undefined
+let spare: { readonly language: Language; readonly text: string; readonly root: Node } | undefined
 let registered: ReadonlySet<Language> | undefined
 
 export function sigilOf(language: Language): string {
@@ -39,9 +40,15 @@ export function astGrep(language: Language): typeof AstGrep {
   return loaded
 }
 
-export function parse(language: Language, text: string): Node {
-  countParsed(text.length)
-  return astGrep(language).parse(grammarOf(language), text).root()
+/** With `isWantedAgain`, the tree is kept for the next call, which may be another job's. */
+export function parse(language: Language, text: string, isWantedAgain = false): Node {
+  let root = spare?.language === language && spare.text === text ? spare.root : undefined
+  if (!root) {
+    countParsed(text.length)
+    root = astGrep(language).parse(grammarOf(language), text).root()
+  }
+  spare = isWantedAgain ? { language, text, root } : undefined
+  return root
 }
 
 export function probeGrammars(): { language: Language; problem?: string }[] {

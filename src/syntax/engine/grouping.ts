@@ -107,7 +107,8 @@ class Tree {
   constructor(language: Language, text: string) {
     this.#language = language
     this.#text = text
-    this.#root = branchOf(parse(language, text))
+    // The syntax check comes next.
+    this.#root = branchOf(parse(language, text, true))
   }
 
   tears({ start, end, opening }: Piece): boolean {
