@@ -5,7 +5,7 @@ import { promisify } from 'node:util'
 import { LineworkError } from '../errors.ts'
 import { Lock } from './lock.ts'
 import { FORMAT_VERSION, SCHEMA } from './schema.ts'
-import { connect, isDamage, type Connection } from './sqlite.ts'
+import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
 /** The SQLite store of one repository. It opens on first use, and is only touched inside `exclusive`. */
 export class Store {
@@ -32,6 +32,7 @@ export class Store {
       try {
         return await attempt()
       } catch (error) {
+        if (isBusy(error)) throw new LineworkError('BUSY', `Another program has locked ${this.#path}. Close it there, and try again.`, { cause: error })
         if (!isDamage(error)) throw error
         notify(`Linework's store was damaged and is now kept as ${this.#setAside()}. Earlier anchors and undo history are gone; read files again.`)
         return attempt()
@@ -118,11 +119,12 @@ export class Store {
     this.#disconnect()
     this.#connection = connect(this.#path)
     try {
-      // Other processes take SQLite's own locks only while they close.
+      // Another Linework process takes SQLite's own locks only as the last to close the store. So only opening it is worth a wait, which blocks.
       this.exec('PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608')
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
       if (version === 0) this.#create()
+      this.exec('PRAGMA busy_timeout = 100')
       this.#hasOpened = true
     } catch (error) {
       this.#disconnect()

@@ -48,6 +48,27 @@ for (const operation of ['writeFileSync', 'fchmodSync', 'renameSync']) {
   })
 }
 
+for (const fails of [false, true]) {
+  test(`no file changes until the journal is synced${fails ? ', and none if that fails' : ''}`, async (context) => {
+    const project = await scratch(context, FILES)
+    const texts = () => Object.keys(FILES).map(project.text)
+    let whenSynced
+    const { fdatasync } = fs
+    const slow = context.mock.method(fs, 'fdatasync', (descriptor, done) =>
+      setTimeout(() => {
+        whenSynced = texts()
+        if (fails) done(Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'fdatasync' }))
+        else fdatasync(descriptor, done)
+      }, 50),
+    )
+    syncBuiltinESMExports()
+    context.after(() => (slow.mock.restore(), syncBuiltinESMExports()))
+    await (fails ? project.refused('IO_ERROR', 'edit', EDIT_ALL) : project.ok('edit', EDIT_ALL))
+    assert.deepEqual(whenSynced, Object.values(FILES))
+    assert.equal(slow.mock.callCount(), 1)
+  })
+}
+
 test('a failed create removes the folders that it made', async (context) => {
   const project = await scratch(context)
   intercept(context, 'renameSync', 1, diskFull)

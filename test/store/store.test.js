@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
@@ -87,6 +87,54 @@ test('with a state folder that cannot be made, nothing is written', async (conte
   writeFileSync(project.stateDir, '')
   await project.refused('IO_ERROR', 'edit', { file_path: 'a', after: '$', text: 'x' })
 })
+
+test('a store that another program has locked refuses calls by name, and serves them again once it is free', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  const [anchor] = await project.anchors('a')
+  const database = new DatabaseSync(databaseOf(project))
+  database.exec('BEGIN IMMEDIATE')
+  assert.match((await project.refused('BUSY', 'edit', { file_path: 'a', delete: anchor })).text, /Another program has locked .*store\.db/)
+  database.close()
+  await project.edit('a', { delete: anchor })
+})
+
+test('a call that waits for another process can be cancelled, and gives up after a minute', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  const [anchor] = await project.anchors('a')
+  const holder = new DatabaseSync(join(storesOf(project)[0], 'lock'))
+  holder.exec('BEGIN IMMEDIATE')
+  const waiting = project.workspace().session('agent').call('edit', { file_path: 'a', delete: anchor }, { signal: AbortSignal.timeout(20) })
+  assert.equal((await waiting).code, 'CANCELLED')
+  let seconds = process.uptime()
+  context.mock.method(process, 'uptime', () => (seconds += 20))
+  await project.refused('BUSY', 'edit', { file_path: 'a', delete: anchor })
+  holder.close()
+  await project.edit('a', { delete: anchor })
+})
+
+for (const isOpen of [false, true]) {
+  test(`with a store that ${isOpen ? 'cannot be synced' : 'is read-only'}, nothing is written, and its history holds once it is mended`, { skip: !process.seteuid }, async (context) => {
+    const project = await scratch(context, { a: 'one\ntwo\n' })
+    const [first, second] = await project.anchors('a')
+    await project.edit('a', { delete: first })
+    if (!isOpen) await project.restart()
+    const setModes = (folder, file) => {
+      for (const path of [project.base, project.root, project.path('a'), project.stateDir, join(project.stateDir, 'stores')]) chmodSync(path, 0o777)
+      chmodSync(storesOf(project)[0], folder)
+      for (const name of readdirSync(storesOf(project)[0])) chmodSync(join(storesOf(project)[0], name), file)
+    }
+    setModes(0o555, 0o444)
+    // No mode stops root.
+    const user = process.geteuid()
+    process.seteuid(user || 65_534)
+    const result = await project.call('edit', { file_path: 'a', delete: second }).finally(() => process.seteuid(user))
+    assert.match(result.text, /^Nothing was written.*permissions/)
+    assert.deepEqual(Object.keys(project.tree()).map(project.text), ['two\n'])
+    setModes(0o700, 0o600)
+    await project.ok('undo_last_edit')
+    assert.equal(project.text('a'), 'one\ntwo\n')
+  })
+}
 
 test('a series of edits stores the file once', async (context) => {
   const project = await scratch(context, { a: numberedLines(100_000) })
