@@ -12,7 +12,7 @@ export interface ClientContext {
 
 export type Section = Readonly<Record<string, unknown>>
 
-export interface SettingsSnapshot {
+interface SettingsSnapshot {
   /** The settings in effect: `user` over `base` over the defaults. */
   readonly value: Section | undefined
   readonly base: Section | undefined
@@ -29,7 +29,7 @@ export interface SettingsScope {
 }
 
 /** A call that is still running has only `argsRaw`. */
-export interface ToolBlock {
+interface ToolBlock {
   readonly kind?: string
   readonly argsRaw?: string
   readonly call?: { readonly argsRaw: string } | null

@@ -1,9 +1,10 @@
 /** Runs `git blame` on a commit, and reads its incremental format. */
+import { unquoteName } from '../text/git-quoting.ts'
 import type { LineRange } from '../text/mapping.ts'
 import { git, type GitPlace } from './git.ts'
 
 /** Where a line of the blamed commit was last changed. */
-export interface BlamedLine {
+interface BlamedLine {
   readonly sha: string
   /** Its path and its zero-based line in that commit. */
   readonly path: string
@@ -47,21 +48,13 @@ export async function blame(place: GitPlace, { head, path, ranges }: BlameTarget
     }
     const commit = commits.get(entry.sha)!
     if (key === 'author' || key === 'summary') commit[key] = value
-    else if (key === 'previous') commit.previous = { head: value.slice(0, value.indexOf(' ')), path: unquote(value.slice(value.indexOf(' ') + 1)) }
+    else if (key === 'previous') commit.previous = { head: value.slice(0, value.indexOf(' ')), path: unquoteName(value.slice(value.indexOf(' ') + 1)) }
     else if (key === 'filename') {
-      // This row ends every entry.
-      commit.path = unquote(value)
+      // This row ends every entry. With `core.quotePath` off, only ASCII is escaped in it.
+      commit.path = unquoteName(value)
       for (let offset = 0; offset < entry.count; offset++) lines.set(entry.result - 1 + offset, { sha: entry.sha, path: commit.path, line: entry.source - 1 + offset })
       entry = undefined
     }
   }
   return { lines, commits }
-}
-
-const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' }
-
-/** With `core.quotePath` off, only ASCII is ever escaped. */
-function unquote(name: string): string {
-  if (!name.startsWith('"')) return name
-  return name.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code: string) => (code.length === 3 ? String.fromCharCode(parseInt(code, 8)) : (ESCAPES[code] ?? code)))
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { displayPath } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
+import { versionAt } from '../files/version.ts'
 import { align } from '../text/align.ts'
 import { Content } from '../text/content.ts'
 import { carry, rangesOfLines, type LineRange, type Run } from '../text/mapping.ts'
@@ -11,7 +12,7 @@ import { blame, type Blame, type BlameTarget } from './blame.ts'
 import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
 import { listChanges } from './git-history.ts'
 import { git, GitError, ObjectReader, type GitObject, type GitPlace } from './git.ts'
-import { headStamp, stampOf } from './head.ts'
+import { headStamp } from './head.ts'
 import { pairedOldLines, pairLines } from './pairing.ts'
 import { printsOf } from './prints.ts'
 import { blameThroughLayout, IGNORE_FILE } from './see-through.ts'
@@ -50,9 +51,9 @@ export async function askGit(owner: object, question: GitQuestion, signal: Abort
   const { repository, path, content, range, history } = question
   const known = answers.get(owner) ?? new Map<string, GitStory>()
   answers.set(owner, known)
-  const keyNow = () => [headStamp(repository), stampOf(join(repository.top, IGNORE_FILE)), path, content.digest, range.from, range.to, history, ''].join('\0')
+  const keyNow = () => [headStamp(repository), versionAt(join(repository.top, IGNORE_FILE)), path, content.digest, range.from, range.to, history, ''].join('\0')
   const key = keyNow()
-  const keyWithIndex = `${key}index ${stampOf(join(repository.gitDirectory, 'index'))}`
+  const keyWithIndex = `${key}index ${versionAt(join(repository.gitDirectory, 'index'))}`
   const answer = known.get(key) ?? known.get(keyWithIndex)
   if (answer) return answer
 

@@ -3,12 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { statIfPresent } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
-
-/** Changes whenever the file does. */
-export function stampOf(path: string): string {
-  const status = statIfPresent(path)
-  return status ? `${status.ino}:${status.size}:${status.mtimeNs}:${status.ctimeNs}` : ''
-}
+import { versionAt } from '../files/version.ts'
 
 /** Equal stamps mean the same commit with the same history. */
 export function headStamp({ gitDirectory, commonDirectory }: Repository): string {
@@ -20,5 +15,5 @@ export function headStamp({ gitDirectory, commonDirectory }: Repository): string
     path = join(commonDirectory, text.slice('ref: '.length))
   }
   const shared = ['packed-refs', 'shallow', 'reftable/tables.list', 'refs/replace'].map((name) => join(commonDirectory, name))
-  return [...parts, ...[...shared, join(gitDirectory, 'reftable/tables.list')].map(stampOf)].join('\n')
+  return [...parts, ...[...shared, join(gitDirectory, 'reftable/tables.list')].map(versionAt)].join('\n')
 }

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { statIfPresent } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
-import { headStamp, stampOf } from './head.ts'
+import { versionAt } from '../files/version.ts'
+import { headStamp } from './head.ts'
 
 /** A reflog row of a plain commit: the old id, the new one, who and when, and what. */
 const COMMIT_ROW = /^(\w+) (\w+) [^\t]*\tcommit(?: \((?:amend|initial)\))?: /
@@ -19,7 +20,7 @@ const reflogOf = ({ gitDirectory }: Repository) => join(gitDirectory, 'logs', 'H
 
 export function gitMarksOf(repository: Repository): GitMarks {
   const own = ['ORIG_HEAD', 'MERGE_HEAD', 'MERGE_MSG', 'SQUASH_MSG'].map((name) => join(repository.gitDirectory, name))
-  const operations = [...own, join(repository.commonDirectory, 'logs/refs/stash')].map(stampOf).join('\n')
+  const operations = [...own, join(repository.commonDirectory, 'logs/refs/stash')].map(versionAt).join('\n')
   return { head: headStamp(repository), reflogSize: Number(statIfPresent(reflogOf(repository))?.size ?? 0), operations }
 }
 

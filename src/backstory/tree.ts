@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { statIfPresent } from '../files/paths.ts'
 import type { Repository } from '../files/repository.ts'
+import { isRecent, TIMESTAMP_STEP_MS, versionAt, versionOf } from '../files/version.ts'
 import { Content } from '../text/content.ts'
 import { git, ObjectReader, type GitPlace } from './git.ts'
-import { stampOf } from './head.ts'
 import { gitMarksOf, movesSince, type GitMarks } from './tree-moves.ts'
 
 /** Past these bounds, a file's changes are not inferred. */
@@ -13,8 +13,6 @@ const MOST_WATCHED_FILES = 2000
 const MOST_WATCHED_BYTES = 32 * 1024 * 1024
 const LARGEST_WATCHED_FILE = 2 * 1024 * 1024
 const MOST_CHANGED_FILES = 500
-/** The coarsest timestamp in use: a file read sooner than this after a change may change again and keep its stamp. */
-const TIMESTAMP_STEP_MS = 2000
 /** File times come from a clock that lags by up to a tick. */
 const CLOCK_TICK_MS = 20
 const NO_OBJECT = /^0+$/
@@ -28,7 +26,7 @@ interface Listed {
 }
 
 interface Copy {
-  readonly stamp: string
+  readonly version: string
   readonly bytes: Buffer
   readonly isSettled: boolean
 }
@@ -62,7 +60,7 @@ export async function lookAtTree(tree: Tree, previous: TreeState | undefined): P
   let room = MOST_WATCHED_BYTES
   for (const path of [...listed.keys()].slice(0, MOST_WATCHED_FILES)) {
     const known = previous?.copies.get(path)
-    const copy = known?.isSettled && known.stamp === stampOf(path) ? known : copyOf(path, room)
+    const copy = known?.isSettled && known.version === versionAt(path) ? known : copyOf(path, room)
     if (copy) room -= copies.set(path, copy).get(path)!.bytes.length
   }
   return { time: Date.now(), marks, listed, copies }
@@ -109,11 +107,10 @@ function isFiltered(blob: Buffer, file: Buffer): boolean {
 }
 
 function copyOf(path: string, room: number): Copy | undefined {
-  const stamp = stampOf(path)
   const status = statIfPresent(path)
   if (!status?.isFile() || status.size > Math.min(room, LARGEST_WATCHED_FILE)) return undefined
   try {
-    return { stamp, bytes: readFileSync(path), isSettled: Date.now() - Number(status.ctimeMs) > TIMESTAMP_STEP_MS }
+    return { version: versionOf(status), bytes: readFileSync(path), isSettled: !isRecent(status) }
   } catch {
     // It has just gone, or is not ours to read.
     return undefined

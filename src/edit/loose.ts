@@ -1,5 +1,6 @@
 /** Matches a quote that differs from the file only where the edit changes nothing: tabs for spaces, trailing blanks, look-alike marks. */
 import { commonHead, commonTail } from '../text/align.ts'
+import { LOOK_ALIKES } from '../text/look-alikes.ts'
 import { escapeRegExp } from '../text/words.ts'
 
 export interface TextMatch {
@@ -9,7 +10,6 @@ export interface TextMatch {
 }
 
 const LONGEST_QUOTE = 4000
-const LOOK_ALIKES = ["'‘’‚‛", '"“”„‟', '-‐‑‒–—―−', ' \u00a0\u2002\u2003\u2009\u202f\u3000']
 
 /** Replaces only the part in which `oldText` and `newText` differ. That part must match exactly, in exactly one place. */
 export function matchLoosely(haystack: string, oldText: string, newText: string): TextMatch | undefined {

@@ -7,12 +7,10 @@ import { MOST_FILE_BYTES, type FilePort, type Snapshot } from './port.ts'
 import { prepare } from './prepare.ts'
 import { publish } from './publish.ts'
 import { discard } from './staging.ts'
-import { versionOf } from './swap.ts'
+import { isRecent, versionOf } from './version.ts'
 
 const MOST_CACHED_BYTES = 64 * 1024 * 1024
 const MOST_CACHED_FILES = 512
-/** The coarsest timestamp in use, FAT's. */
-const TIMESTAMP_STEP_MS = 2000
 
 export class LocalFiles implements FilePort {
   readonly isLocal = true
@@ -35,7 +33,7 @@ export class LocalFiles implements FilePort {
     const content = isFile ? this.#readContent(path, status, cached) : new Content(readlinkSync(path, 'buffer'))
     return {
       kind: isFile ? 'file' : 'symlink',
-      recent: Date.now() - Number(status.ctimeMs) < TIMESTAMP_STEP_MS,
+      recent: isRecent(status),
       content,
       earlier: cached === content ? undefined : cached,
       mode: isFile ? Number(status.mode) & 0o7777 : 0,

@@ -13,7 +13,7 @@ export interface FileState {
 }
 
 export interface FileSnapshot extends FileState {
-  /** Changes whenever the file does. Locally `dev:ino:size:mtimeNs:ctimeNs`, as in dsh. */
+  /** Changes whenever the file does. For a local one, see version.ts. */
   readonly version: string
   readonly modifiedMs: number
   readonly hardLinked: boolean

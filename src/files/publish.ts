@@ -4,10 +4,11 @@ import { dirname, join } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { pace } from '../pace.ts'
 import { Content } from '../text/content.ts'
-import { realPath, statIfPresent } from './paths.ts'
+import { realPath } from './paths.ts'
 import { stateOf, type FilePort, type Step } from './port.ts'
 import { stage, stagingName, tolerate } from './staging.ts'
-import { changed, recheckVersion, swap, versionOf } from './swap.ts'
+import { changed, recheckVersion, swap } from './swap.ts'
+import { versionAt } from './version.ts'
 
 /** Bounds the descriptors that are open at once. */
 const MOST_CLOSING = 32
@@ -55,8 +56,7 @@ function publishStep(tag: string, step: Step, stagingPath: string | undefined, o
   let version: string | undefined
   try {
     const late = swap(step, stagingPath, () => (stands = true), close)
-    const status = statIfPresent(step.path)
-    version = status && versionOf(status)
+    version = versionAt(step.path)
     if (!late) return
     // Someone's write landed in the file that we had just checked. Theirs goes back, and the call is planned again.
     const theirs = { ...stateOf(step.before)!, content: new Content(late) }

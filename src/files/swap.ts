@@ -1,12 +1,9 @@
 /** The moment at which one file gives way, and what others may write to it around that moment. */
-import fs, { type BigIntStats } from 'node:fs'
+import fs from 'node:fs'
 import { LineworkError } from '../errors.ts'
 import { statIfPresent } from './paths.ts'
 import { stateOf, type Step } from './port.ts'
-
-export function versionOf(status: BigIntStats): string {
-  return `${status.dev}:${status.ino}:${status.size}:${status.mtimeNs}:${status.ctimeNs}`
-}
+import { versionAt, versionOf, withoutChangeTime } from './version.ts'
 
 /**
  * Rechecks the step's file, then renames `stagingPath` over it or, without one, deletes it. A rename can take milliseconds,
@@ -39,16 +36,11 @@ function recheck(step: Step): void {
 
 export function recheckVersion({ path, before }: Step): void {
   const expected = stateOf(before)
-  const status = statIfPresent(path)
   // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
   const comparable = (version: string | undefined) => (expected?.hardLinked ? withoutChangeTime(version) : version)
-  if (comparable(status && versionOf(status)) !== comparable(expected?.version)) throw changed(path)
+  if (comparable(versionAt(path)) !== comparable(expected?.version)) throw changed(path)
 }
 
 export function changed(path: string): LineworkError {
   return new LineworkError('FILE_CHANGED', `${path} changed while it was being written. Try again once the other writer is done.`)
-}
-
-function withoutChangeTime(version: string | undefined): string | undefined {
-  return version?.replace(/:\d+$/, '')
 }

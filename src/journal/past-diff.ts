@@ -2,8 +2,9 @@
 import { LineworkError } from '../errors.ts'
 import type { Store } from '../store/store.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
+import { verbatimRuns } from '../text/delta.ts'
 import { Document, isBinary } from '../text/document.ts'
-import { addRun, hunksOf, sizeOf, type Hunk, type Run } from '../text/mapping.ts'
+import { groupHunks, hunksOf, sizeOf, type Hunk, type Run } from '../text/mapping.ts'
 import { loadBody } from './bodies.ts'
 import type { PastFile } from './history.ts'
 
@@ -45,10 +46,11 @@ export async function pastDiff(store: Store, { source, after, kept }: PastFile, 
 export async function diffOf(old: Content, fresh: Content, kept: readonly Run[], { context = 3, encoding, mostLines = Infinity }: DiffOptions = {}): Promise<PastDiff> {
   const [before, now] = [await readable(old, encoding), await readable(fresh, encoding)]
   if (!before || !now) return { added: 0, removed: 0, hunks: [], problem: 'binary' }
-  const changes = hunksOf(withSameEndings(kept, old, fresh), old.lineCount, fresh.lineCount)
+  // A line lives on when only its ending changes, but a diff must show that.
+  const changes = hunksOf(verbatimRuns(old, fresh, kept), old.lineCount, fresh.lineCount)
   const hunks: DiffHunk[] = []
   let room = mostLines
-  for (const group of groupsOf(changes, context)) {
+  for (const group of groupHunks(changes, context)) {
     if (room <= 0) break
     hunks.push(toHunk(group, before, now, context, room))
     room -= hunks.at(-1)!.lines.length
@@ -70,32 +72,6 @@ async function readable(content: Content, encoding: string | undefined): Promise
     }
   }
   return undefined
-}
-
-/** A line lives on when only its ending changes, but a diff must show that. */
-function withSameEndings(kept: readonly Run[], before: Content, after: Content): Run[] {
-  const runs: Run[] = []
-  for (const run of kept) {
-    if (run.moved) continue
-    if (before.slice(run.before, run.before + run.count).equals(after.slice(run.after, run.after + run.count))) runs.push(run)
-    else {
-      for (let index = 0; index < run.count; index++) {
-        if (before.ending(run.before + index) === after.ending(run.after + index)) addRun(runs, { before: run.before + index, after: run.after + index, count: 1 })
-      }
-    }
-  }
-  return runs
-}
-
-/** Changes whose context would touch share a hunk. */
-function groupsOf(changes: readonly Hunk[], context: number): Hunk[][] {
-  const groups: Hunk[][] = []
-  for (const change of changes) {
-    const group = groups.at(-1)
-    if (group && change.before.from - group.at(-1)!.before.to <= 2 * context) group.push(change)
-    else groups.push([change])
-  }
-  return groups
 }
 
 function toHunk(group: readonly Hunk[], before: Document, after: Document, context: number, room: number): DiffHunk {

@@ -1,5 +1,5 @@
 /** The one value that every change becomes. Making a plan writes nothing; a dry run is a plan that is not committed. */
-import { stateOf, type FileSnapshot, type Folder, type Step } from '../files/port.ts'
+import { sameState, stateOf, type FileSnapshot, type Folder, type Step } from '../files/port.ts'
 import type { Run } from '../text/mapping.ts'
 
 /**
@@ -31,4 +31,10 @@ export interface Plan {
 export function sourcesOf(plan: Plan): (change: FileChange) => FileSnapshot | undefined {
   const before = new Map(plan.changes.map((change) => [change.path, stateOf(change.before)]))
   return (change) => before.get(change.renamedFrom ?? change.path)
+}
+
+/** Leaves out the files that would stay as they are, and where they are. */
+export function withoutIdle(changes: readonly FileChange[]): FileChange[] {
+  const renameSources = new Set(changes.map((change) => change.renamedFrom))
+  return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
 }

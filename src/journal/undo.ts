@@ -1,12 +1,12 @@
 /** Plans the inverse of journal entries, carried over whatever has changed since. */
 import { combineErrors, LineworkError } from '../errors.ts'
-import { readUnlinked, sameState, stateOf, type FilePort, type FileState, type Snapshot } from '../files/port.ts'
+import { readUnlinked, stateOf, type FilePort, type FileState, type Snapshot } from '../files/port.ts'
 import { pace } from '../pace.ts'
 import type { Store } from '../store/store.ts'
 import type { Run } from '../text/mapping.ts'
 import { revert } from '../text/revert.ts'
 import { changesOf, findEntries, loadState, type Entry, type RecordedState } from './entries.ts'
-import type { FileChange, Plan } from './plan.ts'
+import { withoutIdle, type FileChange, type Plan } from './plan.ts'
 import { ChangeSeries } from './series.ts'
 
 /** A past change of one path, with its bytes. */
@@ -105,9 +105,4 @@ export async function invertChanges(past: readonly PastChange[], read: (path: st
   })
   if (problems.length > 0) throw combineErrors(problems)
   return withoutIdle(changes)
-}
-
-function withoutIdle(changes: readonly FileChange[]): FileChange[] {
-  const renameSources = new Set(changes.map((change) => change.renamedFrom))
-  return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
 }

@@ -1,5 +1,6 @@
 /** The errors and warnings that a change has caused, by asking a running server about the files before it and after it. */
 import type { Document } from '../text/document.ts'
+import { unmatched } from '../text/unmatched.ts'
 import type { Problem } from './diagnostics.ts'
 import type { OpenDocument, Reader } from './documents.ts'
 import type { Spot } from './queries.ts'
@@ -67,17 +68,9 @@ export async function renamedWords(files: readonly ChangedFile[], read: Reader):
 
 /** Each old finding cancels one new one: that on a line with the same text, else that on its line which differs only by a rename, else any with its message. */
 function subtract(findings: readonly Finding[], old: readonly Finding[], renamed: ReadonlySet<string>): readonly Finding[] {
-  const keys: ((finding: Finding) => string)[] = [
-    ({ label, lineText }) => `${label}\n${lineText}`,
-    ({ label, start }) => `${start.line}\n${renamed.size > 0 ? label.replace(WORDS, (word) => (renamed.has(word) ? '' : word)).slice(0, COMPARED_CHARACTERS) : label}`,
-    ({ label }) => label,
-  ]
-  let left = findings
-  let unmatched = old
-  for (const keyOf of keys) {
-    const byKey = Map.groupBy(unmatched, keyOf)
-    left = left.filter((finding) => !byKey.get(keyOf(finding))?.pop())
-    unmatched = [...byKey.values()].flat()
-  }
-  return left
+  return unmatched(old, findings, [
+    [({ label, lineText }) => `${label}\n${lineText}`],
+    [({ label, start }) => `${start.line}\n${renamed.size > 0 ? label.replace(WORDS, (word) => (renamed.has(word) ? '' : word)).slice(0, COMPARED_CHARACTERS) : label}`],
+    [({ label }) => label],
+  ])
 }

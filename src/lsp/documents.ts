@@ -1,6 +1,5 @@
 /** The files that a server has open. For these it works on our reading of the file, and not on its own. */
-import { statIfPresent } from '../files/paths.ts'
-import { versionOf } from '../files/swap.ts'
+import { versionAt } from '../files/version.ts'
 import type { Document } from '../text/document.ts'
 import { languageIdOf } from './catalog.ts'
 import { ServerText, uriOf } from './text.ts'
@@ -68,8 +67,7 @@ export class Documents {
   async refresh(read: Reader, held: ReadonlySet<string>): Promise<void> {
     for (const { path, settledVersion } of Array.from(this.#open.values())) {
       if (held.has(path)) continue
-      const status = settledVersion && statIfPresent(path)
-      if (this.#open.size <= MOST_OPEN && status && versionOf(status) === settledVersion) continue
+      if (this.#open.size <= MOST_OPEN && settledVersion && versionAt(path) === settledVersion) continue
       const reading = this.#open.size <= MOST_OPEN && (await read(path))
       if (reading) this.put(path, reading)
       else this.close(path)

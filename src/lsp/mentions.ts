@@ -1,5 +1,4 @@
-import { resolve } from 'node:path'
-import { runRipgrep } from '../search/ripgrep.ts'
+import { listFiles } from '../search/files.ts'
 
 export interface MentionQuery {
   readonly folder: string
@@ -11,11 +10,7 @@ export interface MentionQuery {
 }
 
 /** The files that hold the name, sorted. Ignore files are honoured. */
-export async function filesMentioning({ folder, name, extensions = [], loose }: MentionQuery, signal: AbortSignal | undefined): Promise<string[]> {
-  const types = extensions.length > 0 ? [...extensions.map((extension) => `--type-add=source:*.${extension}`), '--type=source'] : []
-  const flags = ['--files-with-matches', '--null', '--fixed-strings', loose ? '--ignore-case' : '--word-regexp', ...types, `--regexp=${name}`]
-  let output = ''
+export async function filesMentioning({ folder, name, extensions, loose }: MentionQuery, signal: AbortSignal | undefined): Promise<string[]> {
   // A file that ripgrep cannot read, the server cannot read either.
-  await runRipgrep({ cwd: folder, flags, paths: ['.'], signal }, (text) => (output += text))
-  return output.split('\0').filter(Boolean).map((path) => resolve(folder, path)).toSorted()
+  return (await listFiles({ root: folder, extensions, text: name, flags: [loose ? '--ignore-case' : '--word-regexp'], signal })).paths
 }

@@ -1,7 +1,7 @@
 /** Prints files in git's format. */
+import { quoteName } from '../text/git-quoting.ts'
 import { formatBinaryHunk } from './binary.ts'
 import { PLAIN_MODE, toBytes, type FilePatch, type PatchHunk } from './model.ts'
-import { encodeName } from './names.ts'
 
 /** Whether `formatPatch` can print the file without looking at the tree. */
 export function isPrintable({ action, hunks, binary, blind }: FilePatch): boolean {
@@ -14,12 +14,12 @@ export function formatPatch(files: readonly FilePatch[]): Buffer {
 
 function formatFile({ action, oldPath, newPath, oldMode, newMode, oldId, newId, hunks, binary }: FilePatch): string {
   const moves = action === 'rename' || action === 'copy'
-  const [oldName, newName] = [encodeName(`a/${moves ? oldPath : newPath}`), encodeName(`b/${newPath}`)]
+  const [oldName, newName] = [quoteName(`a/${moves ? oldPath : newPath}`), quoteName(`b/${newPath}`)]
   const lines = [`diff --git ${oldName} ${newName}`]
   if (action === 'create') lines.push(`new file mode ${newMode ?? PLAIN_MODE}`)
   else if (action === 'delete') lines.push(`deleted file mode ${oldMode ?? PLAIN_MODE}`)
   else if (oldMode && newMode && oldMode !== newMode) lines.push(`old mode ${oldMode}`, `new mode ${newMode}`)
-  if (moves) lines.push(`${action} from ${encodeName(oldPath)}`, `${action} to ${encodeName(newPath)}`)
+  if (moves) lines.push(`${action} from ${quoteName(oldPath)}`, `${action} to ${quoteName(newPath)}`)
   if (oldId && newId) lines.push(`index ${oldId}..${newId}${oldMode && oldMode === newMode ? ` ${oldMode}` : ''}`)
   if (binary) return `${lines.join('\n')}\nGIT binary patch\n${[binary.forward, binary.backward].map((hunk) => (hunk ? formatBinaryHunk(hunk) : '')).join('')}`
   // A tab marks the end of a name that holds a space.

@@ -1,35 +1,23 @@
 /** File names as diff programs write them: C-style quoting, and prefixes such as `a/` and `b/`. */
 import { isUtf8 } from 'node:buffer'
 import { commonTail } from '../text/align.ts'
+import { QUOTED_NAME, unquoteName } from '../text/git-quoting.ts'
 import { malformed, toBytes } from './model.ts'
 
 const LONGEST_NAME = 4096
-const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '"': '"', '\\': '\\' }
-const QUOTED = /^"((?:[^"\\]|\\.)*)"/s
 
 export function decodeName(byteString: string, patchLine: number): string {
   if (byteString.length > 4 * LONGEST_NAME) throw malformed(patchLine, `the file name is longer than ${LONGEST_NAME} bytes.`)
-  const unquoted = QUOTED.exec(byteString)?.[1]!.replace(/\\([0-3][0-7]{2}|.)/gs, (_, escape: string) =>
-    escape.length === 3 ? String.fromCharCode(Number.parseInt(escape, 8)) : (ESCAPES[escape] ?? escape),
-  )
-  const bytes = toBytes(unquoted ?? byteString)
+  const bytes = toBytes(unquoteName(byteString))
   if (!isUtf8(bytes)) throw malformed(patchLine, 'the file name is not UTF-8. Use git apply for this file.')
   if (bytes.length === 0 || bytes.includes(0)) throw malformed(patchLine, 'the file name is empty or holds a NUL. Name a file.')
   return bytes.toString()
 }
 
-/** The byte string that git would print for a name. */
-export function encodeName(name: string): string {
-  const plain = Buffer.from(name).toString('latin1')
-  const escaped =
-    plain.replace(/[^ -~]|["\\]/g, (byte) => `\\${Object.keys(ESCAPES).find((key) => ESCAPES[key] === byte) ?? byte.charCodeAt(0).toString(8).padStart(3, '0')}`)
-  return escaped === plain ? plain : `"${escaped}"`
-}
-
 /** Splits two names that may hold the `separator` themselves, at the place where they have the most in common. */
 export function splitNames(both: string, separator: string, patchLine: number): [string, string] | undefined {
   if (both.length > 8 * LONGEST_NAME) return undefined
-  const quotedLength = QUOTED.exec(both)?.[0].length ?? 0
+  const quotedLength = QUOTED_NAME.exec(both)?.[0].length ?? 0
   let best: { names: [string, string]; score: number } | undefined
   for (let at = both.indexOf(separator, quotedLength); at !== -1; at = both.indexOf(separator, at + 1)) {
     const names: [string, string] = [both.slice(0, at), both.slice(at + separator.length)]

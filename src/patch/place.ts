@@ -20,7 +20,7 @@ export interface PlaceOptions {
 }
 
 const contextAbove = (hunk: PatchHunk) => hunk.rows.findIndex((row) => row[0] !== ' ')
-export const fitOf = ({ verdict }: Pick<Placement, 'verdict'>): Fit | undefined => ('fit' in verdict ? verdict.fit : undefined)
+const fitOf = ({ verdict }: Pick<Placement, 'verdict'>): Fit | undefined => ('fit' in verdict ? verdict.fit : undefined)
 
 /** How far the end of a placed hunk lies from its line numbers. */
 export function shiftOf({ hunk, verdict }: Omit<Placement, 'number'>, end: 'from' | 'to' = 'from'): number | undefined {

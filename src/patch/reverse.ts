@@ -4,7 +4,7 @@ import { LineworkError } from '../errors.ts'
 import { stateOf, type FileState } from '../files/port.ts'
 import type { Plan } from '../journal/plan.ts'
 import { isBinary } from '../text/document.ts'
-import { hunksOf, invertRuns, type Hunk, type Run } from '../text/mapping.ts'
+import { groupHunks, hunksOf, invertRuns, type Run } from '../text/mapping.ts'
 import { blobId, literalHunk } from './binary.ts'
 import { EXECUTABLE_MODE, LINK_MODE, PLAIN_MODE, rowBytes, type FilePatch, type Patch, type PatchAction, type PatchHunk } from './model.ts'
 import { Sheet } from './sheet.ts'
@@ -99,13 +99,7 @@ function hunksBetween(old: Sheet, next: Sheet, kept: readonly Run[]): PatchHunk[
     const count = run.count - head - differs(run.count - 1)
     return count > 0 ? [{ before: run.before + head, after: run.after + head, count }] : []
   })
-  const groups: Hunk[][] = []
-  for (const hunk of hunksOf(verbatim, old.lineCount, next.lineCount)) {
-    const last = groups.at(-1)
-    if (last && hunk.before.from - last.at(-1)!.before.to <= 2 * CONTEXT_LINES) last.push(hunk)
-    else groups.push([hunk])
-  }
-  return groups.map((group) => {
+  return groupHunks(hunksOf(verbatim, old.lineCount, next.lineCount), CONTEXT_LINES).map((group) => {
     const rows: string[] = []
     const addRows = (sign: string, sheet: Sheet, from: number, to: number) => {
       for (let line = from; line < to; line++) rows.push(sign + sheet.slice(line))

@@ -1,21 +1,17 @@
 import { LineworkError } from '../errors.ts'
+import { LOOK_ALIKES } from '../text/look-alikes.ts'
 import { unpadded, withoutEnding } from './model.ts'
 
-/** Dashes, quotes and spaces that models retype in ASCII, as UTF-8 byte strings. */
-const LOOK_ALIKES: readonly (readonly [RegExp, string])[] = [
-  [/\xe2\x80[\x90-\x95]|\xe2\x88\x92/g, '-'],
-  [/\xe2\x80[\x98-\x9b]/g, "'"],
-  [/\xe2\x80[\x9c-\x9f]/g, '"'],
-  [/\xc2\xa0|\xe2\x80[\x82-\x8a\xaf]|\xe2\x81\x9f|\xe3\x80\x80/g, ' '],
-]
+/** By their UTF-8 byte strings. */
+const ASCII_FORMS = new Map(LOOK_ALIKES.flatMap(([ascii, ...others]) => others.map((other) => [Buffer.from(other).toString('latin1'), ascii!])))
+const LOOK_ALIKE = new RegExp([...ASCII_FORMS.keys()].join('|'), 'g')
 /** Line comparisons allowed for each line of the file, and for any file. Only a file of near-identical lines needs more. */
 const EFFORT_PER_LINE = 200
 const LEAST_EFFORT = 20_000_000
 
 /** The form in which context still matches: without its indentation, its trailing blanks and its typography. */
 export function loosen(text: string): string {
-  const plain = /[\xc2\xe2\xe3]/.test(text) ? LOOK_ALIKES.reduce((result, [pattern, ascii]) => result.replace(pattern, ascii), text) : text
-  return unpadded(plain)
+  return unpadded(text.replace(LOOK_ALIKE, (bytes) => ASCII_FORMS.get(bytes)!))
 }
 
 /** A file as git sees it: a byte string cut at each LF. It is searched only if a hunk is not where it says. */

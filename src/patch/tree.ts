@@ -1,6 +1,6 @@
 /** The files as a patch leaves them, held in memory over the files as they were read. */
-import { sameState, stateOf, type FileState, type Snapshot } from '../files/port.ts'
-import type { FileChange } from '../journal/plan.ts'
+import { stateOf, type FileState, type Snapshot } from '../files/port.ts'
+import { withoutIdle, type FileChange } from '../journal/plan.ts'
 import type { Run } from '../text/mapping.ts'
 import type { PatchPaths } from './paths.ts'
 
@@ -42,7 +42,6 @@ export class Tree {
       const kept = origin?.kept ?? (lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : [])
       return { path, before, after, kept, encoding, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
     })
-    const renameSources = new Set(changes.map((change) => change.renamedFrom))
-    return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
+    return withoutIdle(changes)
   }
 }

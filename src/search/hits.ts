@@ -46,7 +46,7 @@ export async function findHits(query: Query, signal: AbortSignal | undefined): P
   const dropNotices = (text: string) => text.replace(BINARY_NOTICE, () => (notes.add('A binary file matches too.'), ''))
   let pending = ''
   // A record is `path NUL number : text LF`. A path may hold an LF; the text, cut to one column, holds neither.
-  const complaint = await runRipgrep({ cwd: root, flags, paths: [`.${sep}${relative(root, scope)}`], signal }, (chunk) => {
+  const complaint = await runRipgrep({ root, scope, flags, signal }, (chunk) => {
     const text = pending + chunk
     let start = 0
     for (;;) {

@@ -1,4 +1,5 @@
 /** Runs ripgrep, with no shell and no user configuration. */
+import { relative, sep } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
 
@@ -6,20 +7,21 @@ const LONGEST_RUN_MS = 30_000
 const MOST_ERROR_CHARACTERS = 4000
 
 export interface RipgrepRun {
-  readonly cwd: string
+  readonly root: string
+  /** An absolute file or folder. Paths are printed from the root. */
+  readonly scope: string
   /** Flags, each as one `--name=value` word. */
   readonly flags: readonly string[]
-  readonly paths: readonly string[]
   readonly signal: AbortSignal | undefined
 }
 
 /** Feeds the output to `onOutput` as it comes. Returns ripgrep's complaint, if it had one: it goes on past a file that it cannot read. */
-export async function runRipgrep({ cwd, flags, paths, signal }: RipgrepRun, onOutput: (text: string) => void): Promise<string | undefined> {
+export async function runRipgrep({ root, scope, flags, signal }: RipgrepRun, onOutput: (text: string) => void): Promise<string | undefined> {
   const [{ spawn }, { rgPath }] = [await import('node:child_process'), await import('@vscode/ripgrep')]
   // A .gitignore is honoured outside a repository too.
-  const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', ...paths]
+  const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', `.${sep}${relative(root, scope)}`]
   if (argv.some((word) => word.includes('\0'))) throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
-  const child = spawn(rgPath, argv, { cwd, signal, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
+  const child = spawn(rgPath, argv, { cwd: root, signal, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
   const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS)
   let complaint = ''
   child.stdout.setEncoding('utf8').on('data', onOutput)

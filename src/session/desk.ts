@@ -6,6 +6,7 @@ import { LineworkError } from '../errors.ts'
 import { requireReadable } from '../files/access.ts'
 import { displayPath } from '../files/paths.ts'
 import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
+import { inodeOf } from '../files/version.ts'
 import { pace } from '../pace.ts'
 import type { Settings } from '../settings.ts'
 import type { Content } from '../text/content.ts'
@@ -61,7 +62,7 @@ export class Desk {
     await this.pace()
     const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
     const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot))
-    view.inode = inodeOf(snapshot)
+    view.inode = inodeOf(snapshot.version)
     await this.pace()
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
     if (document.encoding === options.encoding) view.encoding = options.encoding
@@ -109,16 +110,12 @@ export class Desk {
     const { content } = snapshot
     for (const former of this.memory.pathsWith(content)) {
       const view = stateOf(await this.call.files.read(former)) ? undefined : this.memory.find(former, content)
-      if (!view || view.inode !== inodeOf(snapshot)) continue
+      if (!view || view.inode !== inodeOf(snapshot.version)) continue
       this.memory.place(former, undefined)
       return view
     }
     return new View(content)
   }
-}
-
-function inodeOf({ version }: FileSnapshot): string {
-  return version.split(':', 2).join(':')
 }
 
 /** For `catch`, where a file that cannot be shown is no reason to fail. */

@@ -1,6 +1,5 @@
 /** Lets ripgrep pick the files that a pattern can match in: parsing a file costs a hundred times as much as scanning it. */
-import { relative, resolve, sep } from 'node:path'
-import { runRipgrep } from '../search/ripgrep.ts'
+import { listFiles } from '../search/files.ts'
 import { extensionsOf, type Language } from './languages.ts'
 
 const COMMON_WORDS = /^(?:function|return|const|class|import|export|default|public|private|static|struct|string|await|async|throw|while|this|self)$/i
@@ -26,14 +25,7 @@ export interface Listing {
   readonly signal: AbortSignal | undefined
 }
 
-/** Absolute paths, sorted, without what ignore files exclude. `complaint` names what ripgrep could not read. */
-export async function listFiles({ root, scope, language, word, signal }: Listing): Promise<{ paths: string[]; complaint: string | undefined }> {
-  const flags = ['--null', ...(word ? ['--files-with-matches', '--binary', '--fixed-strings', `--regexp=${word}`] : ['--files'])]
-  if (language) {
-    const extensions = extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
-    flags.push(`--type-add=searched:*.{${extensions.join(',')}}`, '--type=searched')
-  }
-  let output = ''
-  const complaint = await runRipgrep({ cwd: root, flags, paths: [`.${sep}${relative(root, scope)}`], signal }, (text) => (output += text))
-  return { paths: output.split('\0').slice(0, -1).map((name) => resolve(root, name)).toSorted(), complaint }
+export function listCandidates({ root, scope, language, word, signal }: Listing): ReturnType<typeof listFiles> {
+  const extensions = language && extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
+  return listFiles({ root, scope, extensions, text: word, flags: ['--binary'], signal })
 }

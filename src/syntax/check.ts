@@ -2,6 +2,7 @@
 import type { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
 import { firstIndex, hunksOf, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from '../text/mapping.ts'
+import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { Flaw } from './engine/flaws.ts'
 import { findJsonFlaws } from './json.ts'
@@ -122,24 +123,17 @@ function bytesIn({ content }: Document, { from, to }: LineRange): number {
  * An old flaw accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
  * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
  */
-function newFlaws(old: readonly Flaw[], flaws: readonly Flaw[], hunks: readonly Hunk[]): Flaw[] {
+function newFlaws(old: readonly Flaw[], flaws: readonly Flaw[], hunks: readonly Hunk[]): readonly Flaw[] {
   const hunkAt = (side: 'before' | 'after', line: number) => {
     const hunk = hunks[firstIndex(hunks.length, (index) => hunks[index]![side].to > line)]
     return hunk && hunk[side].from <= line ? hunk : undefined
   }
-  const keys: [ofOld: (flaw: Flaw) => unknown, ofNew: (flaw: Flaw) => unknown][] = [
+  return unmatched(old, flaws, [
     [(flaw) => `${positionAfter(hunks, flaw.from)} ${flaw.what}`, (flaw) => `${hunkAt('after', flaw.from)?.after.from ?? flaw.from} ${flaw.what}`],
     [(flaw) => hunkAt('before', flaw.from) ?? positionAfter(hunks, flaw.from), (flaw) => hunkAt('after', flaw.from) ?? flaw.from],
-    [(flaw) => flaw.what, (flaw) => flaw.what],
+    [(flaw) => flaw.what],
     [(flaw) => !hunkAt('before', flaw.from), () => true],
-  ]
-  let [left, fresh] = [[...old], [...flaws]]
-  for (const [ofOld, ofNew] of keys) {
-    const groups = Map.groupBy(left, ofOld)
-    fresh = fresh.filter((flaw) => !groups.get(ofNew(flaw))?.pop())
-    left = [...groups.values()].flat()
-  }
-  return fresh
+  ])
 }
 
 function tell(opening: string, flaws: readonly Flaw[], { after, hunks }: Omit<Change, 'before'>): SyntaxProblem | undefined {

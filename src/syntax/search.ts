@@ -2,7 +2,7 @@
 import { extname } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
-import { listFiles, requiredWords, type Listing } from './candidates.ts'
+import { listCandidates, requiredWords, type Listing } from './candidates.ts'
 import type { FileSearchResult, Matches } from './engine/search.ts'
 import { LANGUAGES, languageOf, languageOfText, MOST_PARSED_BYTES, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
@@ -23,7 +23,7 @@ export async function searchFolder(query: FolderQuery, keep: number): Promise<Fi
   const { pattern, language, signal } = query
   const words = requiredWords(pattern)
   // Asking about the pattern refuses a bad one at once, and starts the parser while ripgrep works.
-  const [{ paths, complaint }] = await Promise.all([listFiles({ ...query, word: words[0] }), explainPattern(query, language ? [language] : LANGUAGES)])
+  const [{ paths, complaint }] = await Promise.all([listCandidates({ ...query, word: words[0] }), explainPattern(query, language ? [language] : LANGUAGES)])
   const { known = [], unknown = [] } = Object.groupBy(paths, (path) => (languageOf(path) ? 'known' : 'unknown'))
   const result = await runJob('searchFiles', { pattern, language, paths: known, words, keep }, { timeoutMs: LONGEST_SEARCH_MS, signal, isLong: true })
   for (const path of unknown) result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
@@ -33,7 +33,7 @@ export async function searchFolder(query: FolderQuery, keep: number): Promise<Fi
 /** What the pattern was taken for. Refuses one that parses in no language of the folder, where "no matches" would mislead. */
 export async function explainFolderPattern(query: FolderQuery): Promise<string> {
   if (query.language) return explainPattern(query, [query.language])
-  const { paths } = await listFiles({ ...query, word: undefined })
+  const { paths } = await listCandidates({ ...query, word: undefined })
   const files = Map.groupBy(paths, languageOf)
   const languages = LANGUAGES.filter((language) => files.has(language)).toSorted((left, right) => files.get(right)!.length - files.get(left)!.length)
   if (languages.length === 0) throw new LineworkError('UNSUPPORTED', `No file there is in a language with a grammar (${LANGUAGES.join(', ')}). Use grep.`)

@@ -70,6 +70,17 @@ export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: n
   return hunks
 }
 
+/** Changes whose context would touch share a hunk of a diff. */
+export function groupHunks(hunks: readonly Hunk[], context: number): Hunk[][] {
+  const groups: Hunk[][] = []
+  for (const hunk of hunks) {
+    const group = groups.at(-1)
+    if (group && hunk.before.from - group.at(-1)!.before.to <= 2 * context) group.push(hunk)
+    else groups.push([hunk])
+  }
+  return groups
+}
+
 /** The new lines: those that no run covers, moved or not. */
 export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[] {
   const ranges: LineRange[] = []

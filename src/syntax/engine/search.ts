@@ -18,7 +18,7 @@ export interface Matches {
   readonly ranges: readonly LineRange[]
 }
 
-export interface FileMatches extends Matches {
+interface FileMatches extends Matches {
   /** Of the bytes that `ranges` refer to. Files far past the first `keep` matches are only counted, and have none. */
   readonly digest?: string
 }
