@@ -2,8 +2,8 @@
 import { hash } from 'node:crypto'
 import type { Store } from '../store/store.ts'
 import type { LineRange } from '../text/mapping.ts'
-import { mayShowWordsFrom, type Asker, type FrontEnd } from './origins.ts'
-import { redactStored } from './redact.ts'
+import { mayShowWordsFrom, type Asker, type FrontEnd } from './prompts/origins.ts'
+import { redactStored } from './prompts/redact.ts'
 
 /** A file keeps its newest. */
 const MOST_PER_FILE = 500

@@ -6,12 +6,12 @@ import type { Store } from '../store/store.ts'
 import type { Content } from '../text/content.ts'
 import { rangesOfLines, type LineRange } from '../text/mapping.ts'
 import { findExplanations } from './explanations.ts'
-import type { GitStory } from './git-story.ts'
-import { findFile, mainTopOf, type NamedFile } from './names.ts'
-import { loadOrigin, type Asker } from './origins.ts'
-import { isTrackable, originOf } from './prints.ts'
+import type { GitStory } from './git/ask.ts'
+import { findFile, mainTopOf, type NamedFile } from './lines/names.ts'
+import { isTrackable, originOf } from './lines/prints.ts'
+import { birthsOf } from './lines/trace.ts'
+import { loadOrigin, type Asker } from './prompts/origins.ts'
 import type { NumberedRange, Story, StoryLine } from './story.ts'
-import { birthsOf } from './trace.ts'
 
 export const numbered = ({ from, to }: LineRange): NumberedRange => ({ line: from + 1, endLine: to })
 

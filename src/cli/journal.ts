@@ -1,6 +1,6 @@
 /** What the commands that look at history share: finding it, and describing an entry. */
 import { existsSync } from 'node:fs'
-import { requestOfEntry, type Asker, type Request } from '../backstory/origins.ts'
+import { requestOfEntry, type Asker, type Request } from '../backstory/prompts/origins.ts'
 import { LineworkError } from '../errors.ts'
 import { displayPath } from '../files/paths.ts'
 import { findRepository } from '../files/repository.ts'

@@ -1,7 +1,7 @@
 /** Reads who is calling, and in which turn, from the host's session. */
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
 import type { SessionIdentity } from '../anchors/memory.ts'
-import { isAssent } from '../backstory/assent.ts'
+import { isAssent } from '../backstory/prompts/assent.ts'
 import type { Turn } from '../session/call.ts'
 import { eventsOf, forkedAt, type Agent, type Context } from './host.ts'
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import { LineworkError } from '../errors.ts'
 import { MOST_FILE_BYTES } from '../files/port.ts'
 import { malformed, type BinaryHunk } from './model.ts'
-import type { Reader } from './reader.ts'
+import type { Reader } from './parse/reader.ts'
 
 const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
 const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, code) => DIGITS.indexOf(String.fromCharCode(code)))

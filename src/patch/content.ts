@@ -9,9 +9,9 @@ import { count } from '../text/words.ts'
 import { applyBinaryHunk, hasBlobId } from './binary.ts'
 import { hunkConflict, type Conflict } from './conflicts.ts'
 import { rowBytes, toBytes, type FilePatch, type PatchHunk } from './model.ts'
-import { placeHunks, shiftOf, type Placement } from './place.ts'
+import { placeHunks, shiftOf, type Placement } from './place/place.ts'
+import { Sheet } from './place/sheet.ts'
 import { rewrite } from './rewrite.ts'
-import { Sheet } from './sheet.ts'
 
 const BOM = '\xef\xbb\xbf'
 const MOST_SEARCHED_CONFLICTS = 12

@@ -10,7 +10,7 @@ import { hasBlobId } from './binary.ts'
 import { PatchRefusal, type Conflict } from './conflicts.ts'
 import { patchContent } from './content.ts'
 import { LINK_MODE, pathOf, type FilePatch, type Patch } from './model.ts'
-import { shorten } from './parse.ts'
+import { shorten } from './parse/parse.ts'
 import type { PatchPaths } from './paths.ts'
 import { Tree, type TreeFile } from './tree.ts'
 

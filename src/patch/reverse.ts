@@ -7,7 +7,7 @@ import { isBinary } from '../text/document.ts'
 import { groupHunks, hunksOf, invertRuns, type Run } from '../text/mapping.ts'
 import { blobId, literalHunk } from './binary.ts'
 import { EXECUTABLE_MODE, LINK_MODE, PLAIN_MODE, rowBytes, type FilePatch, type Patch, type PatchAction, type PatchHunk } from './model.ts'
-import { Sheet } from './sheet.ts'
+import { Sheet } from './place/sheet.ts'
 
 const CONTEXT_LINES = 3
 const INVERSES: Readonly<Record<PatchAction, PatchAction>> = { edit: 'edit', create: 'delete', delete: 'create', rename: 'rename', copy: 'uncopy', uncopy: 'copy' }

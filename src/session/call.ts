@@ -1,5 +1,5 @@
 import type { SessionIdentity } from '../anchors/memory.ts'
-import type { FrontEnd, Turn } from '../backstory/origins.ts'
+import type { FrontEnd, Turn } from '../backstory/prompts/origins.ts'
 import type { Plan } from '../journal/plan.ts'
 import type { Site } from '../journal/transaction.ts'
 import type { ServerPool } from '../lsp/pool.ts'

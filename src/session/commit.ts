@@ -1,7 +1,7 @@
 /** Commits a plan for a session: the transaction, then its anchors carried through, then the report. */
 import { Budget } from '../anchors/show.ts'
 import { View } from '../anchors/view.ts'
-import { recordChange } from '../backstory/record.ts'
+import { recordChange } from '../backstory/lines/record.ts'
 import { stateOf, type FileSnapshot } from '../files/port.ts'
 import { finishEntry } from '../journal/entries.ts'
 import { sourcesOf, type FileChange, type Plan } from '../journal/plan.ts'

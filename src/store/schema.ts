@@ -56,7 +56,7 @@ CREATE TABLE origins (
   session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER
 );
 
--- A file by its path in the main worktree, and its versions without their text: backstory/versions.ts. "head" is the one last seen.
+-- A file by its path in the main worktree, and its versions without their text: backstory/lines/versions.ts. "head" is the one last seen.
 CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, head INTEGER);
 CREATE TABLE versions (
   id INTEGER PRIMARY KEY, file INTEGER NOT NULL, digest TEXT NOT NULL, entry INTEGER, parent INTEGER, depth INTEGER NOT NULL,

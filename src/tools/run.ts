@@ -32,7 +32,7 @@ export async function runTool(tool: Tool, given: unknown, options: CallOptions):
 async function diagnose(call: Call): Promise<void> {
   if (!call.committed || !call.settings.lsp.diagnostics || !call.files.isLocal || call.servers.running(call.policyKey).length === 0) return
   try {
-    await (await import('./lsp-aftermath.ts')).noteNewDiagnostics(call, call.committed)
+    await (await import('./lsp/aftermath.ts')).noteNewDiagnostics(call, call.committed)
   } catch (error) {
     call.notes.add(`The change's diagnostics cannot be shown. ${explainError(error).message}`)
   }

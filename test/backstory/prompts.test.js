@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { isAssent } from '../../src/backstory/assent.ts'
-import { requestOfEntry } from '../../src/backstory/origins.ts'
-import { redact } from '../../src/backstory/redact.ts'
+import { isAssent } from '../../src/backstory/prompts/assent.ts'
+import { requestOfEntry } from '../../src/backstory/prompts/origins.ts'
+import { redact } from '../../src/backstory/prompts/redact.ts'
 import { openSite } from '../../src/workspace/site.ts'
 import { scratch } from '../support/scratch.js'
 

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { test } from 'node:test'
-import { printsOf } from '../../src/backstory/prints.ts'
+import { printsOf } from '../../src/backstory/lines/prints.ts'
 import { FORMAT_VERSION, SCHEMA } from '../../src/store/schema.ts'
 import { Content } from '../../src/text/content.ts'
 import { encodeDelta } from '../../src/text/delta.ts'

@@ -5,7 +5,7 @@ import { renderStory } from '../../backstory/render.ts'
 import { parseTarget } from '../../backstory/target.ts'
 import { LineworkError } from '../../errors.ts'
 import type { Call } from '../../session/call.ts'
-import { queryBackstory } from '../../tools/backstory-query.ts'
+import { queryBackstory } from '../../tools/backstory/query.ts'
 import { backstoryCard } from '../cards/backstory.ts'
 import { withCard } from '../cards/meta.ts'
 

@@ -1,4 +1,4 @@
-import { loadOrigin } from '../../backstory/origins.ts'
+import { loadOrigin } from '../../backstory/prompts/origins.ts'
 import { displayPath } from '../../files/paths.ts'
 import { turnsOf } from '../../journal/turns.ts'
 import type { Call } from '../../session/call.ts'

@@ -1,0 +1,99 @@
+/**
+ * A line's essence is what a formatter leaves of it: its bytes without blanks, commas, semicolons and parentheses (but an
+ * empty pair stays), and with all quotes alike. A version keeps one number for it, which is stored: changing it needs a migration.
+ *
+ *     32 bits of hash | 11 of length | 5 of where its parentheses stood | 3 of how many `(` it had |
+ *     1: it starts by closing a bracket | 1: it ends by opening one
+ */
+import type { Content } from '../../text/content.ts'
+
+const LENGTHS = 2 ** 11
+const TRAITS = 2 ** 10
+const OPEN = 0x28
+const CLOSE = 0x29
+const FIRST_HASH = 0x811c9dc5 | 0
+
+const codesOf = (characters: string) => Array.from(characters, (character) => character.charCodeAt(0))
+/** NUL is half of an ASCII character in UTF-16. */
+const BLANKS = codesOf('\0 \t\n\v\f\r')
+const DROPPED = new Set([...BLANKS, ...codesOf(',;()')])
+/** What each byte counts as; 0 if it is dropped. */
+const KEPT_AS = Uint8Array.from({ length: 256 }, (_, byte) => (DROPPED.has(byte) ? 0 : byte === 0x27 ? 0x22 : byte))
+const OPENERS = codesOf('([{')
+const CLOSERS = codesOf(')]}')
+
+const stir = (hash: number, byte: number) => Math.imul(hash ^ byte, 0x01000193)
+const finish = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 0
+const keptAt = (bytes: Buffer, at: number) => KEPT_AS[bytes[at]!] || (bytes[at] === OPEN && bytes[at + 1] === CLOSE ? OPEN : 0)
+
+export const hashOf = (essence: number): number => Math.floor(essence / (LENGTHS * TRAITS))
+/** Equal for two lines with the same essence, whatever their traits. */
+export const keyOf = (essence: number): number => Math.floor(essence / TRAITS)
+export const lengthOf = (essence: number): number => keyOf(essence) % LENGTHS
+export const parenthesesOf = (essence: number): number => (essence % 32) >> 2
+/** Tells `f(g(a), b)` from `f(g(a, b))`. Parentheses at either end of the line do not count, since wrapping moves those. */
+export const groupingOf = (essence: number): number => (essence % TRAITS) >> 5
+export const closesBracket = (essence: number): boolean => ((essence % TRAITS) & 2) !== 0
+export const opensBracket = (essence: number): boolean => essence % 2 === 1
+
+/** How many brackets these lines close that they did not open, and how many they leave open. */
+export function looseBrackets(essences: Float64Array): [closed: number, open: number] {
+  let [closed, open] = [0, 0]
+  for (const essence of essences) {
+    if (closesBracket(essence) && open === 0) closed++
+    else if (closesBracket(essence)) open--
+    if (opensBracket(essence)) open++
+  }
+  return [closed, open]
+}
+
+export function essenceOf({ bytes, starts }: Content, line: number): number {
+  let from = starts[line]!
+  let to = starts[line + 1]!
+  while (from < to && bytes[from]! <= 0x20) from++
+  while (to > from && bytes[to - 1]! <= 0x20) to--
+  let hash = FIRST_HASH
+  let length = 0
+  let parentheses = 0
+  let weight = 0
+  let grouping = 0
+  for (let at = from; at < to; at++) {
+    let kept = KEPT_AS[bytes[at]!]!
+    if (kept === 0) {
+      if (bytes[at] === CLOSE && length > 0) weight += 2
+      if (bytes[at] !== OPEN) continue
+      if (length > 0) weight++
+      parentheses++
+      if ((kept = keptAt(bytes, at)) === 0) continue
+    }
+    hash = stir(hash, kept)
+    grouping += weight
+    length++
+  }
+  const brackets = from < to ? Number(CLOSERS.includes(bytes[from]!)) * 2 + Number(OPENERS.includes(bytes[to - 1]!)) : 0
+  return (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS + (grouping % 31) * 32 + (parentheses % 8) * 4 + brackets
+}
+
+/** The essences of some lines run together, in which an old line can be found however it has been wrapped or joined. */
+export class EssenceStream {
+  readonly #bytes: Uint8Array
+  /** Where each of the lines starts in the stream, then its length. */
+  readonly starts: number[] = [0]
+
+  constructor({ bytes, starts }: Content, from: number, to: number) {
+    this.#bytes = new Uint8Array(starts[to]! - starts[from]!)
+    let length = 0
+    for (let line = from; line < to; line++) {
+      for (let at = starts[line]!; at < starts[line + 1]!; at++) if ((this.#bytes[length] = keptAt(bytes, at)) !== 0) length++
+      this.starts.push(length)
+    }
+  }
+
+  holds(offset: number, essence: number): boolean {
+    const end = offset + lengthOf(essence)
+    if (end > this.starts.at(-1)!) return false
+    let hash = FIRST_HASH
+    for (let at = offset; at < end; at++) hash = stir(hash, this.#bytes[at]!)
+    return finish(hash) === hashOf(essence)
+  }
+}

@@ -1,0 +1,180 @@
+/**
+ * Gives each line of a file its birth after changes that nobody recorded: a person's edits, git, a formatter.
+ * No record is tied to a commit. The file is compared with the versions that it may stem from, and the best evidence wins.
+ */
+import type { Store } from '../../store/store.ts'
+import type { Content } from '../../text/content.ts'
+import { firstIndex } from '../../text/mapping.ts'
+import { claimLines, DECISIVE, type Claims } from './claims.ts'
+import { lengthOf } from './essence.ts'
+import { findMarked, findSimilar, saveSignature } from './marks.ts'
+import { fileId, findFile, type NamedFile } from './names.ts'
+import { pairLines, type Pairing } from './pairing.ts'
+import { hasOwnWords, originOf, printsOf, type PresentPrints, type TracedPrints } from './prints.ts'
+import { headOf, loadPrints, saveVersion, setHead, versionById, versionWith, type Version } from './versions.ts'
+
+const MOST_COMPARISONS = 32
+/** Bounds the lines compared in all, for a large file. */
+const MOST_COMPARED_LINES = 500_000
+const MOST_LINES_LOOKED_UP = 2000
+const MOST_FORMER_FILES = 4
+
+interface Match {
+  readonly version: Version
+  readonly old: TracedPrints
+  readonly pairing: Pairing
+  /** Paired lines with any essence. */
+  readonly shared: number
+  /** Higher for a version that fewer changes lead here from. */
+  readonly closeness: number
+}
+
+interface Comparison extends Match {
+  readonly claims: Claims
+  /** Whether the claims were made as those of the closest version. */
+  readonly isClosestSoFar: boolean
+}
+
+export interface Trace {
+  readonly now: PresentPrints
+  readonly births: Float64Array
+  readonly closest: Comparison | undefined
+}
+
+/** The stored version for this content, made now if there is none. */
+export function observe(store: Store, named: NamedFile, content: Content): Version {
+  const file = fileId(store, named.name)
+  return versionWith(store, file, content.digest) ?? saveTrace(store, file, trace(store, named, content))
+}
+
+/** The birth of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
+export function birthsOf(store: Store, named: NamedFile, content: Content, formerNames: readonly string[]): Float64Array {
+  const file = findFile(store, named.name)
+  const known = file === undefined ? undefined : versionWith(store, file, content.digest)
+  if (known) {
+    setHead(store, known)
+    return loadPrints(store, known).births
+  }
+  const traced = trace(store, named, content, formerNames)
+  if (traced.births.some(Boolean)) store.transaction(() => saveTrace(store, fileId(store, named.name), traced))
+  return traced.births
+}
+
+export function saveTrace(store: Store, file: number, { now, births, closest }: Trace): Version {
+  const kept: { before: number; after: number; count: number }[] = []
+  if (closest) {
+    for (let after = 0; after < births.length; after++) {
+      const before = closest.pairing.first[after]!
+      if (before < 0 || closest.old.exact[before] !== now.exact[after] || closest.old.births[before] !== births[after]) continue
+      const run = kept[kept.length - 1]
+      if (run && run.before + run.count === before && run.after + run.count === after) run.count++
+      else kept.push({ before, after, count: 1 })
+    }
+  }
+  saveSignature(store, file, now.essence, true)
+  const { digest, lineCount } = now.content
+  const lines = { exact: now.exact, essenceOf: (line: number) => now.essence[line]!, birthOf: (line: number) => births[line]! }
+  return saveVersion(store, { file, digest, lineCount, entry: undefined, parent: closest?.version, kept, ...lines })
+}
+
+export function trace(store: Store, named: NamedFile, content: Content, formerNames: readonly string[] = []): Trace {
+  const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
+  const heads = [...own].flatMap((file) => likeliestVersion(store, file, content) ?? []).map((version) => ({ version, old: loadPrints(store, version) }))
+  const now = printsOf(content, heads[0]?.old)
+  const [closest, ...others] = gather(store, named, now, heads).toSorted((left, right) => right.closeness - left.closeness)
+  if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
+  const { births, strengths } = closest.isClosestSoFar ? closest.claims : claimLines(closest.old, now, closest.pairing, true)
+  let changes: Set<number> | undefined
+  const holdsChange = (birth: number) => (changes ??= new Set(closest.old.births.map(originOf))).has(originOf(birth))
+  for (const other of others) {
+    const claims = other.isClosestSoFar ? claimLines(other.old, now, other.pairing, false) : other.claims
+    const won = linesWhere(births.length, (line) => claims.strengths[line]! > strengths[line]!)
+    // A line lives in one place: where a closer version has put it, a copy elsewhere is someone else's.
+    const placed = new Set(won.length > 0 ? births.filter(Boolean) : [])
+    for (const line of won) {
+      if (placed.has(claims.births[line]!) && births[line] !== claims.births[line]) continue
+      // The closest version has this change without this common line, so it was deleted. Next to new text, it has been typed again.
+      const isByNewText = [line - 1, line + 1].some((next) => other.pairing.first[next] === -1 && closest.pairing.first[next] === -1)
+      if (isByNewText && closest.pairing.first[line] === -1 && !hasOwnWords(content, line) && holdsChange(claims.births[line]!)) continue
+      births[line] = claims.births[line]!
+      strengths[line] = claims.strengths[line]!
+    }
+  }
+  return { now, births, closest }
+}
+
+/** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
+function gather(store: Store, named: NamedFile, now: PresentPrints, heads: readonly Pick<Match, 'version' | 'old'>[]): Comparison[] {
+  const comparisons: Comparison[] = []
+  const tried = new Set<number>()
+  const most = Math.max(2, Math.min(MOST_COMPARISONS, MOST_COMPARED_LINES / now.exact.length))
+  let open = linesWhere(now.exact.length, () => true)
+
+  const consider = (version: Version | undefined, isKin: (match: Match) => boolean, old?: TracedPrints): boolean => {
+    if (!version || tried.size >= most || tried.has(version.id)) return false
+    tried.add(version.id)
+    const match = compare(version, old ?? loadPrints(store, version), now)
+    if (!isKin(match)) return false
+    const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
+    const claims = claimLines(match.old, now, match.pairing, isClosestSoFar)
+    comparisons.push({ ...match, claims, isClosestSoFar })
+    open = open.filter((line) => claims.strengths[line]! < DECISIVE)
+    return true
+  }
+  const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
+    if (tried.size >= most || sought.length === 0) return
+    for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
+      if (lines.some((line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line)) consider(versionById(store, id), isKin)
+    }
+  }
+
+  const own = new Set(heads.map(({ version }) => version.file))
+  for (const { version, old } of heads) consider(version, sharesLines, old)
+  for (const file of own) followMarks(file, sharesLines)
+  const isNew = (line: number) => comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
+  if (comparisons.length > 0 && !open.some(isNew)) return comparisons
+
+  // As in git, a file that is gone was renamed if half of it is here. A couple of shared lines, such as imports, must be all of it.
+  const isRename = ({ old, shared }: Match) => shared > 0 && (shared > 2 ? 2 : 1) * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
+  let relatives = 0
+  for (const { id, name } of findSimilar(store, now.essence)) {
+    if (own.has(id) || !named.isGone(name)) continue
+    // A file with a history of its own may have been merged with work done under its former name.
+    if (comparisons.length > 0) followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
+    else if (consider(likeliestVersion(store, id, now.content), isRename)) followMarks(id, sharesLines)
+    if (++relatives === MOST_FORMER_FILES) break
+  }
+  return comparisons
+}
+
+function likeliestVersion(store: Store, file: number, { digest }: Content): Version | undefined {
+  return versionWith(store, file, digest) ?? headOf(store, file)
+}
+
+function linesWhere(lineCount: number, passes: (line: number) => boolean): number[] {
+  const lines: number[] = []
+  for (let line = 0; line < lineCount; line++) if (passes(line)) lines.push(line)
+  return lines
+}
+
+/** One equal line in a file that is otherwise new is equal text, and no more. */
+function sharesLines({ old, shared }: Match): boolean {
+  return shared > 1 || substanceOf(old.essence) <= 2 * shared
+}
+
+function compare(version: Version, old: TracedPrints, now: PresentPrints): Match {
+  const pairing = pairLines(old, now)
+  let paired = 0
+  let shared = 0
+  for (let line = 0; line < now.exact.length; line++) {
+    const before = pairing.first[line]!
+    if (before < 0) continue
+    if (before !== pairing.first[line - 1]) paired += pairing.last[line]! - before + 1
+    if (lengthOf(now.essence[line]!) > 1) shared++
+  }
+  return { version, old, pairing, shared, closeness: 2 * paired - old.exact.length }
+}
+
+function substanceOf(essences: Float64Array): number {
+  return essences.reduce((total, essence) => total + Number(lengthOf(essence) > 1), 0)
+}

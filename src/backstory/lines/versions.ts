@@ -1,0 +1,129 @@
+/** The stored versions of files. A version is its lines' prints and births: whole, or the new lines over a parent. Nothing here grows with the journal. */
+import type { Store } from '../../store/store.ts'
+import { freshRanges, type Run } from '../../text/mapping.ts'
+import { Pieces } from '../../text/pieces.ts'
+import type { TracedPrints } from './prints.ts'
+
+/** Loading a version reads every delta under it. */
+const DEEPEST_DELTA = 64
+/** A stored line is its exact print, its essence and its birth. */
+const WIDTH = 3
+const LINE_BYTES = WIDTH * Float64Array.BYTES_PER_ELEMENT
+
+export interface Version {
+  readonly id: number
+  readonly file: number
+  readonly digest: string
+  readonly depth: number
+  readonly parent: number | null
+}
+
+const COLUMNS = 'versions.id, file, digest, depth, parent'
+/** A change that was rolled back never was. */
+const STANDING = "(entry IS NULL OR (SELECT state FROM entries WHERE id = entry) != 'failed')"
+
+export function versionById(store: Store, id: number): Version | undefined {
+  return store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE id = ? AND ${STANDING}`, id)
+}
+
+/** The version in which the file was last seen. */
+export function headOf(store: Store, file: number): Version | undefined {
+  return (
+    store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE id = (SELECT head FROM files WHERE id = ?) AND ${STANDING}`, file) ??
+    store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file)
+  )
+}
+
+export function setHead(store: Store, { id, file }: Version): void {
+  store.run('UPDATE files SET head = ?1 WHERE id = ?2 AND head IS NOT ?1', id, file)
+}
+
+export function versionWith(store: Store, file: number, digest: string): Version | undefined {
+  const head = headOf(store, file)
+  if (!head || head.digest === digest) return head
+  return store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file, digest)
+}
+
+/** What a journal entry made of each of its files, and from what. */
+export function versionsOfEntry(store: Store, entry: number): (Version & { kept: Run[] })[] {
+  return store
+    .all<Version & { kept: string }>(`SELECT ${COLUMNS}, kept FROM versions WHERE entry = ?`, entry)
+    .map((row) => Object.assign(row, { kept: JSON.parse(row.kept) as Run[] }) as Version & { kept: Run[] })
+}
+
+export interface NewVersion {
+  readonly file: number
+  readonly digest: string
+  readonly lineCount: number
+  readonly entry: number | undefined
+  readonly parent: Version | undefined
+  /** The lines that are as in the parent, birth and all. */
+  readonly kept: readonly Run[]
+  /** Asked only about the other lines. */
+  readonly exact: Float64Array
+  readonly essenceOf: (line: number) => number
+  readonly birthOf: (line: number) => number
+}
+
+/** Stores the version, and makes it the file's head. */
+export function saveVersion(store: Store, { file, digest, lineCount, entry, parent, kept, exact, essenceOf, birthOf }: NewVersion): Version {
+  const fresh = freshRanges(kept, lineCount)
+  const lines = new Float64Array(WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0))
+  let at = 0
+  for (const { from, to } of fresh) {
+    for (let line = from; line < to; line++) {
+      lines[at++] = exact[line]!
+      lines[at++] = essenceOf(line)
+      lines[at++] = birthOf(line)
+    }
+  }
+  let depth = parent && kept.length > 0 ? parent.depth + 1 : 0
+  let bytes: Uint8Array = new Uint8Array(lines.buffer)
+  if (depth > DEEPEST_DELTA) {
+    bytes = applyDelta(loadLines(store, parent!), kept, bytes).join()
+    depth = 0
+  }
+  const id = store.run(
+    "INSERT INTO versions (file, digest, entry, parent, depth, line_count, kept, lines) VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, x''))",
+    file, digest, entry ?? null, parent?.id ?? null, depth, lineCount, JSON.stringify(kept), bytes,
+  )
+  const version = { id, file, digest, depth, parent: parent?.id ?? null }
+  setHead(store, version)
+  return version
+}
+
+export function loadPrints(store: Store, version: Version): TracedPrints {
+  const bytes = loadLines(store, version).join()
+  const lines = new Float64Array(bytes.buffer, bytes.byteOffset, bytes.length / Float64Array.BYTES_PER_ELEMENT)
+  const count = lines.length / WIDTH
+  const [exact, essence, births] = [new Float64Array(count), new Float64Array(count), new Float64Array(count)]
+  for (let line = 0, at = 0; line < count; line++) {
+    exact[line] = lines[at++]!
+    essence[line] = lines[at++]!
+    births[line] = lines[at++]!
+  }
+  return { exact, essence, births }
+}
+
+function loadLines(store: Store, { id }: Version): Pieces {
+  const [whole, ...deltas] = store.all<{ kept: string; lines: Uint8Array }>(
+    `WITH RECURSIVE chain (parent, depth, kept, lines) AS (
+       SELECT parent, depth, kept, lines FROM versions WHERE id = ?
+       UNION ALL SELECT versions.parent, versions.depth, versions.kept, versions.lines FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
+     ) SELECT kept, lines FROM chain`,
+    id,
+  ).toReversed()
+  return deltas.reduce((base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as Run[], lines), Pieces.of(whole!.lines))
+}
+
+/** The `fresh` lines fill the gaps between the runs. */
+function applyDelta(base: Pieces, kept: readonly Run[], fresh: Uint8Array): Pieces {
+  const result = new Pieces()
+  let line = 0
+  let at = 0
+  for (const { before, after, count } of kept) {
+    result.add(fresh.subarray(at, (at += (after - line) * LINE_BYTES))).copy(base, before * LINE_BYTES, (before + count) * LINE_BYTES)
+    line = after + count
+  }
+  return result.add(fresh.subarray(at))
+}

@@ -1,0 +1,40 @@
+/** Erases prompts, and the explanations that may quote them. The caller holds the store's lock. */
+import { LineworkError } from '../../errors.ts'
+import type { Store } from '../../store/store.ts'
+
+/** With neither `sessions` nor `before`, everything. */
+export interface Forgetting {
+  /** These sessions, and their subagents. */
+  readonly sessions?: readonly string[] | undefined
+  /** Only what was stored before this time. */
+  readonly before?: number | undefined
+  /** Also which turn wrote which line. */
+  readonly origins?: boolean | undefined
+}
+
+export interface Forgotten {
+  readonly prompts: number
+  readonly explanations: number
+  readonly origins: number
+}
+
+export function forget(store: Store, { sessions, before, origins }: Forgetting): Forgotten {
+  const erase = (table: string, sessionColumns: readonly string[]) => {
+    const named = sessionColumns.map((column) => `${column} IN (SELECT value FROM json_each(?2))`).join(' OR ')
+    store.run(`DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`, before ?? Number.MAX_SAFE_INTEGER, sessions ? JSON.stringify(sessions) : null)
+    return store.get<{ count: number }>('SELECT changes() AS count')!.count
+  }
+  const forgotten = store.transaction(() => {
+    if (origins && !sessions && before === undefined) for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes']) store.run(`DELETE FROM ${table}`)
+    return {
+      prompts: erase('prompts', ['session', 'lead_session']),
+      explanations: erase('explanations', ['session']),
+      origins: origins ? erase('origins', ['session', 'lead_session']) : 0,
+    }
+  })
+  // Deleted text lingers in free pages and in the write-ahead log until both are rewritten. The checkpoint also syncs.
+  store.exec('VACUUM')
+  const { busy } = store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!
+  if (busy) throw new LineworkError('BUSY', `Another program has the store in ${store.folder} open, so the erased text is still in its log. Close it, and forget again.`)
+  return forgotten
+}

@@ -1,0 +1,58 @@
+/** From text or bytes to a `Patch`. */
+import { LineworkError } from '../../errors.ts'
+import { withoutSelfLinks } from '../../files/paths.ts'
+import { Content } from '../../text/content.ts'
+import type { Patch } from '../model.ts'
+import { isEnvelope, readEnvelopes } from './envelope.ts'
+import { Reader } from './reader.ts'
+import { readUnified, type ParseOptions } from './unified.ts'
+
+export const MOST_PATCH_BYTES = 128 * 1024 * 1024
+const MOST_PATCH_LINES = 5_000_000
+const MOST_NOTES = 20
+/** Why a text that was meant as a patch shows no changes. */
+const UNREAD: readonly (readonly [RegExp, string])[] = [
+  [/\[[\d;]{1,20}m@@/, 'It has colour codes: make it with --no-color.'],
+  [/\r(?:@@|\*\*\* )/, 'Its lines end in a lone CR: save it with LF or CRLF.'],
+  [/\\n(?:@@|\*\*\* )/, 'Its line breaks are written as \\n: send real ones.'],
+  [/\n[ \t>]{1,40}@@/, 'It is indented or quoted: start its lines at the margin.'],
+]
+
+export function readPatch(given: string | Uint8Array, options: ParseOptions = {}): Patch {
+  const text = byteStringOf(given)
+  const reader = new Reader(text)
+  const format = isEnvelope(reader) ? 'begin-patch' : 'unified'
+  const read = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
+  if (read.length === 0) {
+    const remedy = UNREAD.find(([sign]) => sign.test(text))?.[1] ?? 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
+    throw new LineworkError('PATCH_MALFORMED', `The patch holds no changes. ${remedy}`)
+  }
+  // No real name holds two slashes in a row.
+  const unlink = (name: string) => {
+    const meant = name.includes('://') ? withoutSelfLinks(name) : name
+    const note = `Took the link ${name} to mean ${meant}.`
+    if (meant !== name && reader.notes.at(-1) !== note) reader.notes.push(note)
+    return meant
+  }
+  const files = read.map((file) => ({ ...file, oldPath: unlink(file.oldPath), newPath: unlink(file.newPath) }))
+  return { format, files, notes: shorten(reader.notes) }
+}
+
+/** Keeps a list of notes within what anyone would read. */
+export function shorten(notes: readonly string[]): string[] {
+  return notes.length <= MOST_NOTES ? [...notes] : [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more such notes.`]
+}
+
+function byteStringOf(given: string | Uint8Array): string {
+  if (typeof given !== 'string' && !(given instanceof Uint8Array)) throw new LineworkError('BAD_ARGUMENTS', 'The patch must be a string or bytes.')
+  if (typeof given === 'string' && !given.isWellFormed()) throw new LineworkError('ENCODING', 'The patch holds half a surrogate pair. Send the whole character.')
+  const content = new Content(typeof given === 'string' ? Buffer.from(given) : Buffer.from(given.buffer, given.byteOffset, given.length))
+  if (content.bytes.length > MOST_PATCH_BYTES || (content.bytes.length > MOST_PATCH_LINES && content.lineCount > MOST_PATCH_LINES)) throw patchTooLarge()
+  // Windows PowerShell saves redirected output as UTF-16.
+  const bytes = content.bomLength === 2 ? Buffer.from(new TextDecoder(content.bom).decode(content.bytes)) : content.bytes.subarray(content.bomLength)
+  return bytes.toString('latin1')
+}
+
+export function patchTooLarge(): LineworkError {
+  return new LineworkError('TOO_LARGE', `The patch is over the limit of ${MOST_PATCH_BYTES >> 20} MiB or ${MOST_PATCH_LINES / 1e6} million lines. Split it.`)
+}

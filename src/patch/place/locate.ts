@@ -1,0 +1,107 @@
+/** Finds the places at which one side of a hunk fits a file, and says how well. */
+import type { LineRange } from '../../text/mapping.ts'
+import { withoutEnding } from '../model.ts'
+import { loosen, type Sheet } from './sheet.ts'
+
+/** One side of a hunk: the file as the hunk expects to find it, or as it leaves it. Lines have no endings. */
+export interface Side {
+  /** Context, nearest to the change first. */
+  readonly above: readonly string[]
+  readonly below: readonly string[]
+  /** From the first changed row to the last. Each of these must be found. */
+  readonly core: readonly { readonly text: string; readonly isContext: boolean }[]
+}
+
+/** A place for a side's core. */
+export interface Fit extends LineRange {
+  /** Context lines that differ, at both ends together. */
+  readonly misses: number
+  /** Context lines that match only loosely. */
+  readonly loose: number
+  /** The lines next to the core both match. */
+  readonly isSnug: boolean
+}
+
+export function sideOf(rows: readonly string[], sign: '-' | '+'): Side {
+  const first = rows.findIndex((row) => row[0] !== ' ')
+  const end = rows.findLastIndex((row) => row[0] !== ' ') + 1
+  const textOf = (row: string) => withoutEnding(row.slice(1))
+  return {
+    above: rows.slice(0, first).map(textOf).toReversed(),
+    below: rows.slice(end).map(textOf),
+    core: rows.slice(first, end).filter((row) => row[0] === ' ' || row[0] === sign).map((row) => ({ text: textOf(row), isContext: row[0] === ' ' })),
+  }
+}
+
+export const linesOf = ({ above, core, below }: Side): string[] => [...above.toReversed(), ...core.map((line) => line.text), ...below]
+
+/** Blanks and brackets are everywhere, so they alone prove no place. */
+export const isTelling = (text: string) => /[\w\x80-\xff]/.test(text)
+
+/** Every place that fits, in order. A side without any line has none. */
+export function findFits(sheet: Sheet, side: Side, fuzz: number): Fit[] {
+  const startsFrom = (text: string, offset: number) => ({ lines: sheet.find(loosen(text)), offset })
+  // Any one line of the core leads to every place. Without a core, any one of the nearest context lines may be all that matches.
+  const leads =
+    side.core.length > 0
+      ? [side.core.map((line, index) => startsFrom(line.text, -index)).reduce((rarest, lead) => (lead.lines.length < rarest.lines.length ? lead : rarest))]
+      : [...side.above.slice(0, 2).map((text, index) => startsFrom(text, index + 1)), ...side.below.slice(0, 2).map((text, index) => startsFrom(text, -index))]
+  const starts = new Set(leads.flatMap(({ lines, offset }) => lines.map((line) => line + offset)))
+  sheet.spend(starts.size * 4)
+  return [...starts].toSorted((left, right) => left - right).flatMap((from) => fitAt(sheet, side, from, fuzz) ?? [])
+}
+
+export function fitAt(sheet: Sheet, side: Side, from: number, fuzz: number): Fit | undefined {
+  const to = from + side.core.length
+  if (from < 0 || to > sheet.lineCount) return undefined
+  let loose = 0
+  for (const [index, { text, isContext }] of side.core.entries()) {
+    if (sheet.line(from + index) === text) continue
+    if (!isContext || fuzz === 0 || sheet.loose[from + index] !== loosen(text)) return undefined
+    loose++
+  }
+  const above = compareContext(sheet, side.above, from - 1, -1, fuzz)
+  const below = above && compareContext(sheet, side.below, to, 1, fuzz)
+  if (!above || !below) return undefined
+  const misses = above.misses + below.misses
+  if (misses > 0 && ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(isTelling)) return undefined
+  // An insertion, or the removal of a blank, has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
+  if ((above.isParted || below.isParted) && !side.core.some((line) => isTelling(line.text))) return undefined
+  return { from, to, misses, loose: loose + above.loose + below.loose, isSnug: above.isSnug && below.isSnug }
+}
+
+interface Comparison {
+  readonly misses: number
+  readonly loose: number
+  readonly matched: readonly string[]
+  readonly isSnug: boolean
+  /** The nearest line does not match, and no line beyond it holds its place. */
+  readonly isParted: boolean
+}
+
+/** Walks away from the change. Past the first line that differs, the rest may have shifted, at a miss for each line of the shift. */
+function compareContext(sheet: Sheet, context: readonly string[], start: number, step: 1 | -1, fuzz: number): Comparison | undefined {
+  const isExact = (index: number) => sheet.line(start + index * step) === context[index]
+  const matches = (index: number, shift: number) => (sheet.spend(1), sheet.loose[start + (index + shift) * step] === loosen(context[index]!))
+  let near = 0
+  let loose = 0
+  for (; near < context.length; near++) {
+    if (isExact(near)) continue
+    if (fuzz === 0) return undefined
+    if (!matches(near, 0)) break
+    loose++
+  }
+  let best = { misses: context.length - near, far: [] as string[], shift: NaN }
+  for (let shift = -Math.min(fuzz, best.misses); shift <= fuzz && near < context.length; shift++) {
+    const far: string[] = []
+    let misses = Math.abs(shift)
+    for (let index = near + Math.max(0, -shift); index < context.length && misses <= fuzz; index++) {
+      if (matches(index, shift)) far.push(context[index]!)
+      else misses++
+    }
+    if (misses < best.misses || (misses === best.misses && shift === 0 && far.length > 0)) best = { misses, far, shift }
+  }
+  if (best.misses > fuzz) return undefined
+  const isSnug = near > 0 || context.length === 0
+  return { misses: best.misses, loose, matched: [...context.slice(0, near), ...best.far], isSnug, isParted: !isSnug && best.shift !== 0 }
+}

@@ -1,0 +1,120 @@
+/** The work of `backstory` and `backstory_remember`, for a model and for a person. It is loaded on first use. */
+import type { Excerpt } from '../../anchors/rows.ts'
+import { Budget, LONGEST_ROW, type SeenFile } from '../../anchors/show.ts'
+import { saveExplanation } from '../../backstory/explanations.ts'
+import { askGit, withoutGit } from '../../backstory/git/ask.ts'
+import { fileId, fileNamer } from '../../backstory/lines/names.ts'
+import { redactTurn } from '../../backstory/prompts/origins.ts'
+import { redact } from '../../backstory/prompts/redact.ts'
+import type { NumberedRange, Origin, Story } from '../../backstory/story.ts'
+import { numbered, tellStory } from '../../backstory/tell.ts'
+import { LineworkError } from '../../errors.ts'
+import { atDesk } from '../../session/at-desk.ts'
+import type { Call } from '../../session/call.ts'
+import { readablePath } from '../../session/paths.ts'
+import type { Document } from '../../text/document.ts'
+import type { LineRange } from '../../text/mapping.ts'
+import { clip, count, lineLabel } from '../../text/words.ts'
+
+const MOST_LINES = 400
+const MOST_ATTEMPTS = 3
+const MOST_LOGGED = 10
+
+interface Lines {
+  readonly line?: number | undefined
+  readonly endLine?: number | undefined
+}
+
+export interface Question extends Lines {
+  readonly path: string
+  readonly history?: boolean | undefined
+}
+
+/** Only a model's rows get anchors: what a person is shown, the model has not seen. */
+export async function queryBackstory(call: Call, question: Question, reader: 'model' | 'person'): Promise<Story> {
+  const path = await readablePath(call, question.path)
+  const named = fileNamer(call.files)(path)
+  const { repository } = named
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+    // Git may take seconds, so it is asked before the lock is taken.
+    const snapshot = await call.files.read(path)
+    const content = snapshot.kind === 'file' ? snapshot.content : undefined
+    const wanted = rangeOf(question, content?.lineCount ?? 0)
+    const range = { from: wanted.from, to: Math.min(wanted.to, wanted.from + MOST_LINES) }
+    const fromGit =
+      content && repository && range.to > range.from
+        ? await askGit(call.store, { repository, path, content, range, history: question.history ?? false }, call.signal)
+        : withoutGit(call.files.isLocal ? 'The file is in no git repository, so it has no commits.' : 'The file is on another machine, so git was not asked.')
+
+    const story = await atDesk(
+      call,
+      async (desk): Promise<Story | undefined> => {
+        const file = await desk.openReal(path)
+        const { document } = file
+        if (!content?.equals(document.content)) return undefined
+        const heading = { path: document.name, totalLines: document.lineCount }
+        if (document.lineCount === 0) return { ...heading, lines: [], commits: [], explanations: [], unexplained: [], missing: [] }
+        requireLine(document, range.from)
+        const rows = reader === 'model' ? desk.show(file, [range], new Budget({ rows: MOST_LINES }))[0]! : plainRows(file, range)
+        const end = range.from + rows.lines.length
+        return { ...heading, ...tellStory(call, named, content, rows, fromGit), ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }) }
+      },
+      { dryRun: reader === 'person' },
+    )
+    if (!story) continue
+    const logged = story.lines.some((line) => !line.origin) ? await loggedOrigins(call, path) : []
+    return logged.length > 0 ? { ...story, logged } : story
+  }
+  throw new LineworkError('FILE_CHANGED', `${question.path} keeps changing. Ask again once it is still.`)
+}
+
+export async function rememberExplanations(
+  call: Call,
+  { path, notes }: { path: string; notes: readonly (Lines & { explanation: string })[] },
+): Promise<{ path: string; remembered: NumberedRange[] }> {
+  const texts = await Promise.all(notes.map((note) => redact(note.explanation, call.settings.backstory.redact)))
+  return atDesk(call, async (desk) => {
+    const file = await desk.open(path)
+    const { document, view } = file
+    const ranges = notes.map((note) => rangeOf(note, Infinity))
+    for (const range of ranges) {
+      requireLine(document, range.to - 1)
+      const changed = view.foreign(range)[0]
+      if (!changed) continue
+      const message = `${document.name}:${lineLabel(range.from, range.to)} has changed since you saw it, so nothing was stored. Explain it as it is now.`
+      throw new LineworkError('FILE_CHANGED', message, { places: [{ path: file.path, ...changed }] })
+    }
+    const { name } = fileNamer(call.files)(file.path)
+    // A subagent's explanations are forgotten with the session that the person knows.
+    const session = call.turn()?.lead?.session ?? call.session.id
+    desk.records.push(() => {
+      const id = fileId(call.store, name)
+      ranges.forEach((range, index) => saveExplanation(call, id, session, document.content.fingerprints, { ...range, text: texts[index]! }))
+    })
+    return { path: document.name, remembered: ranges.map(numbered) }
+  })
+}
+
+/** `endLine` defaults to `line`, and with neither the range is the whole file. A reversed range is turned round. */
+function rangeOf({ line, endLine }: Lines, lineCount: number): LineRange {
+  const ends = [line ?? 1, endLine ?? line ?? Math.max(1, lineCount)]
+  if (ends.includes(0)) throw new LineworkError('BAD_ARGUMENTS', 'Lines are counted from 1.')
+  return { from: Math.min(...ends) - 1, to: Math.min(Math.max(...ends), lineCount) }
+}
+
+function requireLine({ name, lineCount }: Document, index: number): void {
+  if (index >= lineCount) throw new LineworkError('BAD_ARGUMENTS', `${name} has ${count(lineCount, 'line')}, so line ${index + 1} is past its end.`)
+}
+
+function plainRows({ document }: SeenFile, { from, to }: LineRange): Excerpt {
+  const lines = document.lines(from, to).map((line) => clip(line, LONGEST_ROW))
+  return { offset: from + 1, anchors: lines.map(() => ''), lines }
+}
+
+async function loggedOrigins(call: Call, path: string): Promise<Origin[]> {
+  const origins: Origin[] = []
+  for (const { turn, tool, time } of ((await call.loggedChanges?.(path)) ?? []).slice(-MOST_LOGGED)) {
+    origins.push({ session: call.session.id, tool, date: new Date(time).toISOString(), ...(await redactTurn(call, turn)) })
+  }
+  return origins
+}

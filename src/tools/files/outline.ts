@@ -1,0 +1,58 @@
+/** `read` with `outline`: one row for each declaration, under its line range. The folded lines are not shown, so they do not count as seen. */
+import * as v from 'valibot'
+import { renderRows, type Excerpt, type RowStyle } from '../../anchors/rows.ts'
+import type { Budget, SeenFile } from '../../anchors/show.ts'
+import type { Desk } from '../../session/desk.ts'
+import { languageOf, MOST_PARSED_BYTES } from '../../syntax/languages.ts'
+import { outlineOf } from '../../syntax/outline.ts'
+import type { LineRange } from '../../text/mapping.ts'
+import { lineLabel } from '../../text/words.ts'
+
+/** One-based and inclusive. The arrays run parallel to the rows. */
+export const outlineSchema = v.object({
+  numbers: v.array(v.number()),
+  firstLines: v.array(v.number()),
+  lastLines: v.array(v.number()),
+  /** The offset to go on from, if the outline was cut. */
+  next: v.optional(v.number()),
+})
+
+type Outline = v.InferOutput<typeof outlineSchema>
+
+/** What a line range costs beside its row. */
+const RANGE_BYTES = 14
+
+/** The declarations that are named within `range`. Undefined, with a note, where a plain read has to do. */
+export async function showOutline(desk: Desk, file: SeenFile, range: LineRange, budget: Budget): Promise<(Excerpt & { outline: Outline }) | undefined> {
+  const { document } = file
+  const { listDeclarations } = await import('../../syntax/declarations.ts')
+  const declarations = await listDeclarations(document, desk.call.signal)
+  const entries = outlineOf(document, declarations ?? []).filter(({ line }) => line >= range.from && line < range.to)
+  if (entries.length === 0) {
+    const reason = declarations ? 'no declarations here' : languageOf(document.name) ? `the file is over ${MOST_PARSED_BYTES >> 20} MiB` : 'no grammar for this kind of file'
+    desk.note(`No outline: ${reason}. These are its plain rows.`)
+    return undefined
+  }
+  const rows: Excerpt[] = []
+  for (const { line } of entries) {
+    if (budget.isSpent) break
+    rows.push(...desk.show(file, [{ from: line, to: line + 1 }], budget))
+    budget.bytes -= RANGE_BYTES
+  }
+  const shown = entries.slice(0, rows.length)
+  const next = entries[rows.length]
+  return {
+    offset: range.from + 1,
+    anchors: rows.flatMap((row) => row.anchors),
+    lines: rows.flatMap((row) => row.lines),
+    outline: { numbers: rows.map((row) => row.offset), firstLines: shown.map(({ from }) => from + 1), lastLines: shown.map(({ to }) => to), ...(next && { next: next.line + 1 }) },
+  }
+}
+
+export function renderOutline({ path, totalLines, anchors, lines }: Excerpt & { path: string; totalLines: number }, outline: Outline, style: RowStyle): string {
+  const rows = outline.numbers.map((offset, index) => {
+    const row = renderRows({ offset, anchors: [anchors[index]!], lines: [lines[index]!] }, style)
+    return `:${lineLabel(outline.firstLines[index]! - 1, outline.lastLines[index]!)}\n${row}`
+  })
+  return [`${path}: outline of ${totalLines} lines`, ...rows, ...(outline.next ? [`(More: offset ${outline.next})`] : [])].join('\n')
+}

@@ -1,0 +1,81 @@
+import * as v from 'valibot'
+import { excerptSchema, renderExcerpts, type RowStyle } from '../../anchors/rows.ts'
+import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
+import { count } from '../../text/words.ts'
+import { defineTool, described } from '../tool.ts'
+
+const OPERATIONS = ['definition', 'references', 'implementation', 'hover', 'symbols', 'diagnostics', 'rename', 'format', 'status'] as const
+
+const parameters = v.object({
+  operation: v.picklist(OPERATIONS),
+  file_path: v.optional(v.string()),
+  at: v.optional(described(v.string(), 'Anchor or line number')),
+  symbol: v.optional(described(v.pipe(v.string(), v.maxLength(500), v.regex(/^[^\0\n\r]*$/, 'must be one name')), 'A name on that line; x#2 is the second x')),
+  new_name: v.optional(v.string()),
+})
+
+const placesSchema = v.object({
+  path: v.string(),
+  /** The one-based line of each result that is shown. */
+  hits: v.array(v.number()),
+  /** For each hit, the symbol's name or the diagnostic. */
+  labels: v.optional(v.array(v.string())),
+  excerpts: v.array(excerptSchema),
+  /** Why no rows can be shown. */
+  problem: v.optional(v.string()),
+})
+
+const value = v.object({
+  ...changeReportSchema.entries,
+  operation: v.optional(v.picklist(OPERATIONS)),
+  places: v.optional(v.array(placesSchema)),
+  /** How many results there are, shown or not. */
+  total: v.optional(v.number()),
+  /** The answer to `hover` or `status`, or why there are no places. */
+  text: v.optional(v.string()),
+  /** Set where a syntax tree stood in for a server. */
+  fromSyntax: v.optional(v.boolean()),
+})
+
+export type LspParameters = v.InferOutput<typeof parameters>
+export type LspValue = v.InferOutput<typeof value>
+export type Places = v.InferOutput<typeof placesSchema>
+
+export const lsp = defineTool({
+  name: 'lsp',
+  group: 'lsp',
+  writes: true,
+  onlyReads: (given) => !isWriting((given as { operation?: unknown } | null | undefined)?.operation),
+  describe: () =>
+    'Ask a language server about `symbol` on line `at` of a file. ' +
+    'symbols, diagnostics and format need only the file; symbols with only `symbol` searches the project. rename changes all files at once.',
+  guide: () => 'For the uses of a symbol, or to rename it, prefer lsp to text search.',
+  parameters,
+  aliases: { line: 'at', anchor: 'at', query: 'symbol', newName: 'new_name' },
+  value,
+
+  /** Models fill what an operation does not need with empty strings. */
+  reshape: (given) => Object.fromEntries(Object.entries(given).filter(([, field]) => field !== '')),
+
+  run: async (given, call) => ({ operation: given.operation, ...(await (await import('./operations.ts')).runOperation(given, call)) }),
+
+  render(result, settings) {
+    const { operation, places, total = 0, text } = result
+    if (text !== undefined) return text
+    if (!places) return renderChangeReport(result, settings)
+    return total === 0 ? `No ${operation === 'diagnostics' ? 'errors or warnings' : operation}.` : renderPlaces(places, total, settings, operation === 'diagnostics')
+  },
+})
+
+function isWriting(operation: unknown): boolean {
+  return operation === 'rename' || operation === 'format'
+}
+
+export function renderPlaces(places: readonly Places[], total: number, style: RowStyle, withLabels: boolean): string {
+  const sections = places.flatMap(({ path, hits, labels = [], excerpts, problem }) => [
+    problem ? `${path}:${hits.join(',')} (${problem})` : renderExcerpts(path, excerpts, style, true),
+    ...(withLabels ? labels.map((label, index) => `Line ${hits[index]}, ${label}`) : []),
+  ])
+  const left = total - places.reduce((sum, { hits }) => sum + hits.length, 0)
+  return [...sections, ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : [])].join('\n')
+}
