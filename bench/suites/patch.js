@@ -1,7 +1,9 @@
 // The time to apply a patch, with the journal on, beside `git apply` and beside the least that any journaled applier must do.
 // It makes its own commits: two small hunks in each of 2, 50 and 750 files of 200 lines. Argument: a git repository to take the lines from.
+import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, realpathSync, renameSync, writeFileSync, writevSync } from 'node:fs'
+import { hash } from 'node:crypto'
+import { closeSync, fstatSync, fsyncSync, lstatSync, mkdirSync, openSync, readFileSync, realpathSync, renameSync, writeFileSync, writevSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { git } from '../../test/patch/git.js'
@@ -56,6 +58,23 @@ function bareLoop(journal, results) {
   }
 }
 
+/** The same, with the checks that keep a write from losing someone's bytes: both sides hashed, the mode kept, the file rechecked and held through its rename. */
+function checkedLoop(journal, results) {
+  const files = results.map(([path, bytes]) => ({ path, bytes, status: lstatSync(path, { bigint: true }), old: readFileSync(path) }))
+  const descriptor = openSync(journal, 'w')
+  writevSync(descriptor, files.flatMap(({ old, bytes }) => [hash('sha256', old, 'buffer'), old, hash('sha256', bytes, 'buffer'), bytes]))
+  fsyncSync(descriptor)
+  closeSync(descriptor)
+  for (const { path, bytes, status } of files) writeFileSync(`${path}.tmp`, bytes, { mode: Number(status.mode) })
+  for (const { path, status, old } of files) {
+    const held = openSync(path, 'r')
+    assert.ok(readFileSync(held).equals(old) && lstatSync(path, { bigint: true }).ctimeNs === status.ctimeNs)
+    renameSync(`${path}.tmp`, path)
+    assert.equal(fstatSync(held, { bigint: true }).mtimeNs, status.mtimeNs)
+    closeSync(held)
+  }
+}
+
 export async function run([repository]) {
   const lines = sourceLines(corpusFolder(repository), 50_000).map((line) => `${line}\n`)
   const { applyPatchText } = await import('../../dist/index.js')
@@ -72,12 +91,13 @@ export async function run([repository]) {
         }),
         git: afterReset(() => succeed('git', ['apply', patchFile], { cwd: root })),
         bare: afterReset((results) => bareLoop(join(base, 'journal'), results)),
+        checked: afterReset((results) => checkedLoop(join(base, 'journal'), results)),
       },
       { rounds, warmUps },
     )
-    rows.push([String(fileCount), times.ours, times.git, times.bare, times.ours / times.git, times.ours / times.bare])
+    rows.push([String(fileCount), times.ours, times.git, times.bare, times.checked, ...[times.git, times.bare, times.checked].map((time) => times.ours / time)])
   }
-  printTable('Applying a patch', ['files', 'applyPatchText', 'git apply', 'bare loop', 'to git', 'to bare loop'], rows)
+  printTable('Applying a patch', ['files', 'applyPatchText', 'git apply', 'bare loop', 'checked loop', 'to git', 'to bare loop', 'to checked loop'], rows)
 
   const { base, root, patchFile, reset } = makeCommits(2, lines)
   const options = { cwd: root, env: { ...process.env, LINEWORK_HOME: join(base, 'state') } }
