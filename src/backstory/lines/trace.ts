@@ -43,14 +43,21 @@ export interface Trace {
 
 /** The stored version for this content, made now if there is none. */
 export function observe(store: Store, named: NamedFile, content: Content): Version {
-  const file = fileId(store, named.name)
-  return versionWith(store, file, content.digest) ?? saveTrace(store, file, trace(store, named, content))
+  const known = knownVersion(store, named, content)
+  if (known) return known
+  // A file that is new to the store gets its id afterwards, which spares the search for its versions.
+  const traced = trace(store, named, content)
+  return saveTrace(store, fileId(store, named.name), traced)
+}
+
+function knownVersion(store: Store, { name }: NamedFile, { digest }: Content): Version | undefined {
+  const file = findFile(store, name)
+  return file === undefined ? undefined : versionWith(store, file, digest)
 }
 
 /** The birth of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
 export function birthsOf(store: Store, named: NamedFile, content: Content, formerNames: readonly string[]): Float64Array {
-  const file = findFile(store, named.name)
-  const known = file === undefined ? undefined : versionWith(store, file, content.digest)
+  const known = knownVersion(store, named, content)
   if (known) {
     setHead(store, known)
     return loadPrints(store, known).births
