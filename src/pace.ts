@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
 
 const LONGEST_STRETCH_MS = 25
+/** Taken now, since a program's tests may swap in fake timers that never fire. */
+const nextTurn = setImmediate
 
 /** In milliseconds. `performance.now` would load a module that a short process has no other use for. */
 export const now = (): number => process.uptime() * 1000
@@ -13,11 +15,13 @@ let heldSince: number | undefined
  * Nothing can abort `signal` while the loop is held, so this is also where the job is cancelled.
  */
 export function pace(signal?: AbortSignal): Promise<void> | undefined {
-  const resume = () => {
-    signal?.throwIfAborted()
-    if (heldSince !== undefined) return
+  const hold = () => {
     heldSince = now()
-    void setImmediate().then(() => (heldSince = undefined))
+    void nextTurn().then(() => (heldSince = undefined))
   }
-  return heldSince !== undefined && now() - heldSince >= LONGEST_STRETCH_MS ? setImmediate().then(resume) : void resume()
+  signal?.throwIfAborted()
+  if (heldSince === undefined) hold()
+  if (now() - heldSince! < LONGEST_STRETCH_MS) return undefined
+  // Each call that has waited gets a whole stretch, so that a long one cannot starve the others.
+  return nextTurn().then(hold).then(() => signal?.throwIfAborted())
 }

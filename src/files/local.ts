@@ -29,11 +29,12 @@ export class LocalFiles implements FilePort {
     if (status.isDirectory()) return { kind: 'directory' }
     if (!status.isFile() && !status.isSymbolicLink()) return { kind: 'special' }
     const isFile = status.isFile()
+    const recent = isRecent(status)
     const cached = this.#contents.get(path)
     const content = isFile ? this.#readContent(path, status, cached) : new Content(readlinkSync(path, 'buffer'))
     return {
       kind: isFile ? 'file' : 'symlink',
-      recent: isRecent(status),
+      recent,
       content,
       earlier: cached === content ? undefined : cached,
       mode: isFile ? Number(status.mode) & 0o7777 : 0,

@@ -16,8 +16,8 @@ const MOST_CLOSING = 32
 export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders, journaled, signal }, onPublished) => {
   const unmade = new Set(makeFolders.map((folder) => folder.path))
   const standing = (folder: string): string => (unmade.has(folder) ? standing(dirname(folder)) : folder)
-  // The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere.
-  for (const folder of new Set(steps.map((step) => standing(dirname(step.path))))) if (realPath(folder) !== folder) throw changed(folder)
+  const folders = new Set(steps.map((step) => standing(dirname(step.path))))
+  folders.forEach(requireReal)
 
   const staged = new Map<Step, string>()
   for (const step of steps) {
@@ -28,6 +28,7 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
     staged.set(step, stagingPath)
   }
   await journaled
+  folders.forEach(requireReal)
   // A change that is already there to see should fail the call before any file has to be rolled back.
   if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
 
@@ -44,10 +45,15 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
   for (const { path } of pruneFolders) tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM'], () => fs.rmdirSync(path))
   for (const { path, mode } of makeFolders) {
     fs.mkdirSync(path, { recursive: true, mode })
-    if (realPath(path) !== path) throw changed(path)
+    requireReal(path)
     if (mode !== undefined) fs.chmodSync(path, mode)
   }
   for (const step of staged.keys()) await publishNext(step)
+}
+
+/** The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere. */
+function requireReal(folder: string): void {
+  if (realPath(folder) !== folder) throw changed(folder)
 }
 
 /** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */

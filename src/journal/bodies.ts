@@ -6,6 +6,8 @@ import type { Run } from '../text/mapping.ts'
 
 /** Loading a body reads every delta under it. */
 const DEEPEST_DELTA = 64
+/** A family expires as a whole, so a large one would take the newest changes along with the oldest. */
+const MOST_FAMILY_GROWTH = 8 * 1024 * 1024
 /** From this size on, compressing takes less time than writing and syncing the bytes that it saves. */
 const LEAST_COMPRESSED_BYTES = 32 * 1024
 
@@ -18,10 +20,11 @@ interface BodyRow {
   readonly id: number
   readonly family: number
   readonly depth: number
+  readonly familyBytes: number
 }
 
 function findBody(store: Store, { digest }: Content): BodyRow | undefined {
-  return store.get<BodyRow>('SELECT id, family, depth FROM bodies WHERE digest = ?', digest)
+  return store.get<BodyRow>('SELECT bodies.id, family, depth, bytes AS familyBytes FROM bodies JOIN families ON families.id = family WHERE digest = ?', digest)
 }
 
 /** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
@@ -30,7 +33,7 @@ export function saveBody(store: Store, now: number, content: Content, source?: {
   const known = findBody(store, content)
   if (known) return void touch(known.family, 0)
   const candidate = source && findBody(store, source.content)
-  const base = candidate && candidate.depth < DEEPEST_DELTA ? candidate : undefined
+  const base = candidate && candidate.depth < DEEPEST_DELTA && candidate.familyBytes < content.bytes.length + MOST_FAMILY_GROWTH ? candidate : undefined
   const plain = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
   const isZstd = plain.length >= LEAST_COMPRESSED_BYTES
   const data = isZstd ? compress(plain) : plain

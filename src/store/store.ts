@@ -124,6 +124,8 @@ export class Store {
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
       if (version === 0) this.#create()
+      // A copy made with VACUUM INTO has lost its log.
+      else this.exec('PRAGMA journal_mode = WAL')
       this.exec('PRAGMA busy_timeout = 100')
       this.#hasOpened = true
     } catch (error) {

@@ -69,6 +69,14 @@ for (const fails of [false, true]) {
   })
 }
 
+test('a folder that is swapped for a link while the journal is being synced is not written through', async (context) => {
+  const project = await scratch(context, FILES)
+  const outside = join(project.base, 'outside')
+  intercept(context, 'fchmodSync', 1, () => queueMicrotask(() => (fs.renameSync(project.path('sub'), outside), fs.symlinkSync(outside, project.path('sub')))))
+  assert.equal((await project.call('edit', { file_path: 'sub/b', after: '$', text: 'new' })).ok, false)
+  assert.equal(fs.readFileSync(join(outside, 'b'), 'utf8'), 'b\n')
+})
+
 test('a failed create removes the folders that it made', async (context) => {
   const project = await scratch(context)
   intercept(context, 'renameSync', 1, diskFull)

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { randomBytes } from 'node:crypto'
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
@@ -176,6 +177,30 @@ test('past the size bound, the oldest undo bodies go first', async (context) => 
   await project.ok('undo_last_edit')
   await project.ok('undo_last_edit')
   await project.refused('UNDO_EXPIRED', 'undo_last_edit')
+})
+
+test('a file that is replaced again and again does not take its newest undo bodies along with its oldest', async (context) => {
+  const project = await scratch(context)
+  for (let round = 0; round < 20; round++) {
+    project.put('a', `${randomBytes(1_000_000).toString('base64')}\n`)
+    await project.edit('a', { after: '$', text: 'x' })
+  }
+  const store = new Store(storesOf(project)[0])
+  await store.exclusive(async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 16_000_000 }), assert.fail)
+  await store.close()
+  await project.ok('undo_last_edit')
+  await project.refused('UNDO_EXPIRED', 'undo_last_edit', { id: 1 })
+})
+
+test('a store that was restored from a backup takes changes', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  const [anchor] = await project.anchors('a')
+  await project.restart()
+  const database = new DatabaseSync(databaseOf(project))
+  database.prepare('VACUUM INTO ?').run(join(project.base, 'backup'))
+  database.close()
+  renameSync(join(project.base, 'backup'), databaseOf(project))
+  await project.edit('a', { delete: anchor })
 })
 
 test('binds numbered parameters', async (context) => {
