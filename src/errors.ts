@@ -93,7 +93,7 @@ export function explainError(error: unknown, signal?: AbortSignal): LineworkErro
   const explain = (code: ErrorCode, message: string) => new LineworkError(code, message, { cause: error })
   if ((signal?.aborted && error === signal.reason) || (error instanceof Error && error.name === 'AbortError')) return explain('CANCELLED', 'The call was cancelled.')
   if (systemCode(error) === 'ERR_SQLITE_ERROR') {
-    return explain('STORE_FAILED', `Linework's store failed: ${messageOf(error)}. Check the free space and permissions of its folder (LINEWORK_HOME).`)
+    return explain('STORE_FAILED', `Linework's store failed: ${messageOf(error)}. Check the free space, and the permissions of every file in its folder (LINEWORK_HOME).`)
   }
   if (error instanceof Error && 'syscall' in error) return explain('IO_ERROR', `${error.message}. Check the path, its permissions and the free space.`)
   return explain('INTERNAL', `Unexpected failure: ${messageOf(error)}`)

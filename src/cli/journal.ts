@@ -43,7 +43,7 @@ export function changeId([word, ...extra]: readonly string[]): number | undefine
 }
 
 export function noSuchChange(root: string, id: number | undefined): LineworkError {
-  return new LineworkError('NOT_FOUND', id === undefined ? `No change is recorded for ${root}.` : `There is no change #${id} for ${root}. \`linework log\` lists them.`)
+  return new LineworkError('NOT_FOUND', id === undefined ? `No change is recorded for ${root}.` : `There is no change #${id} for ${root}, or it was rolled back. \`linework log\` lists them.`)
 }
 
 export interface FileSummary {

@@ -36,7 +36,7 @@ export class Draft {
   }
 
   /** Refuses changes that overlap. */
-  finish(): Revision & { readonly slips: readonly string[] } {
+  async finish(pace: () => Promise<void> | undefined): Promise<Revision & { readonly slips: readonly string[] }> {
     const { document } = this.#file
     const overlap = (line: number) =>
       refusal('OVERLAP', `Two edits touch line ${line + 1} of ${document.name}. Each refers to the file before the call; merge them into one.`, this.#file, [{ from: line, to: line + 1 }])
@@ -44,11 +44,14 @@ export class Draft {
     const spans = this.#spans.toSorted((left, right) => comparePositions(left.start, right.start))
     const clashingSpan = spans.find((span, index) => index > 0 && comparePositions(spans[index - 1]!.end, span.start) > 0)
     if (clashingSpan) throw overlap(clashingSpan.start.line)
-    const claims = [...this.#claims, ...spansToSplices(document, spans).map((splice): Claim => ({ ...splice, rank: 0, typed: false }))]
+    const spliced = spansToSplices(document, spans)
+    await pace()
+    const claims = [...this.#claims, ...spliced.map((splice): Claim => ({ ...splice, rank: 0, typed: false }))]
     claims.sort((left, right) => left.from - right.from || left.to - right.to || left.rank - right.rank)
     const clashing = claims.find((claim, index) => index > 0 && claims[index - 1]!.to > claim.from)
     if (clashing) throw overlap(clashing.from)
 
+    await pace()
     const { content, kept, placed } = applySplices(document, claims)
     const revised = document.withContent(content)
     const slips = claims.flatMap((claim, index) => (claim.typed && !('from' in claim.lines) ? findSlips(document, claim, claim.lines, revised, placed[index]!) : []))

@@ -3,6 +3,7 @@ import type { SeenFile } from '../anchors/show.ts'
 import { refusal, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import { sizeOf, type LineRange } from '../text/mapping.ts'
+import { findOccurrences, occurs } from '../text/occurrences.ts'
 import { positionFinder, type Span } from '../text/spans.ts'
 import { lineLabel } from '../text/words.ts'
 import { matchLoosely, type TextMatch } from './loose.ts'
@@ -36,13 +37,13 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   let oldText = literal.oldText.replaceAll('\r\n', '\n')
   if (oldText === newText && literal.oldText !== literal.newText) context.note("edit keeps each line's ending. To convert endings, use write with raw: true.")
   let haystack = haystackOf(document.narrow(within, oldText))
-  if (!haystack.text.includes(oldText)) {
+  if (!occurs(haystack.text, oldText)) {
     haystack = haystackOf(within)
     oldText = clean(oldText, within)
   }
 
   // Without replace_all, matches that overlap each other compete as well.
-  const offsets = findAll(haystack.text, oldText, literal.all ? oldText.length : 1, literal.all ? MOST_REPLACEMENTS + 1 : MOST_RIVALS_COUNTED)
+  const offsets = findOccurrences(haystack.text, oldText, literal.all ? { most: MOST_REPLACEMENTS + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true })
   if (offsets.length > MOST_REPLACEMENTS) throw new LineworkError('TOO_LARGE', `old_string occurs over ${MOST_REPLACEMENTS} times in ${subject}. Narrow it with \`in\`.`)
   const matches = offsets.map((from) => ({ from, to: from + oldText.length, text: newText }))
   const [first, ...rivals] = toSpans(haystack, matches.slice(0, MOST_RIVALS_SHOWN)).map(linesOf)
@@ -63,7 +64,7 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   }
   const nearest = nearestLines(haystack.text.split('\n'), oldText)
   const shown = nearest ?? { from: 0, to: Math.min(sizeOf(within), 10) }
-  const differsInAccents = /\P{ASCII}/u.test(oldText) && haystack.text.normalize().includes(oldText.normalize())
+  const differsInAccents = /\P{ASCII}/u.test(oldText) && occurs(haystack.text.normalize(), oldText.normalize())
   const hint = differsInAccents ? ' The file encodes its accents another way: edit by anchor.' : nearest ? ' The nearest rows follow.' : ''
   throw refusal('NO_MATCH', `old_string is not in ${subject}.${hint}`, file, [{ from: within.from + shown.from, to: within.from + shown.to }])
 }
@@ -76,11 +77,4 @@ function toSpans({ text, firstLine }: Haystack, matches: readonly TextMatch[]): 
 
 export function linesOf({ start, end }: Span): LineRange {
   return { from: start.line, to: Math.max(start.line + 1, end.line + Math.sign(end.column)) }
-}
-
-function findAll(haystack: string, needle: string, stride: number, most: number): number[] {
-  const offsets: number[] = []
-  if (needle === '') return offsets
-  for (let at = haystack.indexOf(needle); at !== -1 && offsets.length < most; at = haystack.indexOf(needle, at + stride)) offsets.push(at)
-  return offsets
 }

@@ -1,6 +1,7 @@
 /** Matches a quote that differs from the file only where the edit changes nothing: tabs for spaces, trailing blanks, look-alike marks. */
 import { commonHead, commonTail } from '../text/align.ts'
 import { LOOK_ALIKES } from '../text/look-alikes.ts'
+import { occurs } from '../text/occurrences.ts'
 import { escapeRegExp } from '../text/words.ts'
 
 export interface TextMatch {
@@ -10,10 +11,14 @@ export interface TextMatch {
 }
 
 const LONGEST_QUOTE = 4000
+const LOOSE_CHARACTERS = new RegExp(`[\\t${LOOK_ALIKES.join('').replace('-', '\\-')}]+`, 'g')
 
 /** Replaces only the part in which `oldText` and `newText` differ. That part must match exactly, in exactly one place. */
 export function matchLoosely(haystack: string, oldText: string, newText: string): TextMatch | undefined {
   if (oldText.length > LONGEST_QUOTE) return undefined
+  // The pattern below is slow where it nearly matches everywhere, so first look for what it holds exactly.
+  const exactPart = oldText.replace(LOOSE_CHARACTERS, '')
+  if (exactPart !== '' && !occurs(haystack.replace(LOOSE_CHARACTERS, ''), exactPart)) return undefined
   const head = commonHead(oldText, newText)
   const tail = commonTail(oldText.slice(head), newText.slice(head))
   const [before, after] = [oldText.slice(0, head), oldText.slice(oldText.length - tail)]

@@ -3,6 +3,8 @@ import { revise, type SeenFile } from '../anchors/show.ts'
 import { refusal, resolvePlace, resolveRange, type AnchorContext } from '../anchors/verify.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
 import type { FileChange, Plan } from '../journal/plan.ts'
+import { sizeOf, type LineRange } from '../text/mapping.ts'
+import { Allowance } from './allowance.ts'
 import { Draft } from './draft.ts'
 import { indentUnit, shiftLines } from './indent.ts'
 import { interpret, splitText, type Destination, type Item, type Operation } from './items.ts'
@@ -22,10 +24,14 @@ export interface EditRequest {
   readonly exact: boolean
 }
 
-/** The plan leaves out the files that would not change. A refusal lists every item that failed. */
+/** Looking for the nearest rows takes a pass over the file, and a refusal lists no more problems than this anyway. */
+const MOST_MISSES = 10
+
+/** The plan leaves out the files that would not change. A refusal lists the items that failed. */
 export async function planEdit(context: EditContext, request: EditRequest): Promise<{ plan: Plan; files: SeenFile[] }> {
   const planner = new Planner(context, request.exact)
   const problems: LineworkError[] = []
+  let misses = 0
   for (const [index, item] of request.items.entries()) {
     await context.pace()
     try {
@@ -36,6 +42,10 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
     } catch (error) {
       if (!(error instanceof LineworkError)) throw error
       problems.push(request.items.length === 1 ? error : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error))
+      const givesUp = error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MOST_MISSES)
+      if (!givesUp || index === request.items.length - 1) continue
+      const { code, message, places } = combineErrors(problems)
+      throw new LineworkError(code, `${message}\nThe items after edits[${index}] were not checked.`, { places })
     }
   }
   if (problems.length > 0) throw combineErrors(problems)
@@ -43,7 +53,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
   const changes: FileChange[] = []
   for (const [file, draft] of planner.drafts) {
     await context.pace()
-    const { slips, ...revision } = draft.finish()
+    const { slips, ...revision } = await draft.finish(() => context.pace())
     if (revision.content.equals(file.snapshot.content)) continue
     changes.push(revise(file, revision))
     slips.slice(0, 5).forEach((slip) => context.note(slip))
@@ -55,6 +65,7 @@ class Planner {
   readonly drafts = new Map<SeenFile, Draft>()
   readonly #context: EditContext
   readonly #exact: boolean
+  readonly #allowance = new Allowance()
 
   constructor(context: EditContext, exact: boolean) {
     this.#context = context
@@ -78,7 +89,7 @@ class Planner {
       }
       case 'indent': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: shiftLines(file.document.lines(from, to), operation.levels, indentUnit(file.document, from), from) })
+        return draft.splice({ from, to, lines: shiftLines(this.#takeLines(file, { from, to }), operation.levels, indentUnit(file.document, from), from) })
       }
       case 'literal':
         return this.#replaceLiteral(file, operation)
@@ -93,6 +104,8 @@ class Planner {
     if (file.view.isBlank) {
       throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, spans.slice(0, 10).map(linesOf))
     }
+    const text = spans[0]?.text ?? ''
+    this.#allowance.spend(spans.length * text.length, spans.length * text.split('\n').length)
     this.#draftOf(file).replaceSpans(spans)
   }
 
@@ -104,7 +117,7 @@ class Planner {
     if (movesWithin && at > range.from && at < range.to) throw refusal('OVERLAP', 'Lines cannot move into their own range. Pick an anchor outside it.', file, [{ from: at, to: at + 1 }])
 
     const { levels } = operation
-    const text = source.document.lines(range.from, range.to)
+    const text = movesWithin && levels === 0 ? [] : this.#takeLines(source, range)
     // Going left removes the source's indentation; going right adds the destination's.
     const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
     const lines = levels !== 0 ? shiftLines(text, levels, unit(), range.from) : movesWithin ? range : text
@@ -113,6 +126,11 @@ class Planner {
     }
     this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
+  }
+
+  #takeLines({ document }: SeenFile, range: LineRange): string[] {
+    this.#allowance.spend(document.content.slice(range.from, range.to).length, sizeOf(range))
+    return document.lines(range.from, range.to)
   }
 
   /** The index of the line that new lines go above. */

@@ -48,6 +48,8 @@ export interface Publication {
   readonly pruneFolders: readonly Folder[]
   /** No path may change until this has resolved. */
   readonly journaled?: Promise<void>
+  /** Runs the steps while no other Linework process runs its own. */
+  readonly alone: (work: () => Promise<void>, signal?: AbortSignal) => Promise<void>
   /** Stops it between two steps. */
   readonly signal?: AbortSignal | undefined
 }

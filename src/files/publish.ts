@@ -5,7 +5,7 @@ import { LineworkError } from '../errors.ts'
 import { pace } from '../pace.ts'
 import { Content } from '../text/content.ts'
 import { realPath } from './paths.ts'
-import { stateOf, type FilePort, type Step } from './port.ts'
+import { stateOf, type FilePort, type Publication, type Step } from './port.ts'
 import { stage, stagingName, tolerate } from './staging.ts'
 import { changed, recheckVersion, swap } from './swap.ts'
 import { versionAt } from './version.ts'
@@ -13,7 +13,10 @@ import { versionAt } from './version.ts'
 /** Bounds the descriptors that are open at once. */
 const MOST_CLOSING = 32
 
-export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pruneFolders, journaled, signal }, onPublished) => {
+type OnPublished = Parameters<FilePort['publish']>[1]
+
+export async function publish(publication: Publication, onPublished: OnPublished): Promise<void> {
+  const { tag, steps, makeFolders, journaled, alone, signal } = publication
   const unmade = new Set(makeFolders.map((folder) => folder.path))
   const standing = (folder: string): string => (unmade.has(folder) ? standing(dirname(folder)) : folder)
   const folders = new Set(steps.map((step) => standing(dirname(step.path))))
@@ -28,7 +31,10 @@ export const publish: FilePort['publish'] = async ({ tag, steps, makeFolders, pr
     staged.set(step, stagingPath)
   }
   await journaled
-  folders.forEach(requireReal)
+  await alone(() => (folders.forEach(requireReal), putInPlace(publication, staged, onPublished)), signal)
+}
+
+async function putInPlace({ tag, steps, makeFolders, pruneFolders, signal }: Publication, staged: ReadonlyMap<Step, string>, onPublished: OnPublished): Promise<void> {
   // A change that is already there to see should fail the call before any file has to be rolled back.
   if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
 
@@ -57,7 +63,7 @@ function requireReal(folder: string): void {
 }
 
 /** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */
-function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: Parameters<FilePort['publish']>[1], close: (descriptor: number) => void): void {
+function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: OnPublished, close: (descriptor: number) => void): void {
   let stands = false
   let version: string | undefined
   try {

@@ -16,10 +16,11 @@ const CLOCK_SLACK_MS = 2000
 
 const bootTime = () => Date.now() - uptime() * 1000
 
-/** Runs at the start of a call, under the store's lock, and returns what to tell the caller. */
-export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
+/** Runs at the start of a call, under the store's lock. Returns what to tell the caller, and the changes that it took back, newest first. */
+export async function recover(site: Site, mayWrite: boolean): Promise<{ notes: string[]; takenBack: Entry[] }> {
   const notes: string[] = []
-  for (const entry of findEntries(site.store, "state = 'pending' ORDER BY id DESC")) {
+  const pending = findEntries(site.store, "state = 'pending' ORDER BY id DESC")
+  for (const entry of pending) {
     const paths = changesToRepair(site, entry).map((change) => change.path)
     const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
     try {
@@ -31,7 +32,7 @@ export async function recover(site: Site, mayWrite: boolean): Promise<string[]> 
     }
   }
   if (mayWrite) notes.push(...(await repairAfterBoot(site)))
-  return notes
+  return { notes, takenBack: pending.flatMap(({ id }) => findEntries(site.store, "id = ? AND state = 'failed' AND kind != 'undo'", id)) }
 }
 
 /** Puts back every path that still holds what the entry wrote, or only those `published`. Returns the paths changed by others. */
@@ -131,9 +132,9 @@ async function isAbandoned({ files }: Site, { makeFolders, pruneFolders }: Entry
   return true
 }
 
-async function publishRepair({ files }: Site, { tag }: Entry, steps: readonly Step[], folders: Pick<Entry, 'makeFolders' | 'pruneFolders'>): Promise<void> {
+async function publishRepair({ files, store }: Site, { tag }: Entry, steps: readonly Step[], folders: Pick<Entry, 'makeFolders' | 'pruneFolders'>): Promise<void> {
   try {
-    await files.publish({ tag, steps, ...folders }, () => undefined)
+    await files.publish({ tag, steps, alone: store.amongStores, ...folders }, () => undefined)
   } finally {
     await files.discard(tag, steps.map((step) => step.path))
   }

@@ -35,6 +35,7 @@ export async function checkPlan({ store, files, access, onPlan }: Site, plan: Pl
   return {
     tag: randomBytes(6).toString('hex'),
     steps: plan.changes,
+    alone: store.amongStores,
     makeFolders: folders.makeFolders.map((folder) => modes.get(folder.path) ?? folder),
     pruneFolders: folders.pruneFolders,
   }

@@ -8,6 +8,11 @@ export function turnsOf(store: Store, session: string): number[] {
   return store.all<{ turn: number }>(sql, session).map((row) => row.turn)
 }
 
+/** The turn of `session` that an entry served, if any. */
+export function turnOf(store: Store, session: string, { id }: Entry): number | undefined {
+  return store.get<{ turn: number | null }>('SELECT lead_turn AS turn FROM entries WHERE id = ? AND lead_session = ?', id, session)?.turn ?? undefined
+}
+
 export function entriesOfTurn(store: Store, { session, turn }: LeadTurn): Entry[] {
   return findEntries(store, "lead_session = ? AND lead_turn = ? AND state IN ('done', 'reverted') ORDER BY id", session, turn)
 }

@@ -15,6 +15,8 @@ import { rewrite } from './rewrite.ts'
 
 const BOM = '\xef\xbb\xbf'
 const MOST_SEARCHED_CONFLICTS = 12
+/** Each search for a failed hunk's likeliest place reads the whole file. */
+const MOST_SEARCHED_LINES = 500_000
 /** Shorter ids match by chance too often to vouch for a file. */
 const SHORTEST_TRUSTED_ID = 7
 
@@ -89,7 +91,8 @@ function patchText(file: FilePatch, name: string, bytes: Buffer, fuzz: number, i
   const failures = placements.filter(({ verdict }) => !('fit' in verdict)).toSorted((left, right) => left.number - right.number)
   if (failures.length > 0) {
     const fresh = new Sheet(sheet.text)
-    return { kind: 'failed', conflicts: failures.map((placement, index) => hunkConflict(name, fresh, placement, index < MOST_SEARCHED_CONFLICTS)) }
+    const searched = Math.min(MOST_SEARCHED_CONFLICTS, MOST_SEARCHED_LINES / sheet.lineCount)
+    return { kind: 'failed', conflicts: failures.map((placement, index) => hunkConflict(name, fresh, placement, index < searched)) }
   }
   const toApply = placements.flatMap(({ hunk, verdict }) => (verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : []))
   const { text, kept } = rewrite(sheet, toApply, isOriginal)

@@ -21,9 +21,10 @@ export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>
   const notify = (note: string) => void call.notes.add(note)
   return call.store.exclusive(
     async () => {
-      for (const note of await recover(call, !options.dryRun)) notify(note)
+      const { notes, takenBack } = await recover(call, !options.dryRun)
+      notes.forEach(notify)
       for (let attempt = 1; ; attempt++) {
-        const desk = new Desk(call)
+        const desk = new Desk(call, takenBack)
         try {
           await desk.pace()
           const result = await work(desk)

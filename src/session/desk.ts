@@ -7,6 +7,7 @@ import { requireReadable } from '../files/access.ts'
 import { displayPath } from '../files/paths.ts'
 import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
 import { inodeOf } from '../files/version.ts'
+import type { Entry } from '../journal/entries.ts'
 import { pace } from '../pace.ts'
 import type { Settings } from '../settings.ts'
 import type { Content } from '../text/content.ts'
@@ -25,10 +26,13 @@ export class Desk {
   readonly notes: string[] = []
   /** Store writes that must land together with the session's memory. */
   readonly records: (() => void)[] = []
+  /** The interrupted changes that this call's recovery took back. An undo that meant one of them is done, and must go no further. */
+  readonly takenBack: readonly Entry[]
   readonly #files = new Map<string, SeenFile>()
 
-  constructor(call: Call) {
+  constructor(call: Call, takenBack: readonly Entry[]) {
     this.call = call
+    this.takenBack = takenBack
     this.settings = call.settings
     this.memory = new Memory(call.store, call.session)
   }
@@ -102,7 +106,7 @@ export class Desk {
     if (snapshot.kind === 'directory') throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
     if (snapshot.kind !== 'absent') throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
     this.call.access.observe?.(path, undefined)
-    throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path.`)
+    throw new LineworkError('NOT_FOUND', name.includes('\ufffd') ? `${name} has a name that is not UTF-8. Rename it.` : `${name} does not exist. Check the path.`)
   }
 
   /** A file with the inode and the bytes of one that has vanished was renamed outside, and brings its anchors along. */

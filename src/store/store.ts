@@ -1,5 +1,5 @@
 import { closeSync, existsSync, fdatasync, openSync, renameSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
 import { promisify } from 'node:util'
 import { LineworkError } from '../errors.ts'
@@ -12,6 +12,7 @@ export class Store {
   readonly folder: string
   readonly #path: string
   readonly #lock: Lock
+  readonly #sharedLock: Lock
   readonly #statements = new Map<string, StatementSync>()
   #connection: Connection | undefined
   #hasOpened = false
@@ -20,12 +21,13 @@ export class Store {
     this.folder = folder
     this.#path = join(folder, 'store.db')
     this.#lock = new Lock(join(folder, 'lock'))
+    this.#sharedLock = new Lock(join(dirname(folder), 'lock'))
   }
 
   /** Runs `work` while no other call, in any process, uses this store. A damaged store is set aside, and `notify` told. */
   exclusive<Result>(work: () => Promise<Result>, notify: (note: string) => void, signal?: AbortSignal): Promise<Result> {
     const attempt = async () => {
-      if (!this.#connection?.isCurrent()) this.#open()
+      if (!this.#connection?.isCurrent()) this.#open(notify)
       return work()
     }
     return this.#lock.hold(async () => {
@@ -34,11 +36,14 @@ export class Store {
       } catch (error) {
         if (isBusy(error)) throw new LineworkError('BUSY', `Another program has locked ${this.#path}. Close it there, and try again.`, { cause: error })
         if (!isDamage(error)) throw error
-        notify(`Linework's store was damaged and is now kept as ${this.#setAside()}. Earlier anchors and undo history are gone; read files again.`)
+        notify(`Linework's store was damaged and is now kept as ${this.#setAside()}.`)
         return attempt()
       }
     }, signal)
   }
+
+  /** Runs `work` while no neighbouring store does. Roots that overlap can have different stores, and must not replace one file at once. */
+  readonly amongStores = (work: () => Promise<void>, signal?: AbortSignal): Promise<void> => this.#sharedLock.hold(work, signal)
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
     return this.#prepare(sql).get(...bound(sql, values)) as Row | undefined
@@ -102,6 +107,7 @@ export class Store {
 
   async close(): Promise<void> {
     await this.#lock.close()
+    await this.#sharedLock.close()
     this.#disconnect()
   }
 
@@ -115,7 +121,8 @@ export class Store {
     return statement
   }
 
-  #open(): void {
+  #open(notify: (note: string) => void): void {
+    const wasReplaced = this.#connection !== undefined
     this.#disconnect()
     this.#connection = connect(this.#path)
     try {
@@ -123,9 +130,11 @@ export class Store {
       this.exec('PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608')
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
-      if (version === 0) this.#create()
+      if (version === 0) this.#create(notify)
       // A copy made with VACUUM INTO has lost its log.
       else this.exec('PRAGMA journal_mode = WAL')
+      // Whoever made the new one may not know that this process has shown anchors from the old.
+      if (wasReplaced) this.setFact('replacesLostStore', 1)
       this.exec('PRAGMA busy_timeout = 100')
       this.#hasOpened = true
     } catch (error) {
@@ -134,15 +143,17 @@ export class Store {
     }
   }
 
-  #create(): void {
+  #create(notify: (note: string) => void): void {
     // The marker outlives the database, and so tells a replacement from a first store.
     const marker = join(this.folder, 'created')
     this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
+    const isReplacement = this.#hasOpened || existsSync(marker)
     this.transaction(() => {
       this.exec(`${SCHEMA}; PRAGMA user_version = ${FORMAT_VERSION}`)
-      if (this.#hasOpened || existsSync(marker)) this.setFact('replacesLostStore', 1)
+      if (isReplacement) this.setFact('replacesLostStore', 1)
     })
     writeFileSync(marker, '', { mode: 0o600 })
+    if (isReplacement) notify("Linework's store was started anew. Earlier anchors and undo history are gone; read files again.")
   }
 
   #setAside(): string {

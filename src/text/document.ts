@@ -2,6 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
 import type { Content } from './content.ts'
 import type { LineRange } from './mapping.ts'
+import { LONGEST_PROBE } from './occurrences.ts'
 
 interface Codec {
   readonly name: string
@@ -76,10 +77,10 @@ export class Document {
     return this.#codec.decode(this.content.slice(from, to)).replaceAll('\r\n', '\n')
   }
 
-  /** Narrows `range` to lines that hold every occurrence of `text`, by searching the bytes for its longest line. Empty if it has none. */
+  /** Narrows `range` to lines that hold every occurrence of `text`, by searching the bytes for the start of its longest line. Empty if that is not there. */
   narrow(range: LineRange, text: string): LineRange {
     const lines = text.split('\n')
-    const needle = this.#codec.encode(lines.reduce((longest, line) => (line.length > longest.length ? line : longest)))
+    const needle = this.#codec.encode(lines.reduce((longest, line) => (line.length > longest.length ? line : longest))).subarray(0, LONGEST_PROBE)
     const bytes = this.content.slice(range.from, range.to)
     const first = bytes.indexOf(needle)
     if (first === -1) return { from: range.from, to: range.from }

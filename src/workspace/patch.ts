@@ -74,7 +74,10 @@ export function applyUndo(undoFile: string, options: UndoOptions): Promise<Patch
     if (!status?.isFile()) throw new LineworkError('NOT_FOUND', `There is no undo file ${path}. Name the one that dsh-patch apply wrote.`)
     if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`)
     // Read under the lock, since recovery may put an earlier one back.
-    return async (_desk, paths) => ({ plan: await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] })
+    return async ({ takenBack }, paths) => {
+      const isDone = takenBack.some((entry) => entry.companion === realParentPath(path))
+      return { plan: isDone ? { changes: [] } : await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] }
+    }
   })
 }
 

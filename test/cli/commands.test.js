@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
 import manifest from '../../package.json' with { type: 'json' }
 import { initRepository } from '../backstory/repository.js'
@@ -128,9 +129,15 @@ test('doctor reports each part, and names what is missing or broken', async () =
   await linework(folder, ['call', 'write', '{"file_path":"b.txt","content":""}'])
   assert.match((await linework(folder, ['doctor'])).stdout, /^ok +store +1 change and \d+ KiB/m)
 
+  const storePath = join(folder.stateDir, 'stores', readdirSync(join(folder.stateDir, 'stores')).find((name) => name !== 'lock'), 'store.db')
+  const holder = new DatabaseSync(storePath)
+  holder.exec('BEGIN IMMEDIATE')
+  assert.match((await examine({})).store, /^fail Another program has locked/)
+  holder.close()
+
   mkdirSync(folder.path('no-programs'))
   writeFileSync(join(folder.stateDir, 'settings.json'), '{"seperator": ":"}')
-  writeFileSync(join(folder.stateDir, 'stores', readdirSync(join(folder.stateDir, 'stores'))[0], 'store.db'), 'not a database, but long enough to be read as one')
+  writeFileSync(storePath, 'not a database, but long enough to be read as one')
   const sick = await examine({ PATH: folder.path('no-programs') })
   assert.equal(sick.status, 1)
   assert.match(sick.git, /^warn Not found/)

@@ -117,7 +117,7 @@ test('an interrupted change is named and left alone, until a read recovers it', 
   assert.match((await linework(project, ['log'])).stdout, /^#1 .*\(interrupted\)/)
   assert.match((await linework(project, ['doctor'])).stdout, /^warn +store .*A change was interrupted/m)
   assert.match((await linework(project, ['gc', '--days', '0'])).stdout, /undo copies were kept/)
-  assert.match((await linework(project, ['undo', '1'])).stderr, /#1 was interrupted/)
+  assert.match((await linework(project, ['redo', '1'])).stderr, /#1 was interrupted/)
   assert.match((await linework(project, ['read', 'a.txt'])).stdout, /it stands/)
   await linework(project, ['undo', '1'])
   assert.deepEqual(project.tree(), {})

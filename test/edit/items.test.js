@@ -108,3 +108,22 @@ test('old_string agrees with plain string replacement, in either ending', async 
     assert.equal(project.text('a'), inFile(text.split(old_string).join(new_string)), `seed ${seed}: ${JSON.stringify([text, old_string, new_string])}`)
   }
 })
+
+test('a small call that would make a huge file is refused before it is built', async (context) => {
+  const project = await scratch(context, { a: numberedLines(2000) })
+  const anchors = await project.anchors('a')
+  const range = `${anchors[0]}-${anchors.at(-1)}`
+  const repeated = (item) => Array.from({ length: 10_000 }, () => item)
+  const everywhere = (new_string) => [{ old_string: 'line', new_string, replace_all: true }]
+  for (const edits of [everywhere('x'.repeat(1_000_000)), everywhere('\n'.repeat(30_000)), repeated({ copy: range, after: '$' }), repeated({ indent: 1, in: range })]) {
+    assert.match((await project.refused('TOO_LARGE', 'edit', { file_path: 'a', edits })).text, /at most 1000000 lines and 64 MiB/)
+  }
+})
+
+test('after ten strings that are not there, the rest is said to be unchecked', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  await project.anchors('a')
+  const missing = (length) => project.refused('NO_MATCH', 'edit', { file_path: 'a', edits: Array.from({ length }, () => ({ old_string: 'two', new_string: '' })) })
+  assert.doesNotMatch((await missing(10)).text, /not checked/)
+  assert.match((await missing(11)).text, /edits\[9\]: old_string is not in a\.\nThe items after edits\[9\] were not checked/)
+})

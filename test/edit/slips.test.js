@@ -143,3 +143,12 @@ test('a range may end at the end of the file, and may stand for an insert\'s anc
   await project.edit('a', { after: `${a}-${b}`, text: 'x' }, { delete: `${c}-$` })
   assert.equal(project.text('a'), '1\n2\nx\n')
 })
+
+test('a name is found however its accents are spelled, but one that exists is literal', async (context) => {
+  const [composed, apart] = ['NFC', 'NFD'].map((form) => 'café.md'.normalize(form))
+  const project = await scratch(context, { [apart]: 'apart\n' })
+  await project.edit(composed, { replace: (await project.anchors(composed))[0], text: 'edited' })
+  assert.deepEqual(Object.keys(project.tree()).map(project.text), ['edited\n'])
+  project.put(composed, 'composed\n')
+  assert.match((await project.ok('read', { file_path: composed })).text, /composed/)
+})

@@ -11,7 +11,7 @@ import { terminalSession } from '../../src/workspace/project.ts'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
 
-const storesOf = (project) => readdirSync(join(project.stateDir, 'stores')).map((name) => join(project.stateDir, 'stores', name))
+const storesOf = (project) => readdirSync(join(project.stateDir, 'stores')).filter((name) => name !== 'lock').map((name) => join(project.stateDir, 'stores', name))
 const databaseOf = (project) => join(storesOf(project)[0], 'store.db')
 const git = (cwd, ...words) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd, stdio: 'pipe' })
 
@@ -71,6 +71,24 @@ test('a store deleted under a running process is replaced', async (context) => {
   assert.equal((await project.anchors('a'))[0].length, 4)
   rmSync(project.stateDir, { recursive: true })
   assert.equal((await project.anchors('a'))[0].length, 4)
+})
+
+test('a store that another process has replaced gives no anchor of the old one again', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  await project.anchors('a')
+  rmSync(project.stateDir, { recursive: true })
+  const other = await openWorkspace({ root: project.root, stateDir: project.stateDir })
+  await other.session('other').call('read', { file_path: 'a' })
+  await other.close()
+  assert.equal((await project.anchors('a'))[0].length, 4)
+})
+
+test('a store that was emptied says that its history is gone', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  await project.anchors('a')
+  await project.restart()
+  writeFileSync(databaseOf(project), '')
+  assert.match((await project.ok('read', { file_path: 'a' })).text, /undo history are gone/)
 })
 
 test('a store of a newer format is refused and left alone', async (context) => {

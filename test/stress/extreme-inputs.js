@@ -22,6 +22,7 @@ export const extremeInputs = (scale) => ({
   'an edit and its undo in a million lines': { files: () => ({ a: codeLines(1_000_000 * scale) }), calls: (anchors) => [...editFirst(anchors), ['undo_last_edit']] },
   'an edit in a 5 MB line': { files: () => ({ a: `${'word '.repeat(1_000_000 * scale)}needle\n` }), calls: literal('needle', 'pin') },
   '`replace_all` in 50,000 equal lines': { files: () => ({ a: 'same\n'.repeat(50_000 * scale) }), calls: literal('same', 'other', { replace_all: true }) },
+  '`replace_all` in a million lines': { files: () => ({ a: codeLines(1_000_000 * scale) }), calls: literal('compute', 'derive', { replace_all: true }) },
   'an edit after an outside change to 50,000 equal lines': {
     files: () => ({ a: 'same\n'.repeat(50_000 * scale) }),
     outside: (text) => text.slice(5),
@@ -33,7 +34,12 @@ export const extremeInputs = (scale) => ({
     files: () => ({ a: codeLines(200_000 * scale) }),
     calls: () => [['write', { file_path: 'a', content: shuffled(codeLines(200_000 * scale)) }]],
   },
-  'an `old_string` that nearly matches everywhere': { files: () => ({ a: 'same\n'.repeat(200_000 * scale) }), calls: literal(`${'same\n'.repeat(700)}other\n`, ''), code: 'NO_MATCH' },
+  'an `old_string` that nearly matches everywhere': { files: () => ({ a: 'same\n'.repeat(200_000 * scale) }), calls: literal(`${'same\n'.repeat(2000)}other\n${'same\n'.repeat(2000)}`, ''), code: 'NO_MATCH' },
+  'an `old_string` that nearly matches all through a 5 MB line': {
+    files: () => ({ a: `${'word '.repeat(1_000_000 * scale)}\n` }),
+    calls: literal(`${'word '.repeat(350)}other ${'word '.repeat(350)}`, ''),
+    code: 'NO_MATCH',
+  },
   'a hunk that nearly matches everywhere': {
     files: () => ({ a: 'same\n'.repeat(200_000 * scale) }),
     calls: () => [['patch_apply', { patch: hunk('a', `${'-same\n'.repeat(2000)}-other\n+new\n`, '-1,2001 +1') }]],

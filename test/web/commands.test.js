@@ -1,10 +1,12 @@
 // `/undo` and `/changes` in the real `dsh web`, through its API.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
+import { openSite } from '../../src/workspace/site.ts'
 import { initRepository } from '../backstory/repository.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
@@ -114,6 +116,18 @@ test('/undo stops at a turn in which only the shell changed files, and names the
   assert.match((await command('/undo')).text, /^Turn 2 has nothing to take back\..*\nWhat the shell changed is left as it is: b$/)
   assert.equal((await command('/changes')).text, 'Turn 2: Copy\n  Changed by the shell: b\nTurn 1: Write\n  Created a +1')
   assert.match((await command('/undo 1')).text, /Deleted a/)
+})
+
+test('/undo stops at a turn that was interrupted, once it is rolled back', async () => {
+  const { project, sessionId, turn, command } = await start({})
+  await turn('First', write('a', 'a\n'))
+  await turn('Second', write('b', 'b\n'))
+  // This is what a kill before the rename leaves.
+  rmSync(project.path('b'))
+  const { store } = openSite({ root: project.root, stateDir: join(home, 'plugins', 'dsh-linework') })
+  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending' WHERE session = ? AND turn = 2", sessionId), assert.fail).finally(() => store.close())
+  assert.match((await command('/undo')).text, /Turn 2 has no change in effect.*rolled back/s)
+  assert.equal(project.text('a'), 'a\n')
 })
 
 test('/undo takes a turn as /changes names it', async () => {

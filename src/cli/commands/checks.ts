@@ -79,6 +79,8 @@ async function checkStore(root: string): Promise<Finding> {
   const inspect = async (): Promise<Finding> => {
     const verdict = store.get<{ quick_check: string }>('PRAGMA quick_check(1)')!.quick_check
     if (verdict !== 'ok') return { status: 'fail', detail: `${folder} is damaged: ${verdict}. Move store.db out of it to start anew; your files are not affected.` }
+    // Fails as an edit would where the store is read-only or locked.
+    store.transaction(() => undefined)
     const countIn = (states: string) => store.get<{ total: number }>(`SELECT count(*) AS total FROM entries WHERE state IN (${states})`)!.total
     const warnings = [
       ...(countIn("'pending'") > 0 ? ['A change was interrupted. Any `linework read` from the root recovers it.'] : []),

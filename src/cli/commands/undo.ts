@@ -36,7 +36,7 @@ function entryToRevert(store: Store, id: number, direction: Direction): PastEntr
   const named = pastEntry(store, id)
   if (!named) return undefined
   const last = pastEntry(store, chainFrom(store, named).at(-1)!)!
-  if (last.state === 'pending') throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
+  if (last.state === 'pending' && (direction === 'redo' || last.id !== id || last.kind === 'undo')) throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
   const changes = originalIds(store, id)
   const subject = `${changes.length > 1 ? 'Changes' : 'Change'} ${numbers(changes)} ${changes.length > 1 ? 'are' : 'is'}`
   if (direction === 'undo' && last.kind === 'undo') throw refusal(`${subject} already undone. \`linework redo ${id}\` takes the undo back.`)

@@ -1,7 +1,7 @@
 /** `/undo`: takes back a whole turn, as one transaction. */
 import { explainError, LineworkError } from '../../errors.ts'
 import type { Plan } from '../../journal/plan.ts'
-import { entriesOfTurn, standingEntries } from '../../journal/turns.ts'
+import { entriesOfTurn, standingEntries, turnOf } from '../../journal/turns.ts'
 import { planUndo } from '../../journal/undo.ts'
 import { atDesk } from '../../session/at-desk.ts'
 import type { Call } from '../../session/call.ts'
@@ -16,7 +16,8 @@ export async function undoTurn(call: Call, input: string): Promise<string> {
   const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
   if (!given) throw new LineworkError('BAD_ARGUMENTS', "Give /undo a turn's number, or nothing for the last turn. /changes lists them.")
   const { turn, plan, shellFiles } = await atDesk(call, async (desk) => {
-    const chosen = await planTurn(desk, given[1] ? Number(given[1]) : undefined)
+    const interrupted = desk.takenBack.map((entry) => turnOf(call.store, call.session.id, entry)).find(Boolean)
+    const chosen = await planTurn(desk, given[1] ? Number(given[1]) : interrupted)
     await commitPlan(desk, chosen.plan, { rows: 0, byUser: true })
     return chosen
   })

@@ -1,0 +1,17 @@
+import { LineworkError } from '../errors.ts'
+
+const MOST_CHARACTERS = 64 * 1024 * 1024
+const MOST_LINES = 1_000_000
+
+/** `replace_all`, `copy` and `indent` make much from a small call, so what they will make is counted before it is built. */
+export class Allowance {
+  #characters = 0
+  #lines = 0
+
+  spend(characters: number, lines: number): void {
+    this.#characters += characters
+    this.#lines += lines
+    if (this.#characters <= MOST_CHARACTERS && this.#lines <= MOST_LINES) return
+    throw new LineworkError('TOO_LARGE', `One edit replaces, copies and indents at most ${MOST_LINES} lines and ${MOST_CHARACTERS >> 20} MiB. Make several smaller ones.`)
+  }
+}
