@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
 import { anchorOf } from '../support/rows.js'
@@ -79,6 +80,8 @@ test('disabling the plugin brings the built-ins back to a running session, and e
   writeFileSync(patch, JSON.stringify([{ id: 'dsh-linework', disabled: true }]))
   await waitFor(() => 'the built-ins', async () => !(await isOurs()))
   assert.ok(!(await toolsIn(session)).has('undo_last_edit'))
+  // The host's file watcher drops a change that comes within 50 ms of the last.
+  await setTimeout(200)
   writeFileSync(patch, '[]')
   await waitFor(() => 'our tools', isOurs)
 })

@@ -28,7 +28,7 @@ export async function scripted(context, files, script = {}, lsp = {}) {
   const log = join(temporaryFolder('log'), 'log')
   const command = [process.execPath, join(import.meta.dirname, 'scripted-server.js'), log, JSON.stringify(script)]
   const project = await scratch(context, files, { lsp: { ...PATIENT.lsp, servers: { toy: { command, extensions: ['toy'], markers: ['toy.json'] } }, ...lsp } })
-  const events = (kind) => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : []).map((line) => JSON.parse(line)).filter((event) => event.kind === kind)
+  const events = (kind) => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []).map((line) => JSON.parse(line)).filter((event) => event.kind === kind)
   return { ...project, events, command }
 }
 
