@@ -89,7 +89,7 @@ class Planner {
       }
       case 'indent': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: shiftLines(this.#takeLines(file, { from, to }), operation.levels, indentUnit(file.document, from), from) })
+        return draft.splice({ from, to, lines: shiftLines(this.#takeLines(file, { from, to }, operation.levels), operation.levels, indentUnit(file.document, from), from) })
       }
       case 'literal':
         return this.#replaceLiteral(file, operation)
@@ -105,7 +105,7 @@ class Planner {
       throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, spans.slice(0, 10).map(linesOf))
     }
     const text = spans[0]?.text ?? ''
-    this.#allowance.spend(spans.length * text.length, spans.length * text.split('\n').length)
+    this.#allowance.spend(spans.length * text.length, spans.length * Math.max(1, text.split('\n').length - 1))
     this.#draftOf(file).replaceSpans(spans)
   }
 
@@ -117,7 +117,7 @@ class Planner {
     if (movesWithin && at > range.from && at < range.to) throw refusal('OVERLAP', 'Lines cannot move into their own range. Pick an anchor outside it.', file, [{ from: at, to: at + 1 }])
 
     const { levels } = operation
-    const text = movesWithin && levels === 0 ? [] : this.#takeLines(source, range)
+    const text = movesWithin && levels === 0 ? [] : this.#takeLines(source, range, levels)
     // Going left removes the source's indentation; going right adds the destination's.
     const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
     const lines = levels !== 0 ? shiftLines(text, levels, unit(), range.from) : movesWithin ? range : text
@@ -128,8 +128,9 @@ class Planner {
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
   }
 
-  #takeLines({ document }: SeenFile, range: LineRange): string[] {
-    this.#allowance.spend(document.content.slice(range.from, range.to).length, sizeOf(range))
+  #takeLines({ document }: SeenFile, range: LineRange, levels: number): string[] {
+    const indentation = levels > 0 ? levels * indentUnit(document, range.from).length * sizeOf(range) : 0
+    this.#allowance.spend(document.content.slice(range.from, range.to).length + indentation, sizeOf(range))
     return document.lines(range.from, range.to)
   }
 

@@ -31,7 +31,9 @@ export async function publish(publication: Publication, onPublished: OnPublished
     staged.set(step, stagingPath)
   }
   await journaled
-  await alone(() => (folders.forEach(requireReal), putInPlace(publication, staged, onPublished)), signal)
+  const finish = () => (folders.forEach(requireReal), putInPlace(publication, staged, onPublished))
+  // A call that gave up waiting for the lock has no file to put back, and must not wait again.
+  await (steps.length > 0 ? alone(finish, signal) : finish())
 }
 
 async function putInPlace({ tag, steps, makeFolders, pruneFolders, signal }: Publication, staged: ReadonlyMap<Step, string>, onPublished: OnPublished): Promise<void> {

@@ -82,11 +82,20 @@ export function beginEntry(store: Store, origin: Origin, plan: Plan, { tag, make
   })
 }
 
-export function finishEntry(store: Store, id: number, state: 'done' | 'failed'): void {
+export function finishEntry(store: Store, id: number, state: 'done' | 'failed', finished: number | null = Date.now()): void {
   store.transaction(() => {
-    store.run('UPDATE entries SET state = ?, finished = ? WHERE id = ?', state, Date.now(), id)
+    store.run('UPDATE entries SET state = ?, finished = ? WHERE id = ?', state, finished, id)
     if (state === 'done') store.run("UPDATE entries SET state = 'reverted' WHERE id IN (SELECT value FROM json_each((SELECT reverts FROM entries WHERE id = ?)))", id)
   })
+}
+
+/** Newest first: those that are pending, and those that recovery rolled back and no undo has met. */
+export function unfinishedEntries(store: Store): Entry[] {
+  return findEntries(store, 'finished IS NULL ORDER BY id DESC')
+}
+
+export function pendingEntries(store: Store): Entry[] {
+  return findEntries(store, "finished IS NULL AND state = 'pending' ORDER BY id DESC")
 }
 
 /** `clause` is the SQL after WHERE, with a `?` for each value. */

@@ -19,7 +19,7 @@ export interface HistoryFilter {
   readonly sessions?: readonly string[] | undefined
   /** Only entries that touched this real path, or a file under it. */
   readonly path?: string | undefined
-  /** Only entries that stand, if only in part, and that an undo, or a redo, would take back. */
+  /** Only entries that stand and that an undo, or a redo, would take back. An undo meets interrupted ones too: see interrupted.ts. */
   readonly openTo?: 'undo' | 'redo' | undefined
   /** Only entries older than this one: the last id of a page gives the next page. */
   readonly beforeId?: number | undefined
@@ -28,9 +28,9 @@ export interface HistoryFilter {
 
 /** Newest first. Entries that failed changed nothing, and are left out. */
 export function listHistory(store: Store, { sessions, path, openTo, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {}): PastEntry[] {
-  const clauses = ["state != 'failed'", 'id < ?']
+  const states = { undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)", redo: "kind = 'undo' AND state = 'done'" }
+  const clauses = [openTo ? states[openTo] : "state != 'failed'", 'id < ?']
   const values: (string | number)[] = [beforeId]
-  if (openTo) clauses.push(openTo === 'redo' ? "state = 'done' AND kind = 'undo'" : "state != 'reverted' AND kind != 'undo'")
   if (sessions) {
     clauses.push('session IN (SELECT value FROM json_each(?))')
     values.push(JSON.stringify(sessions))

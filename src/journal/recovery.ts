@@ -6,7 +6,7 @@ import { ancestorsOf } from '../files/paths.ts'
 import { isUnlinked, readUnlinked, stateOf, type FileSnapshot, type Step } from '../files/port.ts'
 import { isDamage } from '../store/sqlite.ts'
 import { count } from '../text/words.ts'
-import { changesOf, findEntries, finishEntry, isInState, loadState, type Entry, type RecordedState } from './entries.ts'
+import { changesOf, findEntries, finishEntry, isInState, loadState, pendingEntries, type Entry, type RecordedState } from './entries.ts'
 import type { Site } from './transaction.ts'
 
 /** Systems flush written data within about half a minute, so only entries this close to the last one can have been torn. */
@@ -16,11 +16,10 @@ const CLOCK_SLACK_MS = 2000
 
 const bootTime = () => Date.now() - uptime() * 1000
 
-/** Runs at the start of a call, under the store's lock. Returns what to tell the caller, and the changes that it took back, newest first. */
-export async function recover(site: Site, mayWrite: boolean): Promise<{ notes: string[]; takenBack: Entry[] }> {
+/** Runs at the start of a call, under the store's lock, and returns what to tell the caller. */
+export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
   const notes: string[] = []
-  const pending = findEntries(site.store, "state = 'pending' ORDER BY id DESC")
-  for (const entry of pending) {
+  for (const entry of pendingEntries(site.store)) {
     const paths = changesToRepair(site, entry).map((change) => change.path)
     const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
     try {
@@ -32,7 +31,7 @@ export async function recover(site: Site, mayWrite: boolean): Promise<{ notes: s
     }
   }
   if (mayWrite) notes.push(...(await repairAfterBoot(site)))
-  return { notes, takenBack: pending.flatMap(({ id }) => findEntries(site.store, "id = ? AND state = 'failed' AND kind != 'undo'", id)) }
+  return notes
 }
 
 /** Puts back every path that still holds what the entry wrote, or only those `published`. Returns the paths changed by others. */
@@ -58,7 +57,8 @@ export async function rollBack(site: Site, entry: Entry, published?: ReadonlySet
   for (const folder of entry.pruneFolders) if ((await readUnlinked(files, folder.path)).kind !== 'directory' && !left.includes(folder.path)) pruned.push(folder)
   const makeFolders = new Map([...folders.makeFolders, ...pruned].map((folder) => [folder.path, folder]))
   await publishRepair(site, entry, steps, { ...folders, makeFolders: [...makeFolders.keys()].toSorted().map((path) => makeFolders.get(path)!) })
-  finishEntry(store, entry.id, 'failed')
+  // Only the entry's own call knows what it published, and only that call can tell its caller.
+  finishEntry(store, entry.id, 'failed', published ? Date.now() : null)
   return left
 }
 

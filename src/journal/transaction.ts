@@ -6,7 +6,7 @@ import type { FilePort, Publication } from '../files/port.ts'
 import { pace } from '../pace.ts'
 import { isDamage } from '../store/sqlite.ts'
 import type { Store } from '../store/store.ts'
-import { beginEntry, changesOf, findEntries, type Origin } from './entries.ts'
+import { beginEntry, changesOf, findEntries, pendingEntries, type Origin } from './entries.ts'
 import type { Plan } from './plan.ts'
 import { rollBack } from './recovery.ts'
 
@@ -25,7 +25,7 @@ export async function checkPlan({ store, files, access, onPlan }: Site, plan: Pl
   if (denials.length > 0) throw combineErrors(denials)
   const paths = new Set(plan.changes.map((change) => change.path))
   if (paths.size < plan.changes.length) throw new LineworkError('OVERLAP', 'The change names one file twice. Give each file one result.')
-  for (const entry of findEntries(store, "state = 'pending'")) {
+  for (const entry of pendingEntries(store)) {
     const shared = changesOf(store, entry.id).find((change) => paths.has(change.path))
     if (shared) throw new LineworkError('INTERRUPTED', `${shared.path} is part of interrupted change #${entry.id}. Make any call with access to all of its files to recover it.`)
   }

@@ -21,10 +21,9 @@ export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>
   const notify = (note: string) => void call.notes.add(note)
   return call.store.exclusive(
     async () => {
-      const { notes, takenBack } = await recover(call, !options.dryRun)
-      notes.forEach(notify)
+      for (const note of await recover(call, !options.dryRun)) notify(note)
       for (let attempt = 1; ; attempt++) {
-        const desk = new Desk(call, takenBack)
+        const desk = new Desk(call)
         try {
           await desk.pace()
           const result = await work(desk)

@@ -3,11 +3,11 @@ import type { Excerpt } from '../anchors/rows.ts'
 import { showRows, type Budget, type SeenFile } from '../anchors/show.ts'
 import { View } from '../anchors/view.ts'
 import { LineworkError } from '../errors.ts'
+import { hiddenCause } from '../files/absence.ts'
 import { requireReadable } from '../files/access.ts'
 import { displayPath } from '../files/paths.ts'
 import { stateOf, type FileSnapshot, type Snapshot } from '../files/port.ts'
 import { inodeOf } from '../files/version.ts'
-import type { Entry } from '../journal/entries.ts'
 import { pace } from '../pace.ts'
 import type { Settings } from '../settings.ts'
 import type { Content } from '../text/content.ts'
@@ -26,13 +26,10 @@ export class Desk {
   readonly notes: string[] = []
   /** Store writes that must land together with the session's memory. */
   readonly records: (() => void)[] = []
-  /** The interrupted changes that this call's recovery took back. An undo that meant one of them is done, and must go no further. */
-  readonly takenBack: readonly Entry[]
   readonly #files = new Map<string, SeenFile>()
 
-  constructor(call: Call, takenBack: readonly Entry[]) {
+  constructor(call: Call) {
     this.call = call
-    this.takenBack = takenBack
     this.settings = call.settings
     this.memory = new Memory(call.store, call.session)
   }
@@ -106,7 +103,7 @@ export class Desk {
     if (snapshot.kind === 'directory') throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
     if (snapshot.kind !== 'absent') throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
     this.call.access.observe?.(path, undefined)
-    throw new LineworkError('NOT_FOUND', name.includes('\ufffd') ? `${name} has a name that is not UTF-8. Rename it.` : `${name} does not exist. Check the path.`)
+    throw new LineworkError('NOT_FOUND', `${name} ${(this.call.files.isLocal && hiddenCause(path)) || 'does not exist. Check the path.'}`)
   }
 
   /** A file with the inode and the bytes of one that has vanished was renamed outside, and brings its anchors along. */

@@ -10,12 +10,9 @@ function absolutePath({ root, files, notes }: Call, given: string): string {
   if (given.trim() === '' || given.includes('\0')) throw new LineworkError('BAD_ARGUMENTS', 'The path is empty or holds a NUL. Name a file.')
   const literal = resolve(root, given)
   const unlinked = withoutSelfLinks(given)
-  const expanded = files.isLocal && unlinked.startsWith('~/') ? join(homedir(), unlinked.slice(2)) : resolve(root, unlinked)
-  // Names from a Mac spell their accents apart, which nobody can see or type.
-  const spellings = files.isLocal && /\P{ASCII}/u.test(given) ? ['NFC', 'NFD'].map((form) => resolve(root, given.normalize(form))) : []
-  const meant = spellings.find(statIfPresent) ?? expanded
+  const meant = files.isLocal && unlinked.startsWith('~/') ? join(homedir(), unlinked.slice(2)) : resolve(root, unlinked)
   if (meant === literal || (files.isLocal && statIfPresent(literal))) return literal
-  if (meant === expanded && unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)
+  if (unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)
   return meant
 }
 

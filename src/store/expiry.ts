@@ -25,7 +25,7 @@ export function expire(store: Store, now: number, bounds = BOUNDS): void {
   const oldest = now - bounds.ageMs
   store.transaction(() => {
     store.run(`DELETE FROM views WHERE rowid IN (${overBound('views', 'length(sketch) + length(state)')})`, oldest, bounds.viewBytes)
-    const pending = `SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (before_digest, after_digest) WHERE state = 'pending'`
+    const pending = `SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (before_digest, after_digest) WHERE finished IS NULL AND state = 'pending'`
     for (const table of ['bodies WHERE family', 'families WHERE id']) {
       store.run(`DELETE FROM ${table} IN (${overBound('families', 'bytes')} EXCEPT ${pending})`, oldest, bounds.bodyBytes)
     }

@@ -18,6 +18,7 @@ CREATE INDEX views_by_digest ON views (session, digest);
 
 -- The journal: one entry a call. An undo or redo "reverts" others, a JSON list: one, or those of "reverts_turn".
 -- "lead_session" and "lead_turn" are the user's turn that the call served: its own, unless it came from a subagent.
+-- One that recovery rolled back has no "finished" until an undo has stopped at it.
 CREATE TABLE entries (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, finished INTEGER,
   session TEXT NOT NULL, turn INTEGER, lead_session TEXT NOT NULL, lead_turn INTEGER, tool TEXT NOT NULL,
@@ -27,7 +28,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_by_session ON entries (session, kind = 'undo', id) WHERE state = 'done';
 CREATE INDEX entries_by_turn ON entries (lead_session, lead_turn);
-CREATE INDEX entries_pending ON entries (id) WHERE state = 'pending';
+CREATE INDEX entries_unfinished ON entries (id) WHERE finished IS NULL;
 
 -- No digest means that the path was absent, and no mode that it was a symlink. "kept" is the line mapping, as JSON runs.
 CREATE TABLE changes (

@@ -5,7 +5,9 @@ import { explainError, LineworkError } from '../errors.ts'
 import { protect } from '../files/access.ts'
 import { realParentPath } from '../files/paths.ts'
 import { MOST_FILE_BYTES } from '../files/port.ts'
+import { stopAtInterrupted } from '../journal/interrupted.ts'
 import type { Plan } from '../journal/plan.ts'
+import { lastEntry } from '../journal/undo.ts'
 import { PatchRefusal, type Conflict } from '../patch/conflicts.ts'
 import { formatPatch } from '../patch/format.ts'
 import { toText, withoutEnding, type PatchAction } from '../patch/model.ts'
@@ -74,9 +76,10 @@ export function applyUndo(undoFile: string, options: UndoOptions): Promise<Patch
     if (!status?.isFile()) throw new LineworkError('NOT_FOUND', `There is no undo file ${path}. Name the one that dsh-patch apply wrote.`)
     if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`)
     // Read under the lock, since recovery may put an earlier one back.
-    return async ({ takenBack }, paths) => {
-      const isDone = takenBack.some((entry) => entry.companion === realParentPath(path))
-      return { plan: isDone ? { changes: [] } : await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] }
+    return async ({ call: { store } }, paths) => {
+      const real = realParentPath(path)
+      if (!options.dryRun) stopAtInterrupted(store, lastEntry(store, undefined, 'undo', real), (entry) => entry.companion === real)
+      return { plan: await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] }
     }
   })
 }

@@ -112,12 +112,12 @@ test('an interrupted change is named and left alone, until a read recovers it', 
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
   // This is what a kill between the last rename and the final record leaves.
   const { store } = openSite({ root: project.root, stateDir: project.stateDir })
-  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending'"), assert.fail).finally(() => store.close())
+  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending', finished = NULL"), assert.fail).finally(() => store.close())
 
   assert.match((await linework(project, ['log'])).stdout, /^#1 .*\(interrupted\)/)
   assert.match((await linework(project, ['doctor'])).stdout, /^warn +store .*A change was interrupted/m)
   assert.match((await linework(project, ['gc', '--days', '0'])).stdout, /undo copies were kept/)
-  assert.match((await linework(project, ['redo', '1'])).stderr, /#1 was interrupted/)
+  assert.match((await linework(project, ['undo', '1'])).stderr, /#1 was interrupted/)
   assert.match((await linework(project, ['read', 'a.txt'])).stdout, /it stands/)
   await linework(project, ['undo', '1'])
   assert.deepEqual(project.tree(), {})

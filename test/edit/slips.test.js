@@ -1,5 +1,6 @@
 // What models really send.
 import assert from 'node:assert/strict'
+import { writeFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { numberedLines, scratch } from '../support/scratch.js'
 
@@ -144,11 +145,11 @@ test('a range may end at the end of the file, and may stand for an insert\'s anc
   assert.equal(project.text('a'), '1\n2\nx\n')
 })
 
-test('a name is found however its accents are spelled, but one that exists is literal', async (context) => {
-  const [composed, apart] = ['NFC', 'NFD'].map((form) => 'café.md'.normalize(form))
-  const project = await scratch(context, { [apart]: 'apart\n' })
-  await project.edit(composed, { replace: (await project.anchors(composed))[0], text: 'edited' })
-  assert.deepEqual(Object.keys(project.tree()).map(project.text), ['edited\n'])
-  project.put(composed, 'composed\n')
-  assert.match((await project.ok('read', { file_path: composed })).text, /composed/)
+test('a name that only looks like one on disk is refused with the cause', async (context) => {
+  const project = await scratch(context, { ['résumés/a'.normalize('NFD')]: 'one\n' })
+  const { text } = await project.refused('NOT_FOUND', 'read', { file_path: 'résumés/a'.normalize('NFC') })
+  await project.ok('read', { file_path: `${JSON.parse(/Use (".*")/.exec(text)[1])}/a` })
+  assert.match((await project.refused('NOT_FOUND', 'read', { file_path: 'café' })).text, /does not exist/)
+  writeFileSync(Buffer.from(project.path('café'), 'latin1'), 'needle\n')
+  assert.match((await project.ok('grep', { pattern: 'needle' })).text, /name that is not UTF-8/)
 })

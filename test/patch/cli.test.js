@@ -124,16 +124,17 @@ test('Ctrl-C leaves the tree wholly before or wholly after, before the process e
   assert.deepEqual([...statuses].toSorted((left, right) => left - right), [0, 1])
 })
 
-test('an undo after a kill takes back the interrupted patch, and not the one before it too', async () => {
+test('an undo after a kill stops at the interrupted patch, whichever call recovered it', async () => {
   const both = CHANGE.replaceAll('/f', '/g') + CHANGE.replaceAll('/f', '/h')
-  for (const undo of [['undo'], ['patch', 'undo'], ['call', 'undo_last_edit', '{}']]) {
+  for (const [undo, readsFirst] of [['undo'], ['patch', 'undo'], ['call', 'undo_last_edit', '{}']].flatMap((words) => [[words, false], [words, true]])) {
     const folder = scratchFolder({ f: 'a\n', g: 'a\n', h: 'a\n' })
     dshPatch(folder, ['apply', '-'], CHANGE)
     const before = folder.tree()
     assert.equal(dshPatch(folder, ['apply', '-'], both, { STEP: '5', SIGNAL: 'SIGKILL' }).signal, 'SIGKILL')
-    const { status, stdout } = await linework(folder, undo)
-    assert.deepEqual([status, folder.tree()], [0, before], undo.join(' '))
-    assert.match(stdout, /#2 .* rolled back/)
+    if (readsFirst) await linework(folder, ['read', 'f', '--session', 'other'])
+    const { status, stdout, stderr } = await linework(folder, undo)
+    assert.deepEqual([status, folder.tree()], [1, before], undo.join(' '))
+    assert.match(stdout + stderr, /#2 never finished/)
     await linework(folder, undo)
     assert.equal(folder.text('f'), 'a\n')
   }

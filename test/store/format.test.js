@@ -22,5 +22,5 @@ test('the tables, and the encodings of what they hold, are those of the format v
     essences: digestOf(printsOf(before).essence),
     delta: digestOf(encodeDelta(before, after, [{ before: 1, after: 1, count: 500 }])),
   }
-  assert.deepEqual(parts, { version: 1, tables: '601b98665c0b', fingerprints: 'f0f75a82fc2b', sketch: 'f0da04869a67', essences: '55ca050447b5', delta: 'a88568b3c282' })
+  assert.deepEqual(parts, { version: 1, tables: '5951993e35e1', fingerprints: 'f0f75a82fc2b', sketch: 'f0da04869a67', essences: '55ca050447b5', delta: 'a88568b3c282' })
 })

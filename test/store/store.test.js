@@ -131,6 +131,18 @@ test('a call that waits for another process can be cancelled, and gives up after
   await project.edit('a', { delete: anchor })
 })
 
+test('a write that waits for another store can be cancelled, and holds up no read', async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  await project.edit('a', { after: '$', text: 'two' })
+  const holder = new DatabaseSync(join(project.stateDir, 'stores', 'lock'))
+  holder.exec('BEGIN IMMEDIATE')
+  const waiting = project.workspace().session('agent').call('write', { file_path: 'b', content: '' }, { signal: AbortSignal.timeout(100) })
+  assert.equal((await waiting).code, 'CANCELLED')
+  assert.doesNotMatch((await project.ok('read', { file_path: 'a' })).text, /interrupted/)
+  assert.deepEqual(Object.keys(project.tree()), ['a'])
+  holder.close()
+})
+
 for (const isOpen of [false, true]) {
   test(`with a store that ${isOpen ? 'cannot be synced' : 'is read-only'}, nothing is written, and its history holds once it is mended`, { skip: !process.seteuid }, async (context) => {
     const project = await scratch(context, { a: 'one\ntwo\n' })

@@ -125,9 +125,9 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
   // This is what a kill before the rename leaves.
   rmSync(project.path('b'))
   const { store } = openSite({ root: project.root, stateDir: join(home, 'plugins', 'dsh-linework') })
-  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending' WHERE session = ? AND turn = 2", sessionId), assert.fail).finally(() => store.close())
-  assert.match((await command('/undo')).text, /Turn 2 has no change in effect.*rolled back/s)
-  assert.equal(project.text('a'), 'a\n')
+  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending', finished = NULL WHERE session = ? AND turn = 2", sessionId), assert.fail).finally(() => store.close())
+  assert.match((await command('/undo')).text, /never finished/)
+  assert.match((await command('/undo')).text, /^Took back turn 1/)
 })
 
 test('/undo takes a turn as /changes names it', async () => {

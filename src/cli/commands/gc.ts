@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util'
+import { pendingEntries } from '../../journal/entries.ts'
 import { BOUNDS, DAY_MS, expire, sizeOf } from '../../store/expiry.ts'
 import { historyRoot, inStore, JOURNAL_OPTIONS } from '../journal.ts'
 import { byteSize, EXIT, oneLine, print, printJson, wholeNumber } from '../terminal.ts'
@@ -12,7 +13,7 @@ export async function run(words: string[]): Promise<number> {
     expire(store, Date.now(), days === undefined ? BOUNDS : { ...BOUNDS, ageMs: days * DAY_MS })
     // Until the write-ahead log is folded in, the files on disk are no smaller.
     store.exec('PRAGMA wal_checkpoint(TRUNCATE)')
-    return { bytesBefore, bytesAfter: sizeOf(store), interrupted: store.get("SELECT 1 FROM entries WHERE state = 'pending'") !== undefined }
+    return { bytesBefore, bytesAfter: sizeOf(store), interrupted: pendingEntries(store).length > 0 }
   })
 
   if (values.json) printJson({ ok: true, ...(swept ?? { bytesBefore: 0, bytesAfter: 0, interrupted: false }) })

@@ -20,11 +20,11 @@ async function run(direction: Direction, words: string[]): Promise<number> {
   const target = await inStore(root, (asker) => {
     const { store } = asker
     const entry = id === undefined ? listHistory(store, { path: root, sessions, openTo: direction, limit: 1 })[0] : entryToRevert(store, id, direction)
-    return entry && summarize(asker, root, entry)
+    return entry && { ...summarize(asker, root, entry), isRolledBack: entry.state === 'failed' }
   })
   if (!target) throw id === undefined ? refusal(`There is nothing to ${direction} in ${root}${sessions ? ' for that session' : ''}.`) : noSuchChange(root, id)
 
-  if (id === undefined && !sessions && !target.session.startsWith(TERMINAL_SESSION)) await requireConsent(target, direction, root, values.json)
+  if (id === undefined && !sessions && !target.isRolledBack && !target.session.startsWith(TERMINAL_SESSION)) await requireConsent(target, direction, root, values.json)
   const session = sessions?.includes(target.session) ? target.session : values.session
   return exitCodeOf(await callAndPrint('undo_last_edit', { id: target.id, redo: direction === 'redo' }, { root, session, json: values.json }))
 }
@@ -36,7 +36,7 @@ function entryToRevert(store: Store, id: number, direction: Direction): PastEntr
   const named = pastEntry(store, id)
   if (!named) return undefined
   const last = pastEntry(store, chainFrom(store, named).at(-1)!)!
-  if (last.state === 'pending' && (direction === 'redo' || last.id !== id || last.kind === 'undo')) throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
+  if (last.state === 'pending') throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
   const changes = originalIds(store, id)
   const subject = `${changes.length > 1 ? 'Changes' : 'Change'} ${numbers(changes)} ${changes.length > 1 ? 'are' : 'is'}`
   if (direction === 'undo' && last.kind === 'undo') throw refusal(`${subject} already undone. \`linework redo ${id}\` takes the undo back.`)

@@ -1,5 +1,6 @@
 /** `/undo`: takes back a whole turn, as one transaction. */
 import { explainError, LineworkError } from '../../errors.ts'
+import { stopAtInterrupted } from '../../journal/interrupted.ts'
 import type { Plan } from '../../journal/plan.ts'
 import { entriesOfTurn, standingEntries, turnOf } from '../../journal/turns.ts'
 import { planUndo } from '../../journal/undo.ts'
@@ -16,8 +17,8 @@ export async function undoTurn(call: Call, input: string): Promise<string> {
   const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
   if (!given) throw new LineworkError('BAD_ARGUMENTS', "Give /undo a turn's number, or nothing for the last turn. /changes lists them.")
   const { turn, plan, shellFiles } = await atDesk(call, async (desk) => {
-    const interrupted = desk.takenBack.map((entry) => turnOf(call.store, call.session.id, entry)).find(Boolean)
-    const chosen = await planTurn(desk, given[1] ? Number(given[1]) : interrupted)
+    const chosen = await planTurn(desk, given[1] ? Number(given[1]) : undefined)
+    if (!given[1]) stopAtInterrupted(call.store, undefined, (entry) => (turnOf(call.store, call.session.id, entry) ?? 0) > chosen.turn)
     await commitPlan(desk, chosen.plan, { rows: 0, byUser: true })
     return chosen
   })

@@ -1,6 +1,7 @@
 import * as v from 'valibot'
 import { LineworkError } from '../../errors.ts'
-import { changesOf, findEntries, reverterOf, type Entry } from '../../journal/entries.ts'
+import { findEntries, reverterOf, type Entry } from '../../journal/entries.ts'
+import { refuseUnfinished, stopAtInterrupted } from '../../journal/interrupted.ts'
 import { lastEntry, planUndo } from '../../journal/undo.ts'
 import { atDesk } from '../../session/at-desk.ts'
 import { commitPlan } from '../../session/commit.ts'
@@ -22,11 +23,7 @@ export const undoLastEdit = defineTool({
 
   run: ({ file_path, redo = false, id }, call) =>
     atDesk(call, async (desk) => {
-      const path = file_path && !id ? await desk.resolve(file_path) : undefined
-      const isMeant = (entry: Entry) => (id ? entry.id === id : entry.session === call.session.id && (!path || changesOf(call.store, entry.id).some((change) => change.path === path)))
-      const interrupted = redo ? undefined : desk.takenBack.find(isMeant)
-      if (interrupted) return { files: [], reverted: { id: interrupted.id, tool: interrupted.tool, redo } }
-      const entry = id ? entryById(desk, id, redo) : ownLastEntry(desk, redo ? 'redo' : 'undo', path)
+      const entry = id ? entryById(desk, id, redo) : ownLastEntry(desk, redo ? 'redo' : 'undo', file_path ? await desk.resolve(file_path) : undefined)
       const original = originalOf(desk, entry)
       const plan = await planUndo(call, [entry], desk.nameOf).catch((error: unknown) => {
         if (!id && !redo) call.notes.add(`That was change #${original.id}. \`file_path\` or \`id\` reaches earlier ones.`)
@@ -39,12 +36,13 @@ export const undoLastEdit = defineTool({
 
   render({ reverted, ...report }, settings) {
     const heading = reverted ? [`${reverted.redo ? 'Redid' : 'Undid'} ${reverted.tool} #${reverted.id}.`] : []
-    return [...heading, ...(report.id === undefined ? [] : [renderChangeReport(report, settings)])].join('\n')
+    return [...heading, renderChangeReport(report, settings)].join('\n')
   },
 })
 
 function ownLastEntry({ call, nameOf }: Desk, direction: 'undo' | 'redo', path: string | undefined): Entry {
   const entry = lastEntry(call.store, call.session.id, direction, path)
+  if (direction === 'undo') stopAtInterrupted(call.store, entry, ({ session }, paths) => session === call.session.id && (path === undefined || paths.includes(path)))
   if (entry) return entry
   const where = path === undefined ? '' : ` in ${nameOf(path)}`
   const others = direction === 'undo' && path !== undefined ? lastEntry(call.store, undefined, direction, path) : undefined
@@ -56,7 +54,7 @@ function ownLastEntry({ call, nameOf }: Desk, direction: 'undo' | 'redo', path: 
 function entryById({ call }: Desk, id: number, redo: boolean): Entry {
   let entry = findEntries(call.store, 'id = ?', id)[0]
   if (!entry) throw new LineworkError('NOTHING_TO_UNDO', `There is no change #${id}.`)
-  if (entry.state === 'failed') throw new LineworkError('NOTHING_TO_UNDO', `Change #${id} did not finish, and was rolled back.`)
+  if (entry.state === 'pending' || entry.state === 'failed') throw refuseUnfinished(call.store, entry)
   while (entry.state === 'reverted') {
     entry = reverterOf(call.store, entry)
     if (entry.reverts.length > 1) throw new LineworkError('NOTHING_TO_UNDO', `Change #${id} was taken back together with others, by #${entry.id}. Use that id for them all.`)
