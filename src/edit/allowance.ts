@@ -1,7 +1,8 @@
 import { LineworkError } from '../errors.ts'
 
 const MOST_CHARACTERS = 64 * 1024 * 1024
-const MOST_LINES = 1_000_000
+/** A replacement counts as a line at least. Each takes most of a kilobyte while the edit is planned. */
+export const MOST_LINES = 250_000
 
 /** `replace_all`, `copy` and `indent` make much from a small call, so what they will make is counted before it is built. */
 export class Allowance {

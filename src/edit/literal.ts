@@ -6,6 +6,7 @@ import { sizeOf, type LineRange } from '../text/mapping.ts'
 import { findOccurrences, occurs } from '../text/occurrences.ts'
 import { positionFinder, type Span } from '../text/spans.ts'
 import { lineLabel } from '../text/words.ts'
+import { MOST_LINES } from './allowance.ts'
 import { matchLoosely, type TextMatch } from './loose.ts'
 import { nearestLines } from './nearest.ts'
 import { stripPastedAnchors } from './pasted.ts'
@@ -20,7 +21,6 @@ export interface Literal {
 
 const MOST_RIVALS_SHOWN = 10
 const MOST_RIVALS_COUNTED = 1000
-const MOST_REPLACEMENTS = 1_000_000
 
 /** The text of some lines, with LF for every ending, so that line breaks match whatever the file's endings are. */
 interface Haystack {
@@ -43,8 +43,8 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   }
 
   // Without replace_all, matches that overlap each other compete as well.
-  const offsets = findOccurrences(haystack.text, oldText, literal.all ? { most: MOST_REPLACEMENTS + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true })
-  if (offsets.length > MOST_REPLACEMENTS) throw new LineworkError('TOO_LARGE', `old_string occurs over ${MOST_REPLACEMENTS} times in ${subject}. Narrow it with \`in\`.`)
+  const offsets = findOccurrences(haystack.text, oldText, literal.all ? { most: MOST_LINES + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true })
+  if (offsets.length > MOST_LINES) throw new LineworkError('TOO_LARGE', `old_string occurs over ${MOST_LINES} times in ${subject}. Narrow it with \`in\`.`)
   const matches = offsets.map((from) => ({ from, to: from + oldText.length, text: newText }))
   const [first, ...rivals] = toSpans(haystack, matches.slice(0, MOST_RIVALS_SHOWN)).map(linesOf)
   if (first && (literal.all || rivals.length === 0)) {

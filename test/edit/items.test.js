@@ -116,7 +116,7 @@ test('a small call that would make a huge file is refused before it is built', a
   const repeated = (item) => Array.from({ length: 10_000 }, () => item)
   const everywhere = (new_string) => [{ old_string: 'line', new_string, replace_all: true }]
   for (const edits of [everywhere('x'.repeat(1_000_000)), everywhere('\n'.repeat(30_000)), repeated({ copy: range, after: '$' }), repeated({ indent: 1, in: range })]) {
-    assert.match((await project.refused('TOO_LARGE', 'edit', { file_path: 'a', edits })).text, /at most 1000000 lines and 64 MiB/)
+    assert.match((await project.refused('TOO_LARGE', 'edit', { file_path: 'a', edits })).text, /at most 250000 lines and 64 MiB/)
   }
 })
 

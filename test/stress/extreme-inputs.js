@@ -22,7 +22,8 @@ export const extremeInputs = (scale) => ({
   'an edit and its undo in a million lines': { files: () => ({ a: codeLines(1_000_000 * scale) }), calls: (anchors) => [...editFirst(anchors), ['undo_last_edit']] },
   'an edit in a 5 MB line': { files: () => ({ a: `${'word '.repeat(1_000_000 * scale)}needle\n` }), calls: literal('needle', 'pin') },
   '`replace_all` in 50,000 equal lines': { files: () => ({ a: 'same\n'.repeat(50_000 * scale) }), calls: literal('same', 'other', { replace_all: true }) },
-  '`replace_all` in a million lines': { files: () => ({ a: codeLines(1_000_000 * scale) }), calls: literal('compute', 'derive', { replace_all: true }) },
+  '`replace_all` at its limit, in 250,000 lines': { files: () => ({ a: codeLines(250_000 * scale) }), calls: literal('compute', 'derive', { replace_all: true }) },
+  '`replace_all` in a million lines': { files: () => ({ a: 'same\n'.repeat(1_000_000) }), calls: literal('same', 'other', { replace_all: true }), code: 'TOO_LARGE' },
   'an edit after an outside change to 50,000 equal lines': {
     files: () => ({ a: 'same\n'.repeat(50_000 * scale) }),
     outside: (text) => text.slice(5),
@@ -44,6 +45,11 @@ export const extremeInputs = (scale) => ({
     files: () => ({ a: 'same\n'.repeat(200_000 * scale) }),
     calls: () => [['patch_apply', { patch: hunk('a', `${'-same\n'.repeat(2000)}-other\n+new\n`, '-1,2001 +1') }]],
     code: 'PATCH_CONFLICT',
+  },
+  'a hunk that fits everywhere': {
+    files: () => ({ a: 'same\n'.repeat(200_000 * scale) }),
+    calls: () => [['patch_apply', { patch: '*** Begin Patch\n*** Update File: a\n@@\n same\n-same\n+new\n same\n*** End Patch\n' }]],
+    code: 'AMBIGUOUS_MATCH',
   },
   'a patch of 10,000 files': {
     files: () => Object.fromEntries(['a', ...Array(10_000 * scale).keys()].map((name) => [name, `${name}\nold\n`])),
