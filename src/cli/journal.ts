@@ -43,7 +43,7 @@ export function changeId([word, ...extra]: readonly string[]): number | undefine
 }
 
 export function noSuchChange(root: string, id: number | undefined): LineworkError {
-  return new LineworkError('NOT_FOUND', id === undefined ? `No change is recorded for ${root}.` : `There is no change #${id} for ${root}, or it was rolled back. \`linework log\` lists them.`)
+  return new LineworkError('NOT_FOUND', id === undefined ? `No change is recorded for ${root}.` : `There is no change #${id} for ${root}. \`linework log\` lists them.`)
 }
 
 export interface FileSummary {
@@ -74,7 +74,7 @@ export function summarize(asker: Asker, root: string, entry: PastEntry): Summary
     tool,
     kind,
     of: kind === 'change' ? undefined : originalIds(store, id),
-    state: entry.state === 'pending' ? 'interrupted' : chainFrom(store, entry).length % 2 === 1 ? 'in effect' : 'undone',
+    state: entry.state === 'pending' ? 'interrupted' : entry.state !== 'failed' && chainFrom(store, entry).length % 2 === 1 ? 'in effect' : 'undone',
     files: entry.files.map(({ path, action, renamedFrom }) => ({ path: displayPath(root, path), action, from: renamedFrom && displayPath(root, renamedFrom) })),
   }
 }

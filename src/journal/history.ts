@@ -43,7 +43,7 @@ export function listHistory(store: Store, { sessions, path, openTo, beforeId = N
 }
 
 export function pastEntry(store: Store, id: number): PastEntry | undefined {
-  const [entry] = findEntries(store, "id = ? AND state != 'failed'", id)
+  const [entry] = findEntries(store, 'id = ?', id)
   return entry && withFiles(store, entry)
 }
 

@@ -71,7 +71,7 @@ async function settle(site: Site, entry: Entry): Promise<string> {
   for (const { path, before, after } of changesOf(site.store, entry.id)) {
     if (isInState(stateOf(await readUnlinked(site.files, path)), after, before)) continue
     const left = await rollBack(site, entry)
-    return left.length === 0 ? 'it is now rolled back.' : `it is now rolled back, except in ${left.join(', ')}, which someone has changed since.`
+    return left.length === 0 ? 'it is now rolled back.' : `it is now rolled back, except in ${left.join(', ')}, which someone has changed since. \`linework show ${entry.id}\` has its diff.`
   }
   finishEntry(site.store, entry.id, 'done')
   return 'all of it had been written, and it stands.'

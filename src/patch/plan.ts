@@ -1,6 +1,6 @@
 /** Turns a patch into a plan. Everything is checked in memory, and a refusal lists every conflict. */
 import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
-import { newFileMode, sameState } from '../files/port.ts'
+import { MOST_FILE_BYTES, newFileMode, sameState } from '../files/port.ts'
 import type { Plan } from '../journal/plan.ts'
 import { pace } from '../pace.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
@@ -63,6 +63,8 @@ class Planner {
   #moves: Move[] = []
   readonly #left = new Set<string>()
   readonly #arrived = new Set<string>()
+  /** Copies and binary data make much from a small patch. */
+  #growth = 0
 
   constructor(paths: PatchPaths, options: PlanOptions) {
     this.#paths = paths
@@ -79,6 +81,7 @@ class Planner {
         if (!(error instanceof LineworkError)) throw error
         this.#refuse(file, error.code, error.message)
       }
+      if (this.#growth > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `The patch would add over ${MOST_FILE_BYTES >> 20} MiB. Split it.`)
       await pace(this.#options.signal)
     }
     await this.#settle()
@@ -125,6 +128,7 @@ class Planner {
       return
     }
     const { revision } = outcome
+    this.#growth += revision.content.bytes.length - (file.action === 'copy' ? 0 : content.bytes.length)
     for (const note of outcome.notes) this.#notes.push(note)
     if (file.action === 'edit' && from !== this.#paths.resolve(file.newPath)) {
       this.#notes.push(`${name} keeps its name: only "rename from" and "rename to" lines would move it to ${file.newPath}.`)

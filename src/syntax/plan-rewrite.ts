@@ -13,6 +13,7 @@ import { LONGEST_FILE_JOB_MS, sourceOf, type Query } from './search.ts'
 
 const MOST_BROKEN_FILES_TOLD = 3
 const MOST_REMAINDERS_TOLD = 5
+const MOST_GROWTH = 64 * 1024 * 1024
 
 export interface RewritePlan {
   readonly plan: Plan
@@ -28,6 +29,7 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
   const remainders: (Remainder & { path: string; name: string })[] = []
   const torn: { path: string; from: number; to: number }[] = []
   let matchCount = 0
+  let growth = 0
   for (const file of files) {
     const { path, document } = file
     const { language, text } = sourceOf(document, query.language)
@@ -37,6 +39,9 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
     const spans = result.replacements.map((each) => ({ start: positionOf(each.start), end: positionOf(each.end), text: each.text }))
     const { content, kept } = applySplices(document, spansToSplices(document, spans))
     if (content.equals(document.content)) continue
+    if ((growth += content.bytes.length - document.content.bytes.length) > MOST_GROWTH) {
+      throw new LineworkError('TOO_LARGE', `The rewrite would add over ${MOST_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`)
+    }
     changes.push(revise(file, { content, kept }))
     for (const remainder of result.remainders) remainders.push({ ...remainder, path, name: document.name })
     for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })

@@ -139,3 +139,19 @@ test('an undo after a kill stops at the interrupted patch, whichever call recove
     assert.equal(folder.text('f'), 'a\n')
   }
 })
+
+test('a half of an interrupted patch that recovery must leave can still be shown', async () => {
+  const folder = scratchFolder({ f: 'a\n', g: 'a\n' })
+  dshPatch(folder, ['apply', '-', '--no-undo'], CHANGE + CHANGE.replaceAll('/f', '/g'), { STEP: '4', SIGNAL: 'SIGKILL' })
+  folder.put('f', `${folder.text('f')}mine\n`)
+  assert.match((await linework(folder, ['undo'])).stderr, /except in .*`linework show 1`/)
+  assert.deepEqual([folder.text('f'), folder.text('g')], ['b\nmine\n', 'a\n'])
+  assert.match((await linework(folder, ['show', '1'])).stdout, /-.*a\n.*\+.*b\n/)
+  assert.match((await linework(folder, ['redo', '1'])).stderr, /#1 never finished/)
+})
+
+test('a small patch that would copy a large file many times is refused', () => {
+  const folder = scratchFolder({ f: 'a\n'.repeat(5_000_000) })
+  const copies = Array.from({ length: 30 }, (_, name) => `diff --git a/f b/${name}\nsimilarity index 100%\ncopy from f\ncopy to ${name}\n`).join('')
+  assert.match(dshPatch(folder, ['apply', '-'], copies).stderr, /^Nothing was written\.\nThe patch would add over 256 MiB/)
+})

@@ -141,6 +141,11 @@ test('a dry run shows the rows and what they would become, and writes nothing', 
   await project.edit('a.ts', { delete: anchorOf(result, 'f(1)') })
 })
 
+test('refuses a rewrite whose growth is spread over many files', async (context) => {
+  const project = await scratch(context, Object.fromEntries(Array.from({ length: 70 }, (_, name) => [`${name}.js`, 'f(1)\n'.repeat(10)])))
+  assert.match((await project.refused('TOO_LARGE', 'ast_edit', { pattern: 'f($A)', rewrite: `g("${'x'.repeat(100_000)}")`, path: '.' })).text, /64 MiB in all/)
+})
+
 test('refuses no match, an empty path, a path outside the root, and runaway growth', async (context) => {
   const project = await scratch(context, { 'a.ts': `${'f('.repeat(40)}1${')'.repeat(40)}\n`, '../outside.ts': 'f(1)\n' })
   const refused = (code, more) => project.refused(code, 'ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', ...more })

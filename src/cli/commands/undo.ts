@@ -34,7 +34,7 @@ const refusal = (reason: string) => new LineworkError('NOTHING_TO_UNDO', `Nothin
 /** The last link of the numbered entry's chain. Repeating a command never flips a change back, and one number never moves other changes. */
 function entryToRevert(store: Store, id: number, direction: Direction): PastEntry | undefined {
   const named = pastEntry(store, id)
-  if (!named) return undefined
+  if (!named || named.state === 'failed') return named
   const last = pastEntry(store, chainFrom(store, named).at(-1)!)!
   if (last.state === 'pending') throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
   const changes = originalIds(store, id)
