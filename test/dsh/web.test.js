@@ -1,6 +1,6 @@
 // The plugin in `dsh web`, through its API: presets, forks, restarts and unloading.
 import assert from 'node:assert/strict'
-import { rmSync, writeFileSync } from 'node:fs'
+import { renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
@@ -77,11 +77,15 @@ test('disabling the plugin brings the built-ins back to a running session, and e
   const isOurs = async () => (await toolsIn(session)).get('edit').parameters.properties.edits !== undefined
   assert.ok(await isOurs())
   const patch = join(home, 'profiles', 'web', 'cordis.patch.yml')
-  writeFileSync(patch, JSON.stringify([{ id: 'dsh-linework', disabled: true }]))
+  // The host's watcher drops an event within 50 ms of the last, such as the write that follows a truncation.
+  const save = async (rows) => {
+    await setTimeout(200)
+    writeFileSync(`${patch}.new`, JSON.stringify(rows))
+    renameSync(`${patch}.new`, patch)
+  }
+  await save([{ id: 'dsh-linework', disabled: true }])
   await waitFor(() => 'the built-ins', async () => !(await isOurs()))
   assert.ok(!(await toolsIn(session)).has('undo_last_edit'))
-  // The host's file watcher drops a change that comes within 50 ms of the last.
-  await setTimeout(200)
-  writeFileSync(patch, '[]')
+  await save([])
   await waitFor(() => 'our tools', isOurs)
 })
