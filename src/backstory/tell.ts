@@ -1,7 +1,8 @@
 /** Puts the evidence about some lines together. The caller holds the store's lock. */
 import { join } from 'node:path'
 import type { Excerpt } from '../anchors/rows.ts'
-import { findEntries, reverterOf } from '../journal/entries.ts'
+import { findEntries } from '../journal/entries.ts'
+import { chainFrom } from '../journal/history.ts'
 import type { Store } from '../store/store.ts'
 import type { Content } from '../text/content.ts'
 import { rangesOfLines, type LineRange } from '../text/mapping.ts'
@@ -59,10 +60,8 @@ export function tellStory(asker: Asker, named: NamedFile, content: Content, rows
 
 /** A change is undone if the chain of its undos and redos ends in an undo. */
 function standsUndone(store: Store, origin: number): boolean {
-  let [entry] = findEntries(store, "id = (SELECT entry FROM origins WHERE id = ?) AND state = 'reverted'", origin)
-  let isUndone = false
-  for (; entry?.state === 'reverted'; entry = reverterOf(store, entry)) isUndone = !isUndone
-  return isUndone
+  const [entry] = findEntries(store, 'id = (SELECT entry FROM origins WHERE id = ?)', origin)
+  return entry !== undefined && chainFrom(store, entry).length % 2 === 0
 }
 
 function remembering<Result>(compute: (id: number) => Result): (id: number) => Result {

@@ -89,7 +89,7 @@ class Planner {
       }
       case 'indent': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: shiftLines(this.#takeLines(file, { from, to }, operation.levels), operation.levels, indentUnit(file.document, from), from) })
+        return draft.splice({ from, to, lines: this.#shift(file, { from, to }, operation.levels, indentUnit(file.document, from)) })
       }
       case 'literal':
         return this.#replaceLiteral(file, operation)
@@ -117,20 +117,24 @@ class Planner {
     if (movesWithin && at > range.from && at < range.to) throw refusal('OVERLAP', 'Lines cannot move into their own range. Pick an anchor outside it.', file, [{ from: at, to: at + 1 }])
 
     const { levels } = operation
-    const text = movesWithin && levels === 0 ? [] : this.#takeLines(source, range, levels)
     // Going left removes the source's indentation; going right adds the destination's.
     const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
-    const lines = levels !== 0 ? shiftLines(text, levels, unit(), range.from) : movesWithin ? range : text
-    if (source !== file && text.some((line) => /^\s+\S/.test(line)) && (indentUnit(source.document, range.from) === '\t') !== (indentUnit(file.document, at) === '\t')) {
+    const lines = levels !== 0 ? this.#shift(source, range, levels, unit()) : movesWithin ? range : this.#takeLines(source, range)
+    const isIndented = () => source.document.lines(range.from, range.to).some((line) => /^\s+\S/.test(line))
+    if (source !== file && isIndented() && (indentUnit(source.document, range.from) === '\t') !== (indentUnit(file.document, at) === '\t')) {
       this.#context.note(`${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`)
     }
     this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
   }
 
-  #takeLines({ document }: SeenFile, range: LineRange, levels: number): string[] {
-    const indentation = levels > 0 ? levels * indentUnit(document, range.from).length * sizeOf(range) : 0
-    this.#allowance.spend(document.content.slice(range.from, range.to).length + indentation, sizeOf(range))
+  #shift(file: SeenFile, range: LineRange, levels: number, unit: string): string[] {
+    this.#allowance.spend(Math.max(0, levels) * unit.length * sizeOf(range), 0)
+    return shiftLines(this.#takeLines(file, range), levels, unit, range.from)
+  }
+
+  #takeLines({ document }: SeenFile, range: LineRange): string[] {
+    this.#allowance.spend(document.content.slice(range.from, range.to).length, sizeOf(range))
     return document.lines(range.from, range.to)
   }
 

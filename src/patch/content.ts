@@ -4,7 +4,7 @@ import { LineworkError } from '../errors.ts'
 import type { Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
 import { isBinary, type Document } from '../text/document.ts'
-import type { Run } from '../text/mapping.ts'
+import { keptWhole, type Run } from '../text/mapping.ts'
 import { count } from '../text/words.ts'
 import { applyBinaryHunk, hasBlobId } from './binary.ts'
 import { hunkConflict, type Conflict } from './conflicts.ts'
@@ -34,7 +34,7 @@ export interface Target {
 
 const unchanged = (content: Content, notes: string[] = []): Outcome => ({
   kind: 'patched',
-  revision: { content, kept: content.lineCount > 0 ? [{ before: 0, after: 0, count: content.lineCount }] : [] },
+  revision: { content, kept: keptWhole(content.lineCount) },
   notes,
 })
 

@@ -1,7 +1,7 @@
 /** The files as a patch leaves them, held in memory over the files as they were read. */
 import { stateOf, type FileState, type Snapshot } from '../files/port.ts'
 import { withoutIdle, type FileChange } from '../journal/plan.ts'
-import type { Run } from '../text/mapping.ts'
+import { keptWhole, type Run } from '../text/mapping.ts'
 import type { PatchPaths } from './paths.ts'
 
 export interface TreeFile extends FileState {
@@ -38,8 +38,7 @@ export class Tree {
       const before = this.#snapshots.get(path)!
       if (!file) return { path, before, after: undefined, kept: [] }
       const { origin, encoding, ...after } = file
-      const { lineCount } = origin && !origin.kept ? after.content : { lineCount: 0 }
-      const kept = origin?.kept ?? (lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : [])
+      const kept = origin ? (origin.kept ?? keptWhole(after.content.lineCount)) : []
       return { path, before, after, kept, encoding, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
     })
     return withoutIdle(changes)

@@ -37,6 +37,11 @@ export function addRun(runs: Run[], run: Run): void {
   else runs.push(run)
 }
 
+/** The mapping of a file whose lines all stay where they are. */
+export function keptWhole(lineCount: number): Run[] {
+  return lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : []
+}
+
 export function invertRuns(runs: readonly Run[]): Run[] {
   return runs.map((run) => ({ ...run, before: run.after, after: run.before })).toSorted((left, right) => left.after - right.after)
 }

@@ -3,7 +3,7 @@ import { align, extendRuns } from './align.ts'
 import { RevisionBuilder, type Revision } from './builder.ts'
 import type { Content } from './content.ts'
 import { verbatimRuns } from './delta.ts'
-import { firstIndex, hunksOf, invertRuns, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from './mapping.ts'
+import { firstIndex, hunksOf, invertRuns, keptWhole, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from './mapping.ts'
 
 /** The lines of the current file where later changes overlap the one being taken back. */
 export interface RevertConflict {
@@ -14,7 +14,7 @@ export interface RevertConflict {
 export function revert(before: Content, after: Content, kept: readonly Run[], current: Content): Revision | RevertConflict {
   if (current.equals(after)) return { content: before, kept: invertRuns(kept) }
   // Someone has taken it back already, with git perhaps.
-  if (current.equals(before)) return { content: current, kept: [{ before: 0, after: 0, count: current.lineCount }] }
+  if (current.equals(before)) return { content: current, kept: keptWhole(current.lineCount) }
   if (before.bom !== after.bom || (current.bom !== after.bom && (current.bomLength === 2 || after.bomLength === 2))) return { conflicts: [{ from: 0, to: 1 }] }
 
   const hunks = hunksOf(verbatimRuns(before, after, kept), before.lineCount, after.lineCount)

@@ -61,7 +61,7 @@ function addText(builder: RevisionBuilder, document: Document, splice: Splice, l
 /** The old lines that the new text repeats, counted from the splice's start. */
 function repeatedLines(document: Document, splice: Splice, lines: readonly string[]): Run[] {
   if (sizeOf(splice) === 0 || lines.length === 0) return []
-  // The commonest case by far, which `replace_all` can bring a million times.
+  // The commonest case by far, which `replace_all` can bring for every line.
   if (sizeOf(splice) === 1 && lines.length === 1) return lines[0] === document.line(splice.from) ? [{ before: 0, after: 0, count: 1 }] : []
   const { content } = document
   // A leading line keeps the first one from being taken for a BOM, and CRLF keeps a trailing CR as text.

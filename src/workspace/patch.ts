@@ -77,7 +77,7 @@ export function applyUndo(undoFile: string, options: UndoOptions): Promise<Patch
     if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`)
     // Read under the lock, since recovery may put an earlier one back.
     return async ({ call: { store } }, paths) => {
-      const real = realParentPath(path)
+      const real = undoPathOf(options.root, undoFile)
       if (!options.dryRun) stopAtInterrupted(store, lastEntry(store, undefined, 'undo', real), (entry) => entry.companion === real)
       return { plan: await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] }
     }

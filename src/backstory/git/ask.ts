@@ -6,7 +6,7 @@ import type { Repository } from '../../files/repository.ts'
 import { versionAt } from '../../files/version.ts'
 import { align } from '../../text/align.ts'
 import { Content } from '../../text/content.ts'
-import { carry, rangesOfLines, type LineRange, type Run } from '../../text/mapping.ts'
+import { carry, keptWhole, rangesOfLines, type LineRange, type Run } from '../../text/mapping.ts'
 import { count } from '../../text/words.ts'
 import { pairedOldLines, pairLines } from '../lines/pairing.ts'
 import { printsOf } from '../lines/prints.ts'
@@ -130,8 +130,8 @@ async function findCommitted(place: GitPlace, objects: ObjectReader, head: strin
 
 /** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
 function sourceLines(committed: Content, content: Content, { from, to }: LineRange): Map<number, number> {
-  const whole = { before: 0, after: 0, count: content.lineCount }
-  const { certain, likely } = committed.equals(content) ? { certain: [whole], likely: [whole] } : align(committed.fingerprints, content.fingerprints)
+  const whole = keptWhole(content.lineCount)
+  const { certain, likely } = committed.equals(content) ? { certain: whole, likely: whole } : align(committed.fingerprints, content.fingerprints)
   const linesBy = (runs: readonly Run[]) => carry(Int32Array.from(committed.fingerprints.keys()), runs, content.lineCount, -1).subarray(from, to)
   let sources = linesBy(certain)
   if (sources.includes(-1)) {

@@ -6,6 +6,7 @@ import { promisify } from 'node:util'
 import manifest from '../../../package.json' with { type: 'json' }
 import { messageOf } from '../../errors.ts'
 import { ancestorsOf, realPath } from '../../files/paths.ts'
+import { pendingEntries } from '../../journal/entries.ts'
 import { findServers } from '../../lsp/discovery.ts'
 import { sizeOf } from '../../store/expiry.ts'
 import { Store } from '../../store/store.ts'
@@ -81,12 +82,12 @@ async function checkStore(root: string): Promise<Finding> {
     if (verdict !== 'ok') return { status: 'fail', detail: `${folder} is damaged: ${verdict}. Move store.db out of it to start anew; your files are not affected.` }
     // Fails as an edit would where the store is read-only or locked.
     store.transaction(() => undefined)
-    const countIn = (states: string) => store.get<{ total: number }>(`SELECT count(*) AS total FROM entries WHERE state IN (${states})`)!.total
+    const { total } = store.get<{ total: number }>("SELECT count(*) AS total FROM entries WHERE state IN ('done', 'reverted')")!
     const warnings = [
-      ...(countIn("'pending'") > 0 ? ['A change was interrupted. Any `linework read` from the root recovers it.'] : []),
+      ...(pendingEntries(store).length > 0 ? ['A change was interrupted. Any `linework read` from the root recovers it.'] : []),
       ...readdirSync(folder).filter((name) => /^damaged-.*\.db$/.test(name)).map((name) => `A damaged store is kept as ${name}; delete it once you do not need it.`),
     ]
-    const summary = `${count(countIn("'done', 'reverted'"), 'change')} and ${byteSize(sizeOf(store))} in ${folder}.`
+    const summary = `${count(total, 'change')} and ${byteSize(sizeOf(store))} in ${folder}.`
     return { status: warnings.length > 0 ? 'warn' : 'ok', detail: [summary, ...warnings].join(' ') }
   }
   return store.exclusive(inspect, () => undefined).finally(() => store.close())

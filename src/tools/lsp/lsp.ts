@@ -1,7 +1,8 @@
 import * as v from 'valibot'
-import { excerptSchema, renderExcerpts, type RowStyle } from '../../anchors/rows.ts'
+import type { RowStyle } from '../../anchors/rows.ts'
 import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
 import { count } from '../../text/words.ts'
+import { fileSchema, renderFileHits } from '../search/hits.ts'
 import { defineTool, described } from '../tool.ts'
 
 const OPERATIONS = ['definition', 'references', 'implementation', 'hover', 'symbols', 'diagnostics', 'rename', 'format', 'status'] as const
@@ -15,14 +16,9 @@ const parameters = v.object({
 })
 
 const placesSchema = v.object({
-  path: v.string(),
-  /** The one-based line of each result that is shown. */
-  hits: v.array(v.number()),
+  ...fileSchema.entries,
   /** For each hit, the symbol's name or the diagnostic. */
   labels: v.optional(v.array(v.string())),
-  excerpts: v.array(excerptSchema),
-  /** Why no rows can be shown. */
-  problem: v.optional(v.string()),
 })
 
 const value = v.object({
@@ -72,9 +68,9 @@ function isWriting(operation: unknown): boolean {
 }
 
 export function renderPlaces(places: readonly Places[], total: number, style: RowStyle, withLabels: boolean): string {
-  const sections = places.flatMap(({ path, hits, labels = [], excerpts, problem }) => [
-    problem ? `${path}:${hits.join(',')} (${problem})` : renderExcerpts(path, excerpts, style, true),
-    ...(withLabels ? labels.map((label, index) => `Line ${hits[index]}, ${label}`) : []),
+  const sections = places.flatMap(({ labels = [], ...file }) => [
+    renderFileHits(file, style),
+    ...(withLabels ? labels.map((label, index) => `Line ${file.hits[index]}, ${label}`) : []),
   ])
   const left = total - places.reduce((sum, { hits }) => sum + hits.length, 0)
   return [...sections, ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : [])].join('\n')

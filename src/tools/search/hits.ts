@@ -14,7 +14,7 @@ export const MOST_HITS = 250
 const MOST_ROWS = 600
 const LONGEST_HIT = 500
 
-const fileSchema = v.object({
+export const fileSchema = v.object({
   path: v.string(),
   /** The one-based lines that match, of those shown. */
   hits: v.array(v.number()),
@@ -69,10 +69,14 @@ export async function showHits(desk: Desk, paths: Iterable<string>, hitsIn: (pat
   return files
 }
 
+export function renderFileHits({ path, hits, excerpts, problem }: v.InferOutput<typeof fileSchema>, style: RowStyle): string {
+  return problem ? `${path}:${hits.join(',')} (${problem})` : renderExcerpts(path, excerpts, style, true)
+}
+
 /** `narrowers` names the arguments that would make the result smaller. */
 export function renderHits({ total, totalFiles, files }: v.InferOutput<typeof hitsSchema>, style: RowStyle, narrowers: string): string {
   if (total === 0) return 'No matches.'
-  const sections = files.map((file) => (file.problem ? `${file.path}:${file.hits.join(',')} (${file.problem})` : renderExcerpts(file.path, file.excerpts, style, true)))
+  const sections = files.map((file) => renderFileHits(file, style))
   const left = total - files.reduce((sum, file) => sum + file.hits.length, 0)
   const more = left > 0 ? [`(${left} of ${count(total, 'hit')} in ${count(totalFiles, 'file')} left out. Narrow ${narrowers}.)`] : []
   return [...sections, ...more].join('\n')
