@@ -34,7 +34,10 @@ function pack() {
   run(process.execPath, [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder], { env, stdio: ['ignore', 'ignore', 'inherit'] })
 }
 
+const prettier = equipment('prettier', 'bin', 'prettier.cjs')
 const tasks = {
+  format: [prettier, '--write', '--log-level=warn', '--cache', ...(words.length > 0 ? words : ['.'])],
+  'format:check': [prettier, '--check', '.'],
   lint: [equipment('oxlint', 'bin', 'oxlint'), '--deny-warnings', ...words],
   typecheck: ['node_modules/typescript/bin/tsc'],
   test: ['--test', '--test-concurrency=2', '--test-timeout=300000', ...(words.length > 0 ? words : ['test/**/*.test.js'])],
@@ -45,7 +48,7 @@ const tasks = {
 
 install(root, '--ignore-scripts')
 install(harness)
-if (!['lint', 'typecheck', 'test:install'].includes(task)) pack()
+if (!['format', 'format:check', 'lint', 'typecheck', 'test:install'].includes(task)) pack()
 run(node, tasks[task], { env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) } })
 // The browser code has a configuration of its own: the DOM, and no Node.
 if (task === 'typecheck') run(node, [...tasks.typecheck, '--project', 'web'])
