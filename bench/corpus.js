@@ -8,7 +8,18 @@ import { temporaryFolder } from '../harness/driver/home.js'
 export function corpusFolder(repository) {
   if (!repository) return join(import.meta.dirname, '..', 'harness', 'node_modules', '@deepseek-ai')
   const folder = temporaryFolder('corpus')
-  execFileSync('git', ['clone', '--quiet', '--shared', '--', resolve(process.env.INIT_CWD ?? '.', repository), folder], { stdio: 'ignore' })
+  execFileSync(
+    'git',
+    [
+      'clone',
+      '--quiet',
+      '--shared',
+      '--',
+      resolve(process.env.INIT_CWD ?? '.', repository),
+      folder,
+    ],
+    { stdio: 'ignore' },
+  )
   return folder
 }
 
@@ -18,7 +29,12 @@ export function* sourceFiles(folder) {
     if (!entry.isFile() || !/\.(?:ts|js|py|go|rs|c|java)$/.test(entry.name)) continue
     const path = join(entry.parentPath, entry.name)
     const text = readFileSync(path, 'utf8')
-    if (text.endsWith('\n') && !/[\r\0\ufffd]/.test(text) && text.split('\n').every((line) => line.length <= 300)) yield { path, text }
+    if (
+      text.endsWith('\n') &&
+      !/[\r\0\ufffd]/.test(text) &&
+      text.split('\n').every((line) => line.length <= 300)
+    )
+      yield { path, text }
   }
 }
 

@@ -8,12 +8,28 @@ import { homeWithPlugin, temporaryFolder } from '../harness/driver/home.js'
  * Calls `measure({ ours, builtIn }, input)` of the module at `moduleUrl` in the host, and returns its JSON result.
  * `ours` and `builtIn` each run a tool through the host's tool runtime.
  */
-export async function inHost(moduleUrl, input, { workspace = temporaryFolder('bench'), settings = {} } = {}) {
+export async function inHost(
+  moduleUrl,
+  input,
+  { workspace = temporaryFolder('bench'), settings = {} } = {},
+) {
   const home = await homeWithPlugin()
   writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': settings }))
   const output = join(home, 'measured.json')
-  const steps = [{ tool: 'subagent', args: { description: 'Measure', prompt: 'Measure', run_in_background: false } }, { tool: 'measure' }, { text: 'Measured.' }]
-  const { results } = await runHeadless({ home, workspace, steps, patch: [pluginRow(import.meta.filename, { moduleUrl, input: { ...input, workspace }, output })] })
+  const steps = [
+    {
+      tool: 'subagent',
+      args: { description: 'Measure', prompt: 'Measure', run_in_background: false },
+    },
+    { tool: 'measure' },
+    { text: 'Measured.' },
+  ]
+  const { results } = await runHeadless({
+    home,
+    workspace,
+    steps,
+    patch: [pluginRow(import.meta.filename, { moduleUrl, input: { ...input, workspace }, output })],
+  })
   if (results[0].text !== 'measured') throw new Error(results[0].text)
   return JSON.parse(readFileSync(output, 'utf8'))
 }
@@ -24,13 +40,21 @@ export const inject = ['tools', 'agents']
 export function apply(ctx, { moduleUrl, input, output }) {
   // The subagent keeps the built-ins, because their names are taken before Linework gets to it.
   const keepBuiltIns = ({ agent }) => {
-    if (agent.session.header.parentSession) for (const tool of ['read', 'write', 'edit', 'grep']) agent.ctx.tools.register(ctx.tools.get(tool))
+    if (agent.session.header.parentSession)
+      for (const tool of ['read', 'write', 'edit', 'grep'])
+        agent.ctx.tools.register(ctx.tools.get(tool))
   }
   ctx.on('agent/created', keepBuiltIns, { prepend: true })
 
   let callCount = 0
   const callerFor = (agent, signal) => async (tool, callArguments) => {
-    const result = await ctx.tools.execute({ callId: `bench-${++callCount}`, name: tool, arguments: callArguments, agent, signal })
+    const result = await ctx.tools.execute({
+      callId: `bench-${++callCount}`,
+      name: tool,
+      arguments: callArguments,
+      agent,
+      signal,
+    })
     if (result.isError) throw new Error(`${tool}: ${result.error.message}`)
     return result
   }
@@ -40,7 +64,10 @@ export function apply(ctx, { moduleUrl, input, output }) {
     parameters: { type: 'object', properties: {} },
     output: { schema: { type: 'string' }, render: (_given, text) => [{ type: 'text', text }] },
     async execute(_given, { agent, signal }) {
-      const callers = { ours: callerFor(ctx.agents.get(agent.session.header.parentSession), signal), builtIn: callerFor(agent, signal) }
+      const callers = {
+        ours: callerFor(ctx.agents.get(agent.session.header.parentSession), signal),
+        builtIn: callerFor(agent, signal),
+      }
       writeFileSync(output, JSON.stringify(await (await import(moduleUrl)).measure(callers, input)))
       return 'measured'
     },

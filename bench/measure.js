@@ -28,7 +28,9 @@ export async function sideBySide(contenders, { rounds = 15, warmUps = 2 } = {}) 
 }
 
 export function printTable(title, header, rows) {
-  const cell = (value) => (typeof value === 'number' ? value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2) : value)
+  const cell = (value) =>
+    typeof value === 'number' ? value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2) : value
   console.log(`\n${title}\n`)
-  for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`)
+  for (const row of [header, header.map(() => '---'), ...rows])
+    console.log(`| ${row.map(cell).join(' | ')} |`)
 }

@@ -11,8 +11,18 @@ async function settingsSchema() {
     import { toJsonSchema } from '@valibot/to-json-schema'
     import { settingsSchema } from './src/settings.ts'
     export default toJsonSchema(settingsSchema)`
-  const { outputFiles } = await build({ ...shared, write: false, stdin: { contents, resolveDir: root }, format: 'esm', platform: 'node' })
-  return (await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`)).default
+  const { outputFiles } = await build({
+    ...shared,
+    write: false,
+    stdin: { contents, resolveDir: root },
+    format: 'esm',
+    platform: 'node',
+  })
+  return (
+    await import(
+      `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
+    )
+  ).default
 }
 
 export async function buildClient() {
@@ -30,7 +40,9 @@ export async function buildClient() {
     // The page supplies these through `require`.
     external: ['react', 'react/jsx-runtime', '@deepseek-ai/*'],
     define: { SETTINGS_SCHEMA: JSON.stringify(await settingsSchema()) },
-    banner: { js: "window.__ModuleLoader__.load({ id: 'dsh-linework', factory(require) { const module = { exports: {} }, exports = module.exports;" },
+    banner: {
+      js: "window.__ModuleLoader__.load({ id: 'dsh-linework', factory(require) { const module = { exports: {} }, exports = module.exports;",
+    },
     footer: { js: 'return module.exports } })' },
   })
 }

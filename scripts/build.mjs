@@ -3,7 +3,13 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import { checkRequires, commandsFromBundle, externalPackages, licences, oneChunkFor } from './bundling.mjs'
+import {
+  checkRequires,
+  commandsFromBundle,
+  externalPackages,
+  licences,
+  oneChunkFor,
+} from './bundling.mjs'
 import { buildClient } from './build-client.mjs'
 import { copyGrammars } from './grammars.mjs'
 
@@ -36,7 +42,9 @@ const commonJs = {
   // The first `import()` would start Node's ES module loader.
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'importMetaUrl' },
-  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+  banner: {
+    js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;",
+  },
 }
 const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
@@ -48,19 +56,49 @@ const [client, library, engine, commands] = await Promise.all([
     entryPoints: { index: 'src/index.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    plugins: [externalPackages, oneChunkFor(['src/workspace/workspace.ts', 'src/workspace/patch.ts'])],
+    plugins: [
+      externalPackages,
+      oneChunkFor(['src/workspace/workspace.ts', 'src/workspace/patch.ts']),
+    ],
   }),
   // It runs in a process of its own.
   build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
   // Its modules run only when a command asks for them.
   build({ ...commonJs, entryPoints: { cli: 'src/cli/main.ts' } }),
   // The bins only check the version of Node, and must get that far on an old one.
-  build({ ...commonJs, banner: {}, entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`), target: 'node12.20', plugins: [commandsFromBundle] }),
+  build({
+    ...commonJs,
+    banner: {},
+    entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`),
+    target: 'node12.20',
+    plugins: [commandsFromBundle],
+  }),
 ])
 checkRequires(commands.metafile)
-writeFileSync(join(root, 'dist', 'licences.txt'), licences(Object.assign({}, ...[client, library, engine, commands].map(({ metafile }) => metafile.inputs))))
+writeFileSync(
+  join(root, 'dist', 'licences.txt'),
+  licences(
+    Object.assign(
+      {},
+      ...[client, library, engine, commands].map(({ metafile }) => metafile.inputs),
+    ),
+  ),
+)
 
 copyGrammars(root, { ownPlatformOnly: process.env.LINEWORK_BUILD === 'own-platform' })
 
 const compiler = join(root, 'node_modules', 'typescript', 'bin', 'tsc')
-execFileSync(process.execPath, [compiler, '--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'], { cwd: root, stdio: 'inherit' })
+execFileSync(
+  process.execPath,
+  [
+    compiler,
+    '--noEmit',
+    'false',
+    '--noCheck',
+    '--declaration',
+    '--emitDeclarationOnly',
+    '--outDir',
+    'dist/types',
+  ],
+  { cwd: root, stdio: 'inherit' },
+)

@@ -11,7 +11,9 @@ const BUNDLED = /^(?:valibot|@valibot\/to-json-schema)$/
 export const externalPackages = {
   name: 'external-packages',
   setup(build) {
-    build.onResolve({ filter: /^[^./]/ }, ({ path, kind }) => (kind === 'entry-point' || BUNDLED.test(path) ? undefined : { path, external: true }))
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind }) =>
+      kind === 'entry-point' || BUNDLED.test(path) ? undefined : { path, external: true },
+    )
   },
 }
 
@@ -27,15 +29,20 @@ export const commandsFromBundle = {
 export function checkRequires({ outputs }) {
   const { resolve } = createRequire(join(root, 'package.json'))
   for (const { imports } of Object.values(outputs)) {
-    for (const { path, kind } of imports) if (kind === 'require-call' && !path.startsWith('node:')) resolve(path)
+    for (const { path, kind } of imports)
+      if (kind === 'require-call' && !path.startsWith('node:')) resolve(path)
   }
 }
 
 /** The licences of the libraries among a bundle's `inputs`. */
 export function licences(inputs) {
-  const folders = new Set(Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  )
   const notices = [...folders].toSorted().map((folder) => {
-    const { name, license, author } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'))
+    const { name, license, author } = JSON.parse(
+      readFileSync(join(root, folder, 'package.json'), 'utf8'),
+    )
     const file = readdirSync(join(root, folder)).find((candidate) => /^licen[cs]e/i.test(candidate))
     return `${name}\n\n${file ? readFileSync(join(root, folder, file), 'utf8') : `${license} licence, by ${author?.name ?? author}\n`}`
   })
@@ -50,10 +57,15 @@ export const oneChunkFor = (core) => ({
   name: 'one-core-chunk',
   setup(build) {
     build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
-      kind === 'dynamic-import' ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' } : undefined,
+      kind === 'dynamic-import'
+        ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
+        : undefined,
     )
     build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: [...core.map((file) => `import './${file}'`), `export * from './${path.replaceAll('\\', '/')}'`].join('\n'),
+      contents: [
+        ...core.map((file) => `import './${file}'`),
+        `export * from './${path.replaceAll('\\', '/')}'`,
+      ].join('\n'),
       resolveDir: root,
     }))
   },

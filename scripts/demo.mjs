@@ -18,7 +18,9 @@ export function greet(name: string, language: keyof typeof GREETINGS) {
 }
 `,
 })
-initRepository(project.root).commit('Greet in English and French (#12)\n\nThe shop opens in Paris next month.')
+initRepository(project.root).commit(
+  'Greet in English and French (#12)\n\nThe shop opens in Paris next month.',
+)
 const OLD_RETURN = "  return GREETINGS[language] + ', ' + name"
 const THEIR_RETURN = "  return GREETINGS[language] + ', ' + name.trim()"
 
@@ -36,19 +38,44 @@ function step(story, choose) {
 const edit = (...edits) => ({ tool: 'edit', args: { file_path: FILE, edits } })
 
 step('Read: every row carries an anchor.', () => ({ tool: 'read', args: { file_path: FILE } }))
-step('Edit by anchor, retyping nothing.', ([read]) => edit({ after: anchorOf(read, "  fr: 'Bonjour',"), text: "  de: 'Hallo'," }))
-step('Someone else changes the return line. An edit of the old line is refused, and the new rows are served.', ([read]) => {
-  project.put(FILE, project.text(FILE).replace(OLD_RETURN, THEIR_RETURN))
-  return edit({ replace: anchorOf(read, OLD_RETURN), text: '  return `${GREETINGS[language]}, ${name}!`' })
-})
-step('The retry uses an anchor from the refusal, with no read.', (results) =>
-  edit({ replace: anchorOf(results.at(-1), THEIR_RETURN), text: '  return `${GREETINGS[language]}, ${name.trim()}!`' }),
+step('Edit by anchor, retyping nothing.', ([read]) =>
+  edit({ after: anchorOf(read, "  fr: 'Bonjour',"), text: "  de: 'Hallo'," }),
 )
-step('Undo takes back that call, and leaves the other changes.', () => ({ tool: 'undo_last_edit', args: {} }))
-step('Backstory: ask the lines why they are there.', () => ({ tool: 'backstory', args: { path: FILE } }))
-step("The German line is this turn's, and the changed return line is from no one that Linework knows.", () => ({ text: 'Added the German greeting.' }))
+step(
+  'Someone else changes the return line. An edit of the old line is refused, and the new rows are served.',
+  ([read]) => {
+    project.put(FILE, project.text(FILE).replace(OLD_RETURN, THEIR_RETURN))
+    return edit({
+      replace: anchorOf(read, OLD_RETURN),
+      text: '  return `${GREETINGS[language]}, ${name}!`',
+    })
+  },
+)
+step('The retry uses an anchor from the refusal, with no read.', (results) =>
+  edit({
+    replace: anchorOf(results.at(-1), THEIR_RETURN),
+    text: '  return `${GREETINGS[language]}, ${name.trim()}!`',
+  }),
+)
+step('Undo takes back that call, and leaves the other changes.', () => ({
+  tool: 'undo_last_edit',
+  args: {},
+}))
+step('Backstory: ask the lines why they are there.', () => ({
+  tool: 'backstory',
+  args: { path: FILE },
+}))
+step(
+  "The German line is this turn's, and the changed return line is from no one that Linework knows.",
+  () => ({ text: 'Added the German greeting.' }),
+)
 
 console.log('Installing the packed plugin into a throwaway dsh home ...')
-const { results: seen } = await runHeadless({ home: await homeWithPlugin(), workspace: project.root, prompt: 'Add a German greeting', steps })
+const { results: seen } = await runHeadless({
+  home: await homeWithPlugin(),
+  workspace: project.root,
+  prompt: 'Add a German greeting',
+  steps,
+})
 assert.ok(project.text(FILE).includes("de: 'Hallo'") && project.text(FILE).includes(THEIR_RETURN))
 assert.match(seen.at(-1).text, /@ 4 uncommitted, origin A\n[^]*prompt: Add a German greeting/)

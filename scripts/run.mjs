@@ -11,17 +11,27 @@ const node = equipment('node', 'bin', process.platform === 'win32' ? 'node.exe' 
 const [task, ...words] = process.argv.slice(2)
 
 function run(command, commandArguments, options = {}) {
-  const { status, error } = spawnSync(command, commandArguments, { cwd: root, stdio: 'inherit', ...options })
+  const { status, error } = spawnSync(command, commandArguments, {
+    cwd: root,
+    stdio: 'inherit',
+    ...options,
+  })
   if (error) throw error
   if (status !== 0) process.exit(status ?? 1)
 }
 
 function install(folder, ...flags) {
   const stamp = join(folder, 'node_modules', '.installed-from')
-  const lock = createHash('sha256').update(readFileSync(join(folder, 'package-lock.json'))).digest('hex')
+  const lock = createHash('sha256')
+    .update(readFileSync(join(folder, 'package-lock.json')))
+    .digest('hex')
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return
   console.log(`Installing the ${folder === root ? 'dependencies' : 'test equipment'} ...`)
-  run(process.execPath, [process.env.npm_execpath, 'ci', '--loglevel=error', '--no-audit', '--no-fund', ...flags], { cwd: folder })
+  run(
+    process.execPath,
+    [process.env.npm_execpath, 'ci', '--loglevel=error', '--no-audit', '--no-fund', ...flags],
+    { cwd: folder },
+  )
   writeFileSync(stamp, lock)
 }
 
@@ -31,16 +41,31 @@ function pack() {
   rmSync(folder, { recursive: true, force: true })
   mkdirSync(folder, { recursive: true })
   const env = { ...process.env, LINEWORK_BUILD: 'own-platform' }
-  run(process.execPath, [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder], { env, stdio: ['ignore', 'ignore', 'inherit'] })
+  run(
+    process.execPath,
+    [process.env.npm_execpath, 'pack', '--loglevel=error', '--pack-destination', folder],
+    { env, stdio: ['ignore', 'ignore', 'inherit'] },
+  )
 }
 
 const prettier = equipment('prettier', 'bin', 'prettier.cjs')
 const tasks = {
-  format: [prettier, '--write', '--log-level=warn', '--cache', ...(words.length > 0 ? words : ['.'])],
+  format: [
+    prettier,
+    '--write',
+    '--log-level=warn',
+    '--cache',
+    ...(words.length > 0 ? words : ['.']),
+  ],
   'format:check': [prettier, '--check', '.'],
   lint: [equipment('oxlint', 'bin', 'oxlint'), '--deny-warnings', ...words],
   typecheck: ['node_modules/typescript/bin/tsc'],
-  test: ['--test', '--test-concurrency=2', '--test-timeout=300000', ...(words.length > 0 ? words : ['test/**/*.test.js'])],
+  test: [
+    '--test',
+    '--test-concurrency=2',
+    '--test-timeout=300000',
+    ...(words.length > 0 ? words : ['test/**/*.test.js']),
+  ],
   'test:install': ['--test', ...words, 'test/install/installs.js'],
   demo: ['scripts/demo.mjs'],
   bench: ['bench/run.mjs', ...words],
@@ -49,6 +74,8 @@ const tasks = {
 install(root, '--ignore-scripts')
 install(harness)
 if (!['format', 'format:check', 'lint', 'typecheck', 'test:install'].includes(task)) pack()
-run(node, tasks[task], { env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) } })
+run(node, tasks[task], {
+  env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) },
+})
 // The browser code has a configuration of its own: the DOM, and no Node.
 if (task === 'typecheck') run(node, [...tasks.typecheck, '--project', 'web'])

@@ -61,7 +61,11 @@ export class LineworkError extends Error {
   /** Rows to show with the refusal, so that the retry needs no read. */
   readonly places: readonly Place[]
 
-  constructor(code: ErrorCode, message: string, options: { places?: readonly Place[]; cause?: unknown } = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options: { places?: readonly Place[]; cause?: unknown } = {},
+  ) {
     super(message, options)
     this.code = code
     this.places = options.places ?? []
@@ -75,12 +79,16 @@ export function combineErrors(errors: readonly LineworkError[]): LineworkError {
   const messages = [...new Set(errors.map((error) => error.message))]
   const unlisted = messages.splice(MOST_PROBLEMS_LISTED).length
   if (unlisted > 0) messages.push(`And ${unlisted} more problems.`)
-  return new LineworkError(errors[0]!.code, messages.join('\n'), { places: errors.flatMap((error) => error.places) })
+  return new LineworkError(errors[0]!.code, messages.join('\n'), {
+    places: errors.flatMap((error) => error.places),
+  })
 }
 
 /** The `code` of a Node error, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+  return error instanceof Error && 'code' in error && typeof error.code === 'string'
+    ? error.code
+    : undefined
 }
 
 export function messageOf(error: unknown): string {
@@ -90,11 +98,23 @@ export function messageOf(error: unknown): string {
 /** Gives any failure a code and a next step. `signal` is the call's: whoever aborts it may give any reason. */
 export function explainError(error: unknown, signal?: AbortSignal): LineworkError {
   if (error instanceof LineworkError) return error
-  const explain = (code: ErrorCode, message: string) => new LineworkError(code, message, { cause: error })
-  if ((signal?.aborted && error === signal.reason) || (error instanceof Error && error.name === 'AbortError')) return explain('CANCELLED', 'The call was cancelled.')
+  const explain = (code: ErrorCode, message: string) =>
+    new LineworkError(code, message, { cause: error })
+  if (
+    (signal?.aborted && error === signal.reason) ||
+    (error instanceof Error && error.name === 'AbortError')
+  )
+    return explain('CANCELLED', 'The call was cancelled.')
   if (systemCode(error) === 'ERR_SQLITE_ERROR') {
-    return explain('STORE_FAILED', `Linework's store failed: ${messageOf(error)}. Check the free space, and the permissions of every file in its folder (LINEWORK_HOME).`)
+    return explain(
+      'STORE_FAILED',
+      `Linework's store failed: ${messageOf(error)}. Check the free space, and the permissions of every file in its folder (LINEWORK_HOME).`,
+    )
   }
-  if (error instanceof Error && 'syscall' in error) return explain('IO_ERROR', `${error.message}. Check the path, its permissions and the free space.`)
+  if (error instanceof Error && 'syscall' in error)
+    return explain(
+      'IO_ERROR',
+      `${error.message}. Check the path, its permissions and the free space.`,
+    )
   return explain('INTERNAL', `Unexpected failure: ${messageOf(error)}`)
 }

@@ -9,7 +9,15 @@ export type { Settings, SettingsInput } from './settings.ts'
 export type { ToolValues } from './tools/catalog.ts'
 export type { ToolResult } from './tools/run.ts'
 export { applyPatchText, applyUndo, parsePatch, statPatch } from './workspace/patch.ts'
-export type { ApplyOptions, Conflict, ParsedPatch, ParseOptions, PatchReport, PatchStat, UndoOptions } from './workspace/patch.ts'
+export type {
+  ApplyOptions,
+  Conflict,
+  ParsedPatch,
+  ParseOptions,
+  PatchReport,
+  PatchStat,
+  UndoOptions,
+} from './workspace/patch.ts'
 export type { WorkspaceOptions } from './workspace/site.ts'
 export { openWorkspace, type Session, type Workspace } from './workspace/workspace.ts'
 

@@ -23,5 +23,7 @@ export function pace(signal?: AbortSignal): Promise<void> | undefined {
   if (heldSince === undefined) hold()
   if (now() - heldSince! < LONGEST_STRETCH_MS) return undefined
   // Each call that has waited gets a whole stretch, so that a long one cannot starve the others.
-  return nextTurn().then(hold).then(() => signal?.throwIfAborted())
+  return nextTurn()
+    .then(hold)
+    .then(() => signal?.throwIfAborted())
 }

@@ -4,10 +4,18 @@ import type { ComponentType } from 'react'
 export interface ClientContext {
   readonly slots: {
     inject(slot: string, register: () => () => void): void
-    register(entry: { name: string; key: string; priority: number }, component: ComponentType<never>): () => void
+    register(
+      entry: { name: string; key: string; priority: number },
+      component: ComponentType<never>,
+    ): () => void
   }
   effect(start: () => () => void): void
-  inject(services: ['settingsScope'], start: (ctx: ClientContext & { settingsScope: { bind(spec: { namespace: string }): SettingsScope } }) => void): void
+  inject(
+    services: ['settingsScope'],
+    start: (
+      ctx: ClientContext & { settingsScope: { bind(spec: { namespace: string }): SettingsScope } },
+    ) => void,
+  ): void
 }
 
 export type Section = Readonly<Record<string, unknown>>
@@ -50,5 +58,9 @@ export interface ToolProps {
 }
 
 export interface CommandProps {
-  readonly node: { readonly name: string; readonly args: string | null; readonly outcome: { readonly kind: 'success' | 'error'; readonly text?: string } | null }
+  readonly node: {
+    readonly name: string
+    readonly args: string | null
+    readonly outcome: { readonly kind: 'success' | 'error'; readonly text?: string } | null
+  }
 }

@@ -16,18 +16,26 @@ export const inject = ['slots']
 
 export function apply(ctx: ClientContext): void {
   ctx.effect(() => {
-    const style = document.head.appendChild(Object.assign(document.createElement('style'), { textContent: cardStyles + settingsStyles }))
+    const style = document.head.appendChild(
+      Object.assign(document.createElement('style'), { textContent: cardStyles + settingsStyles }),
+    )
     style.dataset.plugin = PLUGIN_NAME
     return () => style.remove()
   })
   for (const tool of Object.keys(TOOLS)) fill(ctx, 'tool.call.toolview', tool, ToolCard)
-  for (const command of Object.keys(COMMANDS)) fill(ctx, 'conversation.chat.commandview', command, CommandCard)
+  for (const command of Object.keys(COMMANDS))
+    fill(ctx, 'conversation.chat.commandview', command, CommandCard)
   ctx.inject(['settingsScope'], (inner) => {
     const scope = inner.settingsScope.bind({ namespace: PLUGIN_NAME })
     fill(inner, 'settings.plugin.item', PLUGIN_NAME, () => <SettingsCard scope={scope} />)
   })
 }
 
-function fill({ slots }: ClientContext, slot: string, key: string, component: ComponentType<never>): void {
+function fill(
+  { slots }: ClientContext,
+  slot: string,
+  key: string,
+  component: ComponentType<never>,
+): void {
   slots.inject(slot, () => slots.register({ name: slot, key, priority: PRIORITY }, component))
 }

@@ -16,7 +16,12 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const StateDot: FC<{ state: 'error' | 'warning' }>
   export const ReadBlock: FC<{ label: string; lines: unknown; totalLines: unknown; lang: unknown }>
   export const DiffBlock: FC<{ diffs: unknown }>
-  export const SearchBlock: FC<{ kind: 'matches'; files: unknown; total: unknown; truncated: unknown }>
+  export const SearchBlock: FC<{
+    kind: 'matches'
+    files: unknown
+    total: unknown
+    truncated: unknown
+  }>
   export function writeClipboard(text: string): Promise<boolean>
 
   export type Icon = FC<{ size?: number }>

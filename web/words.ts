@@ -26,7 +26,13 @@ const english = {
     remember: 'Remember',
     changes: 'Changes',
   },
-  actions: { edited: 'edited', created: 'created', deleted: 'deleted', renamed: 'renamed', copied: 'copied' },
+  actions: {
+    edited: 'edited',
+    created: 'created',
+    deleted: 'deleted',
+    renamed: 'renamed',
+    copied: 'copied',
+  },
   running: 'Running',
   stopped: 'Stopped',
   inspect: 'Inspect',
@@ -51,7 +57,8 @@ const english = {
   notes: (amount: number) => count(amount, 'note'),
   turn: (turn: number) => `Turn ${turn}`,
   mode: (from: string, to: string) => `Mode ${from} → ${to}`,
-  lineRange: (first: number, last: number, total: number) => `${range(first, last)} of ${count(total, 'line')}`,
+  lineRange: (first: number, last: number, total: number) =>
+    `${range(first, last)} of ${count(total, 'line')}`,
   outline: (total: number) => `Outline of ${count(total, 'line')}`,
   results: (amount: number) => (amount === 0 ? 'No results' : count(amount, 'result')),
   skipped: (amount: number) => `${amount} skipped`,
@@ -76,7 +83,8 @@ const english = {
     explanation: 'Explanation',
     history: 'History of these lines',
     logged: 'Other changes to this file in the session log',
-    lines: (first: number, last: number) => `${first === last ? 'line' : 'lines'} ${range(first, last)}`,
+    lines: (first: number, last: number) =>
+      `${first === last ? 'line' : 'lines'} ${range(first, last)}`,
     more: (amount: number) => `Show ${amount} more`,
   },
   settings: {
@@ -117,7 +125,13 @@ const chinese: Words = {
     remember: '记录说明',
     changes: '改动',
   },
-  actions: { edited: '已修改', created: '已新建', deleted: '已删除', renamed: '已重命名', copied: '已复制' },
+  actions: {
+    edited: '已修改',
+    created: '已新建',
+    deleted: '已删除',
+    renamed: '已重命名',
+    copied: '已复制',
+  },
   running: '运行中',
   stopped: '已停止',
   inspect: '查看详情',
@@ -192,5 +206,7 @@ function watchLanguage(onChange: () => void): () => void {
 }
 
 export function useWords(): Words {
-  return useSyncExternalStore(watchLanguage, () => (document.documentElement.lang.startsWith('zh') ? chinese : english))
+  return useSyncExternalStore(watchLanguage, () =>
+    document.documentElement.lang.startsWith('zh') ? chinese : english,
+  )
 }

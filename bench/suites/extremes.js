@@ -14,11 +14,29 @@ export async function run() {
     // The files are made here, so that making them costs the measured process nothing.
     const runs = Array.from({ length: 3 }, () => {
       const { root, stateDir } = scratchFolder(files())
-      return JSON.parse(execFileSync(process.execPath, ['--max-old-space-size=512', import.meta.filename, name, root, stateDir]))
+      return JSON.parse(
+        execFileSync(process.execPath, [
+          '--max-old-space-size=512',
+          import.meta.filename,
+          name,
+          root,
+          stateDir,
+        ]),
+      )
     })
-    return [name, runs[0].outcome, ...['time', 'longestBlock', 'megabytes'].map((figure) => median(runs.map((each) => each[figure])))]
+    return [
+      name,
+      runs[0].outcome,
+      ...['time', 'longestBlock', 'megabytes'].map((figure) =>
+        median(runs.map((each) => each[figure])),
+      ),
+    ]
   })
-  printTable('Extreme inputs, through the library', ['', 'outcome', 'ms', 'longest block, ms', 'extra peak memory, MB'], rows)
+  printTable(
+    'Extreme inputs, through the library',
+    ['', 'outcome', 'ms', 'longest block, ms', 'extra peak memory, MB'],
+    rows,
+  )
 }
 
 async function runCase(name, root, stateDir) {
@@ -30,7 +48,8 @@ async function runCase(name, root, stateDir) {
   const memory = process.memoryUsage.rss()
   let longestBlock = 0
   let lastTick = performance.now()
-  const tick = () => (longestBlock = Math.max(longestBlock, -lastTick + (lastTick = performance.now())))
+  const tick = () =>
+    (longestBlock = Math.max(longestBlock, -lastTick + (lastTick = performance.now())))
   const timer = setInterval(tick, 1)
   const start = performance.now()
   let result
@@ -38,7 +57,14 @@ async function runCase(name, root, stateDir) {
   tick()
   clearInterval(timer)
   const megabytes = (process.resourceUsage().maxRSS * 1024 - memory) / 1e6
-  console.log(JSON.stringify({ outcome: result.ok ? 'done' : `\`${result.code}\``, time: performance.now() - start, longestBlock, megabytes }))
+  console.log(
+    JSON.stringify({
+      outcome: result.ok ? 'done' : `\`${result.code}\``,
+      time: performance.now() - start,
+      longestBlock,
+      megabytes,
+    }),
+  )
   await workspace.close()
 }
 

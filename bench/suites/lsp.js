@@ -25,7 +25,12 @@ const LANGUAGES = {
     declare: (name) => `export function ${name}(side: number) {\n  return side * 2\n}\n`,
     use: "import { area } from './shapes'\narea(1)\n",
   },
-  pyright: { extension: 'py', project: {}, declare: (name) => `def ${name}(side: int):\n    return side * 2\n\n`, use: 'from shapes import area\narea(1)\n' },
+  pyright: {
+    extension: 'py',
+    project: {},
+    declare: (name) => `def ${name}(side: int):\n    return side * 2\n\n`,
+    use: 'from shapes import area\narea(1)\n',
+  },
 }
 
 /** `npm run bench -- lsp [FILES]` */
@@ -38,18 +43,34 @@ export async function run([size = '500']) {
     calls.push(...measured.calls.map((row) => [name, ...row]))
     changes.push([name, ...measured.changes])
   }
-  printTable(`A warm lsp call, in a project of ${size} files`, ['server', 'operation', 'bare request', 'whole call', 'added', 'ripgrep alone'], calls)
+  printTable(
+    `A warm lsp call, in a project of ${size} files`,
+    ['server', 'operation', 'bare request', 'whole call', 'added', 'ripgrep alone'],
+    calls,
+  )
   printTable('A one-line edit', ['server', 'lsp.diagnostics off', 'with its diagnostics'], changes)
 }
 
 async function measure({ extension, project, declare, use }, size) {
-  const body = (index) => Array.from({ length: FUNCTIONS }, (_, number) => declare(`f${index}_${number}`)).join('')
-  const files = Array.from({ length: size - 1 }, (_, index) => [`m${index}.${extension}`, (index < USERS ? use : '') + body(index)])
-  const folder = scratchFolder({ ...project, [`shapes.${extension}`]: declare('area'), ...Object.fromEntries(files) })
+  const body = (index) =>
+    Array.from({ length: FUNCTIONS }, (_, number) => declare(`f${index}_${number}`)).join('')
+  const files = Array.from({ length: size - 1 }, (_, index) => [
+    `m${index}.${extension}`,
+    (index < USERS ? use : '') + body(index),
+  ])
+  const folder = scratchFolder({
+    ...project,
+    [`shapes.${extension}`]: declare('area'),
+    ...Object.fromEntries(files),
+  })
   const site = openSite({ root: folder.root, stateDir: folder.stateDir, settings: PATIENT })
   const file_path = `m0.${extension}`
   const call = async (tool, given, settings = site.settings) => {
-    const result = await runTool(tool, { file_path, ...given }, { ...site, settings, session: { id: 'bench' }, turn: () => undefined })
+    const result = await runTool(
+      tool,
+      { file_path, ...given },
+      { ...site, settings, session: { id: 'bench' }, turn: () => undefined },
+    )
     assert.ok(result.ok, result.text)
     return result.value
   }
@@ -58,15 +79,30 @@ async function measure({ extension, project, declare, use }, size) {
     const target = { at: 2, symbol: 'area' }
     assert.equal((await call(lsp, { operation: 'references', ...target })).total, 2 * USERS + 1)
     const [server] = site.servers.running()
-    const parameters = { textDocument: { uri: uriOf(folder.path(file_path)) }, position: { line: 1, character: 0 }, context: { includeDeclaration: true } }
+    const parameters = {
+      textDocument: { uri: uriOf(folder.path(file_path)) },
+      position: { line: 1, character: 0 },
+      context: { includeDeclaration: true },
+    }
 
     const calls = []
-    for (const [operation, method] of [['hover', 'hover'], ['definition', 'definition'], ['symbols', 'documentSymbol'], ['references', 'references']]) {
+    for (const [operation, method] of [
+      ['hover', 'hover'],
+      ['definition', 'definition'],
+      ['symbols', 'documentSymbol'],
+      ['references', 'references'],
+    ]) {
       const { bare, whole, search } = await sideBySide(
         {
-          bare: () => () => withDeadline(60_000, undefined, (signal) => server.request(`textDocument/${method}`, parameters, signal)),
+          bare: () => () =>
+            withDeadline(60_000, undefined, (signal) =>
+              server.request(`textDocument/${method}`, parameters, signal),
+            ),
           whole: () => () => call(lsp, { operation, ...(operation !== 'symbols' && target) }),
-          ...(operation === 'references' && { search: () => () => filesMentioning({ folder: folder.root, name: 'area', extensions: [extension] }) }),
+          ...(operation === 'references' && {
+            search: () => () =>
+              filesMentioning({ folder: folder.root, name: 'area', extensions: [extension] }),
+          }),
         },
         { rounds: 61, warmUps: 20 },
       )
@@ -75,7 +111,8 @@ async function measure({ extension, project, declare, use }, size) {
 
     await call(read, {})
     let argument = 1
-    const change = (settings) => () => call(edit, { old_string: `area(${argument})`, new_string: `area(${++argument})` }, settings)
+    const change = (settings) => () =>
+      call(edit, { old_string: `area(${argument})`, new_string: `area(${++argument})` }, settings)
     const off = { ...site.settings, lsp: { ...site.settings.lsp, diagnostics: false } }
     // One after the other: an unchecked edit between two checked ones would cost the second its remembered state.
     const { unchecked } = await sideBySide({ unchecked: () => change(off) })

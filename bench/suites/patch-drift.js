@@ -13,15 +13,33 @@ const MADE_UP_MERGES = 100
 
 /** `[base, ours, theirs]` of each file that both sides of a merge changed. */
 function* realMerges(repository) {
-  for (const line of gitText(repository, 'rev-list', '--min-parents=2', '--max-parents=2', '--parents', `-${MOST_MERGES}`, 'HEAD').split('\n').filter(Boolean)) {
+  for (const line of gitText(
+    repository,
+    'rev-list',
+    '--min-parents=2',
+    '--max-parents=2',
+    '--parents',
+    `-${MOST_MERGES}`,
+    'HEAD',
+  )
+    .split('\n')
+    .filter(Boolean)) {
     const [, ours, theirs] = line.split(' ')
     const base = tryGit(repository, ['merge-base', ours, theirs]).stdout.toString().trim()
     if (!base || base === ours || base === theirs) continue
-    const changes = (side) => new Map([...gitText(repository, 'diff-tree', '-r', base, side).matchAll(/^:100\d+ 100\d+ (\w+) (\w+) M\t(.+)$/gm)].map(([, old, id, path]) => [path, [old, id]]))
+    const changes = (side) =>
+      new Map(
+        [
+          ...gitText(repository, 'diff-tree', '-r', base, side).matchAll(
+            /^:100\d+ 100\d+ (\w+) (\w+) M\t(.+)$/gm,
+          ),
+        ].map(([, old, id, path]) => [path, [old, id]]),
+      )
     const theirChanges = changes(theirs)
     for (const [path, [old, id]] of changes(ours)) {
       const ids = [old, id, theirChanges.get(path)?.[1]]
-      if (ids[2] && new Set(ids).size === 3) yield ids.map((blob) => git(repository, ['cat-file', 'blob', blob]))
+      if (ids[2] && new Set(ids).size === 3)
+        yield ids.map((blob) => git(repository, ['cat-file', 'blob', blob]))
     }
   }
 }
@@ -31,8 +49,15 @@ function* madeUpMerges() {
   const sources = globSync(join(import.meta.dirname, '../../src/**/*.ts')).toSorted()
   for (let merge = 0; merge < MADE_UP_MERGES; merge++) {
     const lines = readFileSync(random.pick(sources), 'utf8').split(/(?<=\n)/)
-    const edit = (from, side) => from.toSpliced(random.below(from.length), random.below(3), ...Array.from({ length: random.below(3) }, () => `// ${side} ${random.below(1e6)}\n`))
-    yield [lines, edit(edit(lines, 'ours'), 'ours'), edit(edit(lines, 'theirs'), 'theirs')].map((version) => Buffer.from(version.join('')))
+    const edit = (from, side) =>
+      from.toSpliced(
+        random.below(from.length),
+        random.below(3),
+        ...Array.from({ length: random.below(3) }, () => `// ${side} ${random.below(1e6)}\n`),
+      )
+    yield [lines, edit(edit(lines, 'ours'), 'ours'), edit(edit(lines, 'theirs'), 'theirs')].map(
+      (version) => Buffer.from(version.join('')),
+    )
   }
 }
 
@@ -40,12 +65,30 @@ function* madeUpMerges() {
 export function* casesOf(repository) {
   const folder = temporaryFolder('drift')
   for (const versions of repository ? realMerges(repository) : madeUpMerges()) {
-    for (const [index, name] of ['base', 'ours', 'theirs'].entries()) writeFileSync(join(folder, name), versions[index])
-    const { status, stdout: merged } = tryGit(folder, ['merge-file', '-p', 'ours', 'base', 'theirs'])
+    for (const [index, name] of ['base', 'ours', 'theirs'].entries())
+      writeFileSync(join(folder, name), versions[index])
+    const { status, stdout: merged } = tryGit(folder, [
+      'merge-file',
+      '-p',
+      'ours',
+      'base',
+      'theirs',
+    ])
     if (status !== 0) continue
-    for (const [side, target] of [['theirs', versions[1]], ['ours', versions[2]]]) {
+    for (const [side, target] of [
+      ['theirs', versions[1]],
+      ['ours', versions[2]],
+    ]) {
       const diff = tryGit(folder, ['diff', '--no-index', '-U3', 'base', side]).stdout
-      if (diff.includes('\n@@')) yield { patch: Buffer.concat([Buffer.from('--- a/file\n+++ b/file'), diff.subarray(diff.indexOf('\n@@'))]), target, merged }
+      if (diff.includes('\n@@'))
+        yield {
+          patch: Buffer.concat([
+            Buffer.from('--- a/file\n+++ b/file'),
+            diff.subarray(diff.indexOf('\n@@')),
+          ]),
+          target,
+          merged,
+        }
     }
   }
 }
@@ -59,17 +102,31 @@ export async function run(repositories) {
   const appliers = {
     Linework: async (patch, isMerged) => {
       const report = await applyPatchText(patch, { root, stateDir: join(base, 'state') })
-      return report.ok ? report.skipped.length === 0 : isMerged && report.conflicts[0].code === 'ALREADY_APPLIED'
+      return report.ok
+        ? report.skipped.length === 0
+        : isMerged && report.conflicts[0].code === 'ALREADY_APPLIED'
     },
     'git apply': (patch) => tryGit(root, ['apply', '--whitespace=nowarn'], patch).status === 0,
   }
   const rows = []
   for (const repository of repositories.length > 0 ? repositories : [undefined]) {
-    const tallies = Object.keys(appliers).map((name) => ({ name, right: 0, wrong: 0, refused: 0, twice: 0 }))
+    const tallies = Object.keys(appliers).map((name) => ({
+      name,
+      right: 0,
+      wrong: 0,
+      refused: 0,
+      twice: 0,
+    }))
     for (const { patch, target, merged } of casesOf(repository)) {
       for (const tally of tallies) {
         writeFileSync(file, target)
-        tally[!(await appliers[tally.name](patch, target.equals(merged))) ? 'refused' : readFileSync(file).equals(merged) ? 'right' : 'wrong']++
+        tally[
+          !(await appliers[tally.name](patch, target.equals(merged)))
+            ? 'refused'
+            : readFileSync(file).equals(merged)
+              ? 'right'
+              : 'wrong'
+        ]++
         writeFileSync(file, merged)
         await appliers[tally.name](patch)
         if (!readFileSync(file).equals(merged)) tally.twice++
@@ -77,8 +134,17 @@ export async function run(repositories) {
     }
     for (const { name, right, wrong, refused, twice } of tallies) {
       const total = right + wrong + refused
-      rows.push([repository ?? 'made up', name, ...[total, right, wrong, refused, twice].map(String), `${((100 * right) / total).toFixed(1)}%`])
+      rows.push([
+        repository ?? 'made up',
+        name,
+        ...[total, right, wrong, refused, twice].map(String),
+        `${((100 * right) / total).toFixed(1)}%`,
+      ])
     }
   }
-  printTable('Drifted patches that a three-way merge takes cleanly', ['merges', 'applier', 'patches', 'right', 'wrong', 'refused', 'applied twice', 'share right'], rows)
+  printTable(
+    'Drifted patches that a three-way merge takes cleanly',
+    ['merges', 'applier', 'patches', 'right', 'wrong', 'refused', 'applied twice', 'share right'],
+    rows,
+  )
 }

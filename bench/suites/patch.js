@@ -3,7 +3,19 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { hash } from 'node:crypto'
-import { closeSync, fstatSync, fsyncSync, lstatSync, mkdirSync, openSync, readFileSync, realpathSync, renameSync, writeFileSync, writevSync } from 'node:fs'
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+  writevSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { git } from '../../test/patch/git.js'
@@ -19,12 +31,22 @@ function makeCommits(fileCount, lines) {
   const base = realpathSync(temporaryFolder('patch'))
   const root = join(base, 'project')
   const random = seeded(fileCount)
-  const files = Array.from({ length: fileCount }, (_, index) => ({ path: join(root, `part-${index % 25}`, `file-${index}.ts`), start: random.below(lines.length - FILE_LINES) }))
+  const files = Array.from({ length: fileCount }, (_, index) => ({
+    path: join(root, `part-${index % 25}`, `file-${index}.ts`),
+    start: random.below(lines.length - FILE_LINES),
+  }))
   const versionOf = ({ path, start }, stamp, isChanged) => {
     const own = lines.slice(start, start + FILE_LINES).with(0, `// ${path} ${stamp}\n`)
-    return (isChanged ? own.toSpliced(150, 1, 'const second = 2\n').toSpliced(40, 2, 'const first = 1\n', 'const more = 3\n', '\n') : own).join('')
+    return (
+      isChanged
+        ? own
+            .toSpliced(150, 1, 'const second = 2\n')
+            .toSpliced(40, 2, 'const first = 1\n', 'const more = 3\n', '\n')
+        : own
+    ).join('')
   }
-  const write = (stamp, isChanged) => files.forEach((file) => writeFileSync(file.path, versionOf(file, stamp, isChanged)))
+  const write = (stamp, isChanged) =>
+    files.forEach((file) => writeFileSync(file.path, versionOf(file, stamp, isChanged)))
   for (const { path } of files) mkdirSync(dirname(path), { recursive: true })
   write(0, false)
   git(root, ['init', '-q'])
@@ -49,7 +71,10 @@ function succeed(program, words, options) {
 /** It is handed the results, so it neither parses nor matches. */
 function bareLoop(journal, results) {
   const descriptor = openSync(journal, 'w')
-  writevSync(descriptor, results.flatMap(([path, bytes]) => [readFileSync(path), bytes]))
+  writevSync(
+    descriptor,
+    results.flatMap(([path, bytes]) => [readFileSync(path), bytes]),
+  )
   fsyncSync(descriptor)
   closeSync(descriptor)
   for (const [path, bytes] of results) {
@@ -60,15 +85,32 @@ function bareLoop(journal, results) {
 
 /** The same, with the checks that keep a write from losing someone's bytes: both sides hashed, the mode kept, the file rechecked and held through its rename. */
 function checkedLoop(journal, results) {
-  const files = results.map(([path, bytes]) => ({ path, bytes, status: lstatSync(path, { bigint: true }), old: readFileSync(path) }))
+  const files = results.map(([path, bytes]) => ({
+    path,
+    bytes,
+    status: lstatSync(path, { bigint: true }),
+    old: readFileSync(path),
+  }))
   const descriptor = openSync(journal, 'w')
-  writevSync(descriptor, files.flatMap(({ old, bytes }) => [hash('sha256', old, 'buffer'), old, hash('sha256', bytes, 'buffer'), bytes]))
+  writevSync(
+    descriptor,
+    files.flatMap(({ old, bytes }) => [
+      hash('sha256', old, 'buffer'),
+      old,
+      hash('sha256', bytes, 'buffer'),
+      bytes,
+    ]),
+  )
   fsyncSync(descriptor)
   closeSync(descriptor)
-  for (const { path, bytes, status } of files) writeFileSync(`${path}.tmp`, bytes, { mode: Number(status.mode) })
+  for (const { path, bytes, status } of files)
+    writeFileSync(`${path}.tmp`, bytes, { mode: Number(status.mode) })
   for (const { path, status, old } of files) {
     const held = openSync(path, 'r')
-    assert.ok(readFileSync(held).equals(old) && lstatSync(path, { bigint: true }).ctimeNs === status.ctimeNs)
+    assert.ok(
+      readFileSync(held).equals(old) &&
+        lstatSync(path, { bigint: true }).ctimeNs === status.ctimeNs,
+    )
     renameSync(`${path}.tmp`, path)
     assert.equal(fstatSync(held, { bigint: true }).mtimeNs, status.mtimeNs)
     closeSync(held)
@@ -79,7 +121,11 @@ export async function run([repository]) {
   const lines = sourceLines(corpusFolder(repository), 50_000).map((line) => `${line}\n`)
   const { applyPatchText } = await import('../../dist/index.js')
   const rows = []
-  for (const [fileCount, rounds, warmUps] of [[2, 100, 30], [50, 25, 5], [750, 7, 2]]) {
+  for (const [fileCount, rounds, warmUps] of [
+    [2, 100, 30],
+    [50, 25, 5],
+    [750, 7, 2],
+  ]) {
     const { base, root, patchFile, reset } = makeCommits(fileCount, lines)
     const patch = readFileSync(patchFile)
     const afterReset = (work) => () => work.bind(undefined, reset())
@@ -95,14 +141,46 @@ export async function run([repository]) {
       },
       { rounds, warmUps },
     )
-    rows.push([String(fileCount), times.ours, times.git, times.bare, times.checked, ...[times.git, times.bare, times.checked].map((time) => times.ours / time)])
+    rows.push([
+      String(fileCount),
+      times.ours,
+      times.git,
+      times.bare,
+      times.checked,
+      ...[times.git, times.bare, times.checked].map((time) => times.ours / time),
+    ])
   }
-  printTable('Applying a patch', ['files', 'applyPatchText', 'git apply', 'bare loop', 'checked loop', 'to git', 'to bare loop', 'to checked loop'], rows)
+  printTable(
+    'Applying a patch',
+    [
+      'files',
+      'applyPatchText',
+      'git apply',
+      'bare loop',
+      'checked loop',
+      'to git',
+      'to bare loop',
+      'to checked loop',
+    ],
+    rows,
+  )
 
   const { base, root, patchFile, reset } = makeCommits(2, lines)
   const options = { cwd: root, env: { ...process.env, LINEWORK_HOME: join(base, 'state') } }
   writeFileSync(join(base, 'empty.cjs'), '')
-  const start = (...words) => () => (reset(), () => succeed(process.execPath, words, options))
-  const times = await sideBySide({ node: start(join(base, 'empty.cjs')), ours: start(join(PROJECT, 'dist', 'dsh-patch.cjs'), 'apply', patchFile) }, { rounds: 25 })
-  printTable('dsh-patch apply on two files, with its undo file', ['dsh-patch', 'Node alone', 'added'], [[times.ours, times.node, times.ours - times.node]])
+  const start =
+    (...words) =>
+    () => (reset(), () => succeed(process.execPath, words, options))
+  const times = await sideBySide(
+    {
+      node: start(join(base, 'empty.cjs')),
+      ours: start(join(PROJECT, 'dist', 'dsh-patch.cjs'), 'apply', patchFile),
+    },
+    { rounds: 25 },
+  )
+  printTable(
+    'dsh-patch apply on two files, with its undo file',
+    ['dsh-patch', 'Node alone', 'added'],
+    [[times.ours, times.node, times.ours - times.node]],
+  )
 }

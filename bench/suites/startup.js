@@ -17,7 +17,11 @@ database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TA
 database.close()
 console.log(require('node:crypto').hash('sha256', require('node:fs').readFileSync('small.txt')))`
 const project = () => scratchFolder({ 'small.txt': SOURCE, 'small.ts': SOURCE })
-const editIn = (file_path, round) => ({ file_path, old_string: `count = ${round}\n`, new_string: `count = ${round + 1}\n` })
+const editIn = (file_path, round) => ({
+  file_path,
+  old_string: `count = ${round}\n`,
+  new_string: `count = ${round + 1}\n`,
+})
 
 export async function run() {
   await commandLine()
@@ -27,25 +31,39 @@ export async function run() {
 
 async function commandLine() {
   const folder = project()
-  const node = (...words) => execFileSync(process.execPath, words, { cwd: folder.root, env: environmentFor(folder) })
-  const command = (...words) => () => () => node(LINEWORK, ...words)
-  const edit = (name) => (round) => () => node(LINEWORK, 'call', 'edit', JSON.stringify(editIn(name, round)))
+  const node = (...words) =>
+    execFileSync(process.execPath, words, { cwd: folder.root, env: environmentFor(folder) })
+  const command =
+    (...words) =>
+    () =>
+    () =>
+      node(LINEWORK, ...words)
+  const edit = (name) => (round) => () =>
+    node(LINEWORK, 'call', 'edit', JSON.stringify(editIn(name, round)))
   folder.put('empty.cjs', '')
   folder.put('floor.cjs', FLOOR)
   for (const name of ['small.txt', 'small.ts']) node(LINEWORK, 'read', name)
-  const times = await sideBySide({
-    'bare Node': () => () => node('empty.cjs'),
-    'floor: Node that hashes, opens SQLite and prints': () => () => node('--no-warnings', 'floor.cjs'),
-    '`--version`': command('--version'),
-    '`read`': command('read', 'small.txt'),
-    '`grep`': command('grep', 'value17 ', 'small.txt'),
-    '`call edit`': edit('small.txt'),
-    '`call edit` with a syntax check': edit('small.ts'),
-    '`log`': command('log'),
-  }, { rounds: 21 })
+  const times = await sideBySide(
+    {
+      'bare Node': () => () => node('empty.cjs'),
+      'floor: Node that hashes, opens SQLite and prints': () => () =>
+        node('--no-warnings', 'floor.cjs'),
+      '`--version`': command('--version'),
+      '`read`': command('read', 'small.txt'),
+      '`grep`': command('grep', 'value17 ', 'small.txt'),
+      '`call edit`': edit('small.txt'),
+      '`call edit` with a syntax check': edit('small.ts'),
+      '`log`': command('log'),
+    },
+    { rounds: 21 },
+  )
   const bare = times['bare Node']
   const rows = Object.entries(times).map(([name, time]) => [name, time, time - bare, time / bare])
-  printTable('A whole CLI process on a file of 200 lines', ['command', 'time', 'over bare Node', 'ratio'], rows)
+  printTable(
+    'A whole CLI process on a file of 200 lines',
+    ['command', 'time', 'over bare Node', 'ratio'],
+    rows,
+  )
 }
 
 async function overMcp() {
@@ -53,33 +71,74 @@ async function overMcp() {
   const [served, direct] = [project(), project()]
   const workspace = await openWorkspace({ root: direct.root, stateDir: direct.stateDir })
   const server = await connectMcp(served)
-  const calls = { read: () => ({ file_path: 'small.txt' }), edit: (round) => editIn('small.txt', round) }
+  const calls = {
+    read: () => ({ file_path: 'small.txt' }),
+    edit: (round) => editIn('small.txt', round),
+  }
   const rows = []
   for (const [tool, argumentsIn] of Object.entries(calls)) {
-    const through = ({ call }) => (round) => async () => assert.ok((await call(tool, argumentsIn(round))).ok)
-    const { library, mcp } = await sideBySide({ library: through(workspace.session('bench')), mcp: through(server) }, { rounds: 300, warmUps: 50 })
+    const through =
+      ({ call }) =>
+      (round) =>
+      async () =>
+        assert.ok((await call(tool, argumentsIn(round))).ok)
+    const { library, mcp } = await sideBySide(
+      { library: through(workspace.session('bench')), mcp: through(server) },
+      { rounds: 300, warmUps: 50 },
+    )
     rows.push([`\`${tool}\``, library, mcp, mcp - library])
   }
-  const { ping } = await sideBySide({ ping: () => () => server.client.ping() }, { rounds: 300, warmUps: 50 })
+  const { ping } = await sideBySide(
+    { ping: () => () => server.client.ping() },
+    { rounds: 300, warmUps: 50 },
+  )
   await Promise.all([server.close(), workspace.close()])
 
   const connections = []
-  const { start } = await sideBySide({ start: () => async () => connections.push(await connectMcp(served)) }, { rounds: 5, warmUps: 1 })
+  const { start } = await sideBySide(
+    { start: () => async () => connections.push(await connectMcp(served)) },
+    { rounds: 5, warmUps: 1 },
+  )
   await Promise.all(connections.map((connection) => connection.close()))
   rows.push(['floor: a ping', '', ping, ''], ['starting the server', '', start, ''])
-  printTable("A call through the SDK's client, beside the library", ['call', 'library', 'MCP', 'added'], rows)
+  printTable(
+    "A call through the SDK's client, beside the library",
+    ['call', 'library', 'MCP', 'added'],
+    rows,
+  )
 }
 
 async function pluginLoad() {
   const home = await homeWithPlugin()
-  const entry = pathToFileURL(join(home, 'profiles', 'headless', 'node_modules', 'dsh-linework', 'dist', 'index.js')).href
-  const patch = [{ id: 'dsh-linework', disabled: true }, pluginRow(join(import.meta.dirname, '..', 'load-plugin.js'), { entry })]
+  const entry = pathToFileURL(
+    join(home, 'profiles', 'headless', 'node_modules', 'dsh-linework', 'dist', 'index.js'),
+  ).href
+  const patch = [
+    { id: 'dsh-linework', disabled: true },
+    pluginRow(join(import.meta.dirname, '..', 'load-plugin.js'), { entry }),
+  ]
   const loads = []
   for (let round = 0; round < 5; round++) {
-    const { results, requests } = await runHeadless({ home, workspace: project().root, patch, steps: [{ tool: 'load_plugin' }] })
-    assert.deepEqual(requests.map(({ body }) => body.tools.some((tool) => tool.function.name === 'undo_last_edit')), [false, true])
+    const { results, requests } = await runHeadless({
+      home,
+      workspace: project().root,
+      patch,
+      steps: [{ tool: 'load_plugin' }],
+    })
+    assert.deepEqual(
+      requests.map(({ body }) =>
+        body.tools.some((tool) => tool.function.name === 'undo_last_edit'),
+      ),
+      [false, true],
+    )
     loads.push(JSON.parse(results[0].text))
   }
-  const [importing, applying] = ['importing', 'applying'].map((part) => median(loads.map((load) => load[part])))
-  printTable('Loading the plugin into a running dsh', ['import', 'apply', 'in all'], [[importing, applying, importing + applying]])
+  const [importing, applying] = ['importing', 'applying'].map((part) =>
+    median(loads.map((load) => load[part])),
+  )
+  printTable(
+    'Loading the plugin into a running dsh',
+    ['import', 'apply', 'in all'],
+    [[importing, applying, importing + applying]],
+  )
 }

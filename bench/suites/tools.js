@@ -20,14 +20,31 @@ const SETTINGS = { syntax_check: false, lsp: { diagnostics: false, timeout: 120 
 
 export async function run([repository]) {
   const corpus = corpusFolder(repository)
-  const sources = [...sourceFiles(corpus)].filter(({ path, text }) => /\.[jt]s$/.test(path) && !text.startsWith('#!'))
+  const sources = [...sourceFiles(corpus)].filter(
+    ({ path, text }) => /\.[jt]s$/.test(path) && !text.startsWith('#!'),
+  )
   const files = sources.map(({ path, text }) => [join('tree', relative(corpus, path)), text])
   for (const [size, lineCount] of Object.entries(SIZES)) {
-    const text = withMark(sources.map((source) => source.text), lineCount)
-    for (const name of [...INTERFACES, 'other']) files.push([fileFor(name, size), text], [join(dirname(fileFor(name, size)), 'tsconfig.json'), '{ "compilerOptions": { "types": [] } }'])
+    const text = withMark(
+      sources.map((source) => source.text),
+      lineCount,
+    )
+    for (const name of [...INTERFACES, 'other'])
+      files.push(
+        [fileFor(name, size), text],
+        [
+          join(dirname(fileFor(name, size)), 'tsconfig.json'),
+          '{ "compilerOptions": { "types": [] } }',
+        ],
+      )
   }
   const { root, stateDir } = scratchFolder(Object.fromEntries(files))
-  for (const words of [['init', '-q'], ['add', '-A'], ['commit', '-q', '-m', 'Corpus']]) git(root, words)
+  for (const words of [
+    ['init', '-q'],
+    ['add', '-A'],
+    ['commit', '-q', '-m', 'Corpus'],
+  ])
+    git(root, words)
   mkdirSync(stateDir)
   writeFileSync(join(stateDir, 'settings.json'), JSON.stringify(SETTINGS))
 
@@ -81,10 +98,13 @@ class Subject {
 
 const editing = ({ path, old, fresh }) => ({ file_path: path, old_string: old, new_string: fresh })
 const patching = ({ patch }) => ({ patch })
-const lookingFirst = ({ path, line }, call) => call('read', { file_path: path, offset: line, limit: 1 })
+const lookingFirst = ({ path, line }, call) =>
+  call('read', { file_path: path, offset: line, limit: 1 })
 const typescript = (...words) => {
   try {
-    execFileSync(process.execPath, [equipment.resolve('typescript/bin/tsc'), ...words], { stdio: 'ignore' })
+    execFileSync(process.execPath, [equipment.resolve('typescript/bin/tsc'), ...words], {
+      stdio: 'ignore',
+    })
   } catch (error) {
     // Files that were joined have errors, and finding them is the job.
     if (![1, 2].includes(error.status)) throw error
@@ -96,41 +116,74 @@ const CASES = {
   read: { given: ({ path }) => ({ file_path: path }) },
   grep: { given: ({ scope }) => ({ pattern: 'benchMark|writableRoots', path: scope }) },
   edit: { before: lookingFirst, given: editing },
-  write: { before: lookingFirst, given: ({ path, changed }) => ({ file_path: path, content: changed }) },
+  write: {
+    before: lookingFirst,
+    given: ({ path, changed }) => ({ file_path: path, content: changed }),
+  },
   undo_last_edit: {
     before: (subject, call) => call('edit', editing(subject)),
     given: () => ({}),
     other: ['`git restore`', (subject) => subject.git('restore', subject.path)],
   },
   patch_apply: { given: patching, other: ['`git apply`', (subject) => subject.git('apply')] },
-  patch_dry_run: { given: patching, other: ['`git apply --check`', (subject) => subject.git('apply', '--check')] },
-  patch_reverse: { given: patching, other: ['`git diff -R`', (subject) => subject.git('diff', '-R', subject.path)] },
-  patch_stat: { given: patching, other: ['`git apply --numstat`', (subject) => subject.git('apply', '--numstat')] },
+  patch_dry_run: {
+    given: patching,
+    other: ['`git apply --check`', (subject) => subject.git('apply', '--check')],
+  },
+  patch_reverse: {
+    given: patching,
+    other: ['`git diff -R`', (subject) => subject.git('diff', '-R', subject.path)],
+  },
+  patch_stat: {
+    given: patching,
+    other: ['`git apply --numstat`', (subject) => subject.git('apply', '--numstat')],
+  },
   ast_grep: {
     given: ({ scope }) => ({ pattern: 'JSON.parse($A)', path: scope }),
-    other: ['`ast-grep`', ({ root, scope }) => astGrepCommand(root, ['--pattern=JSON.parse($A)'], { path: scope })],
+    other: [
+      '`ast-grep`',
+      ({ root, scope }) => astGrepCommand(root, ['--pattern=JSON.parse($A)'], { path: scope }),
+    ],
     rounds: 5,
   },
   ast_edit: {
     given: ({ path, fresh }) => ({ pattern: 'benchMark($A)', rewrite: fresh, path }),
-    other: ['`ast-grep -U`', ({ root, path, fresh }) => astGrepCommand(root, ['--pattern=benchMark($A)', `--rewrite=${fresh}`, '--update-all'], { path })],
+    other: [
+      '`ast-grep -U`',
+      ({ root, path, fresh }) =>
+        astGrepCommand(root, ['--pattern=benchMark($A)', `--rewrite=${fresh}`, '--update-all'], {
+          path,
+        }),
+    ],
     rounds: 5,
   },
   backstory: {
     // After a change, so that no answer is remembered.
     before: (subject) => subject.change(),
     given: ({ path, line }) => ({ path, line: line - 5, endLine: line + 5 }),
-    other: ['`git blame -w -M`', (subject) => subject.git('blame', '-w', '-M', `-L${subject.line - 5},+11`, subject.path)],
+    other: [
+      '`git blame -w -M`',
+      (subject) => subject.git('blame', '-w', '-M', `-L${subject.line - 5},+11`, subject.path),
+    ],
   },
   backstory_remember: {
     before: lookingFirst,
-    given: ({ path, line, fresh }) => ({ path, notes: [{ line, explanation: `It marks ${fresh}.` }] }),
-    other: ['`git notes add`', (subject) => subject.git('notes', 'add', '-f', '-m', `It marks ${subject.fresh}.`)],
+    given: ({ path, line, fresh }) => ({
+      path,
+      notes: [{ line, explanation: `It marks ${fresh}.` }],
+    }),
+    other: [
+      '`git notes add`',
+      (subject) => subject.git('notes', 'add', '-f', '-m', `It marks ${subject.fresh}.`),
+    ],
   },
   lsp: {
     before: (subject) => subject.change(),
     given: ({ path }) => ({ operation: 'diagnostics', file_path: path }),
-    other: ['`tsc --noEmit`', ({ root, path }) => typescript('--noEmit', '--project', join(root, dirname(path)))],
+    other: [
+      '`tsc --noEmit`',
+      ({ root, path }) => typescript('--noEmit', '--project', join(root, dirname(path))),
+    ],
     rounds: 3,
   },
 }
@@ -138,12 +191,25 @@ const CASES = {
 export async function measure({ ours, builtIn }, { workspace: root, stateDir }) {
   const workspace = await (await import('../../dist/index.js')).openWorkspace({ root, stateDir })
   const server = await connectMcp({ root, stateDir })
-  const succeeding = ({ call }) => async (tool, given) => {
-    const result = await call(tool, given)
-    assert.ok(result.ok, result.text)
+  const succeeding =
+    ({ call }) =>
+    async (tool, given) => {
+      const result = await call(tool, given)
+      assert.ok(result.ok, result.text)
+    }
+  const command = (tool, given) =>
+    execFileSync(process.execPath, [LINEWORK, 'call', tool, '-'], {
+      cwd: root,
+      env: environmentFor({ stateDir }),
+      input: JSON.stringify(given),
+    })
+  const callers = {
+    dsh: ours,
+    library: succeeding(workspace.session('bench')),
+    MCP: succeeding(server),
+    CLI: command,
+    other: builtIn,
   }
-  const command = (tool, given) => execFileSync(process.execPath, [LINEWORK, 'call', tool, '-'], { cwd: root, env: environmentFor({ stateDir }), input: JSON.stringify(given) })
-  const callers = { dsh: ours, library: succeeding(workspace.session('bench')), MCP: succeeding(server), CLI: command, other: builtIn }
   return timeCases(root, callers).finally(() => Promise.all([server.close(), workspace.close()]))
 }
 
@@ -151,13 +217,28 @@ async function timeCases(root, callers) {
   const rows = []
   for (const [tool, { before, given, other, rounds = 15 }] of Object.entries(CASES)) {
     for (const size of Object.keys(SIZES)) {
-      const contender = ([name, call]) => [name, async () => {
-        const subject = new Subject(root, fileFor(name, size), size).next()
-        if (before) await (name === 'other' && other ? subject.change() : before(subject, call))
-        return name === 'other' && other ? () => other[1](subject) : () => call(tool, given(subject))
-      }]
-      const times = await sideBySide(Object.fromEntries(Object.entries(callers).map(contender)), { rounds, warmUps: Math.ceil(rounds / 5) })
-      rows.push([`\`${tool}\``, size, ...INTERFACES.map((name) => times[name]), other?.[0] ?? 'the built-in', times.other, times.dsh / times.other])
+      const contender = ([name, call]) => [
+        name,
+        async () => {
+          const subject = new Subject(root, fileFor(name, size), size).next()
+          if (before) await (name === 'other' && other ? subject.change() : before(subject, call))
+          return name === 'other' && other
+            ? () => other[1](subject)
+            : () => call(tool, given(subject))
+        },
+      ]
+      const times = await sideBySide(Object.fromEntries(Object.entries(callers).map(contender)), {
+        rounds,
+        warmUps: Math.ceil(rounds / 5),
+      })
+      rows.push([
+        `\`${tool}\``,
+        size,
+        ...INTERFACES.map((name) => times[name]),
+        other?.[0] ?? 'the built-in',
+        times.other,
+        times.dsh / times.other,
+      ])
     }
   }
   return rows

@@ -12,7 +12,10 @@ const temporaryFolders = []
 /** A folder that is removed when the process ends. */
 export function temporaryFolder(name) {
   const folder = mkdtempSync(join(tmpdir(), `linework-${name}-`))
-  if (temporaryFolders.push(folder) === 1) process.on('exit', () => temporaryFolders.forEach((path) => rmSync(path, { recursive: true, force: true })))
+  if (temporaryFolders.push(folder) === 1)
+    process.on('exit', () =>
+      temporaryFolders.forEach((path) => rmSync(path, { recursive: true, force: true })),
+    )
   return folder
 }
 
@@ -23,8 +26,14 @@ export function tarball() {
 }
 
 /** Starts dsh so that it uses only `home`, and talks only to the scripted model. */
-export function spawnDsh(home, words, { cwd, modelUrl = 'http://127.0.0.1:9', env = {}, node = process.execPath } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|LINEWORK_|NODE_TEST)/.test(name))
+export function spawnDsh(
+  home,
+  words,
+  { cwd, modelUrl = 'http://127.0.0.1:9', env = {}, node = process.execPath } = {},
+) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(DSH_|DEEPSEEK_|LINEWORK_|NODE_TEST)/.test(name),
+  )
   const child = spawn(node, [dshEntry, ...words], {
     cwd,
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -32,7 +41,9 @@ export function spawnDsh(home, words, { cwd, modelUrl = 'http://127.0.0.1:9', en
     killSignal: 'SIGKILL',
     env: {
       ...Object.fromEntries(inherited),
-      PATH: [dirname(node), join(harness, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
+      PATH: [dirname(node), join(harness, 'node_modules', '.bin'), process.env.PATH].join(
+        delimiter,
+      ),
       DSH_HOME: home,
       DSH_AGENTS_HOME: join(home, 'agents-home'),
       DSH_TELEMETRY_DISABLED: '1',
@@ -43,7 +54,8 @@ export function spawnDsh(home, words, { cwd, modelUrl = 'http://127.0.0.1:9', en
     },
   })
   const dsh = { child, output: '' }
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (dsh.output += text))
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text) => (dsh.output += text))
   dsh.exited = new Promise((resolve, reject) => child.on('error', reject).on('close', resolve))
   return dsh
 }

@@ -28,7 +28,12 @@ export async function startModel(steps = []) {
       tool_calls: [step].flat().map(({ tool, args = {} }, index) => {
         const id = `call_${server.address().port}_${++callCount}`
         awaited.set(id, { id, tool, args })
-        return { index, id, type: 'function', function: { name: tool, arguments: JSON.stringify(args) } }
+        return {
+          index,
+          id,
+          type: 'function',
+          function: { name: tool, arguments: JSON.stringify(args) },
+        }
       }),
     }
   }
@@ -37,14 +42,21 @@ export async function startModel(steps = []) {
     if (request.url !== '/chat/completions') return void response.writeHead(404).end()
     const raw = Buffer.concat(await request.toArray()).toString()
     // A failed script ends the turn: dsh would retry a failed request.
-    const delta = await answer(request.headers, JSON.parse(raw)).catch((error) => (model.errors.push(error), { content: 'script failed' }))
+    const delta = await answer(request.headers, JSON.parse(raw)).catch(
+      (error) => (model.errors.push(error), { content: 'script failed' }),
+    )
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 1 }
     const chunks = [
       { choices: [{ index: 0, delta: { role: 'assistant', ...delta } }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }], usage },
+      {
+        choices: [{ index: 0, delta: {}, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }],
+        usage,
+      },
     ]
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`)
+    response.end(
+      `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`,
+    )
   })
   await new Promise((ready) => server.listen(0, '127.0.0.1', ready))
   model.url = `http://127.0.0.1:${server.address().port}`

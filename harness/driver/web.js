@@ -13,35 +13,68 @@ export async function waitFor(what, probe) {
 
 export async function startWeb({ home, cwd = home, env }) {
   const model = await startModel()
-  const dsh = spawnDsh(home, ['web', '--host', '127.0.0.1', '--port', '0', '--no-open'], { cwd, modelUrl: model.url, env })
+  const dsh = spawnDsh(home, ['web', '--host', '127.0.0.1', '--port', '0', '--no-open'], {
+    cwd,
+    modelUrl: model.url,
+    env,
+  })
   const stop = async () => {
     dsh.child.kill()
     await dsh.exited
     model.close()
   }
-  const url = await waitFor(() => `dsh web:\n${dsh.output}`, () => /http:\/\/127\.0\.0\.1:\d+/.exec(dsh.output)?.[0]).catch(async (error) => {
+  const url = await waitFor(
+    () => `dsh web:\n${dsh.output}`,
+    () => /http:\/\/127\.0\.0\.1:\d+/.exec(dsh.output)?.[0],
+  ).catch(async (error) => {
     await stop()
     throw error
   })
 
   let requestCount = 0
   async function request(method, payload) {
-    const body = JSON.stringify({ type: 'client-request', rpcId: `request-${++requestCount}`, method, payload })
-    const response = await fetch(`${url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+    const body = JSON.stringify({
+      type: 'client-request',
+      rpcId: `request-${++requestCount}`,
+      method,
+      payload,
+    })
+    const response = await fetch(`${url}/api/${method}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+    })
     const { result } = await response.json()
     if (!result.ok) throw new Error(`${method} failed: ${JSON.stringify(result)}`)
     return result.value
   }
-  const endedTurns = async (sessionId) => (await request('session.history', { sessionId })).events.filter(({ event }) => event.type === 'turn/end').at(-1)?.event.seq
+  const endedTurns = async (sessionId) =>
+    (await request('session.history', { sessionId })).events
+      .filter(({ event }) => event.type === 'turn/end')
+      .at(-1)?.event.seq
 
   /** Runs one turn to its end. Returns that turn's `results` and `requests`. */
   async function turn(sessionId, prompt, steps) {
-    const [resultCount, modelRequestCount, ended] = [model.results.length, model.requests.length, await endedTurns(sessionId)]
+    const [resultCount, modelRequestCount, ended] = [
+      model.results.length,
+      model.requests.length,
+      await endedTurns(sessionId),
+    ]
     model.steps.push(...steps)
-    await request('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text: prompt }] })
-    await waitFor(() => `the turn to end:\n${dsh.output}`, async () => (await endedTurns(sessionId)) !== ended)
+    await request('session.prompt', {
+      sessionId,
+      mode: 'queue',
+      content: [{ type: 'text', text: prompt }],
+    })
+    await waitFor(
+      () => `the turn to end:\n${dsh.output}`,
+      async () => (await endedTurns(sessionId)) !== ended,
+    )
     if (model.errors.length > 0) throw model.errors[0]
-    return { results: model.results.slice(resultCount), requests: model.requests.slice(modelRequestCount) }
+    return {
+      results: model.results.slice(resultCount),
+      requests: model.requests.slice(modelRequestCount),
+    }
   }
 
   return { url, request, turn, stop }

@@ -53,7 +53,8 @@ export function positionOf(anchor: string): number | undefined {
   for (let length = 3; length < letters.length; length++) position += LETTERS.length ** length
   for (let at = 0, previous = 0; at < letters.length; at++) {
     const current = LETTERS.indexOf(letters[at]!)
-    position += ((current - previous * 23 - 11 + 24 * LETTERS.length) % LETTERS.length) * LETTERS.length ** at
+    position +=
+      ((current - previous * 23 - 11 + 24 * LETTERS.length) % LETTERS.length) * LETTERS.length ** at
     previous = current
   }
   return position
@@ -61,11 +62,18 @@ export function positionOf(anchor: string): number | undefined {
 
 function standIn(index: number): string {
   const size = LETTERS.length
-  return LETTERS[index % size]! + LETTERS[Math.floor(index / size) % size]! + DIGITS[Math.floor(index / size ** 2)]!
+  return (
+    LETTERS[index % size]! +
+    LETTERS[Math.floor(index / size) % size]! +
+    DIGITS[Math.floor(index / size ** 2)]!
+  )
 }
 
 function standInIndex([first, second, digit]: string): number {
-  return LETTERS.indexOf(first!) + LETTERS.length * (LETTERS.indexOf(second!) + LETTERS.length * DIGITS.indexOf(digit!))
+  return (
+    LETTERS.indexOf(first!) +
+    LETTERS.length * (LETTERS.indexOf(second!) + LETTERS.length * DIGITS.indexOf(digit!))
+  )
 }
 
 function buildTable(): Table {

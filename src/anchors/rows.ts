@@ -11,7 +11,9 @@ export const excerptSchema = v.object({
   anchors: v.array(v.string()),
   lines: v.array(v.string()),
   /** What a change took out from above the one-based `line`. */
-  removed: v.optional(v.array(v.object({ line: v.number(), count: v.number(), first: v.string(), last: v.string() }))),
+  removed: v.optional(
+    v.array(v.object({ line: v.number(), count: v.number(), first: v.string(), last: v.string() })),
+  ),
 })
 
 export type Excerpt = v.InferOutput<typeof excerptSchema>
@@ -20,15 +22,28 @@ export type RowStyle = Pick<Settings, 'separator' | 'line_numbers'>
 const MARK_EVERY = 50
 
 /** Each run opens with `path:range`. With `pathOnce`, for results of many short runs, later ones give only `:range`. */
-export function renderExcerpts(path: string, excerpts: readonly Excerpt[], style: RowStyle, pathOnce = false): string {
-  return excerpts.map((excerpt, index) => `${pathOnce && index > 0 ? '' : path}:${rangeOf(excerpt)}\n${renderRows(excerpt, style)}`).join('\n')
+export function renderExcerpts(
+  path: string,
+  excerpts: readonly Excerpt[],
+  style: RowStyle,
+  pathOnce = false,
+): string {
+  return excerpts
+    .map(
+      (excerpt, index) =>
+        `${pathOnce && index > 0 ? '' : path}:${rangeOf(excerpt)}\n${renderRows(excerpt, style)}`,
+    )
+    .join('\n')
 }
 
 export function rangeOf({ offset, lines }: Excerpt): string {
   return lineLabel(offset - 1, offset - 1 + lines.length)
 }
 
-export function renderRows({ offset, anchors, lines, removed = [] }: Excerpt, { separator, line_numbers }: RowStyle): string {
+export function renderRows(
+  { offset, anchors, lines, removed = [] }: Excerpt,
+  { separator, line_numbers }: RowStyle,
+): string {
   const rows: string[] = []
   const marksLines = !line_numbers && lines.length > MARK_EVERY
   let nextRemoved = 0
@@ -42,7 +57,9 @@ export function renderRows({ offset, anchors, lines, removed = [] }: Excerpt, { 
     }
     if (index === lines.length) break
     if (marksLines && index > 0 && number % MARK_EVERY === 0) rows.push(`:${number}`)
-    const label = anchors[index] ? `${line_numbers ? `${number}:` : ''}${anchors[index]}` : `(line ${number}, cut)`
+    const label = anchors[index]
+      ? `${line_numbers ? `${number}:` : ''}${anchors[index]}`
+      : `(line ${number}, cut)`
     rows.push(label + separator + lines[index])
   }
   return rows.join('\n')

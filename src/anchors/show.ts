@@ -19,8 +19,17 @@ export interface SeenFile {
 }
 
 /** The change that gives an open file new text. */
-export function revise({ path, snapshot, document }: SeenFile, { content, kept }: Revision): FileChange {
-  return { path, before: snapshot, after: { kind: 'file', mode: snapshot.mode, content }, kept, encoding: document.encoding }
+export function revise(
+  { path, snapshot, document }: SeenFile,
+  { content, kept }: Revision,
+): FileChange {
+  return {
+    path,
+    before: snapshot,
+    after: { kind: 'file', mode: snapshot.mode, content },
+    kept,
+    encoding: document.encoding,
+  }
 }
 
 export const LONGEST_ROW = 2000
@@ -46,16 +55,30 @@ export class Budget {
 }
 
 /** As many rows of `range` as the budget allows. This is where anchors are minted and rows come to count as seen. */
-export function showRows(memory: Memory, { document, view }: SeenFile, range: LineRange, budget: Budget): Excerpt {
+export function showRows(
+  memory: Memory,
+  { document, view }: SeenFile,
+  range: LineRange,
+  budget: Budget,
+): Excerpt {
   const { starts } = document.content
   let to = range.from
-  for (const last = Math.min(range.to, document.lineCount); to < last && !budget.isSpent; to++, budget.rows--) {
+  for (
+    const last = Math.min(range.to, document.lineCount);
+    to < last && !budget.isSpent;
+    to++, budget.rows--
+  ) {
     // A character takes at most three bytes for each of its UTF-16 units.
-    budget.bytes -= Math.min(starts[to + 1]! - starts[to]!, budget.longestRow * 3) + budget.rowOverhead
+    budget.bytes -=
+      Math.min(starts[to + 1]! - starts[to]!, budget.longestRow * 3) + budget.rowOverhead
     if (budget.bytes < 0 && to > range.from) break
   }
   const lines = document.lines(range.from, to)
-  const positions = view.show({ from: range.from, to }, memory.mint, (line) => lines[line - range.from]!.length > budget.longestRow)
+  const positions = view.show(
+    { from: range.from, to },
+    memory.mint,
+    (line) => lines[line - range.from]!.length > budget.longestRow,
+  )
   return {
     offset: range.from + 1,
     anchors: positions.map((position) => (position === undefined ? '' : anchorAt(position))),

@@ -21,22 +21,45 @@ const ROWS_WHEN_LOST = 20
 const MOST_LOOKALIKES = 5
 
 /** Every line of the range, not only its ends, must be live, unchanged and seen by this session. */
-export function resolveRange(context: AnchorContext, file: SeenFile, reference: RangeReference): LineRange {
+export function resolveRange(
+  context: AnchorContext,
+  file: SeenFile,
+  reference: RangeReference,
+): LineRange {
   const ends = typeof reference === 'string' ? splitRange(context, file, reference) : reference
-  if (ends.length < 1 || ends.length > 2) throw new LineworkError('BAD_ARGUMENTS', 'A range is "ab", "ab-Qx" or a pair ["ab", "Qx"].')
-  const lines = ends[1] === '$' ? [resolveAnchor(context, file, ends[0]!), file.document.lineCount - 1] : resolveEnds(context, file, ends)
+  if (ends.length < 1 || ends.length > 2)
+    throw new LineworkError('BAD_ARGUMENTS', 'A range is "ab", "ab-Qx" or a pair ["ab", "Qx"].')
+  const lines =
+    ends[1] === '$'
+      ? [resolveAnchor(context, file, ends[0]!), file.document.lineCount - 1]
+      : resolveEnds(context, file, ends)
   const [first, last] = [lines[0]!, lines.at(-1)!]
-  if (first > last) context.note(`The range at lines ${lineLabel(last, first + 1)} was given backwards; its ends were swapped.`)
+  if (first > last)
+    context.note(
+      `The range at lines ${lineLabel(last, first + 1)} was given backwards; its ends were swapped.`,
+    )
   const range = { from: Math.min(first, last), to: Math.max(first, last) + 1 }
 
   const subject = `Range ${ends.map((end) => parseEnd(context, end).anchor).join('-')} of ${file.document.name}`
   if (file.view.foreign(range).length > 0 || file.view.seamsWithin(range).length > 0) {
-    throw refusal('ANCHOR_STALE', `${subject}: someone else has changed lines inside it.`, file, [...file.view.unseen(range), ...file.view.seamsWithin(range), ...endsOf(range)])
+    throw refusal('ANCHOR_STALE', `${subject}: someone else has changed lines inside it.`, file, [
+      ...file.view.unseen(range),
+      ...file.view.seamsWithin(range),
+      ...endsOf(range),
+    ])
   }
   const unseen = file.view.unseen(range)
   if (unseen.length > 0) {
-    const listed = unseen.slice(0, 3).map((part) => lineLabel(part.from, part.to)).join(', ')
-    throw refusal('NOT_SEEN', `${subject} spans lines that you have not been shown whole (${listed}${unseen.length > 3 ? ', …' : ''}).`, file, unseen)
+    const listed = unseen
+      .slice(0, 3)
+      .map((part) => lineLabel(part.from, part.to))
+      .join(', ')
+    throw refusal(
+      'NOT_SEEN',
+      `${subject} spans lines that you have not been shown whole (${listed}${unseen.length > 3 ? ', …' : ''}).`,
+      file,
+      unseen,
+    )
   }
   return range
 }
@@ -56,14 +79,24 @@ export function resolveAnchor(context: AnchorContext, file: SeenFile, reference:
   const here = [{ from: line, to: line + 1 }]
   if (text === undefined) {
     if (!context.settings.require_line_content) return line
-    throw refusal('BAD_ARGUMENTS', `Send anchor ${anchor} with its row's text, as "${anchor}${context.settings.separator}text"; a range as a pair of those.`, file, here)
+    throw refusal(
+      'BAD_ARGUMENTS',
+      `Send anchor ${anchor} with its row's text, as "${anchor}${context.settings.separator}text"; a range as a pair of those.`,
+      file,
+      here,
+    )
   }
   const actual = file.document.line(line)
   if (text === actual) return line
   // Dropped indentation is harmless, unless it makes the quote another line's.
   const twins = linesWith(file, text)
   if (twins.length === 0 && text.trim() === actual.trim()) return line
-  throw refusal('ANCHOR_TEXT_MISMATCH', `Anchor ${anchor} is line ${line + 1} of ${name}, which does not read ${JSON.stringify(clip(text, 80))}.`, file, [...here, ...twins])
+  throw refusal(
+    'ANCHOR_TEXT_MISMATCH',
+    `Anchor ${anchor} is line ${line + 1} of ${name}, which does not read ${JSON.stringify(clip(text, 80))}.`,
+    file,
+    [...here, ...twins],
+  )
 }
 
 /** When one end fails, the rows around the other are as useful. */
@@ -79,8 +112,15 @@ function resolveEnds(context: AnchorContext, file: SeenFile, ends: readonly stri
   const failures = outcomes.filter((outcome) => typeof outcome !== 'number')
   const lines = outcomes.filter((outcome) => typeof outcome === 'number')
   if (failures.length === 0) return lines
-  const places = [...failures.flatMap((failure) => failure.places), ...lines.map((line) => ({ path: file.path, from: line, to: line + 1 }))]
-  throw new LineworkError(failures[0]!.code, failures.map((failure) => failure.message).join('\n'), { places })
+  const places = [
+    ...failures.flatMap((failure) => failure.places),
+    ...lines.map((line) => ({ path: file.path, from: line, to: line + 1 })),
+  ]
+  throw new LineworkError(
+    failures[0]!.code,
+    failures.map((failure) => failure.message).join('\n'),
+    { places },
+  )
 }
 
 function splitRange(context: AnchorContext, file: SeenFile, reference: string): string[] {
@@ -96,25 +136,72 @@ function splitRange(context: AnchorContext, file: SeenFile, reference: string): 
   return [anchor + context.settings.separator + head.slice(0, -1), text.slice(head.length)]
 }
 
-function parseEnd({ settings }: AnchorContext, reference: string): { anchor: string; text: string | undefined } {
-  const match = new RegExp(`^\\s*(?:\\d+:)?([A-Za-z0-9]+)(?:${escapeRegExp(settings.separator)}(.*)|\\s*)$`, 's').exec(reference)
+function parseEnd(
+  { settings }: AnchorContext,
+  reference: string,
+): { anchor: string; text: string | undefined } {
+  const match = new RegExp(
+    `^\\s*(?:\\d+:)?([A-Za-z0-9]+)(?:${escapeRegExp(settings.separator)}(.*)|\\s*)$`,
+    's',
+  ).exec(reference)
   return { anchor: match?.[1] ?? reference, text: match?.[2] }
 }
 
-function explainMissing(context: AnchorContext, file: SeenFile, anchor: string, position: number | undefined, text: string | undefined): LineworkError {
+function explainMissing(
+  context: AnchorContext,
+  file: SeenFile,
+  anchor: string,
+  position: number | undefined,
+  text: string | undefined,
+): LineworkError {
   const { name } = file.document
   const around = (line: number) => [{ from: line, to: line + 1 }]
   const quoted = linesWith(file, text ?? anchor)
   const guess = quoted.length > 0 ? quoted : [{ from: 0, to: ROWS_WHEN_LOST }]
   const numbered = /^\d+$/.test(anchor)
-  if (numbered) return refusal('ANCHOR_UNKNOWN', `${anchor} is a line number; an anchor is the code at the start of a row.`, file, around(Math.min(Number(anchor), file.document.lineCount) - 1))
-  if (/\W/.test(anchor)) return refusal('BAD_ARGUMENTS', `${JSON.stringify(clip(anchor, 40))} is neither one anchor nor one range, such as "ab-Qx". Use an item for each place.`, file, quoted)
-  if (position === undefined || !context.memory.wasIssued(position)) return refusal('ANCHOR_UNKNOWN', `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.`, file, guess)
+  if (numbered)
+    return refusal(
+      'ANCHOR_UNKNOWN',
+      `${anchor} is a line number; an anchor is the code at the start of a row.`,
+      file,
+      around(Math.min(Number(anchor), file.document.lineCount) - 1),
+    )
+  if (/\W/.test(anchor))
+    return refusal(
+      'BAD_ARGUMENTS',
+      `${JSON.stringify(clip(anchor, 40))} is neither one anchor nor one range, such as "ab-Qx". Use an item for each place.`,
+      file,
+      quoted,
+    )
+  if (position === undefined || !context.memory.wasIssued(position))
+    return refusal(
+      'ANCHOR_UNKNOWN',
+      `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.`,
+      file,
+      guess,
+    )
   const former = file.view.formerLineOf(position)
-  if (former !== undefined) return refusal('ANCHOR_STALE', `Anchor ${anchor} is stale: its line in ${name} has changed, moved or gone, or cannot be told from a copy.`, file, around(former))
+  if (former !== undefined)
+    return refusal(
+      'ANCHOR_STALE',
+      `Anchor ${anchor} is stale: its line in ${name} has changed, moved or gone, or cannot be told from a copy.`,
+      file,
+      around(former),
+    )
   const owner = context.memory.ownerOf(position)
-  if (owner !== undefined && owner !== file.path) return refusal('ANCHOR_WRONG_FILE', `Anchor ${anchor} belongs to ${context.nameOf(owner)}, not to ${name}.`, file, guess)
-  return refusal('ANCHOR_STALE', `Anchor ${anchor} names no line of ${name} that you have been shown.`, file, guess)
+  if (owner !== undefined && owner !== file.path)
+    return refusal(
+      'ANCHOR_WRONG_FILE',
+      `Anchor ${anchor} belongs to ${context.nameOf(owner)}, not to ${name}.`,
+      file,
+      guess,
+    )
+  return refusal(
+    'ANCHOR_STALE',
+    `Anchor ${anchor} names no line of ${name} that you have been shown.`,
+    file,
+    guess,
+  )
 }
 
 /** One call may ask about thousands of anchors. */
@@ -123,15 +210,27 @@ const allLines = new WeakMap<SeenFile['document'], readonly string[]>()
 function linesWith({ document }: SeenFile, text: string): LineRange[] {
   const found: LineRange[] = []
   if (!allLines.has(document)) allLines.set(document, document.lines())
-  allLines.get(document)!.some((line, from) => line === text && found.push({ from, to: from + 1 }) === MOST_LOOKALIKES)
+  allLines
+    .get(document)!
+    .some((line, from) => line === text && found.push({ from, to: from + 1 }) === MOST_LOOKALIKES)
   return found
 }
 
 function endsOf({ from, to }: LineRange): LineRange[] {
-  return [{ from, to: from + 1 }, { from: to - 1, to }]
+  return [
+    { from, to: from + 1 },
+    { from: to - 1, to },
+  ]
 }
 
 /** An error that shows these lines of the file. */
-export function refusal(code: ErrorCode, message: string, file: SeenFile, ranges: readonly LineRange[]): LineworkError {
-  return new LineworkError(code, message, { places: ranges.map(({ from, to }) => ({ path: file.path, from, to })) })
+export function refusal(
+  code: ErrorCode,
+  message: string,
+  file: SeenFile,
+  ranges: readonly LineRange[],
+): LineworkError {
+  return new LineworkError(code, message, {
+    places: ranges.map(({ from, to }) => ({ path: file.path, from, to })),
+  })
 }

@@ -1,6 +1,15 @@
 import { align } from '../text/align.ts'
 import type { Content } from '../text/content.ts'
-import { carry, hunksOf, mergeRanges, positionAfter, sizeOf, widen, type LineRange, type Run } from '../text/mapping.ts'
+import {
+  carry,
+  hunksOf,
+  mergeRanges,
+  positionAfter,
+  sizeOf,
+  widen,
+  type LineRange,
+  type Run,
+} from '../text/mapping.ts'
 import { expandSketch, makeSketch } from '../text/sketch.ts'
 import { formerLine, retire, type RetiredRun } from './retired.ts'
 
@@ -58,7 +67,9 @@ export class View {
   static restore(stored: StoredView, content: Content): View {
     const state = JSON.parse(stored.state) as ViewState
     const view = new View(content, state.lineCount)
-    for (const [line, count, mark] of state.marks) for (let offset = 0; offset < count; offset++) view.#marks[line + offset] = mark < 0 ? mark : mark + offset
+    for (const [line, count, mark] of state.marks)
+      for (let offset = 0; offset < count; offset++)
+        view.#marks[line + offset] = mark < 0 ? mark : mark + offset
     view.#retired = state.retired
     view.#seams = state.seams
     view.wasRead = state.wasRead
@@ -66,7 +77,14 @@ export class View {
     view.inode = state.inode
     view.idle = state.idle
     if (stored.digest !== content.digest) {
-      view.#followOutside(expandSketch(new Float64Array(new Uint8Array(stored.sketch).buffer), state.lineCount, content.fingerprints), content)
+      view.#followOutside(
+        expandSketch(
+          new Float64Array(new Uint8Array(stored.sketch).buffer),
+          state.lineCount,
+          content.fingerprints,
+        ),
+        content,
+      )
     }
     return view
   }
@@ -74,11 +92,22 @@ export class View {
   /** The state alone; `sketch` goes with it. */
   serialize(): string {
     const { wasRead, encoding, inode, idle } = this
-    return JSON.stringify({ lineCount: this.#marks.length, marks: this.#markRuns(), retired: this.#retired, seams: this.#seams, wasRead, encoding, inode, idle } satisfies ViewState)
+    return JSON.stringify({
+      lineCount: this.#marks.length,
+      marks: this.#markRuns(),
+      retired: this.#retired,
+      seams: this.#seams,
+      wasRead,
+      encoding,
+      inode,
+      idle,
+    } satisfies ViewState)
   }
 
   sketch(): Uint8Array {
-    const known = this.#markRuns().flatMap(([from, count, mark]) => (mark === FOREIGN ? [] : [widen({ from, to: from + count }, SKETCH_MARGIN)]))
+    const known = this.#markRuns().flatMap(([from, count, mark]) =>
+      mark === FOREIGN ? [] : [widen({ from, to: from + count }, SKETCH_MARGIN)],
+    )
     const sketch = makeSketch(this.content.fingerprints, mergeRanges(known, this.#marks.length))
     return new Uint8Array(sketch.buffer, sketch.byteOffset, sketch.byteLength)
   }
@@ -88,16 +117,22 @@ export class View {
     this.#carry(kept, content, UNSEEN)
     for (const run of kept) {
       if (!run.retyped) continue
-      for (let line = run.after; line < run.after + run.count; line++) if (this.#marks[line]! >= 0) this.#marks[line] = WRITTEN
+      for (let line = run.after; line < run.after + run.count; line++)
+        if (this.#marks[line]! >= 0) this.#marks[line] = WRITTEN
     }
   }
 
   /** Says that these lines are shown together. Returns each one's anchor position, minting those that it lacks. */
-  show(range: LineRange, mint: () => number, isCut: (line: number) => boolean): (number | undefined)[] {
+  show(
+    range: LineRange,
+    mint: () => number,
+    isCut: (line: number) => boolean,
+  ): (number | undefined)[] {
     const positions: (number | undefined)[] = []
     for (let line = range.from; line < range.to; line++) {
       if (isCut(line)) positions.push(undefined)
-      else positions.push(this.#marks[line]! >= 0 ? this.#marks[line] : (this.#marks[line] = mint()))
+      else
+        positions.push(this.#marks[line]! >= 0 ? this.#marks[line] : (this.#marks[line] = mint()))
     }
     const from = range.from === 0 ? -1 : range.from
     const to = range.to === this.#marks.length ? Infinity : range.to
@@ -108,7 +143,8 @@ export class View {
   /** Says who wrote the lines of `range` that have no anchor. */
   credit(range: LineRange, author: 'session' | 'others'): void {
     const to = Math.min(range.to, this.#marks.length)
-    for (let line = range.from; line < to; line++) if (this.#marks[line]! < 0) this.#marks[line] = author === 'session' ? WRITTEN : FOREIGN
+    for (let line = range.from; line < to; line++)
+      if (this.#marks[line]! < 0) this.#marks[line] = author === 'session' ? WRITTEN : FOREIGN
   }
 
   /** The line of a live anchor. */
@@ -141,16 +177,22 @@ export class View {
 
   /** The places strictly inside `range` where someone else has deleted lines unnoticed, as the lines on both sides. */
   seamsWithin(range: LineRange): LineRange[] {
-    return this.#seams.filter((seam) => seam > range.from && seam < range.to).map((seam) => ({ from: seam - 1, to: seam + 1 }))
+    return this.#seams
+      .filter((seam) => seam > range.from && seam < range.to)
+      .map((seam) => ({ from: seam - 1, to: seam + 1 }))
   }
 
   get isBlank(): boolean {
-    return !this.wasRead && this.#retired.length === 0 && this.#marks.every((mark) => mark === UNSEEN)
+    return (
+      !this.wasRead && this.#retired.length === 0 && this.#marks.every((mark) => mark === UNSEEN)
+    )
   }
 
   #followOutside(oldLines: Float64Array, content: Content): void {
     const { certain } = align(oldLines, content.fingerprints)
-    const deletions = hunksOf(certain, oldLines.length, content.lineCount).filter((hunk) => sizeOf(hunk.after) === 0)
+    const deletions = hunksOf(certain, oldLines.length, content.lineCount).filter(
+      (hunk) => sizeOf(hunk.after) === 0,
+    )
     this.#carry(certain, content, FOREIGN, oldLines)
     this.#seams = [...new Set([...this.#seams, ...deletions.map((hunk) => hunk.after.from)])]
   }
@@ -158,9 +200,19 @@ export class View {
   #carry(kept: readonly Run[], content: Content, fresh: number, oldLines?: Float64Array): void {
     const hunks = hunksOf(kept, this.#marks.length, content.lineCount)
     const carried = carry(this.#marks, kept, content.lineCount, fresh)
-    for (const run of kept) if (!run.retyped) this.#marks.fill(UNSEEN, run.before, run.before + run.count)
-    const lost = this.#markRuns().flatMap(([line, count, mark]) => (mark < 0 ? [] : Array.from({ length: count }, (_, offset) => [mark + offset, line + offset] as const)))
-    this.#retired = retire(this.#retired, lost, hunks, oldLines && { before: oldLines, after: content.fingerprints })
+    for (const run of kept)
+      if (!run.retyped) this.#marks.fill(UNSEEN, run.before, run.before + run.count)
+    const lost = this.#markRuns().flatMap(([line, count, mark]) =>
+      mark < 0
+        ? []
+        : Array.from({ length: count }, (_, offset) => [mark + offset, line + offset] as const),
+    )
+    this.#retired = retire(
+      this.#retired,
+      lost,
+      hunks,
+      oldLines && { before: oldLines, after: content.fingerprints },
+    )
     this.#seams = this.#seams.map((seam) => positionAfter(hunks, seam))
     this.#marks = carried
     this.content = content
@@ -193,5 +245,7 @@ export class View {
 
 /** Whether a stored view holds the anchor at `position`, without reading its file. */
 export function holdsAnchor(state: string, position: number): boolean {
-  return (JSON.parse(state) as ViewState).marks.some(([, count, mark]) => mark >= 0 && position >= mark && position < mark + count)
+  return (JSON.parse(state) as ViewState).marks.some(
+    ([, count, mark]) => mark >= 0 && position >= mark && position < mark + count,
+  )
 }

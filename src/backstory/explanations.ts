@@ -26,13 +26,18 @@ interface ExplanationRow {
 
 const hashOfLines = (lines: Float64Array, from: number, count: number) =>
   hash('sha256', new Uint8Array(lines.buffer, lines.byteOffset + from * 8, count * 8), 'base64url')
-const neighboursOf = (lines: Float64Array, from: number, count: number) => [lines[from - 1] ?? -1, lines[from + count] ?? -1] as const
+const neighboursOf = (lines: Float64Array, from: number, count: number) =>
+  [lines[from - 1] ?? -1, lines[from + count] ?? -1] as const
 
 function placesOf(lines: Float64Array, first: number, count: number, wanted: string): number[] {
   const places: number[] = []
   // Bounds the work in a file of equal lines.
   let budget = 2_000_000
-  for (let from = lines.indexOf(first); from !== -1 && from + count <= lines.length && budget > 0; from = lines.indexOf(first, from + 1)) {
+  for (
+    let from = lines.indexOf(first);
+    from !== -1 && from + count <= lines.length && budget > 0;
+    from = lines.indexOf(first, from + 1)
+  ) {
     budget -= count + 100
     if (hashOfLines(lines, from, count) === wanted) places.push(from)
   }
@@ -40,25 +45,56 @@ function placesOf(lines: Float64Array, first: number, count: number, wanted: str
 }
 
 /** `lines` are the file's fingerprints, and `text` is already redacted. It replaces an earlier explanation of the same lines. */
-export function saveExplanation({ store, frontEnd = 'library' }: Asker, file: number, session: string, lines: Float64Array, { from, to, text }: Explanation): void {
+export function saveExplanation(
+  { store, frontEnd = 'library' }: Asker,
+  file: number,
+  session: string,
+  lines: Float64Array,
+  { from, to, text }: Explanation,
+): void {
   const count = to - from
   const key = hashOfLines(lines, from, count)
   const hadTwin = Number(placesOf(lines, lines[from]!, count, key).length > 1)
   const neighbours = neighboursOf(lines, from, count)
-  store.run('DELETE FROM explanations WHERE file = ? AND hash = ? AND (NOT ? OR (above = ? AND below = ?))', file, key, hadTwin, ...neighbours)
+  store.run(
+    'DELETE FROM explanations WHERE file = ? AND hash = ? AND (NOT ? OR (above = ? AND below = ?))',
+    file,
+    key,
+    hadTwin,
+    ...neighbours,
+  )
   store.run(
     'INSERT INTO explanations (file, hash, count, first_line, above, below, had_twin, time, session, front_end, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    file, key, count, lines[from]!, ...neighbours, hadTwin, Date.now(), session, frontEnd, text,
+    file,
+    key,
+    count,
+    lines[from]!,
+    ...neighbours,
+    hadTwin,
+    Date.now(),
+    session,
+    frontEnd,
+    text,
   )
-  store.run(`DELETE FROM explanations WHERE id IN (SELECT id FROM explanations WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ${MOST_PER_FILE})`, file)
+  store.run(
+    `DELETE FROM explanations WHERE id IN (SELECT id FROM explanations WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ${MOST_PER_FILE})`,
+    file,
+  )
 }
 
 /** Those that touch `range`, oldest first. They may quote a prompt, so they are withheld where it would be. */
-export function findExplanations(asker: Asker, file: number, lines: Float64Array, range: LineRange): Explanation[] {
+export function findExplanations(
+  asker: Asker,
+  file: number,
+  lines: Float64Array,
+  range: LineRange,
+): Explanation[] {
   return rowsOf(asker.store, file).flatMap((row) => {
     const from = mayShowWordsFrom(asker, row.front_end) ? locate(row, lines) : undefined
     if (from === undefined || from >= range.to || from + row.count <= range.from) return []
-    return [{ from, to: from + row.count, text: redactStored(row.text, asker.settings.backstory.redact) }]
+    return [
+      { from, to: from + row.count, text: redactStored(row.text, asker.settings.backstory.redact) },
+    ]
   })
 }
 

@@ -44,7 +44,10 @@ export interface StoryRecord {
 }
 
 export const labelOf = ({ line, endLine }: NumberedRange): string => lineLabel(line - 1, endLine)
-export const rangeOfLines = (lines: readonly StoryLine[]): NumberedRange => ({ line: lines[0]!.number, endLine: lines.at(-1)!.number })
+export const rangeOfLines = (lines: readonly StoryLine[]): NumberedRange => ({
+  line: lines[0]!.number,
+  endLine: lines.at(-1)!.number,
+})
 export const shortSha = (sha: string): string => sha.slice(0, SHORT_SHA)
 
 /** Groups the lines, and gives each commit and each prompt once. */
@@ -58,7 +61,8 @@ export function outlineStory(story: Story): { passages: Passage[]; records: Stor
     if (!origin) label = undefined
     else if (origin !== previous?.origin) {
       const key = JSON.stringify([origin.session, origin.turn, origin.prompt, origin.inferred])
-      if (!origins.has(key)) origins.set(key, { label: letters(origins.size), origin, tools: new Set() })
+      if (!origins.has(key))
+        origins.set(key, { label: letters(origins.size), origin, tools: new Set() })
       origins.get(key)!.tools.add(origin.tool)
       label = origins.get(key)!.label
     }
@@ -70,22 +74,47 @@ export function outlineStory(story: Story): { passages: Passage[]; records: Stor
 
   const given = new Set(story.commits.map((commit) => commit.sha))
   const firstWith = new Map<string, string>()
-  const originRecord = (kind: 'origin' | 'logged', label: string | undefined, origin: Origin, tools: string): StoryRecord => {
+  const originRecord = (
+    kind: 'origin' | 'logged',
+    label: string | undefined,
+    origin: Origin,
+    tools: string,
+  ): StoryRecord => {
     const { session, turn, date, prompt, earlier, brief, lead, inferred } = origin
-    const facts = [turn !== undefined && `turn ${turn}`, tools, inferred && 'inferred', `session ${singleLine(session)}`].filter(Boolean).join(', ')
+    const facts = [
+      turn !== undefined && `turn ${turn}`,
+      tools,
+      inferred && 'inferred',
+      `session ${singleLine(session)}`,
+    ]
+      .filter(Boolean)
+      .join(', ')
     const key = JSON.stringify([lead ?? { session, turn }, prompt])
     const twin = prompt && firstWith.get(key)
     if (label && !twin) firstWith.set(key, label)
     const asked = lead && `turn ${lead.turn}, session ${singleLine(lead.session)}`
-    const fields = fieldsOf({ prompt: twin ? `(as in origin ${twin})` : prompt, earlier: twin ? undefined : earlier, brief, asked })
+    const fields = fieldsOf({
+      prompt: twin ? `(as in origin ${twin})` : prompt,
+      earlier: twin ? undefined : earlier,
+      brief,
+      asked,
+    })
     return { kind, heading: `${label ? `${label} ` : ''}${date.slice(0, 10)} ${facts}`, fields }
   }
   const records = [
     ...story.commits.map((commit) => commitRecord('commit', commit, true)),
-    ...Array.from(origins.values(), ({ label, origin, tools }) => originRecord('origin', label, origin, [...tools].join('+'))),
-    ...(story.history ?? []).map((commit) => commitRecord('history', commit, !given.has(commit.sha))),
+    ...Array.from(origins.values(), ({ label, origin, tools }) =>
+      originRecord('origin', label, origin, [...tools].join('+')),
+    ),
+    ...(story.history ?? []).map((commit) =>
+      commitRecord('history', commit, !given.has(commit.sha)),
+    ),
     ...(story.logged ?? []).map((origin) => originRecord('logged', undefined, origin, origin.tool)),
-    ...story.explanations.map((note): StoryRecord => ({ kind: 'explained', heading: labelOf(note), fields: [['why', note.explanation]] })),
+    ...story.explanations.map((note): StoryRecord => ({
+      kind: 'explained',
+      heading: labelOf(note),
+      fields: [['why', note.explanation]],
+    })),
   ]
   return { passages, records }
 }
@@ -97,23 +126,60 @@ export function renderStory(story: Story, style?: RowStyle): string {
   const { passages, records } = outlineStory(story)
   const rows = [`${path}:${labelOf(rangeOfLines(story.lines))} of ${story.totalLines}`]
   for (const { lines, sha, label } of passages) {
-    rows.push(`@ ${labelOf(rangeOfLines(lines))} ${sha ? `commit ${shortSha(sha)}` : 'uncommitted'}, origin ${label ?? 'unknown'}`)
-    if (style) rows.push(renderRows({ offset: lines[0]!.number, anchors: lines.map((line) => line.anchor), lines: lines.map((line) => line.text) }, style))
+    rows.push(
+      `@ ${labelOf(rangeOfLines(lines))} ${sha ? `commit ${shortSha(sha)}` : 'uncommitted'}, origin ${label ?? 'unknown'}`,
+    )
+    if (style)
+      rows.push(
+        renderRows(
+          {
+            offset: lines[0]!.number,
+            anchors: lines.map((line) => line.anchor),
+            lines: lines.map((line) => line.text),
+          },
+          style,
+        ),
+      )
     else rows.push(...lines.map((line) => `${line.number}|${line.text}`))
   }
-  const longest = longestText(records, Math.min(MOST_RECORD_BYTES, MOST_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length))
-  const fit = (text: string) => clip(text, Math.floor((longest * text.length) / Buffer.byteLength(text)))
+  const longest = longestText(
+    records,
+    Math.min(
+      MOST_RECORD_BYTES,
+      MOST_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length,
+    ),
+  )
+  const fit = (text: string) =>
+    clip(text, Math.floor((longest * text.length) / Buffer.byteLength(text)))
   for (const { kind, heading, fields } of records) {
-    rows.push(`${kind} ${heading}`, ...fields.map(([name, text]) => `  ${name}: ${fit(text).replace(/\r?\n/g, '\n    ')}`))
+    rows.push(
+      `${kind} ${heading}`,
+      ...fields.map(([name, text]) => `  ${name}: ${fit(text).replace(/\r?\n/g, '\n    ')}`),
+    )
   }
   rows.push(...story.missing.map((text) => `Missing: ${singleLine(text)}`))
-  if (style && story.unexplained.length > 0) rows.push(`Unexplained: ${story.unexplained.map(labelOf).join(', ')}`)
-  if (story.rest) rows.push(`More: ${style ? `line ${story.rest.line}, endLine ${story.rest.endLine}` : `${path}:${labelOf(story.rest)}`}`)
+  if (style && story.unexplained.length > 0)
+    rows.push(`Unexplained: ${story.unexplained.map(labelOf).join(', ')}`)
+  if (story.rest)
+    rows.push(
+      `More: ${style ? `line ${story.rest.line}, endLine ${story.rest.endLine}` : `${path}:${labelOf(story.rest)}`}`,
+    )
   return rows.join('\n')
 }
 
-function commitRecord(kind: 'commit' | 'history', { sha, date, author, subject, body, references, merge }: Commit, inFull: boolean): StoryRecord {
-  const fields = inFull ? fieldsOf({ subject, body, refs: references?.join(', '), merge: merge && `${shortSha(merge.sha)} ${merge.subject}` }) : []
+function commitRecord(
+  kind: 'commit' | 'history',
+  { sha, date, author, subject, body, references, merge }: Commit,
+  inFull: boolean,
+): StoryRecord {
+  const fields = inFull
+    ? fieldsOf({
+        subject,
+        body,
+        refs: references?.join(', '),
+        merge: merge && `${shortSha(merge.sha)} ${merge.subject}`,
+      })
+    : []
   return { kind, heading: `${shortSha(sha)} ${date.slice(0, 10)} ${singleLine(author)}`, fields }
 }
 
@@ -123,7 +189,9 @@ function fieldsOf(texts: Readonly<Record<string, string | undefined>>): StoryRec
 
 /** The size in bytes to which the longest texts must be cut for all to fit. */
 function longestText(records: readonly StoryRecord[], bytes: number): number {
-  const lengths = records.flatMap((record) => record.fields.map(([, text]) => Buffer.byteLength(text))).toSorted((left, right) => left - right)
+  const lengths = records
+    .flatMap((record) => record.fields.map(([, text]) => Buffer.byteLength(text)))
+    .toSorted((left, right) => left - right)
   let room = bytes
   for (const [index, length] of lengths.entries()) {
     const share = Math.floor(room / (lengths.length - index))
@@ -135,7 +203,9 @@ function longestText(records: readonly StoryRecord[], bytes: number): number {
 
 /** A, B, ... Z, AA, AB ... */
 function letters(index: number): string {
-  return (index < 26 ? '' : letters(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26))
+  return (
+    (index < 26 ? '' : letters(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26))
+  )
 }
 
 function singleLine(text: string): string {

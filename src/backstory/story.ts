@@ -1,7 +1,12 @@
 /** What `backstory` answers. */
 import * as v from 'valibot'
 
-const commitSchema = v.object({ sha: v.string(), author: v.string(), date: v.string(), subject: v.string() })
+const commitSchema = v.object({
+  sha: v.string(),
+  author: v.string(),
+  date: v.string(),
+  subject: v.string(),
+})
 
 const fullCommitSchema = v.object({
   ...commitSchema.entries,

@@ -11,9 +11,15 @@ export function parseTarget(given: string, exists: (path: string) => boolean): T
   const [, path, line, endLine] = /^(.+):(\d{1,9})(?:-(\d{1,9}))?$/s.exec(given) ?? []
   if (exists(given)) return { path: given }
   const [, file, row] = /^(.+):(\d{1,9}):\d+:?$/s.exec(given) ?? []
-  if (file !== undefined && exists(file) && !exists(path ?? given)) return { path: file, line: Number(row) }
-  if (path !== undefined) return { path, line: Number(line), ...(endLine !== undefined && { endLine: Number(endLine) }) }
+  if (file !== undefined && exists(file) && !exists(path ?? given))
+    return { path: file, line: Number(row) }
+  if (path !== undefined)
+    return { path, line: Number(line), ...(endLine !== undefined && { endLine: Number(endLine) }) }
   const stem = given.slice(0, Math.max(0, given.lastIndexOf(':')))
-  if (stem && exists(stem)) throw new LineworkError('BAD_ARGUMENTS', `"${given.slice(stem.length + 1)}" is no line or range. Write ${stem}:7 or ${stem}:10-40.`)
+  if (stem && exists(stem))
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `"${given.slice(stem.length + 1)}" is no line or range. Write ${stem}:7 or ${stem}:10-40.`,
+    )
   return { path: given }
 }

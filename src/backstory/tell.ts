@@ -14,27 +14,48 @@ import { birthsOf } from './lines/trace.ts'
 import { loadOrigin, type Asker } from './prompts/origins.ts'
 import type { NumberedRange, Story, StoryLine } from './story.ts'
 
-export const numbered = ({ from, to }: LineRange): NumberedRange => ({ line: from + 1, endLine: to })
+export const numbered = ({ from, to }: LineRange): NumberedRange => ({
+  line: from + 1,
+  endLine: to,
+})
 
-export function tellStory(asker: Asker, named: NamedFile, content: Content, rows: Excerpt, fromGit: GitStory): Omit<Story, 'path' | 'totalLines'> {
+export function tellStory(
+  asker: Asker,
+  named: NamedFile,
+  content: Content,
+  rows: Excerpt,
+  fromGit: GitStory,
+): Omit<Story, 'path' | 'totalLines'> {
   const { store } = asker
   const range = { from: rows.offset - 1, to: rows.offset - 1 + rows.lines.length }
   const missing = [...fromGit.missing]
-  const formerNames = fromGit.formerPaths.map((path) => join(mainTopOf(named.repository!), path)).filter((name) => name !== named.name)
+  const formerNames = fromGit.formerPaths
+    .map((path) => join(mainTopOf(named.repository!), path))
+    .filter((name) => name !== named.name)
   const births = isTrackable(content) ? birthsOf(store, named, content, formerNames) : undefined
   if (!births) missing.push('The file is too large for origins to be recorded.')
   const originAt = remembering((id) => loadOrigin(asker, id))
   const isUndone = remembering((id) => standsUndone(store, id))
 
   const files = [...formerNames, named.name].flatMap((name) => findFile(store, name) ?? [])
-  const explanations = files.flatMap((file) => findExplanations(asker, file, content.fingerprints, range))
+  const explanations = files.flatMap((file) =>
+    findExplanations(asker, file, content.fingerprints, range),
+  )
   // The narrowest explanation of a line says the most about it.
-  const widestFirst = explanations.toSorted((left, right) => right.to - right.from - (left.to - left.from))
+  const widestFirst = explanations.toSorted(
+    (left, right) => right.to - right.from - (left.to - left.from),
+  )
   const lines = rows.lines.map((text, offset): StoryLine => {
     const index = range.from + offset
     const line: StoryLine = { number: index + 1, text, anchor: rows.anchors[offset]! }
     const commit = fromGit.commits.get(index)
-    if (commit) line.commit = { sha: commit.sha, author: commit.author, date: commit.date, subject: commit.subject }
+    if (commit)
+      line.commit = {
+        sha: commit.sha,
+        author: commit.author,
+        date: commit.date,
+        subject: commit.subject,
+      }
     const id = originOf(births?.[index] ?? 0)
     // A line that was undone comes back through git. If it is in no commit, someone has typed it again.
     const origin = id === 0 || (!commit && isUndone(id)) ? undefined : originAt(id)
@@ -45,14 +66,20 @@ export function tellStory(asker: Asker, named: NamedFile, content: Content, rows
   })
 
   const shown = lines.flatMap((line) => fromGit.commits.get(line.number - 1) ?? [])
-  const unexplained = lines.filter((line) => line.explanation === undefined).map(({ number }) => number - 1)
+  const unexplained = lines
+    .filter((line) => line.explanation === undefined)
+    .map(({ number }) => number - 1)
   return {
     lines,
     commits: structuredClone([...new Set(shown)]),
     ...(fromGit.history && { history: structuredClone(fromGit.history) }),
-    explanations: explanations.toSorted((left, right) => left.from - right.from).map((found) => ({ ...numbered(found), explanation: found.text })),
+    explanations: explanations
+      .toSorted((left, right) => left.from - right.from)
+      .map((found) => ({ ...numbered(found), explanation: found.text })),
     unexplained: rangesOfLines(unexplained)
-      .filter(({ from, to }) => rows.lines.slice(from - range.from, to - range.from).some((text) => text.trim() !== ''))
+      .filter(({ from, to }) =>
+        rows.lines.slice(from - range.from, to - range.from).some((text) => text.trim() !== ''),
+      )
       .map(numbered),
     missing,
   }

@@ -22,13 +22,21 @@ export function historyRoot(given: string | undefined): string {
 }
 
 /** Runs `work` under the store's lock. Looking must not create a store, so where there is none the answer is undefined. */
-export async function inStore<Result>(root: string, work: (asker: Asker) => Result | Promise<Result>): Promise<Result | undefined> {
+export async function inStore<Result>(
+  root: string,
+  work: (asker: Asker) => Result | Promise<Result>,
+): Promise<Result | undefined> {
   const site = openSite({ root, frontEnd: 'cli' })
   const { store } = site
   if (!existsSync(store.folder)) return undefined
   const notes: string[] = []
   try {
-    return await withProgress('Reading the store', () => store.exclusive(async () => work(site), (note) => notes.push(note)))
+    return await withProgress('Reading the store', () =>
+      store.exclusive(
+        async () => work(site),
+        (note) => notes.push(note),
+      ),
+    )
   } finally {
     for (const note of notes) print(process.stderr, note)
     await store.close()
@@ -38,12 +46,18 @@ export async function inStore<Result>(root: string, work: (asker: Asker) => Resu
 /** The one optional word of `show`, `undo` and `redo`: a change's number, as `log` prints it or bare. */
 export function changeId([word, ...extra]: readonly string[]): number | undefined {
   if (word === undefined) return undefined
-  if (extra.length > 0 || !/^#?[1-9]\d{0,14}$/.test(word)) throw new UsageError('ID is the number of one change. `linework log` lists them.')
+  if (extra.length > 0 || !/^#?[1-9]\d{0,14}$/.test(word))
+    throw new UsageError('ID is the number of one change. `linework log` lists them.')
   return Number(word.replace('#', ''))
 }
 
 export function noSuchChange(root: string, id: number | undefined): LineworkError {
-  return new LineworkError('NOT_FOUND', id === undefined ? `No change is recorded for ${root}.` : `There is no change #${id} for ${root}. \`linework log\` lists them.`)
+  return new LineworkError(
+    'NOT_FOUND',
+    id === undefined
+      ? `No change is recorded for ${root}.`
+      : `There is no change #${id} for ${root}. \`linework log\` lists them.`,
+  )
 }
 
 export interface FileSummary {
@@ -74,25 +88,44 @@ export function summarize(asker: Asker, root: string, entry: PastEntry): Summary
     tool,
     kind,
     of: kind === 'change' ? undefined : originalIds(store, id),
-    state: entry.state === 'pending' ? 'interrupted' : entry.state !== 'failed' && chainFrom(store, entry).length % 2 === 1 ? 'in effect' : 'undone',
-    files: entry.files.map(({ path, action, renamedFrom }) => ({ path: displayPath(root, path), action, from: renamedFrom && displayPath(root, renamedFrom) })),
+    state:
+      entry.state === 'pending'
+        ? 'interrupted'
+        : entry.state !== 'failed' && chainFrom(store, entry).length % 2 === 1
+          ? 'in effect'
+          : 'undone',
+    files: entry.files.map(({ path, action, renamedFrom }) => ({
+      path: displayPath(root, path),
+      action,
+      from: renamedFrom && displayPath(root, renamedFrom),
+    })),
   }
 }
 
 /** The session that the terminal or an MCP client has by default is named without its root. */
 function authorOf({ session, turn }: Summary, root: string): string {
-  const name = session === terminalSession(root) ? 'cli' : session.endsWith(`:${root}`) ? session.slice(0, -root.length - 1) : session
+  const name =
+    session === terminalSession(root)
+      ? 'cli'
+      : session.endsWith(`:${root}`)
+        ? session.slice(0, -root.length - 1)
+        : session
   return oneLine(name) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
 /** The ids that `--session` may mean, since a session can be named as the log prints it. */
 export function sessionsNamed(name: string | undefined, root: string): string[] | undefined {
-  return name === undefined ? undefined : [name, `${name}:${root}`, ...(name === 'cli' ? [terminalSession(root)] : [])]
+  return name === undefined
+    ? undefined
+    : [name, `${name}:${root}`, ...(name === 'cli' ? [terminalSession(root)] : [])]
 }
 
 function localTime(time: string): string {
   const date = new Date(time)
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ')
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
+    .toISOString()
+    .slice(0, 19)
+    .replace('T', ' ')
 }
 
 export const numbers = (ids: readonly number[]): string => ids.map((id) => `#${id}`).join(', ')
@@ -103,8 +136,22 @@ const MOST_FILES_LISTED = 10
 export function headingOf(summary: Summary, root: string): Text {
   const { id, kind, of, state } = summary
   const what = of ? `${kind} of ${numbers(of)}` : summary.tool
-  const remark = state === 'interrupted' ? paint('red', '  (interrupted)') : state === 'undone' && kind === 'change' ? paint('dim', '  (undone)') : ''
-  return [paint('yellow', `#${id}`), '  ', localTime(summary.time), '  ', paint('bold', what), '  ', paint('cyan', authorOf(summary, root)), remark]
+  const remark =
+    state === 'interrupted'
+      ? paint('red', '  (interrupted)')
+      : state === 'undone' && kind === 'change'
+        ? paint('dim', '  (undone)')
+        : ''
+  return [
+    paint('yellow', `#${id}`),
+    '  ',
+    localTime(summary.time),
+    '  ',
+    paint('bold', what),
+    '  ',
+    paint('cyan', authorOf(summary, root)),
+    remark,
+  ]
 }
 
 export function fileLabel({ path, action, from }: FileSummary): string {
@@ -113,7 +160,11 @@ export function fileLabel({ path, action, from }: FileSummary): string {
 
 /** The words behind an entry, each with the label that it is shown under. */
 export function wordsOf({ earlier, prompt, brief }: Request): [label: string, text: string][] {
-  const labelled = [['earlier: ', earlier], ['', prompt], ['brief: ', brief]] as const
+  const labelled = [
+    ['earlier: ', earlier],
+    ['', prompt],
+    ['brief: ', brief],
+  ] as const
   return labelled.flatMap(([label, text]) => (text ? [[label, text.trim()]] : []))
 }
 
@@ -123,7 +174,10 @@ export function rowsOf(summary: Summary, root: string): Text[] {
   const unlisted = files.length - MOST_FILES_LISTED
   return [
     headingOf(summary, root),
-    ...wordsOf(summary).map(([label, text]) => `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), LONGEST_PROMPT))}`),
+    ...wordsOf(summary).map(
+      ([label, text]) =>
+        `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), LONGEST_PROMPT))}`,
+    ),
     ...files.slice(0, MOST_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
     ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more`)] : []),
   ]

@@ -12,11 +12,15 @@ interface Command {
   load(): Promise<{ run(words: string[]): Promise<number> }>
 }
 
-const HISTORY_ROOT = { '--root DIR': 'The folder whose history to use. Default: the top of the repository, else the current folder.' }
+const HISTORY_ROOT = {
+  '--root DIR':
+    'The folder whose history to use. Default: the top of the repository, else the current folder.',
+}
 
 const COMMANDS: Readonly<Record<string, Command>> = {
   read: {
-    usage: 'read FILE [--offset N] [--limit N] [--outline] [--encoding NAME] [--root DIR] [--session ID] [--json]',
+    usage:
+      'read FILE [--offset N] [--limit N] [--outline] [--encoding NAME] [--root DIR] [--session ID] [--json]',
     summary: 'Show a file as anchored rows.',
     options: {
       '--offset N': 'The first line, from 1.',
@@ -28,7 +32,8 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   },
   grep: {
     usage: 'grep PATTERN [PATH] [-i] [-F] [-C N] [-g GLOB] [--root DIR] [--session ID] [--json]',
-    summary: 'Search files with a ripgrep regex. It exits with 1 if nothing matches. Put -- before a pattern that starts with a dash.',
+    summary:
+      'Search files with a ripgrep regex. It exits with 1 if nothing matches. Put -- before a pattern that starts with a dash.',
     options: {
       '-i, --ignore-case': 'Match upper and lower case alike.',
       '-F, --literal': 'The pattern is plain text.',
@@ -50,44 +55,66 @@ const COMMANDS: Readonly<Record<string, Command>> = {
       '-p, --strip N': 'Drop N leading folders from each name. Default: work the prefixes out.',
       '-R, --reverse': 'Apply the patch backwards.',
       '--out FILE': 'Where reverse writes. Default: standard output.',
-      '--undo-file FILE': 'Where apply writes its undo file. Default: .dsh-patch-undo.json in the root.',
+      '--undo-file FILE':
+        'Where apply writes its undo file. Default: .dsh-patch-undo.json in the root.',
       '--no-undo': 'Write no undo file.',
     },
     load: () => import('./commands/patch.ts'),
   },
   log: {
     usage: 'log [PATH] [-n N] [--before ID] [--session ID] [--root DIR] [--json]',
-    summary: 'List recorded changes: when, who, the prompt and the files. The newest comes first. With PATH, only those of that file or folder.',
-    options: { '-n, --limit N': 'How many. Default: 20.', '--before ID': 'Start below that change.', '--session ID': "Only that session's changes.", ...HISTORY_ROOT },
+    summary:
+      'List recorded changes: when, who, the prompt and the files. The newest comes first. With PATH, only those of that file or folder.',
+    options: {
+      '-n, --limit N': 'How many. Default: 20.',
+      '--before ID': 'Start below that change.',
+      '--session ID': "Only that session's changes.",
+      ...HISTORY_ROOT,
+    },
     load: () => import('./commands/log.ts'),
   },
   show: {
     usage: 'show [ID] [-U N] [--encoding NAME] [--root DIR] [--json]',
     summary: "Show a change's diff. Without ID, the newest.",
-    options: { '-U, --context N': 'Lines around each change. Default: 3.', '--encoding NAME': 'For files that are not UTF-8, such as gbk.', ...HISTORY_ROOT },
+    options: {
+      '-U, --context N': 'Lines around each change. Default: 3.',
+      '--encoding NAME': 'For files that are not UTF-8, such as gbk.',
+      ...HISTORY_ROOT,
+    },
     load: () => import('./commands/show.ts'),
   },
   undo: {
     usage: 'undo [ID] [--session ID] [--root DIR] [--json]',
-    summary: "Take back a change, keeping later work. Without ID, the newest one in effect; if that is an agent's, only after asking.",
-    options: { '--session ID': 'Act as that session: without ID, take back its last change.', ...HISTORY_ROOT },
+    summary:
+      "Take back a change, keeping later work. Without ID, the newest one in effect; if that is an agent's, only after asking.",
+    options: {
+      '--session ID': 'Act as that session: without ID, take back its last change.',
+      ...HISTORY_ROOT,
+    },
     load: async () => (await import('./commands/undo.ts')).commandFor('undo'),
   },
   redo: {
     usage: 'redo [ID] [--session ID] [--root DIR] [--json]',
-    summary: 'Bring back a change that was undone. Without ID, the one undone last; if an agent undid it, only after asking.',
-    options: { '--session ID': 'Act as that session: without ID, take back its last undo.', ...HISTORY_ROOT },
+    summary:
+      'Bring back a change that was undone. Without ID, the one undone last; if an agent undid it, only after asking.',
+    options: {
+      '--session ID': 'Act as that session: without ID, take back its last undo.',
+      ...HISTORY_ROOT,
+    },
     load: async () => (await import('./commands/undo.ts')).commandFor('redo'),
   },
   backstory: {
     usage: 'backstory FILE[:LINE[-LINE]] [--history] [--root DIR] [--json]',
-    summary: "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
+    summary:
+      "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
     options: { '--history': 'Also list the earlier commits that changed them.', ...HISTORY_ROOT },
     load: () => import('./commands/backstory.ts'),
   },
   forget: {
-    usage: 'forget (--all | [--session ID] [--older-than AGE]) [--origins] [--everywhere] [--root DIR] [--json]',
-    summary: "Erase stored prompts and explanations. They go from the store's bytes too, and cannot be brought back.",
+    usage:
+      'forget (--all | [--session ID] [--older-than AGE]) [--origins] [--everywhere] [--root DIR] [--json]',
+    summary:
+      "Erase stored prompts and explanations. They go from the store's bytes too, and cannot be brought back.",
     options: {
       '--all': 'All of them.',
       '--session ID': 'Those of that session and its subagents.',
@@ -101,12 +128,17 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   gc: {
     usage: 'gc [--days N] [--root DIR] [--json]',
     summary: 'Drop old anchors and undo copies from the store. The log and the provenance stay.',
-    options: { '--days N': 'Keep what was used in the last N days. Default: 30. Older changes can no longer be shown or undone.', ...HISTORY_ROOT },
+    options: {
+      '--days N':
+        'Keep what was used in the last N days. Default: 30. Older changes can no longer be shown or undone.',
+      ...HISTORY_ROOT,
+    },
     load: () => import('./commands/gc.ts'),
   },
   doctor: {
     usage: 'doctor [--root DIR] [--json]',
-    summary: 'Check Node, git, ripgrep, grammars, language servers and the store. It exits with 1 if something is broken.',
+    summary:
+      'Check Node, git, ripgrep, grammars, language servers and the store. It exits with 1 if something is broken.',
     options: HISTORY_ROOT,
     load: () => import('./commands/doctor.ts'),
   },
@@ -117,15 +149,20 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   },
   mcp: {
     usage: 'mcp [--root DIR] [--session ID]',
-    summary: 'Serve the tools to another agent over MCP. It uses standard input and output, and neither reads nor writes outside the root.',
-    options: { '--session ID': "Use this session. Default: one lasting session for each client's name and root." },
+    summary:
+      'Serve the tools to another agent over MCP. It uses standard input and output, and neither reads nor writes outside the root.',
+    options: {
+      '--session ID':
+        "Use this session. Default: one lasting session for each client's name and root.",
+    },
     load: () => import('./commands/mcp.ts'),
   },
 }
 
 const COMMON_OPTIONS = {
   '--root DIR': 'Relative paths start here, and writes stay inside. Default: the current folder.',
-  '--session ID': 'Whose anchors and undo history to use. Default: one lasting session for each repository.',
+  '--session ID':
+    'Whose anchors and undo history to use. Default: one lasting session for each repository.',
   '--json': 'Print the result as one line of JSON.',
 }
 
@@ -135,14 +172,35 @@ function columns(rows: readonly (readonly [string, string])[]): string[] {
 }
 
 function overview(): string {
-  const commands = columns(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary.split(/(?<=\.) /)[0]!]))
-  const footer = '`linework COMMAND --help` gives its options, and `linework --version` the version.'
-  return ['Usage: linework COMMAND [OPTIONS]', '', 'Anchored, undoable file tools for coding agents.', '', ...commands, '', footer].join('\n')
+  const commands = columns(
+    Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary.split(/(?<=\.) /)[0]!]),
+  )
+  const footer =
+    '`linework COMMAND --help` gives its options, and `linework --version` the version.'
+  return [
+    'Usage: linework COMMAND [OPTIONS]',
+    '',
+    'Anchored, undoable file tools for coding agents.',
+    '',
+    ...commands,
+    '',
+    footer,
+  ].join('\n')
 }
 
 function helpFor({ usage, summary, options = {} }: Command): string {
-  const common = Object.entries(COMMON_OPTIONS).filter(([name]) => usage.includes(name) && !(name in options))
-  return [`Usage: linework ${usage}`, '', summary, '', ...columns([...Object.entries(options), ...common])].join('\n').trimEnd()
+  const common = Object.entries(COMMON_OPTIONS).filter(
+    ([name]) => usage.includes(name) && !(name in options),
+  )
+  return [
+    `Usage: linework ${usage}`,
+    '',
+    summary,
+    '',
+    ...columns([...Object.entries(options), ...common]),
+  ]
+    .join('\n')
+    .trimEnd()
 }
 
 /** Returns the exit code. */
@@ -164,9 +222,12 @@ export async function main([name = '', ...words]: string[]): Promise<number> {
     return await (await command.load()).run(words)
   } catch (error) {
     const isUsage = error instanceof UsageError || systemCode(error)?.startsWith('ERR_PARSE_ARGS')
-    const { code, message } = isUsage ? { code: 'BAD_ARGUMENTS', message: messageOf(error) } : explainError(error)
+    const { code, message } = isUsage
+      ? { code: 'BAD_ARGUMENTS', message: messageOf(error) }
+      : explainError(error)
     if (flags.includes('--json')) printJson({ ok: false, code, text: message })
-    if (isUsage || !flags.includes('--json')) print(process.stderr, isUsage ? `${message}\n\nUsage: linework ${command.usage}` : message)
+    if (isUsage || !flags.includes('--json'))
+      print(process.stderr, isUsage ? `${message}\n\nUsage: linework ${command.usage}` : message)
     return isUsage ? EXIT.usage : EXIT.refused
   }
 }
@@ -175,7 +236,8 @@ export async function main([name = '', ...words]: string[]): Promise<number> {
 function onOutputError(this: NodeJS.WriteStream, error: Error): void {
   if (systemCode(error) === 'EPIPE') return
   process.once('exit', () => (process.exitCode = EXIT.refused))
-  if (this === process.stdout) print(process.stderr, `The output could not be written: ${error.message}`)
+  if (this === process.stdout)
+    print(process.stderr, `The output could not be written: ${error.message}`)
 }
 
 function say(text: string): number {

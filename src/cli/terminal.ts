@@ -24,7 +24,16 @@ export function oneLine(text: string): string {
   return harmless(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t')
 }
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const
+const STYLES = {
+  bold: 1,
+  dim: 2,
+  red: 31,
+  green: 32,
+  yellow: 33,
+  blue: 34,
+  magenta: 35,
+  cyan: 36,
+} as const
 export type Style = keyof typeof STYLES
 
 /** Colour is kept apart from text until it is printed, so that text can never bring escape codes of its own. */
@@ -46,14 +55,18 @@ export function print(stream: Stream, text: Text): void {
   const render = (part: Text): string => {
     if (typeof part === 'string') return safe(part)
     if (!('style' in part)) return part.map(render).join('')
-    return hasColour && part.text ? `\x1b[${STYLES[part.style]}m${safe(part.text)}\x1b[0m` : safe(part.text)
+    return hasColour && part.text
+      ? `\x1b[${STYLES[part.style]}m${safe(part.text)}\x1b[0m`
+      : safe(part.text)
   }
   stream.write(`${render(text)}\n`)
 }
 
 /** One line of JSON on standard output. It is harmless on a terminal, and still JSON. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value).replace(CONTROL_CHARACTERS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`)
+  process.stdout.write(
+    `${JSON.stringify(value).replace(CONTROL_CHARACTERS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`,
+  )
 }
 
 const PROGRESS_DELAY_MS = 400
@@ -61,7 +74,10 @@ const PROGRESS_STEP_MS = 100
 const CLEAR_LINE = '\r\x1b[K'
 
 /** Once `work` has taken a moment, shows `label` and the time on standard error, if that is a terminal. `work` may change the label; it must not print. */
-export async function withProgress<Result>(label: string, work: (relabel: (label: string) => void) => Promise<Result>): Promise<Result> {
+export async function withProgress<Result>(
+  label: string,
+  work: (relabel: (label: string) => void) => Promise<Result>,
+): Promise<Result> {
   const { stderr } = process
   if (!isLive(stderr)) return work(() => undefined)
   const start = performance.now()
@@ -70,7 +86,10 @@ export async function withProgress<Result>(label: string, work: (relabel: (label
     const elapsed = performance.now() - start
     if (elapsed < PROGRESS_DELAY_MS) return
     isShown = true
-    stderr.write(CLEAR_LINE + `${oneLine(label)} ${(elapsed / 1000).toFixed(1)} s`.slice(0, (stderr.columns || 80) - 1))
+    stderr.write(
+      CLEAR_LINE +
+        `${oneLine(label)} ${(elapsed / 1000).toFixed(1)} s`.slice(0, (stderr.columns || 80) - 1),
+    )
   }
   const timer = setInterval(draw, PROGRESS_STEP_MS)
   try {
@@ -82,7 +101,9 @@ export async function withProgress<Result>(label: string, work: (relabel: (label
 }
 
 /** Runs `work` with a signal that Ctrl-C aborts, so that a transaction ends wholly before or wholly after. */
-export async function interruptible<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+export async function interruptible<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const controller = new AbortController()
   const abort = () => controller.abort()
   process.on('SIGINT', abort).on('SIGTERM', abort)
@@ -96,19 +117,28 @@ export async function interruptible<Result>(work: (signal: AbortSignal) => Promi
 /** The value of an option that takes a whole number. */
 export function wholeNumber(name: string, given: string | undefined): number | undefined {
   if (given === undefined) return undefined
-  if (!/^\d{1,15}$/.test(given)) throw new UsageError(`${name} takes a whole number, not "${given}".`)
+  if (!/^\d{1,15}$/.test(given))
+    throw new UsageError(`${name} takes a whole number, not "${given}".`)
   return Number(given)
 }
 
 /** Asks on standard error. Anything but a yes, Ctrl-C and Ctrl-D included, is a no. */
 export async function confirm(question: string): Promise<boolean> {
-  const reader = (await import('node:readline')).createInterface({ input: process.stdin, output: process.stderr, prompt: `${question} [y/N] ` })
+  const reader = (await import('node:readline')).createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: `${question} [y/N] `,
+  })
   reader.prompt()
-  const answer = await new Promise<string>((resolve) => reader.once('line', resolve).once('close', () => resolve('')))
+  const answer = await new Promise<string>((resolve) =>
+    reader.once('line', resolve).once('close', () => resolve('')),
+  )
   reader.close()
   return /^y(?:es)?$/i.test(answer.trim())
 }
 
 export function byteSize(bytes: number): string {
-  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`
+  return bytes < 2 ** 20
+    ? `${Math.ceil(bytes / 2 ** 10)} KiB`
+    : `${(bytes / 2 ** 20).toFixed(1)} MiB`
 }

@@ -4,9 +4,22 @@ import { escapeRegExp } from '../text/words.ts'
 import type { ToolResult } from '../tools/run.ts'
 import { terminalSession } from '../workspace/project.ts'
 import { openWorkspace } from '../workspace/workspace.ts'
-import { EXIT, interruptible, lines, paint, print, printJson, withProgress, type Text } from './terminal.ts'
+import {
+  EXIT,
+  interruptible,
+  lines,
+  paint,
+  print,
+  printJson,
+  withProgress,
+  type Text,
+} from './terminal.ts'
 
-export const TOOL_OPTIONS = { root: { type: 'string' }, session: { type: 'string' }, json: { type: 'boolean' } } as const
+export const TOOL_OPTIONS = {
+  root: { type: 'string' },
+  session: { type: 'string' },
+  json: { type: 'boolean' },
+} as const
 
 interface ToolOptions {
   readonly root?: string | undefined
@@ -16,11 +29,17 @@ interface ToolOptions {
   readonly refusals?: NodeJS.WriteStream
 }
 
-export async function callAndPrint(tool: string, callArguments: unknown, { root = '.', session, json, refusals = process.stderr }: ToolOptions): Promise<ToolResult> {
+export async function callAndPrint(
+  tool: string,
+  callArguments: unknown,
+  { root = '.', session, json, refusals = process.stderr }: ToolOptions,
+): Promise<ToolResult> {
   const workspace = await openWorkspace({ root, frontEnd: 'cli' })
   try {
     const { call } = workspace.session(session ?? terminalSession(workspace.root))
-    const result = await withProgress(`Running ${tool}`, () => interruptible((signal) => call(tool, callArguments, { signal })))
+    const result = await withProgress(`Running ${tool}`, () =>
+      interruptible((signal) => call(tool, callArguments, { signal })),
+    )
     if (json) printJson(result)
     else print(result.ok ? process.stdout : refusals, paintRows(result.text, workspace.settings))
     return result

@@ -11,7 +11,13 @@ import { locateProject, type Project } from '../workspace/project.ts'
 import { identityOf, turnOf } from './conversation.ts'
 import { fileSystemOf, homeFolderOf, isStockLocal, workingFolderOf, type Context } from './host.ts'
 import { ProviderFiles } from './provider-files.ts'
-import { hostAccess, hostConfinement, resolvePolicy, type Actor, type Escalation } from './sandbox.ts'
+import {
+  hostAccess,
+  hostConfinement,
+  resolvePolicy,
+  type Actor,
+  type Escalation,
+} from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 
 /** The stock provider's key for a file is its real path. */
@@ -39,22 +45,56 @@ export class HostCalls {
     const fileSystem = fileSystemOf(ctx, agent)
     const policy = await resolvePolicy(ctx, fileSystem, actor, escalation)
     const folder = await workingFolderOf(ctx, agent, signal)
-    const caller = { session: identityOf(ctx, agent), turn: () => turnOf(ctx, agent), frontEnd: 'dsh' as const }
+    const caller = {
+      session: identityOf(ctx, agent),
+      turn: () => turnOf(ctx, agent),
+      frontEnd: 'dsh' as const,
+    }
     // An escalation holds for one call, and a program may outlive that.
-    const confinement = hostConfinement(ctx, escalation.sandbox_permissions ? await resolvePolicy(ctx, fileSystem, actor, {}) : policy)
-    const shared = { ...caller, ...confinement, settings: this.#settings.current, servers: this.#servers, signal }
+    const confinement = hostConfinement(
+      ctx,
+      escalation.sandbox_permissions ? await resolvePolicy(ctx, fileSystem, actor, {}) : policy,
+    )
+    const shared = {
+      ...caller,
+      ...confinement,
+      settings: this.#settings.current,
+      servers: this.#servers,
+      signal,
+    }
 
     if (isStockLocal(fileSystem)) {
-      const project = this.#projects.get(agent ?? this) ?? locateProject(homeFolderOf(agent), defaultStateDirectory())
+      const project =
+        this.#projects.get(agent ?? this) ??
+        locateProject(homeFolderOf(agent), defaultStateDirectory())
       this.#projects.set(agent ?? this, project)
-      const access = protect(hostAccess(ctx, actor, policy, true, localTarget), project.protectedFolders)
-      return { ...shared, root: realPath(folder), store: this.#storeAt(project.storeFolder), files: this.#files, access, ...this.#logOf(agent, this.#files) }
+      const access = protect(
+        hostAccess(ctx, actor, policy, true, localTarget),
+        project.protectedFolders,
+      )
+      return {
+        ...shared,
+        root: realPath(folder),
+        store: this.#storeAt(project.storeFolder),
+        files: this.#files,
+        access,
+        ...this.#logOf(agent, this.#files),
+      }
     }
     // Its paths are not this machine's, so its journal must never meet the local port.
-    const store = this.#storeAt(storeFolder(defaultStateDirectory(), `${fileSystem.constructor.name}:${homeFolderOf(agent)}`))
+    const store = this.#storeAt(
+      storeFolder(defaultStateDirectory(), `${fileSystem.constructor.name}:${homeFolderOf(agent)}`),
+    )
     const files = new ProviderFiles(fileSystem, policy)
     const access = protect(hostAccess(ctx, actor, policy, false, files.targetOf), [])
-    return { ...shared, root: await files.resolve(folder), store, files, access, ...this.#logOf(agent, files) }
+    return {
+      ...shared,
+      root: await files.resolve(folder),
+      store,
+      files,
+      access,
+      ...this.#logOf(agent, files),
+    }
   }
 
   async close(): Promise<void> {
@@ -62,7 +102,12 @@ export class HostCalls {
   }
 
   #logOf(agent: Actor['agent'], files: CallOptions['files']): Pick<CallOptions, 'loggedChanges'> {
-    return { loggedChanges: agent && (async (path) => (await import('./session-log.ts')).loggedChanges(this.#ctx, agent, files, path)) }
+    return {
+      loggedChanges:
+        agent &&
+        (async (path) =>
+          (await import('./session-log.ts')).loggedChanges(this.#ctx, agent, files, path)),
+    }
   }
 
   #storeAt(folder: string): Store {

@@ -11,12 +11,22 @@ const LOGGED_ROWS = /:\d+(?:-\d+)?(?: of \d+)?\\n(?:-|(?:\d+:)?[A-Za-z0-9]{2,6})
 export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdentity {
   if (!agent) return { id: 'dsh' }
   const ancestors: string[] = []
-  for (let parent = agent.session.header.parentSession; parent !== undefined; parent = ctx.agents.get(parent)?.session.header.parentSession) ancestors.push(parent)
+  for (
+    let parent = agent.session.header.parentSession;
+    parent !== undefined;
+    parent = ctx.agents.get(parent)?.session.header.parentSession
+  )
+    ancestors.push(parent)
   return {
     id: agent.id,
     ancestors,
     forkedAt: forkedAt(agent),
-    hasHistory: () => eventsOf(agent).some((event) => /^tool\/(?:result|\w+-dispatch)$/.test(event.type) && LOGGED_ROWS.test(JSON.stringify(event.data))),
+    hasHistory: () =>
+      eventsOf(agent).some(
+        (event) =>
+          /^tool\/(?:result|\w+-dispatch)$/.test(event.type) &&
+          LOGGED_ROWS.test(JSON.stringify(event.data)),
+      ),
   }
 }
 
@@ -34,18 +44,31 @@ export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefine
   const { turn } = opening.data
   const words = events.slice(start, end).map(wordsOf).filter(Boolean).join('\n\n')
   // Also for a turn with no words of its own, such as one that a finished job has woken.
-  const earlier = isAssent(words) ? wordsOf(events.findLast((event, index) => index < start && !isAssent(wordsOf(event)))) : undefined
+  const earlier = isAssent(words)
+    ? wordsOf(events.findLast((event, index) => index < start && !isAssent(wordsOf(event))))
+    : undefined
 
   const { origin, parentSession } = agent.session.header
   if (origin !== 'subagent') return { turn, prompt: words, earlier }
   const parent = parentSession && ctx.agents.get(parentSession)
-  const asked = parent ? turnAt(ctx, parent, eventsOf(parent).findLastIndex((event) => event.time <= opening.time) + 1) : undefined
+  const asked = parent
+    ? turnAt(ctx, parent, eventsOf(parent).findLastIndex((event) => event.time <= opening.time) + 1)
+    : undefined
   const lead = asked && (asked.lead ?? { session: parentSession!, turn: asked.turn })
-  return { turn, prompt: asked?.prompt, earlier: asked?.earlier, brief: [earlier, words].filter(Boolean).join('\n\n'), lead }
+  return {
+    turn,
+    prompt: asked?.prompt,
+    earlier: asked?.earlier,
+    brief: [earlier, words].filter(Boolean).join('\n\n'),
+    lead,
+  }
 }
 
 /** The host adds `user/message` events of its own, which are nobody's words. */
 function wordsOf(event: SessionEvent | undefined): string {
   if (event?.type !== 'user/message' || event.data.source.kind !== 'user') return ''
-  return event.data.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n').trim()
+  return event.data.content
+    .flatMap((block) => (block.type === 'text' ? [block.text] : []))
+    .join('\n')
+    .trim()
 }

@@ -8,12 +8,17 @@ export type { Agent, Context }
 export const PLUGIN_NAME = 'dsh-linework'
 
 export function eventsOf({ session }: Agent): readonly SessionEvent[] {
-  return (session as { snapshotEvents?(): readonly SessionEvent[] }).snapshotEvents?.() ?? session.events
+  return (
+    (session as { snapshotEvents?(): readonly SessionEvent[] }).snapshotEvents?.() ?? session.events
+  )
 }
 
 /** If the session began with a copy of another's conversation, the time of the last event in that copy. */
 export function forkedAt(agent: Agent): number | undefined {
-  const inherited = (agent.session as { inheritedEventCount?: number }).inheritedEventCount ?? agent.session.header.seedLength ?? 0
+  const inherited =
+    (agent.session as { inheritedEventCount?: number }).inheritedEventCount ??
+    agent.session.header.seedLength ??
+    0
   return inherited > 0 ? eventsOf(agent)[inherited - 1]?.time : undefined
 }
 
@@ -23,19 +28,32 @@ export function homeFolderOf(agent: Agent | undefined): string {
 }
 
 /** Where relative paths start now. Newer hosts let it move. */
-export async function workingFolderOf(ctx: Context, agent: Agent | undefined, signal: AbortSignal | undefined): Promise<string> {
-  const service = ctx.get('workingDirectory') as { ensure(agent: Agent, signal?: AbortSignal): Promise<string> } | undefined
+export async function workingFolderOf(
+  ctx: Context,
+  agent: Agent | undefined,
+  signal: AbortSignal | undefined,
+): Promise<string> {
+  const service = ctx.get('workingDirectory') as
+    { ensure(agent: Agent, signal?: AbortSignal): Promise<string> } | undefined
   return service && agent ? service.ensure(agent, signal) : homeFolderOf(agent)
 }
 
-const SECTION_ORDERS: Readonly<Record<string, number>> = { read: 100, write: 101, edit: 102, grep: 104 }
+const SECTION_ORDERS: Readonly<Record<string, number>> = {
+  read: 100,
+  write: 101,
+  edit: 102,
+  grep: 104,
+}
 const LATER_SECTION_ORDER = 105
 
 /** Adds a tool's prompt section for one agent, over the built-in's of that name. */
 export function addToolSection(agent: Agent, tool: string, text: string): () => void {
   const prompt = agent.ctx.get('systemPrompt')!
   const key = `TOOL_${(tool in SECTION_ORDERS ? tool : 'grep').toUpperCase()}`
-  const order = (prompt as { getSectionOrder?(key: string): number }).getSectionOrder?.(key) ?? SECTION_ORDERS[tool] ?? LATER_SECTION_ORDER
+  const order =
+    (prompt as { getSectionOrder?(key: string): number }).getSectionOrder?.(key) ??
+    SECTION_ORDERS[tool] ??
+    LATER_SECTION_ORDER
   return prompt.section({ name: `tool:${tool}`, order, text })
 }
 

@@ -40,7 +40,9 @@ export class Installer {
   refresh(): void {
     const settings = this.#settings.current
     const tools = enabledTools(settings)
-    const signature = JSON.stringify(tools.map((tool) => [tool.name, tool.describe(settings), tool.guide?.(settings)]))
+    const signature = JSON.stringify(
+      tools.map((tool) => [tool.name, tool.describe(settings), tool.guide?.(settings)]),
+    )
     if (signature === this.#installedAs) return
     this.uninstall()
     this.#installedAs = signature
@@ -57,10 +59,12 @@ export class Installer {
     this.#agents.set(agent, disposers)
     const settings = this.#settings.current
     const has = (name: string) => this.#ctx.tools.get(name, agent) !== undefined
-    const hide = (name: string) => this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
+    const hide = (name: string) =>
+      this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
     const [canRead, canWrite] = [has('read'), has('edit') && has('write')]
     const tools = enabledTools(settings)
-    for (const tool of tools) if (CONTESTED.has(tool.name) && !this.#ctx.tools.get(tool.name)) this.#share(tool)
+    for (const tool of tools)
+      if (CONTESTED.has(tool.name) && !this.#ctx.tools.get(tool.name)) this.#share(tool)
 
     for (const tool of tools.filter(({ name }) => has(name))) {
       if (!REPLACEMENTS.has(tool.name) && !(tool.writes && !tool.onlyReads ? canWrite : canRead)) {
@@ -68,9 +72,20 @@ export class Installer {
         continue
       }
       // Our ripgrep and our servers run on this machine; the host's run where the files are.
-      if ((tool.name === 'grep' || tool.name === 'lsp') && !isStockLocal(fileSystemOf(this.#ctx, agent))) continue
-      const isOwn = REPLACEMENTS.has(tool.name) || CONTESTED.has(tool.name) || tool.onlyReads !== undefined
-      if (isOwn && !this.#attempt(disposers, () => agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads)))) continue
+      if (
+        (tool.name === 'grep' || tool.name === 'lsp') &&
+        !isStockLocal(fileSystemOf(this.#ctx, agent))
+      )
+        continue
+      const isOwn =
+        REPLACEMENTS.has(tool.name) || CONTESTED.has(tool.name) || tool.onlyReads !== undefined
+      if (
+        isOwn &&
+        !this.#attempt(disposers, () =>
+          agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads)),
+        )
+      )
+        continue
       if (tool.name === 'edit' && has(RIVAL_EDITOR)) hide(RIVAL_EDITOR)
       const guide = tool.guide?.(settings)
       if (guide) this.#attempt(disposers, () => addToolSection(agent, tool.name, guide))
@@ -94,7 +109,13 @@ export class Installer {
   }
 
   #define(tool: Tool, agent: Agent | undefined, canWrite: boolean) {
-    return toDefinition(tool, this.#calls, this.#settings, fileSystemOf(this.#ctx, agent).sandboxMode !== undefined, canWrite)
+    return toDefinition(
+      tool,
+      this.#calls,
+      this.#settings,
+      fileSystemOf(this.#ctx, agent).sandboxMode !== undefined,
+      canWrite,
+    )
   }
 
   /** A throw would stop the host from booting, or fail the session. The usual cause is another plugin that has taken the name. */

@@ -11,11 +11,18 @@ async function importFromHost<Module>(name: string): Promise<Module> {
   } catch (error) {
     const program = process.argv[1]
     if (systemCode(error) !== 'ERR_MODULE_NOT_FOUND' || program === undefined) throw error
-    return (await import(pathToFileURL(createRequire(realPath(program)).resolve(name)).href)) as Module
+    return (await import(
+      pathToFileURL(createRequire(realPath(program)).resolve(name)).href
+    )) as Module
   }
 }
 
-export const { FsError } = await importFromHost<typeof import('@deepseek-ai/dsh-fs')>('@deepseek-ai/dsh-fs')
-export const sandbox = await importFromHost<typeof import('@deepseek-ai/dsh-sandbox')>('@deepseek-ai/dsh-sandbox')
-export const { default: Schema } = await importFromHost<typeof import('@deepseek-ai/schemastery')>('@deepseek-ai/schemastery')
+export const { FsError } =
+  await importFromHost<typeof import('@deepseek-ai/dsh-fs')>('@deepseek-ai/dsh-fs')
+export const sandbox = await importFromHost<typeof import('@deepseek-ai/dsh-sandbox')>(
+  '@deepseek-ai/dsh-sandbox',
+)
+export const { default: Schema } = await importFromHost<typeof import('@deepseek-ai/schemastery')>(
+  '@deepseek-ai/schemastery',
+)
 export type Schema = import('@deepseek-ai/schemastery').default

@@ -21,7 +21,10 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   // Synchronous, because not every host awaits it before the first request.
   ctx.on('agent/created', ({ agent }) => {
     installer?.equip(agent)
-    if (forkedAt(agent) !== undefined) enrolFork(calls, agent).catch((error: unknown) => ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`))
+    if (forkedAt(agent) !== undefined)
+      enrolFork(calls, agent).catch((error: unknown) =>
+        ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`),
+      )
   })
   ctx.on('agent/disposed', ({ agent }) => installer?.release(agent))
   ctx.on('agent-preset/selected', (sessionId) => {
@@ -37,5 +40,9 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
 
 /** Done at once, before the parent looks at more files. */
 async function enrolFork(calls: HostCalls, agent: Agent): Promise<void> {
-  await atDesk({ ...(await calls.optionsFor({ agent })), tool: 'fork', notes: new Set() }, async () => undefined, { dryRun: true })
+  await atDesk(
+    { ...(await calls.optionsFor({ agent })), tool: 'fork', notes: new Set() },
+    async () => undefined,
+    { dryRun: true },
+  )
 }

@@ -42,19 +42,38 @@ export class ProviderFiles implements FilePort {
     const target = this.#targets.get(path) ?? this.targetOf(await this.resolve(path))
     this.#targets.set(path, target)
     const info = await this.#ask(() => this.#provider.stat(target))
-    if (info?.type !== 'file') return { kind: !info ? 'absent' : info.type === 'directory' ? 'directory' : 'special' }
-    const bytes = await this.#ask(() => this.#provider.readBytes(target, undefined, MOST_FILE_BYTES))
-    return { kind: 'file', content: new Content(Buffer.from(bytes)), mode: ASSUMED_MODE, version: info.version, modifiedMs: 0, hardLinked: false, recent: false }
+    if (info?.type !== 'file')
+      return { kind: !info ? 'absent' : info.type === 'directory' ? 'directory' : 'special' }
+    const bytes = await this.#ask(() =>
+      this.#provider.readBytes(target, undefined, MOST_FILE_BYTES),
+    )
+    return {
+      kind: 'file',
+      content: new Content(Buffer.from(bytes)),
+      mode: ASSUMED_MODE,
+      version: info.version,
+      modifiedMs: 0,
+      hardLinked: false,
+      recent: false,
+    }
   }
 
   prepare: FilePort['prepare'] = async (steps) => {
     for (const { path, before, after } of steps) {
-      const lacks = (what: string) => new LineworkError('UNSUPPORTED', `This session's file provider cannot ${what} (${path}). Use a shell command for that.`)
+      const lacks = (what: string) =>
+        new LineworkError(
+          'UNSUPPORTED',
+          `This session's file provider cannot ${what} (${path}). Use a shell command for that.`,
+        )
       if (!after) throw lacks('delete or rename a file')
-      if (after.kind !== 'file' || (before.kind !== 'file' && before.kind !== 'absent')) throw lacks('write anything but a regular file')
-      if (before.kind === 'file' ? after.mode !== before.mode : after.mode & 0o111) throw lacks('set a mode')
-      if (![after, stateOf(before) ?? after].every((state) => isUtf8(state.content.bytes))) throw lacks('write anything but UTF-8')
-      if (before.kind === 'absent' && steps.length > 1) throw lacks('take back a new file, should another part of the change fail')
+      if (after.kind !== 'file' || (before.kind !== 'file' && before.kind !== 'absent'))
+        throw lacks('write anything but a regular file')
+      if (before.kind === 'file' ? after.mode !== before.mode : after.mode & 0o111)
+        throw lacks('set a mode')
+      if (![after, stateOf(before) ?? after].every((state) => isUtf8(state.content.bytes)))
+        throw lacks('write anything but UTF-8')
+      if (before.kind === 'absent' && steps.length > 1)
+        throw lacks('take back a new file, should another part of the change fail')
     }
     return { makeFolders: [], pruneFolders: [] }
   }
@@ -64,9 +83,14 @@ export class ProviderFiles implements FilePort {
     for (const step of steps) {
       signal?.throwIfAborted()
       const version = stateOf(step.before)?.version as FsVersion | undefined
-      const intent = version === undefined ? ({ kind: 'createIfAbsent' } as const) : ({ kind: 'replaceIfVersion', version } as const)
+      const intent =
+        version === undefined
+          ? ({ kind: 'createIfAbsent' } as const)
+          : ({ kind: 'replaceIfVersion', version } as const)
       const text = step.after!.content.bytes.toString()
-      const written = await this.#ask(() => this.#provider.writeText(this.targetOf(step.path), text, intent, undefined, this.#policy)).catch((error: LineworkError) => {
+      const written = await this.#ask(() =>
+        this.#provider.writeText(this.targetOf(step.path), text, intent, undefined, this.#policy),
+      ).catch((error: LineworkError) => {
         // The write may have landed and only its answer been lost. Reported, it is looked at by the rollback.
         if (error.code === 'IO_ERROR' || error.code === 'CANCELLED') onPublished(step, undefined)
         throw error

@@ -17,7 +17,12 @@ interface Outcome {
   readonly content: Blocks
 }
 
-export async function loggedChanges(ctx: Context, agent: Agent, files: FilePort, path: string): Promise<LoggedChange[]> {
+export async function loggedChanges(
+  ctx: Context,
+  agent: Agent,
+  files: FilePort,
+  path: string,
+): Promise<LoggedChange[]> {
   const events = eventsOf(agent)
   const changes = new Map<string, LoggedChange>()
   for (const [index, event] of events.entries()) {
@@ -26,14 +31,18 @@ export async function loggedChanges(ctx: Context, agent: Agent, files: FilePort,
     if (!call || given === undefined || basename(given) !== basename(path)) continue
     const outcome = call.outcome ?? outcomeOf(events, index)
     if (!outcome || outcome.isError || OWN_RESULT.test(outcome.content[0]?.text ?? '')) continue
-    const turn = (await files.resolve(resolve(homeFolderOf(agent), given), 'follow')) === path && turnAt(ctx, agent, index)
+    const turn =
+      (await files.resolve(resolve(homeFolderOf(agent), given), 'follow')) === path &&
+      turnAt(ctx, agent, index)
     if (turn) changes.set(`${turn.turn} ${call.name}`, { turn, tool: call.name, time: event.time })
   }
   return [...changes.values()]
 }
 
 /** A call from inside a program is logged together with its outcome. */
-function callOf(event: SessionEvent): { name: string; arguments: unknown; outcome?: Outcome } | undefined {
+function callOf(
+  event: SessionEvent,
+): { name: string; arguments: unknown; outcome?: Outcome } | undefined {
   if (event.type === 'tool/call') return event.data
   if (!/^tool\/\w+-dispatch$/.test(event.type)) return undefined
   const data = event.data as unknown as Outcome & { name: string; arguments: unknown }
@@ -42,7 +51,11 @@ function callOf(event: SessionEvent): { name: string; arguments: unknown; outcom
 
 function pathIn(given: unknown): string | undefined {
   try {
-    const { file_path, path = file_path, command } = (typeof given === 'string' ? JSON.parse(given) : given) as Record<string, unknown>
+    const {
+      file_path,
+      path = file_path,
+      command,
+    } = (typeof given === 'string' ? JSON.parse(given) : given) as Record<string, unknown>
     return typeof path === 'string' && command !== 'view' ? path : undefined
   } catch {
     // The log keeps a model's arguments as they came, malformed ones too.

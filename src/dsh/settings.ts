@@ -10,22 +10,38 @@ const DEFAULTS = parseSettings({}, 'the defaults')
 
 function toHostSchema(schema: PlainSchema, initial: unknown): Schema {
   if (schema.properties) return Schema.object(fieldsOf(schema, initial))
-  const leaves: Record<string, () => Schema> = { string: Schema.string, boolean: Schema.boolean, integer: Schema.natural, number: Schema.number }
-  const base = leaves[schema.type ?? '']?.() ?? (schema.type === 'array' ? Schema.array(Schema.any()) : Schema.dict(Schema.any()))
+  const leaves: Record<string, () => Schema> = {
+    string: Schema.string,
+    boolean: Schema.boolean,
+    integer: Schema.natural,
+    number: Schema.number,
+  }
+  const base =
+    leaves[schema.type ?? '']?.() ??
+    (schema.type === 'array' ? Schema.array(Schema.any()) : Schema.dict(Schema.any()))
   return (base as Schema).default(initial).description(schema.description ?? '')
 }
 
 function fieldsOf(schema: PlainSchema, initial: unknown): Record<string, Schema> {
-  return mapValues(schema.properties!, (property, name) => toHostSchema(property, (initial as Record<string, unknown> | undefined)?.[name]))
+  return mapValues(schema.properties!, (property, name) =>
+    toHostSchema(property, (initial as Record<string, unknown> | undefined)?.[name]),
+  )
 }
 
-function mapValues<From, To>(record: Readonly<Record<string, From>>, convert: (value: From, name: string) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, convert(value, name)]))
+function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  convert: (value: From, name: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(
+    Object.entries(record).map(([name, value]) => [name, convert(value, name)]),
+  )
 }
 
 const fields = fieldsOf(plainSchema(settingsSchema), DEFAULTS)
 
-export const Config: unknown = Schema.object(mapValues(fields, (field) => (field as { volatile?(): Schema }).volatile?.() ?? field))
+export const Config: unknown = Schema.object(
+  mapValues(fields, (field) => (field as { volatile?(): Schema }).volatile?.() ?? field),
+)
 
 export interface LiveSettings {
   /** The last valid settings. */
@@ -34,8 +50,15 @@ export interface LiveSettings {
   readonly problem: LineworkError | undefined
 }
 
-export function watchSettings(ctx: Context, config: Readonly<Record<string, unknown>>, onChange: () => void): LiveSettings {
-  const live: { current: Settings; problem: LineworkError | undefined } = { current: DEFAULTS, problem: undefined }
+export function watchSettings(
+  ctx: Context,
+  config: Readonly<Record<string, unknown>>,
+  onChange: () => void,
+): LiveSettings {
+  const live: { current: Settings; problem: LineworkError | undefined } = {
+    current: DEFAULTS,
+    problem: undefined,
+  }
   const configured = () => mapValues(config, (value) => (isLiveField(value) ? value.get() : value))
   const adopt = (values: unknown) => {
     try {
@@ -56,16 +79,23 @@ export function watchSettings(ctx: Context, config: Readonly<Record<string, unkn
     if (typeof settings.register !== 'function') return
     try {
       // A live field's value is frozen, and the host's schema writes to each map that it checks.
-      const scope = settings.register(PLUGIN_NAME as SettingsNamespace, Schema.object(fields), { base: structuredClone(configured()) })
+      const scope = settings.register(PLUGIN_NAME as SettingsNamespace, Schema.object(fields), {
+        base: structuredClone(configured()),
+      })
       scope.watch(update)
       update(scope.get())
     } catch (error) {
-      live.problem = new LineworkError('BAD_SETTINGS', `Mend the ${PLUGIN_NAME} settings, and restart dsh. ${messageOf(error)}`)
+      live.problem = new LineworkError(
+        'BAD_SETTINGS',
+        `Mend the ${PLUGIN_NAME} settings, and restart dsh. ${messageOf(error)}`,
+      )
     }
   })
   return live
 }
 
 function isLiveField(value: unknown): value is { get(): unknown } {
-  return typeof value === 'object' && value !== null && 'get' in value && typeof value.get === 'function'
+  return (
+    typeof value === 'object' && value !== null && 'get' in value && typeof value.get === 'function'
+  )
 }

@@ -9,7 +9,12 @@ import type { LiveSettings } from './settings.ts'
 import type { ShellWatcher } from './shell-watcher.ts'
 
 const SHELLS: ReadonlySet<string> = new Set(['bash', 'pwsh'])
-const HOST_WRITERS: ReadonlySet<string> = new Set(['edit', 'write', 'str_replace_editor', 'apply_patch'])
+const HOST_WRITERS: ReadonlySet<string> = new Set([
+  'edit',
+  'write',
+  'str_replace_editor',
+  'apply_patch',
+])
 
 /** A call under way that may write. If two overlap in one tree, neither's changes can be told from the other's. */
 interface Writer {
@@ -20,12 +25,17 @@ interface Writer {
 export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSettings): void {
   const writers = new Set<Writer>()
   let watcher: Promise<ShellWatcher> | undefined
-  const warn = (error: unknown) => void ctx.logger.warn(`Linework could not watch a shell command: ${messageOf(error)}`)
-  const writes = (name: string) => SHELLS.has(name) || HOST_WRITERS.has(name) || enabledTools(settings.current).some((tool) => tool.writes && tool.name === name)
+  const warn = (error: unknown) =>
+    void ctx.logger.warn(`Linework could not watch a shell command: ${messageOf(error)}`)
+  const writes = (name: string) =>
+    SHELLS.has(name) ||
+    HOST_WRITERS.has(name) ||
+    enabledTools(settings.current).some((tool) => tool.writes && tool.name === name)
 
   const enter = ({ agent }: ToolExecution): Writer => {
     const writer = { folder: homeFolderOf(agent), overlaps: false }
-    for (const other of writers) if (treeOf(other) === treeOf(writer)) other.overlaps = writer.overlaps = true
+    for (const other of writers)
+      if (treeOf(other) === treeOf(writer)) other.overlaps = writer.overlaps = true
     writers.add(writer)
     return writer
   }

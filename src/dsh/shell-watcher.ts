@@ -24,17 +24,37 @@ export class ShellWatcher {
   }
 
   /** Returns what to do once the command has ended, unless nothing can be inferred from it. */
-  async begin(call: CallOptions, exec: ToolExecution, overlaps: () => boolean): Promise<(() => Promise<void>) | undefined> {
-    const { command, run_in_background, sandbox_permissions } = (exec.arguments ?? {}) as Record<string, unknown>
+  async begin(
+    call: CallOptions,
+    exec: ToolExecution,
+    overlaps: () => boolean,
+  ): Promise<(() => Promise<void>) | undefined> {
+    const { command, run_in_background, sandbox_permissions } = (exec.arguments ?? {}) as Record<
+      string,
+      unknown
+    >
     const started = Date.now()
     const isUnclear = () => overlaps() || this.#jobRanSince(started)
-    if (!call.files.isLocal || typeof command !== 'string' || run_in_background || !isOwnWork(command) || isUnclear()) return undefined
+    if (
+      !call.files.isLocal ||
+      typeof command !== 'string' ||
+      run_in_background ||
+      !isOwnWork(command) ||
+      isUnclear()
+    )
+      return undefined
     const repository = findRepository(call.root)
     const top = repository?.top ?? call.root
-    const isReadOnly = !sandbox_permissions && call.access.denial(join(call.root, 'file')) !== undefined
+    const isReadOnly =
+      !sandbox_permissions && call.access.denial(join(call.root, 'file')) !== undefined
     if (isReadOnly || started < (this.#restingUntil.get(top) ?? 0)) return undefined
 
-    const treeNow = (): Tree => ({ top, repository, confine: call.confine, signal: AbortSignal.timeout(LONGEST_LOOK_MS) })
+    const treeNow = (): Tree => ({
+      top,
+      repository,
+      confine: call.confine,
+      signal: AbortSignal.timeout(LONGEST_LOOK_MS),
+    })
     const before = (this.#last = await lookAtTree(treeNow(), this.#last).catch((error: unknown) => {
       if (Date.now() - started >= LONGEST_LOOK_MS) this.#restingUntil.set(top, Date.now() + REST_MS)
       throw error
@@ -44,8 +64,16 @@ export class ShellWatcher {
       const changes = isUnclear() ? [] : await changesSince(treeNow(), before, stagesFiles(command))
       if (changes.length === 0 || isUnclear()) return
       const turn = call.turn()
-      const author = { session: call.session.id, tool: exec.name, turn: turn && (await redactTurn(call, turn)) }
-      await call.store.exclusive(() => recordInferred(call, author, changes), (note) => this.#ctx.logger.warn(note), AbortSignal.timeout(LONGEST_LOOK_MS))
+      const author = {
+        session: call.session.id,
+        tool: exec.name,
+        turn: turn && (await redactTurn(call, turn)),
+      }
+      await call.store.exclusive(
+        () => recordInferred(call, author, changes),
+        (note) => this.#ctx.logger.warn(note),
+        AbortSignal.timeout(LONGEST_LOOK_MS),
+      )
     }
   }
 

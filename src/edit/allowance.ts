@@ -13,6 +13,9 @@ export class Allowance {
     this.#characters += characters
     this.#lines += lines
     if (this.#characters <= MOST_CHARACTERS && this.#lines <= MOST_LINES) return
-    throw new LineworkError('TOO_LARGE', `One edit replaces, copies and indents at most ${MOST_LINES} lines and ${MOST_CHARACTERS >> 20} MiB. Make several smaller ones.`)
+    throw new LineworkError(
+      'TOO_LARGE',
+      `One edit replaces, copies and indents at most ${MOST_LINES} lines and ${MOST_CHARACTERS >> 20} MiB. Make several smaller ones.`,
+    )
   }
 }

@@ -27,8 +27,16 @@ export class Draft {
     const { document } = this.#file
     const { lines } = splice
     // Lines replaced by themselves have not gone anywhere, so they keep their anchors.
-    const isSame = !('from' in lines) && lines.length === sizeOf(splice) && lines.every((line, offset) => line === document.line(splice.from + offset))
-    this.#claims.push({ ...splice, ...(isSame && { quotes: true }), rank: options.side === 'before' ? 1 : 0, typed: options.typed ?? false })
+    const isSame =
+      !('from' in lines) &&
+      lines.length === sizeOf(splice) &&
+      lines.every((line, offset) => line === document.line(splice.from + offset))
+    this.#claims.push({
+      ...splice,
+      ...(isSame && { quotes: true }),
+      rank: options.side === 'before' ? 1 : 0,
+      typed: options.typed ?? false,
+    })
   }
 
   replaceSpans(spans: readonly Span[]): void {
@@ -36,25 +44,43 @@ export class Draft {
   }
 
   /** Refuses changes that overlap. */
-  async finish(pace: () => Promise<void> | undefined): Promise<Revision & { readonly slips: readonly string[] }> {
+  async finish(
+    pace: () => Promise<void> | undefined,
+  ): Promise<Revision & { readonly slips: readonly string[] }> {
     const { document } = this.#file
     const overlap = (line: number) =>
-      refusal('OVERLAP', `Two edits touch line ${line + 1} of ${document.name}. Each refers to the file before the call; merge them into one.`, this.#file, [{ from: line, to: line + 1 }])
+      refusal(
+        'OVERLAP',
+        `Two edits touch line ${line + 1} of ${document.name}. Each refers to the file before the call; merge them into one.`,
+        this.#file,
+        [{ from: line, to: line + 1 }],
+      )
 
     const spans = this.#spans.toSorted((left, right) => comparePositions(left.start, right.start))
-    const clashingSpan = spans.find((span, index) => index > 0 && comparePositions(spans[index - 1]!.end, span.start) > 0)
+    const clashingSpan = spans.find(
+      (span, index) => index > 0 && comparePositions(spans[index - 1]!.end, span.start) > 0,
+    )
     if (clashingSpan) throw overlap(clashingSpan.start.line)
     const spliced = spansToSplices(document, spans)
     await pace()
-    const claims = [...this.#claims, ...spliced.map((splice): Claim => ({ ...splice, rank: 0, typed: false }))]
-    claims.sort((left, right) => left.from - right.from || left.to - right.to || left.rank - right.rank)
+    const claims = [
+      ...this.#claims,
+      ...spliced.map((splice): Claim => ({ ...splice, rank: 0, typed: false })),
+    ]
+    claims.sort(
+      (left, right) => left.from - right.from || left.to - right.to || left.rank - right.rank,
+    )
     const clashing = claims.find((claim, index) => index > 0 && claims[index - 1]!.to > claim.from)
     if (clashing) throw overlap(clashing.from)
 
     await pace()
     const { content, kept, placed } = applySplices(document, claims)
     const revised = document.withContent(content)
-    const slips = claims.flatMap((claim, index) => (claim.typed && !('from' in claim.lines) ? findSlips(document, claim, claim.lines, revised, placed[index]!) : []))
+    const slips = claims.flatMap((claim, index) =>
+      claim.typed && !('from' in claim.lines)
+        ? findSlips(document, claim, claim.lines, revised, placed[index]!)
+        : [],
+    )
     return { content, kept, slips }
   }
 }

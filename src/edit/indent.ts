@@ -8,7 +8,10 @@ const DEFAULT_UNIT = '    '
 export function indentUnit(document: Document, near: number): string {
   const steps = new Map<string, number>()
   let previous = ''
-  for (const line of document.lines(Math.max(0, near - SAMPLE_LINES), Math.min(document.lineCount, near + SAMPLE_LINES))) {
+  for (const line of document.lines(
+    Math.max(0, near - SAMPLE_LINES),
+    Math.min(document.lineCount, near + SAMPLE_LINES),
+  )) {
     const [, indentation = '', first] = /^([ \t]*)(.)?/s.exec(line)!
     // The body of a block comment is aligned, not indented.
     if (first === undefined || first === '*') continue
@@ -18,17 +21,30 @@ export function indentUnit(document: Document, near: number): string {
     }
     previous = indentation
   }
-  return [...steps].toSorted(([left, leftCount], [right, rightCount]) => rightCount - leftCount || left.length - right.length)[0]?.[0] ?? DEFAULT_UNIT
+  return (
+    [...steps].toSorted(
+      ([left, leftCount], [right, rightCount]) =>
+        rightCount - leftCount || left.length - right.length,
+    )[0]?.[0] ?? DEFAULT_UNIT
+  )
 }
 
 /** Blank lines stay as they are. `firstLine` is for the message. */
-export function shiftLines(lines: readonly string[], levels: number, unit: string, firstLine: number): string[] {
+export function shiftLines(
+  lines: readonly string[],
+  levels: number,
+  unit: string,
+  firstLine: number,
+): string[] {
   const indentation = unit.repeat(Math.abs(levels))
   return lines.map((line, offset) => {
     if (line.trim() === '') return line
     if (levels >= 0) return indentation + line
     if (line.startsWith(indentation)) return line.slice(indentation.length)
     const level = unit === '\t' ? 'a tab' : `${unit.length} spaces`
-    throw new LineworkError('BAD_ARGUMENTS', `Line ${firstLine + offset + 1} cannot move left by ${-levels} (a level is ${level}). Use a narrower range or fewer levels.`)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `Line ${firstLine + offset + 1} cannot move left by ${-levels} (a level is ${level}). Use a narrower range or fewer levels.`,
+    )
   })
 }

@@ -16,7 +16,9 @@ export const itemSchema = v.strictObject({
   after: text,
   before: text,
   text,
-  indent: v.optional(v.pipe(v.number(), v.integer(), v.minValue(-MOST_LEVELS), v.maxValue(MOST_LEVELS))),
+  indent: v.optional(
+    v.pipe(v.number(), v.integer(), v.minValue(-MOST_LEVELS), v.maxValue(MOST_LEVELS)),
+  ),
   old_string: text,
   new_string: text,
   replace_all: v.optional(v.boolean()),
@@ -35,9 +37,21 @@ export type Operation =
   | { readonly kind: 'replace'; readonly range: RangeReference; readonly text: string }
   | { readonly kind: 'delete'; readonly range: RangeReference }
   | { readonly kind: 'insert'; readonly destination: Destination; readonly text: string }
-  | { readonly kind: 'move' | 'copy'; readonly range: RangeReference; readonly destination: Destination; readonly fromPath: string | undefined; readonly levels: number }
+  | {
+      readonly kind: 'move' | 'copy'
+      readonly range: RangeReference
+      readonly destination: Destination
+      readonly fromPath: string | undefined
+      readonly levels: number
+    }
   | { readonly kind: 'indent'; readonly range: RangeReference; readonly levels: number }
-  | { readonly kind: 'literal'; readonly oldText: string; readonly newText: string; readonly range: RangeReference | undefined; readonly all: boolean }
+  | {
+      readonly kind: 'literal'
+      readonly oldText: string
+      readonly newText: string
+      readonly range: RangeReference | undefined
+      readonly all: boolean
+    }
 
 /** Refuses a field that the operation would have to ignore: the model meant something by it. */
 export function interpret(item: Item): Operation {
@@ -49,31 +63,84 @@ export function interpret(item: Item): Operation {
   }
   const destination = (verb: string): Destination => {
     const side = item.after ? 'after' : 'before'
-    return { side, anchor: need(take(side) || undefined, `${verb} needs \`after\` or \`before\` with an anchor.`) }
+    return {
+      side,
+      anchor: need(
+        take(side) || undefined,
+        `${verb} needs \`after\` or \`before\` with an anchor.`,
+      ),
+    }
   }
-  const either = (first: 'text' | 'new_string', second: 'text' | 'new_string') => (item[first] === undefined ? take(second) : take(first))
+  const either = (first: 'text' | 'new_string', second: 'text' | 'new_string') =>
+    item[first] === undefined ? take(second) : take(first)
 
   const operation = ((): Operation => {
     if (item.old_string) {
-      const newText = need(either('new_string', 'text'), '`old_string` needs `new_string`; "" deletes the match.')
-      return { kind: 'literal', oldText: take('old_string')!, newText, range: take('in') || undefined, all: take('replace_all') ?? false }
+      const newText = need(
+        either('new_string', 'text'),
+        '`old_string` needs `new_string`; "" deletes the match.',
+      )
+      return {
+        kind: 'literal',
+        oldText: take('old_string')!,
+        newText,
+        range: take('in') || undefined,
+        all: take('replace_all') ?? false,
+      }
     }
-    if (item.replace) return { kind: 'replace', range: take('replace')!, text: need(either('text', 'new_string'), '`replace` needs `text`. To remove lines use `delete`.') }
+    if (item.replace)
+      return {
+        kind: 'replace',
+        range: take('replace')!,
+        text: need(
+          either('text', 'new_string'),
+          '`replace` needs `text`. To remove lines use `delete`.',
+        ),
+      }
     if (item.delete) return { kind: 'delete', range: take('delete')! }
     for (const kind of ['move', 'copy'] as const) {
-      if (item[kind]) return { kind, range: take(kind)!, destination: destination(`\`${kind}\``), fromPath: take('from_path') || undefined, levels: take('indent') ?? 0 }
+      if (item[kind])
+        return {
+          kind,
+          range: take(kind)!,
+          destination: destination(`\`${kind}\``),
+          fromPath: take('from_path') || undefined,
+          levels: take('indent') ?? 0,
+        }
     }
-    if (item.after || item.before) return { kind: 'insert', destination: destination('An insert'), text: need(either('text', 'new_string'), 'An insert needs `text`.') }
-    if (item.indent !== undefined) return { kind: 'indent', levels: take('indent')!, range: need(take('in') || undefined, '`indent` needs `in` with a range.') }
-    const problem = item.old_string === '' ? '`old_string` is empty. To add text use `after` or `before`; to create a file use write.' : undefined
-    throw new LineworkError('BAD_ARGUMENTS', problem ?? 'An edit needs one of replace, after, before, delete, move, copy, indent or old_string.')
+    if (item.after || item.before)
+      return {
+        kind: 'insert',
+        destination: destination('An insert'),
+        text: need(either('text', 'new_string'), 'An insert needs `text`.'),
+      }
+    if (item.indent !== undefined)
+      return {
+        kind: 'indent',
+        levels: take('indent')!,
+        range: need(take('in') || undefined, '`indent` needs `in` with a range.'),
+      }
+    const problem =
+      item.old_string === ''
+        ? '`old_string` is empty. To add text use `after` or `before`; to create a file use write.'
+        : undefined
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      problem ??
+        'An edit needs one of replace, after, before, delete, move, copy, indent or old_string.',
+    )
   })()
 
   // Models that fill in every field of a schema send "", 0 and false for those that they do not mean.
-  const stray = Object.entries(item).filter(([key, value]) => !used.has(key) && value).map(([key]) => `\`${key}\``)
+  const stray = Object.entries(item)
+    .filter(([key, value]) => !used.has(key) && value)
+    .map(([key]) => `\`${key}\``)
   if (stray.length > 0) {
     const name = operation.kind === 'literal' ? 'old_string' : operation.kind
-    throw new LineworkError('BAD_ARGUMENTS', `${stray.join(' and ')} cannot go with ${name}. Drop it, or make it an item of its own.`)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `${stray.join(' and ')} cannot go with ${name}. Drop it, or make it an item of its own.`,
+    )
   }
   return operation
 }

@@ -28,14 +28,27 @@ interface Haystack {
   readonly firstLine: number
 }
 
-export function findSpans(context: AnchorContext, file: SeenFile, within: LineRange, literal: Literal): Span[] {
+export function findSpans(
+  context: AnchorContext,
+  file: SeenFile,
+  within: LineRange,
+  literal: Literal,
+): Span[] {
   const { document } = file
-  const clean = (text: string, replaced?: LineRange) => (literal.exact ? text : stripPastedAnchors(context, file, text, replaced))
-  const haystackOf = ({ from, to }: LineRange): Haystack => ({ text: document.text(from, to), firstLine: from })
-  const subject = sizeOf(within) === document.lineCount ? document.name : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
+  const clean = (text: string, replaced?: LineRange) =>
+    literal.exact ? text : stripPastedAnchors(context, file, text, replaced)
+  const haystackOf = ({ from, to }: LineRange): Haystack => ({
+    text: document.text(from, to),
+    firstLine: from,
+  })
+  const subject =
+    sizeOf(within) === document.lineCount
+      ? document.name
+      : `lines ${lineLabel(within.from, within.to)} of ${document.name}`
   const newText = literal.newText.replaceAll('\r\n', '\n')
   let oldText = literal.oldText.replaceAll('\r\n', '\n')
-  if (oldText === newText && literal.oldText !== literal.newText) context.note("edit keeps each line's ending. To convert endings, use write with raw: true.")
+  if (oldText === newText && literal.oldText !== literal.newText)
+    context.note("edit keeps each line's ending. To convert endings, use write with raw: true.")
   let haystack = haystackOf(document.narrow(within, oldText))
   if (!occurs(haystack.text, oldText)) {
     haystack = haystackOf(within)
@@ -43,36 +56,65 @@ export function findSpans(context: AnchorContext, file: SeenFile, within: LineRa
   }
 
   // Without replace_all, matches that overlap each other compete as well.
-  const offsets = findOccurrences(haystack.text, oldText, literal.all ? { most: MOST_LINES + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true })
-  if (offsets.length > MOST_LINES) throw new LineworkError('TOO_LARGE', `old_string occurs over ${MOST_LINES} times in ${subject}. Narrow it with \`in\`.`)
+  const offsets = findOccurrences(
+    haystack.text,
+    oldText,
+    literal.all ? { most: MOST_LINES + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true },
+  )
+  if (offsets.length > MOST_LINES)
+    throw new LineworkError(
+      'TOO_LARGE',
+      `old_string occurs over ${MOST_LINES} times in ${subject}. Narrow it with \`in\`.`,
+    )
   const matches = offsets.map((from) => ({ from, to: from + oldText.length, text: newText }))
   const [first, ...rivals] = toSpans(haystack, matches.slice(0, MOST_RIVALS_SHOWN)).map(linesOf)
   if (first && (literal.all || rivals.length === 0)) {
     const text = clean(newText, first)
-    return toSpans(haystack, text === newText ? matches : matches.map(({ from, to }) => ({ from, to, text })))
+    return toSpans(
+      haystack,
+      text === newText ? matches : matches.map(({ from, to }) => ({ from, to, text })),
+    )
   }
   if (first) {
     const times = `${offsets.length}${offsets.length === MOST_RIVALS_COUNTED ? ' or more' : ''}`
     const starts = [first, ...rivals].map(({ from, to }) => ({ from, to: Math.min(to, from + 3) }))
-    throw refusal('AMBIGUOUS_MATCH', `old_string occurs ${times} times in ${subject}. Pick one with \`in\` and its anchor, quote more, or set replace_all.`, file, starts)
+    throw refusal(
+      'AMBIGUOUS_MATCH',
+      `old_string occurs ${times} times in ${subject}. Pick one with \`in\` and its anchor, quote more, or set replace_all.`,
+      file,
+      starts,
+    )
   }
 
   const loose = literal.exact ? undefined : matchLoosely(haystack.text, oldText, clean(newText))
   if (loose) {
-    context.note("old_string matched only loosely (blanks or look-alike marks differ). Outside the part that you changed, the file's own characters were kept.")
+    context.note(
+      "old_string matched only loosely (blanks or look-alike marks differ). Outside the part that you changed, the file's own characters were kept.",
+    )
     return toSpans(haystack, [loose])
   }
   const nearest = nearestLines(haystack.text.split('\n'), oldText)
   const shown = nearest ?? { from: 0, to: Math.min(sizeOf(within), 10) }
-  const differsInAccents = /\P{ASCII}/u.test(oldText) && occurs(haystack.text.normalize(), oldText.normalize())
-  const hint = differsInAccents ? ' The file encodes its accents another way: edit by anchor.' : nearest ? ' The nearest rows follow.' : ''
-  throw refusal('NO_MATCH', `old_string is not in ${subject}.${hint}`, file, [{ from: within.from + shown.from, to: within.from + shown.to }])
+  const differsInAccents =
+    /\P{ASCII}/u.test(oldText) && occurs(haystack.text.normalize(), oldText.normalize())
+  const hint = differsInAccents
+    ? ' The file encodes its accents another way: edit by anchor.'
+    : nearest
+      ? ' The nearest rows follow.'
+      : ''
+  throw refusal('NO_MATCH', `old_string is not in ${subject}.${hint}`, file, [
+    { from: within.from + shown.from, to: within.from + shown.to },
+  ])
 }
 
 function toSpans({ text, firstLine }: Haystack, matches: readonly TextMatch[]): Span[] {
   // Two finders, because competing matches may overlap and each finder only goes forward.
   const [startAt, endAt] = [positionFinder(text, firstLine), positionFinder(text, firstLine)]
-  return matches.map((match) => ({ start: startAt(match.from), end: endAt(match.to), text: match.text }))
+  return matches.map((match) => ({
+    start: startAt(match.from),
+    end: endAt(match.to),
+    text: match.text,
+  }))
 }
 
 export function linesOf({ start, end }: Span): LineRange {

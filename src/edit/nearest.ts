@@ -15,11 +15,14 @@ export function nearestLines(lines: readonly string[], quote: string): LineRange
       words.get(word)?.offsets.push(offset)
     }
   }
-  for (const [index, line] of lines.entries()) for (const word of wordsOf(line)) words.get(word)?.lines.push(index)
+  for (const [index, line] of lines.entries())
+    for (const word of wordsOf(line)) words.get(word)?.lines.push(index)
 
   const votes = new Float64Array(lines.length)
   for (const word of words.values()) {
-    for (const offset of word.offsets.slice(0, MOST_PLACES_PER_WORD)) for (const line of word.lines) votes[Math.max(0, line - offset)]! += 1 / Math.sqrt(word.lines.length)
+    for (const offset of word.offsets.slice(0, MOST_PLACES_PER_WORD))
+      for (const line of word.lines)
+        votes[Math.max(0, line - offset)]! += 1 / Math.sqrt(word.lines.length)
   }
   const from = votes.reduce((best, vote, line) => (vote > votes[best]! ? line : best), 0)
   return votes[from] ? { from, to: from + quoted.length } : undefined

@@ -10,7 +10,12 @@ import { count, escapeRegExp } from '../text/words.ts'
 const LONGEST_PREFIX = 16
 
 /** Strips prefixes that were plainly pasted, and refuses where it cannot tell. `replaced` are the lines that the text takes over from. */
-export function stripPastedAnchors(context: AnchorContext, { document, view }: SeenFile, text: string, replaced?: LineRange): string {
+export function stripPastedAnchors(
+  context: AnchorContext,
+  { document, view }: SeenFile,
+  text: string,
+  replaced?: LineRange,
+): string {
   const { separator } = context.settings
   const prefix = new RegExp(`^(?:\\d+:)?([A-Za-z0-9]{2,6})${escapeRegExp(separator)}`)
   if (!hasLineStarting(text, prefix, separator)) return text
@@ -21,27 +26,51 @@ export function stripPastedAnchors(context: AnchorContext, { document, view }: S
     const position = match ? positionOf(match[1]!) : undefined
     if (!match || position === undefined) return []
     const row = (liveLines ??= view.linesByPosition()).get(position)
-    return row === undefined && view.formerLineOf(position) === undefined ? [] : [{ index, row, prefix: match[0], rest: line.slice(match[0].length) }]
+    return row === undefined && view.formerLineOf(position) === undefined
+      ? []
+      : [{ index, row, prefix: match[0], rest: line.slice(match[0].length) }]
   })
   if (suspects.length === 0) return text
 
-  const repeatsRow = suspects.some(({ row, rest }) => row !== undefined && rest.trim() !== '' && rest.replace(/\r$/, '') === document.line(row))
-  const isInPlace = suspects.some(({ row }) => row !== undefined && replaced !== undefined && row >= replaced.from && row < replaced.to)
+  const repeatsRow = suspects.some(
+    ({ row, rest }) =>
+      row !== undefined && rest.trim() !== '' && rest.replace(/\r$/, '') === document.line(row),
+  )
+  const isInPlace = suspects.some(
+    ({ row }) =>
+      row !== undefined && replaced !== undefined && row >= replaced.from && row < replaced.to,
+  )
   const ownPrefixes = new Set(document.lines().flatMap((line) => prefix.exec(line)?.[0] ?? []))
   // In a file whose own lines start like rows, such a start is ordinary.
-  if (!repeatsRow && ownPrefixes.size > 0 && (!isInPlace || suspects.every((suspect) => ownPrefixes.has(suspect.prefix)))) return text
-  if (ownPrefixes.size > 0 ? !repeatsRow || suspects.length < lines.filter((line) => line.trim()).length : !repeatsRow && !isInPlace) {
+  if (
+    !repeatsRow &&
+    ownPrefixes.size > 0 &&
+    (!isInPlace || suspects.every((suspect) => ownPrefixes.has(suspect.prefix)))
+  )
+    return text
+  if (
+    ownPrefixes.size > 0
+      ? !repeatsRow || suspects.length < lines.filter((line) => line.trim()).length
+      : !repeatsRow && !isInPlace
+  ) {
     const message = `The new text has a line that starts with "${suspects[0]!.prefix}", an anchor of ${document.name}. Leave anchors out, or pass exact: true if it is meant.`
     throw new LineworkError('PASTED_ANCHORS', message)
   }
   if (lines.some((line) => line.startsWith(`-${separator}`) || /^\(line \d+, cut\)/.test(line))) {
-    throw new LineworkError('PASTED_ANCHORS', 'The new text is pasted rows, some of them cut or removed ones. Send the text itself, or edit by anchor.')
+    throw new LineworkError(
+      'PASTED_ANCHORS',
+      'The new text is pasted rows, some of them cut or removed ones. Send the text itself, or edit by anchor.',
+    )
   }
   // Whatever else a result puts between rows came along with them.
-  const heading = new RegExp(`^(?:(?:${escapeRegExp(document.name)})?:\\d+(?:-\\d+)?(?: of \\d+)?|\\(More: offset \\d+\\))\\r?$`)
+  const heading = new RegExp(
+    `^(?:(?:${escapeRegExp(document.name)})?:\\d+(?:-\\d+)?(?: of \\d+)?|\\(More: offset \\d+\\))\\r?$`,
+  )
   const rests = new Map(suspects.map(({ index, rest }) => [index, rest]))
   context.note(`Removed the pasted anchor from ${count(suspects.length, 'line')} of your text.`)
-  return lines.flatMap((line, index) => rests.get(index) ?? (heading.test(line) ? [] : line)).join('\n')
+  return lines
+    .flatMap((line, index) => rests.get(index) ?? (heading.test(line) ? [] : line))
+    .join('\n')
 }
 
 /** Looks only just before each separator, which in a long text is far quicker than splitting it. */

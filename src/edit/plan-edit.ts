@@ -28,7 +28,10 @@ export interface EditRequest {
 const MOST_MISSES = 10
 
 /** The plan leaves out the files that would not change. A refusal lists the items that failed. */
-export async function planEdit(context: EditContext, request: EditRequest): Promise<{ plan: Plan; files: SeenFile[] }> {
+export async function planEdit(
+  context: EditContext,
+  request: EditRequest,
+): Promise<{ plan: Plan; files: SeenFile[] }> {
   const planner = new Planner(context, request.exact)
   const problems: LineworkError[] = []
   let misses = 0
@@ -41,11 +44,20 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
       await planner.add(await context.open(path), operation)
     } catch (error) {
       if (!(error instanceof LineworkError)) throw error
-      problems.push(request.items.length === 1 ? error : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error))
-      const givesUp = error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MOST_MISSES)
+      problems.push(
+        request.items.length === 1
+          ? error
+          : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error),
+      )
+      const givesUp =
+        error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MOST_MISSES)
       if (!givesUp || index === request.items.length - 1) continue
       const { code, message, places } = combineErrors(problems)
-      throw new LineworkError(code, `${message}\nThe items after edits[${index}] were not checked.`, { places })
+      throw new LineworkError(
+        code,
+        `${message}\nThe items after edits[${index}] were not checked.`,
+        { places },
+      )
     }
   }
   if (problems.length > 0) throw combineErrors(problems)
@@ -75,21 +87,32 @@ class Planner {
   async add(file: SeenFile, operation: Operation): Promise<void> {
     const context = this.#context
     const draft = this.#draftOf(file)
-    const typedLines = (text: string, from: number, to: number) => splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
+    const typedLines = (text: string, from: number, to: number) =>
+      splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
     switch (operation.kind) {
       case 'replace': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: typedLines(operation.text, from, to) }, { typed: true })
+        return draft.splice(
+          { from, to, lines: typedLines(operation.text, from, to) },
+          { typed: true },
+        )
       }
       case 'delete':
         return draft.splice({ ...resolveRange(context, file, operation.range), lines: [] })
       case 'insert': {
         const at = this.#locate(file, operation.destination)
-        return draft.splice({ from: at, to: at, lines: typedLines(operation.text, at - 1, at + 1) }, { typed: true, side: operation.destination.side })
+        return draft.splice(
+          { from: at, to: at, lines: typedLines(operation.text, at - 1, at + 1) },
+          { typed: true, side: operation.destination.side },
+        )
       }
       case 'indent': {
         const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({ from, to, lines: this.#shift(file, { from, to }, operation.levels, indentUnit(file.document, from)) })
+        return draft.splice({
+          from,
+          to,
+          lines: this.#shift(file, { from, to }, operation.levels, indentUnit(file.document, from)),
+        })
       }
       case 'literal':
         return this.#replaceLiteral(file, operation)
@@ -99,30 +122,64 @@ class Planner {
   }
 
   #replaceLiteral(file: SeenFile, operation: Extract<Operation, { kind: 'literal' }>): void {
-    const within = operation.range ? resolveRange(this.#context, file, operation.range) : { from: 0, to: file.document.lineCount }
+    const within = operation.range
+      ? resolveRange(this.#context, file, operation.range)
+      : { from: 0, to: file.document.lineCount }
     const spans = findSpans(this.#context, file, within, { ...operation, exact: this.#exact })
     if (file.view.isBlank) {
-      throw refusal('NOT_READ', `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`, file, spans.slice(0, 10).map(linesOf))
+      throw refusal(
+        'NOT_READ',
+        `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`,
+        file,
+        spans.slice(0, 10).map(linesOf),
+      )
     }
     const text = spans[0]?.text ?? ''
-    this.#allowance.spend(spans.length * text.length, spans.length * Math.max(1, text.split('\n').length - 1))
+    this.#allowance.spend(
+      spans.length * text.length,
+      spans.length * Math.max(1, text.split('\n').length - 1),
+    )
     this.#draftOf(file).replaceSpans(spans)
   }
 
-  async #transfer(file: SeenFile, operation: Extract<Operation, { kind: 'move' | 'copy' }>): Promise<void> {
-    const source = operation.fromPath === undefined ? file : await this.#context.open(operation.fromPath)
+  async #transfer(
+    file: SeenFile,
+    operation: Extract<Operation, { kind: 'move' | 'copy' }>,
+  ): Promise<void> {
+    const source =
+      operation.fromPath === undefined ? file : await this.#context.open(operation.fromPath)
     const range = resolveRange(this.#context, source, operation.range)
     const at = this.#locate(file, operation.destination)
     const movesWithin = operation.kind === 'move' && source === file
-    if (movesWithin && at > range.from && at < range.to) throw refusal('OVERLAP', 'Lines cannot move into their own range. Pick an anchor outside it.', file, [{ from: at, to: at + 1 }])
+    if (movesWithin && at > range.from && at < range.to)
+      throw refusal(
+        'OVERLAP',
+        'Lines cannot move into their own range. Pick an anchor outside it.',
+        file,
+        [{ from: at, to: at + 1 }],
+      )
 
     const { levels } = operation
     // Going left removes the source's indentation; going right adds the destination's.
-    const unit = () => (levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at))
-    const lines = levels !== 0 ? this.#shift(source, range, levels, unit()) : movesWithin ? range : this.#takeLines(source, range)
-    const isIndented = () => source.document.lines(range.from, range.to).some((line) => /^\s+\S/.test(line))
-    if (source !== file && isIndented() && (indentUnit(source.document, range.from) === '\t') !== (indentUnit(file.document, at) === '\t')) {
-      this.#context.note(`${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`)
+    const unit = () =>
+      levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at)
+    const lines =
+      levels !== 0
+        ? this.#shift(source, range, levels, unit())
+        : movesWithin
+          ? range
+          : this.#takeLines(source, range)
+    const isIndented = () =>
+      source.document.lines(range.from, range.to).some((line) => /^\s+\S/.test(line))
+    if (
+      source !== file &&
+      isIndented() &&
+      (indentUnit(source.document, range.from) === '\t') !==
+        (indentUnit(file.document, at) === '\t')
+    ) {
+      this.#context.note(
+        `${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`,
+      )
     }
     this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
@@ -140,7 +197,8 @@ class Planner {
 
   /** The index of the line that new lines go above. */
   #locate(file: SeenFile, { side, anchor }: Destination): number {
-    if (anchor !== '$') return resolvePlace(this.#context, file, anchor)[side === 'after' ? 'to' : 'from']
+    if (anchor !== '$')
+      return resolvePlace(this.#context, file, anchor)[side === 'after' ? 'to' : 'from']
     if (side === 'after') return file.document.lineCount
     throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
   }

@@ -12,29 +12,60 @@ import { stripPastedAnchors } from './pasted.ts'
 import { findSlips } from './slips.ts'
 
 /** With `exact`, nothing is taken for a pasted anchor. With `raw` too, and the file becomes `text` in UTF-8, whatever its encoding, BOM and endings were. */
-export function planOverwrite(context: AnchorContext, file: SeenFile, text: string, { exact = false, raw = false }): Revision {
+export function planOverwrite(
+  context: AnchorContext,
+  file: SeenFile,
+  text: string,
+  { exact = false, raw = false },
+): Revision {
   const { document, view } = file
   const whole = { from: 0, to: document.lineCount }
-  if (!view.wasRead && view.unseen(whole).length > 0) throw new LineworkError('NOT_READ', `${document.name} exists, and you have not read it. Read it first, or edit it.`)
+  if (!view.wasRead && view.unseen(whole).length > 0)
+    throw new LineworkError(
+      'NOT_READ',
+      `${document.name} exists, and you have not read it. Read it first, or edit it.`,
+    )
 
-  const revision = raw ? relate(document.content, utf8Content(text)) : inFileStyle(context, file, exact ? text : stripPastedAnchors(context, file, text))
+  const revision = raw
+    ? relate(document.content, utf8Content(text))
+    : inFileStyle(context, file, exact ? text : stripPastedAnchors(context, file, text))
   const hunks = hunksOf(revision.kept, document.lineCount, revision.content.lineCount)
-  const atRisk = hunks.flatMap((hunk) => [...view.foreign(hunk.before), ...(sizeOf(hunk.after) > 0 ? view.seamsWithin(widen(hunk.before, 1)) : [])])
+  const atRisk = hunks.flatMap((hunk) => [
+    ...view.foreign(hunk.before),
+    ...(sizeOf(hunk.after) > 0 ? view.seamsWithin(widen(hunk.before, 1)) : []),
+  ])
   if (atRisk.length > 0) {
-    throw refusal('FILE_CHANGED', `Someone else has changed ${document.name} since you read it, and this write would undo that. Work their change in, or use edit.`, file, atRisk)
+    throw refusal(
+      'FILE_CHANGED',
+      `Someone else has changed ${document.name} since you read it, and this write would undo that. Work their change in, or use edit.`,
+      file,
+      atRisk,
+    )
   }
 
-  const unseen = hunks.flatMap((hunk) => view.unseen(hunk.before)).reduce((total, range) => total + sizeOf(range), 0)
-  if (unseen > 0) context.note(`This write dropped ${count(unseen, 'line')} that you had not been shown. If that was not meant, undo.`)
+  const unseen = hunks
+    .flatMap((hunk) => view.unseen(hunk.before))
+    .reduce((total, range) => total + sizeOf(range), 0)
+  if (unseen > 0)
+    context.note(
+      `This write dropped ${count(unseen, 'line')} that you had not been shown. If that was not meant, undo.`,
+    )
   const revised = document.withContent(revision.content)
   for (const { before, after } of raw ? [] : hunks) {
-    if (sizeOf(before) > sizeOf(after) && sizeOf(after) > 0) findSlips(document, before, revised.lines(after.from, after.to), revised, after).forEach((slip) => context.note(slip))
+    if (sizeOf(before) > sizeOf(after) && sizeOf(after) > 0)
+      findSlips(document, before, revised.lines(after.from, after.to), revised, after).forEach(
+        (slip) => context.note(slip),
+      )
   }
   return revision
 }
 
 export function utf8Content(text: string): Content {
-  if (!text.isWellFormed()) throw new LineworkError('ENCODING', 'The content holds half a surrogate pair. Send the whole character.')
+  if (!text.isWellFormed())
+    throw new LineworkError(
+      'ENCODING',
+      'The content holds half a surrogate pair. Send the whole character.',
+    )
   return new Content(Buffer.from(text))
 }
 
@@ -43,13 +74,19 @@ function inFileStyle(context: AnchorContext, { document }: SeenFile, given: stri
   const { content } = document
   const text = content.bom ? given.replace(/^\ufeff/, '') : given
   if (!hasCarriageReturn(content) || text.includes('\r\n')) {
-    return relate(content, new Content(document.encode(content.bom ? `\ufeff${text}` : text), content))
+    return relate(
+      content,
+      new Content(document.encode(content.bom ? `\ufeff${text}` : text), content),
+    )
   }
   const lines = text.split('\n')
   const finalNewline = lines.at(-1) === ''
   if (finalNewline) lines.pop()
-  const revision = applySplices(document, [{ from: 0, to: document.lineCount, lines, quotes: true, finalNewline }])
-  if (revision.content.equals(content)) context.note('The file has CRLF endings, and keeps them. To write LF, pass raw: true.')
+  const revision = applySplices(document, [
+    { from: 0, to: document.lineCount, lines, quotes: true, finalNewline },
+  ])
+  if (revision.content.equals(content))
+    context.note('The file has CRLF endings, and keeps them. To write LF, pass raw: true.')
   return revision
 }
 

@@ -17,14 +17,23 @@ export interface Access {
 export function confineTo(root: string): Access {
   return {
     denial: (path) =>
-      isInside(root, path) ? undefined : new LineworkError('OUTSIDE_ROOT', `${path} is outside the root ${root}. Use a path inside it, or a wider root.`),
+      isInside(root, path)
+        ? undefined
+        : new LineworkError(
+            'OUTSIDE_ROOT',
+            `${path} is outside the root ${root}. Use a path inside it, or a wider root.`,
+          ),
   }
 }
 
 /** Adds that nothing outside `root` may be shown. The message names no real path, which would tell where a link leads. */
 export function confineReads(access: Access, root: string): Access {
   const message = `That path is outside the root ${root}, or a link leads out of it. Use a path inside it.`
-  return { ...access, readDenial: (path) => (isInside(root, path) ? undefined : new LineworkError('OUTSIDE_ROOT', message)) }
+  return {
+    ...access,
+    readDenial: (path) =>
+      isInside(root, path) ? undefined : new LineworkError('OUTSIDE_ROOT', message),
+  }
 }
 
 /** Gives back the real `path` of a file to read or a folder to search, or refuses it. */
@@ -43,9 +52,14 @@ export function protect(access: Access, folders: readonly string[]): Access {
   return {
     ...access,
     denial(path) {
-      if (GIT_FOLDER.test(path.replace(IGNORED_BY_MACOS, ''))) return new LineworkError('PROTECTED_PATH', `${path} is inside .git. Use git to change it.`)
+      if (GIT_FOLDER.test(path.replace(IGNORED_BY_MACOS, '')))
+        return new LineworkError('PROTECTED_PATH', `${path} is inside .git. Use git to change it.`)
       const folder = folders.find((candidate) => isInside(candidate, path))
-      if (folder) return new LineworkError('PROTECTED_PATH', `${path} is inside ${folder}, which holds git's or Linework's own state. Ask the user to change it.`)
+      if (folder)
+        return new LineworkError(
+          'PROTECTED_PATH',
+          `${path} is inside ${folder}, which holds git's or Linework's own state. Ask the user to change it.`,
+        )
       return access.denial(path)
     },
   }

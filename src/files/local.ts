@@ -1,5 +1,12 @@
 /** The local file port. Its calls are synchronous inside: a trip through the thread pool costs more than most of them. */
-import { closeSync, constants, openSync, readFileSync, readlinkSync, type BigIntStats } from 'node:fs'
+import {
+  closeSync,
+  constants,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  type BigIntStats,
+} from 'node:fs'
 import { LineworkError } from '../errors.ts'
 import { Content } from '../text/content.ts'
 import { realParentPath, realPath, statIfPresent } from './paths.ts'
@@ -31,7 +38,9 @@ export class LocalFiles implements FilePort {
     const isFile = status.isFile()
     const recent = isRecent(status)
     const cached = this.#contents.get(path)
-    const content = isFile ? this.#readContent(path, status, cached) : new Content(readlinkSync(path, 'buffer'))
+    const content = isFile
+      ? this.#readContent(path, status, cached)
+      : new Content(readlinkSync(path, 'buffer'))
     return {
       kind: isFile ? 'file' : 'symlink',
       recent,
@@ -56,9 +65,16 @@ export class LocalFiles implements FilePort {
   discard: FilePort['discard'] = async (tag, paths) => discard(tag, paths)
 
   #readContent(path: string, status: BigIntStats, cached: Content | undefined): Content {
-    if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use a shell command for it.`)
+    if (status.size > MOST_FILE_BYTES)
+      throw new LineworkError(
+        'TOO_LARGE',
+        `${path} is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use a shell command for it.`,
+      )
     // Should the file be swapped for a link or a FIFO just now, neither follow it nor hang.
-    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+    const descriptor = openSync(
+      path,
+      constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
+    )
     try {
       const bytes = readFileSync(descriptor)
       return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes, cached))

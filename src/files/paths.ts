@@ -18,7 +18,12 @@ export function displayPath(root: string, path: string): string {
 
 /** The folders above `path`, nearest first. */
 export function* ancestorsOf(path: string): Generator<string> {
-  for (let child = path, parent = dirname(path); parent !== child; child = parent, parent = dirname(parent)) yield parent
+  for (
+    let child = path, parent = dirname(path);
+    parent !== child;
+    child = parent, parent = dirname(parent)
+  )
+    yield parent
 }
 
 function isMissing(error: unknown): boolean {
@@ -44,7 +49,9 @@ export function realPath(path: string): string {
     if (!isMissing(error) || dirname(path) === path) throw error
   }
   const unfollowed = realParentPath(path)
-  return statIfPresent(unfollowed)?.isSymbolicLink() ? realPath(resolve(dirname(unfollowed), readlinkSync(unfollowed))) : unfollowed
+  return statIfPresent(unfollowed)?.isSymbolicLink()
+    ? realPath(resolve(dirname(unfollowed), readlinkSync(unfollowed)))
+    : unfollowed
 }
 
 export function realParentPath(path: string): string {

@@ -62,9 +62,15 @@ export interface FilePort {
   /** Does not follow a final symlink, and opens nothing but a regular file. */
   read(path: string): Promise<Snapshot>
   /** Refuses steps that cannot be published, and works out the folders that they need. Writes nothing. */
-  prepare(steps: readonly Step[], pruneFolders: readonly string[]): Promise<Pick<Publication, 'makeFolders' | 'pruneFolders'>>
+  prepare(
+    steps: readonly Step[],
+    pruneFolders: readonly string[],
+  ): Promise<Pick<Publication, 'makeFolders' | 'pruneFolders'>>
   /** Rechecks each step's version just before it takes effect. On a throw, only the steps reported so far can have happened. */
-  publish(publication: Publication, onPublished: (step: Step, version: string | undefined) => void): Promise<void>
+  publish(
+    publication: Publication,
+    onPublished: (step: Step, version: string | undefined) => void,
+  ): Promise<void>
   /** Removes the staging files that a publication for these paths left behind. */
   discard(tag: string, paths: readonly string[]): Promise<void>
 }

@@ -18,7 +18,8 @@ type OnPublished = Parameters<FilePort['publish']>[1]
 export async function publish(publication: Publication, onPublished: OnPublished): Promise<void> {
   const { tag, steps, makeFolders, journaled, alone, signal } = publication
   const unmade = new Set(makeFolders.map((folder) => folder.path))
-  const standing = (folder: string): string => (unmade.has(folder) ? standing(dirname(folder)) : folder)
+  const standing = (folder: string): string =>
+    unmade.has(folder) ? standing(dirname(folder)) : folder
   const folders = new Set(steps.map((step) => standing(dirname(step.path))))
   folders.forEach(requireReal)
 
@@ -36,13 +37,19 @@ export async function publish(publication: Publication, onPublished: OnPublished
   await (steps.length > 0 ? alone(finish, signal) : finish())
 }
 
-async function putInPlace({ tag, steps, makeFolders, pruneFolders, signal }: Publication, staged: ReadonlyMap<Step, string>, onPublished: OnPublished): Promise<void> {
+async function putInPlace(
+  { tag, steps, makeFolders, pruneFolders, signal }: Publication,
+  staged: ReadonlyMap<Step, string>,
+  onPublished: OnPublished,
+): Promise<void> {
   // A change that is already there to see should fail the call before any file has to be rolled back.
-  if (steps.length > 1) for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
+  if (steps.length > 1)
+    for (const step of steps) if (step.before.kind === 'file') recheckVersion(step)
 
   // Closing a replaced file frees it, which can cost more than all the rest. Another thread does that, and the call does not wait.
   const closing: Promise<unknown>[] = []
-  const closeAside = (descriptor: number) => void closing.push(new Promise((resolve) => fs.close(descriptor, resolve)))
+  const closeAside = (descriptor: number) =>
+    void closing.push(new Promise((resolve) => fs.close(descriptor, resolve)))
   const publishNext = async (step: Step) => {
     await pace(signal)
     // On NFS and FUSE, a deleted file that is still open keeps its folder from being pruned.
@@ -50,7 +57,10 @@ async function putInPlace({ tag, steps, makeFolders, pruneFolders, signal }: Pub
     if (closing.length > MOST_CLOSING) await closing.shift()
   }
   for (const step of steps) if (!step.after) await publishNext(step)
-  for (const { path } of pruneFolders) tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM'], () => fs.rmdirSync(path))
+  for (const { path } of pruneFolders)
+    tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM'], () =>
+      fs.rmdirSync(path),
+    )
   for (const { path, mode } of makeFolders) {
     fs.mkdirSync(path, { recursive: true, mode })
     requireReal(path)
@@ -65,7 +75,13 @@ function requireReal(folder: string): void {
 }
 
 /** Once the file has given way the step is reported, whatever fails afterwards, unless the step has been taken back. */
-function publishStep(tag: string, step: Step, stagingPath: string | undefined, onPublished: OnPublished, close: (descriptor: number) => void): void {
+function publishStep(
+  tag: string,
+  step: Step,
+  stagingPath: string | undefined,
+  onPublished: OnPublished,
+  close: (descriptor: number) => void,
+): void {
   let stands = false
   let version: string | undefined
   try {
@@ -74,12 +90,18 @@ function publishStep(tag: string, step: Step, stagingPath: string | undefined, o
     if (!late) return
     // Someone's write landed in the file that we had just checked. Theirs goes back, and the call is planned again.
     const theirs = { ...stateOf(step.before)!, content: new Content(late) }
-    const ours = step.after ? { ...theirs, ...step.after, version: version!, recent: true } : ({ kind: 'absent' } as const)
+    const ours = step.after
+      ? { ...theirs, ...step.after, version: version!, recent: true }
+      : ({ kind: 'absent' } as const)
     const stagingAgain = join(dirname(step.path), stagingName(tag, step.path))
     let homeless: Buffer | undefined = late
     try {
       stage(stagingAgain, step, theirs)
-      homeless = swap({ path: step.path, before: ours, after: theirs }, stagingAgain, () => (stands = false))
+      homeless = swap(
+        { path: step.path, before: ours, after: theirs },
+        stagingAgain,
+        () => (stands = false),
+      )
     } catch (error) {
       if (!(error instanceof LineworkError)) throw error
     }
@@ -93,5 +115,8 @@ function publishStep(tag: string, step: Step, stagingPath: string | undefined, o
 function keepBeside(tag: string, path: string, bytes: Buffer, mode: number): LineworkError {
   const copy = `${path}.${tag}.rescued`
   fs.writeFileSync(copy, bytes, { flag: 'wx', mode })
-  return new LineworkError('INTERRUPTED', `Someone wrote to ${path} just as it was being replaced. A version with that write is kept as ${copy}: merge the two.`)
+  return new LineworkError(
+    'INTERRUPTED',
+    `Someone wrote to ${path} just as it was being replaced. A version with that write is kept as ${copy}: merge the two.`,
+  )
 }

@@ -18,7 +18,12 @@ export function findRepository(folder: string): Repository | undefined {
     if (!existsSync(marker)) continue
     const gitDirectory = statSync(marker).isFile() ? followPointer(marker, /^gitdir: /) : marker
     const pointer = join(gitDirectory, 'commondir')
-    if (existsSync(join(gitDirectory, 'HEAD'))) return { top, gitDirectory, commonDirectory: realPath(existsSync(pointer) ? followPointer(pointer, /^/) : gitDirectory) }
+    if (existsSync(join(gitDirectory, 'HEAD')))
+      return {
+        top,
+        gitDirectory,
+        commonDirectory: realPath(existsSync(pointer) ? followPointer(pointer, /^/) : gitDirectory),
+      }
   }
   return undefined
 }

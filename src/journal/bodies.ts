@@ -13,8 +13,13 @@ const LEAST_COMPRESSED_BYTES = 32 * 1024
 
 /** Loaded on use, since most short-lived processes never need it. */
 const zlib = () => process.getBuiltinModule('node:zlib')
-const chunkSizeFor = (input: Uint8Array) => Math.max(LEAST_COMPRESSED_BYTES, Math.min(input.length, 1 << 20))
-const compress = (bytes: Buffer) => zlib().zstdCompressSync(bytes, { chunkSize: chunkSizeFor(bytes), params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 } })
+const chunkSizeFor = (input: Uint8Array) =>
+  Math.max(LEAST_COMPRESSED_BYTES, Math.min(input.length, 1 << 20))
+const compress = (bytes: Buffer) =>
+  zlib().zstdCompressSync(bytes, {
+    chunkSize: chunkSizeFor(bytes),
+    params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 },
+  })
 
 interface BodyRow {
   readonly id: number
@@ -24,23 +29,43 @@ interface BodyRow {
 }
 
 function findBody(store: Store, { digest }: Content): BodyRow | undefined {
-  return store.get<BodyRow>('SELECT bodies.id, family, depth, bytes AS familyBytes FROM bodies JOIN families ON families.id = family WHERE digest = ?', digest)
+  return store.get<BodyRow>(
+    'SELECT bodies.id, family, depth, bytes AS familyBytes FROM bodies JOIN families ON families.id = family WHERE digest = ?',
+    digest,
+  )
 }
 
 /** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
-export function saveBody(store: Store, now: number, content: Content, source?: { content: Content; kept: readonly Run[] }): void {
-  const touch = (family: number, bytes: number) => store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
+export function saveBody(
+  store: Store,
+  now: number,
+  content: Content,
+  source?: { content: Content; kept: readonly Run[] },
+): void {
+  const touch = (family: number, bytes: number) =>
+    store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
   const known = findBody(store, content)
   if (known) return void touch(known.family, 0)
   const candidate = source && findBody(store, source.content)
-  const base = candidate && candidate.depth < DEEPEST_DELTA && candidate.familyBytes < content.bytes.length + MOST_FAMILY_GROWTH ? candidate : undefined
+  const base =
+    candidate &&
+    candidate.depth < DEEPEST_DELTA &&
+    candidate.familyBytes < content.bytes.length + MOST_FAMILY_GROWTH
+      ? candidate
+      : undefined
   const plain = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
   const isZstd = plain.length >= LEAST_COMPRESSED_BYTES
   const data = isZstd ? compress(plain) : plain
-  const family = base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
+  const family =
+    base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
   store.run(
     "INSERT INTO bodies (digest, family, base, depth, is_zstd, data) VALUES (?, ?, ?, ?, ?, coalesce(?, x''))",
-    content.digest, family, base?.id ?? null, base ? base.depth + 1 : 0, Number(isZstd), data,
+    content.digest,
+    family,
+    base?.id ?? null,
+    base ? base.depth + 1 : 0,
+    Number(isZstd),
+    data,
   )
   if (base) touch(family, data.length)
 }
@@ -54,7 +79,11 @@ export function loadBody(store: Store, digest: string, relative?: Content): Cont
     digest,
   )
   if (chain.length === 0) return undefined
-  const [whole, ...deltas] = chain.map(({ is_zstd, data }) => (is_zstd ? zlib().zstdDecompressSync(data, { chunkSize: chunkSizeFor(data) }) : Buffer.from(data.buffer, data.byteOffset, data.length)))
+  const [whole, ...deltas] = chain.map(({ is_zstd, data }) =>
+    is_zstd
+      ? zlib().zstdDecompressSync(data, { chunkSize: chunkSizeFor(data) })
+      : Buffer.from(data.buffer, data.byteOffset, data.length),
+  )
   const content = new Content(applyDeltas(whole!, deltas), relative)
   return content.digest === digest ? content : undefined
 }

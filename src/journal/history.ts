@@ -1,7 +1,14 @@
 /** The journal as people read it: entries with their files. Read-only; the caller holds the store's lock. */
 import { sep } from 'node:path'
 import type { Store } from '../store/store.ts'
-import { changesOf, findEntries, reverterOf, type Entry, type RecordedChange, type RecordedState } from './entries.ts'
+import {
+  changesOf,
+  findEntries,
+  reverterOf,
+  type Entry,
+  type RecordedChange,
+  type RecordedState,
+} from './entries.ts'
 
 /** What an entry did to one file. A rename is one of these, at the new path. */
 export interface PastFile extends RecordedChange {
@@ -10,7 +17,10 @@ export interface PastFile extends RecordedChange {
   readonly source: RecordedState | undefined
 }
 
-export interface PastEntry extends Pick<Entry, 'id' | 'time' | 'session' | 'turn' | 'tool' | 'kind' | 'reverts' | 'state'> {
+export interface PastEntry extends Pick<
+  Entry,
+  'id' | 'time' | 'session' | 'turn' | 'tool' | 'kind' | 'reverts' | 'state'
+> {
   readonly files: readonly PastFile[]
 }
 
@@ -27,8 +37,14 @@ export interface HistoryFilter {
 }
 
 /** Newest first. Entries that failed changed nothing, and are left out. */
-export function listHistory(store: Store, { sessions, path, openTo, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {}): PastEntry[] {
-  const states = { undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)", redo: "kind = 'undo' AND state = 'done'" }
+export function listHistory(
+  store: Store,
+  { sessions, path, openTo, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {},
+): PastEntry[] {
+  const states = {
+    undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)",
+    redo: "kind = 'undo' AND state = 'done'",
+  }
   const clauses = [openTo ? states[openTo] : "state != 'failed'", 'id < ?']
   const values: (string | number)[] = [beforeId]
   if (sessions) {
@@ -36,10 +52,17 @@ export function listHistory(store: Store, { sessions, path, openTo, beforeId = N
     values.push(JSON.stringify(sessions))
   }
   if (path !== undefined) {
-    clauses.push('EXISTS (SELECT 1 FROM changes WHERE entry = id AND (path = ? OR instr(path, ?) = 1))')
+    clauses.push(
+      'EXISTS (SELECT 1 FROM changes WHERE entry = id AND (path = ? OR instr(path, ?) = 1))',
+    )
     values.push(path, path.endsWith(sep) ? path : path + sep)
   }
-  return findEntries(store, `${clauses.join(' AND ')} ORDER BY id DESC LIMIT ?`, ...values, limit).map((entry) => withFiles(store, entry))
+  return findEntries(
+    store,
+    `${clauses.join(' AND ')} ORDER BY id DESC LIMIT ?`,
+    ...values,
+    limit,
+  ).map((entry) => withFiles(store, entry))
 }
 
 export function pastEntry(store: Store, id: number): PastEntry | undefined {
@@ -50,7 +73,8 @@ export function pastEntry(store: Store, id: number): PastEntry | undefined {
 /** The entry, then each that reverted the one before. Only the last can be reverted, and the entry is in effect if their number is odd. */
 export function chainFrom(store: Store, { id, state }: Pick<Entry, 'id' | 'state'>): number[] {
   const chain = [id]
-  for (let link = { id, state }; link.state === 'reverted'; chain.push(link.id)) link = reverterOf(store, link)
+  for (let link = { id, state }; link.state === 'reverted'; chain.push(link.id))
+    link = reverterOf(store, link)
   return chain
 }
 
@@ -61,7 +85,10 @@ export function originalIds(store: Store, id: number): number[] {
   return store.all<{ id: number }>(sql, id).map((row) => row.id)
 }
 
-function withFiles(store: Store, { id, time, session, turn, tool, kind, reverts, state }: Entry): PastEntry {
+function withFiles(
+  store: Store,
+  { id, time, session, turn, tool, kind, reverts, state }: Entry,
+): PastEntry {
   const changes = changesOf(store, id)
   const before = new Map(changes.map((change) => [change.path, change.before]))
   const vacated = new Set(changes.map((change) => change.renamedFrom))
@@ -71,7 +98,13 @@ function withFiles(store: Store, { id, time, session, turn, tool, kind, reverts,
       const source = before.get(change.renamedFrom ?? change.path)
       // A new file may take the name that a renamed one has just left.
       const isNew = !change.renamedFrom && (!source || vacated.has(change.path))
-      const action = !change.after ? 'deleted' : change.renamedFrom ? 'renamed' : isNew ? 'created' : 'edited'
+      const action = !change.after
+        ? 'deleted'
+        : change.renamedFrom
+          ? 'renamed'
+          : isNew
+            ? 'created'
+            : 'edited'
       return Object.assign(change, { action, source: isNew ? undefined : source } as const)
     })
   return { id, time, session, turn, tool, kind, reverts, state, files }

@@ -36,14 +36,25 @@ export interface DiffOptions {
 
 const NO_NEWLINE = '\\ No newline at end of file'
 
-export async function pastDiff(store: Store, { source, after, kept }: PastFile, options: DiffOptions = {}): Promise<PastDiff> {
-  const [old, fresh] = [source, after].map((state) => (state ? loadBody(store, state.digest) : EMPTY_CONTENT))
+export async function pastDiff(
+  store: Store,
+  { source, after, kept }: PastFile,
+  options: DiffOptions = {},
+): Promise<PastDiff> {
+  const [old, fresh] = [source, after].map((state) =>
+    state ? loadBody(store, state.digest) : EMPTY_CONTENT,
+  )
   if (!old || !fresh) return { added: 0, removed: 0, hunks: [], problem: 'expired' }
   return diffOf(old, fresh, source && after ? kept : [], options)
 }
 
 /** The same for contents in hand, such as those of a plan. */
-export async function diffOf(old: Content, fresh: Content, kept: readonly Run[], { context = 3, encoding, mostLines = Infinity }: DiffOptions = {}): Promise<PastDiff> {
+export async function diffOf(
+  old: Content,
+  fresh: Content,
+  kept: readonly Run[],
+  { context = 3, encoding, mostLines = Infinity }: DiffOptions = {},
+): Promise<PastDiff> {
   const [before, now] = [await readable(old, encoding), await readable(fresh, encoding)]
   if (!before || !now) return { added: 0, removed: 0, hunks: [], problem: 'binary' }
   // A line lives on when only its ending changes, but a diff must show that.
@@ -62,7 +73,10 @@ export async function diffOf(old: Content, fresh: Content, kept: readonly Run[],
   }
 }
 
-async function readable(content: Content, encoding: string | undefined): Promise<Document | undefined> {
+async function readable(
+  content: Content,
+  encoding: string | undefined,
+): Promise<Document | undefined> {
   if (isBinary(content)) return undefined
   for (const candidate of [encoding, 'latin1']) {
     try {
@@ -74,7 +88,13 @@ async function readable(content: Content, encoding: string | undefined): Promise
   return undefined
 }
 
-function toHunk(group: readonly Hunk[], before: Document, after: Document, context: number, room: number): DiffHunk {
+function toHunk(
+  group: readonly Hunk[],
+  before: Document,
+  after: Document,
+  context: number,
+  room: number,
+): DiffHunk {
   const [first, last] = [group[0]!, group.at(-1)!]
   const above = Math.min(context, first.before.from)
   const below = Math.min(context, before.lineCount - last.before.to)
@@ -82,7 +102,8 @@ function toHunk(group: readonly Hunk[], before: Document, after: Document, conte
   const add = (sign: string, document: Document, from: number, end: number) => {
     const to = Math.min(end, from + room - lines.length)
     for (const line of document.lines(from, to)) lines.push(sign + line)
-    if (to > from && to === document.lineCount && document.content.lacksFinalNewline) lines.push(NO_NEWLINE)
+    if (to > from && to === document.lineCount && document.content.lacksFinalNewline)
+      lines.push(NO_NEWLINE)
   }
   let next = first.before.from - above
   for (const change of group) {

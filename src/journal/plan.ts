@@ -24,7 +24,11 @@ export interface Plan {
   /** Modes for the folders that the plan turns out to need. */
   readonly folderModes?: readonly Folder[]
   /** The entries that this plan takes back and, if they are all that stands of a turn, its number. */
-  readonly reverts?: { readonly ids: readonly number[]; readonly as: 'undo' | 'redo'; readonly turn?: number }
+  readonly reverts?: {
+    readonly ids: readonly number[]
+    readonly as: 'undo' | 'redo'
+    readonly turn?: number
+  }
 }
 
 /** Gives, for each change of the plan, the file that its `kept` lines come from. */
@@ -36,5 +40,10 @@ export function sourcesOf(plan: Plan): (change: FileChange) => FileSnapshot | un
 /** Leaves out the files that would stay as they are, and where they are. */
 export function withoutIdle(changes: readonly FileChange[]): FileChange[] {
   const renameSources = new Set(changes.map((change) => change.renamedFrom))
-  return changes.filter((change) => change.renamedFrom || renameSources.has(change.path) || !sameState(stateOf(change.before), change.after))
+  return changes.filter(
+    (change) =>
+      change.renamedFrom ||
+      renameSources.has(change.path) ||
+      !sameState(stateOf(change.before), change.after),
+  )
 }

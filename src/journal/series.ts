@@ -24,7 +24,9 @@ export class ChangeSeries {
     if (!this.#real.has(path)) this.#real.set(path, await this.#readReal(path))
     const outcome = this.#outcomes.get(path)
     if (!outcome) return this.#real.get(path)!
-    return outcome.after ? { version: '', modifiedMs: 0, hardLinked: false, recent: false, ...outcome.after } : { kind: 'absent' }
+    return outcome.after
+      ? { version: '', modifiedMs: 0, hardLinked: false, recent: false, ...outcome.after }
+      : { kind: 'absent' }
   }
 
   add(changes: readonly FileChange[]): void {
@@ -33,14 +35,22 @@ export class ChangeSeries {
     const outcomes = changes.map(({ path, after, renamedFrom, kept }): [string, Outcome] => {
       const source = renamedFrom ?? path
       const earlier = this.#outcomes.get(source)
-      if (!after || (!renamedFrom && vacated.has(path))) return [path, { after, origin: undefined, kept: [] }]
-      if (earlier) return [path, { after, origin: earlier.origin, kept: composeRuns(earlier.kept, kept) }]
+      if (!after || (!renamedFrom && vacated.has(path)))
+        return [path, { after, origin: undefined, kept: [] }]
+      if (earlier)
+        return [path, { after, origin: earlier.origin, kept: composeRuns(earlier.kept, kept) }]
       return [path, { after, origin: stateOf(this.#real.get(source)!) && source, kept }]
     })
     for (const [path, outcome] of outcomes) this.#outcomes.set(path, outcome)
   }
 
   changes(): FileChange[] {
-    return Array.from(this.#outcomes, ([path, { after, origin = path, kept }]) => ({ path, before: this.#real.get(path)!, after, kept, ...(origin !== path && { renamedFrom: origin }) }))
+    return Array.from(this.#outcomes, ([path, { after, origin = path, kept }]) => ({
+      path,
+      before: this.#real.get(path)!,
+      after,
+      kept,
+      ...(origin !== path && { renamedFrom: origin }),
+    }))
   }
 }

@@ -20,16 +20,30 @@ export interface Site {
 }
 
 /** All the checks of a commit that write nothing: what a dry run needs. */
-export async function checkPlan({ store, files, access, onPlan }: Site, plan: Plan): Promise<Publication> {
+export async function checkPlan(
+  { store, files, access, onPlan }: Site,
+  plan: Plan,
+): Promise<Publication> {
   const denials = plan.changes.flatMap((change) => access.denial(change.path) ?? [])
   if (denials.length > 0) throw combineErrors(denials)
   const paths = new Set(plan.changes.map((change) => change.path))
-  if (paths.size < plan.changes.length) throw new LineworkError('OVERLAP', 'The change names one file twice. Give each file one result.')
+  if (paths.size < plan.changes.length)
+    throw new LineworkError(
+      'OVERLAP',
+      'The change names one file twice. Give each file one result.',
+    )
   for (const entry of pendingEntries(store)) {
     const shared = changesOf(store, entry.id).find((change) => paths.has(change.path))
-    if (shared) throw new LineworkError('INTERRUPTED', `${shared.path} is part of interrupted change #${entry.id}. Make any call with access to all of its files to recover it.`)
+    if (shared)
+      throw new LineworkError(
+        'INTERRUPTED',
+        `${shared.path} is part of interrupted change #${entry.id}. Make any call with access to all of its files to recover it.`,
+      )
   }
-  const folders = await files.prepare(plan.changes, (plan.pruneFolders ?? []).filter((folder) => !access.denial(folder)))
+  const folders = await files.prepare(
+    plan.changes,
+    (plan.pruneFolders ?? []).filter((folder) => !access.denial(folder)),
+  )
   onPlan?.(plan)
   const modes = new Map(plan.folderModes?.map((folder) => [folder.path, folder]))
   return {
@@ -51,7 +65,13 @@ export interface Committed {
  * Publishes all of the plan or none of it. The entry stays pending until the caller finishes it, with its own records.
  * What `alongside` stores is there before any file changes, and so too when recovery lets the change stand.
  */
-export async function commit(site: Site, origin: Origin, plan: Plan, signal?: AbortSignal, alongside?: (id: number) => Promise<void>): Promise<Committed> {
+export async function commit(
+  site: Site,
+  origin: Origin,
+  plan: Plan,
+  signal?: AbortSignal,
+  alongside?: (id: number) => Promise<void>,
+): Promise<Committed> {
   const { store, files, access } = site
   const publication = await checkPlan(site, plan)
   for (const change of plan.changes) {
@@ -66,7 +86,9 @@ export async function commit(site: Site, origin: Origin, plan: Plan, signal?: Ab
   const versions = new Map<string, string | undefined>()
   try {
     await alongside?.(id)
-    await files.publish({ ...publication, journaled, signal }, (step, version) => versions.set(step.path, version))
+    await files.publish({ ...publication, journaled, signal }, (step, version) =>
+      versions.set(step.path, version),
+    )
   } catch (error) {
     // Only `alongside` uses the store, so no file has been touched.
     if (isDamage(error)) throw error
@@ -76,7 +98,12 @@ export async function commit(site: Site, origin: Origin, plan: Plan, signal?: Ab
 }
 
 /** Rolls back, and returns the error that says truthfully what is left. */
-async function undoFailure(site: Site, id: number, published: ReadonlySet<string>, failure: LineworkError): Promise<LineworkError> {
+async function undoFailure(
+  site: Site,
+  id: number,
+  published: ReadonlySet<string>,
+  failure: LineworkError,
+): Promise<LineworkError> {
   let remains: string
   try {
     const left = await rollBack(site, findEntries(site.store, 'id = ?', id)[0]!, published)

@@ -24,7 +24,10 @@ export class Activity {
   /** A task counts from its announcement, but a server need not ever begin it. */
   announce(token: string | number): void {
     this.begin(token, ANNOUNCED)
-    setTimeout(() => this.#tasks.get(token) === ANNOUNCED && this.end(token), LONGEST_ANNOUNCED_MS).unref()
+    setTimeout(
+      () => this.#tasks.get(token) === ANNOUNCED && this.end(token),
+      LONGEST_ANNOUNCED_MS,
+    ).unref()
   }
 
   end(token: string | number): void {

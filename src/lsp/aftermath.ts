@@ -25,17 +25,35 @@ const MOST_WORDS_IN_RENAME = 3
 const COMPARED_CHARACTERS = 150
 
 /** Adds to `found` as it goes, so that what was found in time is kept. A message is not new for naming another of the `renamed` words. */
-export async function findNewProblems(server: LanguageServer, visit: Visit, files: readonly ChangedFile[], renamed: ReadonlySet<string>, found: Spot[]): Promise<void> {
+export async function findNewProblems(
+  server: LanguageServer,
+  visit: Visit,
+  files: readonly ChangedFile[],
+  renamed: ReadonlySet<string>,
+  found: Spot[],
+): Promise<void> {
   const { documents, diagnostics } = server
   const changed = new Set(files.flatMap(({ path, before }) => [path, before?.path ?? path]))
-  const bystanders = diagnostics.recent.filter((path) => !changed.has(path) && documents.get(path)).slice(0, MOST_BYSTANDERS)
+  const bystanders = diagnostics.recent
+    .filter((path) => !changed.has(path) && documents.get(path))
+    .slice(0, MOST_BYSTANDERS)
   const findingsIn = async (open: OpenDocument): Promise<Finding[]> => {
     const problems = diagnostics.known(open) ?? (await diagnostics.check(open, visit.signal))
     const { text } = open
-    return problems.map((problem) => ({ ...problem, lineText: text.document.lineCount > 0 ? text.document.line(text.lineOf(problem.start)) : '' }))
+    return problems.map((problem) => ({
+      ...problem,
+      lineText: text.document.lineCount > 0 ? text.document.line(text.lineOf(problem.start)) : '',
+    }))
   }
   const findingsBy = async (paths: readonly string[]) =>
-    new Map(await Promise.all(paths.map(async (path) => [path, documents.get(path) ? await findingsIn(documents.get(path)!) : []] as const)))
+    new Map(
+      await Promise.all(
+        paths.map(
+          async (path) =>
+            [path, documents.get(path) ? await findingsIn(documents.get(path)!) : []] as const,
+        ),
+      ),
+    )
 
   await server.catchUp(visit, changed)
   const formers = files.flatMap(({ before }) => before ?? [])
@@ -43,20 +61,30 @@ export async function findNewProblems(server: LanguageServer, visit: Visit, file
   const old = await findingsBy([...formers.map(({ path }) => path), ...bystanders])
 
   await server.catchUp(visit)
-  const checks = [...files, ...bystanders.map((path) => ({ path, before: { path } }))].map(async ({ path, before }) => {
-    const reading = await visit.read(path)
-    if (!reading) return
-    const fresh = subtract(await findingsIn(documents.put(path, reading)), old.get(before?.path ?? '') ?? [], renamed)
-    found.push(...fresh.map(({ start, label }) => ({ path, start, label })))
-  })
+  const checks = [...files, ...bystanders.map((path) => ({ path, before: { path } }))].map(
+    async ({ path, before }) => {
+      const reading = await visit.read(path)
+      if (!reading) return
+      const fresh = subtract(
+        await findingsIn(documents.put(path, reading)),
+        old.get(before?.path ?? '') ?? [],
+        renamed,
+      )
+      found.push(...fresh.map(({ start, label }) => ({ path, start, label })))
+    },
+  )
   await Promise.all(checks)
 }
 
 /** The words that the change has made more or less frequent, if they are as few as in a rename. */
-export async function renamedWords(files: readonly ChangedFile[], read: Reader): Promise<Set<string>> {
+export async function renamedWords(
+  files: readonly ChangedFile[],
+  read: Reader,
+): Promise<Set<string>> {
   const gains = new Map<string, number>()
   const tally = (document: Document | undefined, step: number) => {
-    for (const word of document?.text().match(WORDS) ?? []) gains.set(word, (gains.get(word) ?? 0) + step)
+    for (const word of document?.text().match(WORDS) ?? [])
+      gains.set(word, (gains.get(word) ?? 0) + step)
   }
   for (const { path, before } of files) {
     tally(before?.document, -1)
@@ -67,10 +95,17 @@ export async function renamedWords(files: readonly ChangedFile[], read: Reader):
 }
 
 /** Each old finding cancels one new one: that on a line with the same text, else that on its line which differs only by a rename, else any with its message. */
-function subtract(findings: readonly Finding[], old: readonly Finding[], renamed: ReadonlySet<string>): readonly Finding[] {
+function subtract(
+  findings: readonly Finding[],
+  old: readonly Finding[],
+  renamed: ReadonlySet<string>,
+): readonly Finding[] {
   return unmatched(old, findings, [
     [({ label, lineText }) => `${label}\n${lineText}`],
-    [({ label, start }) => `${start.line}\n${renamed.size > 0 ? label.replace(WORDS, (word) => (renamed.has(word) ? '' : word)).slice(0, COMPARED_CHARACTERS) : label}`],
+    [
+      ({ label, start }) =>
+        `${start.line}\n${renamed.size > 0 ? label.replace(WORDS, (word) => (renamed.has(word) ? '' : word)).slice(0, COMPARED_CHARACTERS) : label}`,
+    ],
     [({ label }) => label],
   ])
 }

@@ -31,11 +31,17 @@ const KNOWN: readonly ServerKind[] = [
     markers: ['tsconfig.json', 'jsconfig.json', 'package.json'],
     install: 'npm install -g typescript-language-server typescript@6',
     // While a project loads, the syntax server would answer from one file alone. Typing acquisition would run npm.
-    options: (program) => ({ disableAutomaticTypingAcquisition: true, tsserver: { useSyntaxServer: 'never', path: typeScriptBeside(program) } }),
+    options: (program) => ({
+      disableAutomaticTypingAcquisition: true,
+      tsserver: { useSyntaxServer: 'never', path: typeScriptBeside(program) },
+    }),
   },
   {
     name: 'python',
-    commands: [['pyright-langserver', '--stdio'], ['basedpyright-langserver', '--stdio']],
+    commands: [
+      ['pyright-langserver', '--stdio'],
+      ['basedpyright-langserver', '--stdio'],
+    ],
     extensions: ['py', 'pyi'],
     embeddedIn: ['ipynb'],
     markers: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg'],
@@ -51,7 +57,14 @@ const KNOWN: readonly ServerKind[] = [
     // By default it waits a second for more typing.
     options: () => ({ diagnosticsDelay: '0s' }),
   },
-  { name: 'rust', commands: [['rust-analyzer']], extensions: ['rs'], markers: ['Cargo.toml'], install: 'rustup component add rust-analyzer', reportsStatus: true },
+  {
+    name: 'rust',
+    commands: [['rust-analyzer']],
+    extensions: ['rs'],
+    markers: ['Cargo.toml'],
+    install: 'rustup component add rust-analyzer',
+    reportsStatus: true,
+  },
   {
     name: 'c',
     commands: [['clangd', '--limit-references=0', '--log=error']],
@@ -77,20 +90,31 @@ const LANGUAGE_IDS: Readonly<Record<string, readonly string[]>> = {
 
 /** Those of the settings come first. An entry under a known name changes that server, and an empty command switches it off. */
 export function serverKinds({ lsp: { servers } }: Settings): ServerKind[] {
-  const configured = Object.entries(servers).map(([name, { command, extensions, markers, options }]): ServerKind => {
-    const known = KNOWN.find((kind) => kind.name === name)
-    // What is known of one program's ways does not hold for another.
-    const isUsual = !command || known?.commands.some(([program]) => command.some((word) => word.includes(program!)))
-    return {
-      ...(isUsual && known),
-      name,
-      commands: command ? [command] : (known?.commands ?? []),
-      extensions: extensions?.map((extension) => extension.replace(/^\./, '').toLowerCase()) ?? known?.extensions ?? [],
-      markers: markers ?? known?.markers ?? [],
-      ...(options && { options: (program) => ({ ...(isUsual && known?.options?.(program)), ...options }) }),
-    }
-  })
-  return [...configured, ...KNOWN.filter(({ name }) => !Object.hasOwn(servers, name))].filter(({ commands }) => commands[0]?.length)
+  const configured = Object.entries(servers).map(
+    ([name, { command, extensions, markers, options }]): ServerKind => {
+      const known = KNOWN.find((kind) => kind.name === name)
+      // What is known of one program's ways does not hold for another.
+      const isUsual =
+        !command ||
+        known?.commands.some(([program]) => command.some((word) => word.includes(program!)))
+      return {
+        ...(isUsual && known),
+        name,
+        commands: command ? [command] : (known?.commands ?? []),
+        extensions:
+          extensions?.map((extension) => extension.replace(/^\./, '').toLowerCase()) ??
+          known?.extensions ??
+          [],
+        markers: markers ?? known?.markers ?? [],
+        ...(options && {
+          options: (program) => ({ ...(isUsual && known?.options?.(program)), ...options }),
+        }),
+      }
+    },
+  )
+  return [...configured, ...KNOWN.filter(({ name }) => !Object.hasOwn(servers, name))].filter(
+    ({ commands }) => commands[0]?.length,
+  )
 }
 
 export function handles(kind: ServerKind, path: string): boolean {

@@ -6,7 +6,13 @@ import { isInside } from '../files/paths.ts'
 import type { Settings } from '../settings.ts'
 import { handles, serverKinds, type ServerKind } from './catalog.ts'
 import { Overdue, withDeadline } from './deadline.ts'
-import { findCommand, outerFolderOf, projectRootOf, remedyFor, serverEnvironment } from './discovery.ts'
+import {
+  findCommand,
+  outerFolderOf,
+  projectRootOf,
+  remedyFor,
+  serverEnvironment,
+} from './discovery.ts'
 import type { Reader } from './documents.ts'
 import { filesMentioning } from './mentions.ts'
 import type { ServerPool } from './pool.ts'
@@ -46,19 +52,36 @@ export class Client {
 
   /** The paths that each server would be asked about, the largest group first. */
   groupByProject(paths: readonly string[]): string[][] {
-    const groups = Map.groupBy(paths.filter((path) => this.kindOf(path)), (path) => this.#identify(this.#projectOf(path)))
+    const groups = Map.groupBy(
+      paths.filter((path) => this.kindOf(path)),
+      (path) => this.#identify(this.#projectOf(path)),
+    )
     return [...groups.values()].toSorted((left, right) => right.length - left.length)
   }
 
   /** The files that hold the word, in the project of `path` or anywhere under the call's root. */
-  async mentionsOf(path: string, name: string, among: 'its language' | 'all files'): Promise<string[]> {
+  async mentionsOf(
+    path: string,
+    name: string,
+    among: 'its language' | 'all files',
+  ): Promise<string[]> {
     const { kind, root } = this.#projectOf(path)
     const folder = isInside(root, this.#caller.root) ? root : this.#caller.root
-    return filesMentioning({ folder, name, extensions: among === 'all files' ? [] : [...kind.extensions, ...(kind.embeddedIn ?? [])] }, this.#caller.signal)
+    return filesMentioning(
+      {
+        folder,
+        name,
+        extensions: among === 'all files' ? [] : [...kind.extensions, ...(kind.embeddedIn ?? [])],
+      },
+      this.#caller.signal,
+    )
   }
 
   /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it at a desk. */
-  async ask<Result>(path: string, work: (server: LanguageServer, visit: Visit) => Promise<Result>): Promise<Result> {
+  async ask<Result>(
+    path: string,
+    work: (server: LanguageServer, visit: Visit) => Promise<Result>,
+  ): Promise<Result> {
     const { servers, settings, signal } = this.#caller
     const server = await this.#serverFor(path)
     try {
@@ -75,9 +98,15 @@ export class Client {
       servers.report(server, error instanceof Overdue && task === undefined ? 'silent' : 'failed')
       if (!(error instanceof Overdue)) throw error
       if (task !== undefined) {
-        throw new LineworkError('LSP_INDEXING', `${server.name} is still busy (${task}) after ${error.message}, so its answer could be incomplete. Try again later.`)
+        throw new LineworkError(
+          'LSP_INDEXING',
+          `${server.name} is still busy (${task}) after ${error.message}, so its answer could be incomplete. Try again later.`,
+        )
       }
-      throw new LineworkError('LSP_TIMEOUT', `${server.name} gave no answer in ${error.message}. Try again${server.failure ? ', which restarts it' : ''}, or use grep.`)
+      throw new LineworkError(
+        'LSP_TIMEOUT',
+        `${server.name} gave no answer in ${error.message}. Try again${server.failure ? ', which restarts it' : ''}, or use grep.`,
+      )
     }
   }
 
@@ -88,10 +117,17 @@ export class Client {
   #projectOf(path: string): Project {
     const { root, servers, policyKey } = this.#caller
     const kind = this.kindOf(path)
-    if (!kind) throw new LineworkError('LSP_UNAVAILABLE', `No language server is set up for ${extname(path) || 'such'} files. Name one in the setting lsp.servers.`)
+    if (!kind)
+      throw new LineworkError(
+        'LSP_UNAVAILABLE',
+        `No language server is set up for ${extname(path) || 'such'} files. Name one in the setting lsp.servers.`,
+      )
     // A library's file is best known to the server that led to it.
-    const isOurs = (server: LanguageServer) => server.kind.name === kind.name && isInside(this.#outerFolder, server.root)
-    const guide = isInside(this.#outerFolder, path) ? undefined : servers.running(policyKey).findLast(isOurs)
+    const isOurs = (server: LanguageServer) =>
+      server.kind.name === kind.name && isInside(this.#outerFolder, server.root)
+    const guide = isInside(this.#outerFolder, path)
+      ? undefined
+      : servers.running(policyKey).findLast(isOurs)
     return { kind, root: guide?.root ?? projectRootOf(kind, path, root, this.#outerFolder) }
   }
 
@@ -101,7 +137,13 @@ export class Client {
     return servers.obtain(this.#identify({ kind, root }), policyKey, async () => {
       const command = findCommand(kind, callRoot)
       if (!command) throw new LineworkError('LSP_UNAVAILABLE', remedyFor(kind))
-      return { kind, root, program: command[0]!, argv: confine ? await confine(command) : command, environment: serverEnvironment(callRoot) }
+      return {
+        kind,
+        root,
+        program: command[0]!,
+        argv: confine ? await confine(command) : command,
+        environment: serverEnvironment(callRoot),
+      }
     })
   }
 }

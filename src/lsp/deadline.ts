@@ -4,7 +4,11 @@
 export class Overdue extends Error {}
 
 /** The timer also keeps the process alive during `work`, which a server never does. */
-export async function withDeadline<Result>(milliseconds: number, cancel: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+export async function withDeadline<Result>(
+  milliseconds: number,
+  cancel: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const limit = new AbortController()
   const timer = setTimeout(() => limit.abort(new Overdue(`${milliseconds / 1000} s`)), milliseconds)
   try {
@@ -15,7 +19,10 @@ export async function withDeadline<Result>(milliseconds: number, cancel: AbortSi
 }
 
 /** Stops waiting for `promise`, which itself goes on. */
-export function unlessAborted<Result>(promise: Promise<Result>, signal: AbortSignal): Promise<Result> {
+export function unlessAborted<Result>(
+  promise: Promise<Result>,
+  signal: AbortSignal,
+): Promise<Result> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason)
     if (signal.aborted) abort()

@@ -36,8 +36,14 @@ export class Diagnostics {
   canPull = false
   readonly #server: Source
   /** The least recently checked first. */
-  readonly #checked = new Map<string, { open: OpenDocument; revision: number; problems: Problem[] }>()
-  readonly #published = new WeakMap<OpenDocument, { revision: number; items: protocol.Diagnostic[] }>()
+  readonly #checked = new Map<
+    string,
+    { open: OpenDocument; revision: number; problems: Problem[] }
+  >()
+  readonly #published = new WeakMap<
+    OpenDocument,
+    { revision: number; items: protocol.Diagnostic[] }
+  >()
   readonly #events = new EventEmitter().setMaxListeners(0)
   #statesVersions = false
 
@@ -62,34 +68,60 @@ export class Diagnostics {
   /** The last check's result, if nothing has changed since. */
   known(open: OpenDocument): Problem[] | undefined {
     const checked = this.#checked.get(open.path)
-    return checked?.open === open && checked.revision === this.#server.documents.revision ? checked.problems : undefined
+    return checked?.open === open && checked.revision === this.#server.documents.revision
+      ? checked.problems
+      : undefined
   }
 
   async check(open: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
     const { capabilities, documents } = this.#server
     const { path } = open
     let problems: Problem[]
-    if (capabilities.executeCommandProvider?.commands.includes(TSSERVER_REQUEST)) problems = await this.#askTypeScript(open, signal)
-    else problems = problemsIn(await (this.canPull || capabilities.diagnosticProvider ? this.#pull(open, signal) : this.#awaitPublished(open, signal)))
+    if (capabilities.executeCommandProvider?.commands.includes(TSSERVER_REQUEST))
+      problems = await this.#askTypeScript(open, signal)
+    else
+      problems = problemsIn(
+        await (this.canPull || capabilities.diagnosticProvider
+          ? this.#pull(open, signal)
+          : this.#awaitPublished(open, signal)),
+      )
     this.#checked.delete(path)
     this.#checked.set(path, { open: documents.get(path)!, revision: documents.revision, problems })
-    if (this.#checked.size > MOST_REMEMBERED) this.#checked.delete(this.#checked.keys().next().value!)
+    if (this.#checked.size > MOST_REMEMBERED)
+      this.#checked.delete(this.#checked.keys().next().value!)
     return problems
   }
 
   async #pull({ uri }: OpenDocument, signal: AbortSignal): Promise<protocol.Diagnostic[]> {
-    return (await this.#server.request<protocol.FullDocumentDiagnosticReport>('textDocument/diagnostic', { textDocument: { uri } }, signal))?.items ?? []
+    return (
+      (
+        await this.#server.request<protocol.FullDocumentDiagnosticReport>(
+          'textDocument/diagnostic',
+          { textDocument: { uri } },
+          signal,
+        )
+      )?.items ?? []
+    )
   }
 
   /** What typescript-language-server publishes has no version, and for a file that stays clean it publishes nothing. */
   async #askTypeScript({ uri }: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
     const ask = (command: string) =>
-      this.#server.request<{ body?: TypeScriptDiagnostic[] }>('workspace/executeCommand', { command: TSSERVER_REQUEST, arguments: [command, { file: uri }] }, signal)
-    const answers = await Promise.all([ask('syntacticDiagnosticsSync'), ask('semanticDiagnosticsSync')])
+      this.#server.request<{ body?: TypeScriptDiagnostic[] }>(
+        'workspace/executeCommand',
+        { command: TSSERVER_REQUEST, arguments: [command, { file: uri }] },
+        signal,
+      )
+    const answers = await Promise.all([
+      ask('syntacticDiagnosticsSync'),
+      ask('semanticDiagnosticsSync'),
+    ])
     return answers
       .flatMap((answer) => answer?.body ?? [])
       .filter(({ category }) => category === 'error' || category === 'warning')
-      .map(({ start, category, text }) => problem({ line: start.line - 1, character: start.offset - 1 }, category, text))
+      .map(({ start, category, text }) =>
+        problem({ line: start.line - 1, character: start.offset - 1 }, category, text),
+      )
   }
 
   async #awaitPublished(given: OpenDocument, signal: AbortSignal): Promise<protocol.Diagnostic[]> {
@@ -100,11 +132,15 @@ export class Diagnostics {
       documents.close(open.path)
       // Closing clears the file's list. Without a version, that could be taken for the answer.
       if (!this.#statesVersions) await unlessAborted(setTimeout(QUIET_MS), signal)
-      open = documents.put(open.path, { document: open.text.document, settledVersion: open.settledVersion })
+      open = documents.put(open.path, {
+        document: open.text.document,
+        settledVersion: open.settledVersion,
+      })
     }
     const known = this.known(open) && this.#published.get(open)
     if (known) return known.items
-    while (!this.#published.has(open)) await unlessAborted(once(this.#events, 'published', { signal }), signal)
+    while (!this.#published.has(open))
+      await unlessAborted(once(this.#events, 'published', { signal }), signal)
     for (;;) {
       const published = this.#published.get(open)!
       await unlessAborted(setTimeout(QUIET_MS), signal)
@@ -115,10 +151,21 @@ export class Diagnostics {
 
 function problemsIn(items: readonly protocol.Diagnostic[]): Problem[] {
   return items.flatMap(({ range, severity = 1, message }) =>
-    severity > 2 ? [] : [problem(range.start, severity === 1 ? 'error' : 'warning', typeof message === 'string' ? message : message.value)],
+    severity > 2
+      ? []
+      : [
+          problem(
+            range.start,
+            severity === 1 ? 'error' : 'warning',
+            typeof message === 'string' ? message : message.value,
+          ),
+        ],
   )
 }
 
 function problem(start: protocol.Position, severity: string, message: string): Problem {
-  return { start, label: `${severity}: ${clip(message.replace(/\s+/g, ' ').trim(), LONGEST_MESSAGE)}` }
+  return {
+    start,
+    label: `${severity}: ${clip(message.replace(/\s+/g, ' ').trim(), LONGEST_MESSAGE)}`,
+  }
 }

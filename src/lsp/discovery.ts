@@ -23,13 +23,18 @@ const SECRET_NAME = /KEY|PASSWORD|SECRET|TOKEN|^DSH_/i
 export function findServers(settings: Settings, root: string): FoundServer[] {
   return serverKinds(settings).map((kind) => {
     const command = findCommand(kind, root)
-    return { name: kind.name, extensions: kind.extensions, ...(command ? { command } : { remedy: remedyFor(kind) }) }
+    return {
+      name: kind.name,
+      extensions: kind.extensions,
+      ...(command ? { command } : { remedy: remedyFor(kind) }),
+    }
   })
 }
 
 export function remedyFor({ name, commands, install }: ServerKind): string {
   const program = commands[0]![0]!
-  if (isAbsolute(program)) return `${program} is not a program. Mend the setting lsp.servers.${name}.`
+  if (isAbsolute(program))
+    return `${program} is not a program. Mend the setting lsp.servers.${name}.`
   return `${program} is not on PATH outside the project. ${install ? `Install it (${install}), or give` : 'Give'} its full path in the setting lsp.servers.${name}.`
 }
 
@@ -37,11 +42,14 @@ export function remedyFor({ name, commands, install }: ServerKind): string {
 export function findCommand(kind: ServerKind, root: string): string[] | undefined {
   const isSupplied = suppliedBy(root)
   const folders = searchPath(isSupplied)
-  const suffixes = process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : ['']
+  const suffixes =
+    process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : ['']
   for (const [program = '', ...words] of kind.commands) {
     const found = isAbsolute(program)
       ? [program].find(isProgram)
-      : folders.flatMap((folder) => suffixes.map((suffix) => join(folder, program + suffix))).find((path) => isProgram(path) && !isSupplied(path))
+      : folders
+          .flatMap((folder) => suffixes.map((suffix) => join(folder, program + suffix)))
+          .find((path) => isProgram(path) && !isSupplied(path))
     if (found) return [found, ...words]
   }
   return undefined
@@ -49,7 +57,9 @@ export function findCommand(kind: ServerKind, root: string): string[] | undefine
 
 /** A server looks up programs too, such as `node` or `go`, and can run a project's code, which gets no credentials. */
 export function serverEnvironment(root: string): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !SECRET_NAME.test(name) && name.toUpperCase() !== 'PATH')
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !SECRET_NAME.test(name) && name.toUpperCase() !== 'PATH',
+  )
   return { ...Object.fromEntries(kept), PATH: searchPath(suppliedBy(root)).join(delimiter) }
 }
 
@@ -60,19 +70,37 @@ export function outerFolderOf(root: string): string {
 }
 
 /** The outermost folder with a marker, so that one server sees all packages of a workspace; else `root`. */
-export function projectRootOf(kind: ServerKind, path: string, root: string, outerFolder: string): string {
+export function projectRootOf(
+  kind: ServerKind,
+  path: string,
+  root: string,
+  outerFolder: string,
+): string {
   const folders = [...ancestorsOf(path)].filter((folder) => isInside(outerFolder, folder))
-  return folders.findLast((folder) => kind.markers.some((marker) => existsSync(join(folder, marker)))) ?? root
+  return (
+    folders.findLast((folder) => kind.markers.some((marker) => existsSync(join(folder, marker)))) ??
+    root
+  )
 }
 
 function searchPath(isSupplied: (path: string) => boolean): string[] {
-  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && !PACKAGE_PROGRAMS.test(folder) && isReachable(folder) && !isSupplied(folder))
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter(
+      (folder) =>
+        isAbsolute(folder) &&
+        !PACKAGE_PROGRAMS.test(folder) &&
+        isReachable(folder) &&
+        !isSupplied(folder),
+    )
 }
 
 /** Tells whether a path is the repository's to fill. Users install their own programs under their home, so that is exempt as a root. */
 function suppliedBy(root: string): (path: string) => boolean {
   const folder = outerFolderOf(root)
-  return holdsHome(folder) ? () => false : (path) => isInside(folder, path) || isInside(folder, realPath(path))
+  return holdsHome(folder)
+    ? () => false
+    : (path) => isInside(folder, path) || isInside(folder, realPath(path))
 }
 
 function holdsHome(folder: string): boolean {

@@ -47,27 +47,51 @@ export class Documents {
   /** Opens the file, or brings it up to date. */
   put(path: string, { document, settledVersion }: Reading): OpenDocument {
     const former = this.#open.get(path)
-    const isSame = former?.text.document.content.equals(document.content) && former.text.document.encoding === document.encoding
+    const isSame =
+      former?.text.document.content.equals(document.content) &&
+      former.text.document.encoding === document.encoding
     if (former && !isSame) this.revision++
-    const open = isSame ? former! : { path, uri: uriOf(path), text: new ServerText(document), version: ++this.#lastVersion, revision: this.revision, settledVersion }
+    const open = isSame
+      ? former!
+      : {
+          path,
+          uri: uriOf(path),
+          text: new ServerText(document),
+          version: ++this.#lastVersion,
+          revision: this.revision,
+          settledVersion,
+        }
     open.settledVersion = settledVersion
     this.#open.delete(path)
     this.#open.set(path, open)
-    const { uri, version, text: { text } } = open
-    if (!former) this.#notify('textDocument/didOpen', { textDocument: { uri, version, text, languageId: languageIdOf(path) } })
-    else if (!isSame) this.#notify('textDocument/didChange', { textDocument: { uri, version }, contentChanges: [{ text }] })
+    const {
+      uri,
+      version,
+      text: { text },
+    } = open
+    if (!former)
+      this.#notify('textDocument/didOpen', {
+        textDocument: { uri, version, text, languageId: languageIdOf(path) },
+      })
+    else if (!isSame)
+      this.#notify('textDocument/didChange', {
+        textDocument: { uri, version },
+        contentChanges: [{ text }],
+      })
     return open
   }
 
   close(path: string): void {
-    if (this.#open.delete(path)) this.#notify('textDocument/didClose', { textDocument: { uri: uriOf(path) } })
+    if (this.#open.delete(path))
+      this.#notify('textDocument/didClose', { textDocument: { uri: uriOf(path) } })
   }
 
   /** Brings every open file up to date, except those `held` as they are, and closes the oldest of too many. */
   async refresh(read: Reader, held: ReadonlySet<string>): Promise<void> {
     for (const { path, settledVersion } of Array.from(this.#open.values())) {
       if (held.has(path)) continue
-      if (this.#open.size <= MOST_OPEN && settledVersion && versionAt(path) === settledVersion) continue
+      if (this.#open.size <= MOST_OPEN && settledVersion && versionAt(path) === settledVersion)
+        continue
       const reading = this.#open.size <= MOST_OPEN && (await read(path))
       if (reading) this.put(path, reading)
       else this.close(path)
@@ -77,6 +101,11 @@ export class Documents {
   announce(changes: ReadonlyMap<string, DiskChange>): void {
     if (changes.size === 0) return
     this.revision++
-    this.#notify('workspace/didChangeWatchedFiles', { changes: Array.from(changes, ([path, change]) => ({ uri: uriOf(path), type: FILE_EVENTS[change] })) })
+    this.#notify('workspace/didChangeWatchedFiles', {
+      changes: Array.from(changes, ([path, change]) => ({
+        uri: uriOf(path),
+        type: FILE_EVENTS[change],
+      })),
+    })
   }
 }

@@ -45,64 +45,122 @@ const TAB_SIZE = 4
 
 /** Not every server checks it. */
 export function checkNewName(name: string, newName: string): void {
-  if (!NAME.test(name.includes('-') ? newName.replaceAll('-', '_') : newName)) throw new LineworkError('BAD_ARGUMENTS', '`new_name` must be one plain name.')
-  if (name === newName) throw new LineworkError('BAD_ARGUMENTS', '`new_name` is the name that it has. Give another.')
+  if (!NAME.test(name.includes('-') ? newName.replaceAll('-', '_') : newName))
+    throw new LineworkError('BAD_ARGUMENTS', '`new_name` must be one plain name.')
+  if (name === newName)
+    throw new LineworkError('BAD_ARGUMENTS', '`new_name` is the name that it has. Give another.')
 }
 
-export async function askRename(server: LanguageServer, visit: Visit, target: Target, newName: string, mentions: Promise<string[]>): Promise<FileEdits[]> {
+export async function askRename(
+  server: LanguageServer,
+  visit: Visit,
+  target: Target,
+  newName: string,
+  mentions: Promise<string[]>,
+): Promise<FileEdits[]> {
   requireFeature(server, 'renameProvider', 'rename')
   const parameters = { ...positionOf(server, target), newName }
-  const ask = async () => editsByFile(server, await server.request<protocol.WorkspaceEdit>('textDocument/rename', parameters, visit.signal))
+  const ask = async () =>
+    editsByFile(
+      server,
+      await server.request<protocol.WorkspaceEdit>('textDocument/rename', parameters, visit.signal),
+    )
   let edits = await askCompletely(server, visit, mentions, ask)
   // Positions in a file that the server read for itself may be of another version, or count a BOM.
-  while (edits.size <= MOST_RENAMED_FILES && (await openAll(server, visit, [...edits.keys()]))) edits = await askAtRest(server, visit, ask)
-  if (edits.size > MOST_RENAMED_FILES) throw new LineworkError('TOO_LARGE', `The rename would change ${edits.size} files, and the limit is ${MOST_RENAMED_FILES}.`)
-  if (edits.size === 0) throw new LineworkError('LSP_FAILED', `${server.name} cannot rename ${target.name} there. It may be a keyword, or belong to a library.`)
+  while (edits.size <= MOST_RENAMED_FILES && (await openAll(server, visit, [...edits.keys()])))
+    edits = await askAtRest(server, visit, ask)
+  if (edits.size > MOST_RENAMED_FILES)
+    throw new LineworkError(
+      'TOO_LARGE',
+      `The rename would change ${edits.size} files, and the limit is ${MOST_RENAMED_FILES}.`,
+    )
+  if (edits.size === 0)
+    throw new LineworkError(
+      'LSP_FAILED',
+      `${server.name} cannot rename ${target.name} there. It may be a keyword, or belong to a library.`,
+    )
 
   const files = Array.from(edits, ([path, fileEdits]) => {
     const open = server.documents.get(path)
     if (!open) throw new UnreadableFile(path)
     const replacements = replacementsOf(server, open, fileEdits)
-    for (const replacement of replacements) checkRenames(server, open, replacement, target.name, newName)
+    for (const replacement of replacements)
+      checkRenames(server, open, replacement, target.name, newName)
     return toFileEdits(open, replacements)
   })
   checkCovers(server, files, target)
   return files
 }
 
-export async function askFormat(server: LanguageServer, visit: Visit, path: string, document: Document): Promise<FileEdits[]> {
+export async function askFormat(
+  server: LanguageServer,
+  visit: Visit,
+  path: string,
+  document: Document,
+): Promise<FileEdits[]> {
   requireFeature(server, 'documentFormattingProvider', 'format')
   const open = server.documents.put(path, { document })
-  if (open.text.isMasked) throw new LineworkError('UNSUPPORTED', `${document.name} holds U+2028 or U+2029, which formatting could lose. Escape them first.`)
+  if (open.text.isMasked)
+    throw new LineworkError(
+      'UNSUPPORTED',
+      `${document.name} holds U+2028 or U+2029, which formatting could lose. Escape them first.`,
+    )
   const unit = indentUnit(document, 0)
   const options = { insertSpaces: unit !== '\t', tabSize: unit === '\t' ? TAB_SIZE : unit.length }
-  const edits = await server.request<protocol.TextEdit[]>('textDocument/formatting', { textDocument: { uri: open.uri }, options }, visit.signal)
+  const edits = await server.request<protocol.TextEdit[]>(
+    'textDocument/formatting',
+    { textDocument: { uri: open.uri }, options },
+    visit.signal,
+  )
   return [toFileEdits(open, replacementsOf(server, open, edits ?? []))]
 }
 
 /** The change to `file`, which must still be what the server saw. Undefined if the spans change nothing. */
 export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileChange | undefined {
-  if (!file.document.content.equals(document.content) || file.document.encoding !== document.encoding) {
-    throw new LineworkError('FILE_CHANGED', `${file.document.name} changed while the server was working. Try again.`)
+  if (
+    !file.document.content.equals(document.content) ||
+    file.document.encoding !== document.encoding
+  ) {
+    throw new LineworkError(
+      'FILE_CHANGED',
+      `${file.document.name} changed while the server was working. Try again.`,
+    )
   }
   const revision = applySplices(document, spansToSplices(document, spans))
   return revision.content.equals(document.content) ? undefined : revise(file, revision)
 }
 
 /** References in files that a rename leaves alone, as pyright does with those that its configuration does not include. */
-export async function findLeftOut(server: LanguageServer, visit: Visit, target: Target, edits: readonly FileEdits[], mentions: readonly string[]): Promise<Spot[]> {
+export async function findLeftOut(
+  server: LanguageServer,
+  visit: Visit,
+  target: Target,
+  edits: readonly FileEdits[],
+  mentions: readonly string[],
+): Promise<Spot[]> {
   const untouched = new Set(mentions)
   for (const { path } of edits) untouched.delete(path)
   // With an alias, as in `greet as welcome`, the old name is meant to live on elsewhere.
-  const keepsName = edits.some(({ spans }) => spans.some(({ text }) => text.search(wordPattern(target.name)) !== -1))
+  const keepsName = edits.some(({ spans }) =>
+    spans.some(({ text }) => text.search(wordPattern(target.name)) !== -1),
+  )
   if (untouched.size === 0 || keepsName || !server.capabilities.referencesProvider) return []
-  return (await findUses(server, visit, 'references', target, Promise.resolve([]))).filter(({ path }) => untouched.has(path))
+  return (await findUses(server, visit, 'references', target, Promise.resolve([]))).filter(
+    ({ path }) => untouched.has(path),
+  )
 }
 
-function editsByFile(server: LanguageServer, edit: protocol.WorkspaceEdit | null): Map<string, protocol.TextEdit[]> {
+function editsByFile(
+  server: LanguageServer,
+  edit: protocol.WorkspaceEdit | null,
+): Map<string, protocol.TextEdit[]> {
   const listed =
     edit?.documentChanges?.map((change): [string, protocol.TextEdit[]] => {
-      if (!('edits' in change)) throw new LineworkError('LSP_BAD_EDIT', `${server.name} would also ${change.kind} a file, which rename does not do. Use a patch.`)
+      if (!('edits' in change))
+        throw new LineworkError(
+          'LSP_BAD_EDIT',
+          `${server.name} would also ${change.kind} a file, which rename does not do. Use a patch.`,
+        )
       return [change.textDocument.uri, change.edits as protocol.TextEdit[]]
     }) ?? Object.entries(edit?.changes ?? {})
   const byFile = new Map<string, protocol.TextEdit[]>()
@@ -116,50 +174,106 @@ function editsByFile(server: LanguageServer, edit: protocol.WorkspaceEdit | null
 }
 
 /** In order, and without the repeats that come of a file being in two projects. Insertions at one place keep their order. */
-function replacementsOf(server: LanguageServer, { text }: OpenDocument, edits: readonly protocol.TextEdit[]): Replacement[] {
+function replacementsOf(
+  server: LanguageServer,
+  { text }: OpenDocument,
+  edits: readonly protocol.TextEdit[],
+): Replacement[] {
   const { name } = text.document
   const sorted = edits
     .map(({ range, newText }) => {
-      const numbers = [range?.start?.line, range?.start?.character, range?.end?.line, range?.end?.character]
-      if (typeof newText !== 'string' || !numbers.every((number) => Number.isInteger(number) && number >= 0)) throw badEdit(server, `${name} in a form that is not valid`)
-      return { from: text.offsetOf(range.start), to: text.offsetOf(range.end), text: newText.replaceAll('\r\n', '\n') }
+      const numbers = [
+        range?.start?.line,
+        range?.start?.character,
+        range?.end?.line,
+        range?.end?.character,
+      ]
+      if (
+        typeof newText !== 'string' ||
+        !numbers.every((number) => Number.isInteger(number) && number >= 0)
+      )
+        throw badEdit(server, `${name} in a form that is not valid`)
+      return {
+        from: text.offsetOf(range.start),
+        to: text.offsetOf(range.end),
+        text: newText.replaceAll('\r\n', '\n'),
+      }
     })
     .toSorted((left, right) => left.from - right.from || left.to - right.to)
   return sorted.filter(({ from, to, text: newText }, index) => {
     const last = sorted[index - 1]
-    if (last && to > from && last.from === from && last.to === to && last.text === newText) return false
-    if (to < from || (last && from < last.to)) throw badEdit(server, `ranges of ${name} that overlap`)
+    if (last && to > from && last.from === from && last.to === to && last.text === newText)
+      return false
+    if (to < from || (last && from < last.to))
+      throw badEdit(server, `ranges of ${name} that overlap`)
     return true
   })
 }
 
 /** A span must be the whole old name. An insertion, as where a shorthand is spelled out, must touch it. */
-function checkRenames(server: LanguageServer, { path, text: source }: OpenDocument, { from, to, text }: Replacement, name: string, newName: string): void {
-  const holdsName = (at: number) => at >= 0 && source.text.startsWith(name, at) && !/\w/.test(source.text.charAt(at - 1) + source.text.charAt(at + name.length))
-  const fits = from === to ? holdsName(from) || holdsName(from - name.length) : to - from === name.length && holdsName(from)
+function checkRenames(
+  server: LanguageServer,
+  { path, text: source }: OpenDocument,
+  { from, to, text }: Replacement,
+  name: string,
+  newName: string,
+): void {
+  const holdsName = (at: number) =>
+    at >= 0 &&
+    source.text.startsWith(name, at) &&
+    !/\w/.test(source.text.charAt(at - 1) + source.text.charAt(at + name.length))
+  const fits =
+    from === to
+      ? holdsName(from) || holdsName(from - name.length)
+      : to - from === name.length && holdsName(from)
   if (fits && text.includes(newName)) return
   const { line } = source.positionAt(from)
-  const swap = [source.text.slice(from, to), text].map((part) => JSON.stringify(clip(part, 60))).join(' with ')
+  const swap = [source.text.slice(from, to), text]
+    .map((part) => JSON.stringify(clip(part, 60)))
+    .join(' with ')
   const message = `${server.name} would replace ${swap} at ${source.document.name}:${line + 1}, which is not renaming ${name}. Use ast_edit or edit.`
   throw new LineworkError('LSP_BAD_EDIT', message, { places: [{ path, from: line, to: line + 1 }] })
 }
 
 /** Where a line repeats the name, it only matters which was meant if they are different symbols. */
-function checkCovers(server: LanguageServer, files: readonly FileEdits[], { path, name, positions }: Target): void {
+function checkCovers(
+  server: LanguageServer,
+  files: readonly FileEdits[],
+  { path, name, positions }: Target,
+): void {
   const spans = files.find((file) => file.path === path)?.spans ?? []
-  const isEdited = ({ line, column }: Position) => spans.some(({ start }) => start.line === line && [column, column + name.length].includes(start.column))
+  const isEdited = ({ line, column }: Position) =>
+    spans.some(
+      ({ start }) => start.line === line && [column, column + name.length].includes(start.column),
+    )
   const missed = positions.findIndex((position) => !isEdited(position))
   if (missed === -1) return
   if (missed === 0) throw badEdit(server, `other places, but not the ${name} that was asked about`)
   const { line } = positions[0]!
   const message = `Line ${line + 1} has different symbols called ${name}. Say which, as "${name}#1" or "${name}#${missed + 1}".`
-  throw new LineworkError('AMBIGUOUS_MATCH', message, { places: [{ path, from: line, to: line + 1 }] })
+  throw new LineworkError('AMBIGUOUS_MATCH', message, {
+    places: [{ path, from: line, to: line + 1 }],
+  })
 }
 
-function toFileEdits({ path, text: source }: OpenDocument, replacements: readonly Replacement[]): FileEdits {
-  return { path, document: source.document, spans: replacements.map(({ from, to, text }) => ({ start: source.positionAt(from), end: source.positionAt(to), text })) }
+function toFileEdits(
+  { path, text: source }: OpenDocument,
+  replacements: readonly Replacement[],
+): FileEdits {
+  return {
+    path,
+    document: source.document,
+    spans: replacements.map(({ from, to, text }) => ({
+      start: source.positionAt(from),
+      end: source.positionAt(to),
+      text,
+    })),
+  }
 }
 
 function badEdit(server: LanguageServer, what: string): LineworkError {
-  return new LineworkError('LSP_BAD_EDIT', `${server.name} would change ${what}. Use ast_edit or edit.`)
+  return new LineworkError(
+    'LSP_BAD_EDIT',
+    `${server.name} would change ${what}. Use ast_edit or edit.`,
+  )
 }

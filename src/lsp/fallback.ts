@@ -16,13 +16,18 @@ export function isCode(path: string): boolean {
   return hasGrammar(path) && !NOT_CODE.test(languageOf(path)!)
 }
 
-export async function findDeclarations(paths: readonly string[], read: Reader, signal: AbortSignal | undefined): Promise<Spot[]> {
+export async function findDeclarations(
+  paths: readonly string[],
+  read: Reader,
+  signal: AbortSignal | undefined,
+): Promise<Spot[]> {
   const spots: Spot[] = []
   for (const path of paths.slice(0, MOST_FILES_PARSED)) {
     const document = (await read(path))?.document
     if (!document) continue
     const text = new ServerText(document)
-    for (const declaration of (await listDeclarations(document, signal)) ?? []) spots.push({ path, start: text.toProtocol(declaration), label: declaration.name })
+    for (const declaration of (await listDeclarations(document, signal)) ?? [])
+      spots.push({ path, start: text.toProtocol(declaration), label: declaration.name })
   }
   return spots
 }

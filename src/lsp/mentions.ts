@@ -10,7 +10,18 @@ export interface MentionQuery {
 }
 
 /** The files that hold the name, sorted. Ignore files are honoured. */
-export async function filesMentioning({ folder, name, extensions, loose }: MentionQuery, signal: AbortSignal | undefined): Promise<string[]> {
+export async function filesMentioning(
+  { folder, name, extensions, loose }: MentionQuery,
+  signal: AbortSignal | undefined,
+): Promise<string[]> {
   // A file that ripgrep cannot read, the server cannot read either.
-  return (await listFiles({ root: folder, extensions, text: name, flags: [loose ? '--ignore-case' : '--word-regexp'], signal })).paths
+  return (
+    await listFiles({
+      root: folder,
+      extensions,
+      text: name,
+      flags: [loose ? '--ignore-case' : '--word-regexp'],
+      signal,
+    })
+  ).paths
 }

@@ -28,16 +28,23 @@ export class ServerPool {
 
   /** The live servers that a call under this sandbox policy may use. */
   running(policyKey: string | undefined): LanguageServer[] {
-    return [...this.#slots.values()].filter((slot) => slot.policyKey === policyKey && !slot.server.failure).map((slot) => slot.server)
+    return [...this.#slots.values()]
+      .filter((slot) => slot.policyKey === policyKey && !slot.server.failure)
+      .map((slot) => slot.server)
   }
 
   /** The server for `identity` under the policy, started if need be. One that has failed is restarted at once, and then ever later. */
-  async obtain(identity: string, policyKey: string | undefined, prepare: () => Promise<Launch>): Promise<LanguageServer> {
+  async obtain(
+    identity: string,
+    policyKey: string | undefined,
+    prepare: () => Promise<Launch>,
+  ): Promise<LanguageServer> {
     const key = JSON.stringify([identity, policyKey])
     const live = this.#live(key)
     if (live) return live
     const [launch, { LanguageServer }] = await Promise.all([prepare(), import('./server.ts')])
-    if (this.#isClosed) throw new LineworkError('CANCELLED', 'Linework is closing, so no server was started.')
+    if (this.#isClosed)
+      throw new LineworkError('CANCELLED', 'Linework is closing, so no server was started.')
     const startedMeanwhile = this.#live(key)
     if (startedMeanwhile) return startedMeanwhile
 
@@ -45,7 +52,13 @@ export class ServerPool {
     this.#retire(key)
     if (this.#slots.size >= MOST_SERVERS) this.#retire(this.#slots.keys().next().value!)
     const server = new LanguageServer(launch)
-    this.#slots.set(key, { policyKey, server, failures, silences: 0, idleTimer: setTimeout(() => this.#retire(key), IDLE_MS).unref() })
+    this.#slots.set(key, {
+      policyKey,
+      server,
+      failures,
+      silences: 0,
+      idleTimer: setTimeout(() => this.#retire(key), IDLE_MS).unref(),
+    })
     return server
   }
 
@@ -55,7 +68,8 @@ export class ServerPool {
     if (!slot) return
     slot.idleTimer.refresh()
     if (outcome === 'answered') slot.failures = slot.silences = 0
-    if (outcome === 'silent' && ++slot.silences >= MOST_SILENCES) server.abandon('stopped answering')
+    if (outcome === 'silent' && ++slot.silences >= MOST_SILENCES)
+      server.abandon('stopped answering')
     if (server.failure) slot.failedAt ??= Date.now()
   }
 
@@ -76,9 +90,16 @@ export class ServerPool {
       slot.idleTimer.refresh()
       return slot.server
     }
-    const backOff = slot.failures === 0 ? 0 : Math.min(FIRST_BACK_OFF_MS * 2 ** (slot.failures - 1), LONGEST_BACK_OFF_MS)
+    const backOff =
+      slot.failures === 0
+        ? 0
+        : Math.min(FIRST_BACK_OFF_MS * 2 ** (slot.failures - 1), LONGEST_BACK_OFF_MS)
     const wait = (slot.failedAt ??= Date.now()) + backOff - Date.now()
-    if (wait > 0) throw new LineworkError('LSP_UNAVAILABLE', `${failure.message} It can be started again in ${Math.ceil(wait / 1000)} s.`)
+    if (wait > 0)
+      throw new LineworkError(
+        'LSP_UNAVAILABLE',
+        `${failure.message} It can be started again in ${Math.ceil(wait / 1000)} s.`,
+      )
     return undefined
   }
 

@@ -3,7 +3,12 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { stripVTControlCharacters } from 'node:util'
 import { spawn } from 'cross-spawn'
-import { createMessageConnection, StreamMessageReader, StreamMessageWriter, type MessageConnection } from 'vscode-jsonrpc/node'
+import {
+  createMessageConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+  type MessageConnection,
+} from 'vscode-jsonrpc/node'
 import { clip } from '../text/words.ts'
 import { unlessAborted, withDeadline } from './deadline.ts'
 
@@ -22,18 +27,28 @@ export class ServerProcess {
 
   constructor([program, ...words]: readonly string[], cwd: string, env: NodeJS.ProcessEnv) {
     // In a group of its own, so that its helpers can be ended with it.
-    const child = (this.#child = spawn(program!, words, { cwd, env, detached: process.platform !== 'win32', windowsHide: true }))
-    for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Partial<Socket>).unref?.()
+    const child = (this.#child = spawn(program!, words, {
+      cwd,
+      env,
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    }))
+    for (const handle of [child, child.stdin, child.stdout, child.stderr])
+      (handle as Partial<Socket>).unref?.()
     process.on('exit', this.kill)
 
     let complaint = ''
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-MOST_ERROR_CHARACTERS)))
+    child.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (complaint = (complaint + text).slice(-MOST_ERROR_CHARACTERS)))
     const reader = new StreamMessageReader(child.stdout)
     reader.partialMessageTimeout = 0
     this.connection = createMessageConnection(reader, new StreamMessageWriter(child.stdin))
 
     this.ended = new Promise<string>((resolve) => {
-      reader.onError((error) => resolve(`it does not speak the protocol: ${clip(error.message, LONGEST_LAST_WORDS)}`))
+      reader.onError((error) =>
+        resolve(`it does not speak the protocol: ${clip(error.message, LONGEST_LAST_WORDS)}`),
+      )
       child.on('error', (error) => resolve(error.message))
       child.on('exit', (code, signal) => {
         const explain = () => resolve(`${signal ?? `exit code ${code}`}${lastWords(complaint)}`)
@@ -53,7 +68,9 @@ export class ServerProcess {
       await this.connection.sendNotification('exit')
       await this.ended
     }
-    await withDeadline(SHUTDOWN_MS, undefined, (signal) => unlessAborted(ask(), signal)).catch(this.kill)
+    await withDeadline(SHUTDOWN_MS, undefined, (signal) => unlessAborted(ask(), signal)).catch(
+      this.kill,
+    )
   }
 
   readonly kill = (): void => {
@@ -70,7 +87,10 @@ export class ServerProcess {
 }
 
 function lastWords(complaint: string): string {
-  const lines = stripVTControlCharacters(complaint).split('\n').map((line) => line.trim()).filter(Boolean)
+  const lines = stripVTControlCharacters(complaint)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
   const telling = lines.find((line) => /error/i.test(line)) ?? lines.at(-1)
   return telling ? `: ${clip(telling, LONGEST_LAST_WORDS)}` : ''
 }

@@ -22,60 +22,121 @@ const LONGEST_HOVER = 3000
 /** The kinds Method, Property, Field, Constructor, Function, Variable and Constant, whose children are local. */
 const KINDS_WITH_LOCALS: ReadonlySet<number> = new Set([6, 7, 8, 9, 12, 13, 14])
 
-export function requireFeature(server: LanguageServer, capability: keyof protocol.ServerCapabilities, feature: string): void {
+export function requireFeature(
+  server: LanguageServer,
+  capability: keyof protocol.ServerCapabilities,
+  feature: string,
+): void {
   if (!server.capabilities[capability]) throw server.lacks(feature)
 }
 
 /** Opens the target's file as it was when the position was worked out. */
-export function positionOf(server: LanguageServer, { path, document, positions }: Target): protocol.TextDocumentPositionParams {
+export function positionOf(
+  server: LanguageServer,
+  { path, document, positions }: Target,
+): protocol.TextDocumentPositionParams {
   const { uri, text } = server.documents.put(path, { document })
   return { textDocument: { uri }, position: text.toProtocol(positions[0]!) }
 }
 
 /** Finding something needs no index, but finding nothing may only mean that it is not there yet. */
-async function askUntilFound<Answer>(server: LanguageServer, visit: Visit, ask: () => Promise<Answer>, isEmpty: (answer: Answer) => boolean): Promise<Answer> {
+async function askUntilFound<Answer>(
+  server: LanguageServer,
+  visit: Visit,
+  ask: () => Promise<Answer>,
+  isEmpty: (answer: Answer) => boolean,
+): Promise<Answer> {
   const { begun, current } = server.activity
   const answer = await ask()
-  return isEmpty(answer) && (current !== undefined || server.activity.begun !== begun) ? askAtRest(server, visit, ask) : answer
+  return isEmpty(answer) && (current !== undefined || server.activity.begun !== begun)
+    ? askAtRest(server, visit, ask)
+    : answer
 }
 
-export async function findDefinition(server: LanguageServer, visit: Visit, target: Target): Promise<Spot[]> {
+export async function findDefinition(
+  server: LanguageServer,
+  visit: Visit,
+  target: Target,
+): Promise<Spot[]> {
   requireFeature(server, 'definitionProvider', 'definition')
   const parameters = positionOf(server, target)
-  const ask = async () => spotsOf(await server.request<Locations>('textDocument/definition', parameters, visit.signal))
+  const ask = async () =>
+    spotsOf(await server.request<Locations>('textDocument/definition', parameters, visit.signal))
   return askUntilFound(server, visit, ask, (spots) => spots.length === 0)
 }
 
-export async function findUses(server: LanguageServer, visit: Visit, operation: 'references' | 'implementation', target: Target, mentions: Promise<string[]>): Promise<Spot[]> {
+export async function findUses(
+  server: LanguageServer,
+  visit: Visit,
+  operation: 'references' | 'implementation',
+  target: Target,
+  mentions: Promise<string[]>,
+): Promise<Spot[]> {
   requireFeature(server, `${operation}Provider`, operation)
   const parameters = { ...positionOf(server, target), context: { includeDeclaration: true } }
-  return spotsOf(await askCompletely(server, visit, mentions, () => server.request<Locations>(`textDocument/${operation}`, parameters, visit.signal)))
+  return spotsOf(
+    await askCompletely(server, visit, mentions, () =>
+      server.request<Locations>(`textDocument/${operation}`, parameters, visit.signal),
+    ),
+  )
 }
 
-export async function findHover(server: LanguageServer, visit: Visit, target: Target): Promise<string> {
+export async function findHover(
+  server: LanguageServer,
+  visit: Visit,
+  target: Target,
+): Promise<string> {
   requireFeature(server, 'hoverProvider', 'hover')
   const parameters = positionOf(server, target)
   const ask = async () => {
-    const parts = [(await server.request<protocol.Hover>('textDocument/hover', parameters, visit.signal))?.contents ?? []].flat()
+    const parts = [
+      (await server.request<protocol.Hover>('textDocument/hover', parameters, visit.signal))
+        ?.contents ?? [],
+    ].flat()
     return parts.map((part) => (typeof part === 'string' ? part : part.value)).join('\n')
   }
   const text = await askUntilFound(server, visit, ask, (answer) => answer === '')
-  return clip(text.replace(/^```.*$/gm, '').replace(/\s*\n/g, '\n').trim(), LONGEST_HOVER)
+  return clip(
+    text
+      .replace(/^```.*$/gm, '')
+      .replace(/\s*\n/g, '\n')
+      .trim(),
+    LONGEST_HOVER,
+  )
 }
 
 /** Each is labelled with its name. What is local to a function is left out. */
-export async function listSymbols(server: LanguageServer, visit: Visit, path: string, document: Document): Promise<Spot[]> {
+export async function listSymbols(
+  server: LanguageServer,
+  visit: Visit,
+  path: string,
+  document: Document,
+): Promise<Spot[]> {
   requireFeature(server, 'documentSymbolProvider', 'symbols')
   const { uri } = server.documents.put(path, { document })
   const flatten = (symbols: Symbols): Spot[] =>
     symbols.flatMap((symbol) => {
       if ('location' in symbol) return [{ ...symbolSpot(symbol), path }]
-      return [{ path, start: symbol.selectionRange.start, label: symbol.name }, ...(KINDS_WITH_LOCALS.has(symbol.kind) ? [] : flatten(symbol.children ?? []))]
+      return [
+        { path, start: symbol.selectionRange.start, label: symbol.name },
+        ...(KINDS_WITH_LOCALS.has(symbol.kind) ? [] : flatten(symbol.children ?? [])),
+      ]
     })
-  return flatten((await server.request<Symbols>('textDocument/documentSymbol', { textDocument: { uri } }, visit.signal)) ?? [])
+  return flatten(
+    (await server.request<Symbols>(
+      'textDocument/documentSymbol',
+      { textDocument: { uri } },
+      visit.signal,
+    )) ?? [],
+  )
 }
 
-export async function findProblems(server: LanguageServer, visit: Visit, path: string, document: Document): Promise<Spot[]> {
+export async function findProblems(
+  server: LanguageServer,
+  visit: Visit,
+  path: string,
+  document: Document,
+): Promise<Spot[]> {
   const open = server.documents.put(path, { document })
   await server.activity.rest(visit.signal)
   const problems = await server.diagnostics.check(open, visit.signal)
@@ -83,20 +144,37 @@ export async function findProblems(server: LanguageServer, visit: Visit, path: s
 }
 
 /** `mentions` are the files that hold the query. */
-export async function searchSymbols(server: LanguageServer, visit: Visit, query: string, mentions: readonly string[]): Promise<Spot[]> {
+export async function searchSymbols(
+  server: LanguageServer,
+  visit: Visit,
+  query: string,
+  mentions: readonly string[],
+): Promise<Spot[]> {
   requireFeature(server, 'workspaceSymbolProvider', 'symbols of the workspace')
   await openAll(server, visit, mentions.slice(0, MOST_MENTIONS_OPENED))
-  const symbols = await askAtRest(server, visit, () => server.request<protocol.WorkspaceSymbol[]>('workspace/symbol', { query }, visit.signal))
+  const symbols = await askAtRest(server, visit, () =>
+    server.request<protocol.WorkspaceSymbol[]>('workspace/symbol', { query }, visit.signal),
+  )
   return (symbols ?? []).map(symbolSpot)
 }
 
-function symbolSpot({ name, location }: protocol.SymbolInformation | protocol.WorkspaceSymbol): Spot {
-  return { path: pathOf(location.uri) ?? location.uri, start: 'range' in location ? location.range.start : { line: 0, character: 0 }, label: name }
+function symbolSpot({
+  name,
+  location,
+}: protocol.SymbolInformation | protocol.WorkspaceSymbol): Spot {
+  return {
+    path: pathOf(location.uri) ?? location.uri,
+    start: 'range' in location ? location.range.start : { line: 0, character: 0 },
+    label: name,
+  }
 }
 
 function spotsOf(locations: Locations | null): Spot[] {
   return [locations ?? []].flat().map((location) => {
-    const [uri, range] = 'uri' in location ? [location.uri, location.range] : [location.targetUri, location.targetSelectionRange]
+    const [uri, range] =
+      'uri' in location
+        ? [location.uri, location.range]
+        : [location.targetUri, location.targetSelectionRange]
     return { path: pathOf(uri) ?? uri, start: range.start }
   })
 }

@@ -41,7 +41,12 @@ const MOST_CHANGED_FILES_OPENED = 50
 const CAPABILITIES: protocol.ClientCapabilities = {
   general: { positionEncodings: ['utf-16'] },
   window: { workDoneProgress: true },
-  workspace: { applyEdit: false, configuration: true, workspaceFolders: true, workspaceEdit: { documentChanges: true } },
+  workspace: {
+    applyEdit: false,
+    configuration: true,
+    workspaceFolders: true,
+    workspaceEdit: { documentChanges: true },
+  },
   textDocument: {
     hover: { contentFormat: ['plaintext', 'markdown'] },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },
@@ -76,10 +81,15 @@ export class LanguageServer {
     this.root = root
     this.name = `The ${kind.name} server`
     this.#process = new ServerProcess(launch.argv, root, launch.environment)
-    this.watcher = new Watcher(root, (path) => handles(kind, path) || kind.markers.includes(basename(path)))
+    this.watcher = new Watcher(
+      root,
+      (path) => handles(kind, path) || kind.markers.includes(basename(path)),
+    )
     void this.#process.ended.then((cause) => this.#fail(`stopped (${cause})`))
     this.#listen()
-    this.#ready = this.#initialize(launch).catch((error: unknown) => this.abandon(`could not start (${messageOf(error)})`))
+    this.#ready = this.#initialize(launch).catch((error: unknown) =>
+      this.abandon(`could not start (${messageOf(error)})`),
+    )
   }
 
   /** Runs `work` after the turns before it, so that the open files stay as it left them. */
@@ -100,33 +110,53 @@ export class LanguageServer {
     this.documents.announce(changes)
     await this.documents.refresh(read, held)
     // A server takes its time over a change on disk, but knows an open file at once.
-    const unopened = [...changes].filter(([path, change]) => change !== 'deleted' && handles(this.kind, path) && !this.documents.get(path))
+    const unopened = [...changes].filter(
+      ([path, change]) =>
+        change !== 'deleted' && handles(this.kind, path) && !this.documents.get(path),
+    )
     for (const [path] of unopened.length <= MOST_CHANGED_FILES_OPENED ? unopened : []) {
       const reading = await read(path)
       if (reading) this.documents.put(path, reading)
     }
   }
 
-  async request<Result>(method: string, parameters: object, signal: AbortSignal): Promise<Result | null> {
+  async request<Result>(
+    method: string,
+    parameters: object,
+    signal: AbortSignal,
+  ): Promise<Result | null> {
     for (;;) {
       signal.throwIfAborted()
       const cancellation = new CancellationTokenSource()
       // With a token of ours, the progress of this request is not taken for indexing.
       const withToken = { ...parameters, workDoneToken: OUR_TOKEN + ++this.#lastRequest }
       try {
-        return (await unlessAborted(this.#send<Result>(method, withToken, cancellation, signal), signal)) ?? null
+        return (
+          (await unlessAborted(
+            this.#send<Result>(method, withToken, cancellation, signal),
+            signal,
+          )) ?? null
+        )
       } catch (error) {
         if (signal.aborted) cancellation.cancel()
         if (!(error instanceof ResponseError)) throw error
         if (error.code === ErrorCodes.MethodNotFound) throw this.lacks(method)
-        if (!RETRY_CODES.includes(error.code)) throw new LineworkError('LSP_FAILED', `${this.name} answered: ${clip(error.message, 500)}`, { cause: error })
+        if (!RETRY_CODES.includes(error.code))
+          throw new LineworkError(
+            'LSP_FAILED',
+            `${this.name} answered: ${clip(error.message, 500)}`,
+            { cause: error },
+          )
       }
       await setTimeout(RETRY_MS)
     }
   }
 
   lacks(feature: string): LineworkError {
-    return new LineworkError('UNSUPPORTED', `${this.name} does not offer ${feature}. Use another tool for it.`)
+    return new LineworkError(
+      'UNSUPPORTED',
+      `${this.name} does not offer ${feature}. Use another tool for it.`,
+    )
   }
 
   /** Ends a server that is of no more use. */
@@ -141,11 +171,23 @@ export class LanguageServer {
   }
 
   /** When the connection breaks, the process's end tells why, so that is waited for. */
-  async #send<Result>(method: string, parameters: object, cancellation: CancellationTokenSource, signal: AbortSignal): Promise<Result> {
+  async #send<Result>(
+    method: string,
+    parameters: object,
+    cancellation: CancellationTokenSource,
+    signal: AbortSignal,
+  ): Promise<Result> {
     try {
-      return await this.#process.connection.sendRequest<Result>(method, parameters, cancellation.token)
+      return await this.#process.connection.sendRequest<Result>(
+        method,
+        parameters,
+        cancellation.token,
+      )
     } catch (error) {
-      const isAnswer = error instanceof ResponseError && error.code !== ErrorCodes.MessageWriteError && error.code !== ErrorCodes.PendingResponseRejected
+      const isAnswer =
+        error instanceof ResponseError &&
+        error.code !== ErrorCodes.MessageWriteError &&
+        error.code !== ErrorCodes.PendingResponseRejected
       if (!isAnswer) await unlessAborted(this.#process.ended, signal)
       throw this.failure ?? error
     }
@@ -158,7 +200,10 @@ export class LanguageServer {
   }
 
   #fail(why: string): void {
-    this.failure ??= new LineworkError('LSP_UNAVAILABLE', `${this.name} ${why}. If this repeats, check its installation.`)
+    this.failure ??= new LineworkError(
+      'LSP_UNAVAILABLE',
+      `${this.name} ${why}. If this repeats, check its installation.`,
+    )
     this.#gone.abort(this.failure)
     this.watcher.close()
   }
@@ -174,36 +219,72 @@ export class LanguageServer {
       capabilities: CAPABILITIES,
       initializationOptions: kind.options?.(realPath(program)),
     }
-    this.capabilities = (await this.#send<protocol.InitializeResult>('initialize', parameters, new CancellationTokenSource(), this.#gone.signal)).capabilities
+    this.capabilities = (
+      await this.#send<protocol.InitializeResult>(
+        'initialize',
+        parameters,
+        new CancellationTokenSource(),
+        this.#gone.signal,
+      )
+    ).capabilities
     const { positionEncoding = 'utf-16' } = this.capabilities
-    if (positionEncoding !== 'utf-16') throw new Error(`it counts columns in ${positionEncoding}, which was not offered`)
+    if (positionEncoding !== 'utf-16')
+      throw new Error(`it counts columns in ${positionEncoding}, which was not offered`)
     this.#notify('initialized', {})
   }
 
   #listen(): void {
     const { connection } = this.#process
     const { activity, kind } = this
-    connection.onRequest('workspace/applyEdit', () => ({ applied: false, failureReason: 'Linework applies only the edits that it asked for.' }))
-    connection.onRequest('workspace/configuration', ({ items }: protocol.ConfigurationParams) => items.map(() => null))
-    connection.onRequest('workspace/workspaceFolders', () => [{ uri: uriOf(this.root), name: basename(this.root) }])
-    connection.onRequest('client/registerCapability', ({ registrations }: protocol.RegistrationParams) => {
-      if (registrations.some(({ method }) => method === 'textDocument/diagnostic')) this.diagnostics.canPull = true
-    })
-    for (const method of ['client/unregisterCapability', 'window/showMessageRequest', 'workspace/diagnostic/refresh']) connection.onRequest(method, () => null)
+    connection.onRequest('workspace/applyEdit', () => ({
+      applied: false,
+      failureReason: 'Linework applies only the edits that it asked for.',
+    }))
+    connection.onRequest('workspace/configuration', ({ items }: protocol.ConfigurationParams) =>
+      items.map(() => null),
+    )
+    connection.onRequest('workspace/workspaceFolders', () => [
+      { uri: uriOf(this.root), name: basename(this.root) },
+    ])
+    connection.onRequest(
+      'client/registerCapability',
+      ({ registrations }: protocol.RegistrationParams) => {
+        if (registrations.some(({ method }) => method === 'textDocument/diagnostic'))
+          this.diagnostics.canPull = true
+      },
+    )
+    for (const method of [
+      'client/unregisterCapability',
+      'window/showMessageRequest',
+      'workspace/diagnostic/refresh',
+    ])
+      connection.onRequest(method, () => null)
 
-    connection.onRequest('window/workDoneProgress/create', ({ token }: protocol.WorkDoneProgressCreateParams) => {
-      if (!tellsReadiness(kind)) activity.announce(token)
-    })
+    connection.onRequest(
+      'window/workDoneProgress/create',
+      ({ token }: protocol.WorkDoneProgressCreateParams) => {
+        if (!tellsReadiness(kind)) activity.announce(token)
+      },
+    )
     connection.onUnhandledProgress(({ token, value }) => {
       if (tellsReadiness(kind) || String(token).startsWith(OUR_TOKEN)) return
       if (value?.kind === 'begin') activity.begin(token, clip(String(value.title || 'working'), 80))
       else if (value?.kind === 'end') activity.end(token)
     })
-    connection.onNotification('experimental/serverStatus', ({ quiescent }: { quiescent: boolean }) =>
-      quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing'),
+    connection.onNotification(
+      'experimental/serverStatus',
+      ({ quiescent }: { quiescent: boolean }) =>
+        quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing'),
     )
-    connection.onNotification('window/logMessage', ({ message }: protocol.LogMessageParams) => void (kind.readyLog?.test(message) && activity.end(STARTING)))
-    connection.onNotification('textDocument/publishDiagnostics', (published: protocol.PublishDiagnosticsParams) => this.diagnostics.receive(published))
+    connection.onNotification(
+      'window/logMessage',
+      ({ message }: protocol.LogMessageParams) =>
+        void (kind.readyLog?.test(message) && activity.end(STARTING)),
+    )
+    connection.onNotification(
+      'textDocument/publishDiagnostics',
+      (published: protocol.PublishDiagnosticsParams) => this.diagnostics.receive(published),
+    )
     connection.listen()
   }
 }

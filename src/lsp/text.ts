@@ -35,7 +35,10 @@ export class ServerText {
     const start = this.#theirs[line]
     if (start === undefined) return this.text.length
     const next = this.#theirs[line + 1]
-    const end = next === undefined ? this.text.length : next - (this.text.startsWith('\r\n', next - 2) ? 2 : 1)
+    const end =
+      next === undefined
+        ? this.text.length
+        : next - (this.text.startsWith('\r\n', next - 2) ? 2 : 1)
     return Math.min(start + character, end)
   }
 
@@ -45,7 +48,9 @@ export class ServerText {
 
   /** Our line for a position of the server's. The end of the text counts as the last line. */
   lineOf(position: protocol.Position): number {
-    const line = this.text.includes('\r') ? this.positionAt(this.offsetOf(position)).line : position.line
+    const line = this.text.includes('\r')
+      ? this.positionAt(this.offsetOf(position)).line
+      : position.line
     return Math.max(0, Math.min(line, this.document.lineCount - 1))
   }
 

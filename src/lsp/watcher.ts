@@ -40,7 +40,8 @@ export class Watcher {
       const isFolder = this.#isFolder(path)
       if (this.#folders.has(path) && (WATCHES_EACH_FOLDER || !isFolder)) this.#forget(path, changes)
       if (isFolder) {
-        if (!this.#folders.has(path) && !UNWATCHED.test(basename(path))) await this.#explore(path, changes)
+        if (!this.#folders.has(path) && !UNWATCHED.test(basename(path)))
+          await this.#explore(path, changes)
       } else if (isFolder === undefined) {
         if (this.#files.delete(path)) changes.set(path, 'deleted')
       } else this.#found(path, changes)
@@ -58,7 +59,10 @@ export class Watcher {
     for (const folder of queue) {
       if (this.#isClosed) return
       if (this.#folders.size >= MOST_FOLDERS) return void (this.isPartial = true)
-      this.#folders.set(folder, WATCHES_EACH_FOLDER || this.#folders.size === 0 ? this.#watch(folder) : undefined)
+      this.#folders.set(
+        folder,
+        WATCHES_EACH_FOLDER || this.#folders.size === 0 ? this.#watch(folder) : undefined,
+      )
       for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
         if (!entry.isDirectory()) this.#found(join(folder, entry.name), changes)
         else if (!UNWATCHED.test(entry.name)) queue.push(join(folder, entry.name))
@@ -70,10 +74,14 @@ export class Watcher {
     const notice = (event: string, name: string | null) => {
       const path = join(folder, name ?? '')
       // Only a rename can bring or take a folder.
-      if (this.#folders.has(join(path, '..')) && (event === 'rename' || this.#matters(path))) this.#touched.add(path)
+      if (this.#folders.has(join(path, '..')) && (event === 'rename' || this.#matters(path)))
+        this.#touched.add(path)
     }
     try {
-      return watch(folder, { persistent: false, recursive: !WATCHES_EACH_FOLDER }, notice).on('error', () => (this.isPartial = true))
+      return watch(folder, { persistent: false, recursive: !WATCHES_EACH_FOLDER }, notice).on(
+        'error',
+        () => (this.isPartial = true),
+      )
     } catch {
       this.isPartial = true
       return undefined
@@ -88,8 +96,10 @@ export class Watcher {
 
   /** A folder that was moved away takes its files along without a word about them. */
   #forget(top: string, changes: Map<string, DiskChange>): void {
-    for (const [folder, watcher] of this.#folders) if (isInside(top, folder) && this.#folders.delete(folder)) watcher?.close()
-    for (const path of this.#files) if (isInside(top, path) && this.#files.delete(path)) changes.set(path, 'deleted')
+    for (const [folder, watcher] of this.#folders)
+      if (isInside(top, folder) && this.#folders.delete(folder)) watcher?.close()
+    for (const path of this.#files)
+      if (isInside(top, path) && this.#files.delete(path)) changes.set(path, 'deleted')
   }
 
   /** Undefined for what is gone, or out of our reach. */

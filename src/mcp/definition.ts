@@ -10,6 +10,10 @@ export function toDefinition(tool: Tool, settings: Settings): Definition {
     description: tool.describe(settings),
     inputSchema: plainSchema(tool.parameters) as Definition['inputSchema'],
     // In MCP, any change that does more than add is destructive, however well it can be undone.
-    annotations: { readOnlyHint: !tool.writes && !tool.stores, destructiveHint: tool.writes, openWorldHint: false },
+    annotations: {
+      readOnlyHint: !tool.writes && !tool.stores,
+      destructiveHint: tool.writes,
+      openWorldHint: false,
+    },
   }
 }

@@ -1,5 +1,12 @@
 /** Serves the tools over MCP on standard input and output, to clients of the 2025 revisions and of later ones. */
-import { CLIENT_INFO_META_KEY, ProtocolError, ProtocolErrorCode, Server, type Implementation, type ServerContext } from '@modelcontextprotocol/server'
+import {
+  CLIENT_INFO_META_KEY,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type Implementation,
+  type ServerContext,
+} from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
 import manifest from '../../package.json' with { type: 'json' }
 import { clip } from '../text/words.ts'
@@ -24,7 +31,10 @@ export async function serve({ root, session, signal, report }: ServeOptions): Pr
   const workspace = await openWorkspace({ root, confineReads: true, frontEnd: 'mcp' })
   await new Promise<void>((finish) => {
     const transport = new StdioServerTransport()
-    const connection = serveStdio(() => createServer(workspace, session), { transport, onerror: (error) => report(clip(error.message, LONGEST_PROBLEM)) })
+    const connection = serveStdio(() => createServer(workspace, session), {
+      transport,
+      onerror: (error) => report(clip(error.message, LONGEST_PROBLEM)),
+    })
     // The SDK has no event for the end of a connection but the transport's one callback, which it has just taken.
     const { onclose } = transport
     Object.assign(transport, { onclose: () => (onclose?.(), finish()) })
@@ -38,23 +48,34 @@ export async function serve({ root, session, signal, report }: ServeOptions): Pr
 function createServer(workspace: Workspace, session: string | undefined): Server {
   const { root, settings } = workspace
   const tools = enabledTools(settings)
-  const instructions = [`Paths start from ${root} and must stay inside it.`, ...tools.flatMap((tool) => tool.guide?.(settings) ?? [])].join('\n')
-  const server = new Server({ name: 'linework', title: 'Linework', version: manifest.version }, { capabilities: { tools: {} }, instructions })
+  const instructions = [
+    `Paths start from ${root} and must stay inside it.`,
+    ...tools.flatMap((tool) => tool.guide?.(settings) ?? []),
+  ].join('\n')
+  const server = new Server(
+    { name: 'linework', title: 'Linework', version: manifest.version },
+    { capabilities: { tools: {} }, instructions },
+  )
 
   const clientName = ({ mcpReq }: ServerContext) => {
     // Since the 2026 revision a client names itself in every request, or not at all.
-    const client = (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion()
+    const client =
+      (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY] ??
+      server.getClientVersion()
     return clip(client?.name || 'unnamed', LONGEST_CLIENT_NAME)
   }
 
-  server.setRequestHandler('tools/list', () => ({ tools: tools.map((tool) => toDefinition(tool, settings)) }))
+  server.setRequestHandler('tools/list', () => ({
+    tools: tools.map((tool) => toDefinition(tool, settings)),
+  }))
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const { call } = workspace.session(session ?? `mcp:${clientName(context)}:${root}`)
     const result = await call(params.name, params.arguments, { signal: context.mcpReq.signal })
     // No structured content: clients pass it to the model beside the text, or in its place, at twice the tokens.
     const content = [{ type: 'text' as const, text: result.text }]
     if (result.ok) return { content }
-    if (result.code === 'UNKNOWN_TOOL') throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.text)
+    if (result.code === 'UNKNOWN_TOOL')
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.text)
     return { content, isError: true, _meta: { 'linework/code': result.code } }
   })
   return server

@@ -5,8 +5,11 @@ import { MOST_FILE_BYTES } from '../files/port.ts'
 import { malformed, type BinaryHunk } from './model.ts'
 import type { Reader } from './parse/reader.ts'
 
-const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
-const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, code) => DIGITS.indexOf(String.fromCharCode(code)))
+const DIGITS =
+  '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
+const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, code) =>
+  DIGITS.indexOf(String.fromCharCode(code)),
+)
 /** A row starts with a letter for its length in bytes: A is 1 and z is 52. */
 const LENGTHS = DIGITS.slice(10, 62)
 const SHA1_DIGITS = 40
@@ -20,7 +23,11 @@ export function blobId(bytes: Buffer, algorithm: 'sha1' | 'sha256' = 'sha1'): st
 
 /** A shortened id does not say which hash its repository uses. */
 export function hasBlobId(bytes: Buffer, id: string | undefined): boolean {
-  return id !== undefined && ((id.length <= SHA1_DIGITS && blobId(bytes).startsWith(id)) || (id.length !== SHA1_DIGITS && blobId(bytes, 'sha256').startsWith(id)))
+  return (
+    id !== undefined &&
+    ((id.length <= SHA1_DIGITS && blobId(bytes).startsWith(id)) ||
+      (id.length !== SHA1_DIGITS && blobId(bytes, 'sha256').startsWith(id)))
+  )
 }
 
 export function readBinaryHunk(reader: Reader): BinaryHunk | undefined {
@@ -31,7 +38,11 @@ export function readBinaryHunk(reader: Reader): BinaryHunk | undefined {
   const pieces: Buffer[] = []
   for (reader.at++; reader.peek() && !/^(?:```+|EOF)$/.test(reader.peek()!); reader.at++) {
     const piece = decodeRow(reader.peek()!)
-    if (!piece) throw malformed(reader.lineNumber, 'the binary data is damaged. Make the patch again with git diff --binary.')
+    if (!piece)
+      throw malformed(
+        reader.lineNumber,
+        'the binary data is damaged. Make the patch again with git diff --binary.',
+      )
     pieces.push(piece)
   }
   if (reader.peek() === '') reader.at++
@@ -67,7 +78,8 @@ export function formatBinaryHunk({ method, size, deflated }: BinaryHunk): string
     const padded = Buffer.concat([deflated.subarray(at, at + length)], Math.ceil(length / 4) * 4)
     const row = [LENGTHS[length - 1]]
     for (let word = 0; word < padded.length; word += 4) {
-      for (let power = 4; power >= 0; power--) row.push(DIGITS[Math.floor(padded.readUInt32BE(word) / 85 ** power) % 85])
+      for (let power = 4; power >= 0; power--)
+        row.push(DIGITS[Math.floor(padded.readUInt32BE(word) / 85 ** power) % 85])
     }
     text += `${row.join('')}\n`
   }
@@ -75,7 +87,10 @@ export function formatBinaryHunk({ method, size, deflated }: BinaryHunk): string
 }
 
 /** Undefined if the data is damaged, or is a delta over other bytes than `base`. */
-export function applyBinaryHunk({ method, size, deflated }: BinaryHunk, base: Buffer): Buffer | undefined {
+export function applyBinaryHunk(
+  { method, size, deflated }: BinaryHunk,
+  base: Buffer,
+): Buffer | undefined {
   let data: Buffer
   try {
     data = zlib().inflateSync(deflated, { maxOutputLength: size + 1 })
@@ -90,13 +105,15 @@ function applyGitDelta(delta: Buffer, base: Buffer): Buffer | undefined {
   let at = 0
   const readSize = () => {
     let size = 0
-    for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 128) size += ((byte = delta[at++] ?? 0) & 0x7f) * scale
+    for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 128)
+      size += ((byte = delta[at++] ?? 0) & 0x7f) * scale
     return size
   }
   /** Each set bit says that the byte of that rank is present. */
   const readSparse = (bits: number) => {
     let value = 0
-    for (let rank = 0; bits >> rank; rank++) if (bits & (1 << rank)) value += (delta[at++] ?? 0) * 256 ** rank
+    for (let rank = 0; bits >> rank; rank++)
+      if (bits & (1 << rank)) value += (delta[at++] ?? 0) * 256 ** rank
     return value
   }
   if (readSize() !== base.length) return undefined
@@ -118,5 +135,8 @@ function applyGitDelta(delta: Buffer, base: Buffer): Buffer | undefined {
 }
 
 function tooLarge(): LineworkError {
-  return new LineworkError('TOO_LARGE', `A binary file in the patch is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use git apply for it.`)
+  return new LineworkError(
+    'TOO_LARGE',
+    `A binary file in the patch is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use git apply for it.`,
+  )
 }

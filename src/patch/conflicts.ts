@@ -34,8 +34,13 @@ export class PatchRefusal extends LineworkError {
   readonly conflicts: readonly Conflict[]
 
   constructor(conflicts: readonly Conflict[], places: readonly Place[] = []) {
-    const listed = conflicts.slice(0, MOST_LISTED).map((conflict, index) => [conflict.message, ...(index < MOST_DETAILED ? expectedRows(conflict) : [])].join('\n'))
-    if (conflicts.length > MOST_LISTED) listed.push(`And ${count(conflicts.length - MOST_LISTED, 'more conflict')}.`)
+    const listed = conflicts
+      .slice(0, MOST_LISTED)
+      .map((conflict, index) =>
+        [conflict.message, ...(index < MOST_DETAILED ? expectedRows(conflict) : [])].join('\n'),
+      )
+    if (conflicts.length > MOST_LISTED)
+      listed.push(`And ${count(conflicts.length - MOST_LISTED, 'more conflict')}.`)
     super(conflicts[0]!.code, listed.join('\n') + (places.length > 0 ? '\nFound:' : ''), { places })
     this.conflicts = conflicts
   }
@@ -46,26 +51,64 @@ export function expectedRows({ expected }: Conflict): string[] {
 }
 
 /** `searches` is false once so many hunks have failed that looking for the likeliest place of each would take long. */
-export function hunkConflict(path: string, sheet: Sheet, { hunk, number, verdict }: Placement, searches: boolean): Conflict {
+export function hunkConflict(
+  path: string,
+  sheet: Sheet,
+  { hunk, number, verdict }: Placement,
+  searches: boolean,
+): Conflict {
   const side = sideOf(hunk.rows, '-')
   const expected = linesOf(side)
-  const stated = { from: hunk.oldStart ?? 0, to: (hunk.oldStart ?? 0) + Math.max(1, expected.length) }
+  const stated = {
+    from: hunk.oldStart ?? 0,
+    to: (hunk.oldStart ?? 0) + Math.max(1, expected.length),
+  }
   const found = 'places' in verdict ? verdict.places.slice(0, MOST_PLACES) : []
-  const likeliest = () => (searches && !isInPlace(sheet, stated, expected) && nearestLines(sheet.loose, expected.join('\n'))) || stated
-  const places: LineRange[] = found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
-  const looksEqual = expected.every((line, index) => sheet.loose[places[0]!.from + index] === loosen(line))
+  const likeliest = () =>
+    (searches &&
+      !isInPlace(sheet, stated, expected) &&
+      nearestLines(sheet.loose, expected.join('\n'))) ||
+    stated
+  const places: LineRange[] =
+    found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
+  const looksEqual = expected.every(
+    (line, index) => sheet.loose[places[0]!.from + index] === loosen(line),
+  )
   const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
   const hint = clip(toText(hunk.hint ?? '').replaceAll('\n', ' > '), 80)
   const [code, problem]: [ErrorCode, string] =
-    verdict.kind === 'ambiguous' ? ['AMBIGUOUS_MATCH', `fits in more than one way, at lines ${at}. Add context that tells them apart`]
-    : verdict.kind === 'overlap' ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
-    : verdict.kind === 'outside' ? ['PATCH_CONFLICT', `fits only at line ${at}, past the block of "${hint}". If that place is meant, add context`]
-    : 'hint' in verdict ? ['PATCH_CONFLICT', `is to go under "${hint}", which is not in the file. Quote a line that is`]
-    : sheet.lineCount === 1 && /\r./.test(sheet.line(0)!) ? ['PATCH_CONFLICT', "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF"]
-    : expected.length === 0 ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
-    : looksEqual ? ['PATCH_CONFLICT', 'differs from the file in blanks or look-alike characters. Quote its lines exactly']
-    : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
-  const shown = (lines: readonly string[]) => lines.map((line) => clip(toText(line.slice(0, 4 * LONGEST_ROW)), LONGEST_ROW))
+    verdict.kind === 'ambiguous'
+      ? [
+          'AMBIGUOUS_MATCH',
+          `fits in more than one way, at lines ${at}. Add context that tells them apart`,
+        ]
+      : verdict.kind === 'overlap'
+        ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
+        : verdict.kind === 'outside'
+          ? [
+              'PATCH_CONFLICT',
+              `fits only at line ${at}, past the block of "${hint}". If that place is meant, add context`,
+            ]
+          : 'hint' in verdict
+            ? [
+                'PATCH_CONFLICT',
+                `is to go under "${hint}", which is not in the file. Quote a line that is`,
+              ]
+            : sheet.lineCount === 1 && /\r./.test(sheet.line(0)!)
+              ? [
+                  'PATCH_CONFLICT',
+                  "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF",
+                ]
+              : expected.length === 0
+                ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
+                : looksEqual
+                  ? [
+                      'PATCH_CONFLICT',
+                      'differs from the file in blanks or look-alike characters. Quote its lines exactly',
+                    ]
+                  : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
+  const shown = (lines: readonly string[]) =>
+    lines.map((line) => clip(toText(line.slice(0, 4 * LONGEST_ROW)), LONGEST_ROW))
   return {
     code,
     message: `${path}: hunk ${number} (patch line ${hunk.patchLine}) ${problem}.`,
@@ -76,12 +119,18 @@ export function hunkConflict(path: string, sheet: Sheet, { hunk, number, verdict
     actual: places.map((place) => {
       const from = Math.max(0, Math.min(place.from, sheet.lineCount - 1))
       const length = Math.min(Math.max(1, place.to - from), MOST_ROWS, sheet.lineCount - from)
-      return { line: from + 1, lines: shown(Array.from({ length }, (_, index) => sheet.line(from + index)!)) }
+      return {
+        line: from + 1,
+        lines: shown(Array.from({ length }, (_, index) => sheet.line(from + index)!)),
+      }
     }),
   }
 }
 
 /** Whether most of the expected lines stand where the hunk says. */
 function isInPlace(sheet: Sheet, { from }: LineRange, expected: readonly string[]): boolean {
-  return expected.filter((line, index) => sheet.line(from + index) === line).length * 2 >= expected.length
+  return (
+    expected.filter((line, index) => sheet.line(from + index) === line).length * 2 >=
+    expected.length
+  )
 }

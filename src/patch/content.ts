@@ -21,7 +21,12 @@ const MOST_SEARCHED_LINES = 500_000
 const SHORTEST_TRUSTED_ID = 7
 
 export type Outcome =
-  | { readonly kind: 'patched'; readonly revision: Revision; readonly notes: readonly string[]; readonly encoding?: string }
+  | {
+      readonly kind: 'patched'
+      readonly revision: Revision
+      readonly notes: readonly string[]
+      readonly encoding?: string
+    }
   | { readonly kind: 'skipped'; readonly reason: string }
   | { readonly kind: 'failed'; readonly conflicts: readonly Conflict[] }
 
@@ -38,7 +43,11 @@ const unchanged = (content: Content, notes: string[] = []): Outcome => ({
   notes,
 })
 
-export async function patchContent(file: FilePatch, target: Target, fuzz: number): Promise<Outcome> {
+export async function patchContent(
+  file: FilePatch,
+  target: Target,
+  fuzz: number,
+): Promise<Outcome> {
   const { content, name } = target
   if (file.binary) return patchBinary(file, target)
   if (file.hunks.length === 0) return unchanged(content)
@@ -49,35 +58,58 @@ export async function patchContent(file: FilePatch, target: Target, fuzz: number
   const isLegacy = !isUtf8(content.bytes)
   const quoted = rowBytes(file, ' -')
 
-  const document = (isLegacy || !isAscii(added) || !isAscii(quoted)) && isUtf8(added) && isUtf8(quoted) ? await target.decode() : undefined
+  const document =
+    (isLegacy || !isAscii(added) || !isAscii(quoted)) && isUtf8(added) && isUtf8(quoted)
+      ? await target.decode()
+      : undefined
   if (document && document.encoding !== 'utf-8') {
     const outcome = patchText(file, name, Buffer.from(document.verbatim()), fuzz, () => false)
     if (outcome.kind !== 'patched') return outcome
     return {
       ...outcome,
       encoding: document.encoding,
-      revision: { ...outcome.revision, content: new Content(document.encode(outcome.revision.content.bytes.toString())) },
+      revision: {
+        ...outcome.revision,
+        content: new Content(document.encode(outcome.revision.content.bytes.toString())),
+      },
     }
   }
-  if (content.bomLength === 2) return { kind: 'skipped', reason: 'a patch that is not UTF-8 for a file that is not valid UTF-16' }
-  const mixes: Outcome = { kind: 'skipped', reason: 'not UTF-8, while the added text is: name its encoding in the `encodings` setting' }
+  if (content.bomLength === 2)
+    return {
+      kind: 'skipped',
+      reason: 'a patch that is not UTF-8 for a file that is not valid UTF-16',
+    }
+  const mixes: Outcome = {
+    kind: 'skipped',
+    reason: 'not UTF-8, while the added text is: name its encoding in the `encodings` setting',
+  }
   const addsUtf8 = isLegacy && !isAscii(added) && isUtf8(added)
   if (addsUtf8 && isUtf8(quoted)) return mixes
 
   const outcome = patchText(file, name, content.bytes, fuzz, isOriginal)
-  if (outcome.kind === 'failed' && vouches(file.newId, content)) return unchanged(content, [`${name} already has the patch's result.`])
+  if (outcome.kind === 'failed' && vouches(file.newId, content))
+    return unchanged(content, [`${name} already has the patch's result.`])
   if (outcome.kind !== 'patched') return outcome
   const { bytes } = outcome.revision.content
   if (addsUtf8 && !isUtf8(bytes)) return mixes
-  if (!isLegacy && !isUtf8(added) && !isAscii(content.bytes) && !isOriginal()) return { kind: 'skipped', reason: 'UTF-8, while the added text is not' }
+  if (!isLegacy && !isUtf8(added) && !isAscii(content.bytes) && !isOriginal())
+    return { kind: 'skipped', reason: 'UTF-8, while the added text is not' }
   // The hunks fit a second time, but the `index` line shows that this is the result already.
-  if (file.oldId !== file.newId && outcome.notes.length > 0 && vouches(file.newId, content)) return unchanged(content, [`${name} already has the patch's result.`])
+  if (file.oldId !== file.newId && outcome.notes.length > 0 && vouches(file.newId, content))
+    return unchanged(content, [`${name} already has the patch's result.`])
   return outcome
 }
 
-const vouches = (id: string | undefined, content: Content) => id !== undefined && id.length >= SHORTEST_TRUSTED_ID && hasBlobId(content.bytes, id)
+const vouches = (id: string | undefined, content: Content) =>
+  id !== undefined && id.length >= SHORTEST_TRUSTED_ID && hasBlobId(content.bytes, id)
 
-function patchText(file: FilePatch, name: string, bytes: Buffer, fuzz: number, isOriginal: () => boolean): Outcome {
+function patchText(
+  file: FilePatch,
+  name: string,
+  bytes: Buffer,
+  fuzz: number,
+  isOriginal: () => boolean,
+): Outcome {
   const whole = bytes.toString('latin1')
   const { mark, hunks } = settleBom(whole, file.hunks, isOriginal)
   const sheet = new Sheet(whole.slice(mark.length))
@@ -88,36 +120,69 @@ function patchText(file: FilePatch, name: string, bytes: Buffer, fuzz: number, i
     if (!(error instanceof LineworkError)) throw error
     return failed(file, name, error.message, error.code)
   }
-  const failures = placements.filter(({ verdict }) => !('fit' in verdict)).toSorted((left, right) => left.number - right.number)
+  const failures = placements
+    .filter(({ verdict }) => !('fit' in verdict))
+    .toSorted((left, right) => left.number - right.number)
   if (failures.length > 0) {
     const fresh = new Sheet(sheet.text)
     const searched = Math.min(MOST_SEARCHED_CONFLICTS, MOST_SEARCHED_LINES / sheet.lineCount)
-    return { kind: 'failed', conflicts: failures.map((placement, index) => hunkConflict(name, fresh, placement, index < searched)) }
+    return {
+      kind: 'failed',
+      conflicts: failures.map((placement, index) =>
+        hunkConflict(name, fresh, placement, index < searched),
+      ),
+    }
   }
-  const toApply = placements.flatMap(({ hunk, verdict }) => (verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : []))
+  const toApply = placements.flatMap(({ hunk, verdict }) =>
+    verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : [],
+  )
   const { text, kept } = rewrite(sheet, toApply, isOriginal)
   const content = new Content(toBytes(mark + text))
   return {
     kind: 'patched',
-    revision: { content, kept: whole === BOM || mark + text === BOM ? [] : dropMovedBom(kept, hunks) },
+    revision: {
+      content,
+      kept: whole === BOM || mark + text === BOM ? [] : dropMovedBom(kept, hunks),
+    },
     notes: placements.flatMap((placement) => remarkOn(name, placement)),
   }
 }
 
 /** To git a BOM is part of the first line. A patch that does not mention one leaves the file's alone, and one that the file lacks is not added. */
-function settleBom(text: string, hunks: readonly PatchHunk[], isOriginal: () => boolean): { mark: string; hunks: readonly PatchHunk[] } {
+function settleBom(
+  text: string,
+  hunks: readonly PatchHunk[],
+  isOriginal: () => boolean,
+): { mark: string; hunks: readonly PatchHunk[] } {
   const [first, ...rest] = hunks
-  const opensWithBom = (otherSign: string) => first!.rows.find((row) => row[0] !== otherSign)?.startsWith(BOM, 1) === true
-  if (text.startsWith(BOM)) return { mark: opensWithBom('+') || opensWithBom('-') || isOriginal() ? '' : BOM, hunks }
+  const opensWithBom = (otherSign: string) =>
+    first!.rows.find((row) => row[0] !== otherSign)?.startsWith(BOM, 1) === true
+  if (text.startsWith(BOM))
+    return { mark: opensWithBom('+') || opensWithBom('-') || isOriginal() ? '' : BOM, hunks }
   if (!opensWithBom('+') || text.includes(BOM)) return { mark: '', hunks }
-  return { mark: '', hunks: [{ ...first!, rows: first!.rows.map((row) => (row.startsWith(BOM, 1) ? row[0] + row.slice(1 + BOM.length) : row)) }, ...rest] }
+  return {
+    mark: '',
+    hunks: [
+      {
+        ...first!,
+        rows: first!.rows.map((row) =>
+          row.startsWith(BOM, 1) ? row[0] + row.slice(1 + BOM.length) : row,
+        ),
+      },
+      ...rest,
+    ],
+  }
 }
 
 /** To us a BOM belongs to no line, so a line that carries one to or from the top does not stay the same line. */
 function dropMovedBom(kept: readonly Run[], hunks: readonly PatchHunk[]): readonly Run[] {
   if (!hunks[0]!.rows.some((row) => row.startsWith(` ${BOM}`))) return kept
   return kept
-    .map((run) => ((run.before === 0) === (run.after === 0) ? run : { before: run.before + 1, after: run.after + 1, count: run.count - 1 }))
+    .map((run) =>
+      (run.before === 0) === (run.after === 0)
+        ? run
+        : { before: run.before + 1, after: run.after + 1, count: run.count - 1 },
+    )
     .filter((run) => run.count > 0)
 }
 
@@ -128,23 +193,47 @@ function remarkOn(name: string, placement: Placement): string[] {
   const { from, misses, loose } = verdict.fit
   if (verdict.kind === 'already') return [`${subject} is already there, at line ${from + 1}.`]
   const shift = shiftOf(placement)
-  const remarks =
-    [shift && `offset ${shift > 0 ? '+' : ''}${shift}`, misses && `fuzz: ${count(misses, 'context line')} off`, loose && 'context matched loosely'].filter(Boolean)
-  return remarks.length > 0 || hunk.isPart ? [`${subject} applied at line ${from + 1}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}.`] : []
+  const remarks = [
+    shift && `offset ${shift > 0 ? '+' : ''}${shift}`,
+    misses && `fuzz: ${count(misses, 'context line')} off`,
+    loose && 'context matched loosely',
+  ].filter(Boolean)
+  return remarks.length > 0 || hunk.isPart
+    ? [
+        `${subject} applied at line ${from + 1}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}.`,
+      ]
+    : []
 }
 
 /** Binary data has no context to check, so the `index` line must vouch for both sides. */
 function patchBinary(file: FilePatch, { name, content }: Target): Outcome {
-  const isResult = (bytes: Buffer) => (file.action === 'delete' ? bytes.length === 0 : hasBlobId(bytes, file.newId))
+  const isResult = (bytes: Buffer) =>
+    file.action === 'delete' ? bytes.length === 0 : hasBlobId(bytes, file.newId)
   if (file.action !== 'create' && !hasBlobId(content.bytes, file.oldId)) {
-    if (file.action !== 'delete' && isResult(content.bytes)) return unchanged(content, [`${name} already has the patch's result.`])
-    return failed(file, name, 'It is not the file that the binary patch was made from. Make the patch again.')
+    if (file.action !== 'delete' && isResult(content.bytes))
+      return unchanged(content, [`${name} already has the patch's result.`])
+    return failed(
+      file,
+      name,
+      'It is not the file that the binary patch was made from. Make the patch again.',
+    )
   }
   const bytes = applyBinaryHunk(file.binary!.forward!, content.bytes)
-  if (!bytes || !isResult(bytes)) return failed(file, name, 'The binary data is damaged. Make the patch again with git diff --binary.', 'PATCH_MALFORMED')
+  if (!bytes || !isResult(bytes))
+    return failed(
+      file,
+      name,
+      'The binary data is damaged. Make the patch again with git diff --binary.',
+      'PATCH_MALFORMED',
+    )
   return { kind: 'patched', revision: { content: new Content(bytes), kept: [] }, notes: [] }
 }
 
-function failed({ patchLine }: FilePatch, path: string, problem: string, code: Conflict['code'] = 'PATCH_CONFLICT'): Outcome {
+function failed(
+  { patchLine }: FilePatch,
+  path: string,
+  problem: string,
+  code: Conflict['code'] = 'PATCH_CONFLICT',
+): Outcome {
   return { kind: 'failed', conflicts: [{ code, message: `${path}: ${problem}`, path, patchLine }] }
 }

@@ -5,26 +5,53 @@ import { PLAIN_MODE, toBytes, type FilePatch, type PatchHunk } from './model.ts'
 
 /** Whether `formatPatch` can print the file without looking at the tree. */
 export function isPrintable({ action, hunks, binary, blind }: FilePatch): boolean {
-  return action !== 'uncopy' && !blind && (!binary || binary.forward !== undefined) && hunks.every((hunk) => hunk.oldStart !== undefined)
+  return (
+    action !== 'uncopy' &&
+    !blind &&
+    (!binary || binary.forward !== undefined) &&
+    hunks.every((hunk) => hunk.oldStart !== undefined)
+  )
 }
 
 export function formatPatch(files: readonly FilePatch[]): Buffer {
   return toBytes(files.map(formatFile).join(''))
 }
 
-function formatFile({ action, oldPath, newPath, oldMode, newMode, oldId, newId, hunks, binary }: FilePatch): string {
+function formatFile({
+  action,
+  oldPath,
+  newPath,
+  oldMode,
+  newMode,
+  oldId,
+  newId,
+  hunks,
+  binary,
+}: FilePatch): string {
   const moves = action === 'rename' || action === 'copy'
-  const [oldName, newName] = [quoteName(`a/${moves ? oldPath : newPath}`), quoteName(`b/${newPath}`)]
+  const [oldName, newName] = [
+    quoteName(`a/${moves ? oldPath : newPath}`),
+    quoteName(`b/${newPath}`),
+  ]
   const lines = [`diff --git ${oldName} ${newName}`]
   if (action === 'create') lines.push(`new file mode ${newMode ?? PLAIN_MODE}`)
   else if (action === 'delete') lines.push(`deleted file mode ${oldMode ?? PLAIN_MODE}`)
-  else if (oldMode && newMode && oldMode !== newMode) lines.push(`old mode ${oldMode}`, `new mode ${newMode}`)
-  if (moves) lines.push(`${action} from ${quoteName(oldPath)}`, `${action} to ${quoteName(newPath)}`)
-  if (oldId && newId) lines.push(`index ${oldId}..${newId}${oldMode && oldMode === newMode ? ` ${oldMode}` : ''}`)
-  if (binary) return `${lines.join('\n')}\nGIT binary patch\n${[binary.forward, binary.backward].map((hunk) => (hunk ? formatBinaryHunk(hunk) : '')).join('')}`
+  else if (oldMode && newMode && oldMode !== newMode)
+    lines.push(`old mode ${oldMode}`, `new mode ${newMode}`)
+  if (moves)
+    lines.push(`${action} from ${quoteName(oldPath)}`, `${action} to ${quoteName(newPath)}`)
+  if (oldId && newId)
+    lines.push(`index ${oldId}..${newId}${oldMode && oldMode === newMode ? ` ${oldMode}` : ''}`)
+  if (binary)
+    return `${lines.join('\n')}\nGIT binary patch\n${[binary.forward, binary.backward].map((hunk) => (hunk ? formatBinaryHunk(hunk) : '')).join('')}`
   // A tab marks the end of a name that holds a space.
-  const label = (name: string, isAbsent: boolean) => (isAbsent ? '/dev/null' : name.includes(' ') ? `${name}\t` : name)
-  if (hunks.length > 0) lines.push(`--- ${label(oldName, action === 'create')}`, `+++ ${label(newName, action === 'delete')}`)
+  const label = (name: string, isAbsent: boolean) =>
+    isAbsent ? '/dev/null' : name.includes(' ') ? `${name}\t` : name
+  if (hunks.length > 0)
+    lines.push(
+      `--- ${label(oldName, action === 'create')}`,
+      `+++ ${label(newName, action === 'delete')}`,
+    )
   // A rename or a mode that went both ways may leave nothing to say.
   return lines.length === 1 ? '' : `${lines.join('\n')}\n${hunks.map(formatHunk).join('')}`
 }
@@ -34,6 +61,8 @@ function formatHunk({ oldStart = 0, newStart = 0, heading, rows }: PatchHunk): s
     const count = rows.filter((row) => row[0] !== otherSign).length
     return count === 1 ? `${start + 1}` : `${count === 0 ? start : start + 1},${count}`
   }
-  const body = rows.map((row) => (row.endsWith('\n') ? row : `${row}\n\\ No newline at end of file\n`)).join('')
+  const body = rows
+    .map((row) => (row.endsWith('\n') ? row : `${row}\n\\ No newline at end of file\n`))
+    .join('')
   return `@@ -${range(oldStart, '+')} +${range(newStart, '-')} @@${heading ? ` ${heading}` : ''}\n${body}`
 }

@@ -47,7 +47,9 @@ export interface FilePatch {
   readonly newId?: string | undefined
   readonly hunks: readonly PatchHunk[]
   /** With no `forward`, the patch only says that the file differs. */
-  readonly binary?: { readonly forward?: BinaryHunk | undefined; readonly backward?: BinaryHunk | undefined } | undefined
+  readonly binary?:
+    | { readonly forward?: BinaryHunk | undefined; readonly backward?: BinaryHunk | undefined }
+    | undefined
   /** A delete that does not say what the file holds. */
   readonly blind?: boolean | undefined
 }
@@ -94,5 +96,7 @@ export function pathOf(file: FilePatch): string {
 
 /** The bytes of a file's rows that have one of the `signs`. */
 export function rowBytes(file: FilePatch, signs: string): Buffer {
-  return toBytes(file.hunks.flatMap(({ rows }) => rows.filter((row) => signs.includes(row[0]!))).join(''))
+  return toBytes(
+    file.hunks.flatMap(({ rows }) => rows.filter((row) => signs.includes(row[0]!))).join(''),
+  )
 }

@@ -15,7 +15,10 @@ export class PatchPaths {
   readonly #underLinks = new Set<string>()
 
   /** A `base` outside the root must be one that the caller may write. */
-  constructor({ root, files, access }: { root: string; files: FilePort; access: Access }, base = root) {
+  constructor(
+    { root, files, access }: { root: string; files: FilePort; access: Access },
+    base = root,
+  ) {
     const denial = isInside(root, base) ? undefined : access.denial(base)
     if (denial) throw denial
     this.base = base
@@ -30,7 +33,10 @@ export class PatchPaths {
   resolve(name: string): string {
     const path = resolve(this.base, name)
     if (name.includes('\0') || !isInside(this.#root, path)) {
-      throw new LineworkError('OUTSIDE_ROOT', `${name} is outside the root ${this.#root}. Use a path inside it, or a wider root.`)
+      throw new LineworkError(
+        'OUTSIDE_ROOT',
+        `${name} is outside the root ${this.#root}. Use a path inside it, or a wider root.`,
+      )
     }
     const denial = this.#access.denial(path)
     if (denial && denial.code !== 'SANDBOX_DENIED') throw denial
@@ -45,30 +51,45 @@ export class PatchPaths {
   }
 
   /** A path may lie under a symlink only if the same change removes that link. `kindAfter` says what that change leaves at a path. */
-  async linkProblem(path: string, kindAfter: (path: string) => 'file' | 'symlink' | 'absent' | undefined): Promise<LineworkError | undefined> {
+  async linkProblem(
+    path: string,
+    kindAfter: (path: string) => 'file' | 'symlink' | 'absent' | undefined,
+  ): Promise<LineworkError | undefined> {
     let isBlocked = this.#underLinks.has(path)
     for (const folder of ancestorsOf(path)) {
       if (folder.length <= this.#root.length) break
       const kind = kindAfter(folder)
       if (kind === 'symlink' && kindAfter(path) !== 'absent') return this.#throughLink(path)
-      if (isBlocked && kind && !this.#underLinks.has(folder) && (await this.#files.read(folder)).kind === 'symlink') isBlocked = false
+      if (
+        isBlocked &&
+        kind &&
+        !this.#underLinks.has(folder) &&
+        (await this.#files.read(folder)).kind === 'symlink'
+      )
+        isBlocked = false
     }
     return isBlocked ? this.#throughLink(path) : undefined
   }
 
   /** The folders that deleting `path` may leave empty. */
   foldersAbove(path: string): string[] {
-    return [...ancestorsOf(path)].filter((folder) => folder.length > this.base.length && isInside(this.base, folder))
+    return [...ancestorsOf(path)].filter(
+      (folder) => folder.length > this.base.length && isInside(this.base, folder),
+    )
   }
 
   #throughLink(path: string): LineworkError {
-    return new LineworkError('OUTSIDE_ROOT', `${this.nameOf(path)} passes through a symlink. Name the real path.`)
+    return new LineworkError(
+      'OUTSIDE_ROOT',
+      `${this.nameOf(path)} passes through a symlink. Name the real path.`,
+    )
   }
 
   async #isReal(path: string): Promise<boolean> {
     if (!this.#files.isLocal) return isUnlinked(this.#files, path)
     const folder = dirname(path)
-    if (!this.#realFolders.has(folder)) this.#realFolders.set(folder, await isUnlinked(this.#files, path))
+    if (!this.#realFolders.has(folder))
+      this.#realFolders.set(folder, await isUnlinked(this.#files, path))
     return this.#realFolders.get(folder)!
   }
 }

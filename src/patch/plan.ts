@@ -44,7 +44,11 @@ interface Move {
   readonly requires?: { readonly path: string; readonly content: Content } | undefined
 }
 
-export function planPatch(patch: Patch, paths: PatchPaths, options: PlanOptions): Promise<PlannedPatch> {
+export function planPatch(
+  patch: Patch,
+  paths: PatchPaths,
+  options: PlanOptions,
+): Promise<PlannedPatch> {
   return new Planner(paths, options).plan(patch)
 }
 
@@ -81,64 +85,115 @@ class Planner {
         if (!(error instanceof LineworkError)) throw error
         this.#refuse(file, error.code, error.message)
       }
-      if (this.#growth > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `The patch would add over ${MOST_FILE_BYTES >> 20} MiB. Split it.`)
+      if (this.#growth > MOST_FILE_BYTES)
+        throw new LineworkError(
+          'TOO_LARGE',
+          `The patch would add over ${MOST_FILE_BYTES >> 20} MiB. Split it.`,
+        )
       await pace(this.#options.signal)
     }
     await this.#settle()
     // A path under a link reads as missing, so its other conflicts would only mislead.
     for (const [path, file] of this.#named) {
       const problem = await this.#paths.linkProblem(path, this.#tree.kindAfter)
-      if (problem) this.#conflicts.unshift({ code: problem.code, message: problem.message, path: pathOf(file), patchLine: file.patchLine })
+      if (problem)
+        this.#conflicts.unshift({
+          code: problem.code,
+          message: problem.message,
+          path: pathOf(file),
+          patchLine: file.patchLine,
+        })
     }
 
     const changes = this.#tree.changes()
-    if (changes.length === 0 && this.#skipped.length === 0 && this.#conflicts.every((conflict) => this.#gone.has(conflict))) {
-      const reasons = shorten([...this.#notes, ...this.#conflicts.map((conflict) => conflict.message)])
-      const code = this.#notes.length === 0 && this.#conflicts.length > 0 ? 'NOT_FOUND' : 'ALREADY_APPLIED'
-      const verdict = code === 'NOT_FOUND' ? 'The patch may be already applied.' : 'The patch is already applied, or changes nothing.'
+    if (
+      changes.length === 0 &&
+      this.#skipped.length === 0 &&
+      this.#conflicts.every((conflict) => this.#gone.has(conflict))
+    ) {
+      const reasons = shorten([
+        ...this.#notes,
+        ...this.#conflicts.map((conflict) => conflict.message),
+      ])
+      const code =
+        this.#notes.length === 0 && this.#conflicts.length > 0 ? 'NOT_FOUND' : 'ALREADY_APPLIED'
+      const verdict =
+        code === 'NOT_FOUND'
+          ? 'The patch may be already applied.'
+          : 'The patch is already applied, or changes nothing.'
       throw new PatchRefusal([{ code, message: [verdict, ...reasons].join('\n') }])
     }
     if (this.#conflicts.length > 0) throw new PatchRefusal(this.#conflicts, this.#places)
-    const pruneFolders = [...new Set(changes.flatMap((change) => (change.after ? [] : this.#paths.foldersAbove(change.path))))]
+    const pruneFolders = [
+      ...new Set(
+        changes.flatMap((change) => (change.after ? [] : this.#paths.foldersAbove(change.path))),
+      ),
+    ]
     return { plan: { changes, pruneFolders }, skipped: this.#skipped, notes: shorten(this.#notes) }
   }
 
   async #add(file: FilePatch): Promise<void> {
     const [from, to] = await this.#pathsOf(file)
     if (file.binary && !file.binary.forward) {
-      return void this.#skipped.push({ path: pathOf(file), reason: 'binary, and the patch has no data for it: make it with git diff --binary' })
+      return void this.#skipped.push({
+        path: pathOf(file),
+        reason: 'binary, and the patch has no data for it: make it with git diff --binary',
+      })
     }
     if (await this.#followsEarlierMove(file, from, to)) await this.#settle()
     const standing = await this.#tree.get(from)
-    const fillsEmptyFile = file.hunks.length === 1 && file.hunks[0]!.oldStart === 0 && file.hunks[0]!.rows.every((row) => row[0] === '+')
-    const creates = file.action === 'create' || (file.action === 'edit' && !standing && fillsEmptyFile && file.oldId === undefined)
+    const fillsEmptyFile =
+      file.hunks.length === 1 &&
+      file.hunks[0]!.oldStart === 0 &&
+      file.hunks[0]!.rows.every((row) => row[0] === '+')
+    const creates =
+      file.action === 'create' ||
+      (file.action === 'edit' && !standing && fillsEmptyFile && file.oldId === undefined)
     const source = creates ? undefined : standing
     if (!creates && !source) return this.#refuseMissing(file, from, to)
     if (source) this.#checkSource(file, source)
 
     const content = source?.content ?? EMPTY_CONTENT
     const name = this.#paths.nameOf(from)
-    const outcome = await patchContent(file, { name, content, decode: () => this.#options.decode(source?.origin?.path ?? from, content) }, this.#options.fuzz)
-    if (outcome.kind === 'skipped') return void this.#skipped.push({ path: name, reason: outcome.reason })
+    const outcome = await patchContent(
+      file,
+      { name, content, decode: () => this.#options.decode(source?.origin?.path ?? from, content) },
+      this.#options.fuzz,
+    )
+    if (outcome.kind === 'skipped')
+      return void this.#skipped.push({ path: name, reason: outcome.reason })
     if (outcome.kind === 'failed') {
       for (const conflict of outcome.conflicts) this.#conflicts.push(conflict)
       // Rows of a file that an earlier commit of the patch has changed are not on disk.
-      const shown = source?.origin?.path === from && !source.origin.kept ? outcome.conflicts.flatMap((conflict) => conflict.actual ?? []) : []
-      for (const { line, lines } of shown) this.#places.push({ path: from, from: line - 1, to: line - 1 + lines.length })
+      const shown =
+        source?.origin?.path === from && !source.origin.kept
+          ? outcome.conflicts.flatMap((conflict) => conflict.actual ?? [])
+          : []
+      for (const { line, lines } of shown)
+        this.#places.push({ path: from, from: line - 1, to: line - 1 + lines.length })
       return
     }
     const { revision } = outcome
-    this.#growth += revision.content.bytes.length - (file.action === 'copy' ? 0 : content.bytes.length)
+    this.#growth +=
+      revision.content.bytes.length - (file.action === 'copy' ? 0 : content.bytes.length)
     for (const note of outcome.notes) this.#notes.push(note)
     if (file.action === 'edit' && from !== this.#paths.resolve(file.newPath)) {
-      this.#notes.push(`${name} keeps its name: only "rename from" and "rename to" lines would move it to ${file.newPath}.`)
+      this.#notes.push(
+        `${name} keeps its name: only "rename from" and "rename to" lines would move it to ${file.newPath}.`,
+      )
     }
-    if (file.action === 'uncopy') return this.#move({ file, leaves: from, requires: { path: to, content: revision.content } })
+    if (file.action === 'uncopy')
+      return this.#move({ file, leaves: from, requires: { path: to, content: revision.content } })
     if (file.action === 'delete') {
       const isAccountedFor =
-        file.blind || revision.content.bytes.length === revision.content.bomLength || (file.hunks.length === 0 && hasBlobId(content.bytes, file.oldId))
+        file.blind ||
+        revision.content.bytes.length === revision.content.bomLength ||
+        (file.hunks.length === 0 && hasBlobId(content.bytes, file.oldId))
       if (!isAccountedFor) {
-        throw new LineworkError('PATCH_CONFLICT', `${name} holds lines that the patch does not remove, so it is not deleted. Make the patch again.`)
+        throw new LineworkError(
+          'PATCH_CONFLICT',
+          `${name} holds lines that the patch does not remove, so it is not deleted. Make the patch again.`,
+        )
       }
       return this.#move({ file, leaves: from })
     }
@@ -147,12 +202,25 @@ class Planner {
       ...kindAndMode(file, source),
       content: revision.content,
       encoding: outcome.encoding ?? source?.encoding,
-      origin: origin && { path: origin.path, kept: origin.kept ? composeRuns(origin.kept, revision.kept) : revision.kept },
+      origin: origin && {
+        path: origin.path,
+        kept: origin.kept ? composeRuns(origin.kept, revision.kept) : revision.kept,
+      },
     }
-    if (state.kind === 'symlink' && (state.content.bytes.length === 0 || state.content.bytes.includes(0))) {
-      throw new LineworkError('PATCH_MALFORMED', `${name} would be a symlink with an empty target, or a NUL in it. Give it a target.`)
+    if (
+      state.kind === 'symlink' &&
+      (state.content.bytes.length === 0 || state.content.bytes.includes(0))
+    ) {
+      throw new LineworkError(
+        'PATCH_MALFORMED',
+        `${name} would be a symlink with an empty target, or a NUL in it. Give it a target.`,
+      )
     }
-    this.#move({ file, leaves: source && file.action !== 'copy' ? from : undefined, arrives: { path: to, state } })
+    this.#move({
+      file,
+      leaves: source && file.action !== 'copy' ? from : undefined,
+      arrives: { path: to, state },
+    })
   }
 
   async #pathsOf(file: FilePatch): Promise<[string, string]> {
@@ -164,7 +232,8 @@ class Planner {
     }
     const to = await resolve(file.newPath)
     if (file.oldPath === file.newPath) return [to, to]
-    if (file.action === 'create' || (file.action === 'edit' && (await this.#tree.get(to)))) return [to, to]
+    if (file.action === 'create' || (file.action === 'edit' && (await this.#tree.get(to))))
+      return [to, to]
     const from = await resolve(file.oldPath)
     return [from, file.action === 'edit' ? from : to]
   }
@@ -173,25 +242,50 @@ class Planner {
   async #followsEarlierMove({ action }: FilePatch, from: string, to: string): Promise<boolean> {
     if (action !== 'delete' && action !== 'uncopy' && this.#arrived.has(to)) return true
     if (action === 'create') return false
-    return (action !== 'copy' && this.#left.has(from)) || (this.#arrived.has(from) && !(await this.#tree.get(from)))
+    return (
+      (action !== 'copy' && this.#left.has(from)) ||
+      (this.#arrived.has(from) && !(await this.#tree.get(from)))
+    )
   }
 
   #checkSource(file: FilePatch, source: TreeFile): void {
-    const refuse = (problem: string) => new LineworkError('PATCH_CONFLICT', `${file.oldPath} ${problem}.`)
+    const refuse = (problem: string) =>
+      new LineworkError('PATCH_CONFLICT', `${file.oldPath} ${problem}.`)
     const quotesContent = file.hunks.length > 0 || file.binary !== undefined
-    if (source.kind === 'symlink' && file.oldMode !== LINK_MODE && (quotesContent || file.oldMode)) {
-      throw refuse('is a symlink, and a patch does not pass through one. Name the file that it points to')
+    if (
+      source.kind === 'symlink' &&
+      file.oldMode !== LINK_MODE &&
+      (quotesContent || file.oldMode)
+    ) {
+      throw refuse(
+        'is a symlink, and a patch does not pass through one. Name the file that it points to',
+      )
     }
-    if (source.kind === 'file' && file.oldMode === LINK_MODE) throw refuse('is a regular file, but the patch expects a symlink. Make the patch again')
-    if (this.#options.strictSha && file.oldId !== undefined && !hasBlobId(source.content.bytes, file.oldId)) {
-      throw refuse(`is not the version ${file.oldId} that its index line names. Make the patch again, or turn the strict check off`)
+    if (source.kind === 'file' && file.oldMode === LINK_MODE)
+      throw refuse('is a regular file, but the patch expects a symlink. Make the patch again')
+    if (
+      this.#options.strictSha &&
+      file.oldId !== undefined &&
+      !hasBlobId(source.content.bytes, file.oldId)
+    ) {
+      throw refuse(
+        `is not the version ${file.oldId} that its index line names. Make the patch again, or turn the strict check off`,
+      )
     }
   }
 
   async #refuseMissing(file: FilePatch, from: string, to: string): Promise<void> {
-    const conflict =
-      this.#refuse(file, 'NOT_FOUND', `${this.#paths.nameOf(from)} does not exist, or is not a file. Check the path, and the folder that the patch starts from.`)
-    if (file.action === 'delete' || file.action === 'uncopy' || (file.action === 'rename' && (await this.#tree.get(to)))) this.#gone.add(conflict)
+    const conflict = this.#refuse(
+      file,
+      'NOT_FOUND',
+      `${this.#paths.nameOf(from)} does not exist, or is not a file. Check the path, and the folder that the patch starts from.`,
+    )
+    if (
+      file.action === 'delete' ||
+      file.action === 'uncopy' ||
+      (file.action === 'rename' && (await this.#tree.get(to)))
+    )
+      this.#gone.add(conflict)
   }
 
   #refuse(file: FilePatch, code: ErrorCode, message: string): Conflict {
@@ -213,12 +307,22 @@ class Planner {
       const standing = await tree.get(arrives.path)
       const name = this.#paths.nameOf(arrives.path)
       if (!standing) tree.set(arrives.path, arrives.state)
-      else if (!leaves && sameState({ ...standing, mode: 0 }, { ...arrives.state, mode: 0 })) this.#notes.push(`${name} is already there.`)
-      else this.#refuse(file, 'PATCH_CONFLICT', `${name} already exists, and the patch would overwrite it. Change that file, or delete it first.`)
+      else if (!leaves && sameState({ ...standing, mode: 0 }, { ...arrives.state, mode: 0 }))
+        this.#notes.push(`${name} is already there.`)
+      else
+        this.#refuse(
+          file,
+          'PATCH_CONFLICT',
+          `${name} already exists, and the patch would overwrite it. Change that file, or delete it first.`,
+        )
     }
     for (const { file, requires } of this.#moves) {
       if (requires && !(await tree.get(requires.path))?.content.equals(requires.content)) {
-        this.#refuse(file, 'PATCH_CONFLICT', `${file.oldPath} is no longer a copy of ${file.newPath}, so it is not deleted. Delete it by hand.`)
+        this.#refuse(
+          file,
+          'PATCH_CONFLICT',
+          `${file.oldPath} is no longer a copy of ${file.newPath}, so it is not deleted. Delete it by hand.`,
+        )
       }
     }
     this.#moves = []
@@ -228,10 +332,17 @@ class Planner {
 }
 
 /** Git records only whether a file is executable. The other bits stay the file's own, or follow the umask. */
-function kindAndMode({ oldMode, newMode }: FilePatch, source: TreeFile | undefined): Pick<TreeFile, 'kind' | 'mode'> {
-  if (source && (newMode === undefined || newMode === oldMode)) return { kind: source.kind, mode: source.mode }
+function kindAndMode(
+  { oldMode, newMode }: FilePatch,
+  source: TreeFile | undefined,
+): Pick<TreeFile, 'kind' | 'mode'> {
+  if (source && (newMode === undefined || newMode === oldMode))
+    return { kind: source.kind, mode: source.mode }
   if (newMode === LINK_MODE) return { kind: 'symlink', mode: 0 }
   const isExecutable = (Number.parseInt(newMode ?? '0', 8) & 0o100) !== 0
   if (source?.kind !== 'file') return { kind: 'file', mode: newFileMode(isExecutable) }
-  return { kind: 'file', mode: isExecutable ? source.mode | 0o100 | ((source.mode & 0o044) >> 2) : source.mode & ~0o111 }
+  return {
+    kind: 'file',
+    mode: isExecutable ? source.mode | 0o100 | ((source.mode & 0o044) >> 2) : source.mode & ~0o111,
+  }
 }

@@ -10,7 +10,11 @@ export interface Rewritten {
 }
 
 /** The hunks are in the file's order, and do not overlap. */
-export function rewrite(sheet: Sheet, placed: readonly { rows: readonly string[]; fit: Fit }[], isOriginal: () => boolean): Rewritten {
+export function rewrite(
+  sheet: Sheet,
+  placed: readonly { rows: readonly string[]; fit: Fit }[],
+  isOriginal: () => boolean,
+): Rewritten {
   const pieces: string[] = []
   const kept: Run[] = []
   let next = 0
@@ -36,15 +40,26 @@ export function rewrite(sheet: Sheet, placed: readonly { rows: readonly string[]
     const first = rows.findIndex((row) => row[0] !== ' ')
     const keepsOwnEndings = ownsEndings(sheet, rows, fit.from - first, isOriginal)
     keep(fit.from)
-    for (const row of rows.slice(first, rows.findLastIndex((candidate) => candidate[0] !== ' ') + 1)) {
+    for (const row of rows.slice(
+      first,
+      rows.findLastIndex((candidate) => candidate[0] !== ' ') + 1,
+    )) {
       if (row[0] === ' ') keep(next + 1)
       else if (row[0] === '-') next++
       else {
         const ending = endingNear(next - 1)
-        push(keepsOwnEndings || !ending || !row.endsWith('\n') ? row.slice(1) : withoutEnding(row.slice(1)) + ending, 1, () => ending || endingOf(row))
+        push(
+          keepsOwnEndings || !ending || !row.endsWith('\n')
+            ? row.slice(1)
+            : withoutEnding(row.slice(1)) + ending,
+          1,
+          () => ending || endingOf(row),
+        )
       }
     }
-    const [oldEnds, newEnds] = ['+', '-'].map((otherSign) => rows.findLast((row) => row[0] !== otherSign)?.endsWith('\n') ?? true)
+    const [oldEnds, newEnds] = ['+', '-'].map(
+      (otherSign) => rows.findLast((row) => row[0] !== otherSign)?.endsWith('\n') ?? true,
+    )
     if (next === sheet.lineCount && oldEnds !== newEnds) finalNewline = newEnds!
   }
   keep(sheet.lineCount)
@@ -56,11 +71,27 @@ export function rewrite(sheet: Sheet, placed: readonly { rows: readonly string[]
 }
 
 /** Added rows keep the patch's endings if the patch has the file's endings right, or changes endings on purpose. */
-function ownsEndings(sheet: Sheet, rows: readonly string[], start: number, isOriginal: () => boolean): boolean {
-  const endingsOf = (signs: string) => new Set(rows.filter((row) => signs.includes(row[0]!)).map(endingOf).filter(Boolean))
+function ownsEndings(
+  sheet: Sheet,
+  rows: readonly string[],
+  start: number,
+  isOriginal: () => boolean,
+): boolean {
+  const endingsOf = (signs: string) =>
+    new Set(
+      rows
+        .filter((row) => signs.includes(row[0]!))
+        .map(endingOf)
+        .filter(Boolean),
+    )
   const quoted = rows.filter((row) => row[0] !== '+')
   const [old, removed, added] = [endingsOf(' -'), endingsOf('-'), endingsOf('+')]
   if (old.size === 0) return added.has('\r\n') || isOriginal()
   if ([...added].some((ending) => !(removed.size > 0 ? removed : old).has(ending))) return true
-  return quoted.every((row, index) => start + index < 0 || start + index >= sheet.lineCount || [endingOf(sheet.slice(start + index)), ''].includes(endingOf(row)))
+  return quoted.every(
+    (row, index) =>
+      start + index < 0 ||
+      start + index >= sheet.lineCount ||
+      [endingOf(sheet.slice(start + index)), ''].includes(endingOf(row)),
+  )
 }

@@ -19,11 +19,22 @@ export interface PatchStat {
   readonly removed: number
 }
 
-const PAST_TENSE = { edit: 'edited', create: 'created', delete: 'deleted', uncopy: 'deleted', rename: 'renamed', copy: 'copied' } as const
+const PAST_TENSE = {
+  edit: 'edited',
+  create: 'created',
+  delete: 'deleted',
+  uncopy: 'deleted',
+  rename: 'renamed',
+  copy: 'copied',
+} as const
 
 export function statOf(patch: Patch): PatchStat {
   const files = patch.files.map((file): FileStat => {
-    const rowsWith = (sign: string) => file.hunks.reduce((total, hunk) => total + hunk.rows.filter((row) => row[0] === sign).length, 0)
+    const rowsWith = (sign: string) =>
+      file.hunks.reduce(
+        (total, hunk) => total + hunk.rows.filter((row) => row[0] === sign).length,
+        0,
+      )
     return {
       path: pathOf(file),
       action: PAST_TENSE[file.action],
@@ -45,6 +56,13 @@ export function renderStat({ files, added, removed }: PatchStat, mostFiles = Inf
   return [`${count(files.length, 'file')}, +${added} -${removed}`, ...rows]
 }
 
-export function renderFile({ path, action, from, added, removed, binary }: Omit<FileStat, 'hunks' | 'binary'> & { binary?: boolean }): string {
+export function renderFile({
+  path,
+  action,
+  from,
+  added,
+  removed,
+  binary,
+}: Omit<FileStat, 'hunks' | 'binary'> & { binary?: boolean }): string {
   return `${action} ${from === undefined ? '' : `${from} to `}${path} ${binary ? '(binary)' : `+${added} -${removed}`}`
 }

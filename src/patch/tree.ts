@@ -31,7 +31,8 @@ export class Tree {
     this.#changed.set(path, file)
   }
 
-  readonly kindAfter = (path: string): FileState['kind'] | 'absent' | undefined => (this.#changed.has(path) ? (this.#changed.get(path)?.kind ?? 'absent') : undefined)
+  readonly kindAfter = (path: string): FileState['kind'] | 'absent' | undefined =>
+    this.#changed.has(path) ? (this.#changed.get(path)?.kind ?? 'absent') : undefined
 
   changes(): FileChange[] {
     const changes = [...this.#changed].map(([path, file]): FileChange => {
@@ -39,7 +40,14 @@ export class Tree {
       if (!file) return { path, before, after: undefined, kept: [] }
       const { origin, encoding, ...after } = file
       const kept = origin ? (origin.kept ?? keptWhole(after.content.lineCount)) : []
-      return { path, before, after, kept, encoding, ...(origin && origin.path !== path && { renamedFrom: origin.path }) }
+      return {
+        path,
+        before,
+        after,
+        kept,
+        encoding,
+        ...(origin && origin.path !== path && { renamedFrom: origin.path }),
+      }
     })
     return withoutIdle(changes)
   }

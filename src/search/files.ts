@@ -17,10 +17,32 @@ export interface FileQuery {
 }
 
 /** Absolute paths, sorted. `complaint` names what ripgrep could not read. */
-export async function listFiles({ root, scope = root, extensions = [], text, flags = [], signal }: FileQuery): Promise<{ paths: string[]; complaint: string | undefined }> {
-  const choice = text ? ['--files-with-matches', '--fixed-strings', ...flags, `--regexp=${text}`] : ['--files']
-  const types = extensions.length > 0 ? [...extensions.map((extension) => `--type-add=listed:*.${extension}`), '--type=listed'] : []
+export async function listFiles({
+  root,
+  scope = root,
+  extensions = [],
+  text,
+  flags = [],
+  signal,
+}: FileQuery): Promise<{ paths: string[]; complaint: string | undefined }> {
+  const choice = text
+    ? ['--files-with-matches', '--fixed-strings', ...flags, `--regexp=${text}`]
+    : ['--files']
+  const types =
+    extensions.length > 0
+      ? [...extensions.map((extension) => `--type-add=listed:*.${extension}`), '--type=listed']
+      : []
   let output = ''
-  const complaint = await runRipgrep({ root, scope, flags: ['--null', ...choice, ...types], signal }, (chunk) => (output += chunk))
-  return { paths: output.split('\0').slice(0, -1).map((name) => resolve(root, name)).toSorted(), complaint }
+  const complaint = await runRipgrep(
+    { root, scope, flags: ['--null', ...choice, ...types], signal },
+    (chunk) => (output += chunk),
+  )
+  return {
+    paths: output
+      .split('\0')
+      .slice(0, -1)
+      .map((name) => resolve(root, name))
+      .toSorted(),
+    complaint,
+  }
 }

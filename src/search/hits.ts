@@ -36,14 +36,24 @@ const BINARY_NOTICE = /^.*: (?:binary file matches|WARNING: stopped searching bi
 export async function findHits(query: Query, signal: AbortSignal | undefined): Promise<Hits> {
   const { root, scope } = query
   const filter = await includeFilter(query.include)
-  const flags = ['--null', '--line-number', '--with-filename', '--no-heading', '--max-columns=1', '--crlf', ...filter.flags, `--regexp=${query.pattern}`]
+  const flags = [
+    '--null',
+    '--line-number',
+    '--with-filename',
+    '--no-heading',
+    '--max-columns=1',
+    '--crlf',
+    ...filter.flags,
+    `--regexp=${query.pattern}`,
+  ]
   if (query.literal) flags.push('--fixed-strings')
   if (query.ignoreCase) flags.push('--ignore-case')
   if (query.encoding) flags.push(`--encoding=${query.encoding}`)
 
   const printed = new Map<string, FileHits>()
   const notes = new Set<string>()
-  const dropNotices = (text: string) => text.replace(BINARY_NOTICE, () => (notes.add('A binary file matches too.'), ''))
+  const dropNotices = (text: string) =>
+    text.replace(BINARY_NOTICE, () => (notes.add('A binary file matches too.'), ''))
   let pending = ''
   // A record is `path NUL number : text LF`. A path may hold an LF; the text, cut to one column, holds neither.
   const complaint = await runRipgrep({ root, scope, flags, signal }, (chunk) => {
@@ -65,10 +75,14 @@ export async function findHits(query: Query, signal: AbortSignal | undefined): P
   dropNotices(pending)
 
   if (complaint !== undefined && !/\(os error \d+\)$/.test(complaint)) {
-    const advice = complaint.includes('regex') || complaint.includes('literal') ? '\nEscape it, or pass literal: true. A pattern matches within one line.' : ''
+    const advice =
+      complaint.includes('regex') || complaint.includes('literal')
+        ? '\nEscape it, or pass literal: true. A pattern matches within one line.'
+        : ''
     throw new LineworkError('SEARCH_FAILED', clip(complaint.split('\n\n')[0]!, 500) + advice)
   }
-  if (complaint !== undefined) notes.add(`Not everything could be searched: ${clip(complaint, 300)}`)
+  if (complaint !== undefined)
+    notes.add(`Not everything could be searched: ${clip(complaint, 300)}`)
   const files = new Map<string, FileHits>()
   for (const [name, hits] of printed) {
     const path = resolve(root, name)

@@ -16,18 +16,46 @@ export interface RipgrepRun {
 }
 
 /** Feeds the output to `onOutput` as it comes. Returns ripgrep's complaint, if it had one: it goes on past a file that it cannot read. */
-export async function runRipgrep({ root, scope, flags, signal }: RipgrepRun, onOutput: (text: string) => void): Promise<string | undefined> {
-  const [{ spawn }, { rgPath }] = [await import('node:child_process'), await import('@vscode/ripgrep')]
+export async function runRipgrep(
+  { root, scope, flags, signal }: RipgrepRun,
+  onOutput: (text: string) => void,
+): Promise<string | undefined> {
+  const [{ spawn }, { rgPath }] = [
+    await import('node:child_process'),
+    await import('@vscode/ripgrep'),
+  ]
   // A .gitignore is honoured outside a repository too.
-  const argv = ['--no-config', '--no-require-git', '--no-ignore-messages', '--color=never', ...flags, '--', `.${sep}${relative(root, scope)}`]
-  if (argv.some((word) => word.includes('\0'))) throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
-  const child = spawn(rgPath, argv, { cwd: root, signal, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
+  const argv = [
+    '--no-config',
+    '--no-require-git',
+    '--no-ignore-messages',
+    '--color=never',
+    ...flags,
+    '--',
+    `.${sep}${relative(root, scope)}`,
+  ]
+  if (argv.some((word) => word.includes('\0')))
+    throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
+  const child = spawn(rgPath, argv, {
+    cwd: root,
+    signal,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    windowsHide: true,
+  })
   const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS)
   let complaint = ''
   child.stdout.setEncoding('utf8').on('data', onOutput)
-  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = clip(complaint + text, MOST_ERROR_CHARACTERS)))
-  const exitCode = await new Promise<number | null>((resolve, reject) => child.on('error', reject).on('close', resolve)).finally(() => clearTimeout(timer))
-  if (exitCode === null) throw new LineworkError('SEARCH_FAILED', `The search was stopped (the limit is ${LONGEST_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`)
+  child.stderr
+    .setEncoding('utf8')
+    .on('data', (text: string) => (complaint = clip(complaint + text, MOST_ERROR_CHARACTERS)))
+  const exitCode = await new Promise<number | null>((resolve, reject) =>
+    child.on('error', reject).on('close', resolve),
+  ).finally(() => clearTimeout(timer))
+  if (exitCode === null)
+    throw new LineworkError(
+      'SEARCH_FAILED',
+      `The search was stopped (the limit is ${LONGEST_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`,
+    )
   return exitCode > 1 ? complaint.trim().replaceAll(/^rg: /gm, '') : undefined
 }
 
@@ -35,12 +63,27 @@ export async function runRipgrep({ root, scope, flags, signal }: RipgrepRun, onO
  * Restricts a search to a glob. ripgrep's own `--glob` would bring back files that ignore files exclude, so a name pattern
  * becomes a file type, and a path pattern is checked against what was found.
  */
-export async function includeFilter(given: string | undefined): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
+export async function includeFilter(
+  given: string | undefined,
+): Promise<{ flags: string[]; accepts: (path: string) => boolean }> {
   if (!given) return { flags: [], accepts: () => true }
   if (given.startsWith('!')) return { flags: [`--glob=${given}`], accepts: () => true }
   // A list of globs is meant as their union.
-  const globs = given.split(/,(?![^{]*\})\s*/).filter(Boolean).map((glob) => glob.replace(/^\*\*\/(?=[^/]*$)/, ''))
-  if (!/[/:]/.test(globs.join())) return { flags: [...globs.map((glob) => `--type-add=included:${glob}`), '--type=included'], accepts: () => true }
+  const globs = given
+    .split(/,(?![^{]*\})\s*/)
+    .filter(Boolean)
+    .map((glob) => glob.replace(/^\*\*\/(?=[^/]*$)/, ''))
+  if (!/[/:]/.test(globs.join()))
+    return {
+      flags: [...globs.map((glob) => `--type-add=included:${glob}`), '--type=included'],
+      accepts: () => true,
+    }
   const { default: picomatch } = await import('picomatch')
-  return { flags: [], accepts: picomatch(globs.map((glob) => (glob.includes('/') ? glob.replace(/^\//, '') : `**/${glob}`)), { dot: true }) }
+  return {
+    flags: [],
+    accepts: picomatch(
+      globs.map((glob) => (glob.includes('/') ? glob.replace(/^\//, '') : `**/${glob}`)),
+      { dot: true },
+    ),
+  }
 }

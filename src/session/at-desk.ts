@@ -17,7 +17,11 @@ const MOST_REFUSAL_ROWS = 200
  * Every other call on the repository waits while `work` runs, so do slow things that need no anchors before or after it.
  * `work` runs again if a file changes between being read and being published. A dry run recovers nothing.
  */
-export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>, options: { dryRun?: boolean } = {}): Promise<Result> {
+export function atDesk<Result>(
+  call: Call,
+  work: (desk: Desk) => Promise<Result>,
+  options: { dryRun?: boolean } = {},
+): Promise<Result> {
   const notify = (note: string) => void call.notes.add(note)
   return call.store.exclusive(
     async () => {
@@ -35,9 +39,12 @@ export function atDesk<Result>(call: Call, work: (desk: Desk) => Promise<Result>
           // The store would run the work again after damage, which must not happen once files have changed.
           if (call.written) throw finishAfterFailure(desk, error)
           if (!(error instanceof LineworkError)) throw error
-          if (error.code === 'FILE_CHANGED' && error.places.length === 0 && attempt < MOST_ATTEMPTS) continue
+          if (error.code === 'FILE_CHANGED' && error.places.length === 0 && attempt < MOST_ATTEMPTS)
+            continue
           // If its rows cannot be served, the refusal still stands: it may be what says that a rollback failed.
-          throw await serve(desk, error).catch((failure: unknown) => (isDamage(failure) && error.code !== 'INTERRUPTED' ? failure : error))
+          throw await serve(desk, error).catch((failure: unknown) =>
+            isDamage(failure) && error.code !== 'INTERRUPTED' ? failure : error,
+          )
         }
       }
     },
@@ -81,10 +88,17 @@ async function serve(desk: Desk, error: LineworkError): Promise<LineworkError> {
       desk.show(file, [{ from: 0, to: 0 }], budget)
       sections.push(`${file.document.name} is empty.`)
     }
-    const ranges = mergeRanges(places.map((place) => widen(place, desk.settings.context_lines)), file.document.lineCount)
+    const ranges = mergeRanges(
+      places.map((place) => widen(place, desk.settings.context_lines)),
+      file.document.lineCount,
+    )
     const excerpts = desk.show(file, ranges, budget)
-    if (excerpts.length > 0) sections.push(renderExcerpts(file.document.name, excerpts, desk.settings))
-    unshown += ranges.reduce((total, range, index) => total + sizeOf(range) - (excerpts[index]?.lines.length ?? 0), 0)
+    if (excerpts.length > 0)
+      sections.push(renderExcerpts(file.document.name, excerpts, desk.settings))
+    unshown += ranges.reduce(
+      (total, range, index) => total + sizeOf(range) - (excerpts[index]?.lines.length ?? 0),
+      0,
+    )
   }
   if (unshown > 0) sections.push(`(${count(unshown, 'more row')} not shown; read them.)`)
   save(desk)

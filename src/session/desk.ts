@@ -56,18 +56,24 @@ export class Desk {
   }
 
   /** `encoding` is remembered for the session once it has proved to fit. */
-  async openReal(path: string, options: { encoding?: string | undefined; snapshot?: Snapshot } = {}): Promise<SeenFile> {
+  async openReal(
+    path: string,
+    options: { encoding?: string | undefined; snapshot?: Snapshot } = {},
+  ): Promise<SeenFile> {
     const opened = this.#files.get(path)
     if (opened) return opened
     requireReadable(this.call.access, path)
     await this.pace()
     const snapshot = this.#requireFile(path, options.snapshot ?? (await this.call.files.read(path)))
-    const view = this.memory.find(path, snapshot.content) ?? this.memory.place(path, await this.#firstView(snapshot))
+    const view =
+      this.memory.find(path, snapshot.content) ??
+      this.memory.place(path, await this.#firstView(snapshot))
     view.inode = inodeOf(snapshot.version)
     await this.pace()
     const document = await this.decode(path, snapshot.content, options.encoding ?? view.encoding)
     if (document.encoding === options.encoding) view.encoding = options.encoding
-    else if (options.encoding && !/^utf/i.test(options.encoding)) this.note(`${document.name} is valid ${document.encoding}, and was read as that.`)
+    else if (options.encoding && !/^utf/i.test(options.encoding))
+      this.note(`${document.name} is valid ${document.encoding}, and was read as that.`)
     const file = { path, snapshot, document, view }
     this.#files.set(path, file)
     return file
@@ -82,12 +88,19 @@ export class Desk {
   async decode(path: string, content: Content, encoding: string | undefined): Promise<Document> {
     const name = this.nameOf(path)
     const named = encoding ?? (await configuredEncoding(this.settings, name))
-    return Document.open(name, content, named, named !== undefined && isMarkedLegacy(this.call.store, content))
+    return Document.open(
+      name,
+      content,
+      named,
+      named !== undefined && isMarkedLegacy(this.call.store, content),
+    )
   }
 
   /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */
   show(file: SeenFile, ranges: readonly LineRange[], budget: Budget): Excerpt[] {
-    return ranges.flatMap((range) => (budget.isSpent ? [] : [showRows(this.memory, file, range, budget)]))
+    return ranges.flatMap((range) =>
+      budget.isSpent ? [] : [showRows(this.memory, file, range, budget)],
+    )
   }
 
   /** Forgets an open file that has just changed. */
@@ -100,17 +113,24 @@ export class Desk {
   #requireFile(path: string, snapshot: Snapshot): FileSnapshot {
     if (snapshot.kind === 'file') return snapshot
     const name = this.nameOf(path)
-    if (snapshot.kind === 'directory') throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
-    if (snapshot.kind !== 'absent') throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
+    if (snapshot.kind === 'directory')
+      throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
+    if (snapshot.kind !== 'absent')
+      throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
     this.call.access.observe?.(path, undefined)
-    throw new LineworkError('NOT_FOUND', `${name} ${(this.call.files.isLocal && hiddenCause(path)) || 'does not exist. Check the path.'}`)
+    throw new LineworkError(
+      'NOT_FOUND',
+      `${name} ${(this.call.files.isLocal && hiddenCause(path)) || 'does not exist. Check the path.'}`,
+    )
   }
 
   /** A file with the inode and the bytes of one that has vanished was renamed outside, and brings its anchors along. */
   async #firstView(snapshot: FileSnapshot): Promise<View> {
     const { content } = snapshot
     for (const former of this.memory.pathsWith(content)) {
-      const view = stateOf(await this.call.files.read(former)) ? undefined : this.memory.find(former, content)
+      const view = stateOf(await this.call.files.read(former))
+        ? undefined
+        : this.memory.find(former, content)
       if (!view || view.inode !== inodeOf(snapshot.version)) continue
       this.memory.place(former, undefined)
       return view

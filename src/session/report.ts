@@ -36,23 +36,44 @@ const LONGEST_REMOVED_TEXT = 120
 const MOST_FILES_LISTED = 60
 
 /** `extra` are further lines to show, such as those of a new syntax error. */
-export function showHunks(desk: Desk, file: SeenFile, before: Document | undefined, hunks: readonly Hunk[], extra: readonly LineRange[], budget: Budget): Pick<FileReport, 'excerpts' | 'unshown'> {
+export function showHunks(
+  desk: Desk,
+  file: SeenFile,
+  before: Document | undefined,
+  hunks: readonly Hunk[],
+  extra: readonly LineRange[],
+  budget: Budget,
+): Pick<FileReport, 'excerpts' | 'unshown'> {
   const context = desk.settings.context_lines
   const wanted = hunks.slice(0, Math.max(0, budget.rows)).flatMap(({ after }): LineRange[] => {
-    if (sizeOf(after) <= LONGEST_UNFOLDED) return [widen(after, sizeOf(after) === 0 ? Math.max(1, context) : context)]
-    return [{ from: after.from - context, to: after.from + FOLDED_END_ROWS }, { from: after.to - FOLDED_END_ROWS, to: after.to + context }]
+    if (sizeOf(after) <= LONGEST_UNFOLDED)
+      return [widen(after, sizeOf(after) === 0 ? Math.max(1, context) : context)]
+    return [
+      { from: after.from - context, to: after.from + FOLDED_END_ROWS },
+      { from: after.to - FOLDED_END_ROWS, to: after.to + context },
+    ]
   })
-  const excerpts = desk.show(file, mergeRanges([...wanted, ...extra], file.document.lineCount), budget)
+  const excerpts = desk.show(
+    file,
+    mergeRanges([...wanted, ...extra], file.document.lineCount),
+    budget,
+  )
   let unshown = 0
   let next = 0
   for (const hunk of hunks) {
     const line = hunk.after.from + 1
-    while (next < excerpts.length && excerpts[next]!.offset + excerpts[next]!.lines.length < line) next++
+    while (next < excerpts.length && excerpts[next]!.offset + excerpts[next]!.lines.length < line)
+      next++
     const excerpt: Excerpt | undefined = excerpts[next]
     if (!excerpt) unshown += Number(file.document.lineCount > 0)
     else if (before && sizeOf(hunk.before) > 0) {
       const textOf = (index: number) => clip(before.line(index), LONGEST_REMOVED_TEXT)
-      ;(excerpt.removed ??= []).push({ line, count: sizeOf(hunk.before), first: textOf(hunk.before.from), last: textOf(hunk.before.to - 1) })
+      ;(excerpt.removed ??= []).push({
+        line,
+        count: sizeOf(hunk.before),
+        first: textOf(hunk.before.from),
+        last: textOf(hunk.before.to - 1),
+      })
     }
   }
   return { excerpts, ...(unshown > 0 && { unshown }) }
@@ -65,8 +86,13 @@ export function renderChangeReport({ files }: ChangeReport, style: RowStyle): st
     const counts = `${file.added ? ` +${file.added}` : ''}${file.removed ? ` -${file.removed}` : ''}`
     const heading = `${verb} ${file.from ? `${file.from} to ` : ''}${file.path}${counts}`
     if (file.excerpts.length === 0) return [heading]
-    return [heading, renderExcerpts(file.path, file.excerpts, style), ...(file.unshown ? [`(${count(file.unshown, 'more change')} not shown)`] : [])]
+    return [
+      heading,
+      renderExcerpts(file.path, file.excerpts, style),
+      ...(file.unshown ? [`(${count(file.unshown, 'more change')} not shown)`] : []),
+    ]
   })
-  if (files.length > MOST_FILES_LISTED) sections.push(`(and ${count(files.length - MOST_FILES_LISTED, 'more file')})`)
+  if (files.length > MOST_FILES_LISTED)
+    sections.push(`(and ${count(files.length - MOST_FILES_LISTED, 'more file')})`)
   return sections.join('\n')
 }

@@ -18,9 +18,15 @@ export class SyntaxCheck {
   }
 
   /** The lines to show for a new error. */
-  async check(before: Document | undefined, after: Document, kept: readonly Run[]): Promise<LineRange[]> {
+  async check(
+    before: Document | undefined,
+    after: Document,
+    kept: readonly Run[],
+  ): Promise<LineRange[]> {
     try {
-      const problem = await findNewSyntaxProblem(before, after, kept, { allowance: this.#allowance })
+      const problem = await findNewSyntaxProblem(before, after, kept, {
+        allowance: this.#allowance,
+      })
       if (!problem || ++this.#problemCount > MOST_PROBLEMS_TOLD) return []
       this.#desk.note(problem.message)
       return problem.lines.map((line) => widen({ from: line, to: line + 1 }, 1))
@@ -37,6 +43,9 @@ export class SyntaxCheck {
   finish(): void {
     const untold = this.#problemCount - MOST_PROBLEMS_TOLD
     if (untold > 0) this.#desk.note(`New syntax errors in ${count(untold, 'more file')}.`)
-    if (this.#allowance.unchecked > 0) this.#desk.note(`The syntax of ${count(this.#allowance.unchecked, 'file')} was not checked: the change is too large.`)
+    if (this.#allowance.unchecked > 0)
+      this.#desk.note(
+        `The syntax of ${count(this.#allowance.unchecked, 'file')} was not checked: the change is too large.`,
+      )
   }
 }

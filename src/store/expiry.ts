@@ -9,13 +9,21 @@ export interface Bounds {
   readonly viewBytes: number
 }
 
-export const BOUNDS: Bounds = { ageMs: 30 * DAY_MS, bodyBytes: 1024 * 1024 * 1024, viewBytes: 128 * 1024 * 1024 }
+export const BOUNDS: Bounds = {
+  ageMs: 30 * DAY_MS,
+  bodyBytes: 1024 * 1024 * 1024,
+  viewBytes: 128 * 1024 * 1024,
+}
 const GROWTH_BETWEEN_SWEEPS = 32 * 1024 * 1024
 
 /** Sweeps once a day, and whenever the store has grown by 32 MiB. */
 export function expireIfDue(store: Store, now: number): void {
   const sweptAt = store.fact('sweptAt') ?? 0
-  if (now - sweptAt > DAY_MS || sizeOf(store) - (store.fact('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS) expire(store, now)
+  if (
+    now - sweptAt > DAY_MS ||
+    sizeOf(store) - (store.fact('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS
+  )
+    expire(store, now)
 }
 
 /** Drops what was used longest ago. The bodies of an unfinished transaction are what recovery needs, so they stay. */
@@ -24,10 +32,18 @@ export function expire(store: Store, now: number, bounds = BOUNDS): void {
     `SELECT id FROM (SELECT rowid AS id, used, sum(${bytes}) OVER (ORDER BY used DESC, rowid DESC) AS total FROM ${table}) WHERE used < ? OR total > ?`
   const oldest = now - bounds.ageMs
   store.transaction(() => {
-    store.run(`DELETE FROM views WHERE rowid IN (${overBound('views', 'length(sketch) + length(state)')})`, oldest, bounds.viewBytes)
+    store.run(
+      `DELETE FROM views WHERE rowid IN (${overBound('views', 'length(sketch) + length(state)')})`,
+      oldest,
+      bounds.viewBytes,
+    )
     const pending = `SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (before_digest, after_digest) WHERE finished IS NULL AND state = 'pending'`
     for (const table of ['bodies WHERE family', 'families WHERE id']) {
-      store.run(`DELETE FROM ${table} IN (${overBound('families', 'bytes')} EXCEPT ${pending})`, oldest, bounds.bodyBytes)
+      store.run(
+        `DELETE FROM ${table} IN (${overBound('families', 'bytes')} EXCEPT ${pending})`,
+        oldest,
+        bounds.bodyBytes,
+      )
     }
   })
   store.exec('PRAGMA incremental_vacuum')
@@ -37,5 +53,8 @@ export function expire(store: Store, now: number, bounds = BOUNDS): void {
 
 /** In bytes. */
 export function sizeOf(store: Store): number {
-  return store.get<{ page_count: number }>('PRAGMA page_count')!.page_count * store.get<{ page_size: number }>('PRAGMA page_size')!.page_size
+  return (
+    store.get<{ page_count: number }>('PRAGMA page_count')!.page_count *
+    store.get<{ page_size: number }>('PRAGMA page_size')!.page_size
+  )
 }

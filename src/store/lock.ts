@@ -60,7 +60,10 @@ export class Lock {
       // Polling keeps the event loop free, where SQLite's own wait would block it.
       await setTimeout(1 + Math.random() * 4)
     } while (now() < deadline)
-    throw new LineworkError('BUSY', `Another Linework process has held ${this.#path} for a minute. Let it finish, or stop it, and try again.`)
+    throw new LineworkError(
+      'BUSY',
+      `Another Linework process has held ${this.#path} for a minute. Let it finish, or stop it, and try again.`,
+    )
   }
 
   #disconnect(): void {

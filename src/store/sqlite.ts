@@ -28,8 +28,11 @@ export function connect(path: string): Connection {
 }
 
 export const isBusy = (error: unknown): boolean => resultCode(error) === SQLITE_BUSY
-export const isDamage = (error: unknown): boolean => resultCode(error) === SQLITE_CORRUPT || resultCode(error) === SQLITE_NOTADB
+export const isDamage = (error: unknown): boolean =>
+  resultCode(error) === SQLITE_CORRUPT || resultCode(error) === SQLITE_NOTADB
 
 function resultCode(error: unknown): number | undefined {
-  return error instanceof Error && 'errcode' in error && typeof error.errcode === 'number' ? error.errcode & 0xff : undefined
+  return error instanceof Error && 'errcode' in error && typeof error.errcode === 'number'
+    ? error.errcode & 0xff
+    : undefined
 }

@@ -25,7 +25,11 @@ export class Store {
   }
 
   /** Runs `work` while no other call, in any process, uses this store. A damaged store is set aside, and `notify` told. */
-  exclusive<Result>(work: () => Promise<Result>, notify: (note: string) => void, signal?: AbortSignal): Promise<Result> {
+  exclusive<Result>(
+    work: () => Promise<Result>,
+    notify: (note: string) => void,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     const attempt = async () => {
       if (!this.#connection?.isCurrent()) this.#open(notify)
       return work()
@@ -34,7 +38,12 @@ export class Store {
       try {
         return await attempt()
       } catch (error) {
-        if (isBusy(error)) throw new LineworkError('BUSY', `Another program has locked ${this.#path}. Close it there, and try again.`, { cause: error })
+        if (isBusy(error))
+          throw new LineworkError(
+            'BUSY',
+            `Another program has locked ${this.#path}. Close it there, and try again.`,
+            { cause: error },
+          )
         if (!isDamage(error)) throw error
         notify(`Linework's store was damaged and is now kept as ${this.#setAside()}.`)
         return attempt()
@@ -43,7 +52,8 @@ export class Store {
   }
 
   /** Runs `work` while no neighbouring store does. Roots that overlap can have different stores, and must not replace one file at once. */
-  readonly amongStores = (work: () => Promise<void>, signal?: AbortSignal): Promise<void> => this.#sharedLock.hold(work, signal)
+  readonly amongStores = (work: () => Promise<void>, signal?: AbortSignal): Promise<void> =>
+    this.#sharedLock.hold(work, signal)
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
     return this.#prepare(sql).get(...bound(sql, values)) as Row | undefined
@@ -127,9 +137,15 @@ export class Store {
     this.#connection = connect(this.#path)
     try {
       // Another Linework process takes SQLite's own locks only as the last to close the store. So only opening it is worth a wait, which blocks.
-      this.exec('PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608')
+      this.exec(
+        'PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608',
+      )
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
-      if (version > FORMAT_VERSION) throw new LineworkError('STORE_FAILED', `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`)
+      if (version > FORMAT_VERSION)
+        throw new LineworkError(
+          'STORE_FAILED',
+          `${this.#path} was written by a newer Linework (format ${version}). Upgrade this one.`,
+        )
       if (version === 0) this.#create(notify)
       // A copy made with VACUUM INTO has lost its log.
       else this.exec('PRAGMA journal_mode = WAL')
@@ -153,13 +169,17 @@ export class Store {
       if (isReplacement) this.setFact('replacesLostStore', 1)
     })
     writeFileSync(marker, '', { mode: 0o600 })
-    if (isReplacement) notify("Linework's store was started anew. Earlier anchors and undo history are gone; read files again.")
+    if (isReplacement)
+      notify(
+        "Linework's store was started anew. Earlier anchors and undo history are gone; read files again.",
+      )
   }
 
   #setAside(): string {
     this.#disconnect()
     const kept = join(this.folder, `damaged-${Date.now()}.db`)
-    for (const suffix of ['-wal', '-shm', '']) if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix)
+    for (const suffix of ['-wal', '-shm', ''])
+      if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix)
     return kept
   }
 
@@ -172,5 +192,7 @@ export class Store {
 
 /** Node 22 takes `?1` for a name, and fails to bind it by position. */
 function bound(sql: string, values: SQLInputValue[]): SQLInputValue[] {
-  return sql.includes('?1') ? [Object.fromEntries(values.map((value, index) => [`?${index + 1}`, value])) as never] : values
+  return sql.includes('?1')
+    ? [Object.fromEntries(values.map((value, index) => [`?${index + 1}`, value])) as never]
+    : values
 }

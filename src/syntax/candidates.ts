@@ -2,7 +2,8 @@
 import { listFiles } from '../search/files.ts'
 import { extensionsOf, type Language } from './languages.ts'
 
-const COMMON_WORDS = /^(?:function|return|const|class|import|export|default|public|private|static|struct|string|await|async|throw|while|this|self)$/i
+const COMMON_WORDS =
+  /^(?:function|return|const|class|import|export|default|public|private|static|struct|string|await|async|throw|while|this|self)$/i
 const MOST_WORDS = 8
 
 /**
@@ -25,7 +26,14 @@ export interface Listing {
   readonly signal: AbortSignal | undefined
 }
 
-export function listCandidates({ root, scope, language, word, signal }: Listing): ReturnType<typeof listFiles> {
-  const extensions = language && extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
+export function listCandidates({
+  root,
+  scope,
+  language,
+  word,
+  signal,
+}: Listing): ReturnType<typeof listFiles> {
+  const extensions =
+    language && extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
   return listFiles({ root, scope, extensions, text: word, flags: ['--binary'], signal })
 }

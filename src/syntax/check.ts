@@ -1,7 +1,15 @@
 /** Finds the syntax errors that a change introduces. */
 import type { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
-import { firstIndex, hunksOf, positionAfter, sizeOf, type Hunk, type LineRange, type Run } from '../text/mapping.ts'
+import {
+  firstIndex,
+  hunksOf,
+  positionAfter,
+  sizeOf,
+  type Hunk,
+  type LineRange,
+  type Run,
+} from '../text/mapping.ts'
 import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { Flaw } from './engine/flaws.ts'
@@ -23,7 +31,8 @@ const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'htm
 const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
 /** Their braces can be counted without a grammar: they have no regex literals, and few strings of many lines. */
 const BRACED = /^(?:c|cpp|csharp|java|go|css)$/
-const BRACE_OR_QUOTE = /[{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|`[^`]*`?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g
+const BRACE_OR_QUOTE =
+  /[{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|`[^`]*`?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g
 
 /** One edit's result is the next one's start, so a file with old errors is still parsed once for each. */
 const knownFlaws = new WeakMap<Content, { language: Language; flaws: readonly Flaw[] }>()
@@ -42,16 +51,29 @@ export interface CheckOptions {
 }
 
 /** `kept` maps the lines of `before` to those of `after`. Errors that the file already had get no report. */
-export async function findNewSyntaxProblem(before: Document | undefined, after: Document, kept: readonly Run[], options: CheckOptions): Promise<SyntaxProblem | undefined> {
+export async function findNewSyntaxProblem(
+  before: Document | undefined,
+  after: Document,
+  kept: readonly Run[],
+  options: CheckOptions,
+): Promise<SyntaxProblem | undefined> {
   const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : languageOf(after.name))
   if (!named) return undefined
   const hunks = hunksOf(kept, before?.lineCount ?? 0, after.lineCount)
-  if (named !== 'json') return checkCode(named === 'c' && !options.language ? languageOfText(after.name, after.text())! : named, { before, after, hunks }, options)
+  if (named !== 'json')
+    return checkCode(
+      named === 'c' && !options.language ? languageOfText(after.name, after.text())! : named,
+      { before, after, hunks },
+      options,
+    )
 
   if (after.content.bytes.length > MOST_JSON_BYTES) return undefined
   const flaws = await findJsonFlaws(after.name, after.text())
   const old = before && flaws.length > 0 ? await findJsonFlaws(after.name, before.text()) : []
-  const opening = old.length > 0 ? `New syntax error in ${after.name}` : `Syntax error: ${after.name} is ${before ? 'no longer' : 'not'} valid JSON`
+  const opening =
+    old.length > 0
+      ? `New syntax error in ${after.name}`
+      : `Syntax error: ${after.name} is ${before ? 'no longer' : 'not'} valid JSON`
   // What follows the first error is mostly its echo.
   return tell(opening, newFlaws(old, flaws, hunks).slice(0, 1), { after, hunks })
 }
@@ -62,23 +84,45 @@ interface Change {
   readonly hunks: readonly Hunk[]
 }
 
-async function checkCode(language: Language, { before, after, hunks }: Change, { allowance }: CheckOptions): Promise<SyntaxProblem | undefined> {
+async function checkCode(
+  language: Language,
+  { before, after, hunks }: Change,
+  { allowance }: CheckOptions,
+): Promise<SyntaxProblem | undefined> {
   if (before && hunks.length === 0) return undefined
   const { runJob } = await import('./pool.ts')
-  const flawsOf = (...texts: string[]) => runJob('findFlaws', { language, texts }, { timeoutMs: allowance ? LONGEST_CHECK_MS : LONGEST_WHOLE_CHECK_MS })
-  const report = (flaws: readonly Flaw[]) => tell(`${UNSURE.has(language) || !before ? 'Possible new' : 'New'} syntax error in ${after.name}`, flaws, { after, hunks })
+  const flawsOf = (...texts: string[]) =>
+    runJob(
+      'findFlaws',
+      { language, texts },
+      { timeoutMs: allowance ? LONGEST_CHECK_MS : LONGEST_WHOLE_CHECK_MS },
+    )
+  const report = (flaws: readonly Flaw[]) =>
+    tell(
+      `${UNSURE.has(language) || !before ? 'Possible new' : 'New'} syntax error in ${after.name}`,
+      flaws,
+      { after, hunks },
+    )
   const size = after.content.bytes.length
   const isTooLarge = allowance !== undefined && size > MOST_CHECKED_BYTES
 
   const window = before && allowance ? windowAround(language, before, after, hunks) : undefined
-  const windowSize = window ? bytesIn(before!, window.before) + bytesIn(after, window.after) : Infinity
+  const windowSize = window
+    ? bytesIn(before!, window.before) + bytesIn(after, window.after)
+    : Infinity
   if (window && (isTooLarge || (window.isSealed && windowSize < size))) {
     if (!spend(allowance, windowSize)) return undefined
-    const [old, flaws] = await flawsOf(before!.text(window.before.from, window.before.to), after.text(window.after.from, window.after.to))
+    const [old, flaws] = await flawsOf(
+      before!.text(window.before.from, window.before.to),
+      after.text(window.after.from, window.after.to),
+    )
     if (old!.length === 0 && flaws!.length === 0) return undefined
     // Cut out of its file, a window may well not parse. So it is believed only where the file cannot be asked.
     const { from } = window.after
-    if (size > allowance!.bytes) return old!.length === 0 ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from }))) : undefined
+    if (size > allowance!.bytes)
+      return old!.length === 0
+        ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from })))
+        : undefined
   }
 
   if (!spend(allowance, size)) return undefined
@@ -91,18 +135,31 @@ async function checkCode(language: Language, { before, after, hunks }: Change, {
   const known = knownFlaws.get(before.content)
   const old = known?.language === language ? known.flaws : (await flawsOf(before.text()))[0]!
   const fresh = newFlaws(old, flaws!, hunks)
-  const surplus = fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0 ? braceSurplus(text) : 0
+  const surplus =
+    fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0
+      ? braceSurplus(text)
+      : 0
   if (surplus === 0) return report(fresh)
   // Where the grammar was lost already, as it is among macros, a lost brace brings no new flaw.
-  const { from } = (hunks.find((hunk) => braceSurplus(before.text(hunk.before.from, hunk.before.to)) !== braceSurplus(after.text(hunk.after.from, hunk.after.to))) ?? hunks[0]!).after
+  const { from } = (
+    hunks.find(
+      (hunk) =>
+        braceSurplus(before.text(hunk.before.from, hunk.before.to)) !==
+        braceSurplus(after.text(hunk.after.from, hunk.after.to)),
+    ) ?? hunks[0]!
+  ).after
   const what = `the braces no longer pair up (${Math.abs(surplus)} \`${surplus > 0 ? '{' : '}'}\` too many)`
-  return tell(`Possible new syntax error in ${after.name}`, [{ from, to: from + 1, what }], { after, hunks })
+  return tell(`Possible new syntax error in ${after.name}`, [{ from, to: from + 1, what }], {
+    after,
+    hunks,
+  })
 }
 
 /** How many more `{` than `}` there are outside comments and quotes. */
 function braceSurplus(text: string): number {
   let surplus = 0
-  for (const [token] of text.matchAll(BRACE_OR_QUOTE)) surplus += Number(token === '{') - Number(token === '}')
+  for (const [token] of text.matchAll(BRACE_OR_QUOTE))
+    surplus += Number(token === '{') - Number(token === '}')
   return surplus
 }
 
@@ -123,29 +180,55 @@ function bytesIn({ content }: Document, { from, to }: LineRange): number {
  * An old flaw accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
  * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
  */
-function newFlaws(old: readonly Flaw[], flaws: readonly Flaw[], hunks: readonly Hunk[]): readonly Flaw[] {
+function newFlaws(
+  old: readonly Flaw[],
+  flaws: readonly Flaw[],
+  hunks: readonly Hunk[],
+): readonly Flaw[] {
   const hunkAt = (side: 'before' | 'after', line: number) => {
     const hunk = hunks[firstIndex(hunks.length, (index) => hunks[index]![side].to > line)]
     return hunk && hunk[side].from <= line ? hunk : undefined
   }
   return unmatched(old, flaws, [
-    [(flaw) => `${positionAfter(hunks, flaw.from)} ${flaw.what}`, (flaw) => `${hunkAt('after', flaw.from)?.after.from ?? flaw.from} ${flaw.what}`],
-    [(flaw) => hunkAt('before', flaw.from) ?? positionAfter(hunks, flaw.from), (flaw) => hunkAt('after', flaw.from) ?? flaw.from],
+    [
+      (flaw) => `${positionAfter(hunks, flaw.from)} ${flaw.what}`,
+      (flaw) => `${hunkAt('after', flaw.from)?.after.from ?? flaw.from} ${flaw.what}`,
+    ],
+    [
+      (flaw) => hunkAt('before', flaw.from) ?? positionAfter(hunks, flaw.from),
+      (flaw) => hunkAt('after', flaw.from) ?? flaw.from,
+    ],
     [(flaw) => flaw.what],
     [(flaw) => !hunkAt('before', flaw.from), () => true],
   ])
 }
 
-function tell(opening: string, flaws: readonly Flaw[], { after, hunks }: Omit<Change, 'before'>): SyntaxProblem | undefined {
+function tell(
+  opening: string,
+  flaws: readonly Flaw[],
+  { after, hunks }: Omit<Change, 'before'>,
+): SyntaxProblem | undefined {
   if (flaws.length === 0) return undefined
   const lastLine = Math.max(0, after.lineCount - 1)
   const told = flaws.slice(0, MOST_FLAWS_TOLD).map((flaw) => {
     const from = Math.min(flaw.from, lastLine)
     // One lost bracket can make the parser give up on all that surrounds it. Where that begins says little, but the change does.
-    const cause = sizeOf(flaw) > 1 ? hunks.find((hunk) => hunk.after.from > from && hunk.after.from <= flaw.to) : undefined
+    const cause =
+      sizeOf(flaw) > 1
+        ? hunks.find((hunk) => hunk.after.from > from && hunk.after.from <= flaw.to)
+        : undefined
     const line = Math.min(cause?.after.from ?? from, lastLine)
-    return { line, text: cause ? `lines ${lineLabel(from, flaw.to)} do not parse after the change at line ${line + 1}` : `line ${line + 1}: ${flaw.what}` }
+    return {
+      line,
+      text: cause
+        ? `lines ${lineLabel(from, flaw.to)} do not parse after the change at line ${line + 1}`
+        : `line ${line + 1}: ${flaw.what}`,
+    }
   })
-  const more = flaws.length > told.length ? `; and ${count(flaws.length - told.length, 'more place')}` : ''
-  return { message: `${opening}, ${told.map(({ text }) => text).join('; ')}${more}.`, lines: told.map(({ line }) => line) }
+  const more =
+    flaws.length > told.length ? `; and ${count(flaws.length - told.length, 'more place')}` : ''
+  return {
+    message: `${opening}, ${told.map(({ text }) => text).join('; ')}${more}.`,
+    lines: told.map(({ line }) => line),
+  }
 }

@@ -11,8 +11,16 @@ const LONGEST_PARSE_MS = 15_000
  * What a document declares, in the order of its text, without the locals of its functions.
  * Undefined if its name has no grammar, or it is over `MOST_PARSED_BYTES`.
  */
-export async function listDeclarations(document: Document, signal?: AbortSignal): Promise<Declaration[] | undefined> {
-  if (!languageOf(document.name) || document.content.bytes.length > MOST_PARSED_BYTES) return undefined
+export async function listDeclarations(
+  document: Document,
+  signal?: AbortSignal,
+): Promise<Declaration[] | undefined> {
+  if (!languageOf(document.name) || document.content.bytes.length > MOST_PARSED_BYTES)
+    return undefined
   const text = document.text()
-  return runJob('findDeclarations', { language: languageOfText(document.name, text)!, text }, { timeoutMs: LONGEST_PARSE_MS, signal })
+  return runJob(
+    'findDeclarations',
+    { language: languageOfText(document.name, text)!, text },
+    { timeoutMs: LONGEST_PARSE_MS, signal },
+  )
 }

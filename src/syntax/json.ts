@@ -6,7 +6,8 @@ import type { Flaw } from './engine/flaws.ts'
 /** Files whose readers refuse comments. Many other `.json` files have them. */
 const STRICT_FILE = /(?:^|[\\/])(?:package|package-lock|composer)\.json$|\.ipynb$/i
 /** Files whose readers take a comma after the last item. */
-const LENIENT_FILE = /(?:^|[\\/])(?:[jt]sconfig[^\\/]*|\.?devcontainer|deno|\.vscode[\\/][^\\/]*)\.json$|\.jsonc$/i
+const LENIENT_FILE =
+  /(?:^|[\\/])(?:[jt]sconfig[^\\/]*|\.?devcontainer|deno|\.vscode[\\/][^\\/]*)\.json$|\.jsonc$/i
 const COMMENT_LINE = /^\s*\/[/*]/m
 
 export async function findJsonFlaws(name: string, text: string): Promise<Flaw[]> {
@@ -18,7 +19,11 @@ export async function findJsonFlaws(name: string, text: string): Promise<Flaw[]>
     const errors: ParseError[] = []
     const isStrict = STRICT_FILE.test(name)
     try {
-      parse(text, errors, { disallowComments: isStrict, allowTrailingComma: !isStrict && (LENIENT_FILE.test(name) || COMMENT_LINE.test(text)), allowEmptyContent: !isStrict })
+      parse(text, errors, {
+        disallowComments: isStrict,
+        allowTrailingComma: !isStrict && (LENIENT_FILE.test(name) || COMMENT_LINE.test(text)),
+        allowEmptyContent: !isStrict,
+      })
     } catch (error) {
       if (!(error instanceof RangeError)) throw error
       return [{ from: 0, to: 1, what: 'too deeply nested to say where' }]
@@ -26,7 +31,13 @@ export async function findJsonFlaws(name: string, text: string): Promise<Flaw[]>
     const positionOf = positionFinder(text)
     return errors.map(({ error, offset }) => {
       const { line } = positionOf(offset)
-      return { from: line, to: line + 1, what: printParseErrorCode(error).replace(/(?<=[a-z])[A-Z]/g, ' $&').toLowerCase() }
+      return {
+        from: line,
+        to: line + 1,
+        what: printParseErrorCode(error)
+          .replace(/(?<=[a-z])[A-Z]/g, ' $&')
+          .toLowerCase(),
+      }
     })
   }
 }

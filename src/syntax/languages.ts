@@ -28,8 +28,17 @@ export const LANGUAGES = Object.keys(EXTENSIONS) as Language[]
 /** A larger file is not searched, rewritten or outlined: its tree takes some thirty times its size in memory. */
 export const MOST_PARSED_BYTES = 4 * 1024 * 1024
 
-const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => EXTENSIONS[language].map((extension) => [extension, language] as const)))
-const BY_NAME = new Map<string, Language>([...BY_EXTENSION, ...LANGUAGES.map((language) => [language, language] as const), ['c#', 'csharp'], ['golang', 'go']])
+const BY_EXTENSION = new Map(
+  LANGUAGES.flatMap((language) =>
+    EXTENSIONS[language].map((extension) => [extension, language] as const),
+  ),
+)
+const BY_NAME = new Map<string, Language>([
+  ...BY_EXTENSION,
+  ...LANGUAGES.map((language) => [language, language] as const),
+  ['c#', 'csharp'],
+  ['golang', 'go'],
+])
 
 export function languageOf(path: string): Language | undefined {
   return BY_EXTENSION.get(extname(path).slice(1).toLowerCase())
@@ -37,7 +46,11 @@ export function languageOf(path: string): Language | undefined {
 
 export function languageNamed(name: string): Language {
   const language = BY_NAME.get(name.trim().toLowerCase())
-  if (!language) throw new LineworkError('BAD_ARGUMENTS', `There is no grammar for "${clip(name, 40)}". Name one of ${LANGUAGES.join(', ')}, or use grep.`)
+  if (!language)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `There is no grammar for "${clip(name, 40)}". Name one of ${LANGUAGES.join(', ')}, or use grep.`,
+    )
   return language
 }
 
@@ -48,5 +61,8 @@ export function extensionsOf(language: Language): string[] {
 
 /** A `.h` file may be C or C++, and only its text tells. */
 export function languageOfText(path: string, text: string): Language | undefined {
-  return /\.h$/i.test(path) && /^[ \t]*(?:namespace|class|template|using)\b|^extern "C"|\w::\w/m.test(text) ? 'cpp' : languageOf(path)
+  return /\.h$/i.test(path) &&
+    /^[ \t]*(?:namespace|class|template|using)\b|^extern "C"|\w::\w/m.test(text)
+    ? 'cpp'
+    : languageOf(path)
 }

@@ -8,9 +8,18 @@ const DEEPEST_KEY = 1
 const IMPORT = /=\s*(?:require\(|await import\()/
 
 /** The declarations that give a file its shape, one to a line. Fields and inner keys are part of the body that is folded. */
-export function outlineOf(document: Document, declarations: readonly Declaration[]): OutlineEntry[] {
-  const shapes = declarations.filter(({ kind, depth, from, to }) => (kind === 'key' ? depth === 0 || (depth <= DEEPEST_KEY && to - from > 1) : kind !== 'member'))
+export function outlineOf(
+  document: Document,
+  declarations: readonly Declaration[],
+): OutlineEntry[] {
+  const shapes = declarations.filter(({ kind, depth, from, to }) =>
+    kind === 'key' ? depth === 0 || (depth <= DEEPEST_KEY && to - from > 1) : kind !== 'member',
+  )
   return shapes
     .toSorted((left, right) => left.line - right.line)
-    .filter(({ line, kind }, index, sorted) => line !== sorted[index - 1]?.line && !(kind === 'variable' && IMPORT.test(document.line(line))))
+    .filter(
+      ({ line, kind }, index, sorted) =>
+        line !== sorted[index - 1]?.line &&
+        !(kind === 'variable' && IMPORT.test(document.line(line))),
+    )
 }

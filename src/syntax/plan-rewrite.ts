@@ -22,8 +22,16 @@ export interface RewritePlan {
 }
 
 /** Matches afresh in each file as it has been read. Refuses the whole if any file would gain a syntax error. */
-export async function planRewrite(files: readonly SeenFile[], query: Query, rewrite: string): Promise<RewritePlan> {
-  if (!rewrite.isWellFormed()) throw new LineworkError('ENCODING', '`rewrite` holds half a surrogate pair. Send the whole character.')
+export async function planRewrite(
+  files: readonly SeenFile[],
+  query: Query,
+  rewrite: string,
+): Promise<RewritePlan> {
+  if (!rewrite.isWellFormed())
+    throw new LineworkError(
+      'ENCODING',
+      '`rewrite` holds half a surrogate pair. Send the whole character.',
+    )
   const changes: FileChange[] = []
   const problems: LineworkError[] = []
   const remainders: (Remainder & { path: string; name: string })[] = []
@@ -33,46 +41,91 @@ export async function planRewrite(files: readonly SeenFile[], query: Query, rewr
   for (const file of files) {
     const { path, document } = file
     const { language, text } = sourceOf(document, query.language)
-    const result = await runJob('rewriteText', { pattern: query.pattern, rewrite, language, text }, { timeoutMs: LONGEST_FILE_JOB_MS, signal: query.signal })
+    const result = await runJob(
+      'rewriteText',
+      { pattern: query.pattern, rewrite, language, text },
+      { timeoutMs: LONGEST_FILE_JOB_MS, signal: query.signal },
+    )
     matchCount += result.matchCount
     const positionOf = positionFinder(text)
-    const spans = result.replacements.map((each) => ({ start: positionOf(each.start), end: positionOf(each.end), text: each.text }))
+    const spans = result.replacements.map((each) => ({
+      start: positionOf(each.start),
+      end: positionOf(each.end),
+      text: each.text,
+    }))
     const { content, kept } = applySplices(document, spansToSplices(document, spans))
     if (content.equals(document.content)) continue
     if ((growth += content.bytes.length - document.content.bytes.length) > MOST_GROWTH) {
-      throw new LineworkError('TOO_LARGE', `The rewrite would add over ${MOST_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`)
+      throw new LineworkError(
+        'TOO_LARGE',
+        `The rewrite would add over ${MOST_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`,
+      )
     }
     changes.push(revise(file, { content, kept }))
-    for (const remainder of result.remainders) remainders.push({ ...remainder, path, name: document.name })
+    for (const remainder of result.remainders)
+      remainders.push({ ...remainder, path, name: document.name })
     for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })
 
     const revised = document.withContent(content)
     const problem = await findNewSyntaxProblem(document, revised, kept, { language })
     if (!problem) continue
     const line = problem.lines[0]!
-    const from = positionAfter(hunksOf(invertRuns(kept), revised.lineCount, document.lineCount), line)
+    const from = positionAfter(
+      hunksOf(invertRuns(kept), revised.lineCount, document.lineCount),
+      line,
+    )
     const message = `${problem.message} That line would read: ${clip(revised.lineCount > 0 ? revised.line(line).trim() : '', 160)}`
-    if (problems.push(new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] })) === MOST_BROKEN_FILES_TOLD) break
+    if (
+      problems.push(
+        new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] }),
+      ) === MOST_BROKEN_FILES_TOLD
+    )
+      break
   }
   const { code, word, kept: trailing } = Object.groupBy(remainders, ({ fate }) => fate)
   if (code) {
-    const places = code.slice(0, MOST_REMAINDERS_TOLD).map(({ path, line }) => ({ path, from: line, to: line + 1 }))
-    const remedy = 'Capture it, as with $$$REST, and put no `;` or `,` after a list where the code has none.'
-    throw new LineworkError('BAD_PATTERN', `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. ${remedy}`, { places })
+    const places = code
+      .slice(0, MOST_REMAINDERS_TOLD)
+      .map(({ path, line }) => ({ path, from: line, to: line + 1 }))
+    const remedy =
+      'Capture it, as with $$$REST, and put no `;` or `,` after a list where the code has none.'
+    throw new LineworkError(
+      'BAD_PATTERN',
+      `Matches hold code that the pattern does not name, which would be lost: ${list(code)}. ${remedy}`,
+      { places },
+    )
   }
-  if (problems.length > 0) throw combineErrors([new LineworkError('SYNTAX_ERROR', 'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.'), ...problems])
+  if (problems.length > 0)
+    throw combineErrors([
+      new LineworkError(
+        'SYNTAX_ERROR',
+        'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.',
+      ),
+      ...problems,
+    ])
   if (torn.length > 0) {
     const cause = `At ${count(torn.length, 'place')} the new text would run into the code around it and change its meaning, as when an \`if\` without braces loses its body or gets two.`
-    throw new LineworkError('SYNTAX_ERROR', `${cause} Change these with edit first, or mend \`rewrite\`.`, { places: torn.slice(0, MOST_REMAINDERS_TOLD) })
+    throw new LineworkError(
+      'SYNTAX_ERROR',
+      `${cause} Change these with edit first, or mend \`rewrite\`.`,
+      { places: torn.slice(0, MOST_REMAINDERS_TOLD) },
+    )
   }
   const notes = [
     ...(word ? [`The rewrite drops what matches held beyond the pattern: ${list(word)}.`] : []),
-    ...(trailing ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`] : []),
+    ...(trailing
+      ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`]
+      : []),
   ]
   return { plan: { changes }, matchCount, notes }
 }
 
 function list(remainders: readonly (Remainder & { name: string })[]): string {
-  const told = remainders.slice(0, MOST_REMAINDERS_TOLD).map(({ text, name, line }) => `\`${text}\` at ${name}:${line + 1}`)
-  return told.join(', ') + (remainders.length > told.length ? ` and ${remainders.length - told.length} more` : '')
+  const told = remainders
+    .slice(0, MOST_REMAINDERS_TOLD)
+    .map(({ text, name, line }) => `\`${text}\` at ${name}:${line + 1}`)
+  return (
+    told.join(', ') +
+    (remainders.length > told.length ? ` and ${remainders.length - told.length} more` : '')
+  )
 }

@@ -21,9 +21,16 @@ export interface JobLimits {
 }
 
 const idle = new Map<ChildProcess, NodeJS.Timeout>()
-const queues = { short: { running: 0, waiting: [] as (() => void)[] }, long: { running: 0, waiting: [] as (() => void)[] } }
+const queues = {
+  short: { running: 0, waiting: [] as (() => void)[] },
+  long: { running: 0, waiting: [] as (() => void)[] },
+}
 
-export async function runJob<Name extends keyof Jobs>(name: Name, input: Parameters<Jobs[Name]>[0], limits: JobLimits): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+export async function runJob<Name extends keyof Jobs>(
+  name: Name,
+  input: Parameters<Jobs[Name]>[0],
+  limits: JobLimits,
+): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   const queue = limits.isLong ? queues.long : queues.short
   if (queue.running < MOST_JOBS_IN_A_QUEUE) queue.running++
   else await new Promise<void>((resolve) => queue.waiting.push(resolve))
@@ -36,11 +43,21 @@ export async function runJob<Name extends keyof Jobs>(name: Name, input: Paramet
   }
 }
 
-async function ask(name: string, input: unknown, { timeoutMs, signal }: JobLimits): Promise<unknown> {
+async function ask(
+  name: string,
+  input: unknown,
+  { timeoutMs, signal }: JobLimits,
+): Promise<unknown> {
   signal?.throwIfAborted()
   const child = take()
   const { promise, resolve, reject } = Promise.withResolvers<Reply>()
-  const fail = (reason: string) => reject(new LineworkError('PARSER_FAILED', `The parser ${reason}. Narrow \`path\`, or work with grep, read and edit.`))
+  const fail = (reason: string) =>
+    reject(
+      new LineworkError(
+        'PARSER_FAILED',
+        `The parser ${reason}. Narrow \`path\`, or work with grep, read and edit.`,
+      ),
+    )
   const onExit = () => fail('stopped unexpectedly')
   const onError = (error: Error) => fail(`could not run (${error.message})`)
   const onAbort = () => reject(new LineworkError('CANCELLED', 'The call was cancelled.'))
@@ -72,15 +89,20 @@ function take(): ChildProcess {
 
 function start(): ChildProcess {
   // The host's NODE_OPTIONS and flags, such as a debugger's port, are not meant for this process.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')))
-  const child = fork(packageFile({ built: 'dist/syntax-engine.cjs', source: 'src/syntax/engine/main.ts' }), {
-    // On Windows, a process keeps its working folder from being deleted.
-    cwd: dirname(process.execPath),
-    env,
-    execArgv: [],
-    serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  })
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')),
+  )
+  const child = fork(
+    packageFile({ built: 'dist/syntax-engine.cjs', source: 'src/syntax/engine/main.ts' }),
+    {
+      // On Windows, a process keeps its working folder from being deleted.
+      cwd: dirname(process.execPath),
+      env,
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    },
+  )
   child.on('error', () => stop(child)).on('exit', () => stop(child))
   child.unref()
   child.channel?.unref()

@@ -4,7 +4,13 @@ import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
 import { listCandidates, requiredWords, type Listing } from './candidates.ts'
 import type { FileSearchResult, Matches } from './engine/search.ts'
-import { LANGUAGES, languageOf, languageOfText, MOST_PARSED_BYTES, type Language } from './languages.ts'
+import {
+  LANGUAGES,
+  languageOf,
+  languageOfText,
+  MOST_PARSED_BYTES,
+  type Language,
+} from './languages.ts'
 import { runJob } from './pool.ts'
 
 export const LONGEST_FILE_JOB_MS = 30_000
@@ -19,14 +25,27 @@ export interface Query {
 
 type FolderQuery = Query & Pick<Listing, 'root' | 'scope'>
 
-export async function searchFolder(query: FolderQuery, keep: number): Promise<FileSearchResult & { complaint: string | undefined }> {
+export async function searchFolder(
+  query: FolderQuery,
+  keep: number,
+): Promise<FileSearchResult & { complaint: string | undefined }> {
   const { pattern, language, signal } = query
   const words = requiredWords(pattern)
   // Asking about the pattern refuses a bad one at once, and starts the parser while ripgrep works.
-  const [{ paths, complaint }] = await Promise.all([listCandidates({ ...query, word: words[0] }), explainPattern(query, language ? [language] : LANGUAGES)])
-  const { known = [], unknown = [] } = Object.groupBy(paths, (path) => (languageOf(path) ? 'known' : 'unknown'))
-  const result = await runJob('searchFiles', { pattern, language, paths: known, words, keep }, { timeoutMs: LONGEST_SEARCH_MS, signal, isLong: true })
-  for (const path of unknown) result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
+  const [{ paths, complaint }] = await Promise.all([
+    listCandidates({ ...query, word: words[0] }),
+    explainPattern(query, language ? [language] : LANGUAGES),
+  ])
+  const { known = [], unknown = [] } = Object.groupBy(paths, (path) =>
+    languageOf(path) ? 'known' : 'unknown',
+  )
+  const result = await runJob(
+    'searchFiles',
+    { pattern, language, paths: known, words, keep },
+    { timeoutMs: LONGEST_SEARCH_MS, signal, isLong: true },
+  )
+  for (const path of unknown)
+    result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
   return { ...result, complaint }
 }
 
@@ -35,25 +54,57 @@ export async function explainFolderPattern(query: FolderQuery): Promise<string> 
   if (query.language) return explainPattern(query, [query.language])
   const { paths } = await listCandidates({ ...query, word: undefined })
   const files = Map.groupBy(paths, languageOf)
-  const languages = LANGUAGES.filter((language) => files.has(language)).toSorted((left, right) => files.get(right)!.length - files.get(left)!.length)
-  if (languages.length === 0) throw new LineworkError('UNSUPPORTED', `No file there is in a language with a grammar (${LANGUAGES.join(', ')}). Use grep.`)
+  const languages = LANGUAGES.filter((language) => files.has(language)).toSorted(
+    (left, right) => files.get(right)!.length - files.get(left)!.length,
+  )
+  if (languages.length === 0)
+    throw new LineworkError(
+      'UNSUPPORTED',
+      `No file there is in a language with a grammar (${LANGUAGES.join(', ')}). Use grep.`,
+    )
   return explainPattern(query, languages)
 }
 
-export function explainPattern({ pattern, language, signal }: Query, languages: readonly Language[]): Promise<string> {
-  return runJob('explainPattern', { pattern, languages, isLanguageKnown: language !== undefined }, { timeoutMs: LONGEST_FILE_JOB_MS, signal })
+export function explainPattern(
+  { pattern, language, signal }: Query,
+  languages: readonly Language[],
+): Promise<string> {
+  return runJob(
+    'explainPattern',
+    { pattern, languages, isLanguageKnown: language !== undefined },
+    { timeoutMs: LONGEST_FILE_JOB_MS, signal },
+  )
 }
 
-export function searchDocument(document: Document, { pattern, language, signal }: Query, keep: number): Promise<Matches> {
-  return runJob('searchText', { pattern, ...sourceOf(document, language), keep }, { timeoutMs: LONGEST_FILE_JOB_MS, signal })
+export function searchDocument(
+  document: Document,
+  { pattern, language, signal }: Query,
+  keep: number,
+): Promise<Matches> {
+  return runJob(
+    'searchText',
+    { pattern, ...sourceOf(document, language), keep },
+    { timeoutMs: LONGEST_FILE_JOB_MS, signal },
+  )
 }
 
 /** Refuses a document that cannot be parsed. */
-export function sourceOf(document: Document, asked: Language | undefined): { language: Language; text: string } {
+export function sourceOf(
+  document: Document,
+  asked: Language | undefined,
+): { language: Language; text: string } {
   const { name, content } = document
-  if (content.bytes.length > MOST_PARSED_BYTES) throw new LineworkError('TOO_LARGE', `${name} is over ${MOST_PARSED_BYTES >> 20} MiB, too large to parse. Use grep and edit.`)
+  if (content.bytes.length > MOST_PARSED_BYTES)
+    throw new LineworkError(
+      'TOO_LARGE',
+      `${name} is over ${MOST_PARSED_BYTES >> 20} MiB, too large to parse. Use grep and edit.`,
+    )
   const text = document.text()
   const language = asked ?? languageOfText(name, text)
-  if (!language) throw new LineworkError('UNSUPPORTED', `${name} has no grammar by its name. Pass \`language\` (${LANGUAGES.join(', ')}), or use grep and edit.`)
+  if (!language)
+    throw new LineworkError(
+      'UNSUPPORTED',
+      `${name} has no grammar by its name. Pass \`language\` (${LANGUAGES.join(', ')}), or use grep and edit.`,
+    )
   return { language, text }
 }

@@ -7,7 +7,16 @@ import type { Hunk } from '../text/mapping.ts'
 import type { Language } from './languages.ts'
 
 /** The others are one declaration a file, or have no top level that a line shows. */
-const FLAT_LANGUAGES: ReadonlySet<Language> = new Set(['typescript', 'tsx', 'javascript', 'python', 'go', 'rust', 'c', 'cpp'])
+const FLAT_LANGUAGES: ReadonlySet<Language> = new Set([
+  'typescript',
+  'tsx',
+  'javascript',
+  'python',
+  'go',
+  'rust',
+  'c',
+  'cpp',
+])
 const TOP_LEVEL_LINE = /^(?!(?:else|elif|except|finally|catch|while)\b)[A-Za-z_@]/
 /** Lines that look top-level may be the inside of a long string or comment, which these could end. */
 const LONG_QUOTE = /`|"""|'''|\/\*|\*\/|\$\{|"#|\)\w*"/
@@ -18,7 +27,12 @@ export interface Window extends Hunk {
   readonly isSealed: boolean
 }
 
-export function windowAround(language: Language, before: Document, after: Document, hunks: readonly Hunk[]): Window | undefined {
+export function windowAround(
+  language: Language,
+  before: Document,
+  after: Document,
+  hunks: readonly Hunk[],
+): Window | undefined {
   const [first, last] = [hunks[0], hunks.at(-1)]
   if (!first || !last || !FLAT_LANGUAGES.has(language)) return undefined
   const edge = (start: number, step: 1 | -1) => {
@@ -32,6 +46,14 @@ export function windowAround(language: Language, before: Document, after: Docume
   const from = edge(first.after.from - 1, -1)
   const to = edge(Math.min(last.after.to + 1, after.lineCount), 1)
   if (from === undefined || to === undefined) return undefined
-  const isSealed = !hunks.some((hunk) => LONG_QUOTE.test(before.text(hunk.before.from, hunk.before.to) + after.text(hunk.after.from, hunk.after.to)))
-  return { before: { from, to: to + before.lineCount - after.lineCount }, after: { from, to }, isSealed }
+  const isSealed = !hunks.some((hunk) =>
+    LONG_QUOTE.test(
+      before.text(hunk.before.from, hunk.before.to) + after.text(hunk.after.from, hunk.after.to),
+    ),
+  )
+  return {
+    before: { from, to: to + before.lineCount - after.lineCount },
+    after: { from, to },
+    isSealed,
+  }
 }

@@ -15,7 +15,10 @@ export interface Alignment {
 
 export function align(before: Float64Array, after: Float64Array): Alignment {
   const agreed = findAgreed(before, after)
-  return { certain: agreed.filter((run) => !run.retyped), likely: extendRuns(agreed, before, after, 'down') }
+  return {
+    certain: agreed.filter((run) => !run.retyped),
+    likely: extendRuns(agreed, before, after, 'down'),
+  }
 }
 
 /** The lines that both begin and end with: the cheapest mapping there is, and no evidence of which line is which. */
@@ -24,7 +27,12 @@ export function sharedEnds(before: Float64Array, after: Float64Array): Run[] {
 }
 
 /** Grows runs over the equal lines that adjoin them. Where a change could slide, it slides in the given direction. */
-export function extendRuns(runs: readonly Run[], before: Float64Array, after: Float64Array, slide: 'up' | 'down'): Run[] {
+export function extendRuns(
+  runs: readonly Run[],
+  before: Float64Array,
+  after: Float64Array,
+  slide: 'up' | 'down',
+): Run[] {
   const extended = [...runs]
   for (const hunk of hunksOf(runs, before.length, after.length)) {
     const oldLines = before.subarray(hunk.before.from, hunk.before.to)
@@ -34,8 +42,20 @@ export function extendRuns(runs: readonly Run[], before: Float64Array, after: Fl
     let tail = commonTail(oldLines, newLines)
     if (slide === 'down') tail = Math.min(tail, room - head)
     else head = Math.min(head, room - tail)
-    if (head > 0) extended.push({ before: hunk.before.from, after: hunk.after.from, count: head, retyped: true })
-    if (tail > 0) extended.push({ before: hunk.before.to - tail, after: hunk.after.to - tail, count: tail, retyped: true })
+    if (head > 0)
+      extended.push({
+        before: hunk.before.from,
+        after: hunk.after.from,
+        count: head,
+        retyped: true,
+      })
+    if (tail > 0)
+      extended.push({
+        before: hunk.before.to - tail,
+        after: hunk.after.to - tail,
+        count: tail,
+        retyped: true,
+      })
   }
   return extended.toSorted((left, right) => left.after - right.after)
 }
@@ -44,7 +64,8 @@ export function extendRuns(runs: readonly Run[], before: Float64Array, after: Fl
 function findAgreed(before: Float64Array, after: Float64Array): Run[] {
   const shorter = Math.min(before.length, after.length)
   const head = commonHead(before, after)
-  if (head === before.length && head === after.length) return head > 0 ? [{ before: 0, after: 0, count: head }] : []
+  if (head === before.length && head === after.length)
+    return head > 0 ? [{ before: 0, after: 0, count: head }] : []
   const tail = Math.min(commonTail(before, after), shorter - head)
   for (let margin = FIRST_MARGIN; ; margin *= 16) {
     const start = Math.max(0, head - margin)
@@ -53,20 +74,36 @@ function findAgreed(before: Float64Array, after: Float64Array): Run[] {
     const afterEnd = after.length - skipped
     const runs: Run[] = []
     addRun(runs, { before: 0, after: 0, count: start })
-    const unique = pairWindow(before.subarray(start, beforeEnd), after.subarray(start, afterEnd), start, runs)
+    const unique = pairWindow(
+      before.subarray(start, beforeEnd),
+      after.subarray(start, afterEnd),
+      start,
+      runs,
+    )
     addRun(runs, { before: beforeEnd, after: afterEnd, count: skipped })
-    if ((start > 0 && runs[0]!.count === start) || (skipped > 0 && runs.at(-1)!.count === skipped)) continue
+    if ((start > 0 && runs[0]!.count === start) || (skipped > 0 && runs.at(-1)!.count === skipped))
+      continue
     return runs.map((run) => {
       const atTop = run.before === 0 && run.after === 0
-      const atBottom = run.before + run.count === before.length && run.after + run.count === after.length
-      const convincing = atTop || atBottom || run.count >= CONVINCING_RUN || before.subarray(run.before, run.before + run.count).some(unique)
+      const atBottom =
+        run.before + run.count === before.length && run.after + run.count === after.length
+      const convincing =
+        atTop ||
+        atBottom ||
+        run.count >= CONVINCING_RUN ||
+        before.subarray(run.before, run.before + run.count).some(unique)
       return convincing ? run : { ...run, retyped: true }
     })
   }
 }
 
 /** Adds the window's agreed pairs to `runs`, and returns a test for lines that occur once on each side of it. */
-function pairWindow(before: Float64Array, after: Float64Array, start: number, runs: Run[]): (fingerprint: number) => boolean {
+function pairWindow(
+  before: Float64Array,
+  after: Float64Array,
+  start: number,
+  runs: Run[],
+): (fingerprint: number) => boolean {
   const numbers = new Map<number, number>()
   const beforeCounts = new Int32Array(before.length + 1)
   const afterCounts = new Int32Array(before.length + 1)
@@ -77,14 +114,23 @@ function pairWindow(before: Float64Array, after: Float64Array, start: number, ru
     if (number === undefined) numbers.set(before[index]!, (number = numbers.size + 1))
     beforeCounts[(oldLines[index] = number)]!++
   }
-  for (let index = 0; index < after.length; index++) afterCounts[(newLines[index] = numbers.get(after[index]!) ?? 0)]!++
+  for (let index = 0; index < after.length; index++)
+    afterCounts[(newLines[index] = numbers.get(after[index]!) ?? 0)]!++
   const isUnique = (line: number) => beforeCounts[line] === 1 && afterCounts[line] === 1
 
   // A line that the other side lacks is in no pair, and leaving it out makes a rewrite cheap.
   const oldShared = indexesWhere(oldLines, afterCounts)
   const newShared = indexesWhere(newLines, beforeCounts)
-  findConsensus(oldShared.map((index) => oldLines[index]!), newShared.map((index) => newLines[index]!), isUnique, (left, right) =>
-    addRun(runs, { before: start + oldShared[left]!, after: start + newShared[right]!, count: 1 }),
+  findConsensus(
+    oldShared.map((index) => oldLines[index]!),
+    newShared.map((index) => newLines[index]!),
+    isUnique,
+    (left, right) =>
+      addRun(runs, {
+        before: start + oldShared[left]!,
+        after: start + newShared[right]!,
+        count: 1,
+      }),
   )
   return (fingerprint) => isUnique(numbers.get(fingerprint) ?? 0)
 }
@@ -92,7 +138,8 @@ function pairWindow(before: Float64Array, after: Float64Array, start: number, ru
 function indexesWhere(lines: Int32Array, otherCounts: Int32Array): Int32Array {
   const indexes = new Int32Array(lines.length)
   let found = 0
-  for (let index = 0; index < lines.length; index++) if (otherCounts[lines[index]!]! > 0) indexes[found++] = index
+  for (let index = 0; index < lines.length; index++)
+    if (otherCounts[lines[index]!]! > 0) indexes[found++] = index
   return indexes.subarray(0, found)
 }
 
@@ -108,6 +155,7 @@ export function commonHead<Item>(left: ArrayLike<Item>, right: ArrayLike<Item>):
 export function commonTail<Item>(left: ArrayLike<Item>, right: ArrayLike<Item>): number {
   const most = Math.min(left.length, right.length)
   let length = 0
-  while (length < most && left[left.length - 1 - length] === right[right.length - 1 - length]) length++
+  while (length < most && left[left.length - 1 - length] === right[right.length - 1 - length])
+    length++
   return length
 }

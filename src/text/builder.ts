@@ -41,8 +41,14 @@ export class RevisionBuilder {
   copy(source: Content, from: number, to: number, ending?: '\n' | '\r\n'): void {
     if (ending) {
       const bytes = this.#encode(ending)
-      for (let line = from; line < to; line++) this.add(Buffer.concat([source.bytes.subarray(source.starts[line], source.textEnd(line)), bytes]), 1, bytes.length)
-    } else if (to > from) this.add(source.slice(from, to), to - from, source.starts[to]! - source.textEnd(to - 1))
+      for (let line = from; line < to; line++)
+        this.add(
+          Buffer.concat([source.bytes.subarray(source.starts[line], source.textEnd(line)), bytes]),
+          1,
+          bytes.length,
+        )
+    } else if (to > from)
+      this.add(source.slice(from, to), to - from, source.starts[to]! - source.textEnd(to - 1))
   }
 
   /** Adds `lineCount` new lines, of which the last has an ending of `endingLength` bytes. */
@@ -58,8 +64,12 @@ export class RevisionBuilder {
   /** By default a missing final newline stays missing. An old blank line keeps its ending, which is all there is of it. */
   finish(finalNewline = !this.#base.lacksFinalNewline): Revision {
     if (finalNewline) this.#closeLine()
-    else if (this.#endingLength > 0 && !this.#lastIsKeptBlank) this.#pieces.push(this.#pieces.pop()!.subarray(0, -this.#endingLength))
-    const content = new Content(Buffer.concat([this.#base.bytes.subarray(0, this.#base.bomLength), ...this.#pieces]), this.#base)
+    else if (this.#endingLength > 0 && !this.#lastIsKeptBlank)
+      this.#pieces.push(this.#pieces.pop()!.subarray(0, -this.#endingLength))
+    const content = new Content(
+      Buffer.concat([this.#base.bytes.subarray(0, this.#base.bomLength), ...this.#pieces]),
+      this.#base,
+    )
     return { content, kept: this.#kept }
   }
 

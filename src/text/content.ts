@@ -30,7 +30,13 @@ export class Content {
     this.bom = bomOf(bytes)
     this.bomLength = this.bom === undefined ? 0 : this.bom === 'utf-8' ? 3 : 2
     this.#unitSize = this.bomLength === 2 ? 2 : 1
-    if (relative && relative.#starts && relative.bom === this.bom && (bytes.length - relative.bytes.length) % this.#unitSize === 0) this.#inherit(relative)
+    if (
+      relative &&
+      relative.#starts &&
+      relative.bom === this.bom &&
+      (bytes.length - relative.bytes.length) % this.#unitSize === 0
+    )
+      this.#inherit(relative)
   }
 
   /** The byte offset of each line, then the file's length. */
@@ -49,7 +55,11 @@ export class Content {
 
   /** One for each line's text. Endings are left out: a line stays itself when only its ending changes. */
   get fingerprints(): Float64Array {
-    return (this.#fingerprints ??= this.#fillFingerprints(new Float64Array(this.lineCount), 0, this.lineCount))
+    return (this.#fingerprints ??= this.#fillFingerprints(
+      new Float64Array(this.lineCount),
+      0,
+      this.lineCount,
+    ))
   }
 
   /** The line that holds the byte at `offset`; past the end, the last line. */
@@ -69,7 +79,9 @@ export class Content {
     const end = this.starts[line + 1]!
     const size = this.#unitSize
     if (end - size < start || this.#unitAt(end - size) !== LINE_FEED) return end
-    return end - 2 * size >= start && this.#unitAt(end - 2 * size) === CARRIAGE_RETURN ? end - 2 * size : end - size
+    return end - 2 * size >= start && this.#unitAt(end - 2 * size) === CARRIAGE_RETURN
+      ? end - 2 * size
+      : end - size
   }
 
   ending(line: number): Ending {
@@ -96,7 +108,9 @@ export class Content {
 
   #unitAt(offset: number): number {
     if (this.#unitSize === 1) return this.bytes[offset]!
-    return this.bom === 'utf-16le' ? this.bytes.readUInt16LE(offset) : this.bytes.readUInt16BE(offset)
+    return this.bom === 'utf-16le'
+      ? this.bytes.readUInt16LE(offset)
+      : this.bytes.readUInt16BE(offset)
   }
 
   /** The starts of the lines between two byte offsets at which lines start, then `to`. */
@@ -107,7 +121,11 @@ export class Content {
     starts[found++] = from
     // Searching a string is several times as fast as searching a Buffer, each call of which leaves JavaScript.
     for (let offset = from; offset < to; offset += SEARCHED_CHUNK_BYTES) {
-      const chunk = this.bytes.toString('latin1', offset, Math.min(to, offset + SEARCHED_CHUNK_BYTES))
+      const chunk = this.bytes.toString(
+        'latin1',
+        offset,
+        Math.min(to, offset + SEARCHED_CHUNK_BYTES),
+      )
       for (let at = chunk.indexOf('\n'); at !== -1; at = chunk.indexOf('\n', at + 1)) {
         const unitStart = (offset + at) & -size
         if (size === 2 && (unitStart + 2 > to || this.#unitAt(unitStart) !== LINE_FEED)) continue
@@ -126,7 +144,8 @@ export class Content {
   #fillFingerprints(fingerprints: Float64Array, from: number, to: number): Float64Array {
     const { starts } = this
     const bytes = dataViewOf(this.bytes)
-    for (let line = from; line < to; line++) fingerprints[line] = fingerprint(bytes, starts[line]!, this.textEnd(line))
+    for (let line = from; line < to; line++)
+      fingerprints[line] = fingerprint(bytes, starts[line]!, this.textEnd(line))
     return fingerprints
   }
 
@@ -137,13 +156,17 @@ export class Content {
     const { head, tail } = sharedBytes(relative.bytes, this.bytes)
     const headLines = relative.lineAt(head)
     // The line break above an inherited line has to be shared too.
-    const tailFrom = Math.min(lineCount, relative.lineAt(relative.bytes.length - tail + this.#unitSize) + 1)
+    const tailFrom = Math.min(
+      lineCount,
+      relative.lineAt(relative.bytes.length - tail + this.#unitSize) + 1,
+    )
     const middle = this.#findStarts(starts[headLines]!, starts[tailFrom]! + shift)
     const tailAt = headLines + middle.length - 1
     const inherited = new Uint32Array(tailAt + lineCount - tailFrom + 1)
     inherited.set(starts.subarray(0, headLines))
     inherited.set(middle, headLines)
-    for (let line = tailFrom; line <= lineCount; line++) inherited[tailAt + line - tailFrom] = starts[line]! + shift
+    for (let line = tailFrom; line <= lineCount; line++)
+      inherited[tailAt + line - tailFrom] = starts[line]! + shift
     this.#starts = inherited
     if (!relative.#fingerprints) return
     const fingerprints = new Float64Array(this.lineCount)
@@ -166,10 +189,15 @@ function bomOf(bytes: Buffer): MarkedEncoding | undefined {
 function sharedBytes(left: Buffer, right: Buffer): { head: number; tail: number } {
   const most = Math.min(left.length, right.length)
   const size = most > 64 * 1024 ? 4096 : 1 + (most >>> 4)
-  const isShared = (leftAt: number, rightAt: number) => left.compare(right, rightAt, rightAt + size, leftAt, leftAt + size) === 0
+  const isShared = (leftAt: number, rightAt: number) =>
+    left.compare(right, rightAt, rightAt + size, leftAt, leftAt + size) === 0
   let head = 0
   let tail = 0
   while (head + size <= most && isShared(head, head)) head += size
-  while (head + tail + size <= most && isShared(left.length - tail - size, right.length - tail - size)) tail += size
+  while (
+    head + tail + size <= most &&
+    isShared(left.length - tail - size, right.length - tail - size)
+  )
+    tail += size
   return { head, tail }
 }

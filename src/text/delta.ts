@@ -7,14 +7,22 @@ import { Pieces } from './pieces.ts'
 export function verbatimRuns(before: Content, after: Content, kept: readonly Run[]): Run[] {
   const runs: Run[] = []
   const check = (run: Run): void => {
-    const inBounds = run.before + run.count <= before.lineCount && run.after + run.count <= after.lineCount
-    if (inBounds && before.slice(run.before, run.before + run.count).equals(after.slice(run.after, run.after + run.count))) return addRun(runs, run)
+    const inBounds =
+      run.before + run.count <= before.lineCount && run.after + run.count <= after.lineCount
+    if (
+      inBounds &&
+      before
+        .slice(run.before, run.before + run.count)
+        .equals(after.slice(run.after, run.after + run.count))
+    )
+      return addRun(runs, run)
     const half = run.count >>> 1
     if (half === 0) return
     check({ before: run.before, after: run.after, count: half })
     check({ before: run.before + half, after: run.after + half, count: run.count - half })
   }
-  for (const run of kept) if (!run.moved) check({ before: run.before, after: run.after, count: run.count })
+  for (const run of kept)
+    if (!run.moved) check({ before: run.before, after: run.after, count: run.count })
   return runs
 }
 
@@ -47,10 +55,12 @@ export function applyDeltas(whole: Buffer, deltas: readonly Buffer[]): Buffer {
 
 function applyDelta(base: Pieces, delta: Buffer): Pieces {
   const result = new Pieces()
-  for (let at = 0; at < delta.length; ) {
+  for (let at = 0; at < delta.length;) {
     const literalEnd = at + STEP_HEADER_BYTES + delta.readUInt32LE(at)
     const copyFrom = delta.readUInt32LE(at + 4)
-    result.add(delta.subarray(at + STEP_HEADER_BYTES, literalEnd)).copy(base, copyFrom, copyFrom + delta.readUInt32LE(at + 8))
+    result
+      .add(delta.subarray(at + STEP_HEADER_BYTES, literalEnd))
+      .copy(base, copyFrom, copyFrom + delta.readUInt32LE(at + 8))
     at = literalEnd
   }
   return result

@@ -32,8 +32,10 @@ export function sizeOf(range: LineRange): number {
 export function addRun(runs: Run[], run: Run): void {
   if (run.count <= 0) return
   const last = runs.at(-1)
-  const continues = last && last.before + last.count === run.before && last.after + last.count === run.after
-  if (continues && last.retyped === run.retyped && last.moved === run.moved) runs[runs.length - 1] = { ...last, count: last.count + run.count }
+  const continues =
+    last && last.before + last.count === run.before && last.after + last.count === run.after
+  if (continues && last.retyped === run.retyped && last.moved === run.moved)
+    runs[runs.length - 1] = { ...last, count: last.count + run.count }
   else runs.push(run)
 }
 
@@ -43,7 +45,9 @@ export function keptWhole(lineCount: number): Run[] {
 }
 
 export function invertRuns(runs: readonly Run[]): Run[] {
-  return runs.map((run) => ({ ...run, before: run.after, after: run.before })).toSorted((left, right) => left.after - right.after)
+  return runs
+    .map((run) => ({ ...run, before: run.after, after: run.before }))
+    .toSorted((left, right) => left.after - right.after)
 }
 
 /** The mapping of one change followed by another. */
@@ -51,11 +55,24 @@ export function composeRuns(first: readonly Run[], second: readonly Run[]): Run[
   const runs: Run[] = []
   for (const late of second) {
     const end = late.before + late.count
-    for (let index = firstIndex(first.length, (at) => first[at]!.after + first[at]!.count > late.before); index < first.length && first[index]!.after < end; index++) {
+    for (
+      let index = firstIndex(
+        first.length,
+        (at) => first[at]!.after + first[at]!.count > late.before,
+      );
+      index < first.length && first[index]!.after < end;
+      index++
+    ) {
       const early = first[index]!
       const from = Math.max(early.after, late.before)
       const count = Math.min(early.after + early.count, end) - from
-      addRun(runs, { ...early, ...late, before: early.before + from - early.after, after: late.after + from - late.before, count })
+      addRun(runs, {
+        ...early,
+        ...late,
+        before: early.before + from - early.after,
+        after: late.after + from - late.before,
+        count,
+      })
     }
   }
   return runs
@@ -68,7 +85,11 @@ export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: n
   let after = 0
   for (const run of [...runs, { before: beforeCount, after: afterCount, count: 0 }]) {
     if (run.moved) continue
-    if (run.before > before || run.after > after) hunks.push({ before: { from: before, to: run.before }, after: { from: after, to: run.after } })
+    if (run.before > before || run.after > after)
+      hunks.push({
+        before: { from: before, to: run.before },
+        after: { from: after, to: run.after },
+      })
     before = run.before + run.count
     after = run.after + run.count
   }
@@ -98,9 +119,15 @@ export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[
 }
 
 /** Carries one value a line through a change. New lines get `fresh`. */
-export function carry(values: Int32Array, runs: readonly Run[], afterCount: number, fresh: number): Int32Array {
+export function carry(
+  values: Int32Array,
+  runs: readonly Run[],
+  afterCount: number,
+  fresh: number,
+): Int32Array {
   const carried = new Int32Array(afterCount).fill(fresh)
-  for (const run of runs) carried.set(values.subarray(run.before, run.before + run.count), run.after)
+  for (const run of runs)
+    carried.set(values.subarray(run.before, run.before + run.count), run.after)
   return carried
 }
 
@@ -139,7 +166,10 @@ export function mergeRanges(ranges: readonly LineRange[], lineCount: number): Li
 
 /** The ranges that single lines make up. */
 export function rangesOfLines(lines: Iterable<number>): LineRange[] {
-  return mergeRanges(Array.from(lines, (line) => ({ from: line, to: line + 1 })), Infinity)
+  return mergeRanges(
+    Array.from(lines, (line) => ({ from: line, to: line + 1 })),
+    Infinity,
+  )
 }
 
 export function widen(range: LineRange, lines: number): LineRange {

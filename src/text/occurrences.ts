@@ -4,7 +4,11 @@
 export const LONGEST_PROBE = 200
 
 /** The offsets of the first `most` occurrences. This is Knuth, Morris and Pratt's search, skipping ahead with the built-in one. */
-export function findOccurrences(haystack: string, needle: string, { most, overlapping = false }: { most: number; overlapping?: boolean }): number[] {
+export function findOccurrences(
+  haystack: string,
+  needle: string,
+  { most, overlapping = false }: { most: number; overlapping?: boolean },
+): number[] {
   const offsets: number[] = []
   if (needle === '' || needle.length > haystack.length) return offsets
   const probe = needle.slice(0, LONGEST_PROBE)
@@ -14,9 +18,10 @@ export function findOccurrences(haystack: string, needle: string, { most, overla
     while (length > 0 && needle.charCodeAt(length) !== code) length = borders[length]!
     return needle.charCodeAt(length) === code ? length + 1 : 0
   }
-  for (let length = 1; length < needle.length; length++) borders[length + 1] = extend(borders[length]!, needle.charCodeAt(length))
+  for (let length = 1; length < needle.length; length++)
+    borders[length + 1] = extend(borders[length]!, needle.charCodeAt(length))
 
-  for (let at = 0, matched = 0; at < haystack.length && offsets.length < most; ) {
+  for (let at = 0, matched = 0; at < haystack.length && offsets.length < most;) {
     if (matched > 0) matched = extend(matched, haystack.charCodeAt(at++))
     else {
       const found = haystack.indexOf(probe, at)
@@ -31,4 +36,5 @@ export function findOccurrences(haystack: string, needle: string, { most, overla
   return offsets
 }
 
-export const occurs = (haystack: string, needle: string): boolean => findOccurrences(haystack, needle, { most: 1 }).length > 0
+export const occurs = (haystack: string, needle: string): boolean =>
+  findOccurrences(haystack, needle, { most: 1 }).length > 0

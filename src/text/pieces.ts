@@ -21,11 +21,19 @@ export class Pieces {
   /** Adds the bytes `from` up to `to` of `source`. */
   copy(source: Pieces, from: number, to: number): void {
     const ends = source.#ends
-    for (let index = firstIndex(ends.length, (candidate) => ends[candidate]! > from); index < ends.length; index++) {
+    for (
+      let index = firstIndex(ends.length, (candidate) => ends[candidate]! > from);
+      index < ends.length;
+      index++
+    ) {
       const piece = source.#pieces[index]!
       const start = ends[index]! - piece.length
       if (start >= to) break
-      this.add(start >= from && ends[index]! <= to ? piece : piece.subarray(Math.max(0, from - start), to - start))
+      this.add(
+        start >= from && ends[index]! <= to
+          ? piece
+          : piece.subarray(Math.max(0, from - start), to - start),
+      )
     }
   }
 

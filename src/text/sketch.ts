@@ -31,10 +31,16 @@ export function makeSketch(lines: Float64Array, detailed: readonly LineRange[]):
 }
 
 /** The sketched version's fingerprints. The lines of a block that `current` no longer holds match nothing. */
-export function expandSketch(sketch: Float64Array, lineCount: number, current: Float64Array): Float64Array {
+export function expandSketch(
+  sketch: Float64Array,
+  lineCount: number,
+  current: Float64Array,
+): Float64Array {
   const bytes = dataViewOf(current)
   const blockStarts = new Map<number, number>()
-  forEachBlock(current, (from, to) => blockStarts.set(fingerprint(bytes, from * FINGERPRINT_BYTES, to * FINGERPRINT_BYTES), from))
+  forEachBlock(current, (from, to) =>
+    blockStarts.set(fingerprint(bytes, from * FINGERPRINT_BYTES, to * FINGERPRINT_BYTES), from),
+  )
   const lines = new Float64Array(lineCount).fill(-1)
   for (let at = 0, line = 0; at < sketch.length; at++) {
     const value = sketch[at]!
@@ -54,7 +60,8 @@ function forEachBlock(lines: Float64Array, visit: (from: number, to: number) => 
   let from = 0
   for (let to = 1; to <= lines.length; to++) {
     // Pairs of lines decide, so that text made of few distinct lines still has boundaries.
-    const isBoundary = to > 1 && ((words[2 * to - 2]! ^ (words[2 * to - 4]! >>> 8)) & BOUNDARY_MASK) === 0
+    const isBoundary =
+      to > 1 && ((words[2 * to - 2]! ^ (words[2 * to - 4]! >>> 8)) & BOUNDARY_MASK) === 0
     if (isBoundary || to - from === LONGEST_BLOCK || to === lines.length) {
       visit(from, to)
       from = to

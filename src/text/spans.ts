@@ -37,9 +37,13 @@ export function positionFinder(text: string, firstLine = 0): (offset: number) =>
 export function spansToSplices(document: Document, spans: readonly Span[]): Splice[] {
   const splices: Splice[] = []
   let cached = { line: -1, text: '' }
-  const textOf = (line: number) => (cached.line === line ? cached : (cached = { line, text: line < document.lineCount ? document.text(line, line + 1) : '' })).text
+  const textOf = (line: number) =>
+    (cached.line === line
+      ? cached
+      : (cached = { line, text: line < document.lineCount ? document.text(line, line + 1) : '' })
+    ).text
 
-  for (let index = 0; index < spans.length; ) {
+  for (let index = 0; index < spans.length;) {
     const from = spans[index]!.start.line
     let cursor: Position = { line: from, column: 0 }
     let text = ''
@@ -48,7 +52,8 @@ export function spansToSplices(document: Document, spans: readonly Span[]): Spli
       const span = spans[index++]!
       text += textOf(cursor.line).slice(cursor.column, span.start.column) + span.text
       cursor = span.end
-      endsWithLine = cursor.column === 0 && cursor.line > from && (text === '' || text.endsWith('\n'))
+      endsWithLine =
+        cursor.column === 0 && cursor.line > from && (text === '' || text.endsWith('\n'))
     } while (!endsWithLine && spans[index]?.start.line === cursor.line)
 
     if (!endsWithLine) text += textOf(cursor.line).slice(cursor.column)
@@ -56,7 +61,13 @@ export function spansToSplices(document: Document, spans: readonly Span[]): Spli
     const lines = text.split('\n')
     const finalNewline = lines.at(-1) === ''
     if (finalNewline) lines.pop()
-    splices.push({ from, to, lines, quotes: true, ...(to === document.lineCount && { finalNewline }) })
+    splices.push({
+      from,
+      to,
+      lines,
+      quotes: true,
+      ...(to === document.lineCount && { finalNewline }),
+    })
   }
   return splices
 }

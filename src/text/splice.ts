@@ -39,17 +39,30 @@ export function applySplices(document: Document, splices: readonly Splice[]): Sp
   return { content, kept, placed }
 }
 
-function addText(builder: RevisionBuilder, document: Document, splice: Splice, lines: readonly string[]): void {
+function addText(
+  builder: RevisionBuilder,
+  document: Document,
+  splice: Splice,
+  lines: readonly string[],
+): void {
   const { content } = document
   let oldNext = 0
   let newNext = 0
-  for (const run of [...repeatedLines(document, splice, lines), { before: sizeOf(splice), after: lines.length, count: 0 }]) {
+  for (const run of [
+    ...repeatedLines(document, splice, lines),
+    { before: sizeOf(splice), after: lines.length, count: 0 },
+  ]) {
     if (run.after > newNext) {
       // An inserted line follows the line above it; a replacing line takes over from the one it replaces.
       const lastModel = Math.max(0, splice.from + run.before - 1)
-      const endingAt = (offset: number) => content.endingNear(Math.min(splice.from + oldNext + offset, lastModel))
+      const endingAt = (offset: number) =>
+        content.endingNear(Math.min(splice.from + oldNext + offset, lastModel))
       const text = lines.slice(newNext, run.after).map((line, offset) => line + endingAt(offset))
-      builder.add(document.encode(text.join('')), text.length, document.encode(endingAt(text.length - 1)).length)
+      builder.add(
+        document.encode(text.join('')),
+        text.length,
+        document.encode(endingAt(text.length - 1)).length,
+      )
     }
     const from = splice.from + run.before
     builder.keep(from, from + run.count, splice.quotes && !run.retyped ? {} : { retyped: true })
@@ -62,9 +75,18 @@ function addText(builder: RevisionBuilder, document: Document, splice: Splice, l
 function repeatedLines(document: Document, splice: Splice, lines: readonly string[]): Run[] {
   if (sizeOf(splice) === 0 || lines.length === 0) return []
   // The commonest case by far, which `replace_all` can bring for every line.
-  if (sizeOf(splice) === 1 && lines.length === 1) return lines[0] === document.line(splice.from) ? [{ before: 0, after: 0, count: 1 }] : []
+  if (sizeOf(splice) === 1 && lines.length === 1)
+    return lines[0] === document.line(splice.from) ? [{ before: 0, after: 0, count: 1 }] : []
   const { content } = document
   // A leading line keeps the first one from being taken for a BOM, and CRLF keeps a trailing CR as text.
-  const typed = new Content(Buffer.concat([content.bytes.subarray(0, content.bomLength), document.encode(`\n${lines.join('\r\n')}\r\n`)]))
-  return align(content.fingerprints.subarray(splice.from, splice.to), typed.fingerprints.subarray(1)).likely
+  const typed = new Content(
+    Buffer.concat([
+      content.bytes.subarray(0, content.bomLength),
+      document.encode(`\n${lines.join('\r\n')}\r\n`),
+    ]),
+  )
+  return align(
+    content.fingerprints.subarray(splice.from, splice.to),
+    typed.fingerprints.subarray(1),
+  ).likely
 }

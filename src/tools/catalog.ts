@@ -30,7 +30,9 @@ const catalog = {
 }
 
 /** The value that each tool gives a program. */
-export type ToolValues = { [Name in keyof typeof catalog]: v.InferOutput<(typeof catalog)[Name]['value']> }
+export type ToolValues = {
+  [Name in keyof typeof catalog]: v.InferOutput<(typeof catalog)[Name]['value']>
+}
 
 export function enabledTools(settings: Settings): Tool[] {
   return Object.values<Tool>(catalog).filter((tool) => settings.tools[tool.group])

@@ -16,11 +16,25 @@ export function plainSchema(schema: GenericSchema): PlainSchema {
   return simplify(toJsonSchema(schema))
 }
 
-function simplify({ type, description, properties, required, items, anyOf, enum: choices }: JsonSchema): PlainSchema {
+function simplify({
+  type,
+  description,
+  properties,
+  required,
+  items,
+  anyOf,
+  enum: choices,
+}: JsonSchema): PlainSchema {
   const plain: PlainSchema = {}
   if (type) plain.type = type as PlainSchema['type']
   if (description) plain.description = description
-  if (properties) plain.properties = Object.fromEntries(Object.entries(properties).map(([name, property]) => [name, simplify(property as JsonSchema)]))
+  if (properties)
+    plain.properties = Object.fromEntries(
+      Object.entries(properties).map(([name, property]) => [
+        name,
+        simplify(property as JsonSchema),
+      ]),
+    )
   if (required?.length) plain.required = required
   if (items) plain.items = simplify(items as JsonSchema)
   if (anyOf) plain.oneOf = anyOf.map((option) => simplify(option as JsonSchema))

@@ -5,7 +5,10 @@ import type { Settings } from '../settings.ts'
 export type ObjectSchema = v.ObjectSchema<v.ObjectEntries, undefined>
 
 /** A tool, defined once for every front end. Its descriptions are read by a model on every request: keep them short. */
-export interface Tool<Parameters extends ObjectSchema = ObjectSchema, Value extends ObjectSchema = ObjectSchema> {
+export interface Tool<
+  Parameters extends ObjectSchema = ObjectSchema,
+  Value extends ObjectSchema = ObjectSchema,
+> {
   readonly name: string
   /** The `tools` setting that switches it. */
   readonly group: keyof Settings['tools']
@@ -30,7 +33,9 @@ export interface Tool<Parameters extends ObjectSchema = ObjectSchema, Value exte
   render(value: v.InferOutput<Value>, settings: Settings): string
 }
 
-export function defineTool<Parameters extends ObjectSchema, Value extends ObjectSchema>(tool: Tool<Parameters, Value>): Tool<Parameters, Value> {
+export function defineTool<Parameters extends ObjectSchema, Value extends ObjectSchema>(
+  tool: Tool<Parameters, Value>,
+): Tool<Parameters, Value> {
   return tool
 }
 

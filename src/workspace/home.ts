@@ -8,7 +8,9 @@ import { parseSettings, type Settings } from '../settings.ts'
 export function defaultStateDirectory(): string {
   const { LINEWORK_HOME, DSH_HOME } = process.env
   const expand = (path: string) => resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()))
-  return LINEWORK_HOME ? expand(LINEWORK_HOME) : join(expand(DSH_HOME?.trim() || '~/.dsh'), 'plugins', 'dsh-linework')
+  return LINEWORK_HOME
+    ? expand(LINEWORK_HOME)
+    : join(expand(DSH_HOME?.trim() || '~/.dsh'), 'plugins', 'dsh-linework')
 }
 
 /** Each of `overrides` replaces the setting of that name in the file. Settings never come from a repository, which may not be trusted. */
@@ -21,5 +23,8 @@ export function loadSettings(stateDirectory: string, overrides: object = {}): Se
     throw new LineworkError('BAD_SETTINGS', `Mend ${path}. ${messageOf(error)}`)
   }
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined)
-  return parseSettings({ ...parseSettings(stored, path), ...Object.fromEntries(given) }, 'the settings option')
+  return parseSettings(
+    { ...parseSettings(stored, path), ...Object.fromEntries(given) },
+    'the settings option',
+  )
 }

@@ -7,13 +7,20 @@ const MOST_IDLE = 4
 const idle = new Map<string, { store: Store; timer: NodeJS.Timeout }>()
 
 /** Runs `work` with the open store for the folder of `fresh`, or else with `fresh`. An idle store holds no lock, and keeps no process alive. */
-export async function withStore<Result>(fresh: Store, work: (store: Store) => Promise<Result>): Promise<Result> {
+export async function withStore<Result>(
+  fresh: Store,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
   const store = take(fresh.folder) ?? fresh
   try {
     return await work(store)
   } finally {
-    const displaced = take(store.folder) ?? (idle.size >= MOST_IDLE ? take(idle.keys().next().value!) : undefined)
-    idle.set(store.folder, { store, timer: setTimeout(() => close(take(store.folder)), IDLE_MS).unref() })
+    const displaced =
+      take(store.folder) ?? (idle.size >= MOST_IDLE ? take(idle.keys().next().value!) : undefined)
+    idle.set(store.folder, {
+      store,
+      timer: setTimeout(() => close(take(store.folder)), IDLE_MS).unref(),
+    })
     await close(displaced)
   }
 }

@@ -58,11 +58,19 @@ export interface PatchReport {
 }
 
 /** Never rejects: a malformed patch, a conflict and a failed write all give `ok: false`. */
-export function applyPatchText(text: string | Uint8Array, options: ApplyOptions): Promise<PatchReport> {
+export function applyPatchText(
+  text: string | Uint8Array,
+  options: ApplyOptions,
+): Promise<PatchReport> {
   return report(options, 'patch_apply', () => {
     const given = readChecked(text, options)
     return async (desk, paths) => {
-      const planned = await planAt(desk, options.reverse ? invertAt(desk, given, paths) : given, paths, options)
+      const planned = await planAt(
+        desk,
+        options.reverse ? invertAt(desk, given, paths) : given,
+        paths,
+        options,
+      )
       return { ...planned, notes: [...given.notes, ...planned.notes] }
     }
   })
@@ -73,22 +81,46 @@ export function applyUndo(undoFile: string, options: UndoOptions): Promise<Patch
   return report(options && { ...options, undoFile: undefined }, 'patch_undo', () => {
     const path = resolve(options.root, undoFile)
     const status = statSync(path, { throwIfNoEntry: false })
-    if (!status?.isFile()) throw new LineworkError('NOT_FOUND', `There is no undo file ${path}. Name the one that dsh-patch apply wrote.`)
-    if (status.size > MOST_FILE_BYTES) throw new LineworkError('TOO_LARGE', `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`)
+    if (!status?.isFile())
+      throw new LineworkError(
+        'NOT_FOUND',
+        `There is no undo file ${path}. Name the one that dsh-patch apply wrote.`,
+      )
+    if (status.size > MOST_FILE_BYTES)
+      throw new LineworkError(
+        'TOO_LARGE',
+        `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`,
+      )
     // Read under the lock, since recovery may put an earlier one back.
     return async ({ call: { store } }, paths) => {
       const real = undoPathOf(options.root, undoFile)
-      if (!options.dryRun) stopAtInterrupted(store, lastEntry(store, undefined, 'undo', real), (entry) => entry.companion === real)
-      return { plan: await planUndoFile(readFileSync(path), undoFile, paths), skipped: [], notes: [] }
+      if (!options.dryRun)
+        stopAtInterrupted(
+          store,
+          lastEntry(store, undefined, 'undo', real),
+          (entry) => entry.companion === real,
+        )
+      return {
+        plan: await planUndoFile(readFileSync(path), undoFile, paths),
+        skipped: [],
+        notes: [],
+      }
     }
   })
 }
 
 /** The patch that takes `text` back, whether or not it has been applied. */
-export function reversePatchText(text: string | Uint8Array, options: ApplyOptions): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
+export function reversePatchText(
+  text: string | Uint8Array,
+  options: ApplyOptions,
+): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
   const patch = readChecked(text, options)
   return inCall(options, 'patch_reverse', async (call) => {
-    const reversed = await atDesk(call, (desk) => withoutRows(() => reverseAt(desk, patch, new PatchPaths(call), options)), { dryRun: true })
+    const reversed = await atDesk(
+      call,
+      (desk) => withoutRows(() => reverseAt(desk, patch, new PatchPaths(call), options)),
+      { dryRun: true },
+    )
     if (reversed instanceof LineworkError) throw reversed
     return { ...reversed, notes: [...patch.notes, ...reversed.notes, ...call.notes] }
   })
@@ -106,7 +138,13 @@ export interface ParsedPatch {
     readonly newMode?: string | undefined
     readonly binary: boolean
     /** Starts are as in a hunk's header, and absent for a bare `@@`. `lines` have their signs and no endings. */
-    readonly hunks: { readonly oldStart?: number; readonly newStart?: number; readonly oldLines: number; readonly newLines: number; readonly lines: string[] }[]
+    readonly hunks: {
+      readonly oldStart?: number
+      readonly newStart?: number
+      readonly oldLines: number
+      readonly newLines: number
+      readonly lines: string[]
+    }[]
   }[]
   readonly notes: string[]
 }
@@ -125,24 +163,44 @@ export function parsePatch(text: string | Uint8Array, options: ParseOptions = {}
       newMode,
       binary: binary !== undefined,
       hunks: hunks.map(({ oldStart, newStart, rows }) => {
-        const [oldLines, newLines] = ['+', '-'].map((otherSign) => rows.filter((row) => row[0] !== otherSign).length) as [number, number]
-        const starts = oldStart !== undefined && { oldStart: oldStart + Math.sign(oldLines), newStart: newStart! + Math.sign(newLines) }
-        return { ...starts, oldLines, newLines, lines: rows.map((row) => toText(withoutEnding(row))) }
+        const [oldLines, newLines] = ['+', '-'].map(
+          (otherSign) => rows.filter((row) => row[0] !== otherSign).length,
+        ) as [number, number]
+        const starts = oldStart !== undefined && {
+          oldStart: oldStart + Math.sign(oldLines),
+          newStart: newStart! + Math.sign(newLines),
+        }
+        return {
+          ...starts,
+          oldLines,
+          newLines,
+          lines: rows.map((row) => toText(withoutEnding(row))),
+        }
       }),
     })),
   }
 }
 
 /** Reads no file. Throws as `parsePatch` does. */
-export function statPatch(text: string | Uint8Array, options: ParseOptions = {}): PatchStat & { readonly notes: string[] } {
+export function statPatch(
+  text: string | Uint8Array,
+  options: ParseOptions = {},
+): PatchStat & { readonly notes: string[] } {
   const patch = readChecked(text, options)
   return { ...statOf(patch), notes: [...patch.notes] }
 }
 
 function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRules) {
-  for (const [name, most] of [['fuzz', MOST_FUZZ], ['strip', 1000]] as const) {
+  for (const [name, most] of [
+    ['fuzz', MOST_FUZZ],
+    ['strip', 1000],
+  ] as const) {
     const value = options[name] ?? 0
-    if (!Number.isInteger(value) || value < 0 || value > most) throw new LineworkError('BAD_ARGUMENTS', `\`${name}\` must be a whole number from 0 to ${most}.`)
+    if (!Number.isInteger(value) || value < 0 || value > most)
+      throw new LineworkError(
+        'BAD_ARGUMENTS',
+        `\`${name}\` must be a whole number from 0 to ${most}.`,
+      )
   }
   return readPatch(text, options)
 }
@@ -150,12 +208,19 @@ function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRul
 type Planning = (desk: Desk, paths: PatchPaths) => Promise<PlannedPatch>
 
 /** `prepare` does what needs no lock, and gives the planning. */
-async function report(options: ApplyOptions, tool: string, prepare: () => Planning): Promise<PatchReport> {
+async function report(
+  options: ApplyOptions,
+  tool: string,
+  prepare: () => Planning,
+): Promise<PatchReport> {
   const notes = new Set<string>()
   try {
-    if (typeof options?.root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
+    if (typeof options?.root !== 'string')
+      throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
     const planning = prepare()
-    return await inCall(options, tool, (call) => commitAndReport({ ...call, notes }, options, planning))
+    return await inCall(options, tool, (call) =>
+      commitAndReport({ ...call, notes }, options, planning),
+    )
   } catch (error) {
     const { code, message } = explainError(error, options?.signal)
     return {
@@ -169,15 +234,24 @@ async function report(options: ApplyOptions, tool: string, prepare: () => Planni
   }
 }
 
-async function commitAndReport(call: Call, { dryRun = false, undoFile }: ApplyOptions, planning: Planning): Promise<PatchReport> {
+async function commitAndReport(
+  call: Call,
+  { dryRun = false, undoFile }: ApplyOptions,
+  planning: Planning,
+): Promise<PatchReport> {
   let planned: PlannedPatch
   let files: readonly FileReport[]
   const undoPath = undoFile === undefined ? undefined : undoPathOf(call.root, undoFile)
   const paths = new PatchPaths(call)
   const work = async (desk: Desk) => {
     planned = await planning(desk, paths)
-    const plan = undoPath === undefined || planned.plan.changes.length === 0 ? planned.plan : await withUndoFile(call, planned.plan, undoPath, paths)
-    return dryRun ? rehearse(desk, plan) : (await commitPlan(desk, plan, { rows: 0, anonymous: true })).files
+    const plan =
+      undoPath === undefined || planned.plan.changes.length === 0
+        ? planned.plan
+        : await withUndoFile(call, planned.plan, undoPath, paths)
+    return dryRun
+      ? rehearse(desk, plan)
+      : (await commitPlan(desk, plan, { rows: 0, anonymous: true })).files
   }
   try {
     const result = await atDesk(call, (desk) => withoutRows(() => work(desk)), { dryRun })
@@ -186,14 +260,18 @@ async function commitAndReport(call: Call, { dryRun = false, undoFile }: ApplyOp
   } catch (error) {
     if (!call.written) throw error
     files = call.written.files
-    call.notes.add(`The change was written, but recording it failed. ${explainError(error).message}`)
+    call.notes.add(
+      `The change was written, but recording it failed. ${explainError(error).message}`,
+    )
   }
   const { plan, skipped, notes } = planned!
   const { nameOf } = paths
   let reversePatch: string | undefined
   return {
     ok: true,
-    files: files.filter((file) => undoPath === undefined || file.path !== nameOf(undoPath)).map(({ excerpts: _rows, ...file }) => file),
+    files: files
+      .filter((file) => undoPath === undefined || file.path !== nameOf(undoPath))
+      .map(({ excerpts: _rows, ...file }) => file),
     conflicts: [],
     skipped,
     notes: [...notes, ...call.notes],
@@ -208,30 +286,76 @@ async function withoutRows<Result>(work: () => Promise<Result>): Promise<Result 
   try {
     return await work()
   } catch (error) {
-    if (error instanceof PatchRefusal || (error instanceof LineworkError && error.places.length > 0)) return error
+    if (
+      error instanceof PatchRefusal ||
+      (error instanceof LineworkError && error.places.length > 0)
+    )
+      return error
     throw error
   }
 }
 
-async function withUndoFile({ files }: Call, plan: Plan, path: string, { nameOf }: PatchPaths): Promise<Plan> {
+async function withUndoFile(
+  { files }: Call,
+  plan: Plan,
+  path: string,
+  { nameOf }: PatchPaths,
+): Promise<Plan> {
   if (plan.changes.some((change) => change.path === path)) {
-    throw new LineworkError('OVERLAP', `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`)
+    throw new LineworkError(
+      'OVERLAP',
+      `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`,
+    )
   }
-  const content = encodeUndoFile(plan, await files.prepare(plan.changes, plan.pruneFolders ?? []), nameOf)
-  return { ...plan, companion: path, changes: [...plan.changes, { path, before: await files.read(path), after: { kind: 'file', mode: 0o600, content }, kept: [] }] }
+  const content = encodeUndoFile(
+    plan,
+    await files.prepare(plan.changes, plan.pruneFolders ?? []),
+    nameOf,
+  )
+  return {
+    ...plan,
+    companion: path,
+    changes: [
+      ...plan.changes,
+      {
+        path,
+        before: await files.read(path),
+        after: { kind: 'file', mode: 0o600, content },
+        kept: [],
+      },
+    ],
+  }
 }
 
 const undoPathOf = (root: string, undoFile: string) => realParentPath(resolve(root, undoFile))
 
 /** The session is the command line's, so that `linework undo` can take the change back too. */
-function inCall<Result>(options: ApplyOptions, tool: string, work: (call: Call) => Promise<Result>): Promise<Result> {
+function inCall<Result>(
+  options: ApplyOptions,
+  tool: string,
+  work: (call: Call) => Promise<Result>,
+): Promise<Result> {
   const { root, stateDir = defaultStateDirectory(), settings, signal, undoFile } = options
   const site = openSite({ root, stateDir, settings })
   let { access } = site
   if (undoFile !== undefined) {
     // The undo file may lie outside the root. The patch's own paths are held to the root before this is asked.
     const undoPath = undoPathOf(site.root, undoFile)
-    access = protect({ denial: (path) => (path === undoPath ? undefined : site.access.denial(path)) }, locateProject(root, stateDir).protectedFolders)
+    access = protect(
+      { denial: (path) => (path === undoPath ? undefined : site.access.denial(path)) },
+      locateProject(root, stateDir).protectedFolders,
+    )
   }
-  return withStore(site.store, (store) => work({ ...site, store, access, signal, tool, session: identityFor(terminalSession(site.root)), turn: () => undefined, notes: new Set() }))
+  return withStore(site.store, (store) =>
+    work({
+      ...site,
+      store,
+      access,
+      signal,
+      tool,
+      session: identityFor(terminalSession(site.root)),
+      turn: () => undefined,
+      notes: new Set(),
+    }),
+  )
 }

@@ -16,20 +16,41 @@ export interface Project {
 
 export function locateProject(givenRoot: string, givenStateDirectory: string): Project {
   const root = realPath(resolve(givenRoot))
-  if (!statIfPresent(root)?.isDirectory()) throw new LineworkError('NOT_FOUND', `The root ${root} is not a folder. Create it, or name another.`)
+  if (!statIfPresent(root)?.isDirectory())
+    throw new LineworkError(
+      'NOT_FOUND',
+      `The root ${root} is not a folder. Create it, or name another.`,
+    )
   const stateDirectory = realPath(resolve(givenStateDirectory))
   const repository = findRepository(root)
   return {
     root,
     storeFolder: locateStore(stateDirectory, root, repository?.commonDirectory),
-    protectedFolders: [resolve(stateDirectory, 'stores'), resolve(stateDirectory, 'settings.json'), ...(repository ? gitFoldersOf(repository) : [])],
+    protectedFolders: [
+      resolve(stateDirectory, 'stores'),
+      resolve(stateDirectory, 'settings.json'),
+      ...(repository ? gitFoldersOf(repository) : []),
+    ],
   }
 }
 
 /** A bare repository may hold its own worktrees. Then what is git's own in it is named, as in gitrepository-layout(5). */
 function gitFoldersOf({ top, commonDirectory }: Repository): string[] {
   if (!isInside(commonDirectory, top)) return [commonDirectory]
-  return ['HEAD', 'config', 'config.worktree', 'hooks', 'info', 'logs', 'modules', 'objects', 'packed-refs', 'refs', 'reftable', 'worktrees'].map((name) => resolve(commonDirectory, name))
+  return [
+    'HEAD',
+    'config',
+    'config.worktree',
+    'hooks',
+    'info',
+    'logs',
+    'modules',
+    'objects',
+    'packed-refs',
+    'refs',
+    'reftable',
+    'worktrees',
+  ].map((name) => resolve(commonDirectory, name))
 }
 
 export const TERMINAL_SESSION = 'cli:'

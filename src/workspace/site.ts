@@ -23,8 +23,15 @@ export interface WorkspaceOptions {
 }
 
 /** The parts of a call that all sessions of a local root share. Close `store` when done, and `servers` if `lsp` was called. */
-export function openSite({ root, stateDir = defaultStateDirectory(), settings, confineReads: confinesReads, frontEnd }: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
-  if (typeof root !== 'string') throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
+export function openSite({
+  root,
+  stateDir = defaultStateDirectory(),
+  settings,
+  confineReads: confinesReads,
+  frontEnd,
+}: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+  if (typeof root !== 'string')
+    throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
   const project = locateProject(root, stateDir)
   const access = protect(confineTo(project.root), project.protectedFolders)
   return {

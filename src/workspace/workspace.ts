@@ -39,12 +39,29 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
 
   const createSession = (id: string): Session => {
     let turn: Turn | undefined
-    const call = async (name: string, callArguments?: unknown, { signal }: { signal?: AbortSignal | undefined } = {}): Promise<ToolResult> => {
+    const call = async (
+      name: string,
+      callArguments?: unknown,
+      { signal }: { signal?: AbortSignal | undefined } = {},
+    ): Promise<ToolResult> => {
       const tool = tools.get(name)
-      if (!tool) return refuse(tool, { code: 'UNKNOWN_TOOL', message: `There is no tool "${name}". The tools are ${[...tools.keys()].join(', ')}.` })
-      if (isClosed) return refuse(tool, { code: 'CANCELLED', message: 'The workspace is closed. Open it again.' })
+      if (!tool)
+        return refuse(tool, {
+          code: 'UNKNOWN_TOOL',
+          message: `There is no tool "${name}". The tools are ${[...tools.keys()].join(', ')}.`,
+        })
+      if (isClosed)
+        return refuse(tool, {
+          code: 'CANCELLED',
+          message: 'The workspace is closed. Open it again.',
+        })
       const callTurn = turn
-      const result = runTool(tool, callArguments, { ...site, session: identityFor(id), turn: () => callTurn, signal })
+      const result = runTool(tool, callArguments, {
+        ...site,
+        session: identityFor(id),
+        turn: () => callTurn,
+        signal,
+      })
       running.add(result)
       return result.finally(() => running.delete(result))
     }
@@ -55,7 +72,11 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     root: site.root,
     settings: site.settings,
     session(id) {
-      if (typeof id !== 'string' || id === '') throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
+      if (typeof id !== 'string' || id === '')
+        throw new LineworkError(
+          'BAD_ARGUMENTS',
+          'A session needs an id: any string that is not empty.',
+        )
       if (!sessions.has(id)) sessions.set(id, createSession(id))
       return sessions.get(id)!
     },

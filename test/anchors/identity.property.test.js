@@ -15,13 +15,22 @@ class Simulation {
   #made = 0
 
   constructor(project, random) {
-    Object.assign(this, { project, random, ending: random.pick(['\n', '\r\n']), uniqueShare: random.pick([0, 0.2, 0.5]) })
+    Object.assign(this, {
+      project,
+      random,
+      ending: random.pick(['\n', '\r\n']),
+      uniqueShare: random.pick([0, 0.2, 0.5]),
+    })
     this.lines = this.newLines(10 + random.below(random.pick([20, 300])))
     this.save()
   }
 
   newLines(count) {
-    return Array.from({ length: count }, () => ({ text: this.random.chance(this.uniqueShare) ? `unique ${++this.#made}` : this.random.pick(COMMON) }))
+    return Array.from({ length: count }, () => ({
+      text: this.random.chance(this.uniqueShare)
+        ? `unique ${++this.#made}`
+        : this.random.pick(COMMON),
+    }))
   }
 
   get text() {
@@ -36,14 +45,21 @@ class Simulation {
     anchors.forEach((anchor, index) => {
       const line = this.lines[offset - 1 + index]
       assert.equal(lines[index], line.text)
-      assert.equal(this.anchors.get(anchor) ?? line, line, `anchor ${anchor} was given to another line`)
+      assert.equal(
+        this.anchors.get(anchor) ?? line,
+        line,
+        `anchor ${anchor} was given to another line`,
+      )
       this.anchors.set(anchor, line)
     })
   }
 
   async read() {
     const offset = 1 + this.random.below(this.lines.length)
-    this.learn((await this.project.ok('read', { file_path: FILE, offset, limit: 1 + this.random.below(40) })).value)
+    this.learn(
+      (await this.project.ok('read', { file_path: FILE, offset, limit: 1 + this.random.below(40) }))
+        .value,
+    )
   }
 
   /**
@@ -55,9 +71,21 @@ class Simulation {
     const at = random.below(lines.length)
     const size = 1 + random.below(5)
     const kind = random.pick(['insert', 'copy', 'delete', 'replace'])
-    const removed = kind === 'delete' || kind === 'replace' ? lines.splice(at, Math.min(size, lines.length - 3)) : []
-    const added = kind === 'copy' ? lines.slice(at, at + size).map(({ text }) => ({ text })) : kind === 'delete' ? [] : this.newLines(1 + random.below(5))
-    lines.splice(kind === 'copy' ? Math.max(0, at - 2 + random.below(size + 4)) : at, 0, ...added.filter((line) => !removed.some(({ text }) => text === line.text)))
+    const removed =
+      kind === 'delete' || kind === 'replace'
+        ? lines.splice(at, Math.min(size, lines.length - 3))
+        : []
+    const added =
+      kind === 'copy'
+        ? lines.slice(at, at + size).map(({ text }) => ({ text }))
+        : kind === 'delete'
+          ? []
+          : this.newLines(1 + random.below(5))
+    lines.splice(
+      kind === 'copy' ? Math.max(0, at - 2 + random.below(size + 4)) : at,
+      0,
+      ...added.filter((line) => !removed.some(({ text }) => text === line.text)),
+    )
     this.save()
   }
 
@@ -67,24 +95,40 @@ class Simulation {
     const known = [...this.anchors]
     const [anchor, line] = random.pick(known)
     const from = this.lines.indexOf(line)
-    const [lastAnchor, last] = known.findLast(([, other]) => other === this.lines[from + 2]) ?? [anchor, line]
+    const [lastAnchor, last] = known.findLast(([, other]) => other === this.lines[from + 2]) ?? [
+      anchor,
+      line,
+    ]
     const [targetAnchor, target] = random.pick(known)
     const range = `${anchor}-${lastAnchor}`
     const added = [{ text: `typed ${++this.#made}` }, ...this.newLines(random.below(3))]
     const text = `${added.map((each) => each.text).join('\n')}\n`
     const kind = random.pick(['replace', 'after', 'before', 'delete', 'move'])
     if (kind === 'delete' && this.lines.length < 8) return
-    const item = { replace: { replace: range, text }, after: { after: anchor, text }, before: { before: anchor, text }, delete: { delete: range }, move: { move: range, after: targetAnchor } }[kind]
+    const item = {
+      replace: { replace: range, text },
+      after: { after: anchor, text },
+      before: { before: anchor, text },
+      delete: { delete: range },
+      move: { move: range, after: targetAnchor },
+    }[kind]
 
     const before = this.text
     const result = await this.project.call('edit', { file_path: FILE, edits: [item] })
     if (result.ok && result.value.files.length > 0) {
-      assert.ok(from >= 0 && (kind !== 'move' || this.lines.includes(target)), `a dead anchor was accepted: ${JSON.stringify(item)}`)
+      assert.ok(
+        from >= 0 && (kind !== 'move' || this.lines.includes(target)),
+        `a dead anchor was accepted: ${JSON.stringify(item)}`,
+      )
       const size = this.lines.indexOf(last) - from + 1
       if (kind === 'move') {
         const moved = this.lines.slice(from, from + size)
-        this.lines = this.lines.flatMap((each) => [...(moved.includes(each) ? [] : [each]), ...(each === target ? moved : [])])
-      } else if (kind === 'after' || kind === 'before') this.lines.splice(from + (kind === 'after' ? 1 : 0), 0, ...added)
+        this.lines = this.lines.flatMap((each) => [
+          ...(moved.includes(each) ? [] : [each]),
+          ...(each === target ? moved : []),
+        ])
+      } else if (kind === 'after' || kind === 'before')
+        this.lines.splice(from + (kind === 'after' ? 1 : 0), 0, ...added)
       else this.lines.splice(from, size, ...(kind === 'replace' ? added : []))
       result.value.files[0].excerpts.forEach((excerpt) => this.learn(excerpt))
       this.applied++

@@ -4,7 +4,10 @@ import { test } from 'node:test'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 
-const replacing = (range, text = 'new', file_path = 'a') => ({ file_path, edits: [{ replace: range, text }] })
+const replacing = (range, text = 'new', file_path = 'a') => ({
+  file_path,
+  edits: [{ replace: range, text }],
+})
 
 test('a retired anchor stays retired when an equal line appears elsewhere', async (context) => {
   const project = await scratch(context, { a: 'one\nretry()\ntwo\nthree\n' })
@@ -58,13 +61,22 @@ test('an anchor follows its line past own and outside inserts, a restart, new en
   assert.equal(project.text('b'), 'outside\r\nx\r\ny\r\ntop\r\ntotal = 1\r\n')
 })
 
-for (const [kind, middle] of [['changed', 'WORK\n'], ['added', 'work\nmore\n'], ['deleted', '']]) {
+for (const [kind, middle] of [
+  ['changed', 'WORK\n'],
+  ['added', 'work\nmore\n'],
+  ['deleted', ''],
+]) {
   test(`a range is refused when someone else ${kind} a line inside it, and works once that is shown`, async (context) => {
     const project = await scratch(context, { a: 'open()\nwork\nclose()\n' })
     const [open, , close] = await project.anchors('a')
     project.put('a', `open()\n${middle}close()\n`)
     const refusal = await project.refused('ANCHOR_STALE', 'edit', replacing(`${open}-${close}`))
-    assert.equal(rowsIn(refusal.text).map((row) => `${row.line}\n`).join(''), project.text('a'))
+    assert.equal(
+      rowsIn(refusal.text)
+        .map((row) => `${row.line}\n`)
+        .join(''),
+      project.text('a'),
+    )
     await project.ok('edit', replacing(`${open}-${close}`))
     assert.equal(project.text('a'), 'new\n')
   })
@@ -73,7 +85,9 @@ for (const [kind, middle] of [['changed', 'WORK\n'], ['added', 'work\nmore\n'], 
 test('a change elsewhere is no reason to refuse, even far from the rows shown', async (context) => {
   const project = await scratch(context, { a: numberedLines(5000) })
   const [anchor] = await project.anchors('a', { offset: 2500, limit: 3 })
-  const theirs = numberedLines(5000).replace('line 90\n', 'ninety\nand more\n').replace('line 4000\n', '')
+  const theirs = numberedLines(5000)
+    .replace('line 90\n', 'ninety\nand more\n')
+    .replace('line 4000\n', '')
   project.put('a', theirs)
   await project.edit('a', { replace: anchor, text: 'mine' })
   assert.equal(project.text('a'), theirs.replace('line 2500\n', 'mine\n'))
@@ -109,11 +123,14 @@ test('an invented anchor and a line number are refused with real rows', async (c
   anchorOf(await project.refused('ANCHOR_UNKNOWN', 'edit', replacing(40)), 'line 40')
 })
 
-test("an anchor of another file, or of another session, never resolves", async (context) => {
+test('an anchor of another file, or of another session, never resolves', async (context) => {
   const project = await scratch(context, { 'left.py': 'same\n', 'right.py': 'same\n' })
   const [left] = await project.anchors('left.py')
   await project.anchors('right.py')
-  assert.match((await project.refused('ANCHOR_WRONG_FILE', 'edit', replacing(left, 'new', 'right.py'))).text, /belongs to left\.py/)
+  assert.match(
+    (await project.refused('ANCHOR_WRONG_FILE', 'edit', replacing(left, 'new', 'right.py'))).text,
+    /belongs to left\.py/,
+  )
   await project.as('stranger').refused('ANCHOR_UNKNOWN', 'edit', replacing(left, 'new', 'left.py'))
 })
 
@@ -128,14 +145,20 @@ test('two edits that arrive together, one through a symlink, both land', async (
   const project = await scratch(context, { a: 'one\ntwo\n' })
   symlinkSync('a', project.path('link'))
   const [one, two] = await project.anchors('a')
-  await Promise.all([project.edit('a', { replace: one, text: '1' }), project.edit('link', { replace: two, text: '2' })])
+  await Promise.all([
+    project.edit('a', { replace: one, text: '1' }),
+    project.edit('link', { replace: two, text: '2' }),
+  ])
   assert.equal(project.text('a'), '1\n2\n')
 })
 
 test('lines that the session wrote count as seen, even where the result folded them', async (context) => {
   const project = await scratch(context, { a: 'top\nbottom\n' })
   const [top, bottom] = await project.anchors('a')
-  assert.doesNotMatch((await project.edit('a', { after: top, text: numberedLines(100) })).text, /line 50/)
+  assert.doesNotMatch(
+    (await project.edit('a', { after: top, text: numberedLines(100) })).text,
+    /line 50/,
+  )
   await project.edit('a', { delete: `${top}-${bottom}` })
   assert.equal(project.text('a'), '')
 })
@@ -150,7 +173,11 @@ test('a row that was cut has no anchor and is not seen, until it is read alone',
 })
 
 test('require_line_content makes the row text compulsory, and checks it', async (context) => {
-  const project = await scratch(context, { a: 'if (x) {\n  go()\n}\n' }, { require_line_content: true })
+  const project = await scratch(
+    context,
+    { a: 'if (x) {\n  go()\n}\n' },
+    { require_line_content: true },
+  )
   const [first, second, last] = await project.anchors('a')
   await project.refused('BAD_ARGUMENTS', 'edit', replacing(second))
   await project.refused('BAD_ARGUMENTS', 'edit', replacing([`${first}|if (x) {`, last]))
@@ -169,7 +196,11 @@ test('a run of rows opens with its path and range, and a long one marks every 50
 })
 
 test('the separator and line numbers are settings, and such rows work as anchors', async (context) => {
-  const project = await scratch(context, { a: 'one\ntwo\n' }, { separator: '│', line_numbers: true })
+  const project = await scratch(
+    context,
+    { a: 'one\ntwo\n' },
+    { separator: '│', line_numbers: true },
+  )
   const row = (await project.ok('read', { file_path: 'a' })).text.split('\n')[2]
   assert.match(row, /^2:\w\w│two$/)
   await project.ok('edit', replacing(row))
@@ -178,8 +209,14 @@ test('the separator and line numbers are settings, and such rows work as anchors
 
 const OUTSIDE_CHANGES = {
   'a formatter indents every line': [(text) => text.replace(/^(?=.)/gm, '  '), '  line 151'],
-  'its block is moved far up': [(text) => text.replace(/^([^]*)(line 150\nline 151\n)/, '$2$1'), 'line 151'],
-  'its block is pasted again below itself': [(text) => text.replace(/line 140\n[^]*line 160\n/, '$&$&'), 'line 151'],
+  'its block is moved far up': [
+    (text) => text.replace(/^([^]*)(line 150\nline 151\n)/, '$2$1'),
+    'line 151',
+  ],
+  'its block is pasted again below itself': [
+    (text) => text.replace(/line 140\n[^]*line 160\n/, '$&$&'),
+    'line 151',
+  ],
 }
 for (const [name, [change, line]] of Object.entries(OUTSIDE_CHANGES)) {
   test(`when ${name}, the refusal shows the line that was meant`, async (context) => {

@@ -9,39 +9,96 @@ import { numberedLines, scratchFolder } from '../support/scratch.js'
 import { initRepository, project, text } from './repository.js'
 
 const FIRST = text('function first(alpha, beta) {', '  return combineEverything(alpha, beta)', '}')
-const SECOND = text('function second() {', "  return 'a rather long and particular line'", '}', ...numberedLines(6, '// note').trim().split('\n'))
+const SECOND = text(
+  'function second() {',
+  "  return 'a rather long and particular line'",
+  '}',
+  ...numberedLines(6, '// note').trim().split('\n'),
+)
 
 test('gives each commit and each prompt once, and rows whose anchors work', async (context) => {
   const repository = await project(context, { 'a.js': text('one', 'two', 'three') })
   repository.change('a.js', 'two', 'zwei')
-  const sha = repository.commit('Count in German (#12)\n\nAs asked in acme/shop#7.\nSecond line.', '--date=2024-03-01T23:30:00-05:00')
+  const sha = repository.commit(
+    'Count in German (#12)\n\nAs asked in acme/shop#7.\nSecond line.',
+    '--date=2024-03-01T23:30:00-05:00',
+  )
   repository.turn(14, 'Add more\nnumbers')
   await repository.insert('a.js', 1, 'one and a half')
   await repository.insert('a.js', 4, 'four')
   const result = await repository.ok('backstory', { file_path: 'a.js' })
   const start = repository.start.slice(0, 8)
   assert.equal(
-    result.text.replace(/^\w+\|/gm, '|').replace(/(?<=^(?:origin A|commit \w+) )(?!2024)\S+/gm, 'DATE'),
+    result.text
+      .replace(/^\w+\|/gm, '|')
+      .replace(/(?<=^(?:origin A|commit \w+) )(?!2024)\S+/gm, 'DATE'),
     text(
-      'a.js:1-5 of 5', `@ 1 commit ${start}, origin unknown`, '|one', '@ 2 uncommitted, origin A', '|one and a half',
-      `@ 3 commit ${sha.slice(0, 8)}, origin unknown`, '|zwei', `@ 4 commit ${start}, origin unknown`, '|three', '@ 5 uncommitted, origin A', '|four',
-      `commit ${start} DATE Sample Author`, '  subject: Start',
-      `commit ${sha.slice(0, 8)} 2024-03-01 Sample Author`, '  subject: Count in German (#12)', '  body: As asked in acme/shop#7.', '    Second line.', '  refs: #12, acme/shop#7',
-      'origin A DATE turn 14, edit, session agent', '  prompt: Add more', '    numbers', 'Unexplained: 1-5',
+      'a.js:1-5 of 5',
+      `@ 1 commit ${start}, origin unknown`,
+      '|one',
+      '@ 2 uncommitted, origin A',
+      '|one and a half',
+      `@ 3 commit ${sha.slice(0, 8)}, origin unknown`,
+      '|zwei',
+      `@ 4 commit ${start}, origin unknown`,
+      '|three',
+      '@ 5 uncommitted, origin A',
+      '|four',
+      `commit ${start} DATE Sample Author`,
+      '  subject: Start',
+      `commit ${sha.slice(0, 8)} 2024-03-01 Sample Author`,
+      '  subject: Count in German (#12)',
+      '  body: As asked in acme/shop#7.',
+      '    Second line.',
+      '  refs: #12, acme/shop#7',
+      'origin A DATE turn 14, edit, session agent',
+      '  prompt: Add more',
+      '    numbers',
+      'Unexplained: 1-5',
     ).trim(),
   )
-  assert.deepEqual(result.value.lines[2].commit, { sha, author: 'Sample Author', date: '2024-03-01T23:30:00-05:00', subject: 'Count in German (#12)' })
+  assert.deepEqual(result.value.lines[2].commit, {
+    sha,
+    author: 'Sample Author',
+    date: '2024-03-01T23:30:00-05:00',
+    subject: 'Count in German (#12)',
+  })
   const other = repository.as('other')
-  await other.edit('a.js', { replace: anchorOf(await other.ok('backstory', { path: 'a.js', line: 3 }), 'zwei'), text: 'deux' })
+  await other.edit('a.js', {
+    replace: anchorOf(await other.ok('backstory', { path: 'a.js', line: 3 }), 'zwei'),
+    text: 'deux',
+  })
 })
 
 test('bounds a file to 400 lines and says how to go on; refuses what is no range of a text file', async (context) => {
-  const repository = await project(context, { a: numberedLines(900), empty: '', 'folder/b': 'b\n', binary: '\0\0' })
-  const numbers = async (range) => (await repository.story('a', range)).lines.map((line) => line.number)
-  assert.match((await repository.ok('backstory', { path: 'a' })).text, /^a:1-400 of 900\n[^]*\nMore: line 401, endLine 900$/)
-  assert.deepEqual([await numbers({ line: 7 }), await numbers({ line: 899, endLine: 5000 }), await numbers({ line: 3, endLine: 2 }), await numbers({ endLine: 2 })], [[7], [899, 900], [2, 3], [1, 2]])
+  const repository = await project(context, {
+    a: numberedLines(900),
+    empty: '',
+    'folder/b': 'b\n',
+    binary: '\0\0',
+  })
+  const numbers = async (range) =>
+    (await repository.story('a', range)).lines.map((line) => line.number)
+  assert.match(
+    (await repository.ok('backstory', { path: 'a' })).text,
+    /^a:1-400 of 900\n[^]*\nMore: line 401, endLine 900$/,
+  )
+  assert.deepEqual(
+    [
+      await numbers({ line: 7 }),
+      await numbers({ line: 899, endLine: 5000 }),
+      await numbers({ line: 3, endLine: 2 }),
+      await numbers({ endLine: 2 }),
+    ],
+    [[7], [899, 900], [2, 3], [1, 2]],
+  )
   assert.equal((await repository.ok('backstory', { path: 'empty' })).text, 'empty is empty.')
-  for (const [code, question] of [['BAD_ARGUMENTS', { path: 'a', line: 901 }], ['NOT_FOUND', { path: 'b' }], ['NOT_A_FILE', { path: 'folder' }], ['NOT_TEXT', { path: 'binary' }]]) {
+  for (const [code, question] of [
+    ['BAD_ARGUMENTS', { path: 'a', line: 901 }],
+    ['NOT_FOUND', { path: 'b' }],
+    ['NOT_A_FILE', { path: 'folder' }],
+    ['NOT_TEXT', { path: 'binary' }],
+  ]) {
     assert.equal((await repository.call('backstory', question)).code, code)
   }
 })
@@ -55,7 +112,13 @@ test('names the pull request of the merge that brought a commit in', async (cont
   git('switch', 'main')
   git('merge', '--no-ff', '-m', 'Merge pull request #41 from ada/topic', 'topic')
   const { commits } = await repository.story('a', { line: 1, endLine: 2 })
-  assert.deepEqual(commits.map(({ references, merge }) => [references, merge?.subject]), [[undefined, undefined], [['#41', '#3'], 'Merge pull request #41 from ada/topic']])
+  assert.deepEqual(
+    commits.map(({ references, merge }) => [references, merge?.subject]),
+    [
+      [undefined, undefined],
+      [['#41', '#3'], 'Merge pull request #41 from ada/topic'],
+    ],
+  )
 })
 
 test('sees through whitespace, wrapping, moves, renames and listed commits', async (context) => {
@@ -63,7 +126,11 @@ test('sees through whitespace, wrapping, moves, renames and listed commits', asy
   const { git, commit } = repository
   const name = '-new:[x].js'
   git('mv', '--', '-old "é".js', name)
-  const onlyStart = async () => assert.deepEqual((await repository.story(name)).lines.filter((line) => line.commit?.subject !== 'Start'), [])
+  const onlyStart = async () =>
+    assert.deepEqual(
+      (await repository.story(name)).lines.filter((line) => line.commit?.subject !== 'Start'),
+      [],
+    )
   await onlyStart()
   commit('Rename')
   repository.put(name, SECOND + FIRST)
@@ -87,7 +154,14 @@ test('sees through whitespace, wrapping, moves, renames and listed commits', asy
 })
 
 test("sees through a formatter's commit, but not through a fix that only moves or adds punctuation", async (context) => {
-  const lines = ["const name = 'Ada';", 'const total = round(scale(price), digits);', 'send(encode(body),', '  headers);', "const days = ['Mon' 'Tue'];", 'finish();']
+  const lines = [
+    "const name = 'Ada';",
+    'const total = round(scale(price), digits);',
+    'send(encode(body),',
+    '  headers);',
+    "const days = ['Mon' 'Tue'];",
+    'finish();',
+  ]
   const repository = await project(context, { 'a.js': text(...lines) })
   repository.put('a.js', repository.text('a.js').replaceAll("'", '"').replaceAll(';', ''))
   repository.commit('Run prettier')
@@ -98,7 +172,12 @@ test("sees through a formatter's commit, but not through a fix that only moves o
   repository.commit('Fix the calls')
   repository.change('a.js', '"Mon"', '"Mon",')
   repository.commit('Fix the format of days')
-  assert.deepEqual(await repository.subjects('a.js'), ['Start', ...Array(3).fill('Fix the calls'), 'Fix the format of days', 'Start'])
+  assert.deepEqual(await repository.subjects('a.js'), [
+    'Start',
+    ...Array(3).fill('Fix the calls'),
+    'Fix the format of days',
+    'Start',
+  ])
 })
 
 test('history lists the earlier changes back to the first, through a rename and a move', async (context) => {
@@ -114,7 +193,10 @@ test('history lists the earlier changes back to the first, through a rename and 
   repository.change('b.js', /^([^]*?\}\n)([^]*)/, '$2$1')
   commit('Move')
   const { history } = await repository.story('b.js', { line: 11, history: true })
-  assert.deepEqual(history.map(({ subject }) => subject), ['Move', 'Combine all', 'Start'])
+  assert.deepEqual(
+    history.map(({ subject }) => subject),
+    ['Move', 'Combine all', 'Start'],
+  )
 })
 
 test('a repeated question follows HEAD and the file', async (context) => {
@@ -162,18 +244,38 @@ test('answers in a shallow clone and in a submodule', async (context) => {
   assert.match((await repository.story('shallow/a')).missing[0], /shallow clone/)
   repository.turn(2)
   await repository.insert('inner/a', 2, 'three')
-  assert.deepEqual([await repository.subjects('inner/a'), await repository.turns('inner/a')], [['First', 'Second', undefined], [0, 0, 2]])
+  assert.deepEqual(
+    [await repository.subjects('inner/a'), await repository.turns('inner/a')],
+    [
+      ['First', 'Second', undefined],
+      [0, 0, 2],
+    ],
+  )
 })
 
 test("runs no program of the repository's, and leaves the index and its lock alone", async (context) => {
-  const repository = await project(context, { a: 'one\n', '.gitattributes': '* diff=spy filter=spy\n' })
+  const repository = await project(context, {
+    a: 'one\n',
+    '.gitattributes': '* diff=spy filter=spy\n',
+  })
   const witness = join(repository.base, 'ran')
-  for (const key of ['core.fsmonitor', 'diff.spy.textconv', 'diff.spy.command', 'diff.external', 'filter.spy.clean', 'filter.spy.smudge']) repository.git('config', key, `touch '${witness}'; cat`)
+  for (const key of [
+    'core.fsmonitor',
+    'diff.spy.textconv',
+    'diff.spy.command',
+    'diff.external',
+    'filter.spy.clean',
+    'filter.spy.smudge',
+  ])
+    repository.git('config', key, `touch '${witness}'; cat`)
   writeFileSync(repository.path('.git/index.lock'), '')
   const { mtimeMs } = statSync(repository.path('.git/index'))
   repository.put('a', 'one\ntwo\n')
   repository.put('new', 'three\n')
   assert.equal((await repository.story('a', { history: true })).history[0].subject, 'Start')
   await repository.story('new')
-  assert.deepEqual([existsSync(witness), statSync(repository.path('.git/index')).mtimeMs], [false, mtimeMs])
+  assert.deepEqual(
+    [existsSync(witness), statSync(repository.path('.git/index')).mtimeMs],
+    [false, mtimeMs],
+  )
 })

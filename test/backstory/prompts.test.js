@@ -39,34 +39,57 @@ test('takes secrets out of a prompt, and leaves the request', async () => {
     const redacted = await redact(template.replace(/\bSECRET\b/, secret), [])
     assert.ok(!redacted.includes(secret.slice(-6)) && redacted.includes('[redacted]'), redacted)
   }
-  const innocent = 'Add a password field, count each token in the stream and rotate the API key weekly'
+  const innocent =
+    'Add a password field, count each token in the stream and rotate the API key weekly'
   assert.equal(await redact(innocent, []), innocent)
 })
 
 test("the user's patterns count as text and as regular expressions", async () => {
-  assert.equal(await redact('Bill ACME (EU for order 123-456', ['acme (eu', String.raw`\d{3}-\d{3}`, '']), 'Bill [redacted] for order [redacted]')
+  assert.equal(
+    await redact('Bill ACME (EU for order 123-456', ['acme (eu', String.raw`\d{3}-\d{3}`, '']),
+    'Bill [redacted] for order [redacted]',
+  )
 })
 
 test('a long prompt is cut after it is redacted', async () => {
-  const redacted = await redact(`${'word '.repeat(397)}ghp_${filler(36)} ${'more '.repeat(100_000)}`, [])
+  const redacted = await redact(
+    `${'word '.repeat(397)}ghp_${filler(36)} ${'more '.repeat(100_000)}`,
+    [],
+  )
   assert.ok(redacted.length <= 2001 && !redacted.includes('ghp_'))
 })
 
 test('tells a prompt that only agrees from a request', () => {
-  for (const prompt of ['yes, go on', 'OK!', "Sounds good, let's do it", 'option 2', '好的，继续', '👍']) assert.ok(isAssent(prompt), prompt)
-  for (const prompt of ['yes, but use tabs', 'Fix the parser', '添加德语问候']) assert.ok(!isAssent(prompt), prompt)
+  for (const prompt of [
+    'yes, go on',
+    'OK!',
+    "Sounds good, let's do it",
+    'option 2',
+    '好的，继续',
+    '👍',
+  ])
+    assert.ok(isAssent(prompt), prompt)
+  for (const prompt of ['yes, but use tabs', 'Fix the parser', '添加德语问候'])
+    assert.ok(!isAssent(prompt), prompt)
 })
 
 test("gives a journal entry's prompt only to those who may see it", async (context) => {
   const project = await scratch(context)
-  project.workspace().session('agent').beginTurn({ turn: 3, prompt: 'Greet Acme, password: hunter2' })
+  project
+    .workspace()
+    .session('agent')
+    .beginTurn({ turn: 3, prompt: 'Greet Acme, password: hunter2' })
   const { id } = (await project.ok('write', { file_path: 'a.txt', content: 'hello\n' })).value
   const ask = async (options) => {
     const site = openSite({ root: project.root, stateDir: project.stateDir, ...options })
-    return site.store.exclusive(async () => requestOfEntry(site, id), assert.fail).finally(() => site.store.close())
+    return site.store
+      .exclusive(async () => requestOfEntry(site, id), assert.fail)
+      .finally(() => site.store.close())
   }
   assert.deepEqual(await ask({}), { prompt: 'Greet Acme, password: [redacted]' })
-  assert.deepEqual(await ask({ settings: { backstory: { redact: ['acme'] } } }), { prompt: 'Greet [redacted], password: [redacted]' })
+  assert.deepEqual(await ask({ settings: { backstory: { redact: ['acme'] } } }), {
+    prompt: 'Greet [redacted], password: [redacted]',
+  })
   assert.deepEqual(await ask({ settings: { backstory: { record: false } } }), {})
   assert.deepEqual(await ask({ frontEnd: 'mcp' }), {})
   assert.ok((await ask({ frontEnd: 'mcp', settings: { backstory: { mcp_prompts: true } } })).prompt)

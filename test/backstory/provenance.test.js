@@ -9,7 +9,15 @@ import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
 import { gitIn, initRepository, project, text } from './repository.js'
 
-const CART = text('function total(cart) {', '  return sum(cart)', '}', '', 'function clear(cart) {', '  cart.length = 0', '}')
+const CART = text(
+  'function total(cart) {',
+  '  return sum(cart)',
+  '}',
+  '',
+  'function clear(cart) {',
+  '  cart.length = 0',
+  '}',
+)
 const TAX = text('function tax(cart) {', '', '  return add(cart,rate)', '}', '')
 const WITH_TAX = [0, 0, 0, 0, 3, 3, 3, 3, 3, 0, 0, 0]
 
@@ -40,7 +48,8 @@ test("a person's equal line is not the agent's", async (context) => {
   repository.turn(1)
   await repository.insert('a', 7, 'return null;')
   repository.change('a', 'line 38\n', 'line 38\nreturn null;\n')
-  const credited = async () => (await repository.turns('a')).flatMap((turn, index) => (turn ? [index + 1] : []))
+  const credited = async () =>
+    (await repository.turns('a')).flatMap((turn, index) => (turn ? [index + 1] : []))
   assert.deepEqual(await credited(), [8])
   repository.change('a', 'line 7\nreturn null;\n', 'line 7\n')
   assert.deepEqual(await credited(), [])
@@ -54,10 +63,29 @@ test("a person's function in the place of the agent's does not inherit its brace
 
 test('nor does it when both functions end in an inner block', async (context) => {
   const repository = await project(context, { 'cart.js': CART })
-  const agents = text('function tax(cart) {', '  if (cart.abroad) {', '    exempt(cart)', '  }', '}', '')
+  const agents = text(
+    'function tax(cart) {',
+    '  if (cart.abroad) {',
+    '    exempt(cart)',
+    '  }',
+    '}',
+    '',
+  )
   repository.turn(3)
   await repository.insert('cart.js', 4, agents)
-  repository.change('cart.js', agents, text('function fee(cart) {', '  if (cart.heavy) {', '    charge(cart)', '  }', '  round(cart)', '}', ''))
+  repository.change(
+    'cart.js',
+    agents,
+    text(
+      'function fee(cart) {',
+      '  if (cart.heavy) {',
+      '    charge(cart)',
+      '  }',
+      '  round(cart)',
+      '}',
+      '',
+    ),
+  )
   assert.deepEqual(new Set(await repository.turns('cart.js')), new Set([0]))
 })
 
@@ -75,7 +103,10 @@ test('a copy is not the original, in the file or as a file; a moved block is', a
 
 test('lines that a write repeats keep their origin, also in another order', async (context) => {
   const repository = await project(context, {})
-  const write = (turn, content) => (repository.turn(turn), repository.ok('write', { file_path: 'a', content }))
+  const write = (turn, content) => (
+    repository.turn(turn),
+    repository.ok('write', { file_path: 'a', content })
+  )
   await write(4, numberedLines(10))
   await write(5, numberedLines(10).replace('line 6', 'six'))
   assert.deepEqual(await repository.turns('a'), [4, 4, 4, 4, 4, 5, 4, 4, 4, 4])
@@ -87,7 +118,11 @@ test('undo gives lines their earlier origins back, and redo their later ones', a
   const repository = await withTax(context)
   repository.turn(6)
   const anchors = await repository.anchors('cart.js')
-  await repository.edit('cart.js', { replace: anchors[1], text: '  return 0' }, { replace: `${anchors[5]}-${anchors[7]}`, text: '  return 1 }' })
+  await repository.edit(
+    'cart.js',
+    { replace: anchors[1], text: '  return 0' },
+    { replace: `${anchors[5]}-${anchors[7]}`, text: '  return 1 }' },
+  )
   repository.change('cart.js', 'cart.length = 0', 'cart.splice(0)')
   repository.turn(7)
   await repository.ok('undo_last_edit')
@@ -107,7 +142,14 @@ test('what was undone and then typed by a person is not credited', async (contex
 test('an origin survives a formatter, but not a change of meaning', async (context) => {
   const repository = await withTax(context)
   const call = async () => (await repository.turns('cart.js')).slice(6, -5)
-  repository.put('cart.js', repository.text('cart.js').replaceAll('  ', '\t').replace('cart,rate)', 'cart, rate);').replaceAll('\n', '\r\n'))
+  repository.put(
+    'cart.js',
+    repository
+      .text('cart.js')
+      .replaceAll('  ', '\t')
+      .replace('cart,rate)', 'cart, rate);')
+      .replaceAll('\n', '\r\n'),
+  )
   assert.deepEqual(await repository.turns('cart.js'), WITH_TAX)
   repository.change('cart.js', 'add(cart, rate);', 'add(\n\t\tcart,\n\t\trate,\n\t);')
   assert.deepEqual(await call(), [3, 3, 3, 3])
@@ -120,8 +162,26 @@ test('an origin survives a formatter, but not a change of meaning', async (conte
 test("a line whose parentheses a person moves is no longer the agent's", async (context) => {
   const repository = await project(context, { 'a.js': 'start()\n' })
   repository.turn(1)
-  await repository.insert('a.js', 1, text('round(scale(price), digits)', 'area = (width + margin) * height', 'items.some((x) => !(x.a) && x.b)', 'finishTheReport(total)').trim())
-  repository.put('a.js', text('start()', 'round(scale(price, digits))', 'area = width + (margin * height)', 'items.some((x) => !(x.a && x.b))', 'finishTheReport( total );'))
+  await repository.insert(
+    'a.js',
+    1,
+    text(
+      'round(scale(price), digits)',
+      'area = (width + margin) * height',
+      'items.some((x) => !(x.a) && x.b)',
+      'finishTheReport(total)',
+    ).trim(),
+  )
+  repository.put(
+    'a.js',
+    text(
+      'start()',
+      'round(scale(price, digits))',
+      'area = width + (margin * height)',
+      'items.some((x) => !(x.a && x.b))',
+      'finishTheReport( total );',
+    ),
+  )
   assert.deepEqual(await repository.turns('a.js'), [0, 0, 0, 0, 1])
 })
 
@@ -171,7 +231,10 @@ for (const [name, rewrite] of Object.entries(HISTORY_REWRITES)) {
 test("a small new file that shares only its imports with a deleted one is not that file's rename", async (context) => {
   const repository = await project(context, { 'old.js': '' })
   repository.turn(3, 'Start a module')
-  await repository.ok('write', { file_path: 'old.js', content: text('import fs', 'import path', 'run(fs)') })
+  await repository.ok('write', {
+    file_path: 'old.js',
+    content: text('import fs', 'import path', 'run(fs)'),
+  })
   renameSync(repository.path('old.js'), repository.path('new.js'))
   repository.put('new.js', text('import fs', 'import path', 'other(path)'))
   assert.deepEqual(await repository.turns('new.js'), [0, 0, 0])
@@ -191,7 +254,10 @@ test('an origin survives a rename: plain, with git mv, and with much added since
   repository.put('cart.js', 'another file\n')
   repository.commit('Grow')
   const [line] = (await repository.story('basket.js', { line: 30 })).lines
-  assert.deepEqual([line.text, line.origin.turn, line.commit.sha], ['  return add(cart,rate)', 3, tax])
+  assert.deepEqual(
+    [line.text, line.origin.turn, line.commit.sha],
+    ['  return add(cart,rate)', 3, tax],
+  )
 })
 
 test('an origin comes along in a merge from another worktree', async (context) => {
@@ -201,7 +267,13 @@ test('an origin comes along in a merge from another worktree', async (context) =
   const workspace = await openWorkspace({ root, stateDir: repository.stateDir })
   workspace.session('far').beginTurn({ turn: 3 })
   await workspace.session('far').call('read', { file_path: 'cart.js' })
-  await workspace.session('far').call('edit', { file_path: 'cart.js', old_string: 'function clear', new_string: `${TAX}function clear` })
+  await workspace
+    .session('far')
+    .call('edit', {
+      file_path: 'cart.js',
+      old_string: 'function clear',
+      new_string: `${TAX}function clear`,
+    })
   await workspace.close()
   gitIn(root)('commit', '-am', 'Tax')
   repository.turn(1)
@@ -221,23 +293,38 @@ test('origins outlast git init, a long series of edits, and the expiry of undo b
   await inStore(repository, (store) => store.exec('DELETE FROM bodies; DELETE FROM views'))
   await repository.restart()
   repository.change('cart.js', 'sum', 'added')
-  assert.deepEqual(await repository.turns('cart.js'), [...WITH_TAX, ...Array.from({ length: 70 }, (_, index) => index + 10)])
+  assert.deepEqual(await repository.turns('cart.js'), [
+    ...WITH_TAX,
+    ...Array.from({ length: 70 }, (_, index) => index + 10),
+  ])
 })
 
 test('CRLF, a BOM, UTF-16 and a missing final newline give the same origins and commits', async (context) => {
-  const forms = [(body) => body.replaceAll('\n', '\r\n'), (body) => `\ufeff${body}`, (body) => Buffer.from(`\ufeff${body}`, 'utf16le'), (body) => body.trimEnd()]
+  const forms = [
+    (body) => body.replaceAll('\n', '\r\n'),
+    (body) => `\ufeff${body}`,
+    (body) => Buffer.from(`\ufeff${body}`, 'utf16le'),
+    (body) => body.trimEnd(),
+  ]
   for (const form of forms) {
     const repository = await project(context, { 'café ü.js': form(CART) })
     repository.turn(3)
     await repository.insert('café ü.js', 4, TAX)
     assert.deepEqual(await repository.turns('café ü.js'), WITH_TAX)
-    assert.deepEqual(await repository.subjects('café ü.js'), WITH_TAX.map((turn) => (turn ? undefined : 'Start')))
+    assert.deepEqual(
+      await repository.subjects('café ü.js'),
+      WITH_TAX.map((turn) => (turn ? undefined : 'Start')),
+    )
   }
 })
 
 test('an edit goes on when recording fails, and says so', async (context) => {
   const repository = await withTax(context)
-  await inStore(repository, (store) => store.exec("CREATE TRIGGER broken BEFORE INSERT ON versions BEGIN SELECT RAISE(ABORT, 'no room'); END"))
+  await inStore(repository, (store) =>
+    store.exec(
+      "CREATE TRIGGER broken BEFORE INSERT ON versions BEGIN SELECT RAISE(ABORT, 'no room'); END",
+    ),
+  )
   const result = await repository.insert('cart.js', 1, '  check(cart)')
   assert.match(result.text, /backstory was not fully recorded: no room/)
   await repository.ok('undo_last_edit')
@@ -251,7 +338,14 @@ test('a killed change has origins exactly if recovery lets it stand', async (con
     const repository = await project(context, { a: 'one\ntwo\n' }, { git: false })
     await repository.anchors('a')
     const call = JSON.stringify({ file_path: 'a', old_string: 'two', new_string: 'three' })
-    spawnSync(process.execPath, [join(import.meta.dirname, '../support/killed-call.js'), repository.root, repository.stateDir, String(fatal), 'edit', call])
+    spawnSync(process.execPath, [
+      join(import.meta.dirname, '../support/killed-call.js'),
+      repository.root,
+      repository.stateDir,
+      String(fatal),
+      'edit',
+      call,
+    ])
     await repository.anchors('a')
     const stands = repository.text('a').includes('three')
     repository.put('a', 'one\nthree\n')

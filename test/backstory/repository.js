@@ -8,16 +8,27 @@ const env = {
   GIT_CONFIG_GLOBAL: '',
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_EDITOR: 'true',
-  ...Object.fromEntries(['AUTHOR', 'COMMITTER'].flatMap((role) => Object.entries(IDENTITY).map(([field, value]) => [`GIT_${role}_${field}`, value]))),
+  ...Object.fromEntries(
+    ['AUTHOR', 'COMMITTER'].flatMap((role) =>
+      Object.entries(IDENTITY).map(([field, value]) => [`GIT_${role}_${field}`, value]),
+    ),
+  ),
 }
 
 /** Runs git in `folder`, as the sample author. */
-export const gitIn = (folder) => (...words) => execFileSync('git', words, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' }).trim()
+export const gitIn =
+  (folder) =>
+  (...words) =>
+    execFileSync('git', words, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' }).trim()
 
 export function initRepository(folder) {
   const git = gitIn(folder)
   git('init', '-q', '-b', 'main')
-  const commit = (message, ...more) => (git('add', '-A'), git('commit', '-q', '--allow-empty', '-m', message, ...more), git('rev-parse', 'HEAD'))
+  const commit = (message, ...more) => (
+    git('add', '-A'),
+    git('commit', '-q', '--allow-empty', '-m', message, ...more),
+    git('rev-parse', 'HEAD')
+  )
   return { git, commit }
 }
 
@@ -31,12 +42,14 @@ export async function project(context, files, { settings, git = true } = {}) {
     ...repository,
     start: git && files ? repository.commit('Start') : undefined,
     story,
-    turn: (turn, prompt = `Request ${turn}`) => folder.workspace().session('agent').beginTurn({ turn, prompt }),
+    turn: (turn, prompt = `Request ${turn}`) =>
+      folder.workspace().session('agent').beginTurn({ turn, prompt }),
     /** Each line's turn, or 0. */
     turns: async (path) => (await story(path)).lines.map((line) => line.origin?.turn ?? 0),
     subjects: async (path) => (await story(path)).lines.map((line) => line.commit?.subject),
     /** The agent adds `text` under the one-based `line`. */
-    insert: async (path, line, text) => folder.edit(path, { after: (await folder.anchors(path))[line - 1], text }),
+    insert: async (path, line, text) =>
+      folder.edit(path, { after: (await folder.anchors(path))[line - 1], text }),
     /** A person changes the file. */
     change(path, from, to) {
       assert.notEqual(folder.text(path).replace(from, to), folder.text(path))

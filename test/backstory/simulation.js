@@ -18,9 +18,16 @@ export async function simulate(seed, steps) {
   let turn = 0
 
   const rows = (author, texts) => texts.map((text) => ({ id: ++serial, author, text }))
-  const statement = () => (random.chance(0.25) ? random.pick(COMMON_STATEMENTS) : random.pick([`const value${++serial} = add(a,${serial})`, `log('step ${++serial}')`]))
+  const statement = () =>
+    random.chance(0.25)
+      ? random.pick(COMMON_STATEMENTS)
+      : random.pick([`const value${++serial} = add(a,${serial})`, `log('step ${++serial}')`])
   const statements = () => Array.from({ length: 1 + random.below(3) }, statement)
-  const block = () => [`  if (flag${++serial}) {`, ...statements().map((text) => `    ${text}`), '  }']
+  const block = () => [
+    `  if (flag${++serial}) {`,
+    ...statements().map((text) => `    ${text}`),
+    '  }',
+  ]
   const body = () => (random.chance(0.4) ? block() : statements().map((text) => `  ${text}`))
   const routine = () => [`function work${++serial}() {`, ...body(), ...body(), '}', '']
 
@@ -29,43 +36,70 @@ export async function simulate(seed, steps) {
     const copy = {
       git: gitIn(folder),
       workspace: await openWorkspace({ root: folder, stateDir }),
-      names: () => readdirSync(folder).filter((name) => name.endsWith('.js')).sort(),
+      names: () =>
+        readdirSync(folder)
+          .filter((name) => name.endsWith('.js'))
+          .sort(),
       load: (name) =>
-        readFileSync(join(folder, `${name}.truth`), 'utf8').split('\n').slice(0, -1).map((row) => {
-          const [id, author, text] = row.split('|')
-          return { id: Number(id), author: Number(author), text }
-        }),
-      saveTruth: (name, lines) => writeFileSync(join(folder, `${name}.truth`), lines.map(({ id, author, text }) => `${id}|${author}|${text}\n`).join('')),
+        readFileSync(join(folder, `${name}.truth`), 'utf8')
+          .split('\n')
+          .slice(0, -1)
+          .map((row) => {
+            const [id, author, text] = row.split('|')
+            return { id: Number(id), author: Number(author), text }
+          }),
+      saveTruth: (name, lines) =>
+        writeFileSync(
+          join(folder, `${name}.truth`),
+          lines.map(({ id, author, text }) => `${id}|${author}|${text}\n`).join(''),
+        ),
       save(name, lines) {
         copy.saveTruth(name, lines)
         writeFileSync(join(folder, name), textOf(lines))
       },
-      isSound: () => copy.names().every((name) => existsSync(join(folder, `${name}.truth`)) && readFileSync(join(folder, name), 'utf8') === textOf(copy.load(name))),
+      isSound: () =>
+        copy
+          .names()
+          .every(
+            (name) =>
+              existsSync(join(folder, `${name}.truth`)) &&
+              readFileSync(join(folder, name), 'utf8') === textOf(copy.load(name)),
+          ),
       async call(tool, callArguments) {
         const result = await copy.workspace.session(`agent in ${folder}`).call(tool, callArguments)
         if (!result.ok) throw new Error(`Seed ${seed}: ${result.text}`)
         return result.value
       },
-      commit: (...more) => (copy.git('add', '-A'), copy.git('commit', '-q', '--allow-empty', '-m', `Work ${++serial}`, ...more)),
+      commit: (...more) => (
+        copy.git('add', '-A'),
+        copy.git('commit', '-q', '--allow-empty', '-m', `Work ${++serial}`, ...more)
+      ),
       async restart() {
         await copy.workspace.close()
         copy.workspace = await openWorkspace({ root: folder, stateDir })
       },
     }
-    copy.beginTurn = () => copy.workspace.session(`agent in ${folder}`).beginTurn({ turn: ++turn, prompt: `Request ${turn}` })
+    copy.beginTurn = () =>
+      copy.workspace
+        .session(`agent in ${folder}`)
+        .beginTurn({ turn: ++turn, prompt: `Request ${turn}` })
     return copy
   }
 
   /** Adds a function, adds statements, changes one, or deletes one or a whole function. */
   function chooseSplice(lines) {
-    const where = (pattern) => random.pick(lines.flatMap(({ text }, index) => (pattern.test(text) ? [index] : [])))
+    const where = (pattern) =>
+      random.pick(lines.flatMap(({ text }, index) => (pattern.test(text) ? [index] : [])))
     const [start, simple] = [where(/^function/), where(/^ +\w.*[^{(,]$/)]
     const kind = random.below(10)
     if (kind < 3 || simple === undefined) return { from: start, to: start, texts: routine() }
     if (kind < 6) return { from: simple + 1, to: simple + 1, texts: body() }
-    if (kind < 8) return { from: simple, to: simple + 1, texts: [`  const changed${++serial} = true`] }
+    if (kind < 8)
+      return { from: simple, to: simple + 1, texts: [`  const changed${++serial} = true`] }
     const end = lines.findIndex(({ text }, index) => index > start && text.startsWith('function'))
-    return kind === 8 || end === -1 ? { from: simple, to: simple + 1, texts: [] } : { from: start, to: end, texts: [] }
+    return kind === 8 || end === -1
+      ? { from: simple, to: simple + 1, texts: [] }
+      : { from: start, to: end, texts: [] }
   }
 
   async function agentEdits(copy) {
@@ -77,8 +111,19 @@ export async function simulate(seed, steps) {
     const { anchors } = await copy.call('read', { file_path: name })
     const range = `${anchors[from]}-${anchors[to - 1]}`
     const text = `${texts.join('\n')}\n`
-    if (to > from && texts.length > 0 && random.chance(0.5)) await copy.call('write', { file_path: name, content: textOf(next) })
-    else await copy.call('edit', { file_path: name, edits: [to === from ? { before: anchors[from], text } : texts.length > 0 ? { replace: range, text } : { delete: range }] })
+    if (to > from && texts.length > 0 && random.chance(0.5))
+      await copy.call('write', { file_path: name, content: textOf(next) })
+    else
+      await copy.call('edit', {
+        file_path: name,
+        edits: [
+          to === from
+            ? { before: anchors[from], text }
+            : texts.length > 0
+              ? { replace: range, text }
+              : { delete: range },
+        ],
+      })
     if (random.chance(0.1)) {
       copy.beginTurn()
       await copy.call('undo_last_edit')
@@ -97,19 +142,31 @@ export async function simulate(seed, steps) {
   /** Changes spacing, quotes and semicolons, and wraps or joins calls. */
   function format(copy) {
     const name = random.pick(copy.names())
-    const [wraps, semicolon, quote, indent] = [random.chance(0.5), random.pick(['', ';']), random.pick(["'", '"']), random.pick([2, 4])]
+    const [wraps, semicolon, quote, indent] = [
+      random.chance(0.5),
+      random.pick(['', ';']),
+      random.pick(["'", '"']),
+      random.pick([2, 4]),
+    ]
     const formatted = []
     let depth = 0
     const lines = copy.load(name)
     for (let index = 0; index < lines.length; index++) {
       const line = lines[index]
       let text = line.text.trim()
-      if (text.endsWith('(')) for (const part of lines.slice(index + 1, (index += 3) + 1)) text += part.text.trim()
-      text = text.replace(/;$/, '').replace(/,\s*/g, ', ').replace(', )', ')').replace(/['"]/g, quote)
+      if (text.endsWith('('))
+        for (const part of lines.slice(index + 1, (index += 3) + 1)) text += part.text.trim()
+      text = text
+        .replace(/;$/, '')
+        .replace(/,\s*/g, ', ')
+        .replace(', )', ')')
+        .replace(/['"]/g, quote)
       if (text === '}') depth--
       const pad = ' '.repeat(depth * indent)
       const call = wraps && line.id % 3 === 0 && /^(.*add\()(a,) (\d+)\)$/.exec(text)
-      const texts = call ? [pad + call[1], `${pad}  ${call[2]}`, `${pad}  ${call[3]},`, `${pad})${semicolon}`] : [text && pad + text + (/[{}]$/.test(text) ? '' : semicolon)]
+      const texts = call
+        ? [pad + call[1], `${pad}  ${call[2]}`, `${pad}  ${call[3]},`, `${pad})${semicolon}`]
+        : [text && pad + text + (/[{}]$/.test(text) ? '' : semicolon)]
       formatted.push(...texts.map((part) => ({ ...line, text: part })))
       if (text.endsWith('{')) depth++
     }
@@ -120,10 +177,13 @@ export async function simulate(seed, steps) {
     for (const name of copy.names()) {
       const truth = copy.load(name)
       for (let line = 1; line <= truth.length; line += 400) {
-        for (const { number, origin } of (await copy.call('backstory', { path: name, line, endLine: line + 399 })).lines) {
+        for (const { number, origin } of (
+          await copy.call('backstory', { path: name, line, endLine: line + 399 })
+        ).lines) {
           const { author, text } = truth[number - 1]
           const place = `seed ${seed}, after ${label}: ${name}:${number} ${JSON.stringify(text)} of turn ${author}`
-          if (origin && (origin.turn !== author || origin.prompt !== `Request ${author}`)) tally.wrong.push(`${place} is credited to ${origin.turn}`)
+          if (origin && (origin.turn !== author || origin.prompt !== `Request ${author}`))
+            tally.wrong.push(`${place} is credited to ${origin.turn}`)
           if (author === PERSON) continue
           tally.lines++
           if (origin) tally.found++
@@ -135,7 +195,8 @@ export async function simulate(seed, steps) {
 
   initRepository(root)
   const main = await openCopy(root)
-  for (const name of ['one.js', 'two.js']) main.save(name, rows(PERSON, Array.from({ length: 6 }, routine).flat()))
+  for (const name of ['one.js', 'two.js'])
+    main.save(name, rows(PERSON, Array.from({ length: 6 }, routine).flat()))
   main.commit()
   const { git } = main
 
@@ -175,7 +236,10 @@ export async function simulate(seed, steps) {
     amend: () => main.commit('--amend'),
     format: () => format(main),
     rebase: combining((branch) => [['rebase', '-q', branch]]),
-    squash: combining((branch) => [['merge', '-q', '--squash', branch], ['commit', '-q', '--allow-empty', '-m', 'Squash']]),
+    squash: combining((branch) => [
+      ['merge', '-q', '--squash', branch],
+      ['commit', '-q', '--allow-empty', '-m', 'Squash'],
+    ]),
     'cherry-pick': combining((branch) => [['cherry-pick', branch]]),
     async stash() {
       main.commit()
@@ -210,7 +274,11 @@ export async function simulate(seed, steps) {
       for (const suffix of ['', '.truth']) git('mv', name + suffix, next + suffix)
     },
   }
-  const choices = [...Object.keys(operations), ...Array(6).fill('agent edit'), ...Array(4).fill('person edit')]
+  const choices = [
+    ...Object.keys(operations),
+    ...Array(6).fill('agent edit'),
+    ...Array(4).fill('person edit'),
+  ]
   for (let step = 0; step < steps; step++) {
     const name = random.pick(choices)
     await operations[name]()

@@ -14,11 +14,34 @@ import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
 
 test('gives its version, and help for every command', async () => {
   const folder = scratchFolder()
-  assert.deepEqual(await linework(folder, ['--version']), { status: 0, stdout: `${manifest.version}\n`, stderr: '' })
+  assert.deepEqual(await linework(folder, ['--version']), {
+    status: 0,
+    stdout: `${manifest.version}\n`,
+    stderr: '',
+  })
   const overview = await linework(folder, ['--help'])
   const names = [...overview.stdout.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1])
-  for (const name of ['read', 'grep', 'patch', 'backstory', 'forget', 'log', 'show', 'undo', 'redo', 'gc', 'doctor', 'call', 'mcp']) assert.ok(names.includes(name), name)
-  for (const name of names) assert.match((await linework(folder, [name, 'word', '-h'])).stdout, new RegExp(`^Usage: linework ${name} `))
+  for (const name of [
+    'read',
+    'grep',
+    'patch',
+    'backstory',
+    'forget',
+    'log',
+    'show',
+    'undo',
+    'redo',
+    'gc',
+    'doctor',
+    'call',
+    'mcp',
+  ])
+    assert.ok(names.includes(name), name)
+  for (const name of names)
+    assert.match(
+      (await linework(folder, [name, 'word', '-h'])).stdout,
+      new RegExp(`^Usage: linework ${name} `),
+    )
   assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit N +How many/)
   assert.equal(existsSync(folder.stateDir), false)
 })
@@ -45,8 +68,15 @@ test("a user's mistake gets its cause and an exit code, and no stack trace", asy
     assert.match(result.stderr, cause)
     assert.doesNotMatch(result.stderr, /^\s+at /m)
   }
-  assert.equal(JSON.parse((await linework(folder, ['read', 'a.txt', '--root', 'nowhere', '--json'])).stdout).code, 'NOT_FOUND')
-  assert.equal(JSON.parse((await linework(folder, ['raed', '--json'])).stdout).code, 'BAD_ARGUMENTS')
+  assert.equal(
+    JSON.parse((await linework(folder, ['read', 'a.txt', '--root', 'nowhere', '--json'])).stdout)
+      .code,
+    'NOT_FOUND',
+  )
+  assert.equal(
+    JSON.parse((await linework(folder, ['raed', '--json'])).stdout).code,
+    'BAD_ARGUMENTS',
+  )
 })
 
 test('anchors from read and grep work in a later call', async () => {
@@ -54,12 +84,32 @@ test('anchors from read and grep work in a later call', async () => {
   const read = await linework(folder, ['read', 'café.txt', '--offset', '3', '--limit', '1'])
   assert.match(read.stdout, /^café\.txt:3 of 3\n\w+\|three\n$/)
   const grep = await linework(folder, ['grep', '-iF', '-C', '1', '-g', '*.txt', '--', '-two'])
-  assert.deepEqual(rowsIn(grep.stdout).map((row) => row.line), ['one', '-Two', 'three'])
-  const edits = [{ delete: anchorOf({ text: grep.stdout }, '-Two') }, { replace: anchorOf({ text: read.stdout }, 'three'), text: '3' }]
-  assert.equal((await linework(folder, ['call', 'edit', '-'], { input: JSON.stringify({ file_path: 'café.txt', edits }) })).status, 0)
+  assert.deepEqual(
+    rowsIn(grep.stdout).map((row) => row.line),
+    ['one', '-Two', 'three'],
+  )
+  const edits = [
+    { delete: anchorOf({ text: grep.stdout }, '-Two') },
+    { replace: anchorOf({ text: read.stdout }, 'three'), text: '3' },
+  ]
+  assert.equal(
+    (
+      await linework(folder, ['call', 'edit', '-'], {
+        input: JSON.stringify({ file_path: 'café.txt', edits }),
+      })
+    ).status,
+    0,
+  )
   assert.equal(folder.text('café.txt'), 'one\r\n3\r\n')
-  assert.deepEqual(JSON.parse((await linework(folder, ['read', 'café.txt', '--json'])).stdout).value.lines, ['one', '3'])
-  assert.deepEqual(await linework(folder, ['grep', 'absent']), { status: 1, stdout: 'No matches.\n', stderr: '' })
+  assert.deepEqual(
+    JSON.parse((await linework(folder, ['read', 'café.txt', '--json'])).stdout).value.lines,
+    ['one', '3'],
+  )
+  assert.deepEqual(await linework(folder, ['grep', 'absent']), {
+    status: 1,
+    stdout: 'No matches.\n',
+    stderr: '',
+  })
 })
 
 test('an anchor names the same line from every folder of a repository', async () => {
@@ -68,18 +118,37 @@ test('an anchor names the same line from every folder of a repository', async ()
   const inside = { cwd: join(folder.root, 'src') }
   const { stdout } = await linework(folder, ['read', 'src/a.txt', '--limit', '2'])
   await linework(folder, ['read', 'a.txt', '--offset', '3'], inside)
-  await linework(folder, ['call', 'edit', JSON.stringify({ file_path: 'a.txt', edits: [{ delete: anchorOf({ text: stdout }, 'line 1') }] })], inside)
+  await linework(
+    folder,
+    [
+      'call',
+      'edit',
+      JSON.stringify({
+        file_path: 'a.txt',
+        edits: [{ delete: anchorOf({ text: stdout }, 'line 1') }],
+      }),
+    ],
+    inside,
+  )
   assert.equal(folder.text('src/a.txt'), 'line 2\nline 3\nline 4\n')
-  for (const root of ['.', 'src']) assert.match((await linework(folder, ['log', '--session', 'cli', '--root', root])).stdout, /edit {2}cli\n/)
+  for (const root of ['.', 'src'])
+    assert.match(
+      (await linework(folder, ['log', '--session', 'cli', '--root', root])).stdout,
+      /edit {2}cli\n/,
+    )
 })
 
 test('call decodes its input by the BOM, and refuses bytes that it would lose', async () => {
   const folder = scratchFolder()
   const json = JSON.stringify({ file_path: 'a.txt', content: 'café\n' })
-  const refused = await linework(folder, ['call', 'write', '-'], { input: Buffer.from(json, 'latin1') })
+  const refused = await linework(folder, ['call', 'write', '-'], {
+    input: Buffer.from(json, 'latin1'),
+  })
   assert.deepEqual([refused.status, existsSync(join(folder.root, 'a.txt'))], [1, false])
   assert.match(refused.stderr, /not valid UTF-8/)
-  await linework(folder, ['call', 'write', '-'], { input: Buffer.from(`\ufeff${json}\r\n`, 'utf16le') })
+  await linework(folder, ['call', 'write', '-'], {
+    input: Buffer.from(`\ufeff${json}\r\n`, 'utf16le'),
+  })
   assert.equal(folder.text('a.txt'), 'café\n')
 })
 
@@ -93,7 +162,10 @@ test('read gives an outline', async () => {
 test('ends quietly when its reader has gone', async (context) => {
   const project = await scratch(context, {})
   await project.ok('write', { file_path: 'big.txt', content: numberedLines(50_000) })
-  const child = spawn(process.execPath, [LINEWORK, 'show'], { cwd: project.root, env: environmentFor(project) })
+  const child = spawn(process.execPath, [LINEWORK, 'show'], {
+    cwd: project.root,
+    env: environmentFor(project),
+  })
   child.stdout.once('data', () => child.stdout.destroy())
   assert.deepEqual(await Promise.all([text(child.stderr), once(child, 'close')]), ['', [0, null]])
 })
@@ -104,9 +176,14 @@ test('gc frees undo copies only when told that they are old, and keeps the log',
   await project.ok('write', { file_path: 'big.txt', content: numberedLines(50_000) })
   await linework(project, ['gc'])
   assert.match((await linework(project, ['show'])).stdout, /^\+line 50000$/m)
-  const { bytesBefore, bytesAfter } = JSON.parse((await linework(project, ['gc', '--days', '0', '--json'])).stdout)
+  const { bytesBefore, bytesAfter } = JSON.parse(
+    (await linework(project, ['gc', '--days', '0', '--json'])).stdout,
+  )
   assert.ok(bytesBefore - bytesAfter > 400_000)
-  assert.match((await linework(project, ['show'])).stdout, /created big\.txt \(its copies have expired\)/)
+  assert.match(
+    (await linework(project, ['show'])).stdout,
+    /created big\.txt \(its copies have expired\)/,
+  )
   assert.match((await linework(project, ['undo', '1'])).stderr, /no longer holds the files/)
   assert.equal(project.text('big.txt'), numberedLines(50_000))
 })
@@ -115,7 +192,12 @@ test('doctor reports each part, and names what is missing or broken', async () =
   const folder = scratchFolder({ 'a.txt': 'one\n' })
   const examine = async (env) => {
     const { status, stdout } = await linework(folder, ['doctor', '--json'], { env })
-    return { status, ...Object.fromEntries(JSON.parse(stdout).checks.map((check) => [check.name, `${check.status} ${check.detail}`])) }
+    return {
+      status,
+      ...Object.fromEntries(
+        JSON.parse(stdout).checks.map((check) => [check.name, `${check.status} ${check.detail}`]),
+      ),
+    }
   }
   const healthy = await examine()
   assert.equal(healthy.status, 0)
@@ -124,12 +206,20 @@ test('doctor reports each part, and names what is missing or broken', async () =
   assert.match(healthy.store, /^ok None yet/)
   assert.equal(existsSync(folder.stateDir), false)
 
-  assert.match((await examine({ LINEWORK_HOME: folder.path('a.txt') })).store, /^fail .*a\.txt is not a folder/)
+  assert.match(
+    (await examine({ LINEWORK_HOME: folder.path('a.txt') })).store,
+    /^fail .*a\.txt is not a folder/,
+  )
 
   await linework(folder, ['call', 'write', '{"file_path":"b.txt","content":""}'])
   assert.match((await linework(folder, ['doctor'])).stdout, /^ok +store +1 change and \d+ KiB/m)
 
-  const storePath = join(folder.stateDir, 'stores', readdirSync(join(folder.stateDir, 'stores')).find((name) => name !== 'lock'), 'store.db')
+  const storePath = join(
+    folder.stateDir,
+    'stores',
+    readdirSync(join(folder.stateDir, 'stores')).find((name) => name !== 'lock'),
+    'store.db',
+  )
   const holder = new DatabaseSync(storePath)
   holder.exec('BEGIN IMMEDIATE')
   assert.match((await examine({})).store, /^fail Another program has locked/)

@@ -10,7 +10,8 @@ import { openSite } from '../../src/workspace/site.ts'
 import { linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 
-const writeFromTerminal = (project, file_path, content) => linework(project, ['call', 'write', JSON.stringify({ file_path, content })])
+const writeFromTerminal = (project, file_path, content) =>
+  linework(project, ['call', 'write', JSON.stringify({ file_path, content })])
 const withoutTimes = (text) => text.replaceAll(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/g, 'TIME')
 
 test('log says when, who, why and which files, from any folder of the repository', async (context) => {
@@ -23,7 +24,8 @@ test('log says when, who, why and which files, from any folder of the repository
   await project.edit('src/a.txt', { replace: (await project.anchors('src/a.txt'))[0], text: 'two' })
   await writeFromTerminal(project, 'b.txt', 'b\n')
   await linework(project, ['undo'])
-  const log = async (...words) => withoutTimes((await linework(project, ['log', ...words], { cwd: project.path('src') })).stdout)
+  const log = async (...words) =>
+    withoutTimes((await linework(project, ['log', ...words], { cwd: project.path('src') })).stdout)
   const rows = [
     '#3  TIME  undo of #2  cli',
     '    deleted b.txt',
@@ -40,7 +42,16 @@ test('log says when, who, why and which files, from any folder of the repository
   assert.equal(await log('-n', '1'), page(...rows.slice(0, 2), '(More: --before 3)'))
   const { time, ...first } = JSON.parse(await log('--json')).entries.at(-1)
   const files = [{ path: 'src/a.txt', action: 'edited' }]
-  assert.deepEqual(first, { id: 1, session: 'agent', turn: 14, prompt: 'Count\n  on', tool: 'edit', kind: 'change', state: 'in effect', files })
+  assert.deepEqual(first, {
+    id: 1,
+    session: 'agent',
+    turn: 14,
+    prompt: 'Count\n  on',
+    tool: 'edit',
+    kind: 'change',
+    state: 'in effect',
+    files,
+  })
   assert.match((await linework(project, ['show', '1'])).stdout, /^ {4}> Count\n {4}> {3}on$/m)
   assert.ok(Date.parse(time) <= Date.now())
 })
@@ -55,9 +66,17 @@ test('show prints a diff that git can apply, whatever has happened to the files 
   project.put('a.txt', 'something else\n')
 
   const copy = scratchFolder(files)
-  for (const words of [['show', '#1'], ['show']]) execFileSync('git', ['apply'], { cwd: copy.root, input: (await linework(project, words)).stdout })
+  for (const words of [['show', '#1'], ['show']])
+    execFileSync('git', ['apply'], {
+      cwd: copy.root,
+      input: (await linework(project, words)).stdout,
+    })
   assert.deepEqual(copy.tree(), expected)
-  assert.deepEqual(JSON.parse((await linework(project, ['show', '1', '-U', '0', '--json'])).stdout).files[0].hunks[0].lines, ['-two', '+2'])
+  assert.deepEqual(
+    JSON.parse((await linework(project, ['show', '1', '-U', '0', '--json'])).stdout).files[0]
+      .hunks[0].lines,
+    ['-two', '+2'],
+  )
 })
 
 test("undo and redo walk the terminal's own changes, and stop at another session's", async (context) => {
@@ -65,14 +84,21 @@ test("undo and redo walk the terminal's own changes, and stop at another session
   await writeFromTerminal(project, 'first.txt', '1\n')
   await project.ok('write', { file_path: 'agent.txt', content: 'a\n' })
   await writeFromTerminal(project, 'last.txt', '3\n')
-  const after = async (...words) => [(await linework(project, words)).status, Object.keys(project.tree()).join(' ')]
+  const after = async (...words) => [
+    (await linework(project, words)).status,
+    Object.keys(project.tree()).join(' '),
+  ]
 
   assert.deepEqual(await after('undo'), [0, 'agent.txt first.txt'])
   const refused = await linework(project, ['undo'])
   assert.equal(refused.status, 1)
-  assert.match(refused.stderr, /^Nothing was written\. The newest change, #2, is another session's \(agent\)\. .*`linework undo 2`/)
+  assert.match(
+    refused.stderr,
+    /^Nothing was written\. The newest change, #2, is another session's \(agent\)\. .*`linework undo 2`/,
+  )
   assert.deepEqual(await after('undo', '2'), [0, 'first.txt'])
-  for (const repeated of ['2', '5']) assert.deepEqual(await after('undo', repeated), [1, 'first.txt'])
+  for (const repeated of ['2', '5'])
+    assert.deepEqual(await after('undo', repeated), [1, 'first.txt'])
   assert.deepEqual(await after('redo'), [0, 'agent.txt first.txt'])
   assert.deepEqual(await after('redo', '2'), [1, 'agent.txt first.txt'])
   assert.deepEqual(await after('redo'), [0, 'agent.txt first.txt last.txt'])
@@ -86,7 +112,10 @@ test('undo keeps later work, and refuses where it overlaps', async (context) => 
   const project = await scratch(context, { 'a.txt': 'one\ntwo\nthree\nfour\n' })
   await project.edit('a.txt', { replace: (await project.anchors('a.txt'))[0], text: 'ONE' })
   project.put('a.txt', 'mine\ntwo\nthree\nfour\n')
-  assert.equal(JSON.parse((await linework(project, ['undo', '1', '--json'])).stdout).code, 'UNDO_CONFLICT')
+  assert.equal(
+    JSON.parse((await linework(project, ['undo', '1', '--json'])).stdout).code,
+    'UNDO_CONFLICT',
+  )
   project.put('a.txt', 'ONE\ntwo\nthree\nmine\n')
   await linework(project, ['undo', '1'])
   assert.equal(project.text('a.txt'), 'one\ntwo\nthree\nmine\n')
@@ -94,14 +123,26 @@ test('undo keeps later work, and refuses where it overlaps', async (context) => 
 
 test("one change's number does not move the others of a turn that was undone as a whole", async (context) => {
   const project = await scratch(context, {})
-  for (const file_path of ['a.txt', 'b.txt']) await project.ok('write', { file_path, content: 'x\n' })
+  for (const file_path of ['a.txt', 'b.txt'])
+    await project.ok('write', { file_path, content: 'x\n' })
   const site = openSite({ root: project.root, stateDir: project.stateDir })
-  const call = { ...site, session: { id: 'agent' }, turn: () => undefined, tool: 'undo', notes: new Set() }
-  await atDesk(call, async (desk) => commitPlan(desk, await planUndo(site, findEntries(site.store, 'true'), desk.nameOf)))
+  const call = {
+    ...site,
+    session: { id: 'agent' },
+    turn: () => undefined,
+    tool: 'undo',
+    notes: new Set(),
+  }
+  await atDesk(call, async (desk) =>
+    commitPlan(desk, await planUndo(site, findEntries(site.store, 'true'), desk.nameOf)),
+  )
   await site.store.close()
 
   assert.match((await linework(project, ['log'])).stdout, /^#3 .* undo of #1, #2 /)
-  assert.match((await linework(project, ['redo', '1'])).stderr, /tied to #2 by one undo\. `linework redo 3`/)
+  assert.match(
+    (await linework(project, ['redo', '1'])).stderr,
+    /tied to #2 by one undo\. `linework redo 3`/,
+  )
   assert.deepEqual(project.tree(), {})
   await linework(project, ['redo', '3'])
   assert.deepEqual(Object.keys(project.tree()), ['a.txt', 'b.txt'])
@@ -112,10 +153,18 @@ test('an interrupted change is named and left alone, until a read recovers it', 
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
   // This is what a kill between the last rename and the final record leaves.
   const { store } = openSite({ root: project.root, stateDir: project.stateDir })
-  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending', finished = NULL"), assert.fail).finally(() => store.close())
+  await store
+    .exclusive(
+      async () => store.run("UPDATE entries SET state = 'pending', finished = NULL"),
+      assert.fail,
+    )
+    .finally(() => store.close())
 
   assert.match((await linework(project, ['log'])).stdout, /^#1 .*\(interrupted\)/)
-  assert.match((await linework(project, ['doctor'])).stdout, /^warn +store .*A change was interrupted/m)
+  assert.match(
+    (await linework(project, ['doctor'])).stdout,
+    /^warn +store .*A change was interrupted/m,
+  )
   assert.match((await linework(project, ['gc', '--days', '0'])).stdout, /undo copies were kept/)
   assert.match((await linework(project, ['undo', '1'])).stderr, /#1 was interrupted/)
   assert.match((await linework(project, ['read', 'a.txt'])).stdout, /it stands/)
@@ -125,7 +174,11 @@ test('an interrupted change is named and left alone, until a read recovers it', 
 
 test("another worktree's changes are not listed, and not undone", async (context) => {
   const project = await scratch(context, {})
-  const git = (...words) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd: project.root, stdio: 'ignore' })
+  const git = (...words) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
+      cwd: project.root,
+      stdio: 'ignore',
+    })
   git('init')
   git('commit', '--allow-empty', '--message=Start')
   git('worktree', 'add', '../second')

@@ -18,11 +18,16 @@ function typeAt(cue, keys) {
 test('colours only a terminal, and not under NO_COLOR', async (context) => {
   const project = await scratch(context, {})
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
-  assert.ok((await lineworkOnTerminal(project, ['show'])).screen.includes(`${ESCAPE}[32m+one${ESCAPE}[0m`))
+  assert.ok(
+    (await lineworkOnTerminal(project, ['show'])).screen.includes(`${ESCAPE}[32m+one${ESCAPE}[0m`),
+  )
   for (const words of [['show'], ['log'], ['read', 'a.txt']]) {
     const { stdout } = await linework(project, words)
     assert.ok(!stdout.includes(ESCAPE))
-    assert.equal((await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen, stdout)
+    assert.equal(
+      (await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen,
+      stdout,
+    )
   }
 })
 
@@ -32,8 +37,10 @@ test('spells out control characters on a terminal, and gives a pipe the text as 
   const session = `agent${ESCAPE}[2J\nnext`
   project.workspace().session(session).beginTurn({ turn: 1, prompt: line })
   await project.as(session).ok('write', { file_path: 'a.txt', content: `${line}\n` })
-  const screenOf = async (...words) => (await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen
-  for (const words of [['read', 'a.txt'], ['grep', 'end'], ['show'], ['log']]) assert.ok((await screenOf(...words)).includes('\\x1b[2J\\x07\\x9b\\u202eend'), words[0])
+  const screenOf = async (...words) =>
+    (await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen
+  for (const words of [['read', 'a.txt'], ['grep', 'end'], ['show'], ['log']])
+    assert.ok((await screenOf(...words)).includes('\\x1b[2J\\x07\\x9b\\u202eend'), words[0])
   assert.ok((await linework(project, ['log'])).stdout.includes('agent\\x1b[2J\\nnext'))
   assert.ok((await linework(project, ['read', 'a.txt'])).stdout.includes(line))
   const json = await screenOf('read', 'a.txt', '--json')
@@ -44,7 +51,11 @@ test('spells out control characters on a terminal, and gives a pipe the text as 
 test("asks before it takes back an agent's change", async (context) => {
   const project = await scratch(context, {})
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
-  for (const [keys, status] of [['\r', 1], ['\x03', 1], ['y\r', 0]]) {
+  for (const [keys, status] of [
+    ['\r', 1],
+    ['\x03', 1],
+    ['y\r', 0],
+  ]) {
     const result = await lineworkOnTerminal(project, ['undo'], { onScreen: typeAt('[y/N]', keys) })
     assert.match(result.screen, /created a\.txt\n.*This is another session's\. Undo #1\?/)
     assert.deepEqual([result.status, existsSync(project.path('a.txt'))], [status, status === 1])
@@ -55,7 +66,10 @@ test('shows progress while it waits, and Ctrl-C ends the call with nothing writt
   const folder = scratchFolder()
   const { store } = openSite({ root: folder.root, stateDir: folder.stateDir })
   const words = ['call', 'write', '{"file_path":"a.txt","content":"one"}']
-  const { status, screen } = await store.exclusive(() => lineworkOnTerminal(folder, words, { onScreen: typeAt('Running write', '\x03') }), assert.fail)
+  const { status, screen } = await store.exclusive(
+    () => lineworkOnTerminal(folder, words, { onScreen: typeAt('Running write', '\x03') }),
+    assert.fail,
+  )
   await store.close()
   assert.equal(status, 1)
   assert.ok(screen.endsWith(`\r${ESCAPE}[KNothing was written. The call was cancelled.\n`), screen)

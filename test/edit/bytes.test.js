@@ -9,19 +9,51 @@ const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex')
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')
 
 const CASES = {
-  'an insert in CRLF': ['up\r\ndown\r\n', ([up]) => ({ after: up, text: 'mid' }), 'up\r\nmid\r\ndown\r\n'],
+  'an insert in CRLF': [
+    'up\r\ndown\r\n',
+    ([up]) => ({ after: up, text: 'mid' }),
+    'up\r\nmid\r\ndown\r\n',
+  ],
   'mixed endings': ['p\r\nq\nr\r\n', ([, , r]) => ({ replace: r, text: 'R' }), 'p\r\nq\nR\r\n'],
-  'mixed endings across a quote': ['p\r\nq\nr\r\n', () => ({ old_string: 'p\nq\nr', new_string: 'P\nq\nR' }), 'P\r\nq\nR\r\n'],
-  'CRLF in new text for an LF file': ['a\n', ([a]) => ({ replace: a, text: 'b\r\nc\r\n' }), 'b\nc\n'],
+  'mixed endings across a quote': [
+    'p\r\nq\nr\r\n',
+    () => ({ old_string: 'p\nq\nr', new_string: 'P\nq\nR' }),
+    'P\r\nq\nR\r\n',
+  ],
+  'CRLF in new text for an LF file': [
+    'a\n',
+    ([a]) => ({ replace: a, text: 'b\r\nc\r\n' }),
+    'b\nc\n',
+  ],
   'changing an unterminated last line': ['x\ny', ([, y]) => ({ replace: y, text: 'z' }), 'x\nz'],
-  'appending to an unterminated last line': ['x\r\ny', () => ({ after: '$', text: 'w' }), 'x\r\ny\r\nw'],
+  'appending to an unterminated last line': [
+    'x\r\ny',
+    () => ({ after: '$', text: 'w' }),
+    'x\r\ny\r\nw',
+  ],
   'deleting an unterminated last line': ['x\ny', ([, y]) => ({ delete: y }), 'x'],
   'an insert in an empty file': ['', () => ({ after: '$', text: 'a' }), 'a\n'],
-  'an insert above a BOM line': ['\ufeffk=1', ([first]) => ({ before: first, text: 'j=0' }), '\ufeffj=0\nk=1'],
-  'trailing blanks beside the edit': ['a  \nb\n', ([, b]) => ({ replace: b, text: 'c' }), 'a  \nc\n'],
+  'an insert above a BOM line': [
+    '\ufeffk=1',
+    ([first]) => ({ before: first, text: 'j=0' }),
+    '\ufeffj=0\nk=1',
+  ],
+  'trailing blanks beside the edit': [
+    'a  \nb\n',
+    ([, b]) => ({ replace: b, text: 'c' }),
+    'a  \nc\n',
+  ],
   'a lone CR at the very end': ['a\nb\r', () => ({ after: '$', text: 'c' }), 'a\nb\r\r\nc'],
-  'UTF-16LE': [utf16('hi\r\n\u0a0a上'), ([, second]) => ({ after: second, text: '😀' }), utf16('hi\r\n\u0a0a上\r\n😀')],
-  'UTF-16BE': [utf16('hi\nyou').swap16(), () => ({ old_string: 'hi\n', new_string: 'é\n\n' }), utf16('é\n\nyou').swap16()],
+  'UTF-16LE': [
+    utf16('hi\r\n\u0a0a上'),
+    ([, second]) => ({ after: second, text: '😀' }),
+    utf16('hi\r\n\u0a0a上\r\n😀'),
+  ],
+  'UTF-16BE': [
+    utf16('hi\nyou').swap16(),
+    () => ({ old_string: 'hi\n', new_string: 'é\n\n' }),
+    utf16('é\n\nyou').swap16(),
+  ],
 }
 
 for (const [name, [before, makeEdit, after]] of Object.entries(CASES)) {
@@ -38,14 +70,20 @@ test('read, grep and edit agree that a form feed, U+2028 and a lone CR break no 
   const project = await scratch(context, { a: 'a\fb\u2028c\rd\ntarget\n' })
   const found = await project.ok('grep', { pattern: 'target' })
   assert.deepEqual(found.value.files[0].hits, [2])
-  assert.deepEqual((await project.ok('read', { file_path: 'a' })).value.lines, ['a\fb\u2028c\rd', 'target'])
+  assert.deepEqual((await project.ok('read', { file_path: 'a' })).value.lines, [
+    'a\fb\u2028c\rd',
+    'target',
+  ])
   await project.edit('a', { replace: anchorOf(found, 'target'), text: 'x' })
   assert.equal(project.text('a'), 'a\fb\u2028c\rd\nx\n')
 })
 
 test('GBK is refused until it is named; then the session remembers it, and writes new text as GBK', async (context) => {
   const project = await scratch(context, { a: hex('23 D6D0 0A 78 0A') })
-  assert.match((await project.refused('ENCODING', 'read', { file_path: 'a' })).text, /not valid UTF-8 at line 1.*`encoding`/)
+  assert.match(
+    (await project.refused('ENCODING', 'read', { file_path: 'a' })).text,
+    /not valid UTF-8 at line 1.*`encoding`/,
+  )
   const [, x] = await project.anchors('a', { encoding: 'gbk' })
   await project.restart()
   await project.edit('a', { replace: x, text: '文' })
@@ -55,20 +93,47 @@ test('GBK is refused until it is named; then the session remembers it, and write
 })
 
 test('in Shift-JIS an emoji is refused, and a trail byte 5C is no backslash', async (context) => {
-  const project = await scratch(context, { 'old/a.txt': hex('955C 0A') }, { encodings: { 'old/**': 'shift_jis' } })
+  const project = await scratch(
+    context,
+    { 'old/a.txt': hex('955C 0A') },
+    { encodings: { 'old/**': 'shift_jis' } },
+  )
   const [first] = await project.anchors('old/a.txt')
-  assert.match((await project.refused('ENCODING', 'edit', { file_path: 'old/a.txt', after: first, text: 'a😀' })).text, /cannot hold "😀"/)
-  await project.refused('NO_MATCH', 'edit', { file_path: 'old/a.txt', old_string: '\\', new_string: '/' })
+  assert.match(
+    (
+      await project.refused('ENCODING', 'edit', {
+        file_path: 'old/a.txt',
+        after: first,
+        text: 'a😀',
+      })
+    ).text,
+    /cannot hold "😀"/,
+  )
+  await project.refused('NO_MATCH', 'edit', {
+    file_path: 'old/a.txt',
+    old_string: '\\',
+    new_string: '/',
+  })
   await project.ok('write', { file_path: 'old/b.txt', content: '表\n' })
   assert.deepEqual(project.bytes('old/b.txt'), hex('955C 0A'))
 })
 
 test('a named encoding must round-trip, and yields to a BOM and to valid UTF-8', async (context) => {
-  const project = await scratch(context, { broken: hex('61 81 0A'), plain: 'é\n', marked: utf16('hi') })
+  const project = await scratch(context, {
+    broken: hex('61 81 0A'),
+    plain: 'é\n',
+    marked: utf16('hi'),
+  })
   await project.refused('ENCODING', 'read', { file_path: 'broken', encoding: 'gbk' })
   await project.refused('ENCODING', 'read', { file_path: 'broken', encoding: 'klingon' })
-  assert.deepEqual((await project.ok('read', { file_path: 'plain', encoding: 'latin1' })).value.lines, ['é'])
-  assert.deepEqual((await project.ok('read', { file_path: 'marked', encoding: 'latin1' })).value.lines, ['hi'])
+  assert.deepEqual(
+    (await project.ok('read', { file_path: 'plain', encoding: 'latin1' })).value.lines,
+    ['é'],
+  )
+  assert.deepEqual(
+    (await project.ok('read', { file_path: 'marked', encoding: 'latin1' })).value.lines,
+    ['hi'],
+  )
 })
 
 test('a stray byte is refused or kept, never turned into U+FFFD', async (context) => {
@@ -81,7 +146,10 @@ test('a stray byte is refused or kept, never turned into U+FFFD', async (context
 
 test('binary files, UTF-16 without a BOM and half a surrogate pair are refused with the cause', async (context) => {
   const project = await scratch(context, { wide: Buffer.from('hi\n', 'utf16le'), a: 'x\n' })
-  assert.match((await project.refused('NOT_TEXT', 'read', { file_path: 'wide' })).text, /UTF-16 without a BOM/)
+  assert.match(
+    (await project.refused('NOT_TEXT', 'read', { file_path: 'wide' })).text,
+    /UTF-16 without a BOM/,
+  )
   await project.refused('ENCODING', 'edit', { file_path: 'a', after: '$', text: '\ud83d' })
   await project.refused('ENCODING', 'write', { file_path: 'b', content: '\ud83d' })
 })
@@ -90,15 +158,27 @@ test('whatever the endings and the encoding, the bytes around a replaced range s
   const project = await scratch(context)
   for (const seed of seeds(200)) {
     const random = seeded(seed)
-    const encode = random.pick([(text) => Buffer.from(text), (text) => Buffer.from(`\ufeff${text}`), utf16, (text) => utf16(text).swap16()])
-    const lines = Array.from({ length: 2 + random.below(6) }, () => random.pick(['', 'é ', '\u0a00', 'a\rb']) + random.pick(['\n', '\r\n']))
+    const encode = random.pick([
+      (text) => Buffer.from(text),
+      (text) => Buffer.from(`\ufeff${text}`),
+      utf16,
+      (text) => utf16(text).swap16(),
+    ])
+    const lines = Array.from(
+      { length: 2 + random.below(6) },
+      () => random.pick(['', 'é ', '\u0a00', 'a\rb']) + random.pick(['\n', '\r\n']),
+    )
     const [from, tail] = [random.below(lines.length), random.pick(['', 'end'])]
     const to = from + random.below(lines.length - from)
     project.put(`${seed}`, encode(lines.join('') + tail))
     const anchors = await project.anchors(`${seed}`)
     await project.edit(`${seed}`, { replace: `${anchors[from]}-${anchors[to]}`, text: 'new' })
     const ending = /\r?\n$/.exec(lines[from])[0]
-    assert.deepEqual(project.bytes(`${seed}`), encode(lines.toSpliced(from, to - from + 1, `new${ending}`).join('') + tail), `seed ${seed}`)
+    assert.deepEqual(
+      project.bytes(`${seed}`),
+      encode(lines.toSpliced(from, to - from + 1, `new${ending}`).join('') + tail),
+      `seed ${seed}`,
+    )
   }
 })
 

@@ -29,7 +29,10 @@ test("a write from memory does not drop a person's line, even after an edit in b
   await project.ok('write', { file_path: 'a', content })
 })
 
-for (const [name, theirs] of [['a copy of a line', 'a\nb\nb\nc\n'], ['a deletion', 'a\nc\n']]) {
+for (const [name, theirs] of [
+  ['a copy of a line', 'a\nb\nb\nc\n'],
+  ['a deletion', 'a\nc\n'],
+]) {
   test(`a write from memory does not undo ${name}`, async (context) => {
     const project = await scratch(context, { a: 'a\nb\nc\n' })
     await project.anchors('a')
@@ -48,7 +51,10 @@ test("a write that keeps a person's line goes through", async (context) => {
 test('a write over lines never shown warns, and can be undone', async (context) => {
   const project = await scratch(context, { a: numberedLines(900) })
   await project.anchors('a', { limit: 200 })
-  assert.match((await project.ok('write', { file_path: 'a', content: numberedLines(200) })).text, /dropped 700 lines that you had not been shown/)
+  assert.match(
+    (await project.ok('write', { file_path: 'a', content: numberedLines(200) })).text,
+    /dropped 700 lines that you had not been shown/,
+  )
   await project.ok('undo_last_edit')
   assert.equal(project.text('a'), numberedLines(900))
 })
@@ -74,7 +80,8 @@ test('a write keeps UTF-16', async (context) => {
 
 test('a whole result pasted back loses its heading and its line marks with its anchors, but not a cut row', async (context) => {
   const project = await scratch(context, { a: numberedLines(60), b: `top\n${'x'.repeat(3000)}\n` })
-  const pasted = async (file_path) => `${(await project.ok('read', { file_path })).text.replace('line 7\n', 'seven\n')}\n`
+  const pasted = async (file_path) =>
+    `${(await project.ok('read', { file_path })).text.replace('line 7\n', 'seven\n')}\n`
   await project.ok('write', { file_path: 'a', content: await pasted('a') })
   assert.equal(project.text('a'), numberedLines(60).replace('line 7\n', 'seven\n'))
   await project.refused('PASTED_ANCHORS', 'write', { file_path: 'b', content: await pasted('b') })
@@ -84,6 +91,9 @@ test('a write over a file that someone has emptied is refused once', async (cont
   const project = await scratch(context, { a: 'a\n' })
   await project.anchors('a')
   project.put('a', '')
-  assert.match((await project.refused('FILE_CHANGED', 'write', { file_path: 'a', content: 'b\n' })).text, /a is empty/)
+  assert.match(
+    (await project.refused('FILE_CHANGED', 'write', { file_path: 'a', content: 'b\n' })).text,
+    /a is empty/,
+  )
   await project.ok('write', { file_path: 'a', content: 'b\n' })
 })

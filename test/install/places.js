@@ -9,14 +9,25 @@ import { temporaryFolder } from '../../harness/driver/home.js'
 const root = join(import.meta.dirname, '..', '..')
 /** What the npm script and the test runner have set for this project. */
 const NOT_INHERITED = /^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST|LINEWORK_|GIT_)/
-const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)))
+const environment = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)),
+)
 
 /** Gives `{ stdout, stderr }`, or throws with both. */
 export function run(program, words, cwd, env = {}) {
-  return promisify(execFile)(program, words, { cwd, env: { ...environment, ...env }, maxBuffer: 2 ** 26 })
+  return promisify(execFile)(program, words, {
+    cwd,
+    env: { ...environment, ...env },
+    maxBuffer: 2 ** 26,
+  })
 }
 
-export const npm = (words, cwd, env) => run(process.execPath, [process.env.npm_execpath, ...words], cwd, { npm_config_audit: 'false', npm_config_fund: 'false', ...env })
+export const npm = (words, cwd, env) =>
+  run(process.execPath, [process.env.npm_execpath, ...words], cwd, {
+    npm_config_audit: 'false',
+    npm_config_fund: 'false',
+    ...env,
+  })
 
 function once(make) {
   let made
@@ -26,10 +37,25 @@ function once(make) {
 /** A repository that holds the work tree as it is now, committed or not. */
 export const gitUrl = once(async () => {
   const folder = temporaryFolder('repository')
-  const names = (await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], root)).stdout.split('\0')
-  for (const name of names) if (name && existsSync(join(root, name))) cpSync(join(root, name), join(folder, name))
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false']
-  for (const words of [['init'], ['add', '--all'], [...identity, 'commit', '--no-verify', '--message=Snapshot']]) await run('git', words, folder)
+  const names = (
+    await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], root)
+  ).stdout.split('\0')
+  for (const name of names)
+    if (name && existsSync(join(root, name))) cpSync(join(root, name), join(folder, name))
+  const identity = [
+    '-c',
+    'user.name=Test',
+    '-c',
+    'user.email=test@example.com',
+    '-c',
+    'commit.gpgsign=false',
+  ]
+  for (const words of [
+    ['init'],
+    ['add', '--all'],
+    [...identity, 'commit', '--no-verify', '--message=Snapshot'],
+  ])
+    await run('git', words, folder)
   return `git+${pathToFileURL(folder)}`
 })
 
@@ -60,5 +86,11 @@ export const tarballProject = once(async () => projectWith(await tarball()))
 
 /** The path of another Node's binary, from the `node` package. */
 export async function otherNode(version) {
-  return join(await projectWith(`node@${version}`), 'node_modules', 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node')
+  return join(
+    await projectWith(`node@${version}`),
+    'node_modules',
+    'node',
+    'bin',
+    process.platform === 'win32' ? 'node.exe' : 'node',
+  )
 }

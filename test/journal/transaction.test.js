@@ -9,12 +9,21 @@ import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
-const EDIT_ALL = { edits: Object.keys(FILES).map((file_path) => ({ file_path, after: '$', text: 'new' })) }
+const EDIT_ALL = {
+  edits: Object.keys(FILES).map((file_path) => ({ file_path, after: '$', text: 'new' })),
+}
 const support = (name) => join(import.meta.dirname, '..', 'support', name)
 
 /** Whether the process was killed before it could finish. */
 function callAndDie(project, fatalOperation, tool, callArguments) {
-  const words = [support('killed-call.js'), project.root, project.stateDir, fatalOperation, tool, JSON.stringify(callArguments)]
+  const words = [
+    support('killed-call.js'),
+    project.root,
+    project.stateDir,
+    fatalOperation,
+    tool,
+    JSON.stringify(callArguments),
+  ]
   const { signal, status } = spawnSync(process.execPath, words)
   assert.ok(signal === 'SIGKILL' || status === 0)
   return signal === 'SIGKILL'
@@ -31,7 +40,10 @@ function intercept(context, name, nth, action) {
 }
 
 const diskFull = () => {
-  throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC', syscall: 'write' })
+  throw Object.assign(new Error('ENOSPC: no space left on device'), {
+    code: 'ENOSPC',
+    syscall: 'write',
+  })
 }
 
 for (const operation of ['writeFileSync', 'fchmodSync', 'renameSync']) {
@@ -40,7 +52,10 @@ for (const operation of ['writeFileSync', 'fchmodSync', 'renameSync']) {
       const project = await scratch(context, FILES)
       const anchors = await project.anchors('a')
       const failure = intercept(context, operation, nth, diskFull)
-      assert.match((await project.refused('IO_ERROR', 'edit', EDIT_ALL)).text, /^Nothing was written.*ENOSPC/)
+      assert.match(
+        (await project.refused('IO_ERROR', 'edit', EDIT_ALL)).text,
+        /^Nothing was written.*ENOSPC/,
+      )
       failure.mock.restore()
       await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')
       await project.edit('a', { delete: anchors[0] })
@@ -57,7 +72,8 @@ for (const fails of [false, true]) {
     const slow = context.mock.method(fs, 'fdatasync', (descriptor, done) =>
       setTimeout(() => {
         whenSynced = texts()
-        if (fails) done(Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'fdatasync' }))
+        if (fails)
+          done(Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'fdatasync' }))
         else fdatasync(descriptor, done)
       }, 50),
     )
@@ -72,8 +88,18 @@ for (const fails of [false, true]) {
 test('a folder that is swapped for a link while the journal is being synced is not written through', async (context) => {
   const project = await scratch(context, FILES)
   const outside = join(project.base, 'outside')
-  intercept(context, 'fchmodSync', 1, () => queueMicrotask(() => (fs.renameSync(project.path('sub'), outside), fs.symlinkSync(outside, project.path('sub')))))
-  assert.equal((await project.call('edit', { file_path: 'sub/b', after: '$', text: 'new' })).ok, false)
+  intercept(context, 'fchmodSync', 1, () =>
+    queueMicrotask(
+      () => (
+        fs.renameSync(project.path('sub'), outside),
+        fs.symlinkSync(outside, project.path('sub'))
+      ),
+    ),
+  )
+  assert.equal(
+    (await project.call('edit', { file_path: 'sub/b', after: '$', text: 'new' })).ok,
+    false,
+  )
   assert.equal(fs.readFileSync(join(outside, 'b'), 'utf8'), 'b\n')
 })
 
@@ -88,7 +114,12 @@ test('a staging file is never more readable than the file that it replaces', asy
   fs.chmodSync(project.path('secret'), 0o600)
   await project.anchors('secret')
   let mode
-  intercept(context, 'writeFileSync', 1, (descriptor) => (mode = fs.fstatSync(descriptor).mode & 0o777))
+  intercept(
+    context,
+    'writeFileSync',
+    1,
+    (descriptor) => (mode = fs.fstatSync(descriptor).mode & 0o777),
+  )
   await project.edit('secret', { after: '$', text: 'x' })
   assert.equal(mode, 0o600)
 })
@@ -104,7 +135,11 @@ test('a write that lands after the last check, in the file being replaced, is ke
   const project = await scratch(context, FILES)
   intercept(context, 'renameSync', 2, () => fs.appendFileSync(project.path('sub/b'), 'theirs\n'))
   await project.ok('edit', EDIT_ALL)
-  assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\ntheirs\nnew\n', 'c\nnew\n'])
+  assert.deepEqual(Object.keys(FILES).map(project.text), [
+    'a\nnew\n',
+    'b\ntheirs\nnew\n',
+    'c\nnew\n',
+  ])
   assert.equal(Object.keys(project.tree()).length, 4)
 })
 
@@ -139,7 +174,15 @@ test('a cancelled call ends wholly before', async (context) => {
   const before = project.tree()
   const controller = new AbortController()
   intercept(context, 'renameSync', 2, () => controller.abort())
-  assert.equal((await project.workspace().session('agent').call('edit', EDIT_ALL, { signal: controller.signal })).code, 'CANCELLED')
+  assert.equal(
+    (
+      await project
+        .workspace()
+        .session('agent')
+        .call('edit', EDIT_ALL, { signal: controller.signal })
+    ).code,
+    'CANCELLED',
+  )
   assert.deepEqual(project.tree(), before)
 })
 
@@ -167,8 +210,14 @@ test('recovery waits for a call that may write every path, and spares what someo
   assert.ok(callAndDie(project, 10, 'edit', EDIT_ALL))
   const halfway = project.tree()
   const narrow = await openWorkspace({ root: project.path('sub'), stateDir: project.stateDir })
-  assert.match((await narrow.session('x').call('read', { file_path: 'b' })).text, /interrupted and may be half applied/)
-  assert.equal((await narrow.session('x').call('edit', { file_path: 'b', after: '$', text: 'x' })).code, 'INTERRUPTED')
+  assert.match(
+    (await narrow.session('x').call('read', { file_path: 'b' })).text,
+    /interrupted and may be half applied/,
+  )
+  assert.equal(
+    (await narrow.session('x').call('edit', { file_path: 'b', after: '$', text: 'x' })).code,
+    'INTERRUPTED',
+  )
   await narrow.close()
   assert.deepEqual(project.tree(), halfway)
 
@@ -178,7 +227,11 @@ test('recovery waits for a call that may write every path, and spares what someo
 })
 
 test('an interrupted change keeps its bodies however old it is, and is not mentioned while its folder is gone', async (context) => {
-  const project = await scratch(context, { ...Object.fromEntries(Object.entries(FILES).map(([name, text]) => [`tree/${name}`, text])), 'other/d': '', '.git/HEAD': 'ref: refs/heads/main\n' })
+  const project = await scratch(context, {
+    ...Object.fromEntries(Object.entries(FILES).map(([name, text]) => [`tree/${name}`, text])),
+    'other/d': '',
+    '.git/HEAD': 'ref: refs/heads/main\n',
+  })
   const before = project.tree()
   assert.ok(callAndDie({ ...project, root: project.path('tree') }, 10, 'edit', EDIT_ALL))
   fs.renameSync(project.path('tree'), project.path('away'))
@@ -195,7 +248,10 @@ test('a file that a power cut emptied is restored, but not one that someone empt
   const project = await scratch(context, FILES)
   await project.ok('edit', EDIT_ALL)
   const written = new Date(Date.now() - 500)
-  for (const [name, time] of [['a', written], ['c', new Date(Date.now() + 60_000)]]) {
+  for (const [name, time] of [
+    ['a', written],
+    ['c', new Date(Date.now() + 60_000)],
+  ]) {
     fs.truncateSync(project.path(name))
     fs.utimesSync(project.path(name), time, time)
   }

@@ -12,7 +12,9 @@ test('undo goes back any number of calls after a restart, and redo comes forward
   await project.anchors('a')
   const trees = [project.tree()]
   for (let step = 0; step < 150; step++) {
-    await (step % 50 === 1 ? project.ok('write', { file_path: `new/${step}/file`, content: 'x' }) : project.ok('edit', change('a', 'count ', `count ${step}`)))
+    await (step % 50 === 1
+      ? project.ok('write', { file_path: `new/${step}/file`, content: 'x' })
+      : project.ok('edit', change('a', 'count ', `count ${step}`)))
     trees.push(project.tree())
   }
   await project.restart()
@@ -29,7 +31,9 @@ test('undo goes back any number of calls after a restart, and redo comes forward
 
 test('file_path selects a call, and the whole of that call is taken back', async (context) => {
   const project = await scratch(context, { a: '', b: '', c: '' })
-  await project.ok('edit', { edits: ['a', 'b'].map((file_path) => ({ file_path, after: '$', text: 'x' })) })
+  await project.ok('edit', {
+    edits: ['a', 'b'].map((file_path) => ({ file_path, after: '$', text: 'x' })),
+  })
   await project.edit('c', { after: '$', text: 'x' })
   await project.ok('undo_last_edit', { file_path: 'a' })
   assert.deepEqual(['a', 'b', 'c'].map(project.text), ['', '', 'x\n'])
@@ -57,7 +61,11 @@ test('a block is taken out from beside a later block that ends the same way', as
 test('an overlap in one file refuses the whole undo, and shows the rows', async (context) => {
   const project = await scratch(context, { a: '', b: numberedLines(20) })
   const anchors = await project.anchors('b')
-  await project.edit('b', { replace: anchors[9], text: 'mine' }, { file_path: 'a', after: '$', text: 'x' })
+  await project.edit(
+    'b',
+    { replace: anchors[9], text: 'mine' },
+    { file_path: 'a', after: '$', text: 'x' },
+  )
   project.put('b', project.text('b').replace('mine', 'mine, improved'))
   anchorOf(await project.refused('UNDO_CONFLICT', 'undo_last_edit'), 'mine, improved')
 })
@@ -90,7 +98,10 @@ test("a folder that holds someone else's file survives the undo of its creation"
 test("another session's change needs its id", async (context) => {
   const project = await scratch(context, { a: '' })
   const { id } = (await project.as('other').edit('a', { after: '$', text: 'x' })).value
-  assert.match((await project.refused('NOTHING_TO_UNDO', 'undo_last_edit', { file_path: 'a' })).text, new RegExp(`#${id}`))
+  assert.match(
+    (await project.refused('NOTHING_TO_UNDO', 'undo_last_edit', { file_path: 'a' })).text,
+    new RegExp(`#${id}`),
+  )
   await project.ok('undo_last_edit', { id })
   assert.equal(project.text('a'), '')
   await project.refused('NOTHING_TO_UNDO', 'undo_last_edit', { id })
@@ -107,7 +118,14 @@ test('on distinct lines, undo keeps every later change to other lines', async (c
     const [mine, theirs] = [random.below(6), 7 + random.below(5)].sort(() => (seed % 2 ? 1 : -1))
     project.put(name, lines.join(''))
     const anchor = (await project.anchors(name))[mine]
-    await project.edit(name, random.pick([{ delete: anchor }, { replace: anchor, text: 'x\ny' }, { before: anchor, text: 'x' }]))
+    await project.edit(
+      name,
+      random.pick([
+        { delete: anchor },
+        { replace: anchor, text: 'x\ny' },
+        { before: anchor, text: 'x' },
+      ]),
+    )
     const theirText = random.pick(['', 'theirs\n', `${lines[theirs]}theirs\n`])
     project.put(name, project.text(name).replace(lines[theirs], theirText))
     await project.ok('undo_last_edit')

@@ -14,44 +14,101 @@ process.env.PATH = ''
 test('a program that the repository supplies is never chosen from PATH', (context) => {
   context.after(() => (process.env.PATH = ''))
   const programs = ['bin/gopls', '../above/node_modules/.bin/gopls', '../installed/gopls']
-  const project = scratchFolder({ '.git/HEAD': '', 'sub/x': '', ...Object.fromEntries(programs.map((name) => [name, ''])) })
+  const project = scratchFolder({
+    '.git/HEAD': '',
+    'sub/x': '',
+    ...Object.fromEntries(programs.map((name) => [name, ''])),
+  })
   for (const name of programs) chmodSync(project.path(name), 0o755)
   mkdirSync(join(project.base, 'linked'))
   symlinkSync(project.path('bin/gopls'), join(project.base, 'linked/gopls'))
   const found = (folders, servers = {}) => {
     process.env.PATH = folders.join(delimiter)
-    return findServers(parseSettings({ lsp: { servers } }, 'the test'), project.path('sub')).find(({ name }) => name === 'go')
+    return findServers(parseSettings({ lsp: { servers } }, 'the test'), project.path('sub')).find(
+      ({ name }) => name === 'go',
+    )
   }
   const installed = project.path('../installed')
-  const supplied = ['', '.', relative('.', installed), project.path('bin'), project.path('../above/node_modules/.bin'), join(project.base, 'linked')]
+  const supplied = [
+    '',
+    '.',
+    relative('.', installed),
+    project.path('bin'),
+    project.path('../above/node_modules/.bin'),
+    join(project.base, 'linked'),
+  ]
   assert.match(found(supplied).remedy, /go install/)
   assert.deepEqual(found([...supplied, installed]).command, [join(installed, 'gopls')])
   assert.equal(found([installed], { go: { command: ['../project/bin/gopls'] } }).command, undefined)
-  assert.deepEqual(found([], { go: { command: [project.path('bin/gopls'), 'serve'] } }).command, [project.path('bin/gopls'), 'serve'])
+  assert.deepEqual(found([], { go: { command: [project.path('bin/gopls'), 'serve'] } }).command, [
+    project.path('bin/gopls'),
+    'serve',
+  ])
   assert.equal(found([installed], { go: { command: [] } }), undefined)
 })
 
 test("a server gets neither credentials nor the repository's folders on its PATH", async (context) => {
   const project = await scripted(context, { 'a.toy': 'one\n', 'bin/x': '' })
-  Object.assign(process.env, { PATH: ['.', project.path('bin'), project.base].join(delimiter), SOME_API_KEY: 'made up', SOME_OPTION: '1' })
+  Object.assign(process.env, {
+    PATH: ['.', project.path('bin'), project.base].join(delimiter),
+    SOME_API_KEY: 'made up',
+    SOME_OPTION: '1',
+  })
   context.after(() => (process.env.PATH = ''))
   await project.ok('lsp', { operation: 'hover', file_path: 'a.toy', symbol: 'one' })
   const [{ path, names }] = project.events('start')
   assert.equal(path, project.base)
-  assert.deepEqual(names.filter((name) => name.startsWith('SOME_')), ['SOME_OPTION'])
+  assert.deepEqual(
+    names.filter((name) => name.startsWith('SOME_')),
+    ['SOME_OPTION'],
+  )
 })
 
 test('with no server, symbols and definition come from the syntax tree and say so; the rest says what to install', async (context) => {
   const declaration = 'export function greet() {}'
-  const project = await scratch(context, { 'a.ts': `// 😀\r\n${declaration}\r\nclass Greeter {}\r\n`, 'b.ts': 'greet()\n', 'c.py': 'def greeting(): ...\n', 'd.txt': 'greet\n' })
-  const definition = await project.ok('lsp', { operation: 'definition', file_path: 'b.ts', symbol: 'greet' })
+  const project = await scratch(context, {
+    'a.ts': `// 😀\r\n${declaration}\r\nclass Greeter {}\r\n`,
+    'b.ts': 'greet()\n',
+    'c.py': 'def greeting(): ...\n',
+    'd.txt': 'greet\n',
+  })
+  const definition = await project.ok('lsp', {
+    operation: 'definition',
+    file_path: 'b.ts',
+    symbol: 'greet',
+  })
   assert.deepEqual([hitsOf(definition), definition.value.fromSyntax], [['a.ts:2'], true])
   assert.match(definition.text, /npm install -g typescript-language-server[^]*from the syntax tree/)
-  await project.edit('a.ts', { replace: anchorOf(definition, declaration), text: 'function greet() {}' })
-  assert.deepEqual(hitsOf(await project.ok('lsp', { operation: 'symbols', file_path: 'a.ts' })), ['a.ts:2', 'a.ts:3'])
-  assert.deepEqual(hitsOf(await project.ok('lsp', { operation: 'symbols', symbol: 'greet' })).toSorted(), ['a.ts:2', 'a.ts:3', 'c.py:1'])
+  await project.edit('a.ts', {
+    replace: anchorOf(definition, declaration),
+    text: 'function greet() {}',
+  })
+  assert.deepEqual(hitsOf(await project.ok('lsp', { operation: 'symbols', file_path: 'a.ts' })), [
+    'a.ts:2',
+    'a.ts:3',
+  ])
+  assert.deepEqual(
+    hitsOf(await project.ok('lsp', { operation: 'symbols', symbol: 'greet' })).toSorted(),
+    ['a.ts:2', 'a.ts:3', 'c.py:1'],
+  )
 
-  assert.match((await project.refused('LSP_UNAVAILABLE', 'lsp', { operation: 'references', file_path: 'c.py', symbol: 'greeting' })).text, /^pyright-langserver .*npm install -g pyright/)
-  assert.match((await project.refused('LSP_UNAVAILABLE', 'lsp', { operation: 'symbols', file_path: 'd.txt' })).text, /\.txt files.*lsp\.servers/)
-  assert.equal((await project.ok('lsp', { operation: 'status' })).text.match(/is not on PATH/g).length, 5)
+  assert.match(
+    (
+      await project.refused('LSP_UNAVAILABLE', 'lsp', {
+        operation: 'references',
+        file_path: 'c.py',
+        symbol: 'greeting',
+      })
+    ).text,
+    /^pyright-langserver .*npm install -g pyright/,
+  )
+  assert.match(
+    (await project.refused('LSP_UNAVAILABLE', 'lsp', { operation: 'symbols', file_path: 'd.txt' }))
+      .text,
+    /\.txt files.*lsp\.servers/,
+  )
+  assert.equal(
+    (await project.ok('lsp', { operation: 'status' })).text.match(/is not on PATH/g).length,
+    5,
+  )
 })

@@ -13,14 +13,26 @@ const RENAME = two('rename', { new_name: 'deux' })
 
 test('a rename is refused whole unless every edit renames the name', async (context) => {
   const cases = [
-    ['LSP_BAD_EDIT', /would replace "three" with "deux" at a\.toy:2/, { extraEdits: [['a.toy', 1, 0, 5]] }],
+    [
+      'LSP_BAD_EDIT',
+      /would replace "three" with "deux" at a\.toy:2/,
+      { extraEdits: [['a.toy', 1, 0, 5]] },
+    ],
     ['LSP_BAD_EDIT', /at b\.toy:1/, { extraEdits: [['b.toy', 0, 4, 7]] }],
     ['LSP_BAD_EDIT', /would replace "" with "deux"/, { extraEdits: [['a.toy', 1, 2, 2]] }],
     ['LSP_BAD_EDIT', /overlap/, { extraEdits: [['a.toy', 0, 4, 7, 'deux!']] }],
     ['LSP_BAD_EDIT', /not valid/, { extraEdits: [['a.toy', -1, 0, 3]] }],
     ['NOT_FOUND', /gone\.toy does not exist/, { extraEdits: [['gone.toy', 0, 0, 3]] }],
-    ['LSP_BAD_EDIT', /would also delete a file/, { extraChanges: [{ kind: 'delete', uri: 'file:///b.toy' }] }],
-    ['OUTSIDE_ROOT', /outside\.toy is outside the root/, { extraEdits: [['../outside.toy', 0, 0, 3]] }],
+    [
+      'LSP_BAD_EDIT',
+      /would also delete a file/,
+      { extraChanges: [{ kind: 'delete', uri: 'file:///b.toy' }] },
+    ],
+    [
+      'OUTSIDE_ROOT',
+      /outside\.toy is outside the root/,
+      { extraEdits: [['../outside.toy', 0, 0, 3]] },
+    ],
   ]
   for (const [code, message, script] of cases) {
     const project = await scripted(context, { ...FILES, '../outside.toy': 'two\n' }, script)
@@ -33,7 +45,10 @@ test('a file that changes while the server works is not written, even where the 
   const project = await scripted(context, FILES, { meddle: ['b.toy', 'two # theirs\n'] })
   await project.ok('lsp', two('references'))
   assert.equal((await project.call('lsp', RENAME)).code, 'FILE_CHANGED')
-  assert.deepEqual([project.text('a.toy'), project.text('b.toy')], [FILES['a.toy'], 'two # theirs\n'])
+  assert.deepEqual(
+    [project.text('a.toy'), project.text('b.toy')],
+    [FILES['a.toy'], 'two # theirs\n'],
+  )
 })
 
 test("a server's own applyEdit is refused", async (context) => {
@@ -47,20 +62,30 @@ test('an answer waits for the end of indexing, and is refused if that does not c
   assert.deepEqual(hitsOf(await slow.ok('lsp', two('references'))), ['a.toy:1', 'b.toy:1'])
   const stuck = await scripted(context, FILES, { indexing: 'for ever' }, { timeout: 1 })
   while (!(await stuck.call('lsp', two('hover'))).ok);
-  for (const given of [RENAME, two('references')]) assert.match((await stuck.refused('LSP_INDEXING', 'lsp', given)).text, /still busy \(Indexing\)/)
+  for (const given of [RENAME, two('references')])
+    assert.match(
+      (await stuck.refused('LSP_INDEXING', 'lsp', given)).text,
+      /still busy \(Indexing\)/,
+    )
 })
 
 test('a hung server holds up no other tool, can be cancelled, and is replaced after two timeouts', async (context) => {
   const project = await scripted(context, { ...FILES, 'c.txt': '' }, { hang: true, stubborn: true })
   const cancel = new AbortController()
-  const hung = project.workspace().session('agent').call('lsp', two('hover'), { signal: cancel.signal })
+  const hung = project
+    .workspace()
+    .session('agent')
+    .call('lsp', two('hover'), { signal: cancel.signal })
   await until(() => project.events('hover').length > 0)
   await project.edit('c.txt', { after: '$', text: 'new' })
   cancel.abort()
   assert.equal((await hung).code, 'CANCELLED')
 
   const hasty = await scripted(context, FILES, { hang: true, stubborn: true }, { timeout: 1 })
-  assert.equal((await hasty.refused('LSP_TIMEOUT', 'lsp', two('hover'))).text.includes('restarts'), false)
+  assert.equal(
+    (await hasty.refused('LSP_TIMEOUT', 'lsp', two('hover'))).text.includes('restarts'),
+    false,
+  )
   assert.match((await hasty.refused('LSP_TIMEOUT', 'lsp', two('hover'))).text, /restarts it/)
   await hasty.call('lsp', two('references'))
   await until(() => hasty.events('start').length === 2 && !isAlive(hasty.events('start')[0].pid))
@@ -69,7 +94,10 @@ test('a hung server holds up no other tool, can be cancelled, and is replaced af
 test('a server that cannot start is explained, and tried again ever later', async (context) => {
   context.mock.timers.enable({ apis: ['Date'], now: Date.now() })
   const project = await scripted(context, FILES, { crash: true })
-  const attempt = async () => [(await project.refused('LSP_UNAVAILABLE', 'lsp', two('hover'))).text, project.events('start').length]
+  const attempt = async () => [
+    (await project.refused('LSP_UNAVAILABLE', 'lsp', two('hover'))).text,
+    project.events('start').length,
+  ]
   assert.match((await attempt())[0], /exit code 3: Error: no toolchain/)
   assert.equal((await attempt())[1], 2)
   assert.match((await attempt()).join(), /again in 2 s\.,2$/)
@@ -80,18 +108,30 @@ test('a server that cannot start is explained, and tried again ever later', asyn
 
 test('there is one server for each project; it is restarted after its death, and stopped when idle and on close', async (context) => {
   context.mock.timers.enable({ apis: ['setTimeout'] })
-  const project = await scripted(context, { ...FILES, 'sub/toy.json': '', 'sub/inner/toy.json': '', 'sub/inner/c.toy': 'two\n' })
+  const project = await scripted(context, {
+    ...FILES,
+    'sub/toy.json': '',
+    'sub/inner/toy.json': '',
+    'sub/inner/c.toy': 'two\n',
+  })
   const pids = () => project.events('start').map(({ pid }) => pid)
-  await Promise.all([project.ok('lsp', two('hover')), project.as('other').ok('lsp', two('hover', { file_path: 'b.toy' }))])
+  await Promise.all([
+    project.ok('lsp', two('hover')),
+    project.as('other').ok('lsp', two('hover', { file_path: 'b.toy' })),
+  ])
   await project.ok('lsp', two('hover', { file_path: 'sub/inner/c.toy' }))
-  assert.deepEqual(project.events('start').map(({ cwd }) => cwd), [project.root, project.path('sub')])
+  assert.deepEqual(
+    project.events('start').map(({ cwd }) => cwd),
+    [project.root, project.path('sub')],
+  )
   context.mock.timers.tick(10 * 60_000)
   context.mock.timers.reset()
   await until(() => !pids().some(isAlive))
 
   await project.ok('lsp', two('hover'))
   process.kill(pids()[2], 'SIGKILL')
-  while (/running/.test((await project.ok('lsp', { operation: 'status' })).text)) await new Promise((resolve) => setTimeout(resolve, 10))
+  while (/running/.test((await project.ok('lsp', { operation: 'status' })).text))
+    await new Promise((resolve) => setTimeout(resolve, 10))
   await project.ok('lsp', two('hover'))
   await project.restart()
   await until(() => !isAlive(pids()[3]))
@@ -99,10 +139,17 @@ test('there is one server for each project; it is restarted after its death, and
 
 test('a program that never closes its workspace still ends, and takes even a stubborn server along', async (context) => {
   const project = await scripted(context, FILES, { stubborn: true })
-  const options = { root: project.root, stateDir: project.stateDir, settings: project.workspace().settings }
+  const options = {
+    root: project.root,
+    stateDir: project.stateDir,
+    settings: project.workspace().settings,
+  }
   const program = `const { openWorkspace } = await import(${JSON.stringify(import.meta.resolve('../../src/workspace/workspace.ts'))})
     console.log((await (await openWorkspace(${JSON.stringify(options)})).session('s').call('lsp', ${JSON.stringify(two('hover'))})).text)`
-  assert.equal((await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program])).stdout, 'a word\n')
+  assert.equal(
+    (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program])).stdout,
+    'a word\n',
+  )
   await until(() => !isAlive(project.events('start')[0].pid))
 })
 
@@ -111,13 +158,20 @@ test('published diagnostics count only for the version that is open, and a chang
   const [first, second] = await project.anchors('a.toy')
   await project.edit('a.toy', { after: second, text: 'more' })
   assert.deepEqual(project.events('start'), [])
-  assert.deepEqual((await project.ok('lsp', { operation: 'diagnostics', file_path: 'a.toy' })).value.places[0].labels, ['error: bad word'])
+  assert.deepEqual(
+    (await project.ok('lsp', { operation: 'diagnostics', file_path: 'a.toy' })).value.places[0]
+      .labels,
+    ['error: bad word'],
+  )
   const result = await project.edit('a.toy', { before: first, text: 'BAD new' })
   assert.deepEqual(result.text.match(/^Line .*/gm), ['Line 1, error: bad word'])
 })
 
 test('a change stands when the server is too slow for it, and lsp.diagnostics switches the check off', async (context) => {
-  for (const [lsp, notes] of [[{ diagnostics_ms: 50 }, ['The toy server did not finish checking this change in time.']], [{ diagnostics: false }, undefined]]) {
+  for (const [lsp, notes] of [
+    [{ diagnostics_ms: 50 }, ['The toy server did not finish checking this change in time.']],
+    [{ diagnostics: false }, undefined],
+  ]) {
     const project = await scripted(context, FILES, { mute: true }, lsp)
     await project.ok('lsp', two('hover'))
     assert.deepEqual((await project.edit('b.toy', { after: '$', text: 'BAD' })).value.notes, notes)
@@ -130,7 +184,13 @@ test('the server is told of files that others make, change and move', async (con
   const news = async () => {
     const known = project.events('disk').length
     await project.ok('lsp', two('hover'))
-    return project.events('disk').slice(known).flatMap(({ changes }) => changes.map(({ uri, type }) => `${uri.split('/project/')[1]} ${type}`)).toSorted()
+    return project
+      .events('disk')
+      .slice(known)
+      .flatMap(({ changes }) =>
+        changes.map(({ uri, type }) => `${uri.split('/project/')[1]} ${type}`),
+      )
+      .toSorted()
   }
   assert.deepEqual(await news(), [])
   project.put('b.toy', '')
@@ -148,26 +208,55 @@ test('references find what was written where the watcher does not see it', async
   linkSync(project.path('../linked.toy'), project.path('d.toy'))
   await project.ok('lsp', two('references'))
   for (const name of ['target/c.toy', '../linked.toy']) writeFileSync(project.path(name), 'two\n')
-  assert.deepEqual(hitsOf(await project.ok('lsp', two('references'))), ['a.toy:1', 'b.toy:1', 'd.toy:1', 'target/c.toy:1'])
+  assert.deepEqual(hitsOf(await project.ok('lsp', two('references'))), [
+    'a.toy:1',
+    'b.toy:1',
+    'd.toy:1',
+    'target/c.toy:1',
+  ])
   if (process.platform === 'linux') assert.deepEqual(project.events('disk'), [])
 })
 
 test('references name the files of another project that hold the name', async (context) => {
-  const project = await scripted(context, { 'one/toy.json': '', 'one/a.toy': 'two\n', 'other/toy.json': '', 'other/b.toy': 'two\n' })
-  assert.match((await project.ok('lsp', two('references', { file_path: 'one/a.toy' }))).text, /also in other\/b\.toy, which this server does not cover/)
+  const project = await scripted(context, {
+    'one/toy.json': '',
+    'one/a.toy': 'two\n',
+    'other/toy.json': '',
+    'other/b.toy': 'two\n',
+  })
+  assert.match(
+    (await project.ok('lsp', two('references', { file_path: 'one/a.toy' }))).text,
+    /also in other\/b\.toy, which this server does not cover/,
+  )
 })
 
 test('format takes an edit of the whole file, and keeps the endings and anchors of lines that it repeats', async (context) => {
-  const format = [{ range: { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } }, newText: 'one\r\nt w o\r\nthree\r\n' }]
-  const project = await scripted(context, { 'a.toy': 'one\ntwo\r\nthree\n', 'b.toy': 'a\u2028b\n' }, { format })
+  const format = [
+    {
+      range: { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } },
+      newText: 'one\r\nt w o\r\nthree\r\n',
+    },
+  ]
+  const project = await scripted(
+    context,
+    { 'a.toy': 'one\ntwo\r\nthree\n', 'b.toy': 'a\u2028b\n' },
+    { format },
+  )
   const [first] = await project.anchors('a.toy')
-  assert.equal(anchorOf(await project.ok('lsp', { operation: 'format', file_path: 'a.toy' }), 'one'), first)
+  assert.equal(
+    anchorOf(await project.ok('lsp', { operation: 'format', file_path: 'a.toy' }), 'one'),
+    first,
+  )
   assert.equal(project.text('a.toy'), 'one\nt w o\r\nthree\n')
   await project.refused('UNSUPPORTED', 'lsp', { operation: 'format', file_path: 'b.toy' })
 })
 
 test('a wrong position or name is refused before any server starts', async (context) => {
-  const project = await scripted(context, { ...FILES, 'c.toy': 'x\nx\n', 'big.toy': 'x\n'.repeat(2_100_000) })
+  const project = await scripted(context, {
+    ...FILES,
+    'c.toy': 'x\nx\n',
+    'big.toy': 'x\n'.repeat(2_100_000),
+  })
   const [stale] = await project.anchors('b.toy')
   project.put('b.toy', 'two changed\n')
   anchorOf(await project.refused('NO_MATCH', 'lsp', two('hover', { at: 2 })), 'one two')
@@ -187,6 +276,7 @@ test('a wrong position or name is refused before any server starts', async (cont
     ['NOT_FOUND', two('hover', { file_path: 'none.toy' })],
     ['TOO_LARGE', two('hover', { file_path: 'big.toy' })],
   ]
-  for (const [code, given] of cases) assert.equal((await project.call('lsp', given)).code, code, JSON.stringify(given))
+  for (const [code, given] of cases)
+    assert.equal((await project.call('lsp', given)).code, code, JSON.stringify(given))
   assert.deepEqual(project.events('start'), [])
 })

@@ -9,24 +9,40 @@ import { scratchFolder } from '../support/scratch.js'
 
 const FAR_SOURCE = 'export const far = call("FARAWAY")\n'
 const change = (path) => `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-old\n+new\n`
-const copy = (path) => `diff --git a/${path} b/copy.ts\nsimilarity index 100%\ncopy from ${path}\ncopy to copy.ts\n`
+const copy = (path) =>
+  `diff --git a/${path} b/copy.ts\nsimilarity index 100%\ncopy from ${path}\ncopy to copy.ts\n`
 const remove = (path) => `*** Begin Patch\n*** Delete File: ${path}\n*** End Patch\n`
-const patches = (path) => [{ patch: change(path) }, { patch: copy(path) }, { patch: remove(path) }, { patch: change('far.ts'), cwd: `${path}/..` }]
+const patches = (path) => [
+  { patch: change(path) },
+  { patch: copy(path) },
+  { patch: remove(path) },
+  { patch: change('far.ts'), cwd: `${path}/..` },
+]
 
 /** For every tool, the ways in which its arguments can name `path`. A new tool must be added here. */
 const WAYS = {
   read: (path) => [{ path }, { path, outline: true }],
   grep: (path) => [{ pattern: 'far', path }],
   write: (path) => [{ path, content: 'new\n' }],
-  edit: (path, anchor) => [{ path, old_string: 'far', new_string: 'near' }, { path: 'near.ts', edits: [{ copy: anchor, from_path: path, after: '$' }] }],
+  edit: (path, anchor) => [
+    { path, old_string: 'far', new_string: 'near' },
+    { path: 'near.ts', edits: [{ copy: anchor, from_path: path, after: '$' }] },
+  ],
   undo_last_edit: (path) => [{ path }],
   patch_apply: patches,
   patch_dry_run: patches,
   patch_reverse: patches,
   patch_stat: () => [],
   ast_grep: (path) => [{ pattern: 'call($A)', path }],
-  ast_edit: (path) => [true, false].map((dry_run) => ({ pattern: 'call($A)', rewrite: 'ring($A)', path, dry_run })),
-  lsp: (path) => ['symbols', 'diagnostics', 'definition', 'format'].map((operation) => ({ operation, path, at: '1', symbol: 'far' })),
+  ast_edit: (path) =>
+    [true, false].map((dry_run) => ({ pattern: 'call($A)', rewrite: 'ring($A)', path, dry_run })),
+  lsp: (path) =>
+    ['symbols', 'diagnostics', 'definition', 'format'].map((operation) => ({
+      operation,
+      path,
+      at: '1',
+      symbol: 'far',
+    })),
   backstory: (path) => [{ path }, { path, history: true }],
   backstory_remember: (path) => [{ path, notes: [{ line: 1, explanation: 'It is far.' }] }],
 }
@@ -51,13 +67,19 @@ test('every tool refuses a path outside the root, through links too', async (con
   const before = repository.tree()
   const anchor = anchorOf(await call('read', { path: 'near.ts' }), 'export const near = 1')
   for (const { name } of (await client.listTools()).tools) {
-    for (const path of ['../beside/far.ts', 'out/far.ts', 'link.ts', repository.path('beside/far.ts')]) {
+    for (const path of [
+      '../beside/far.ts',
+      'out/far.ts',
+      'link.ts',
+      repository.path('beside/far.ts'),
+    ]) {
       for (const callArguments of WAYS[name](path, anchor)) {
         const { ok, code, text } = await call(name, callArguments)
         const label = `${name} ${JSON.stringify(callArguments)}: ${text}`
         assert.ok(!text.includes('FARAWAY'), label)
         // A patch takes a link for the link itself, and its own text can be turned round without any file.
-        if (name.startsWith('patch_')) assert.ok(!ok || path === 'link.ts' || text.includes('reversed as it is written'), label)
+        if (name.startsWith('patch_'))
+          assert.ok(!ok || path === 'link.ts' || text.includes('reversed as it is written'), label)
         else assert.equal(code, 'OUTSIDE_ROOT', label)
         if (ok && name === 'patch_apply') await call('undo_last_edit')
       }
@@ -68,8 +90,12 @@ test('every tool refuses a path outside the root, through links too', async (con
 
 test('a search of the root follows no link out of it', async (context) => {
   const { call } = await confinedServer(context)
-  for (const include of [undefined, '../**', 'out/*']) assert.equal((await call('grep', { pattern: 'FARAWAY', include })).text, 'No matches.')
-  assert.doesNotMatch((await call('ast_grep', { pattern: 'call($A)', language: 'typescript' })).text, /FARAWAY/)
+  for (const include of [undefined, '../**', 'out/*'])
+    assert.equal((await call('grep', { pattern: 'FARAWAY', include })).text, 'No matches.')
+  assert.doesNotMatch(
+    (await call('ast_grep', { pattern: 'call($A)', language: 'typescript' })).text,
+    /FARAWAY/,
+  )
   assert.match((await call('grep', { pattern: 'near' })).text, /\|export const near/)
 })
 
@@ -78,7 +104,10 @@ test('a change outside the root is neither undone nor shown by its number', asyn
   for (const content of [FAR_SOURCE, `${FAR_SOURCE}// FARAWAY, changed since\n`]) {
     repository.put('beside/far.ts', content)
     const { ok, text } = await call('undo_last_edit', { id: 1 })
-    assert.deepEqual([ok, text.includes('FARAWAY'), repository.text('beside/far.ts')], [false, false, content])
+    assert.deepEqual(
+      [ok, text.includes('FARAWAY'), repository.text('beside/far.ts')],
+      [false, false, content],
+    )
   }
 })
 
@@ -92,5 +121,8 @@ test('prompts from other front ends are withheld until the setting allows them',
 
   repository.put('../state/settings.json', '{"backstory": {"mcp_prompts": true}}')
   const allowed = await connectMcp({ ...repository, root: repository.path('inner') })
-  assert.match((await allowed.call('backstory', { path: 'rate.ts' }).finally(allowed.close)).text, /Contoso/)
+  assert.match(
+    (await allowed.call('backstory', { path: 'rate.ts' }).finally(allowed.close)).text,
+    /Contoso/,
+  )
 })

@@ -30,29 +30,69 @@ for (const [name, options] of Object.entries(CLIENTS)) {
     const { client, call } = await connect(context, folder, options)
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === 'edit'))
     const read = await call('read', { path: 'a.txt', limit: '5' })
-    assert.ok((await call('edit', { file_path: 'a.txt', edits: [{ replace: anchorOf(read, 'two'), text: '2' }] })).ok)
+    assert.ok(
+      (
+        await call('edit', {
+          file_path: 'a.txt',
+          edits: [{ replace: anchorOf(read, 'two'), text: '2' }],
+        })
+      ).ok,
+    )
     assert.equal(folder.text('a.txt'), 'one\r\n2\r\n')
-    const stale = await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(read, 'two') }] })
+    const stale = await call('edit', {
+      file_path: 'a.txt',
+      edits: [{ delete: anchorOf(read, 'two') }],
+    })
     assert.deepEqual([stale.ok, stale.code], [false, 'ANCHOR_STALE'])
     assert.match((await linework(folder, ['log'])).stdout, /^#1 .* edit {2}mcp:test-client\b/)
     assert.ok((await call('undo_last_edit')).ok)
     assert.equal(folder.text('a.txt'), 'one\r\ntwo\r\n')
-    await assert.rejects(call('delete_everything', {}), { code: -32602, message: /There is no tool/ })
+    await assert.rejects(call('delete_everything', {}), {
+      code: -32602,
+      message: /There is no tool/,
+    })
   })
 }
 
 test('lists the same definitions as every front end, with hints', async (context) => {
-  const folder = scratchFolder({ '../state/settings.json': '{"separator": "#", "tools": {"grep": false}}' })
+  const folder = scratchFolder({
+    '../state/settings.json': '{"separator": "#", "tools": {"grep": false}}',
+  })
   const { client } = await connect(context, folder)
   const { tools } = await client.listTools()
   const settings = parseSettings(JSON.parse(folder.text('../state/settings.json')), 'the test')
   assert.deepEqual(
-    tools.map((tool) => [tool.name, tool.description, tool.inputSchema.properties.file_path, tool.inputSchema.required]),
-    enabledTools(settings).map((tool) => [tool.name, tool.describe(settings), plainSchema(tool.parameters).properties.file_path, plainSchema(tool.parameters).required]),
+    tools.map((tool) => [
+      tool.name,
+      tool.description,
+      tool.inputSchema.properties.file_path,
+      tool.inputSchema.required,
+    ]),
+    enabledTools(settings).map((tool) => [
+      tool.name,
+      tool.describe(settings),
+      plainSchema(tool.parameters).properties.file_path,
+      plainSchema(tool.parameters).required,
+    ]),
   )
-  const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, [annotations.readOnlyHint, annotations.destructiveHint]]))
-  assert.deepEqual([hints.read, hints.edit, hints.write, hints.grep], [[true, false], [false, true], [false, true], undefined])
-  assert.deepEqual([hints.patch_dry_run, hints.lsp, hints.backstory_remember], [[true, false], [false, true], [false, false]])
+  const hints = Object.fromEntries(
+    tools.map(({ name, annotations }) => [
+      name,
+      [annotations.readOnlyHint, annotations.destructiveHint],
+    ]),
+  )
+  assert.deepEqual(
+    [hints.read, hints.edit, hints.write, hints.grep],
+    [[true, false], [false, true], [false, true], undefined],
+  )
+  assert.deepEqual(
+    [hints.patch_dry_run, hints.lsp, hints.backstory_remember],
+    [
+      [true, false],
+      [false, true],
+      [false, false],
+    ],
+  )
   assert.ok(client.getInstructions().includes(folder.root))
 })
 
@@ -64,14 +104,25 @@ test('after a kill and a reconnect, an old anchor names its old line or nothing'
   folder.put('a.txt', 'new\ntwo\n')
 
   const { call } = await connect(context, folder)
-  const fresh = [...rowsIn((await call('read', { file_path: 'b.txt' })).text), rowsIn((await call('read', { file_path: 'a.txt' })).text)[0]]
+  const fresh = [
+    ...rowsIn((await call('read', { file_path: 'b.txt' })).text),
+    rowsIn((await call('read', { file_path: 'a.txt' })).text)[0],
+  ]
   assert.equal(new Set([...rowsIn(before.text), ...fresh].map((row) => row.anchor)).size, 5)
-  assert.equal((await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'one') }] })).code, 'ANCHOR_STALE')
-  assert.ok((await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'two') }] })).ok)
+  assert.equal(
+    (await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'one') }] })).code,
+    'ANCHOR_STALE',
+  )
+  assert.ok(
+    (await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'two') }] })).ok,
+  )
   assert.equal(folder.text('a.txt'), 'new\n')
 
   for (const other of [{ name: 'another-client' }, { words: ['--session', 'second-window'] }]) {
-    assert.equal((await (await connect(context, folder, other)).call('undo_last_edit')).code, 'NOTHING_TO_UNDO')
+    assert.equal(
+      (await (await connect(context, folder, other)).call('undo_last_edit')).code,
+      'NOTHING_TO_UNDO',
+    )
   }
 })
 
@@ -83,7 +134,11 @@ test('a cancelled call writes nothing, and the server goes on', async (context) 
   // While the test holds the lock, the call waits. Messages are handled in order, so a ping's answer says that the one before has been.
   await store.exclusive(async () => {
     const controller = new AbortController()
-    const pending = call('write', { file_path: 'b.txt', content: 'late\n' }, { signal: controller.signal })
+    const pending = call(
+      'write',
+      { file_path: 'b.txt', content: 'late\n' },
+      { signal: controller.signal },
+    )
     await client.ping()
     controller.abort()
     await assert.rejects(pending)
@@ -95,11 +150,21 @@ test('a cancelled call writes nothing, and the server goes on', async (context) 
 
 test('passes over a line that is no message, and ends when its input does or on SIGTERM', async () => {
   const folder = scratchFolder()
-  for (const end of [(child) => child.stdin.end(), ...(process.platform === 'win32' ? [] : [(child) => child.kill('SIGTERM')])]) {
-    const child = spawn(process.execPath, [LINEWORK, 'mcp'], { cwd: folder.root, env: environmentFor(folder) })
+  for (const end of [
+    (child) => child.stdin.end(),
+    ...(process.platform === 'win32' ? [] : [(child) => child.kill('SIGTERM')]),
+  ]) {
+    const child = spawn(process.execPath, [LINEWORK, 'mcp'], {
+      cwd: folder.root,
+      env: environmentFor(folder),
+    })
     const complaints = text(child.stderr)
     child.stdin.write('hello\n{"jsonrpc":"2.0","id":1,"method":"ping"}\n')
-    assert.deepEqual(JSON.parse((await once(child.stdout, 'data'))[0]), { jsonrpc: '2.0', id: 1, result: {} })
+    assert.deepEqual(JSON.parse((await once(child.stdout, 'data'))[0]), {
+      jsonrpc: '2.0',
+      id: 1,
+      result: {},
+    })
     end(child)
     assert.deepEqual(await once(child, 'close'), [0, null])
     assert.doesNotMatch(await complaints, /^\s+at /m)

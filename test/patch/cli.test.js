@@ -15,37 +15,69 @@ const UNDO_FILE = '.dsh-patch-undo.json'
 
 function dshPatch(folder, words, input, env) {
   const preload = env ? ['--import', new URL('interrupt.js', import.meta.url).href] : []
-  return spawnSync(process.execPath, [...preload, join(LINEWORK, '../dsh-patch.cjs'), ...words], { cwd: folder.root, input, env: environmentFor(folder, env), encoding: 'utf8' })
+  return spawnSync(process.execPath, [...preload, join(LINEWORK, '../dsh-patch.cjs'), ...words], {
+    cwd: folder.root,
+    input,
+    env: environmentFor(folder, env),
+    encoding: 'utf8',
+  })
 }
 
 test('apply, undo and the exit codes', async () => {
   const folder = scratchFolder({ f: 'a\n' })
   const statusOf = (words, input = CHANGE) => dshPatch(folder, words, input).status
-  assert.deepEqual([statusOf(['dry-run', '-']), statusOf(['apply', '--dry-run', '-']), Object.keys(folder.tree())], [0, 0, ['f']])
+  assert.deepEqual(
+    [statusOf(['dry-run', '-']), statusOf(['apply', '--dry-run', '-']), Object.keys(folder.tree())],
+    [0, 0, ['f']],
+  )
   assert.deepEqual([statusOf(['apply', '-']), folder.text('f')], [0, 'b\n'])
   const again = dshPatch(folder, ['apply', '-'], CHANGE)
   assert.deepEqual([again.status, again.stdout], [1, ''])
   assert.match(again.stderr, /^Nothing was written\.\nThe patch is already applied/)
   assert.deepEqual([statusOf(['undo', UNDO_FILE]), folder.text('f')], [0, 'a\n'])
-  for (const words of [[], ['apply'], ['apply', '-', '--fuzz', 'x'], ['apply', '-', '--out', 'x'], ['apply', '-', '--what']]) assert.equal(statusOf(words), 2, words.join(' '))
+  for (const words of [
+    [],
+    ['apply'],
+    ['apply', '-', '--fuzz', 'x'],
+    ['apply', '-', '--out', 'x'],
+    ['apply', '-', '--what'],
+  ])
+    assert.equal(statusOf(words), 2, words.join(' '))
   assert.equal(statusOf(['apply', 'missing.patch']), 1)
 
   rmSync(folder.path(UNDO_FILE))
-  const skipping = await linework(folder, ['patch', 'apply', '-', '--no-undo', '--json'], { input: `${CHANGE}Binary files a/x and b/x differ\n` })
-  assert.deepEqual([skipping.status, JSON.parse(skipping.stdout).skipped[0].path, Object.keys(folder.tree())], [3, 'x', ['f']])
+  const skipping = await linework(folder, ['patch', 'apply', '-', '--no-undo', '--json'], {
+    input: `${CHANGE}Binary files a/x and b/x differ\n`,
+  })
+  assert.deepEqual(
+    [skipping.status, JSON.parse(skipping.stdout).skipped[0].path, Object.keys(folder.tree())],
+    [3, 'x', ['f']],
+  )
 })
 
 test('-R, -p, --recount, --root, --undo-file, reverse --out and stat', () => {
-  const folder = scratchFolder({ 'sub/f': 'b\nc\n', change: diffOf('x/f', '@@ -1,5 +1,5 @@', '-a', '+b', ' c') })
+  const folder = scratchFolder({
+    'sub/f': 'b\nc\n',
+    change: diffOf('x/f', '@@ -1,5 +1,5 @@', '-a', '+b', ' c'),
+  })
   const common = ['change', '-p', '2', '--root', 'sub']
   assert.match(dshPatch(folder, ['apply', ...common]).stderr, /Patch line 3/)
   assert.equal(dshPatch(folder, ['reverse', ...common, '--recount', '--out', 'back']).stdout, '')
   assert.match(folder.text('back'), /^diff --git a\/f b\/f\n.*\n-b\n\+a\n c\n$/s)
-  assert.equal(dshPatch(folder, ['apply', '-R', ...common, '--recount', '--undo-file', 'saved']).status, 0)
-  assert.deepEqual([folder.text('sub/f'), JSON.parse(readFileSync(folder.path('saved'))).version], ['a\nc\n', 1])
+  assert.equal(
+    dshPatch(folder, ['apply', '-R', ...common, '--recount', '--undo-file', 'saved']).status,
+    0,
+  )
+  assert.deepEqual(
+    [folder.text('sub/f'), JSON.parse(readFileSync(folder.path('saved'))).version],
+    ['a\nc\n', 1],
+  )
 
   const empty = scratchFolder()
-  assert.equal(dshPatch(empty, ['stat', '-'], CHANGE + creation('g')).stdout, '2 files, +2 -1\nedited f +1 -1\ncreated g +1 -0\n')
+  assert.equal(
+    dshPatch(empty, ['stat', '-'], CHANGE + creation('g')).stdout,
+    '2 files, +2 -1\nedited f +1 -1\ncreated g +1 -0\n',
+  )
   assert.equal(existsSync(empty.stateDir), false)
 })
 
@@ -55,14 +87,36 @@ async function everyKind(context) {
   const repository = repositoryFor(folder)
   const text = (words) => ({ bytes: Buffer.from(`${words}\n`) })
   const kept = { 'real/f': text('mine'), 'real/sub/f': text('mine too') }
-  const old = { ...kept, f: text('a'), 'from/x': text('moves'), file: text('file'), 'folder/in/f': text('in'), link: { link: 'real' }, 'to-link/sub/f': text('gone') }
-  const next = { ...kept, f: { ...text('b'), executable: true }, 'to/x': text('moves'), 'file/f': text('1'), folder: text('2'), 'link/sub/f': text('3'), 'to-link': { link: 'real' } }
+  const old = {
+    ...kept,
+    f: text('a'),
+    'from/x': text('moves'),
+    file: text('file'),
+    'folder/in/f': text('in'),
+    link: { link: 'real' },
+    'to-link/sub/f': text('gone'),
+  }
+  const next = {
+    ...kept,
+    f: { ...text('b'), executable: true },
+    'to/x': text('moves'),
+    'file/f': text('1'),
+    folder: text('2'),
+    'link/sub/f': text('3'),
+    'to-link': { link: 'real' },
+  }
   const [before, after] = [old, next].map((tree) => {
     writeTree(folder.root, new Map(Object.entries(tree)))
     repository.commit()
     return folder.tree()
   })
-  return { folder, before, after, patch: repository.run('show'), reset: () => writeTree(folder.root, new Map(Object.entries(old))) }
+  return {
+    folder,
+    before,
+    after,
+    patch: repository.run('show'),
+    reset: () => writeTree(folder.root, new Map(Object.entries(old))),
+  }
 }
 
 test('killed before any step, the next run leaves the tree wholly before or wholly after', async (context) => {
@@ -70,12 +124,19 @@ test('killed before any step, the next run leaves the tree wholly before or whol
   let halfDone = 0
   for (let step = 1; ; step++) {
     reset()
-    if (dshPatch(folder, ['apply', '-'], patch, { STEP: step, SIGNAL: 'SIGKILL' }).signal !== 'SIGKILL') break
+    if (
+      dshPatch(folder, ['apply', '-'], patch, { STEP: step, SIGNAL: 'SIGKILL' }).signal !==
+      'SIGKILL'
+    )
+      break
     const wreck = folder.tree()
     halfDone += Number(!isDeepStrictEqual(wreck, before))
     await folder.ok('patch_dry_run', { patch: creation('other') })
     assert.deepEqual(folder.tree(), wreck)
-    assert.match((await folder.ok('read', { file_path: 'real/f' })).text, /was interrupted.*rolled back\./)
+    assert.match(
+      (await folder.ok('read', { file_path: 'real/f' })).text,
+      /was interrupted.*rolled back\./,
+    )
     assert.deepEqual(folder.tree(), before, `step ${step}`)
   }
   assert.ok(halfDone > 15, `${halfDone} kills left work half done`)
@@ -85,8 +146,14 @@ test('killed again while recovering, the next run still finishes', async (contex
   const { folder, before, patch, reset } = await everyKind(context)
   for (const step of [2, 5, 8, 11, 14, 17, 20, 23]) {
     reset()
-    assert.equal(dshPatch(folder, ['apply', '-'], patch, { STEP: 23, SIGNAL: 'SIGKILL' }).signal, 'SIGKILL')
-    dshPatch(folder, ['apply', '-'], diffOf('real/f', '@@', '-no', '+such'), { STEP: step, SIGNAL: 'SIGKILL' })
+    assert.equal(
+      dshPatch(folder, ['apply', '-'], patch, { STEP: 23, SIGNAL: 'SIGKILL' }).signal,
+      'SIGKILL',
+    )
+    dshPatch(folder, ['apply', '-'], diffOf('real/f', '@@', '-no', '+such'), {
+      STEP: step,
+      SIGNAL: 'SIGKILL',
+    })
     await folder.ok('read', { file_path: 'real/f' })
     assert.deepEqual(folder.tree(), before, `step ${step}`)
   }
@@ -108,7 +175,10 @@ test('recovery leaves alone a file that someone has changed since', async (conte
   reset()
   dshPatch(folder, ['apply', '-'], patch, { STEP: 23, SIGNAL: 'SIGKILL' })
   folder.put('f', 'mine\n')
-  assert.match((await folder.ok('read', { file_path: 'real/f' })).text, /except in .*\/f, which someone has changed/)
+  assert.match(
+    (await folder.ok('read', { file_path: 'real/f' })).text,
+    /except in .*\/f, which someone has changed/,
+  )
   assert.deepEqual([folder.text('f'), { ...folder.tree(), f: before.f }], ['mine\n', before])
 })
 
@@ -117,20 +187,36 @@ test('Ctrl-C leaves the tree wholly before or wholly after, before the process e
   const statuses = new Set()
   for (const step of [1, 9, 15, 21, 99]) {
     reset()
-    const { status } = dshPatch(folder, ['apply', '-', '--no-undo'], patch, { STEP: step, SIGNAL: 'SIGINT' })
+    const { status } = dshPatch(folder, ['apply', '-', '--no-undo'], patch, {
+      STEP: step,
+      SIGNAL: 'SIGINT',
+    })
     assert.deepEqual(folder.tree(), status === 0 ? after : before, `step ${step}`)
     statuses.add(status)
   }
-  assert.deepEqual([...statuses].toSorted((left, right) => left - right), [0, 1])
+  assert.deepEqual(
+    [...statuses].toSorted((left, right) => left - right),
+    [0, 1],
+  )
 })
 
 test('an undo after a kill stops at the interrupted patch, whichever call recovered it', async () => {
   const both = CHANGE.replaceAll('/f', '/g') + CHANGE.replaceAll('/f', '/h')
-  for (const [undo, readsFirst] of [['undo'], ['patch', 'undo'], ['call', 'undo_last_edit', '{}']].flatMap((words) => [[words, false], [words, true]])) {
+  for (const [undo, readsFirst] of [
+    ['undo'],
+    ['patch', 'undo'],
+    ['call', 'undo_last_edit', '{}'],
+  ].flatMap((words) => [
+    [words, false],
+    [words, true],
+  ])) {
     const folder = scratchFolder({ f: 'a\n', g: 'a\n', h: 'a\n' })
     dshPatch(folder, ['apply', '-'], CHANGE)
     const before = folder.tree()
-    assert.equal(dshPatch(folder, ['apply', '-'], both, { STEP: '5', SIGNAL: 'SIGKILL' }).signal, 'SIGKILL')
+    assert.equal(
+      dshPatch(folder, ['apply', '-'], both, { STEP: '5', SIGNAL: 'SIGKILL' }).signal,
+      'SIGKILL',
+    )
     if (readsFirst) await linework(folder, ['read', 'f', '--session', 'other'])
     const { status, stdout, stderr } = await linework(folder, undo)
     assert.deepEqual([status, folder.tree()], [1, before], undo.join(' '))
@@ -142,7 +228,10 @@ test('an undo after a kill stops at the interrupted patch, whichever call recove
 
 test('a half of an interrupted patch that recovery must leave can still be shown', async () => {
   const folder = scratchFolder({ f: 'a\n', g: 'a\n' })
-  dshPatch(folder, ['apply', '-', '--no-undo'], CHANGE + CHANGE.replaceAll('/f', '/g'), { STEP: '4', SIGNAL: 'SIGKILL' })
+  dshPatch(folder, ['apply', '-', '--no-undo'], CHANGE + CHANGE.replaceAll('/f', '/g'), {
+    STEP: '4',
+    SIGNAL: 'SIGKILL',
+  })
   folder.put('f', `${folder.text('f')}mine\n`)
   assert.match((await linework(folder, ['undo'])).stderr, /except in .*`linework show 1`/)
   assert.deepEqual([folder.text('f'), folder.text('g')], ['b\nmine\n', 'a\n'])
@@ -152,6 +241,12 @@ test('a half of an interrupted patch that recovery must leave can still be shown
 
 test('a small patch that would copy a large file many times is refused', () => {
   const folder = scratchFolder({ f: 'a\n'.repeat(5_000_000) })
-  const copies = Array.from({ length: 30 }, (_, name) => `diff --git a/f b/${name}\nsimilarity index 100%\ncopy from f\ncopy to ${name}\n`).join('')
-  assert.match(dshPatch(folder, ['apply', '-'], copies).stderr, /^Nothing was written\.\nThe patch would add over 256 MiB/)
+  const copies = Array.from(
+    { length: 30 },
+    (_, name) => `diff --git a/f b/${name}\nsimilarity index 100%\ncopy from f\ncopy to ${name}\n`,
+  ).join('')
+  assert.match(
+    dshPatch(folder, ['apply', '-'], copies).stderr,
+    /^Nothing was written\.\nThe patch would add over 256 MiB/,
+  )
 })

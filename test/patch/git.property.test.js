@@ -7,7 +7,15 @@ import { scratch } from '../support/scratch.js'
 import { repositoryFor, tryGit } from './git.js'
 import { changedTree, randomTree, writeTree } from './trees.js'
 
-const STYLES = [[], ['-M'], ['-M', '-C', '--find-copies-harder'], ['-U0'], ['-U1', '--no-prefix'], ['-U8', '--src-prefix=old/', '--dst-prefix=new/'], ['--no-renames', '--patience']]
+const STYLES = [
+  [],
+  ['-M'],
+  ['-M', '-C', '--find-copies-harder'],
+  ['-U0'],
+  ['-U1', '--no-prefix'],
+  ['-U8', '--src-prefix=old/', '--dst-prefix=new/'],
+  ['--no-renames', '--patience'],
+]
 
 test('git diff of random trees applies to the byte, and every way back restores the old tree', async (context) => {
   const folder = await scratch(context)
@@ -26,9 +34,15 @@ test('git diff of random trees applies to the byte, and every way back restores 
     })
     const after = later.at(-1)
     const style = ['--binary', ...random.pick(STYLES)]
-    const patch = commits === 1 ? repository.run(random.pick(['diff', 'show']), 'HEAD~..HEAD', ...style) : repository.run('format-patch', '--stdout', `-${commits}`, ...style)
+    const patch =
+      commits === 1
+        ? repository.run(random.pick(['diff', 'show']), 'HEAD~..HEAD', ...style)
+        : repository.run('format-patch', '--stdout', `-${commits}`, ...style)
     const expect = (report, tree, step) => {
-      assert.ok(report.ok, `seed ${seed}, ${step}: ${report.text ?? JSON.stringify(report.conflicts)}\n${patch}`)
+      assert.ok(
+        report.ok,
+        `seed ${seed}, ${step}: ${report.text ?? JSON.stringify(report.conflicts)}\n${patch}`,
+      )
       assert.deepEqual(folder.tree(), tree, `seed ${seed}, ${step}`)
       return report
     }
@@ -37,7 +51,11 @@ test('git diff of random trees applies to the byte, and every way back restores 
     writeTree(root, trees[0])
     expect(await apply(patch, { dryRun: true }), before, 'dry run')
     const reversedBefore = (await reversePatchText(patch, { root, stateDir })).bytes
-    const { reversePatch } = expect(await apply(patch, { undoFile, strictSha: true }), after, 'apply')
+    const { reversePatch } = expect(
+      await apply(patch, { undoFile, strictSha: true }),
+      after,
+      'apply',
+    )
     const reversedAfter = (await reversePatchText(patch, { root, stateDir })).bytes
     if (commits === 1) {
       assert.equal((await apply(patch)).ok, false, `seed ${seed}: applied twice\n${patch}`)
@@ -46,7 +64,11 @@ test('git diff of random trees applies to the byte, and every way back restores 
     expect(await applyUndo(undoFile, { root, stateDir }), before, 'undo file')
     expect(await apply(patch), after, 'apply again')
     expect(await folder.as(`cli:${root}`).call('undo_last_edit'), before, 'journal undo')
-    expect(await folder.as(`cli:${root}`).call('undo_last_edit', { redo: true }), after, 'journal redo')
+    expect(
+      await folder.as(`cli:${root}`).call('undo_last_edit', { redo: true }),
+      after,
+      'journal redo',
+    )
     expect(await apply(patch, { reverse: true }), before, 'backwards')
     for (const [name, reverse] of Object.entries({ reversePatch, reversedBefore, reversedAfter })) {
       writeTree(root, trees.at(-1))

@@ -4,8 +4,10 @@ import { scratch } from '../support/scratch.js'
 
 /** A plain diff of one file, from its header lines and rows. */
 export const diffOf = (name, ...rows) => `--- a/${name}\n+++ b/${name}\n${rows.join('\n')}\n`
-export const creation = (name, text = 'new') => `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+${text}\n`
-export const rename = (from, to, verb = 'rename') => `diff --git a/${from} b/${to}\nsimilarity index 100%\n${verb} from ${from}\n${verb} to ${to}\n`
+export const creation = (name, text = 'new') =>
+  `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+${text}\n`
+export const rename = (from, to, verb = 'rename') =>
+  `diff --git a/${from} b/${to}\nsimilarity index 100%\n${verb} from ${from}\n${verb} to ${to}\n`
 export const envelope = (...rows) => ['*** Begin Patch', ...rows, '*** End Patch'].join('\n')
 /** One line for each word. */
 export const linesOf = (words) => `${words.replaceAll(' ', '\n')}\n`
@@ -26,7 +28,11 @@ export async function patchScratch(context, files, settings) {
     async rejects(code, patch, more) {
       const before = folder.tree()
       const report = await applyPatchText(patch, { ...options, ...more })
-      assert.deepEqual([report.ok, report.conflicts[0]?.code], [false, code], `${JSON.stringify(report.conflicts)}\n${patch}`)
+      assert.deepEqual(
+        [report.ok, report.conflicts[0]?.code],
+        [false, code],
+        `${JSON.stringify(report.conflicts)}\n${patch}`,
+      )
       assert.deepEqual(folder.tree(), before)
       return report
     },

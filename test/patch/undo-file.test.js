@@ -1,5 +1,13 @@
 import assert from 'node:assert/strict'
-import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { applyUndo } from '../../src/workspace/patch.ts'
@@ -13,7 +21,8 @@ async function patched(context, patch = CHANGE, files = { f: numberedLines(5000)
   const folder = await patchScratch(context, files)
   const undoFile = join(folder.base, 'undo.json')
   await folder.applies(patch, { undoFile })
-  const undo = () => applyUndo(undoFile, { root: folder.root, stateDir: join(folder.base, 'other-state') })
+  const undo = () =>
+    applyUndo(undoFile, { root: folder.root, stateDir: join(folder.base, 'other-state') })
   const refusesUndo = async (code) => {
     const before = folder.tree()
     assert.equal((await undo()).conflicts[0]?.code, code)
@@ -27,8 +36,12 @@ test('the undo file is private and small, and a failed apply keeps it', async (c
   const saved = readFileSync(folder.undoFile)
   assert.equal(statSync(folder.undoFile).mode & 0o777, 0o600)
   assert.ok(saved.length < folder.bytes('f').length / 8, `${saved.length} bytes`)
-  await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', '-no', '+such'), { undoFile: folder.undoFile })
-  await folder.rejects('IO_ERROR', creation(`new/${'n'.repeat(300)}`), { undoFile: folder.undoFile })
+  await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', '-no', '+such'), {
+    undoFile: folder.undoFile,
+  })
+  await folder.rejects('IO_ERROR', creation(`new/${'n'.repeat(300)}`), {
+    undoFile: folder.undoFile,
+  })
   assert.deepEqual(readFileSync(folder.undoFile), saved)
   assert.ok((await folder.undo()).ok)
   assert.equal(folder.text('f'), numberedLines(5000))
@@ -58,16 +71,34 @@ test("after random later edits, the undo file gives what the journal's undo give
   let agreed = 0
   for (const seed of seeds(60)) {
     const random = seeded(seed)
-    const encode = random.pick([(text) => text, (text) => text.replaceAll('\n', '\r\n').trimEnd(), (text) => Buffer.from(`\ufeff${text}`, 'utf16le')])
-    const lines = Array.from({ length: 20 + random.below(300) }, (_, index) => (random.chance(0.3) ? '}' : `line ${index}`))
+    const encode = random.pick([
+      (text) => text,
+      (text) => text.replaceAll('\n', '\r\n').trimEnd(),
+      (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+    ])
+    const lines = Array.from({ length: 20 + random.below(300) }, (_, index) =>
+      random.chance(0.3) ? '}' : `line ${index}`,
+    )
     const at = 1 + random.below(lines.length - 3)
     folder.put('f', encode(`${lines.join('\n')}\n`))
-    await folder.applies(diffOf('f', `@@ -${at + 1} +${at + 1},2 @@`, `-${lines[at]}`, '+one', '+two'), { undoFile })
+    await folder.applies(
+      diffOf('f', `@@ -${at + 1} +${at + 1},2 @@`, `-${lines[at]}`, '+one', '+two'),
+      { undoFile },
+    )
     lines.splice(at, 1, 'one', 'two')
-    for (let edits = 0; edits < 3; edits++) lines.splice(random.chance(0.3) ? at + random.below(6) - 1 : random.below(lines.length), random.below(2), ...random.pick([[], ['}'], ['mine']]))
+    for (let edits = 0; edits < 3; edits++)
+      lines.splice(
+        random.chance(0.3) ? at + random.below(6) - 1 : random.below(lines.length),
+        random.below(2),
+        ...random.pick([[], ['}'], ['mine']]),
+      )
     const later = encode(`${lines.join('\n')}\n`)
     folder.put('f', later)
-    const byFile = (await applyUndo(undoFile, { ...folder.options, stateDir: join(folder.base, 'other-state') })).ok ? folder.bytes('f') : undefined
+    const byFile = (
+      await applyUndo(undoFile, { ...folder.options, stateDir: join(folder.base, 'other-state') })
+    ).ok
+      ? folder.bytes('f')
+      : undefined
     folder.put('f', later)
     const { ok } = await folder.as(`cli:${folder.root}`).call('undo_last_edit')
     if (!byFile) continue
@@ -78,7 +109,10 @@ test("after random later edits, the undo file gives what the journal's undo give
 })
 
 test('an undo file cannot leave the root, enter .git or pass through a symlink', async (context) => {
-  const folder = await patched(context, envelope('*** Delete File: d/f'), { 'd/f': 'x\n', 'd/g': 'x\n' })
+  const folder = await patched(context, envelope('*** Delete File: d/f'), {
+    'd/f': 'x\n',
+    'd/g': 'x\n',
+  })
   const saved = readFileSync(folder.undoFile, 'utf8')
   const outside = join(folder.base, 'outside')
   mkdirSync(outside)

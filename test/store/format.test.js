@@ -13,7 +13,9 @@ import { numberedLines } from '../support/scratch.js'
 const digestOf = (data) => hash('sha256', data).slice(0, 12)
 
 test('the tables, and the encodings of what they hold, are those of the format version', () => {
-  const [before, after] = ['old', 'new'].map((word) => new Content(Buffer.from(`if (é(${word}, 'x')) {\r\n${numberedLines(500)}`)))
+  const [before, after] = ['old', 'new'].map(
+    (word) => new Content(Buffer.from(`if (é(${word}, 'x')) {\r\n${numberedLines(500)}`)),
+  )
   const parts = {
     version: FORMAT_VERSION,
     tables: digestOf(SCHEMA.replace(/--.*/g, '').replace(/\s+/g, ' ')),
@@ -22,5 +24,12 @@ test('the tables, and the encodings of what they hold, are those of the format v
     essences: digestOf(printsOf(before).essence),
     delta: digestOf(encodeDelta(before, after, [{ before: 1, after: 1, count: 500 }])),
   }
-  assert.deepEqual(parts, { version: 1, tables: '5951993e35e1', fingerprints: 'f0f75a82fc2b', sketch: 'f0da04869a67', essences: '55ca050447b5', delta: 'a88568b3c282' })
+  assert.deepEqual(parts, {
+    version: 1,
+    tables: '5951993e35e1',
+    fingerprints: 'f0f75a82fc2b',
+    sketch: 'f0da04869a67',
+    essences: '55ca050447b5',
+    delta: 'a88568b3c282',
+  })
 })

@@ -1,7 +1,15 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
@@ -11,15 +19,31 @@ import { terminalSession } from '../../src/workspace/project.ts'
 import { openWorkspace } from '../../src/workspace/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
 
-const storesOf = (project) => readdirSync(join(project.stateDir, 'stores')).filter((name) => name !== 'lock').map((name) => join(project.stateDir, 'stores', name))
+const storesOf = (project) =>
+  readdirSync(join(project.stateDir, 'stores'))
+    .filter((name) => name !== 'lock')
+    .map((name) => join(project.stateDir, 'stores', name))
 const databaseOf = (project) => join(storesOf(project)[0], 'store.db')
-const git = (cwd, ...words) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd, stdio: 'pipe' })
+const git = (cwd, ...words) =>
+  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
+    cwd,
+    stdio: 'pipe',
+  })
 
 test('one store serves a repository, its subfolders and its worktrees, and survives git init', async (context) => {
   const project = await scratch(context, { 'sub/a': 'a\n' })
   await project.edit('sub/a', { after: '$', text: 'x' })
-  for (const words of [['init'], ['add', '.'], ['commit', '-m', 'First'], ['worktree', 'add', '../other']]) git(project.root, ...words)
-  for (const [root, tool, callArguments] of [[join(project.base, 'other'), 'read', { file_path: 'sub/a' }], [project.path('sub'), 'undo_last_edit']]) {
+  for (const words of [
+    ['init'],
+    ['add', '.'],
+    ['commit', '-m', 'First'],
+    ['worktree', 'add', '../other'],
+  ])
+    git(project.root, ...words)
+  for (const [root, tool, callArguments] of [
+    [join(project.base, 'other'), 'read', { file_path: 'sub/a' }],
+    [project.path('sub'), 'undo_last_edit'],
+  ]) {
     const workspace = await openWorkspace({ root, stateDir: project.stateDir })
     assert.ok((await workspace.session('agent').call(tool, callArguments)).ok)
     await workspace.close()
@@ -30,16 +54,30 @@ test('one store serves a repository, its subfolders and its worktrees, and survi
 
 test('a worktree inside a bare repository can be written, and the repository cannot', async (context) => {
   const project = await scratch(context, { a: 'a\n' })
-  for (const words of [['init'], ['add', '.'], ['commit', '-m', 'First'], ['clone', '--bare', '.', '../bare.git'], ['-C', '../bare.git', 'worktree', 'add', 'tree']]) git(project.root, ...words)
-  const workspace = await openWorkspace({ root: join(project.base, 'bare.git', 'tree'), stateDir: project.stateDir })
+  for (const words of [
+    ['init'],
+    ['add', '.'],
+    ['commit', '-m', 'First'],
+    ['clone', '--bare', '.', '../bare.git'],
+    ['-C', '../bare.git', 'worktree', 'add', 'tree'],
+  ])
+    git(project.root, ...words)
+  const workspace = await openWorkspace({
+    root: join(project.base, 'bare.git', 'tree'),
+    stateDir: project.stateDir,
+  })
   const write = (file_path) => workspace.session('agent').call('write', { file_path, content: 'x' })
-  assert.deepEqual([(await write('b')).ok, (await write('../hooks/x')).code], [true, 'PROTECTED_PATH'])
+  assert.deepEqual(
+    [(await write('b')).ok, (await write('../hooks/x')).code],
+    [true, 'PROTECTED_PATH'],
+  )
   await workspace.close()
 })
 
 test('after git init above the root, the terminal gives out no anchor again', async (context) => {
   const project = await scratch(context, { a: 'one\ntwo\n' })
-  const anchorAt = async (offset) => (await project.as(terminalSession(project.root)).anchors('a', { offset, limit: 1 }))[0]
+  const anchorAt = async (offset) =>
+    (await project.as(terminalSession(project.root)).anchors('a', { offset, limit: 1 }))[0]
   const first = await anchorAt(1)
   git(project.base, 'init')
   await project.restart()
@@ -98,7 +136,10 @@ test('a store of a newer format is refused and left alone', async (context) => {
   const database = new DatabaseSync(databaseOf(project))
   database.exec('PRAGMA user_version = 999')
   database.close()
-  assert.match((await project.refused('STORE_FAILED', 'edit', { file_path: 'a', after: '$', text: 'x' })).text, /newer Linework/)
+  assert.match(
+    (await project.refused('STORE_FAILED', 'edit', { file_path: 'a', after: '$', text: 'x' })).text,
+    /newer Linework/,
+  )
 })
 
 test('with a state folder that cannot be made, nothing is written', async (context) => {
@@ -112,7 +153,10 @@ test('a store that another program has locked refuses calls by name, and serves 
   const [anchor] = await project.anchors('a')
   const database = new DatabaseSync(databaseOf(project))
   database.exec('BEGIN IMMEDIATE')
-  assert.match((await project.refused('BUSY', 'edit', { file_path: 'a', delete: anchor })).text, /Another program has locked .*store\.db/)
+  assert.match(
+    (await project.refused('BUSY', 'edit', { file_path: 'a', delete: anchor })).text,
+    /Another program has locked .*store\.db/,
+  )
   database.close()
   await project.edit('a', { delete: anchor })
 })
@@ -122,7 +166,10 @@ test('a call that waits for another process can be cancelled, and gives up after
   const [anchor] = await project.anchors('a')
   const holder = new DatabaseSync(join(storesOf(project)[0], 'lock'))
   holder.exec('BEGIN IMMEDIATE')
-  const waiting = project.workspace().session('agent').call('edit', { file_path: 'a', delete: anchor }, { signal: AbortSignal.timeout(20) })
+  const waiting = project
+    .workspace()
+    .session('agent')
+    .call('edit', { file_path: 'a', delete: anchor }, { signal: AbortSignal.timeout(20) })
   assert.equal((await waiting).code, 'CANCELLED')
   let seconds = process.uptime()
   context.mock.method(process, 'uptime', () => (seconds += 20))
@@ -136,7 +183,10 @@ test('a write that waits for another store can be cancelled, and holds up no rea
   await project.edit('a', { after: '$', text: 'two' })
   const holder = new DatabaseSync(join(project.stateDir, 'stores', 'lock'))
   holder.exec('BEGIN IMMEDIATE')
-  const waiting = project.workspace().session('agent').call('write', { file_path: 'b', content: '' }, { signal: AbortSignal.timeout(100) })
+  const waiting = project
+    .workspace()
+    .session('agent')
+    .call('write', { file_path: 'b', content: '' }, { signal: AbortSignal.timeout(100) })
   assert.equal((await waiting).code, 'CANCELLED')
   assert.doesNotMatch((await project.ok('read', { file_path: 'a' })).text, /interrupted/)
   assert.deepEqual(Object.keys(project.tree()), ['a'])
@@ -144,35 +194,52 @@ test('a write that waits for another store can be cancelled, and holds up no rea
 })
 
 for (const isOpen of [false, true]) {
-  test(`with a store that ${isOpen ? 'cannot be synced' : 'is read-only'}, nothing is written, and its history holds once it is mended`, { skip: !process.seteuid }, async (context) => {
-    const project = await scratch(context, { a: 'one\ntwo\n' })
-    const [first, second] = await project.anchors('a')
-    await project.edit('a', { delete: first })
-    if (!isOpen) await project.restart()
-    const setModes = (folder, file) => {
-      for (const path of [project.base, project.root, project.path('a'), project.stateDir, join(project.stateDir, 'stores')]) chmodSync(path, 0o777)
-      chmodSync(storesOf(project)[0], folder)
-      for (const name of readdirSync(storesOf(project)[0])) chmodSync(join(storesOf(project)[0], name), file)
-    }
-    setModes(0o555, 0o444)
-    // No mode stops root.
-    const user = process.geteuid()
-    process.seteuid(user || 65_534)
-    const result = await project.call('edit', { file_path: 'a', delete: second }).finally(() => process.seteuid(user))
-    assert.match(result.text, /^Nothing was written.*permissions/)
-    assert.deepEqual(Object.keys(project.tree()).map(project.text), ['two\n'])
-    setModes(0o700, 0o600)
-    await project.ok('undo_last_edit')
-    assert.equal(project.text('a'), 'one\ntwo\n')
-  })
+  test(
+    `with a store that ${isOpen ? 'cannot be synced' : 'is read-only'}, nothing is written, and its history holds once it is mended`,
+    { skip: !process.seteuid },
+    async (context) => {
+      const project = await scratch(context, { a: 'one\ntwo\n' })
+      const [first, second] = await project.anchors('a')
+      await project.edit('a', { delete: first })
+      if (!isOpen) await project.restart()
+      const setModes = (folder, file) => {
+        for (const path of [
+          project.base,
+          project.root,
+          project.path('a'),
+          project.stateDir,
+          join(project.stateDir, 'stores'),
+        ])
+          chmodSync(path, 0o777)
+        chmodSync(storesOf(project)[0], folder)
+        for (const name of readdirSync(storesOf(project)[0]))
+          chmodSync(join(storesOf(project)[0], name), file)
+      }
+      setModes(0o555, 0o444)
+      // No mode stops root.
+      const user = process.geteuid()
+      process.seteuid(user || 65_534)
+      const result = await project
+        .call('edit', { file_path: 'a', delete: second })
+        .finally(() => process.seteuid(user))
+      assert.match(result.text, /^Nothing was written.*permissions/)
+      assert.deepEqual(Object.keys(project.tree()).map(project.text), ['two\n'])
+      setModes(0o700, 0o600)
+      await project.ok('undo_last_edit')
+      assert.equal(project.text('a'), 'one\ntwo\n')
+    },
+  )
 }
 
 test('a series of edits stores the file once', async (context) => {
   const project = await scratch(context, { a: numberedLines(100_000) })
-  for (const anchor of await project.anchors('a', { limit: 30 })) await project.edit('a', { replace: anchor, text: 'x' })
+  for (const anchor of await project.anchors('a', { limit: 30 }))
+    await project.edit('a', { replace: anchor, text: 'x' })
   await project.restart()
   // Provenance keeps 24 bytes a line, also once.
-  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 24 * 100_000)
+  assert.ok(
+    statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 24 * 100_000,
+  )
 })
 
 test('edits that take turns with outside changes store the file once too, and each can be undone', async (context) => {
@@ -185,7 +252,9 @@ test('edits that take turns with outside changes store the file once too, and ea
   for (const _ of anchors) await project.ok('undo_last_edit')
   assert.equal(project.text('a'), numberedLines(100_000).replace(/^line 500[0-2]\d$/gm, 'theirs'))
   await project.restart()
-  assert.ok(statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 2 * 24 * 100_000)
+  assert.ok(
+    statSync(databaseOf(project)).size < 1.5 * statSync(project.path('a')).size + 2 * 24 * 100_000,
+  )
 })
 
 test('anchors and undo bodies expire with age, and the allocator does not', async (context) => {
@@ -200,9 +269,13 @@ test('anchors and undo bodies expire with age, and the allocator does not', asyn
 
 test('past the size bound, the oldest undo bodies go first', async (context) => {
   const project = await scratch(context)
-  for (const name of ['a', 'b', 'c']) await project.ok('write', { file_path: name, content: name.repeat(1000) })
+  for (const name of ['a', 'b', 'c'])
+    await project.ok('write', { file_path: name, content: name.repeat(1000) })
   const store = new Store(storesOf(project)[0])
-  await store.exclusive(async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 2500 }), assert.fail)
+  await store.exclusive(
+    async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 2500 }),
+    assert.fail,
+  )
   await store.close()
   await project.ok('undo_last_edit')
   await project.ok('undo_last_edit')
@@ -216,7 +289,10 @@ test('a file that is replaced again and again does not take its newest undo bodi
     await project.edit('a', { after: '$', text: 'x' })
   }
   const store = new Store(storesOf(project)[0])
-  await store.exclusive(async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 16_000_000 }), assert.fail)
+  await store.exclusive(
+    async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 16_000_000 }),
+    assert.fail,
+  )
   await store.close()
   await project.ok('undo_last_edit')
   await project.refused('UNDO_EXPIRED', 'undo_last_edit', { id: 1 })
@@ -235,6 +311,11 @@ test('a store that was restored from a backup takes changes', async (context) =>
 
 test('binds numbered parameters', async (context) => {
   const store = new Store((await scratch(context, {})).stateDir)
-  const row = await store.exclusive(async () => store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null), assert.fail).finally(() => store.close())
+  const row = await store
+    .exclusive(
+      async () => store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null),
+      assert.fail,
+    )
+    .finally(() => store.close())
   assert.deepEqual({ ...row }, { second: null, first: 1, again: null })
 })

@@ -12,9 +12,13 @@ process.uptime = () => (seconds += 0.03)
 async function callFor(project, [tool, callArguments], last = Infinity) {
   const controller = new AbortController()
   let turns = 0
-  const count = () => (++turns === last ? controller.abort('Enough.') : (next = setImmediate(count)))
+  const count = () =>
+    ++turns === last ? controller.abort('Enough.') : (next = setImmediate(count))
   let next = setImmediate(count)
-  const result = await project.workspace().session('agent').call(tool, callArguments, { signal: controller.signal })
+  const result = await project
+    .workspace()
+    .session('agent')
+    .call(tool, callArguments, { signal: controller.signal })
   clearImmediate(next)
   return { result, turns }
 }
@@ -35,8 +39,12 @@ for (const [name, { files, outside, calls, code }] of Object.entries(extremeInpu
     for (const seed of seeds(3)) {
       const { project, call } = await prepare()
       const before = project.tree()
-      const cut = (await callFor(project, call, seed === 1 ? 1 : 1 + seeded(seed).below(turns))).result
-      assert.ok(cut.code === 'CANCELLED' || (seed > 1 && cut.code === code), `seed ${seed}: ${cut.text}`)
+      const cut = (await callFor(project, call, seed === 1 ? 1 : 1 + seeded(seed).below(turns)))
+        .result
+      assert.ok(
+        cut.code === 'CANCELLED' || (seed > 1 && cut.code === code),
+        `seed ${seed}: ${cut.text}`,
+      )
       assert.deepEqual(project.tree(), cut.ok ? whole.project.tree() : before, `seed ${seed}`)
     }
   })

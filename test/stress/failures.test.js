@@ -8,8 +8,24 @@ import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'old/b': 'b\n', c: 'c\n' }
 const patch = `diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+A\ndiff --git a/old/b b/new/b\nrename from old/b\nrename to new/b\n`
-const FILE_OPERATIONS = ['accessSync', 'chmodSync', 'fchmodSync', 'lstatSync', 'mkdirSync', 'openSync', 'readFileSync', 'renameSync', 'rmdirSync', 'unlinkSync', 'writeFileSync']
-const OPERATIONS = [...FILE_OPERATIONS.map((name) => [fs, name]), ...['run', 'get', 'all'].map((name) => [StatementSync.prototype, name]), [DatabaseSync.prototype, 'exec']]
+const FILE_OPERATIONS = [
+  'accessSync',
+  'chmodSync',
+  'fchmodSync',
+  'lstatSync',
+  'mkdirSync',
+  'openSync',
+  'readFileSync',
+  'renameSync',
+  'rmdirSync',
+  'unlinkSync',
+  'writeFileSync',
+]
+const OPERATIONS = [
+  ...FILE_OPERATIONS.map((name) => [fs, name]),
+  ...['run', 'get', 'all'].map((name) => [StatementSync.prototype, name]),
+  [DatabaseSync.prototype, 'exec'],
+]
 
 /** Makes the operations numbered `from` up to `to` fail while `work` runs. Returns its result, and whether it got that far. */
 async function withFailures(from, to, code, work) {
@@ -18,9 +34,15 @@ async function withFailures(from, to, code, work) {
   for (const [index, [owner, name]] of OPERATIONS.entries()) {
     owner[name] = function (...parameters) {
       // Giving up a transaction needs no disk, so it cannot fail for want of one.
-      const fails = (parameters[0] === 'ROLLBACK' || this?.sourceSQL === 'ROLLBACK' ? false : ++count >= from && count < to)
+      const fails =
+        parameters[0] === 'ROLLBACK' || this?.sourceSQL === 'ROLLBACK'
+          ? false
+          : ++count >= from && count < to
       if (!fails) return originals[index].apply(this, parameters)
-      throw Object.assign(new Error(`${code}: injected`), owner === fs ? { code, syscall: name } : { code: 'ERR_SQLITE_ERROR', errcode: 13 })
+      throw Object.assign(
+        new Error(`${code}: injected`),
+        owner === fs ? { code, syscall: name } : { code: 'ERR_SQLITE_ERROR', errcode: 13 },
+      )
     }
   }
   syncBuiltinESMExports()
@@ -32,7 +54,12 @@ async function withFailures(from, to, code, work) {
   }
 }
 
-for (const [name, code, lasts] of [['a full disk once', 'ENOSPC', 1], ['a denial once', 'EACCES', 1], ['a vanished file once', 'ENOENT', 1], ['a disk that stays broken', 'EIO', Infinity]]) {
+for (const [name, code, lasts] of [
+  ['a full disk once', 'ENOSPC', 1],
+  ['a denial once', 'EACCES', 1],
+  ['a vanished file once', 'ENOENT', 1],
+  ['a disk that stays broken', 'EIO', Infinity],
+]) {
   test(`with ${name}, at any operation, the result tells the truth and the next call finds the tree whole`, async (context) => {
     const project = await scratch(context, FILES)
     const before = project.tree()
@@ -41,12 +68,16 @@ for (const [name, code, lasts] of [['a full disk once', 'ENOSPC', 1], ['a denial
     await project.ok('undo_last_edit')
 
     for (let at = 1; ; at++) {
-      const { result, reached } = await withFailures(at, at + lasts, code, () => project.call('patch_apply', { patch }))
+      const { result, reached } = await withFailures(at, at + lasts, code, () =>
+        project.call('patch_apply', { patch }),
+      )
       if (!reached) return assert.ok(at > 30 && result.ok)
       const where = `operation ${at}: ${result.text}`
-      const files = (tree) => Object.entries(tree).filter(([path]) => !path.endsWith('/') && !path.includes('.linework-'))
+      const files = (tree) =>
+        Object.entries(tree).filter(([path]) => !path.endsWith('/') && !path.includes('.linework-'))
       assert.notEqual(result.code, 'INTERNAL', where)
-      if (result.code !== 'INTERRUPTED') assert.deepEqual(files(project.tree()), files(result.ok ? after : before), where)
+      if (result.code !== 'INTERRUPTED')
+        assert.deepEqual(files(project.tree()), files(result.ok ? after : before), where)
       await project.anchors('c')
       // An interrupted call may stand, if all of it had been written.
       if (result.ok || project.text('a') === 'A\n') {

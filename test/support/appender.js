@@ -9,14 +9,27 @@ const [folder, stateDir, name, count, root = folder] = process.argv.slice(2)
 const workspace = await openWorkspace({ root, stateDir })
 const session = workspace.session(name)
 const headings = {}
-for (const file_path of ['a', 'b', 'c']) headings[file_path] = anchorOf(await session.call('read', { file_path: join(folder, file_path) }), name)
+for (const file_path of ['a', 'b', 'c'])
+  headings[file_path] = anchorOf(
+    await session.call('read', { file_path: join(folder, file_path) }),
+    name,
+  )
 
 async function add(text, ...files) {
-  const result = await session.call('edit', { edits: files.map((file_path) => ({ file_path: join(folder, file_path), after: headings[file_path], text })) })
+  const result = await session.call('edit', {
+    edits: files.map((file_path) => ({
+      file_path: join(folder, file_path),
+      after: headings[file_path],
+      text,
+    })),
+  })
   // A file that keeps changing under a call makes it give up, with nothing written.
   if (result.code === 'FILE_CHANGED') return add(text, ...files)
   // A direct write on both sides of our rename: the line is there or it is not, and the message says to look.
-  if (result.code === 'INTERRUPTED') return readFileSync(join(folder, files[0]), 'utf8').includes(`\n${text}\n`) || add(text, ...files)
+  if (result.code === 'INTERRUPTED')
+    return (
+      readFileSync(join(folder, files[0]), 'utf8').includes(`\n${text}\n`) || add(text, ...files)
+    )
   assert.ok(result.ok, result.text)
 }
 

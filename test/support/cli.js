@@ -10,24 +10,46 @@ export const LINEWORK = join(import.meta.dirname, '..', '..', 'dist', 'linework.
 export const equipment = createRequire(new URL('../../harness/package.json', import.meta.url))
 
 export function environmentFor(folder, more = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(NO_COLOR|NODE_TEST)/.test(name))
-  return { ...Object.fromEntries(inherited), TERM: 'xterm', LINEWORK_HOME: folder.stateDir, ...more }
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(NO_COLOR|NODE_TEST)/.test(name),
+  )
+  return {
+    ...Object.fromEntries(inherited),
+    TERM: 'xterm',
+    LINEWORK_HOME: folder.stateDir,
+    ...more,
+  }
 }
 
 export async function linework(folder, words, { cwd = folder.root, input = '', env } = {}) {
-  const child = spawn(process.execPath, [LINEWORK, ...words], { cwd, env: environmentFor(folder, env) })
+  const child = spawn(process.execPath, [LINEWORK, ...words], {
+    cwd,
+    env: environmentFor(folder, env),
+  })
   child.stdin.on('error', () => undefined).end(input)
-  const [stdout, stderr, status] = await Promise.all([text(child.stdout), text(child.stderr), new Promise((resolve) => child.on('close', resolve))])
+  const [stdout, stderr, status] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    new Promise((resolve) => child.on('close', resolve)),
+  ])
   return { status, stdout, stderr }
 }
 
 /** `onScreen(screen, type)` is called as output comes. The screen's lines end in LF. */
 export function lineworkOnTerminal(folder, words, { env, onScreen } = {}) {
-  const terminal = equipment('node-pty').spawn(process.execPath, [LINEWORK, ...words], { cwd: folder.root, env: environmentFor(folder, env), cols: 200 })
+  const terminal = equipment('node-pty').spawn(process.execPath, [LINEWORK, ...words], {
+    cwd: folder.root,
+    env: environmentFor(folder, env),
+    cols: 200,
+  })
   let screen = ''
   terminal.onData((data) => {
     screen += data
     onScreen?.(screen, (keys) => terminal.write(keys))
   })
-  return new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve({ status: exitCode, screen: screen.replaceAll('\r\n', '\n') })))
+  return new Promise((resolve) =>
+    terminal.onExit(({ exitCode }) =>
+      resolve({ status: exitCode, screen: screen.replaceAll('\r\n', '\n') }),
+    ),
+  )
 }

@@ -8,10 +8,17 @@ export function seeded(seed) {
     return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32
   }
   const below = (limit) => Math.floor(fraction() * limit)
-  return { below, chance: (probability) => fraction() < probability, pick: (items) => items[below(items.length)] }
+  return {
+    below,
+    chance: (probability) => fraction() < probability,
+    pick: (items) => items[below(items.length)],
+  }
 }
 
 /** The seeds of a property test. `PROPERTY_SCALE=50` runs fifty times as many. */
 export function seeds(count) {
-  return Array.from({ length: count * Number(process.env.PROPERTY_SCALE ?? 1) }, (_, index) => index + 1)
+  return Array.from(
+    { length: count * Number(process.env.PROPERTY_SCALE ?? 1) },
+    (_, index) => index + 1,
+  )
 }

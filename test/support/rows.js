@@ -2,7 +2,10 @@ import assert from 'node:assert/strict'
 
 /** The anchored rows in a result's text, read as a model reads them. */
 export function rowsIn(text) {
-  return [...text.matchAll(/(?<=^|\n)([A-Za-z0-9]{2,})\|([^\n]*)/g)].map(([, anchor, line]) => ({ anchor, line }))
+  return [...text.matchAll(/(?<=^|\n)([A-Za-z0-9]{2,})\|([^\n]*)/g)].map(([, anchor, line]) => ({
+    anchor,
+    line,
+  }))
 }
 
 /** The anchor of the row that reads `line`, or of the `index`-th such row. */

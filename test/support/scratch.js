@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict'
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
@@ -31,21 +42,31 @@ export function scratchFolder(files = {}) {
 
 /** A folder that dsh's sandbox keeps a session out of. It lets one into `/tmp` and the system's temporary folder, where a checkout may be too. */
 export function folderOutsideSandbox(context) {
-  const parent = ['/var/tmp', homedir()].find((folder) => existsSync(folder) && !realpathSync(folder).startsWith(realpathSync(tmpdir())))
+  const parent = ['/var/tmp', homedir()].find(
+    (folder) => existsSync(folder) && !realpathSync(folder).startsWith(realpathSync(tmpdir())),
+  )
   const folder = mkdtempSync(join(parent, 'linework-outside-'))
   context.after(() => rmSync(folder, { recursive: true }))
   return folder
 }
 
 function describeTree(folder, prefix = '') {
-  const entries = readdirSync(folder).sort().flatMap((name) => {
-    const path = join(folder, name)
-    const status = lstatSync(path)
-    const mode = (status.mode & 0o7777).toString(8)
-    if (status.isSymbolicLink()) return [[prefix + name, `link to ${readlinkSync(path)}`]]
-    if (status.isDirectory()) return [[`${prefix}${name}/`, mode], ...Object.entries(describeTree(path, `${prefix}${name}/`))]
-    return [[prefix + name, `${mode} ${status.isFile() ? readFileSync(path, 'latin1') : 'special'}`]]
-  })
+  const entries = readdirSync(folder)
+    .sort()
+    .flatMap((name) => {
+      const path = join(folder, name)
+      const status = lstatSync(path)
+      const mode = (status.mode & 0o7777).toString(8)
+      if (status.isSymbolicLink()) return [[prefix + name, `link to ${readlinkSync(path)}`]]
+      if (status.isDirectory())
+        return [
+          [`${prefix}${name}/`, mode],
+          ...Object.entries(describeTree(path, `${prefix}${name}/`)),
+        ]
+      return [
+        [prefix + name, `${mode} ${status.isFile() ? readFileSync(path, 'latin1') : 'special'}`],
+      ]
+    })
   return Object.fromEntries(entries)
 }
 

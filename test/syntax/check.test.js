@@ -11,7 +11,11 @@ import { anchorOf } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
 
 const SAID = /syntax error/i
-const functions = (amount) => Array.from({ length: amount }, (_, index) => `function f${index}() {\n  return ${index}\n}\n`).join('')
+const functions = (amount) =>
+  Array.from(
+    { length: amount },
+    (_, index) => `function f${index}() {\n  return ${index}\n}\n`,
+  ).join('')
 
 async function replace(project, file_path, old_string, new_string) {
   await project.ok('read', { file_path, limit: 1 })
@@ -40,7 +44,10 @@ test('reports a slip in each kind of file, and nothing for a sound edit', async 
     'a.json': ['["g(1)"]\n', '"g(2)'],
     'a.ipynb': ['["g(1)"]\n', '"g(2)'],
   }
-  const project = await scratch(context, Object.fromEntries(Object.entries(slips).map(([name, [text]]) => [name, text])))
+  const project = await scratch(
+    context,
+    Object.fromEntries(Object.entries(slips).map(([name, [text]]) => [name, text])),
+  )
   for (const [name, [, slip]] of Object.entries(slips)) {
     assert.doesNotMatch(await replace(project, name, 'g(1)', 'g(2)'), SAID)
     assert.match(await replace(project, name, 'g(2)', slip), SAID, name)
@@ -51,35 +58,69 @@ test('an old error is not reported when it moves or its line changes, and does n
   const project = await scratch(context, { 'a.ts': `start()\nlet x = (1;\n${functions(5)}` })
   assert.doesNotMatch(await replace(project, 'a.ts', 'start()', 'one()\ntwo()'), SAID)
   assert.doesNotMatch(await replace(project, 'a.ts', 'let x', 'let y'), SAID)
-  assert.match(await replace(project, 'a.ts', 'return 3', 'return [3'), /New syntax error in a\.ts, line 1[45]/)
+  assert.match(
+    await replace(project, 'a.ts', 'return 3', 'return [3'),
+    /New syntax error in a\.ts, line 1[45]/,
+  )
 })
 
 test('reports Python statements that no longer line up', async (context) => {
-  const project = await scratch(context, { 'a.py': 'def f():\n    a(); b()\n  # aside\n    if c:\n        d(1,\n  2)\n' })
+  const project = await scratch(context, {
+    'a.py': 'def f():\n    a(); b()\n  # aside\n    if c:\n        d(1,\n  2)\n',
+  })
   assert.doesNotMatch(await replace(project, 'a.py', 'a()', 'e()'), SAID)
-  assert.match(await replace(project, 'a.py', '    if c:\n', ''), /line 4: the indentation does not match/)
+  assert.match(
+    await replace(project, 'a.py', '    if c:\n', ''),
+    /line 4: the indentation does not match/,
+  )
 })
 
 test('reports a lost brace in code that the grammar could not parse before', async (context) => {
-  const project = await scratch(context, { 'a.h': '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(void);\n#ifdef __cplusplus\n}\n#endif\n' })
-  assert.doesNotMatch(await replace(project, 'a.h', 'f(void);', "f(void); // {\nchar c = '{';"), SAID)
-  assert.match(await replace(project, 'a.h', '}\n', ''), /braces no longer pair up \(1 `\{` too many\)/)
+  const project = await scratch(context, {
+    'a.h':
+      '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(void);\n#ifdef __cplusplus\n}\n#endif\n',
+  })
+  assert.doesNotMatch(
+    await replace(project, 'a.h', 'f(void);', "f(void); // {\nchar c = '{';"),
+    SAID,
+  )
+  assert.match(
+    await replace(project, 'a.h', '}\n', ''),
+    /braces no longer pair up \(1 `\{` too many\)/,
+  )
 })
 
 test('checks a new file, a whole-file write and a patch', async (context) => {
   const project = await scratch(context, { 'b.ts': 'f(1)\n' })
-  assert.match((await project.ok('write', { file_path: 'a.py', content: 'def f(:\n    pass\n' })).text, /syntax error in a\.py, line 1: missing `\)`/)
-  assert.doesNotMatch((await project.ok('write', { file_path: 'a.py', content: 'def f():\n    pass\n' })).text, SAID)
-  assert.match((await project.ok('patch_apply', { patch: '--- a/b.ts\n+++ b/b.ts\n@@ -1 +1 @@\n-f(1)\n+f(1\n' })).text, SAID)
+  assert.match(
+    (await project.ok('write', { file_path: 'a.py', content: 'def f(:\n    pass\n' })).text,
+    /syntax error in a\.py, line 1: missing `\)`/,
+  )
+  assert.doesNotMatch(
+    (await project.ok('write', { file_path: 'a.py', content: 'def f():\n    pass\n' })).text,
+    SAID,
+  )
+  assert.match(
+    (
+      await project.ok('patch_apply', {
+        patch: '--- a/b.ts\n+++ b/b.ts\n@@ -1 +1 @@\n-f(1)\n+f(1\n',
+      })
+    ).text,
+    SAID,
+  )
 })
 
 test('JSON may have comments, except where its reader refuses them; templates are not checked', async (context) => {
   const project = await scratch(context)
-  const write = async (file_path, content) => (await project.ok('write', { file_path, content })).text
+  const write = async (file_path, content) =>
+    (await project.ok('write', { file_path, content })).text
   assert.doesNotMatch(await write('tsconfig.json', '{ "a": 1, }\n'), SAID)
   assert.doesNotMatch(await write('config.json', '{\n  // why\n  "a": 1, /* and */\n}\n'), SAID)
   assert.doesNotMatch(await write('chart.yaml', '{{- if .on }}\na: [{{ .b }}\n{{- end }}\n'), SAID)
-  assert.match(await write('config.json', '{\n  // why\n  "a": 1\n  "b": 2\n}\n'), /config\.json is no longer valid JSON, line 4: comma expected/)
+  assert.match(
+    await write('config.json', '{\n  // why\n  "a": 1\n  "b": 2\n}\n'),
+    /config\.json is no longer valid JSON, line 4: comma expected/,
+  )
   assert.match(await write('package.json', '{\n  // why\n  "a": 1\n}\n'), SAID)
   assert.match(await write('data.json', '{ "a": 1, }\n'), SAID)
 })
@@ -92,13 +133,20 @@ test('the setting turns it off', async (context) => {
 test('a file over the limit is checked around the change', async (context) => {
   const project = await scratch(context, { 'a.ts': functions(MOST_CHECKED_BYTES / 25) })
   assert.doesNotMatch(await replace(project, 'a.ts', 'return 5000\n', 'return (5000)\n'), SAID)
-  assert.match(await replace(project, 'a.ts', '(5000)\n', '(5000\n'), /New syntax error in a\.ts, line 1500[23]/)
+  assert.match(
+    await replace(project, 'a.ts', '(5000)\n', '(5000\n'),
+    /New syntax error in a\.ts, line 1500[23]/,
+  )
 })
 
 test('a change to many files says how many were left unchecked', async (context) => {
   const names = Array.from({ length: 140 }, (_, index) => `f${index}.js`)
   const project = await scratch(context, Object.fromEntries(names.map((name) => [name, 'f(1)\n'])))
-  const { text } = await project.ok('patch_apply', { patch: names.map((name) => `--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n-f(1)\n+f(2)\n`).join('') })
+  const { text } = await project.ok('patch_apply', {
+    patch: names
+      .map((name) => `--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n-f(1)\n+f(2)\n`)
+      .join(''),
+  })
   assert.match(text, /The syntax of 12 files was not checked/)
 })
 
@@ -109,16 +157,31 @@ test('a backtick that ends a string of code is caught', async (context) => {
 
 test('parsing only around a change gives the verdict of parsing the whole file', async () => {
   const folder = join(import.meta.dirname, '..', '..', 'src', 'text')
-  const document = await Document.open('a.ts', new Content(Buffer.concat(readdirSync(folder).slice(0, 4).map((name) => readFileSync(join(folder, name))))))
+  const document = await Document.open(
+    'a.ts',
+    new Content(
+      Buffer.concat(
+        readdirSync(folder)
+          .slice(0, 4)
+          .map((name) => readFileSync(join(folder, name))),
+      ),
+    ),
+  )
   const verdicts = new Set()
   for (const seed of seeds(60)) {
     const { below } = seeded(seed)
     const from = below(document.lineCount - 3)
     const lines = Array.from({ length: below(3) }, () => document.line(below(document.lineCount)))
     const { content, kept } = applySplices(document, [{ from, to: from + below(3), lines }])
-    const isBroken = async (options) => (await findNewSyntaxProblem(document, document.withContent(content), kept, options)) !== undefined
+    const isBroken = async (options) =>
+      (await findNewSyntaxProblem(document, document.withContent(content), kept, options)) !==
+      undefined
     const verdict = await isBroken({})
-    assert.equal(await isBroken({ allowance: { bytes: MOST_CHECKED_BYTES, unchecked: 0 } }), verdict, `seed ${seed}`)
+    assert.equal(
+      await isBroken({ allowance: { bytes: MOST_CHECKED_BYTES, unchecked: 0 } }),
+      verdict,
+      `seed ${seed}`,
+    )
     verdicts.add(verdict)
   }
   assert.equal(verdicts.size, 2)

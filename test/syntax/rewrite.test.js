@@ -9,13 +9,44 @@ import { SAMPLES } from './samples.js'
 
 /** Each is a file, a pattern, a rewrite, the file after it, and what the result must say. */
 const CASES = {
-  'part of a line, after text beyond ASCII': ['a.ts', 'let é = "😀" + f(1); h();\n', 'f($A)', 'g($A)', 'let é = "😀" + g(1); h();\n'],
-  'matches inside matches': ['a.ts', 'f(f(1), [f(f(2))])\n', 'f($$$A)', 'g($$$A)', 'g(g(1), [g(g(2))])\n', /4 matches/],
+  'part of a line, after text beyond ASCII': [
+    'a.ts',
+    'let é = "😀" + f(1); h();\n',
+    'f($A)',
+    'g($A)',
+    'let é = "😀" + g(1); h();\n',
+  ],
+  'matches inside matches': [
+    'a.ts',
+    'f(f(1), [f(f(2))])\n',
+    'f($$$A)',
+    'g($$$A)',
+    'g(g(1), [g(g(2))])\n',
+    /4 matches/,
+  ],
   'a chain': ['a.ts', 'a.x().x().y()\n', '$A.x()', 'x($A)', 'x(x(a)).y()\n'],
   'a capture used twice': ['a.ts', 'f(f(1))\n', 'f($A)', '[$A, $A]', '[[1, 1], [1, 1]]\n'],
-  'CRLF, a BOM and no final newline': ['a.ts', '\uFEFFf(1)\r\nf(2)', 'f($A)', 'g(\n  $A)', '\uFEFFg(\r\n  1)\r\ng(\r\n  2)'],
-  'mixed endings': ['a.ts', 'p\r\nf(\n1,\r\n2)\nq\r\n', 'f($$$A)', 'g(\n$$$A)', 'p\r\ng(\n1,\r\n2)\nq\r\n'],
-  'tabs': ['a.go', 'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n', 'if a { $B }', 'for {\n\tif c {\n\t\t$B\n\t}\n}', 'func f() {\n\tfor {\n\t\tif c {\n\t\t\tb()\n\t\t}\n\t}\n}\n'],
+  'CRLF, a BOM and no final newline': [
+    'a.ts',
+    '\uFEFFf(1)\r\nf(2)',
+    'f($A)',
+    'g(\n  $A)',
+    '\uFEFFg(\r\n  1)\r\ng(\r\n  2)',
+  ],
+  'mixed endings': [
+    'a.ts',
+    'p\r\nf(\n1,\r\n2)\nq\r\n',
+    'f($$$A)',
+    'g(\n$$$A)',
+    'p\r\ng(\n1,\r\n2)\nq\r\n',
+  ],
+  tabs: [
+    'a.go',
+    'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n',
+    'if a { $B }',
+    'for {\n\tif c {\n\t\t$B\n\t}\n}',
+    'func f() {\n\tfor {\n\t\tif c {\n\t\t\tb()\n\t\t}\n\t}\n}\n',
+  ],
   'a block that moves right, but not its strings or blank lines': [
     'a.py',
     'def f():\n    with a:\n        b("""x\n  y""")\n\n        c()\n',
@@ -23,37 +54,197 @@ const CASES = {
     'if $A:\n    while d:\n        $$$B',
     'def f():\n    if a:\n        while d:\n            b("""x\n  y""")\n\n            c()\n',
   ],
-  'a block that moves left': ['a.js', '{\n  if (a) {\n    b(\n      1)\n    c()\n  }\n}\n', 'if (a) { $$$B }', '$$$B', '{\n  b(\n    1)\n  c()\n}\n'],
-  'dollars that are not metavariables': ['a.js', 'f(1)\n', 'f($A)', "$(`${$A} $& $1 $Foo`)", '$(`${1} $& $1 $Foo`)\n'],
-  'a semicolon that the pattern left out': ['a.js', 'var a = 1;\n', 'var $A = $B', 'let $A = $B', 'let a = 1;\n'],
-  'a semicolon that the rewrite brings': ['a.js', 'var a = 1;\n', 'var $A = $B', 'let $A = $B;', 'let a = 1;\n'],
-  'an else that the pattern left out': ['a.js', 'if (a) b(); else c();\n', 'if ($C) $T', 'if (!$C) $T', 'if (!a) b(); else c();\n', /that part stays: `else c\(\);`/],
-  'a keyword that the pattern left out': ['a.js', 'async function f() {}\n', 'function $F() {}', 'const $F = () => {}', 'const f = () => {}\n', /drops .*`async` at a\.js:1/],
-  'a capture that ends in a comment': ['a.js', 'if (a) {\n  b() // why\n}\n', 'if (a) { $$$B }', '$$$B; c()', 'b() // why\n; c()\n'],
-  'a capture and a match that need parentheses': ['a.js', '!nil(a || b); nil(c.d) && e\n', 'nil($A)', '$A == null', '!((a || b) == null); c.d == null && e\n'],
-  'nested matches that need parentheses': ['a.go', 'func f() { x = 2 * sub(a, sub(b, c)) }\n', 'sub($A, $B)', '$A - $B', 'func f() { x = 2 * (a - (b - c)) }\n'],
-  'signs that would fuse': ['a.c', 'int f() { return neg(-b); }\n', 'neg($A)', '-$A', 'int f() { return -(-b); }\n'],
-  'an object as the body of an arrow': ['a.js', 'h = () => id({ a: 1 })\n', 'id($A)', '$A', 'h = () => ({ a: 1 })\n'],
-  'an await before a member': ['a.ts', 'f(x).y\n', 'f($A)', 'await g<T>($A)', '(await g<T>(x)).y\n'],
-  'a comparison in a comparison': ['a.py', 'x = f(a == b), f(c.d)\n', 'f($A)', '$A in e', 'x = (a == b) in e, c.d in e\n'],
-  'an expression of two lines that loses its brackets': ['a.py', 'x = f(a +\n  b)\ny = [f(a +\n  b)]\n', 'f($A)', '$A', 'x = (a +\n  b)\ny = [a +\n  b]\n'],
+  'a block that moves left': [
+    'a.js',
+    '{\n  if (a) {\n    b(\n      1)\n    c()\n  }\n}\n',
+    'if (a) { $$$B }',
+    '$$$B',
+    '{\n  b(\n    1)\n  c()\n}\n',
+  ],
+  'dollars that are not metavariables': [
+    'a.js',
+    'f(1)\n',
+    'f($A)',
+    '$(`${$A} $& $1 $Foo`)',
+    '$(`${1} $& $1 $Foo`)\n',
+  ],
+  'a semicolon that the pattern left out': [
+    'a.js',
+    'var a = 1;\n',
+    'var $A = $B',
+    'let $A = $B',
+    'let a = 1;\n',
+  ],
+  'a semicolon that the rewrite brings': [
+    'a.js',
+    'var a = 1;\n',
+    'var $A = $B',
+    'let $A = $B;',
+    'let a = 1;\n',
+  ],
+  'an else that the pattern left out': [
+    'a.js',
+    'if (a) b(); else c();\n',
+    'if ($C) $T',
+    'if (!$C) $T',
+    'if (!a) b(); else c();\n',
+    /that part stays: `else c\(\);`/,
+  ],
+  'a keyword that the pattern left out': [
+    'a.js',
+    'async function f() {}\n',
+    'function $F() {}',
+    'const $F = () => {}',
+    'const f = () => {}\n',
+    /drops .*`async` at a\.js:1/,
+  ],
+  'a capture that ends in a comment': [
+    'a.js',
+    'if (a) {\n  b() // why\n}\n',
+    'if (a) { $$$B }',
+    '$$$B; c()',
+    'b() // why\n; c()\n',
+  ],
+  'a capture and a match that need parentheses': [
+    'a.js',
+    '!nil(a || b); nil(c.d) && e\n',
+    'nil($A)',
+    '$A == null',
+    '!((a || b) == null); c.d == null && e\n',
+  ],
+  'nested matches that need parentheses': [
+    'a.go',
+    'func f() { x = 2 * sub(a, sub(b, c)) }\n',
+    'sub($A, $B)',
+    '$A - $B',
+    'func f() { x = 2 * (a - (b - c)) }\n',
+  ],
+  'signs that would fuse': [
+    'a.c',
+    'int f() { return neg(-b); }\n',
+    'neg($A)',
+    '-$A',
+    'int f() { return -(-b); }\n',
+  ],
+  'an object as the body of an arrow': [
+    'a.js',
+    'h = () => id({ a: 1 })\n',
+    'id($A)',
+    '$A',
+    'h = () => ({ a: 1 })\n',
+  ],
+  'an await before a member': [
+    'a.ts',
+    'f(x).y\n',
+    'f($A)',
+    'await g<T>($A)',
+    '(await g<T>(x)).y\n',
+  ],
+  'a comparison in a comparison': [
+    'a.py',
+    'x = f(a == b), f(c.d)\n',
+    'f($A)',
+    '$A in e',
+    'x = (a == b) in e, c.d in e\n',
+  ],
+  'an expression of two lines that loses its brackets': [
+    'a.py',
+    'x = f(a +\n  b)\ny = [f(a +\n  b)]\n',
+    'f($A)',
+    '$A',
+    'x = (a +\n  b)\ny = [a +\n  b]\n',
+  ],
   'a capture that joins a name': ['a.js', 'own(f(x))\n', 'own($A)', 'this.$A', 'this.f(x)\n'],
-  'a statement into two': ['a.js', 'log(x); // old\n', 'log($A)', 'pre();\n// log($A)', 'pre();\n// log(x); // old\n'],
-  'an empty list and a trailing comma': ['a.js', 'f(); f(a,); f(a)\n', 'f($$$A)', 'g($$$A, 1, $$$A)', 'g(1); g(a, 1, a,); g(a, 1, a)\n'],
+  'a statement into two': [
+    'a.js',
+    'log(x); // old\n',
+    'log($A)',
+    'pre();\n// log($A)',
+    'pre();\n// log(x); // old\n',
+  ],
+  'an empty list and a trailing comma': [
+    'a.js',
+    'f(); f(a,); f(a)\n',
+    'f($$$A)',
+    'g($$$A, 1, $$$A)',
+    'g(1); g(a, 1, a,); g(a, 1, a)\n',
+  ],
   'an empty list in a tuple': ['a.py', 'f()\n', 'f($$$A)', 'g((1, $$$A), $$$A)', 'g((1, ), )\n'],
-  'a string of two lines in the rewrite': ['a.js', '  f(a)\n', 'f($A)', 'g(`x\ny`,\n  $A)', '  g(`x\ny`,\n    a)\n'],
-  'preformatted HTML': ['a.html', '<b><pre>a\nb</pre></b>\n', '<b>$A</b>', '<i>\n  $A\n</i>', '<i>\n  <pre>a\nb</pre>\n</i>\n'],
-  'a Go block that loses its braces': ['a.go', 'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n', 'if a { $$$B }', '$$$B', 'func f() {\n\tb()\n}\n'],
-  'a comment that a list leaves out': ['a.js', 'f(a, /* why */ z)\n', 'f($$$A, z)', 'g($$$A)', 'g(a,)\n', /drops .*why/],
-  'a generic type of TypeScript': ['a.ts', 'let a: Array<A | B>, b: Array<C>\n', 'Array<$T>', '$T[]', 'let a: (A | B)[], b: C[]\n'],
-  'a generic type of Java': ['A.java', 'class A { List<X> a; }\n', 'List<$T>', 'Set<$T>', 'class A { Set<X> a; }\n'],
-  'a generic type of C++': ['a.cpp', 'std::vector<int> a;\n', 'std::vector<$T>', 'V<$T>', 'V<int> a;\n'],
-  'a product that C could read as a declaration': ['a.c', 'int f() { return a * b; }\n', '$A * $B', 'mul($A, $B)', 'int f() { return mul(a, b); }\n'],
-  'a file that already has an error': ['a.ts', 'f(1)\nlet = = 2\n', 'f($A)', 'g($A)', 'g(1)\nlet = = 2\n'],
-  ...Object.fromEntries(SAMPLES.map(({ language, name, before, pattern, rewrite, after }) => [language, [name, before, pattern, rewrite, after]])),
+  'a string of two lines in the rewrite': [
+    'a.js',
+    '  f(a)\n',
+    'f($A)',
+    'g(`x\ny`,\n  $A)',
+    '  g(`x\ny`,\n    a)\n',
+  ],
+  'preformatted HTML': [
+    'a.html',
+    '<b><pre>a\nb</pre></b>\n',
+    '<b>$A</b>',
+    '<i>\n  $A\n</i>',
+    '<i>\n  <pre>a\nb</pre>\n</i>\n',
+  ],
+  'a Go block that loses its braces': [
+    'a.go',
+    'func f() {\n\tif a {\n\t\tb()\n\t}\n}\n',
+    'if a { $$$B }',
+    '$$$B',
+    'func f() {\n\tb()\n}\n',
+  ],
+  'a comment that a list leaves out': [
+    'a.js',
+    'f(a, /* why */ z)\n',
+    'f($$$A, z)',
+    'g($$$A)',
+    'g(a,)\n',
+    /drops .*why/,
+  ],
+  'a generic type of TypeScript': [
+    'a.ts',
+    'let a: Array<A | B>, b: Array<C>\n',
+    'Array<$T>',
+    '$T[]',
+    'let a: (A | B)[], b: C[]\n',
+  ],
+  'a generic type of Java': [
+    'A.java',
+    'class A { List<X> a; }\n',
+    'List<$T>',
+    'Set<$T>',
+    'class A { Set<X> a; }\n',
+  ],
+  'a generic type of C++': [
+    'a.cpp',
+    'std::vector<int> a;\n',
+    'std::vector<$T>',
+    'V<$T>',
+    'V<int> a;\n',
+  ],
+  'a product that C could read as a declaration': [
+    'a.c',
+    'int f() { return a * b; }\n',
+    '$A * $B',
+    'mul($A, $B)',
+    'int f() { return mul(a, b); }\n',
+  ],
+  'a file that already has an error': [
+    'a.ts',
+    'f(1)\nlet = = 2\n',
+    'f($A)',
+    'g($A)',
+    'g(1)\nlet = = 2\n',
+  ],
+  ...Object.fromEntries(
+    SAMPLES.map(({ language, name, before, pattern, rewrite, after }) => [
+      language,
+      [name, before, pattern, rewrite, after],
+    ]),
+  ),
 }
 
-for (const [title, [name, before, pattern, rewrite, after, said = /Rewrote/]] of Object.entries(CASES)) {
+for (const [title, [name, before, pattern, rewrite, after, said = /Rewrote/]] of Object.entries(
+  CASES,
+)) {
   test(`rewrites ${title}`, async (context) => {
     const project = await scratch(context, { [name]: before })
     const { text } = await project.ok('ast_edit', { pattern, rewrite, path: '.' })
@@ -64,8 +255,12 @@ for (const [title, [name, before, pattern, rewrite, after, said = /Rewrote/]] of
 
 test('writes what the ast-grep command writes in real code', async (context) => {
   const [project, other] = [await scratch(context), scratchFolder()]
-  for (const { root } of [project, other]) cpSync(join(import.meta.dirname, '..', '..', 'src', 'text'), root, { recursive: true })
-  for (const [pattern, rewrite] of [['$A.push($B)', 'append($A, $B)'], ['Math.min($A, $B)', 'least(\n  $B,\n  $A,\n)']]) {
+  for (const { root } of [project, other])
+    cpSync(join(import.meta.dirname, '..', '..', 'src', 'text'), root, { recursive: true })
+  for (const [pattern, rewrite] of [
+    ['$A.push($B)', 'append($A, $B)'],
+    ['Math.min($A, $B)', 'least(\n  $B,\n  $A,\n)'],
+  ]) {
     await project.ok('ast_edit', { pattern, rewrite, path: '.' })
     commandRewrite(other.root, { pattern, rewrite, language: 'typescript' })
     assert.deepEqual(project.tree(), other.tree())
@@ -74,7 +269,11 @@ test('writes what the ast-grep command writes in real code', async (context) => 
 
 test('keeps the encoding of each file', async (context) => {
   const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')
-  const project = await scratch(context, { 'wide.ts': wide('f("é")\r\n'), 'old.ts': Buffer.from('f("\xd6\xd0")\n', 'latin1') }, { encodings: { 'old.ts': 'gbk' } })
+  const project = await scratch(
+    context,
+    { 'wide.ts': wide('f("é")\r\n'), 'old.ts': Buffer.from('f("\xd6\xd0")\n', 'latin1') },
+    { encodings: { 'old.ts': 'gbk' } },
+  )
   await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A, "文")', path: '.' })
   assert.deepEqual(project.bytes('wide.ts'), wide('g("é", "文")\r\n'))
   assert.equal(project.bytes('old.ts').toString('latin1'), 'g("\xd6\xd0", "\xce\xc4")\n')
@@ -93,27 +292,56 @@ test('is one change: its rows can be edited, other anchors live on, and one undo
 
 test('a syntax error in one file leaves all files as they were', async (context) => {
   const project = await scratch(context, { 'a.ts': 'f(1)\n', 'z.ts': 'ok()\nf()\n' })
-  const { text } = await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($$$A)', rewrite: 'g($$$A + )', path: '.' })
+  const { text } = await project.refused('SYNTAX_ERROR', 'ast_edit', {
+    pattern: 'f($$$A)',
+    rewrite: 'g($$$A + )',
+    path: '.',
+  })
   assert.match(text, /z\.ts, line 2/)
   assert.ok(anchorOf({ text }, 'f()'))
-  await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($$$A)', rewrite: 'g(($$$A) * 2)', path: '.', dry_run: true })
+  await project.refused('SYNTAX_ERROR', 'ast_edit', {
+    pattern: 'f($$$A)',
+    rewrite: 'g(($$$A) * 2)',
+    path: '.',
+    dry_run: true,
+  })
 })
 
 test('refuses what would lose code', async (context) => {
-  const project = await scratch(context, { 'a.ts': 'f(1, 2)\n', 'a.py': 'if a:\n    b()\n    important()\nelse:\n    c()\n' })
-  for (const rewrite of ['g($B)', 'g($$$)']) assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'f($$$A)', rewrite, path: '.' })).text, /captures \$\$\$A/)
-  const { text } = await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'if $A:\n    b()\nelse:\n    c()', rewrite: 'pick($A)', path: 'a.py' })
+  const project = await scratch(context, {
+    'a.ts': 'f(1, 2)\n',
+    'a.py': 'if a:\n    b()\n    important()\nelse:\n    c()\n',
+  })
+  for (const rewrite of ['g($B)', 'g($$$)'])
+    assert.match(
+      (await project.refused('BAD_PATTERN', 'ast_edit', { pattern: 'f($$$A)', rewrite, path: '.' }))
+        .text,
+      /captures \$\$\$A/,
+    )
+  const { text } = await project.refused('BAD_PATTERN', 'ast_edit', {
+    pattern: 'if $A:\n    b()\nelse:\n    c()',
+    rewrite: 'pick($A)',
+    path: 'a.py',
+  })
   assert.match(text, /would be lost: `important\(\)` at a\.py:3/)
 })
 
 test('refuses a match whose captures leave code out', async (context) => {
   for (const [name, before, pattern, rewrite] of [
     ['a.js', 'f(lost, b)\n', 'f($$$A, $$$B)', 'g($$$A, $$$B)'],
-    ['a.ts', 'interface I {\n  a: 1\n  lost: 2\n  z: 3\n}\n', 'interface I { $$$A; z: 3 }', 'interface I { $$$A }'],
+    [
+      'a.ts',
+      'interface I {\n  a: 1\n  lost: 2\n  z: 3\n}\n',
+      'interface I { $$$A; z: 3 }',
+      'interface I { $$$A }',
+    ],
     ['A.cs', 'class A { bool b = a && lost\n#if X\n.C()\n#endif\n.D(); }\n', '$A && $B', '$A & $B'],
   ]) {
     const project = await scratch(context, { [name]: before })
-    assert.match((await project.refused('BAD_PATTERN', 'ast_edit', { pattern, rewrite, path: '.' })).text, /would be lost: `lost/)
+    assert.match(
+      (await project.refused('BAD_PATTERN', 'ast_edit', { pattern, rewrite, path: '.' })).text,
+      /would be lost: `lost/,
+    )
   }
 })
 
@@ -128,13 +356,23 @@ test('refuses new text that would run into the code around it', async (context) 
     ['a.js', 'f(a + b)\n', 'get$A'],
   ]) {
     const project = await scratch(context, { [name]: before })
-    assert.match((await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($A)', rewrite, path: '.' })).text, /run into the code around it/, rewrite)
+    assert.match(
+      (await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern: 'f($A)', rewrite, path: '.' }))
+        .text,
+      /run into the code around it/,
+      rewrite,
+    )
   }
 })
 
 test('a dry run shows the rows and what they would become, and writes nothing', async (context) => {
   const project = await scratch(context, { 'a.ts': 'keep()\nf(1)\n' })
-  const result = await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', dry_run: true })
+  const result = await project.ok('ast_edit', {
+    pattern: 'f($A)',
+    rewrite: 'g($A)',
+    path: '.',
+    dry_run: true,
+  })
   assert.match(result.text, /^Dry run.*1 match in 1 file\.\na\.ts:2\n\w+\|f\(1\)\n\+\|g\(1\)$/)
   assert.equal(project.text('a.ts'), 'keep()\nf(1)\n')
   await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')
@@ -142,16 +380,37 @@ test('a dry run shows the rows and what they would become, and writes nothing', 
 })
 
 test('refuses a rewrite whose growth is spread over many files', async (context) => {
-  const project = await scratch(context, Object.fromEntries(Array.from({ length: 70 }, (_, name) => [`${name}.js`, 'f(1)\n'.repeat(10)])))
-  assert.match((await project.refused('TOO_LARGE', 'ast_edit', { pattern: 'f($A)', rewrite: `g("${'x'.repeat(100_000)}")`, path: '.' })).text, /64 MiB in all/)
+  const project = await scratch(
+    context,
+    Object.fromEntries(
+      Array.from({ length: 70 }, (_, name) => [`${name}.js`, 'f(1)\n'.repeat(10)]),
+    ),
+  )
+  assert.match(
+    (
+      await project.refused('TOO_LARGE', 'ast_edit', {
+        pattern: 'f($A)',
+        rewrite: `g("${'x'.repeat(100_000)}")`,
+        path: '.',
+      })
+    ).text,
+    /64 MiB in all/,
+  )
 })
 
 test('refuses no match, an empty path, a path outside the root, and runaway growth', async (context) => {
-  const project = await scratch(context, { 'a.ts': `${'f('.repeat(40)}1${')'.repeat(40)}\n`, '../outside.ts': 'f(1)\n' })
-  const refused = (code, more) => project.refused(code, 'ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', ...more })
+  const project = await scratch(context, {
+    'a.ts': `${'f('.repeat(40)}1${')'.repeat(40)}\n`,
+    '../outside.ts': 'f(1)\n',
+  })
+  const refused = (code, more) =>
+    project.refused(code, 'ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: '.', ...more })
   await refused('NO_MATCH', { pattern: 'absent($A)' })
   await refused('BAD_ARGUMENTS', { path: '' })
   await refused('OUTSIDE_ROOT', { path: '../outside.ts' })
   await refused('TOO_LARGE', { rewrite: 'g($A, $A)' })
-  assert.match((await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'f($A)', path: '.' })).text, /^Nothing changed/)
+  assert.match(
+    (await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'f($A)', path: '.' })).text,
+    /^Nothing changed/,
+  )
 })

@@ -9,14 +9,26 @@ import { pathWithServers, PATIENT } from '../lsp/support.js'
 
 const { chromium } = createRequire(new URL('../../harness/', import.meta.url))('playwright-core')
 
-const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
-const executablePath = (process.env.LINEWORK_BROWSER ? [process.env.LINEWORK_BROWSER] : onPath).find((path) => existsSync(path))
+const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+)
+const executablePath = (
+  process.env.LINEWORK_BROWSER ? [process.env.LINEWORK_BROWSER] : onPath
+).find((path) => existsSync(path))
 const MISSING = 'the browser tests need Chromium on PATH, or its path in LINEWORK_BROWSER'
-if (!executablePath && process.env.LINEWORK_REQUIRE_BROWSER) throw new Error(`Cannot go on: ${MISSING}.`)
+if (!executablePath && process.env.LINEWORK_REQUIRE_BROWSER)
+  throw new Error(`Cannot go on: ${MISSING}.`)
 
 export const skip = !executablePath && `skipped: ${MISSING}`
 
-const OFFLINE = ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync']
+const OFFLINE = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+]
 
 export async function startBrowser() {
   const home = await homeWithPlugin('web')
@@ -35,7 +47,9 @@ export async function startBrowser() {
     /** Starts a session in `project` with one turn, and opens it. */
     async start(project, prompt, steps, options) {
       const { workspace } = await ui.web.request('workspace.create', { path: project.root })
-      const { sessionId } = await ui.web.request('session.create', { workspaceId: workspace.workspaceId })
+      const { sessionId } = await ui.web.request('session.create', {
+        workspaceId: workspace.workspaceId,
+      })
       await ui.web.turn(sessionId, prompt, steps)
       await ui.open(sessionId, options)
       return sessionId
@@ -43,13 +57,20 @@ export async function startBrowser() {
 
     async open(sessionId, options) {
       await page?.close()
-      page = await browser.newPage({ viewport: { width: 1200, height: 2400 }, locale: 'en-US', ...options })
+      page = await browser.newPage({
+        viewport: { width: 1200, height: 2400 },
+        locale: 'en-US',
+        ...options,
+      })
       page.setDefaultTimeout(60_000)
       page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
       page.on('pageerror', (error) => errors.push(error.stack))
       const welcome = page.getByRole('button', { name: /^(Continue|继续)$/ })
       await page.addLocatorHandler(welcome, () => welcome.click())
-      await page.addInitScript((id) => localStorage.setItem('dsh.sessions.current', JSON.stringify({ sessionId: id })), sessionId)
+      await page.addInitScript(
+        (id) => localStorage.setItem('dsh.sessions.current', JSON.stringify({ sessionId: id })),
+        sessionId,
+      )
       await page.goto(ui.web.url)
     },
 
@@ -78,7 +99,10 @@ export async function startBrowser() {
       // Without a GPU, the dialog's blurred backdrop is slow to draw on a tall page.
       await page.setViewportSize({ width: 1100, height: 800 })
       for (const name of buttons) await page.getByRole('button', { name, exact: true }).click()
-      await ui.card('settings').getByRole('button', { name: /Linework/ }).press('Enter')
+      await ui
+        .card('settings')
+        .getByRole('button', { name: /Linework/ })
+        .press('Enter')
       return ui.card('settings')
     },
 
@@ -89,7 +113,10 @@ export async function startBrowser() {
       mkdirSync(folder, { recursive: true })
       for (const colorScheme of ['dark', 'light']) {
         await page.emulateMedia({ colorScheme })
-        await element.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), animations: 'disabled' })
+        await element.screenshot({
+          path: join(folder, `${name}-${colorScheme}.png`),
+          animations: 'disabled',
+        })
       }
     },
 

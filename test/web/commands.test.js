@@ -19,15 +19,22 @@ after(() => web.stop())
 const call = (tool, args) => ({ tool, args })
 const read = (file_path) => call('read', { file_path })
 const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string })
-const subagent = (...steps) => [call('subagent', { description: 'Help', prompt: 'Help out', run_in_background: false }), ...steps, { text: 'Helped.' }]
+const swap = (file_path, old_string, new_string) =>
+  call('edit', { file_path, old_string, new_string })
+const subagent = (...steps) => [
+  call('subagent', { description: 'Help', prompt: 'Help out', run_in_background: false }),
+  ...steps,
+  { text: 'Helped.' },
+]
 
 async function start(files, options) {
   const project = scratchFolder(files)
   const { sessionId } = await web.request('session.create', { cwd: project.root, ...options })
   /** The answer without its card. */
   const command = async (line) => {
-    const { result } = await web.request('commands/execute', { args: { agentId: sessionId, line, images: [] } })
+    const { result } = await web.request('commands/execute', {
+      args: { agentId: sessionId, line, images: [] },
+    })
     return { kind: result.kind, text: result.text.replace(/\n<!-- linework .*-->$/, '') }
   }
   return {
@@ -50,13 +57,21 @@ test('/undo goes back a turn at a time, after a restart too, and redo brings a w
   const original = project.tree()
   await turn('First', read('a'), swap('a', 'line 1', 'one'))
   const first = project.tree()
-  await turn('Second', swap('a', 'line 2', 'two'), ...subagent(write('new/b', 'b\n'), ...subagent(write('new/c', 'c\n'))), swap('a', 'two', 'deux'))
+  await turn(
+    'Second',
+    swap('a', 'line 2', 'two'),
+    ...subagent(write('new/b', 'b\n'), ...subagent(write('new/c', 'c\n'))),
+    swap('a', 'two', 'deux'),
+  )
   const second = project.tree()
   await turn('Only a question')
   await web.stop()
   web = await startWeb({ home })
 
-  assert.equal((await command('/undo')).text, 'Took back turn 2, as change #6.\nEdited a +1 -1\nDeleted new/c -1\nDeleted new/b -1')
+  assert.equal(
+    (await command('/undo')).text,
+    'Took back turn 2, as change #6.\nEdited a +1 -1\nDeleted new/c -1\nDeleted new/b -1',
+  )
   assert.deepEqual(project.tree(), first)
   const [one] = await turn('One of them', call('undo_last_edit', { id: 3, redo: true }))
   assert.match(one.text, /taken back together with others, by #6/)
@@ -76,7 +91,11 @@ test('undo_last_edit goes on from before the turn, and the model cannot write ov
   const [rows] = await turn('First', read('a'), swap('a', 'line 1', 'one'))
   await turn('Second', swap('a', 'line 2', 'two'), write('b', 'b\n'))
   await command('/undo')
-  const [stale] = await turn('Third', write('a', 'one\ntwo\nthree\n'), call('edit', { file_path: 'a', edits: [{ replace: anchorOf(rows, 'line 3'), text: '3' }] }))
+  const [stale] = await turn(
+    'Third',
+    write('a', 'one\ntwo\nthree\n'),
+    call('edit', { file_path: 'a', edits: [{ replace: anchorOf(rows, 'line 3'), text: '3' }] }),
+  )
   assert.match(stale.text, /Nothing was written/)
   assert.equal(project.text('a'), 'one\nline 2\n3\n')
   await turn('Back', call('undo_last_edit', {}), call('undo_last_edit', {}))
@@ -85,7 +104,13 @@ test('undo_last_edit goes on from before the turn, and the model cannot write ov
 
 test("/undo keeps the user's later work, or refuses as a whole, and obeys the sandbox", async () => {
   const { project, turn, command, refused } = await start({ a: numberedLines(20) })
-  await turn('Edit', read('a'), swap('a', 'line 3\n', 'three\n'), write('b', 'b\n'), swap('a', 'line 5\n', 'five\n'))
+  await turn(
+    'Edit',
+    read('a'),
+    swap('a', 'line 3\n', 'three\n'),
+    write('b', 'b\n'),
+    swap('a', 'line 5\n', 'five\n'),
+  )
   const edited = project.text('a')
   project.put('a', edited.replace('three', 'mine'))
   await refused('/undo', /Turn 1 cannot be taken back\.\na has changed since, in the same lines/)
@@ -101,7 +126,11 @@ test("/undo keeps the user's later work, or refuses as a whole, and obeys the sa
 
 test('/undo waits for the turn to end, and leaves other sessions alone', async () => {
   const { project, turn, command, refused } = await start({})
-  await turn('Write', write('a', 'a\n'), async () => (await refused('/undo', /still running/), { text: 'Done.' }))
+  await turn(
+    'Write',
+    write('a', 'a\n'),
+    async () => (await refused('/undo', /still running/), { text: 'Done.' }),
+  )
   const other = await web.request('session.create', { cwd: project.root })
   await web.turn(other.sessionId, 'Write too', [write('b', 'b\n')])
   await command('/undo')
@@ -113,8 +142,14 @@ test('/undo stops at a turn in which only the shell changed files, and names the
   initRepository(project.root).commit('Start')
   await turn('Write', write('a', 'a\n'))
   await turn('Copy', call('bash', { command: 'cp a b', description: 'Copy' }))
-  assert.match((await command('/undo')).text, /^Turn 2 has nothing to take back\..*\nWhat the shell changed is left as it is: b$/)
-  assert.equal((await command('/changes')).text, 'Turn 2: Copy\n  Changed by the shell: b\nTurn 1: Write\n  Created a +1')
+  assert.match(
+    (await command('/undo')).text,
+    /^Turn 2 has nothing to take back\..*\nWhat the shell changed is left as it is: b$/,
+  )
+  assert.equal(
+    (await command('/changes')).text,
+    'Turn 2: Copy\n  Changed by the shell: b\nTurn 1: Write\n  Created a +1',
+  )
   assert.match((await command('/undo 1')).text, /Deleted a/)
 })
 
@@ -124,8 +159,20 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
   await turn('Second', write('b', 'b\n'))
   // This is what a kill before the rename leaves.
   rmSync(project.path('b'))
-  const { store } = openSite({ root: project.root, stateDir: join(home, 'plugins', 'dsh-linework') })
-  await store.exclusive(async () => store.run("UPDATE entries SET state = 'pending', finished = NULL WHERE session = ? AND turn = 2", sessionId), assert.fail).finally(() => store.close())
+  const { store } = openSite({
+    root: project.root,
+    stateDir: join(home, 'plugins', 'dsh-linework'),
+  })
+  await store
+    .exclusive(
+      async () =>
+        store.run(
+          "UPDATE entries SET state = 'pending', finished = NULL WHERE session = ? AND turn = 2",
+          sessionId,
+        ),
+      assert.fail,
+    )
+    .finally(() => store.close())
   assert.match((await command('/undo')).text, /never finished/)
   assert.match((await command('/undo')).text, /^Took back turn 1/)
 })
@@ -142,7 +189,11 @@ test('`linework redo` brings back a turn by the number that /undo gives', async 
   const written = project.tree()
   const [, id] = /change #(\d+)/.exec((await command('/undo')).text)
   const env = { ...process.env, LINEWORK_HOME: join(home, 'plugins', 'dsh-linework') }
-  execFileSync(process.execPath, [join(import.meta.dirname, '..', '..', 'dist', 'linework.cjs'), 'redo', id], { cwd: project.root, env })
+  execFileSync(
+    process.execPath,
+    [join(import.meta.dirname, '..', '..', 'dist', 'linework.cjs'), 'redo', id],
+    { cwd: project.root, env },
+  )
   assert.deepEqual(project.tree(), written)
   assert.match((await command('/undo')).text, /^Took back turn 1/)
 })
@@ -159,10 +210,20 @@ test('lines that /undo restores get their earlier origin back', async () => {
 test('/changes gives the net change of each turn', async () => {
   const { turn, command } = await start({ a: numberedLines(3) })
   assert.equal((await command('/changes')).text, 'No turn has changed a file.')
-  await turn('Count\nin words', read('a'), swap('a', 'line 1', 'one'), swap('a', 'one', 'uno\nmore'), write('b', 'b\n'), call('undo_last_edit', {}))
+  await turn(
+    'Count\nin words',
+    read('a'),
+    swap('a', 'line 1', 'one'),
+    swap('a', 'one', 'uno\nmore'),
+    write('b', 'b\n'),
+    call('undo_last_edit', {}),
+  )
   await turn('Delegate', ...subagent(write('c', 'c\n')))
   await command('/undo')
-  assert.equal((await command('/changes')).text, 'Turn 2 (undone): Delegate\n  Created c +1\nTurn 1: Count in words\n  Edited a +2 -1')
+  assert.equal(
+    (await command('/changes')).text,
+    'Turn 2 (undone): Delegate\n  Created c +1\nTurn 1: Count in words\n  Edited a +2 -1',
+  )
 })
 
 test('the diff is logged beside the result, bounded, and a code-mode program does not get it', async () => {
@@ -175,7 +236,8 @@ test('the diff is logged beside the result, bounded, and a code-mode program doe
   assert.ok(JSON.stringify(meta).length < 110_000)
 
   const program = await start({ a: numberedLines(9) }, { agentPreset: 'code' })
-  const code = "const { anchors } = await tools.read({ file_path: 'a' }); return tools.edit({ file_path: 'a', edits: [{ delete: anchors[1] + '-' + anchors[7] }] })"
+  const code =
+    "const { anchors } = await tools.read({ file_path: 'a' }); return tools.edit({ file_path: 'a', edits: [{ delete: anchors[1] + '-' + anchors[7] }] })"
   const [{ text }] = await program.turn('Delete', call('run_code', { code, description: 'Delete' }))
   assert.match(text, /line 8/)
   assert.doesNotMatch(text, /line 5/)

@@ -1,11 +1,19 @@
-import { IconBranchOutline16, IconListPenOutline16, IconRefreshOutline16 } from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  IconBranchOutline16,
+  IconListPenOutline16,
+  IconRefreshOutline16,
+} from '@deepseek-ai/dsh-client-ui-primitives'
 import type { CardClosing, CardOpening } from '../../src/dsh/cards/types.ts'
 import type { CommandProps } from '../host.ts'
 import { useWords } from '../words.ts'
 import { contentOf } from './content.tsx'
 import { Frame } from './frame.tsx'
 
-export const COMMANDS = { undo: IconRefreshOutline16, changes: IconListPenOutline16, backstory: IconBranchOutline16 }
+export const COMMANDS = {
+  undo: IconRefreshOutline16,
+  changes: IconListPenOutline16,
+  backstory: IconBranchOutline16,
+}
 
 const OPENING: CardOpening = '\n<!-- linework '
 const CLOSING: CardClosing = ' -->'
@@ -14,11 +22,23 @@ const CLOSING: CardClosing = ' -->'
 export function CommandCard({ node: { name, args, outcome } }: CommandProps) {
   const words = useWords()
   const command = name as keyof typeof COMMANDS
-  const { text, meta } = outcome?.kind === 'success' ? split(outcome.text ?? '') : { text: outcome?.text ?? '', meta: undefined }
+  const { text, meta } =
+    outcome?.kind === 'success'
+      ? split(outcome.text ?? '')
+      : { text: outcome?.text ?? '', meta: undefined }
   const { subject, body, ...rest } = contentOf(meta, words)
   const state = !outcome ? 'running' : outcome.kind === 'error' ? 'error' : 'ok'
   return (
-    <Frame name={`/${name}`} icon={COMMANDS[command]} title={words.titles[command]} state={state} subject={subject ?? args} text={subject && !body ? '' : text} startsOpen {...rest}>
+    <Frame
+      name={`/${name}`}
+      icon={COMMANDS[command]}
+      title={words.titles[command]}
+      state={state}
+      subject={subject ?? args}
+      text={subject && !body ? '' : text}
+      startsOpen
+      {...rest}
+    >
       {body}
     </Frame>
   )
@@ -27,7 +47,12 @@ export function CommandCard({ node: { name, args, outcome } }: CommandProps) {
 function split(answer: string): { text: string; meta?: unknown } {
   const start = answer.lastIndexOf(OPENING)
   try {
-    return start === -1 ? { text: answer } : { text: answer.slice(0, start), meta: JSON.parse(answer.slice(start + OPENING.length, -CLOSING.length)) }
+    return start === -1
+      ? { text: answer }
+      : {
+          text: answer.slice(0, start),
+          meta: JSON.parse(answer.slice(start + OPENING.length, -CLOSING.length)),
+        }
   } catch {
     return { text: answer }
   }

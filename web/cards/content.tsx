@@ -30,12 +30,34 @@ export function contentOf(given: unknown, words: Words, query?: Section): Conten
 /** These must not be overlooked, so the closed row counts them too. */
 function withRemarks(content: Content, { notes = [], skipped = [] }: Meta, words: Words): Content {
   if (!content.body) return content
-  const warnings = [skipped.length > 0 && words.skipped(skipped.length), notes.length > 0 && words.notes(notes.length)].filter(Boolean).join(' · ')
-  const remarks = [...skipped.map(({ path, reason }) => `${words.skippedFile} ${path} (${reason})`), ...notes]
+  const warnings = [
+    skipped.length > 0 && words.skipped(skipped.length),
+    notes.length > 0 && words.notes(notes.length),
+  ]
+    .filter(Boolean)
+    .join(' · ')
+  const remarks = [
+    ...skipped.map(({ path, reason }) => `${words.skippedFile} ${path} (${reason})`),
+    ...notes,
+  ]
   return {
     ...content,
-    outcome: <>{content.outcome}{warnings && <span className="lw-warning">{warnings}</span>}</>,
-    body: <>{content.body}{remarks.map((remark) => <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>{remark}</p>)}</>,
+    outcome: (
+      <>
+        {content.outcome}
+        {warnings && <span className="lw-warning">{warnings}</span>}
+      </>
+    ),
+    body: (
+      <>
+        {content.body}
+        {remarks.map((remark) => (
+          <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>
+            {remark}
+          </p>
+        ))}
+      </>
+    ),
   }
 }
 
@@ -46,11 +68,27 @@ function draw(card: Meta, words: Words, query: Section | undefined): Content | u
     case 'search':
       return { outcome: words.results(card.total), body: <SearchBody card={card} query={query} /> }
     case 'diff':
-      return { subject: subjectOf(card, words), outcome: <>{!card.isWritten && <span className="lw-badge">{words.notWritten}</span>}<Counts {...card} /></>, body: <DiffBody card={card} /> }
+      return {
+        subject: subjectOf(card, words),
+        outcome: (
+          <>
+            {!card.isWritten && <span className="lw-badge">{words.notWritten}</span>}
+            <Counts {...card} />
+          </>
+        ),
+        body: <DiffBody card={card} />,
+      }
     case 'stat':
-      return { subject: words.files(card.totalFiles), outcome: <Counts {...card} />, body: <StatBody card={card} /> }
+      return {
+        subject: words.files(card.totalFiles),
+        outcome: <Counts {...card} />,
+        body: <StatBody card={card} />,
+      }
     case 'patch':
-      return { subject: words.files(card.text.match(/^diff --git /gm)?.length ?? 0), body: <PatchBody card={card} /> }
+      return {
+        subject: words.files(card.text.match(/^diff --git /gm)?.length ?? 0),
+        body: <PatchBody card={card} />,
+      }
     case 'backstory':
       return { subject: <FileLink path={card.path} />, body: <BackstoryBody card={card} /> }
     case 'undo': {
@@ -58,7 +96,9 @@ function draw(card: Meta, words: Words, query: Section | undefined): Content | u
       return { subject, outcome: <Counts {...card.diff} />, body: <UndoBody card={card} /> }
     }
     case 'changes':
-      return card.totalTurns === 0 ? { subject: words.noChanges } : { subject: words.turns(card.totalTurns), body: <ChangesBody card={card} /> }
+      return card.totalTurns === 0
+        ? { subject: words.noChanges }
+        : { subject: words.turns(card.totalTurns), body: <ChangesBody card={card} /> }
   }
 }
 

@@ -13,8 +13,12 @@ export function DiffBody({ card: { files, totalFiles } }: { card: DiffCard }) {
   const words = useWords()
   return (
     <>
-      <Folded items={files} limit={UNFOLDED_FILES} more={words.moreFiles}>{(shown) => shown.map((file) => <FileSection key={file.path} file={file} />)}</Folded>
-      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+      <Folded items={files} limit={UNFOLDED_FILES} more={words.moreFiles}>
+        {(shown) => shown.map((file) => <FileSection key={file.path} file={file} />)}
+      </Folded>
+      {totalFiles > files.length && (
+        <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+      )}
     </>
   )
 }
@@ -34,16 +38,26 @@ function FileSection({ file }: { file: FileDiff }) {
   const words = useWords()
   const rows = file.hunks.flatMap(rowsOf)
   const leftOut = file.added + file.removed - rows.filter((row) => row.sign !== ' ').length
-  const drawHunk = (hunk: readonly Row[]) => <Hunk key={hunk[0]!.hunk} path={file.path} rows={hunk} />
+  const drawHunk = (hunk: readonly Row[]) => (
+    <Hunk key={hunk[0]!.hunk} path={file.path} rows={hunk} />
+  )
   const drawRows = (shown: readonly Row[]) => (
     <>
-      {shown.length > 0 && <Listing>{runsOf(shown, (row, previous) => row.hunk !== previous.hunk).map(drawHunk)}</Listing>}
-      {leftOut > 0 && shown.length === rows.length && <Remark>{words.linesLeftOut(leftOut)}</Remark>}
+      {shown.length > 0 && (
+        <Listing>
+          {runsOf(shown, (row, previous) => row.hunk !== previous.hunk).map(drawHunk)}
+        </Listing>
+      )}
+      {leftOut > 0 && shown.length === rows.length && (
+        <Remark>{words.linesLeftOut(leftOut)}</Remark>
+      )}
     </>
   )
   return (
     <Panel banner={<FileHeading file={file} />}>
-      <Folded items={rows} limit={UNFOLDED_ROWS} more={words.moreLines}>{drawRows}</Folded>
+      <Folded items={rows} limit={UNFOLDED_ROWS} more={words.moreLines}>
+        {drawRows}
+      </Folded>
       {file.modes && <Remark>{words.mode(file.modes[0]!, file.modes[1]!)}</Remark>}
       {file.isBinary && <Remark>{words.binaryFile}</Remark>}
     </Panel>
@@ -55,10 +69,23 @@ function rowsOf({ beforeLine, afterLine, text }: FileDiff['hunks'][number], hunk
   for (const line of text.split('\n')) {
     const sign = line[0]!
     if (sign === '\\') rows.at(-1)!.lacksNewline = true
-    else rows.push({ hunk, sign, before: sign === '+' ? undefined : beforeLine++, after: sign === '-' ? undefined : afterLine++, text: line.slice(1) })
+    else
+      rows.push({
+        hunk,
+        sign,
+        before: sign === '+' ? undefined : beforeLine++,
+        after: sign === '-' ? undefined : afterLine++,
+        text: line.slice(1),
+      })
   }
-  for (const block of runsOf(rows, (row, previous) => row.sign === ' ' || previous.sign === ' ' || (previous.sign === '+' && row.sign === '-'))) {
-    const [removed, added] = ['-', '+'].map((sign) => block.filter((row) => row.sign === sign).map((row) => row.text))
+  for (const block of runsOf(
+    rows,
+    (row, previous) =>
+      row.sign === ' ' || previous.sign === ' ' || (previous.sign === '+' && row.sign === '-'),
+  )) {
+    const [removed, added] = ['-', '+'].map((sign) =>
+      block.filter((row) => row.sign === sign).map((row) => row.text),
+    )
     changedWords(removed!, added!).forEach((marks, index) => (block[index]!.marks = marks))
   }
   return rows
@@ -70,7 +97,10 @@ function Hunk({ path, rows }: { path: string; rows: readonly Row[] }) {
   const tokens = new Map(
     ['+', '-'].flatMap((otherSign) => {
       const side = rows.filter((row) => row.sign !== otherSign)
-      return highlight(path, side.map((row) => row.text)).map((line, index) => [side[index]!, line] as const)
+      return highlight(
+        path,
+        side.map((row) => row.text),
+      ).map((line, index) => [side[index]!, line] as const)
     }),
   )
   return (
@@ -81,7 +111,9 @@ function Hunk({ path, rows }: { path: string; rows: readonly Row[] }) {
           <span className="lw-number">{row.after}</span>
           <span className="lw-sign">{row.sign === '-' ? '−' : row.sign}</span>
           <Code tokens={tokens.get(row)!} marks={row.marks} />
-          {row.lacksNewline && row.sign !== ' ' && <span className="lw-no-newline">{words.noNewline}</span>}
+          {row.lacksNewline && row.sign !== ' ' && (
+            <span className="lw-no-newline">{words.noNewline}</span>
+          )}
         </div>
       ))}
     </div>

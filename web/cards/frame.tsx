@@ -1,5 +1,10 @@
 /** The row that every card is, and what opens under it. */
-import { DisclosureRow, IconInspectOutline12, StateDot, type Icon } from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  DisclosureRow,
+  IconInspectOutline12,
+  StateDot,
+  type Icon,
+} from '@deepseek-ai/dsh-client-ui-primitives'
 import { Component, useState, type ReactNode } from 'react'
 import { useWords } from '../words.ts'
 
@@ -23,7 +28,18 @@ interface FrameProps {
 
 const REFUSAL = 'Nothing was written. '
 
-export function Frame({ name, icon: Icon, title, state, subject, outcome, text, startsOpen = false, inspect, children }: FrameProps) {
+export function Frame({
+  name,
+  icon: Icon,
+  title,
+  state,
+  subject,
+  outcome,
+  text,
+  startsOpen = false,
+  inspect,
+  children,
+}: FrameProps) {
   const words = useWords()
   const [isOpen, setOpen] = useState(startsOpen)
   const message = state === 'error' ? text.replace(/^Error: /, '') : text
@@ -33,7 +49,10 @@ export function Frame({ name, icon: Icon, title, state, subject, outcome, text, 
   const hasBody = Boolean(children || text)
   const summary =
     state === 'error' ? (
-      <span className="lw-subject lw-error">{isRefusal && `${words.nothingWritten} · `}{reason.split('\n', 1)[0]}</span>
+      <span className="lw-subject lw-error">
+        {isRefusal && `${words.nothingWritten} · `}
+        {reason.split('\n', 1)[0]}
+      </span>
     ) : (
       <>
         <span className="lw-subject">{subject}</span>
@@ -43,18 +62,34 @@ export function Frame({ name, icon: Icon, title, state, subject, outcome, text, 
   return (
     <div className="lw-card" data-linework={name} data-state={state}>
       <DisclosureRow
-        icon={state === 'error' || state === 'stopped' ? <StateDot state={state === 'error' ? 'error' : 'warning'} /> : <Icon size={14} />}
+        icon={
+          state === 'error' || state === 'stopped' ? (
+            <StateDot state={state === 'error' ? 'error' : 'warning'} />
+          ) : (
+            <Icon size={14} />
+          )
+        }
         title={title}
         open={isOpen && hasBody}
         expandable={hasBody}
         onToggle={() => setOpen(!isOpen)}
         expandOnRowClick
         keepContentWhenOpen
-        collapsedContent={<><span className="lw-dot" aria-hidden />{summary}</>}
+        collapsedContent={
+          <>
+            <span className="lw-dot" aria-hidden />
+            {summary}
+          </>
+        }
       >
         <div className="lw-body">
           <Guard fallback={plain}>{children || plain}</Guard>
-          {inspect && <button type="button" className="lw-inspect" onClick={inspect}><IconInspectOutline12 />{words.inspect}</button>}
+          {inspect && (
+            <button type="button" className="lw-inspect" onClick={inspect}>
+              <IconInspectOutline12 />
+              {words.inspect}
+            </button>
+          )}
         </div>
       </DisclosureRow>
     </div>
@@ -64,14 +99,23 @@ export function Frame({ name, icon: Icon, title, state, subject, outcome, text, 
 function Plain({ text, heading }: { text: string; heading: string | undefined }) {
   return (
     <div className="lw-panel">
-      {heading && <div className="lw-banner"><strong className="lw-error">{heading}</strong></div>}
-      <pre className="lw-plain" tabIndex={0}>{text}</pre>
+      {heading && (
+        <div className="lw-banner">
+          <strong className="lw-error">{heading}</strong>
+        </div>
+      )}
+      <pre className="lw-plain" tabIndex={0}>
+        {text}
+      </pre>
     </div>
   )
 }
 
 /** Meta comes from a log, which any version may have written. What cannot be drawn is shown as text. */
-class Guard extends Component<{ fallback: ReactNode; children: ReactNode }, { hasFailed: boolean }> {
+class Guard extends Component<
+  { fallback: ReactNode; children: ReactNode },
+  { hasFailed: boolean }
+> {
   override state = { hasFailed: false }
 
   static getDerivedStateFromError() {

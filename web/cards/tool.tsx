@@ -28,9 +28,25 @@ export function ToolCard({ toolName, block, cwd, openFile, inspect }: ToolProps)
   const words = useWords()
   const given = argumentsOf(block.call?.argsRaw ?? block.argsRaw)
   const [usualTitle, icon] = TOOLS[toolName]!
-  const title = given.redo === true ? 'redo' : given.operation === 'rename' || given.operation === 'format' ? given.operation : usualTitle
-  const state: State = block.kind !== 'tool-result' ? 'running' : block.error?.code === 'interrupted' ? 'stopped' : block.isError ? 'error' : 'ok'
-  const { subject, outcome, body } = contentOf(block.meta, words, toolName === 'grep' ? given : symbolQuery(given.symbol))
+  const title =
+    given.redo === true
+      ? 'redo'
+      : given.operation === 'rename' || given.operation === 'format'
+        ? given.operation
+        : usualTitle
+  const state: State =
+    block.kind !== 'tool-result'
+      ? 'running'
+      : block.error?.code === 'interrupted'
+        ? 'stopped'
+        : block.isError
+          ? 'error'
+          : 'ok'
+  const { subject, outcome, body } = contentOf(
+    block.meta,
+    words,
+    toolName === 'grep' ? given : symbolQuery(given.symbol),
+  )
   const text = (block.content ?? []).map((part) => part.text ?? '').join('\n')
   const asked = [given.operation, given.pattern, given.symbol, given.file_path ?? given.path]
     .filter((part) => typeof part === 'string')
@@ -38,7 +54,16 @@ export function ToolCard({ toolName, block, cwd, openFile, inspect }: ToolProps)
   const described = asked.join(' · ') || text.split('\n', 1)[0]
   return (
     <OpenFile.Provider value={openFile}>
-      <Frame name={toolName} icon={icon} title={words.titles[title]} state={state} subject={subject ?? described} outcome={outcome} text={text} inspect={inspect}>
+      <Frame
+        name={toolName}
+        icon={icon}
+        title={words.titles[title]}
+        state={state}
+        subject={subject ?? described}
+        outcome={outcome}
+        text={text}
+        inspect={inspect}
+      >
         {body ?? builtInBody(block.resultView)}
       </Frame>
     </OpenFile.Provider>
@@ -56,13 +81,31 @@ function argumentsOf(raw = ''): Section {
 
 /** `x#2` names the second `x` of a line. */
 function symbolQuery(symbol: unknown): Section | undefined {
-  return typeof symbol === 'string' ? { pattern: symbol.replace(/#\d+$/, ''), literal: true } : undefined
+  return typeof symbol === 'string'
+    ? { pattern: symbol.replace(/#\d+$/, ''), literal: true }
+    : undefined
 }
 
 /** Our card also gets the calls of the built-in of the same name: in older sessions, and when a tool group is switched off. */
 function builtInBody(view: Section | null | undefined) {
-  if (view?.card === 'read') return <host.ReadBlock label={String(view.path)} lines={view.lines} totalLines={view.totalLines} lang={view.lang} />
+  if (view?.card === 'read')
+    return (
+      <host.ReadBlock
+        label={String(view.path)}
+        lines={view.lines}
+        totalLines={view.totalLines}
+        lang={view.lang}
+      />
+    )
   if (view?.card === 'diff') return <host.DiffBlock diffs={view.diffs} />
-  if (view?.card === 'search' && view.shape === 'matches') return <host.SearchBlock kind="matches" files={view.files} total={view.total} truncated={view.truncated} />
+  if (view?.card === 'search' && view.shape === 'matches')
+    return (
+      <host.SearchBlock
+        kind="matches"
+        files={view.files}
+        total={view.total}
+        truncated={view.truncated}
+      />
+    )
   return undefined
 }

@@ -12,7 +12,13 @@ export function UndoBody({ card: { id, diff, shellFiles } }: { card: UndoCard })
     <>
       {shellFiles.length > 0 && (
         <Panel banner={<strong className="lw-warning">{words.shellLeft}</strong>}>
-          <Files items={shellFiles.map((path) => <span key={path} className="lw-path">{path}</span>)} />
+          <Files
+            items={shellFiles.map((path) => (
+              <span key={path} className="lw-path">
+                {path}
+              </span>
+            ))}
+          />
         </Panel>
       )}
       <DiffBody card={diff} />
@@ -25,26 +31,49 @@ export function ChangesBody({ card: { turns, totalTurns } }: { card: ChangesCard
   const words = useWords()
   return (
     <>
-      <Folded items={turns} limit={UNFOLDED_TURNS} more={words.moreTurns}>{(shown) => shown.map((turn) => <Turn key={turn.turn} changes={turn} />)}</Folded>
-      {totalTurns > turns.length && <Remark>{words.turnsLeftOut(totalTurns - turns.length)}</Remark>}
+      <Folded items={turns} limit={UNFOLDED_TURNS} more={words.moreTurns}>
+        {(shown) => shown.map((turn) => <Turn key={turn.turn} changes={turn} />)}
+      </Folded>
+      {totalTurns > turns.length && (
+        <Remark>{words.turnsLeftOut(totalTurns - turns.length)}</Remark>
+      )}
     </>
   )
 }
 
-function Turn({ changes: { turn, prompt, isUndone, files, totalFiles, shellFiles } }: { changes: TurnChanges }) {
+function Turn({
+  changes: { turn, prompt, isUndone, files, totalFiles, shellFiles },
+}: {
+  changes: TurnChanges
+}) {
   const words = useWords()
   const banner = (
     <>
       <strong>{words.turn(turn)}</strong>
-      <span className="lw-prompt" title={prompt}>{prompt}</span>
-      {isUndone && <span className="lw-aside"><span className="lw-badge">{words.undone}</span></span>}
+      <span className="lw-prompt" title={prompt}>
+        {prompt}
+      </span>
+      {isUndone && (
+        <span className="lw-aside">
+          <span className="lw-badge">{words.undone}</span>
+        </span>
+      )}
     </>
   )
-  const byShell = shellFiles.map((path) => <><span className="lw-path">{path}</span><span className="lw-badge">{words.byShell}</span></>)
+  const byShell = shellFiles.map((path) => (
+    <>
+      <span className="lw-path">{path}</span>
+      <span className="lw-badge">{words.byShell}</span>
+    </>
+  ))
   return (
     <Panel banner={banner}>
-      <Files items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]} />
-      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+      <Files
+        items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]}
+      />
+      {totalFiles > files.length && (
+        <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+      )}
     </Panel>
   )
 }

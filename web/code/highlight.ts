@@ -20,8 +20,38 @@ import toml from 'refractor/toml'
 import tsx from 'refractor/tsx'
 import yaml from 'refractor/yaml'
 
-for (const grammar of [bash, cpp, csharp, css, go, java, json, kotlin, lua, markdown, php, python, ruby, rust, sql, swift, toml, tsx, yaml]) refractor.register(grammar)
-refractor.alias({ javascript: ['mjs', 'cjs'], typescript: ['mts', 'cts'], c: ['h'], cpp: ['cc', 'cxx', 'hpp'], rust: ['rs'], json: ['jsonc'], bash: ['zsh'], css: ['scss', 'less'] })
+for (const grammar of [
+  bash,
+  cpp,
+  csharp,
+  css,
+  go,
+  java,
+  json,
+  kotlin,
+  lua,
+  markdown,
+  php,
+  python,
+  ruby,
+  rust,
+  sql,
+  swift,
+  toml,
+  tsx,
+  yaml,
+])
+  refractor.register(grammar)
+refractor.alias({
+  javascript: ['mjs', 'cjs'],
+  typescript: ['mts', 'cts'],
+  c: ['h'],
+  cpp: ['cc', 'cxx', 'hpp'],
+  rust: ['rs'],
+  json: ['jsonc'],
+  bash: ['zsh'],
+  css: ['scss', 'less'],
+})
 
 /** The host's colours, each with the token types that take it. */
 const COLOURS = {
@@ -32,7 +62,11 @@ const COLOURS = {
   function: 'function class-name tag selector attr-name title',
   punctuation: 'punctuation interpolation',
 }
-const COLOUR_OF = new Map(Object.entries(COLOURS).flatMap(([colour, types]) => types.split(' ').map((type) => [type, colour] as const)))
+const COLOUR_OF = new Map(
+  Object.entries(COLOURS).flatMap(([colour, types]) =>
+    types.split(' ').map((type) => [type, colour] as const),
+  ),
+)
 
 /** Grammars are regular expressions, which can take quadratic time on one long line. */
 const LONGEST_HIGHLIGHTED = 1000
@@ -50,13 +84,31 @@ export function highlight(path: string, lines: readonly string[]): Token[][] {
   const tokens: Token[][] = [[]]
   const collect = (nodes: Nodes, colour: string | undefined) => {
     for (const node of nodes) {
-      if (node.type === 'element') collect(node.children, (node.properties.className as string[]).map((type) => COLOUR_OF.get(type)).find(Boolean) ?? colour)
+      if (node.type === 'element')
+        collect(
+          node.children,
+          (node.properties.className as string[])
+            .map((type) => COLOUR_OF.get(type))
+            .find(Boolean) ?? colour,
+        )
       if (node.type !== 'text') continue
-      node.value.split('\n').forEach((text, index) => (index > 0 ? tokens.push([{ text, colour }]) : tokens.at(-1)!.push({ text, colour })))
+      node.value
+        .split('\n')
+        .forEach((text, index) =>
+          index > 0 ? tokens.push([{ text, colour }]) : tokens.at(-1)!.push({ text, colour }),
+        )
     }
   }
   if (refractor.listLanguages().includes(language)) {
-    collect(refractor.highlight(lines.map((line) => (line.length > LONGEST_HIGHLIGHTED ? '' : line)).join('\n'), language).children, undefined)
+    collect(
+      refractor.highlight(
+        lines.map((line) => (line.length > LONGEST_HIGHLIGHTED ? '' : line)).join('\n'),
+        language,
+      ).children,
+      undefined,
+    )
   }
-  return lines.map((text, index) => (tokens[index]?.map((token) => token.text).join('') === text ? tokens[index] : [{ text }]))
+  return lines.map((text, index) =>
+    tokens[index]?.map((token) => token.text).join('') === text ? tokens[index] : [{ text }],
+  )
 }

@@ -12,32 +12,64 @@ const RESET = Symbol('reset')
 
 export function SettingsCard({ scope }: { scope: SettingsScope }) {
   const words = useWords().settings
-  const { value, base, user, writable } = useSyncExternalStore(useCallback((listener) => scope.subscribe(listener), [scope]), () => scope.getSnapshot())
+  const { value, base, user, writable } = useSyncExternalStore(
+    useCallback((listener) => scope.subscribe(listener), [scope]),
+    () => scope.getSnapshot(),
+  )
   const [isOpen, setOpen] = useState(false)
   const [edits, setEdits] = useState<ReadonlyMap<Field, Edit>>(new Map())
   const [status, setStatus] = useState<'saving' | 'failed'>()
   if (!value) return null
 
-  const parsed = new Map(Array.from(edits, ([field, edit]) => [field, edit === RESET ? {} : parse(field, edit, words)]))
-  const canSave = edits.size > 0 && status !== 'saving' && [...parsed.values()].every(({ problem }) => !problem)
+  const parsed = new Map(
+    Array.from(edits, ([field, edit]) => [field, edit === RESET ? {} : parse(field, edit, words)]),
+  )
+  const canSave =
+    edits.size > 0 && status !== 'saving' && [...parsed.values()].every(({ problem }) => !problem)
   const onSave = async () => {
     setStatus('saving')
-    const isSaved = await save(scope, new Map(Array.from(parsed, ([field, result]) => [field, result.value]))).catch(() => false)
+    const isSaved = await save(
+      scope,
+      new Map(Array.from(parsed, ([field, result]) => [field, result.value])),
+    ).catch(() => false)
     setStatus(isSaved ? undefined : 'failed')
     if (isSaved) setEdits(new Map())
   }
   const control = (field: Field) => {
     const edit = edits.get(field)
-    const text = typeof edit === 'string' ? edit : textOf(field, edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field))
+    const text =
+      typeof edit === 'string'
+        ? edit
+        : textOf(
+            field,
+            edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field),
+          )
     const canReset = edit !== RESET && (edit !== undefined || valueIn(user, field) !== undefined)
     const onEdit = (next: Edit) => setEdits(new Map(edits).set(field, next))
-    return <Control key={field.name} field={field} text={text} problem={parsed.get(field)?.problem} canReset={canReset} onEdit={onEdit} />
+    return (
+      <Control
+        key={field.name}
+        field={field}
+        text={text}
+        problem={parsed.get(field)?.problem}
+        canReset={canReset}
+        onEdit={onEdit}
+      />
+    )
   }
 
   return (
     <li className="lw-settings" data-linework="settings" data-open={isOpen}>
-      <button type="button" className="lw-settings-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <span><strong>Linework</strong>{words.description}</span>
+      <button
+        type="button"
+        className="lw-settings-head"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        <span>
+          <strong>Linework</strong>
+          {words.description}
+        </span>
         {edits.size > 0 && <span className="lw-badge">{words.unsaved}</span>}
         <IconChevronDownOutline14 />
       </button>
@@ -45,9 +77,15 @@ export function SettingsCard({ scope }: { scope: SettingsScope }) {
         <fieldset disabled={!writable || status === 'saving'}>
           {FIELDS.map(control)}
           <footer>
-            <p role="status" className="lw-problem">{!writable ? words.readOnly : status === 'failed' && words.failed}</p>
-            <button type="button" disabled={edits.size === 0} onClick={() => setEdits(new Map())}>{words.discard}</button>
-            <button type="button" className="lw-save" disabled={!canSave} onClick={onSave}>{words.save}</button>
+            <p role="status" className="lw-problem">
+              {!writable ? words.readOnly : status === 'failed' && words.failed}
+            </p>
+            <button type="button" disabled={edits.size === 0} onClick={() => setEdits(new Map())}>
+              {words.discard}
+            </button>
+            <button type="button" className="lw-save" disabled={!canSave} onClick={onSave}>
+              {words.save}
+            </button>
           </footer>
         </fieldset>
       )}
@@ -55,22 +93,68 @@ export function SettingsCard({ scope }: { scope: SettingsScope }) {
   )
 }
 
-function Control({ field, text, problem, canReset, onEdit }: { field: Field; text: string; problem: string | undefined; canReset: boolean; onEdit(edit: Edit): void }) {
+function Control({
+  field,
+  text,
+  problem,
+  canReset,
+  onEdit,
+}: {
+  field: Field
+  text: string
+  problem: string | undefined
+  canReset: boolean
+  onEdit(edit: Edit): void
+}) {
   const words = useWords()
   const { label, hint } = labelOf(field, words.language)
   const id = `linework-${field.name}`
-  const shared = { id, name: field.name, 'aria-describedby': `${id}-hint`, 'aria-invalid': problem !== undefined }
-  const typed = { ...shared, value: text, spellCheck: false, onChange: (event: { target: { value: string } }) => onEdit(event.target.value) }
+  const shared = {
+    id,
+    name: field.name,
+    'aria-describedby': `${id}-hint`,
+    'aria-invalid': problem !== undefined,
+  }
+  const typed = {
+    ...shared,
+    value: text,
+    spellCheck: false,
+    onChange: (event: { target: { value: string } }) => onEdit(event.target.value),
+  }
   return (
     <div className="lw-field">
       <div>
         <label htmlFor={id}>{label}</label>
-        <p id={`${id}-hint`}>{hint} {EXAMPLES[field.name] && <code>{EXAMPLES[field.name]}</code>} {problem && <span className="lw-problem">{problem}</span>}</p>
+        <p id={`${id}-hint`}>
+          {hint} {EXAMPLES[field.name] && <code>{EXAMPLES[field.name]}</code>}{' '}
+          {problem && <span className="lw-problem">{problem}</span>}
+        </p>
       </div>
-      {canReset && <button type="button" className="lw-reset" aria-label={`${words.settings.reset}: ${label}`} onClick={() => onEdit(RESET)}>{words.settings.reset}</button>}
-      {field.control === 'switch' && <input {...shared} type="checkbox" role="switch" checked={text === 'true'} onChange={(event) => onEdit(String(event.target.checked))} />}
-      {field.control === 'json' && <textarea {...typed} rows={Math.min(12, text.split('\n').length + 1)} />}
-      {(field.control === 'text' || field.control === 'number') && <input {...typed} type="text" inputMode={field.control === 'number' ? 'numeric' : 'text'} />}
+      {canReset && (
+        <button
+          type="button"
+          className="lw-reset"
+          aria-label={`${words.settings.reset}: ${label}`}
+          onClick={() => onEdit(RESET)}
+        >
+          {words.settings.reset}
+        </button>
+      )}
+      {field.control === 'switch' && (
+        <input
+          {...shared}
+          type="checkbox"
+          role="switch"
+          checked={text === 'true'}
+          onChange={(event) => onEdit(String(event.target.checked))}
+        />
+      )}
+      {field.control === 'json' && (
+        <textarea {...typed} rows={Math.min(12, text.split('\n').length + 1)} />
+      )}
+      {(field.control === 'text' || field.control === 'number') && (
+        <input {...typed} type="text" inputMode={field.control === 'number' ? 'numeric' : 'text'} />
+      )}
     </div>
   )
 }

@@ -11,13 +11,25 @@ export interface Field {
   readonly control: 'switch' | 'text' | 'number' | 'json'
 }
 
-const CONTROLS: Readonly<Record<string, Field['control']>> = { boolean: 'switch', string: 'text', integer: 'number', number: 'number' }
+const CONTROLS: Readonly<Record<string, Field['control']>> = {
+  boolean: 'switch',
+  string: 'text',
+  integer: 'number',
+  number: 'number',
+}
 
-const fieldOf = (path: Field['path'], schema: Schema): Field => ({ name: path.join('.'), path, schema, control: CONTROLS[String(schema.type)] ?? 'json' })
+const fieldOf = (path: Field['path'], schema: Schema): Field => ({
+  name: path.join('.'),
+  path,
+  schema,
+  control: CONTROLS[String(schema.type)] ?? 'json',
+})
 const membersOf = (schema: Schema) => Object.entries(schema.properties ?? {}) as [string, Schema][]
 
 export const FIELDS: readonly Field[] = membersOf(SETTINGS_SCHEMA).flatMap(([name, schema]) =>
-  schema.properties ? membersOf(schema).map(([member, inner]) => fieldOf([name, member], inner)) : [fieldOf([name], schema)],
+  schema.properties
+    ? membersOf(schema).map(([member, inner]) => fieldOf([name, member], inner))
+    : [fieldOf([name], schema)],
 )
 
 export function valueIn(section: Section | undefined, { path }: Field): unknown {
@@ -31,9 +43,14 @@ export function textOf({ control }: Field, value: unknown): string {
 }
 
 /** An invalid setting would make the tools refuse every call, so none is sent. */
-export function parse({ control, schema }: Field, text: string, words: Words['settings']): { value?: unknown; problem?: string } {
+export function parse(
+  { control, schema }: Field,
+  text: string,
+  words: Words['settings'],
+): { value?: unknown; problem?: string } {
   const { minimum, maximum } = schema
-  const outOfRange = minimum !== undefined && maximum !== undefined ? words.between(minimum, maximum) : undefined
+  const outOfRange =
+    minimum !== undefined && maximum !== undefined ? words.between(minimum, maximum) : undefined
   let value: unknown
   try {
     value = control === 'text' ? text : JSON.parse(text)
@@ -43,15 +60,39 @@ export function parse({ control, schema }: Field, text: string, words: Words['se
   const { valid, errors } = validate(value, schema, '7')
   if (valid) return { value }
   const detail = errors.findLast((error) => error.keyword !== 'false')!
-  return { problem: outOfRange ?? (control === 'json' ? `${words.invalid} ${decodeURI(detail.instanceLocation).slice(2)} ${detail.error}` : words.invalid) }
+  return {
+    problem:
+      outOfRange ??
+      (control === 'json'
+        ? `${words.invalid} ${decodeURI(detail.instanceLocation).slice(2)} ${detail.error}`
+        : words.invalid),
+  }
 }
 
 /** Writes each value to the user's own settings, or clears it where it is undefined. Says whether the host took them all. */
-export async function save(scope: SettingsScope, values: ReadonlyMap<Field, unknown>): Promise<boolean> {
-  for (const [{ path: [top, member] }, value] of values) {
-    const { [member ?? '']: _replaced, ...siblings } = Object(scope.getSnapshot().user?.[top]) as Section
-    const whole = member === undefined ? value : value === undefined ? siblings : { ...siblings, [member]: value }
+export async function save(
+  scope: SettingsScope,
+  values: ReadonlyMap<Field, unknown>,
+): Promise<boolean> {
+  for (const [
+    {
+      path: [top, member],
+    },
+    value,
+  ] of values) {
+    const { [member ?? '']: _replaced, ...siblings } = Object(
+      scope.getSnapshot().user?.[top],
+    ) as Section
+    const whole =
+      member === undefined
+        ? value
+        : value === undefined
+          ? siblings
+          : { ...siblings, [member]: value }
     await (whole === undefined ? scope.unset(top) : scope.set(top, whole))
   }
-  return [...values].every(([field, value]) => JSON.stringify(valueIn(scope.getSnapshot().user, field)) === JSON.stringify(value))
+  return [...values].every(
+    ([field, value]) =>
+      JSON.stringify(valueIn(scope.getSnapshot().user, field)) === JSON.stringify(value),
+  )
 }

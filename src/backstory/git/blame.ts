@@ -31,9 +31,24 @@ export interface BlameTarget {
   readonly ranges: readonly LineRange[]
 }
 
-export async function blame(place: GitPlace, { head, path, ranges }: BlameTarget, options: readonly string[]): Promise<Blame> {
+export async function blame(
+  place: GitPlace,
+  { head, path, ranges }: BlameTarget,
+  options: readonly string[],
+): Promise<Blame> {
   const limits = ranges.flatMap(({ from, to }) => ['-L', `${from + 1},${to}`])
-  const output = await git(place, ['blame', '--incremental', '--no-textconv', '--encoding=UTF-8', '-w', ...options, ...limits, head, '--', path])
+  const output = await git(place, [
+    'blame',
+    '--incremental',
+    '--no-textconv',
+    '--encoding=UTF-8',
+    '-w',
+    ...options,
+    ...limits,
+    head,
+    '--',
+    path,
+  ])
   const lines = new Map<number, BlamedLine>()
   const commits = new Map<string, BlamedCommit>()
   let entry: { sha: string; source: number; result: number; count: number } | undefined
@@ -48,11 +63,20 @@ export async function blame(place: GitPlace, { head, path, ranges }: BlameTarget
     }
     const commit = commits.get(entry.sha)!
     if (key === 'author' || key === 'summary') commit[key] = value
-    else if (key === 'previous') commit.previous = { head: value.slice(0, value.indexOf(' ')), path: unquoteName(value.slice(value.indexOf(' ') + 1)) }
+    else if (key === 'previous')
+      commit.previous = {
+        head: value.slice(0, value.indexOf(' ')),
+        path: unquoteName(value.slice(value.indexOf(' ') + 1)),
+      }
     else if (key === 'filename') {
       // This row ends every entry. With `core.quotePath` off, only ASCII is escaped in it.
       commit.path = unquoteName(value)
-      for (let offset = 0; offset < entry.count; offset++) lines.set(entry.result - 1 + offset, { sha: entry.sha, path: commit.path, line: entry.source - 1 + offset })
+      for (let offset = 0; offset < entry.count; offset++)
+        lines.set(entry.result - 1 + offset, {
+          sha: entry.sha,
+          path: commit.path,
+          line: entry.source - 1 + offset,
+        })
       entry = undefined
     }
   }

@@ -7,18 +7,22 @@ const LONGEST_SUBJECT = 200
 const LONGEST_BODY = 1500
 const MOST_REFERENCES = 8
 /** `#12` and `owner/name#12`; GitLab's `!12`; the address of a pull request, a merge request or an issue. */
-const REFERENCE = /(?<![\w&/.-])(?:[\w.-]{1,100}\/[\w.-]{1,100})?[#!][1-9]\d{0,7}\b|https?:\/\/\S{1,200}?\/(?:pulls?|pull-requests|merge_requests|issues)\/\d+/g
+const REFERENCE =
+  /(?<![\w&/.-])(?:[\w.-]{1,100}\/[\w.-]{1,100})?[#!][1-9]\d{0,7}\b|https?:\/\/\S{1,200}?\/(?:pulls?|pull-requests|merge_requests|issues)\/\d+/g
 
 export interface ParsedCommit extends Commit {
   readonly parents: readonly string[]
 }
 
 export function parseCommit({ sha, bytes }: GitObject): ParsedCommit {
-  const text = decoderFor(/^encoding (.+)/m.exec(bytes.toString('latin1', 0, bytes.indexOf('\n\n')))?.[1]).decode(bytes)
+  const text = decoderFor(
+    /^encoding (.+)/m.exec(bytes.toString('latin1', 0, bytes.indexOf('\n\n')))?.[1],
+  ).decode(bytes)
   const divide = text.indexOf('\n\n')
   const headers = divide === -1 ? text : text.slice(0, divide)
   const message = text.slice(headers.length).replaceAll('\r\n', '\n').trim()
-  const [, author = '', seconds = '0', zone = '+0000'] = /^author (.*?) ?<[^>]*> (\d+) ([+-]\d{4})/m.exec(headers) ?? []
+  const [, author = '', seconds = '0', zone = '+0000'] =
+    /^author (.*?) ?<[^>]*> (\d+) ([+-]\d{4})/m.exec(headers) ?? []
   const subject = message.split('\n\n', 1)[0]!
   const body = message.slice(subject.length).trim()
   const references = [...new Set(message.match(REFERENCE))].slice(0, MOST_REFERENCES)
@@ -39,7 +43,8 @@ export function withoutParents({ parents: _parents, ...commit }: ParsedCommit): 
 
 /** In the author's own time zone, as git's `%aI` gives it. */
 function isoDate(seconds: number, zone: string): string {
-  const minutes = (zone[0] === '-' ? -1 : 1) * (Number(zone.slice(1, 3)) * 60 + Number(zone.slice(3)))
+  const minutes =
+    (zone[0] === '-' ? -1 : 1) * (Number(zone.slice(1, 3)) * 60 + Number(zone.slice(3)))
   const local = new Date((seconds + minutes * 60) * 1000).toJSON() ?? new Date(0).toJSON()
   return `${local.slice(0, 19)}${zone.slice(0, 3)}:${zone.slice(3)}`
 }

@@ -4,9 +4,15 @@ import { systemCode } from '../../errors.ts'
 
 const LONGEST_RUN_MS = 60_000
 const MOST_OUTPUT_BYTES = 128 * 1024 * 1024
-const SAFE_CONFIGURATION = ['core.fsmonitor=false', 'protocol.allow=never', 'log.showSignature=false', 'core.quotePath=false'].flatMap((setting) => ['-c', setting])
+const SAFE_CONFIGURATION = [
+  'core.fsmonitor=false',
+  'protocol.allow=never',
+  'log.showSignature=false',
+  'core.quotePath=false',
+].flatMap((setting) => ['-c', setting])
 /** Inherited from a hook or a rebase, these would point git at another repository. */
-const REDIRECTING = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/i
+const REDIRECTING =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/i
 
 /** Git is missing or refused. The message can be shown as the reason for an incomplete answer. */
 export class GitError extends Error {}
@@ -19,35 +25,68 @@ export interface GitPlace {
   readonly confine?: ((argv: string[]) => Promise<readonly string[]>) | undefined
 }
 
-const argvOf = (top: string, words: readonly string[]) => ['git', '-C', top, '--no-pager', '--no-optional-locks', '--literal-pathspecs', ...SAFE_CONFIGURATION, ...words]
+const argvOf = (top: string, words: readonly string[]) => [
+  'git',
+  '-C',
+  top,
+  '--no-pager',
+  '--no-optional-locks',
+  '--literal-pathspecs',
+  ...SAFE_CONFIGURATION,
+  ...words,
+]
 
-function start([program, ...words]: readonly string[], signal: AbortSignal | undefined): { child: ChildProcessWithoutNullStreams; ended: Promise<void> } {
+function start(
+  [program, ...words]: readonly string[],
+  signal: AbortSignal | undefined,
+): { child: ChildProcessWithoutNullStreams; ended: Promise<void> } {
   const env: NodeJS.ProcessEnv = { LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' }
-  for (const name of Object.keys(process.env)) if (!REDIRECTING.test(name)) env[name] ??= process.env[name]
+  for (const name of Object.keys(process.env))
+    if (!REDIRECTING.test(name)) env[name] ??= process.env[name]
   const child = spawn(program!, words, { env, signal, windowsHide: true })
   const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS).unref()
   let complaint = ''
-  child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(0, 2000)))
+  child.stderr.on(
+    'data',
+    (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(0, 2000)),
+  )
   // A git that has ended is reported by its exit.
   child.stdin.on('error', () => undefined)
   const ended = new Promise<void>((resolve, reject) => {
-    child.on('error', (error) => reject(error.name === 'AbortError' ? error : new GitError(systemCode(error) === 'ENOENT' ? 'git is not installed' : error.message)))
+    child.on('error', (error) =>
+      reject(
+        error.name === 'AbortError'
+          ? error
+          : new GitError(systemCode(error) === 'ENOENT' ? 'git is not installed' : error.message),
+      ),
+    )
     child.on('close', (code) => {
       if (code === 0) return resolve()
-      reject(new GitError(code === null ? 'git took too long or gave too much' : `git failed (${/^fatal: (.*)/m.exec(complaint)?.[1] ?? complaint.split('\n')[0]})`))
+      reject(
+        new GitError(
+          code === null
+            ? 'git took too long or gave too much'
+            : `git failed (${/^fatal: (.*)/m.exec(complaint)?.[1] ?? complaint.split('\n')[0]})`,
+        ),
+      )
     })
   })
   return { child, ended: ended.finally(() => clearTimeout(timer)) }
 }
 
 /** Its standard output. */
-export async function git({ top, signal, confine }: GitPlace, words: readonly string[]): Promise<string> {
+export async function git(
+  { top, signal, confine }: GitPlace,
+  words: readonly string[],
+): Promise<string> {
   const argv = argvOf(top, words)
   const { child, ended } = start(confine ? await confine(argv) : argv, signal)
   const chunks: Buffer[] = []
   let size = 0
   child.stdin.end()
-  child.stdout.on('data', (chunk: Buffer) => ((size += chunk.length) > MOST_OUTPUT_BYTES ? child.kill() : chunks.push(chunk)))
+  child.stdout.on('data', (chunk: Buffer) =>
+    (size += chunk.length) > MOST_OUTPUT_BYTES ? child.kill() : chunks.push(chunk),
+  )
   await ended
   return Buffer.concat(chunks).toString()
 }
@@ -79,7 +118,10 @@ export class ObjectReader {
   read(name: string): Promise<GitObject | undefined> {
     if (/[\r\n]/.test(name)) return Promise.resolve(undefined)
     this.#child.stdin.write(`${name}\n`)
-    return Promise.race([new Promise<GitObject | undefined>((resolve) => this.#waiting.push(resolve)), this.#failed])
+    return Promise.race([
+      new Promise<GitObject | undefined>((resolve) => this.#waiting.push(resolve)),
+      this.#failed,
+    ])
   }
 
   close(): void {
@@ -91,11 +133,16 @@ export class ObjectReader {
     if ((this.#size += chunk.length) < this.#needed) return
     let rest = Buffer.concat(this.#chunks)
     for (let end = rest.indexOf('\n'); end !== -1; end = rest.indexOf('\n')) {
-      const [, sha, type, size] = /^([0-9a-f]{40,}) (\w+) (\d+)$/.exec(rest.toString('latin1', 0, end)) ?? []
+      const [, sha, type, size] =
+        /^([0-9a-f]{40,}) (\w+) (\d+)$/.exec(rest.toString('latin1', 0, end)) ?? []
       this.#needed = end + 1 + (size === undefined ? 0 : Number(size) + 1)
       if (this.#needed > MOST_OUTPUT_BYTES) this.#child.kill()
       if (rest.length < this.#needed) break
-      this.#waiting.shift()?.(sha === undefined ? undefined : { sha, type: type!, bytes: rest.subarray(end + 1, this.#needed - 1) })
+      this.#waiting.shift()?.(
+        sha === undefined
+          ? undefined
+          : { sha, type: type!, bytes: rest.subarray(end + 1, this.#needed - 1) },
+      )
       rest = rest.subarray(this.#needed)
       this.#needed = 0
     }

@@ -13,18 +13,22 @@ const OPEN = 0x28
 const CLOSE = 0x29
 const FIRST_HASH = 0x811c9dc5 | 0
 
-const codesOf = (characters: string) => Array.from(characters, (character) => character.charCodeAt(0))
+const codesOf = (characters: string) =>
+  Array.from(characters, (character) => character.charCodeAt(0))
 /** NUL is half of an ASCII character in UTF-16. */
 const BLANKS = codesOf('\0 \t\n\v\f\r')
 const DROPPED = new Set([...BLANKS, ...codesOf(',;()')])
 /** What each byte counts as; 0 if it is dropped. */
-const KEPT_AS = Uint8Array.from({ length: 256 }, (_, byte) => (DROPPED.has(byte) ? 0 : byte === 0x27 ? 0x22 : byte))
+const KEPT_AS = Uint8Array.from({ length: 256 }, (_, byte) =>
+  DROPPED.has(byte) ? 0 : byte === 0x27 ? 0x22 : byte,
+)
 const OPENERS = codesOf('([{')
 const CLOSERS = codesOf(')]}')
 
 const stir = (hash: number, byte: number) => Math.imul(hash ^ byte, 0x01000193)
 const finish = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 0
-const keptAt = (bytes: Buffer, at: number) => KEPT_AS[bytes[at]!] || (bytes[at] === OPEN && bytes[at + 1] === CLOSE ? OPEN : 0)
+const keptAt = (bytes: Buffer, at: number) =>
+  KEPT_AS[bytes[at]!] || (bytes[at] === OPEN && bytes[at + 1] === CLOSE ? OPEN : 0)
 
 export const hashOf = (essence: number): number => Math.floor(essence / (LENGTHS * TRAITS))
 /** Equal for two lines with the same essence, whatever their traits. */
@@ -70,8 +74,16 @@ export function essenceOf({ bytes, starts }: Content, line: number): number {
     grouping += weight
     length++
   }
-  const brackets = from < to ? Number(CLOSERS.includes(bytes[from]!)) * 2 + Number(OPENERS.includes(bytes[to - 1]!)) : 0
-  return (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS + (grouping % 31) * 32 + (parentheses % 8) * 4 + brackets
+  const brackets =
+    from < to
+      ? Number(CLOSERS.includes(bytes[from]!)) * 2 + Number(OPENERS.includes(bytes[to - 1]!))
+      : 0
+  return (
+    (finish(hash) * LENGTHS + Math.min(length, LENGTHS - 1)) * TRAITS +
+    (grouping % 31) * 32 +
+    (parentheses % 8) * 4 +
+    brackets
+  )
 }
 
 /** The essences of some lines run together, in which an old line can be found however it has been wrapped or joined. */
@@ -84,7 +96,8 @@ export class EssenceStream {
     this.#bytes = new Uint8Array(starts[to]! - starts[from]!)
     let length = 0
     for (let line = from; line < to; line++) {
-      for (let at = starts[line]!; at < starts[line + 1]!; at++) if ((this.#bytes[length] = keptAt(bytes, at)) !== 0) length++
+      for (let at = starts[line]!; at < starts[line + 1]!; at++)
+        if ((this.#bytes[length] = keptAt(bytes, at)) !== 0) length++
       this.starts.push(length)
     }
   }

@@ -23,40 +23,81 @@ const MOST_RELATIVES = 64
 type EssenceOf = (line: number) => number
 
 /** Two neighbours make a mark even of lines that are common on their own. */
-const seamAbove = (essenceOf: EssenceOf, line: number) => (Math.imul(line > 0 ? hashOf(essenceOf(line - 1)) : 1, 31) + hashOf(essenceOf(line))) >>> 0
+const seamAbove = (essenceOf: EssenceOf, line: number) =>
+  (Math.imul(line > 0 ? hashOf(essenceOf(line - 1)) : 1, 31) + hashOf(essenceOf(line))) >>> 0
 
-export function saveMarks(store: Store, { id, file }: Version, written: readonly LineRange[], lineCount: number, essenceOf: EssenceOf): void {
+export function saveMarks(
+  store: Store,
+  { id, file }: Version,
+  written: readonly LineRange[],
+  lineCount: number,
+  essenceOf: EssenceOf,
+): void {
   const hashes = new Set<number>()
   for (const { from, to } of written) {
     hashes.add(seamAbove(essenceOf, from))
     if (to < lineCount) hashes.add(seamAbove(essenceOf, to))
     for (let line = from; line < to && hashes.size < MOST_MARKS; line++) {
       const essence = essenceOf(line)
-      if (lengthOf(essence) >= SHORTEST_MARKED && (line - from < SAMPLING || hashOf(essence) % SAMPLING === 0)) hashes.add(hashOf(essence))
+      if (
+        lengthOf(essence) >= SHORTEST_MARKED &&
+        (line - from < SAMPLING || hashOf(essence) % SAMPLING === 0)
+      )
+        hashes.add(hashOf(essence))
     }
     if (hashes.size >= MOST_MARKS) break
   }
-  if (hashes.size > 0) store.run('INSERT OR IGNORE INTO marks SELECT ?, value, ? FROM json_each(?)', file, id, JSON.stringify([...hashes]))
+  if (hashes.size > 0)
+    store.run(
+      'INSERT OR IGNORE INTO marks SELECT ?, value, ? FROM json_each(?)',
+      file,
+      id,
+      JSON.stringify([...hashes]),
+    )
 }
 
 /** The versions of a file in which any of `lines` may have been written, each with those lines. First come the newest that a line of the file's own words leads to. */
-export function findMarked(store: Store, file: number, { essence, content }: PresentPrints, lines: readonly number[]): [version: number, lines: number[]][] {
+export function findMarked(
+  store: Store,
+  file: number,
+  { essence, content }: PresentPrints,
+  lines: readonly number[],
+): [version: number, lines: number[]][] {
   const essenceOf = (line: number) => essence[line]!
-  const probes = lines.flatMap((line) => [hashOf(essence[line]!), seamAbove(essenceOf, line), line + 1 < essence.length ? seamAbove(essenceOf, line + 1) : -1])
+  const probes = lines.flatMap((line) => [
+    hashOf(essence[line]!),
+    seamAbove(essenceOf, line),
+    line + 1 < essence.length ? seamAbove(essenceOf, line + 1) : -1,
+  ])
   const hits = store.all<{ probe: number; version: number }>(
     `SELECT probe.key AS probe, version FROM json_each(?2) AS probe CROSS JOIN marks ON file = ?1 AND hash = probe.value
        AND version IN (SELECT version FROM marks WHERE file = ?1 AND hash = probe.value ORDER BY version DESC LIMIT ${VERSIONS_PER_MARK})`,
-    file, JSON.stringify(probes),
+    file,
+    JSON.stringify(probes),
   )
-  const found = Array.from(Map.groupBy(hits, (hit) => hit.version), ([version, its]) => {
-    const marked = its.map((hit) => lines[Math.floor(hit.probe / PROBES_PER_LINE)]!)
-    return { version, marked, weight: Number(marked.some((line) => hasOwnWords(content, line))) }
-  })
-  return found.toSorted((left, right) => right.weight - left.weight || right.version - left.version).map(({ version, marked }) => [version, marked])
+  const found = Array.from(
+    Map.groupBy(hits, (hit) => hit.version),
+    ([version, its]) => {
+      const marked = its.map((hit) => lines[Math.floor(hit.probe / PROBES_PER_LINE)]!)
+      return { version, marked, weight: Number(marked.some((line) => hasOwnWords(content, line))) }
+    },
+  )
+  return found
+    .toSorted((left, right) => right.weight - left.weight || right.version - left.version)
+    .map(({ version, marked }) => [version, marked])
 }
 
-export function saveSignature(store: Store, file: number, essences: Float64Array, isWholeFile: boolean): void {
-  store.run('INSERT OR IGNORE INTO signatures SELECT value, ? FROM json_each(?)', file, lowestHashes(essences, isWholeFile ? SIGNATURE_SIZE : 1))
+export function saveSignature(
+  store: Store,
+  file: number,
+  essences: Float64Array,
+  isWholeFile: boolean,
+): void {
+  store.run(
+    'INSERT OR IGNORE INTO signatures SELECT value, ? FROM json_each(?)',
+    file,
+    lowestHashes(essences, isWholeFile ? SIGNATURE_SIZE : 1),
+  )
 }
 
 /** The files that have had lines in common with these, the last changed first. */

@@ -6,16 +6,24 @@ import { hasOwnWords, soleTest } from './prints.ts'
 const CONVINCING_LINES = 2
 
 /** Blocks that left one place and stand in another, among the lines that are still free on each side. */
-export function findMoves(old: Float64Array, content: Content, isOldFree: (line: number) => boolean, isNewFree: (line: number) => boolean): Run[] {
+export function findMoves(
+  old: Float64Array,
+  content: Content,
+  isOldFree: (line: number) => boolean,
+  isNewFree: (line: number) => boolean,
+): Run[] {
   const now = content.fingerprints
   const freeLines = (lines: Float64Array, isFree: (line: number) => boolean) => {
     const free = new Map<number, number>()
-    for (let line = 0; line < lines.length; line++) if (isFree(line)) free.set(lines[line]!, free.has(lines[line]!) ? -1 : line)
+    for (let line = 0; line < lines.length; line++)
+      if (isFree(line)) free.set(lines[line]!, free.has(lines[line]!) ? -1 : line)
     return free
   }
   const gone = freeLines(old, isOldFree)
   if (gone.size < CONVINCING_LINES) return []
-  const seeds = [...freeLines(now, isNewFree)].filter(([text, line]) => line >= 0 && (gone.get(text) ?? -1) >= 0)
+  const seeds = [...freeLines(now, isNewFree)].filter(
+    ([text, line]) => line >= 0 && (gone.get(text) ?? -1) >= 0,
+  )
   if (seeds.length < CONVINCING_LINES) return []
 
   const isSole = soleTest(now)
@@ -26,7 +34,12 @@ export function findMoves(old: Float64Array, content: Content, isOldFree: (line:
   for (const [text, seed] of seeds) {
     if (seed < done) continue
     const distance = gone.get(text)! - seed
-    const fits = (line: number) => line < now.length && old[line + distance] === now[line] && isNewFree(line) && isOldFree(line + distance) && !used[line + distance]
+    const fits = (line: number) =>
+      line < now.length &&
+      old[line + distance] === now[line] &&
+      isNewFree(line) &&
+      isOldFree(line + distance) &&
+      !used[line + distance]
     if (!fits(seed + 1) && !fits(seed - 1)) continue
     // Upwards it stops at the first line of the file's own: a `}` above a block closes another.
     let from = seed

@@ -16,7 +16,8 @@ export interface NamedFile {
 export function fileNamer({ isLocal }: Pick<FilePort, 'isLocal'>): (path: string) => NamedFile {
   const repositories = new Map<string, Repository | undefined>()
   const absent = new Map<string, boolean>()
-  const isAbsent = (path: string) => absent.get(path) ?? absent.set(path, !statIfPresent(path)).get(path)!
+  const isAbsent = (path: string) =>
+    absent.get(path) ?? absent.set(path, !statIfPresent(path)).get(path)!
   return (path) => {
     if (!isLocal) return { name: path, repository: undefined, isGone: () => false }
     const folder = dirname(path)
@@ -27,7 +28,8 @@ export function fileNamer({ isLocal }: Pick<FilePort, 'isLocal'>): (path: string
     return {
       name: main === repository.top ? path : join(main, relative(repository.top, path)),
       repository,
-      isGone: (name) => isAbsent(isInside(main, name) ? join(repository.top, relative(main, name)) : name),
+      isGone: (name) =>
+        isAbsent(isInside(main, name) ? join(repository.top, relative(main, name)) : name),
     }
   }
 }

@@ -1,7 +1,14 @@
 /** Pairs the lines of a recorded version with those of the file as it is now, through edits, moves and formatting that nobody recorded. */
 import { align, commonHead, commonTail } from '../../text/align.ts'
 import { hunksOf, sizeOf, type Hunk, type Run } from '../../text/mapping.ts'
-import { groupingOf, keyOf, lengthOf, looseBrackets, opensBracket, parenthesesOf } from './essence.ts'
+import {
+  groupingOf,
+  keyOf,
+  lengthOf,
+  looseBrackets,
+  opensBracket,
+  parenthesesOf,
+} from './essence.ts'
 import { findMoves } from './moves.ts'
 import { originOf, type PresentPrints, type Prints, type TracedPrints } from './prints.ts'
 import { findReflows } from './reflow.ts'
@@ -34,24 +41,49 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
     }
   }
   /** Pairs what is certain by these keys, and returns the gaps that are left to explain. */
-  const narrow = (gap: Hunk, keysOf: (prints: Prints, from: number, to: number) => Float64Array): Hunk[] => {
+  const narrow = (
+    gap: Hunk,
+    keysOf: (prints: Prints, from: number, to: number) => Float64Array,
+  ): Hunk[] => {
     const oldKeys = keysOf(old, gap.before.from, gap.before.to)
     const newKeys = keysOf(now, gap.after.from, gap.after.to)
     const { certain } = align(oldKeys, newKeys)
-    for (const run of certain) pairRun({ before: gap.before.from + run.before, after: gap.after.from + run.after, count: run.count })
+    for (const run of certain)
+      pairRun({
+        before: gap.before.from + run.before,
+        after: gap.after.from + run.after,
+        count: run.count,
+      })
     return hunksOf(certain, oldKeys.length, newKeys.length).flatMap((hunk) => {
       if (sizeOf(hunk.before) === 0 || sizeOf(hunk.after) === 0) return []
-      const inner = { before: shift(hunk.before, gap.before.from), after: shift(hunk.after, gap.after.from) }
-      const slid = settleSlide(old, now, inner, oldKeys.subarray(hunk.before.from, hunk.before.to), newKeys.subarray(hunk.after.from, hunk.after.to))
+      const inner = {
+        before: shift(hunk.before, gap.before.from),
+        after: shift(hunk.after, gap.after.from),
+      }
+      const slid = settleSlide(
+        old,
+        now,
+        inner,
+        oldKeys.subarray(hunk.before.from, hunk.before.to),
+        newKeys.subarray(hunk.after.from, hunk.after.to),
+      )
       slid?.forEach(pairRun)
       return slid ? [] : [inner]
     })
   }
 
-  const whole = { before: { from: 0, to: old.exact.length }, after: { from: 0, to: now.exact.length } }
+  const whole = {
+    before: { from: 0, to: old.exact.length },
+    after: { from: 0, to: now.exact.length },
+  }
   const gaps = narrow(whole, (prints) => prints.exact)
   // Moves go first: a moved block's `}` must not be paired with another in the gap that it left.
-  const moves = findMoves(old.exact, now.content, (line) => !isTaken[line], (line) => first[line] === -1)
+  const moves = findMoves(
+    old.exact,
+    now.content,
+    (line) => !isTaken[line],
+    (line) => first[line] === -1,
+  )
   moves.forEach(pairRun)
   const untakenKeys = (prints: Prints, from: number, to: number) =>
     prints.essence.slice(from, to).map((essence, offset) => {
@@ -72,7 +104,8 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
 /** 1 for each old line that lives on. */
 export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint8Array {
   const isPaired = new Uint8Array(oldCount)
-  for (let line = 0; line < first.length; line++) for (let old = first[line]!; old >= 0 && old <= last[line]!; old++) isPaired[old] = 1
+  for (let line = 0; line < first.length; line++)
+    for (let old = first[line]!; old >= 0 && old <= last[line]!; old++) isPaired[old] = 1
   return isPaired
 }
 
@@ -91,17 +124,35 @@ function changesMeaning(old: Prints, before: number, now: PresentPrints, after: 
  * blocks, so readings with balanced brackets are preferred and, for a bracketed block, those that split nobody's lines.
  * The lines on which the remaining readings agree are paired.
  */
-function settleSlide(old: OldPrints, now: Prints, gap: Hunk, oldKeys: Float64Array, newKeys: Float64Array): Run[] | undefined {
+function settleSlide(
+  old: OldPrints,
+  now: Prints,
+  gap: Hunk,
+  oldKeys: Float64Array,
+  newKeys: Float64Array,
+): Run[] | undefined {
   const shorter = Math.min(oldKeys.length, newKeys.length)
   const [earliest, latest] = [shorter - commonTail(oldKeys, newKeys), commonHead(oldKeys, newKeys)]
   if (earliest > latest) return undefined
-  const longer = oldKeys.length > shorter ? old.essence.subarray(gap.before.from, gap.before.to) : now.essence.subarray(gap.after.from, gap.after.to)
+  const longer =
+    oldKeys.length > shorter
+      ? old.essence.subarray(gap.before.from, gap.before.to)
+      : now.essence.subarray(gap.after.from, gap.after.to)
   const blockAt = (cut: number) => longer.subarray(cut, cut + longer.length - shorter)
-  const isSeam = (line: number) => originOf(old.births?.[line - 1] ?? 0) !== originOf(old.births?.[line] ?? 0)
+  const isSeam = (line: number) =>
+    originOf(old.births?.[line - 1] ?? 0) !== originOf(old.births?.[line] ?? 0)
 
-  const cuts = latest - earliest < MOST_SLIDE_READINGS ? Array.from({ length: latest - earliest + 1 }, (_, offset) => earliest + offset) : []
+  const cuts =
+    latest - earliest < MOST_SLIDE_READINGS
+      ? Array.from({ length: latest - earliest + 1 }, (_, offset) => earliest + offset)
+      : []
   const balanced = cuts.filter((cut) => looseBrackets(blockAt(cut)).every((loose) => loose === 0))
-  const tidy = balanced.filter((cut) => isSeam(gap.before.from + cut) && isSeam(gap.before.to - shorter + cut) && blockAt(cut).some(opensBracket))
+  const tidy = balanced.filter(
+    (cut) =>
+      isSeam(gap.before.from + cut) &&
+      isSeam(gap.before.to - shorter + cut) &&
+      blockAt(cut).some(opensBracket),
+  )
   const readings = tidy.length > 0 ? tidy : balanced
   const tail = shorter - (readings.at(-1) ?? latest)
   return [

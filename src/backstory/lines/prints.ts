@@ -34,13 +34,19 @@ export function printsOf(content: Content, relative?: Prints): PresentPrints {
   const exact = content.fingerprints
   const essence = new Float64Array(exact.length)
   const shared = relative ? sharedEnds(relative.exact, exact) : []
-  for (const { before, after, count } of shared) essence.set(relative!.essence.subarray(before, before + count), after)
-  for (const { from, to } of freshRanges(shared, exact.length)) for (let line = from; line < to; line++) essence[line] = essenceOf(content, line)
+  for (const { before, after, count } of shared)
+    essence.set(relative!.essence.subarray(before, before + count), after)
+  for (const { from, to } of freshRanges(shared, exact.length))
+    for (let line = from; line < to; line++) essence[line] = essenceOf(content, line)
   return { content, exact, essence }
 }
 
 export function isTrackable(content: Content): boolean {
-  return content.bytes.length <= MOST_TRACKED_BYTES && !isBinary(content) && content.lineCount <= MOST_TRACKED_LINES
+  return (
+    content.bytes.length <= MOST_TRACKED_BYTES &&
+    !isBinary(content) &&
+    content.lineCount <= MOST_TRACKED_LINES
+  )
 }
 
 /** Words that every file is full of. A line of nothing else could be anybody's. */
@@ -50,7 +56,13 @@ const STOCK_WORDS = new Set(
 )
 
 export function hasOwnWords(content: Content, line: number): boolean {
-  const words = content.slice(line, line + 1).toString('latin1').replaceAll('\0', '').toLowerCase().match(/[\w\x80-\xff]+/g) ?? []
+  const words =
+    content
+      .slice(line, line + 1)
+      .toString('latin1')
+      .replaceAll('\0', '')
+      .toLowerCase()
+      .match(/[\w\x80-\xff]+/g) ?? []
   return words.some((word) => !STOCK_WORDS.has(word))
 }
 
@@ -58,7 +70,10 @@ export function hasOwnWords(content: Content, line: number): boolean {
 const SEARCHES_PER_COUNT = 32
 
 /** A test for whether at most one of `values` has a value's key. Most files are asked about only a few. */
-export function soleTest(values: Float64Array, keyOf = (value: number) => value): (value: number) => boolean {
+export function soleTest(
+  values: Float64Array,
+  keyOf = (value: number) => value,
+): (value: number) => boolean {
   let keys: Float64Array | undefined
   let repeated: Map<number, boolean> | undefined
   let searches = 0
@@ -69,7 +84,10 @@ export function soleTest(values: Float64Array, keyOf = (value: number) => value)
       for (let index = 0; index < keys.length; index++) keys[index] = keyOf(values[index]!)
     }
     if (searches++ < SEARCHES_PER_COUNT) return keys.indexOf(key, keys.indexOf(key) + 1) === -1
-    repeated ??= keys.reduce((seen, each) => seen.set(each, seen.has(each)), new Map<number, boolean>())
+    repeated ??= keys.reduce(
+      (seen, each) => seen.set(each, seen.has(each)),
+      new Map<number, boolean>(),
+    )
     return !repeated.get(key)
   }
 }

@@ -23,21 +23,40 @@ export interface Recorder extends Asker {
 }
 
 /** Records the lines of a journal entry, in a transaction of its own. */
-export async function recordChange(recorder: Recorder, author: Author, plan: Plan, entry: number, note: (text: string) => void): Promise<void> {
-  const report = (error: unknown) => note(`The change's backstory was not fully recorded: ${messageOf(error)}`)
-  const turn = author.turn && (await redactTurn(recorder, author.turn).catch((error: unknown) => (report(error), { turn: author.turn!.turn })))
+export async function recordChange(
+  recorder: Recorder,
+  author: Author,
+  plan: Plan,
+  entry: number,
+  note: (text: string) => void,
+): Promise<void> {
+  const report = (error: unknown) =>
+    note(`The change's backstory was not fully recorded: ${messageOf(error)}`)
+  const turn =
+    author.turn &&
+    (await redactTurn(recorder, author.turn).catch(
+      (error: unknown) => (report(error), { turn: author.turn!.turn }),
+    ))
   try {
-    await recorder.store.longTransaction(() => recordPlan(recorder, plan, entry, saveOrigin(recorder, { ...author, turn }, entry)))
+    await recorder.store.longTransaction(() =>
+      recordPlan(recorder, plan, entry, saveOrigin(recorder, { ...author, turn }, entry)),
+    )
   } catch (error) {
     if (isDamage(error) || recorder.signal?.aborted) throw error
     report(error)
   }
 }
 
-async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry: number, origin: number): Promise<void> {
+async function recordPlan(
+  { store, files, signal }: Recorder,
+  plan: Plan,
+  entry: number,
+  origin: number,
+): Promise<void> {
   const nameOf = fileNamer(files)
   const sourceOf = sourcesOf(plan)
-  const textOf = (state: FileState | undefined) => (state?.kind === 'file' && isTrackable(state.content) ? state.content : undefined)
+  const textOf = (state: FileState | undefined) =>
+    state?.kind === 'file' && isTrackable(state.content) ? state.content : undefined
   const vacated = new Set(plan.changes.map((change) => change.renamedFrom))
   const undone = plan.reverts && undoneSteps(store, plan.reverts.ids)
   // All sources are taken before any result is stored, since two files may have swapped names.
@@ -45,10 +64,20 @@ async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry:
   for (const change of plan.changes) {
     await pace(signal)
     const source = textOf(sourceOf(change))
-    const content = change.after ? textOf(change.after) : source && !vacated.has(change.path) ? EMPTY_CONTENT : undefined
+    const content = change.after
+      ? textOf(change.after)
+      : source && !vacated.has(change.path)
+        ? EMPTY_CONTENT
+        : undefined
     if (!content) continue
     const parent = source && observe(store, nameOf(change.renamedFrom ?? change.path), source)
-    steps.push({ path: change.path, source, content, parent, kept: parent && change.after ? change.kept : [] })
+    steps.push({
+      path: change.path,
+      source,
+      content,
+      parent,
+      kept: parent && change.after ? change.kept : [],
+    })
   }
 
   for (const { path, source, content, parent, kept } of steps) {
@@ -57,11 +86,27 @@ async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry:
     const { digest, lineCount } = content
     const fresh = freshRanges(kept, lineCount)
     const essences = new Map<number, number>()
-    const essenceAt = (line: number) => essences.get(line) ?? essences.set(line, essenceOf(content, line)).get(line)!
-    const repeated = !undone && source && parent ? repeatedBirths(store, parent, source, content, kept, fresh) : undefined
+    const essenceAt = (line: number) =>
+      essences.get(line) ?? essences.set(line, essenceOf(content, line)).get(line)!
+    const repeated =
+      !undone && source && parent
+        ? repeatedBirths(store, parent, source, content, kept, fresh)
+        : undefined
     await pace(signal)
-    const births = undone ? revivedBirths(store, undone.get(file), content, fresh) : (line: number) => repeated?.get(line) ?? birthOf(origin, line)
-    const version = saveVersion(store, { file, digest, lineCount, entry, parent, kept, exact: content.fingerprints, essenceOf: essenceAt, birthOf: births })
+    const births = undone
+      ? revivedBirths(store, undone.get(file), content, fresh)
+      : (line: number) => repeated?.get(line) ?? birthOf(origin, line)
+    const version = saveVersion(store, {
+      file,
+      digest,
+      lineCount,
+      entry,
+      parent,
+      kept,
+      exact: content.fingerprints,
+      essenceOf: essenceAt,
+      birthOf: births,
+    })
     saveMarks(store, version, fresh, lineCount, essenceAt)
     const isNewName = parent?.file !== file
     if (isNewName) for (let line = 0; line < lineCount; line++) essenceAt(line)
@@ -70,14 +115,34 @@ async function recordPlan({ store, files, signal }: Recorder, plan: Plan, entry:
 }
 
 /** A block that is only written again in another place keeps its origins. */
-function repeatedBirths(store: Store, parent: Version, source: Content, content: Content, kept: readonly Run[], fresh: readonly LineRange[]) {
+function repeatedBirths(
+  store: Store,
+  parent: Version,
+  source: Content,
+  content: Content,
+  kept: readonly Run[],
+  fresh: readonly LineRange[],
+) {
   const removed = freshRanges(invertRuns(kept), source.lineCount)
-  if (![removed, fresh].every((ranges) => ranges.some((range) => sizeOf(range) > 1))) return undefined
+  if (![removed, fresh].every((ranges) => ranges.some((range) => sizeOf(range) > 1)))
+    return undefined
   const [isRemoved, isFresh] = [maskOf(removed, source.lineCount), maskOf(fresh, content.lineCount)]
-  const moves = findMoves(source.fingerprints, content, (line) => isRemoved[line] === 1, (line) => isFresh[line] === 1)
+  const moves = findMoves(
+    source.fingerprints,
+    content,
+    (line) => isRemoved[line] === 1,
+    (line) => isFresh[line] === 1,
+  )
   if (moves.length === 0) return undefined
   const { births } = loadPrints(store, parent)
-  return new Map(moves.flatMap(({ before, after, count }) => Array.from({ length: count }, (_, offset) => [after + offset, births[before + offset]!] as const)))
+  return new Map(
+    moves.flatMap(({ before, after, count }) =>
+      Array.from(
+        { length: count },
+        (_, offset) => [after + offset, births[before + offset]!] as const,
+      ),
+    ),
+  )
 }
 
 function maskOf(ranges: readonly LineRange[], lineCount: number): Uint8Array {

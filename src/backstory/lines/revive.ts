@@ -7,19 +7,31 @@ import { printsOf } from './prints.ts'
 import { loadPrints, versionById, versionsOfEntry, type Version } from './versions.ts'
 
 /** What the entries that are taken back did to a file, oldest first. */
-export type UndoneSteps = { readonly before: Version; readonly after: Version; readonly kept: readonly Run[] }[]
+export type UndoneSteps = {
+  readonly before: Version
+  readonly after: Version
+  readonly kept: readonly Run[]
+}[]
 
 /** By the file as it was named before each step. */
 export function undoneSteps(store: Store, entries: readonly number[]): Map<number, UndoneSteps> {
-  const steps = entries.toSorted((left, right) => left - right).flatMap((entry) => versionsOfEntry(store, entry)).flatMap((after) => {
-    const before = after.parent === null ? undefined : versionById(store, after.parent)
-    return before ? [{ before, after, kept: after.kept }] : []
-  })
+  const steps = entries
+    .toSorted((left, right) => left - right)
+    .flatMap((entry) => versionsOfEntry(store, entry))
+    .flatMap((after) => {
+      const before = after.parent === null ? undefined : versionById(store, after.parent)
+      return before ? [{ before, after, kept: after.kept }] : []
+    })
   return Map.groupBy(steps, (step) => step.before.file)
 }
 
 /** The birth for each line of `content` that lies in `fresh`. */
-export function revivedBirths(store: Store, steps: UndoneSteps | undefined, content: Content, fresh: readonly LineRange[]): (line: number) => number {
+export function revivedBirths(
+  store: Store,
+  steps: UndoneSteps | undefined,
+  content: Content,
+  fresh: readonly LineRange[],
+): (line: number) => number {
   const [oldest] = steps ?? []
   if (!oldest) return () => 0
   const old = loadPrints(store, oldest.before)
@@ -31,7 +43,11 @@ export function revivedBirths(store: Store, steps: UndoneSteps | undefined, cont
   // The lines that one step removed come back in their old order.
   const removed = hunksOf(oldest.kept, old.exact.length, 0).flatMap(({ before }) => linesOf(before))
   const queues = Map.groupBy(removed.toReversed(), (line) => old.exact[line]!)
-  const births = new Map(fresh.flatMap(linesOf).map((line) => [line, old.births[queues.get(content.fingerprints[line]!)?.pop() ?? -1] ?? 0]))
+  const births = new Map(
+    fresh
+      .flatMap(linesOf)
+      .map((line) => [line, old.births[queues.get(content.fingerprints[line]!)?.pop() ?? -1] ?? 0]),
+  )
   return (line) => births.get(line)!
 }
 

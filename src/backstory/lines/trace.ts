@@ -11,7 +11,15 @@ import { findMarked, findSimilar, saveSignature } from './marks.ts'
 import { fileId, findFile, type NamedFile } from './names.ts'
 import { pairLines, type Pairing } from './pairing.ts'
 import { hasOwnWords, originOf, printsOf, type PresentPrints, type TracedPrints } from './prints.ts'
-import { headOf, loadPrints, saveVersion, setHead, versionById, versionWith, type Version } from './versions.ts'
+import {
+  headOf,
+  loadPrints,
+  saveVersion,
+  setHead,
+  versionById,
+  versionWith,
+  type Version,
+} from './versions.ts'
 
 const MOST_COMPARISONS = 32
 /** Bounds the lines compared in all, for a large file. */
@@ -56,14 +64,20 @@ function knownVersion(store: Store, { name }: NamedFile, { digest }: Content): V
 }
 
 /** The birth of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
-export function birthsOf(store: Store, named: NamedFile, content: Content, formerNames: readonly string[]): Float64Array {
+export function birthsOf(
+  store: Store,
+  named: NamedFile,
+  content: Content,
+  formerNames: readonly string[],
+): Float64Array {
   const known = knownVersion(store, named, content)
   if (known) {
     setHead(store, known)
     return loadPrints(store, known).births
   }
   const traced = trace(store, named, content, formerNames)
-  if (traced.births.some(Boolean)) store.transaction(() => saveTrace(store, fileId(store, named.name), traced))
+  if (traced.births.some(Boolean))
+    store.transaction(() => saveTrace(store, fileId(store, named.name), traced))
   return traced.births
 }
 
@@ -72,7 +86,12 @@ export function saveTrace(store: Store, file: number, { now, births, closest }: 
   if (closest) {
     for (let after = 0; after < births.length; after++) {
       const before = closest.pairing.first[after]!
-      if (before < 0 || closest.old.exact[before] !== now.exact[after] || closest.old.births[before] !== births[after]) continue
+      if (
+        before < 0 ||
+        closest.old.exact[before] !== now.exact[after] ||
+        closest.old.births[before] !== births[after]
+      )
+        continue
       const run = kept[kept.length - 1]
       if (run && run.before + run.count === before && run.after + run.count === after) run.count++
       else kept.push({ before, after, count: 1 })
@@ -80,29 +99,63 @@ export function saveTrace(store: Store, file: number, { now, births, closest }: 
   }
   saveSignature(store, file, now.essence, true)
   const { digest, lineCount } = now.content
-  const lines = { exact: now.exact, essenceOf: (line: number) => now.essence[line]!, birthOf: (line: number) => births[line]! }
-  return saveVersion(store, { file, digest, lineCount, entry: undefined, parent: closest?.version, kept, ...lines })
+  const lines = {
+    exact: now.exact,
+    essenceOf: (line: number) => now.essence[line]!,
+    birthOf: (line: number) => births[line]!,
+  }
+  return saveVersion(store, {
+    file,
+    digest,
+    lineCount,
+    entry: undefined,
+    parent: closest?.version,
+    kept,
+    ...lines,
+  })
 }
 
-export function trace(store: Store, named: NamedFile, content: Content, formerNames: readonly string[] = []): Trace {
+export function trace(
+  store: Store,
+  named: NamedFile,
+  content: Content,
+  formerNames: readonly string[] = [],
+): Trace {
   const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
-  const heads = [...own].flatMap((file) => likeliestVersion(store, file, content) ?? []).map((version) => ({ version, old: loadPrints(store, version) }))
+  const heads = [...own]
+    .flatMap((file) => likeliestVersion(store, file, content) ?? [])
+    .map((version) => ({ version, old: loadPrints(store, version) }))
   const now = printsOf(content, heads[0]?.old)
-  const [closest, ...others] = gather(store, named, now, heads).toSorted((left, right) => right.closeness - left.closeness)
+  const [closest, ...others] = gather(store, named, now, heads).toSorted(
+    (left, right) => right.closeness - left.closeness,
+  )
   if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
-  const { births, strengths } = closest.isClosestSoFar ? closest.claims : claimLines(closest.old, now, closest.pairing, true)
+  const { births, strengths } = closest.isClosestSoFar
+    ? closest.claims
+    : claimLines(closest.old, now, closest.pairing, true)
   let changes: Set<number> | undefined
-  const holdsChange = (birth: number) => (changes ??= new Set(closest.old.births.map(originOf))).has(originOf(birth))
+  const holdsChange = (birth: number) =>
+    (changes ??= new Set(closest.old.births.map(originOf))).has(originOf(birth))
   for (const other of others) {
-    const claims = other.isClosestSoFar ? claimLines(other.old, now, other.pairing, false) : other.claims
+    const claims = other.isClosestSoFar
+      ? claimLines(other.old, now, other.pairing, false)
+      : other.claims
     const won = linesWhere(births.length, (line) => claims.strengths[line]! > strengths[line]!)
     // A line lives in one place: where a closer version has put it, a copy elsewhere is someone else's.
     const placed = new Set(won.length > 0 ? births.filter(Boolean) : [])
     for (const line of won) {
       if (placed.has(claims.births[line]!) && births[line] !== claims.births[line]) continue
       // The closest version has this change without this common line, so it was deleted. Next to new text, it has been typed again.
-      const isByNewText = [line - 1, line + 1].some((next) => other.pairing.first[next] === -1 && closest.pairing.first[next] === -1)
-      if (isByNewText && closest.pairing.first[line] === -1 && !hasOwnWords(content, line) && holdsChange(claims.births[line]!)) continue
+      const isByNewText = [line - 1, line + 1].some(
+        (next) => other.pairing.first[next] === -1 && closest.pairing.first[next] === -1,
+      )
+      if (
+        isByNewText &&
+        closest.pairing.first[line] === -1 &&
+        !hasOwnWords(content, line) &&
+        holdsChange(claims.births[line]!)
+      )
+        continue
       births[line] = claims.births[line]!
       strengths[line] = claims.strengths[line]!
     }
@@ -111,13 +164,22 @@ export function trace(store: Store, named: NamedFile, content: Content, formerNa
 }
 
 /** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
-function gather(store: Store, named: NamedFile, now: PresentPrints, heads: readonly Pick<Match, 'version' | 'old'>[]): Comparison[] {
+function gather(
+  store: Store,
+  named: NamedFile,
+  now: PresentPrints,
+  heads: readonly Pick<Match, 'version' | 'old'>[],
+): Comparison[] {
   const comparisons: Comparison[] = []
   const tried = new Set<number>()
   const most = Math.max(2, Math.min(MOST_COMPARISONS, MOST_COMPARED_LINES / now.exact.length))
   let open = linesWhere(now.exact.length, () => true)
 
-  const consider = (version: Version | undefined, isKin: (match: Match) => boolean, old?: TracedPrints): boolean => {
+  const consider = (
+    version: Version | undefined,
+    isKin: (match: Match) => boolean,
+    old?: TracedPrints,
+  ): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
     const match = compare(version, old ?? loadPrints(store, version), now)
@@ -131,24 +193,34 @@ function gather(store: Store, named: NamedFile, now: PresentPrints, heads: reado
   const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
     if (tried.size >= most || sought.length === 0) return
     for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
-      if (lines.some((line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line)) consider(versionById(store, id), isKin)
+      if (
+        lines.some(
+          (line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line,
+        )
+      )
+        consider(versionById(store, id), isKin)
     }
   }
 
   const own = new Set(heads.map(({ version }) => version.file))
   for (const { version, old } of heads) consider(version, sharesLines, old)
   for (const file of own) followMarks(file, sharesLines)
-  const isNew = (line: number) => comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
+  const isNew = (line: number) =>
+    comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
   if (comparisons.length > 0 && !open.some(isNew)) return comparisons
 
   // As in git, a file that is gone was renamed if half of it is here. A couple of shared lines, such as imports, must be all of it.
-  const isRename = ({ old, shared }: Match) => shared > 0 && (shared > 2 ? 2 : 1) * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
+  const isRename = ({ old, shared }: Match) =>
+    shared > 0 &&
+    (shared > 2 ? 2 : 1) * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
   let relatives = 0
   for (const { id, name } of findSimilar(store, now.essence)) {
     if (own.has(id) || !named.isGone(name)) continue
     // A file with a history of its own may have been merged with work done under its former name.
-    if (comparisons.length > 0) followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
-    else if (consider(likeliestVersion(store, id, now.content), isRename)) followMarks(id, sharesLines)
+    if (comparisons.length > 0)
+      followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
+    else if (consider(likeliestVersion(store, id, now.content), isRename))
+      followMarks(id, sharesLines)
     if (++relatives === MOST_FORMER_FILES) break
   }
   return comparisons

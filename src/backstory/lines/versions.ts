@@ -29,8 +29,14 @@ export function versionById(store: Store, id: number): Version | undefined {
 /** The version in which the file was last seen. */
 export function headOf(store: Store, file: number): Version | undefined {
   return (
-    store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE id = (SELECT head FROM files WHERE id = ?) AND ${STANDING}`, file) ??
-    store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file)
+    store.get<Version>(
+      `SELECT ${COLUMNS} FROM versions WHERE id = (SELECT head FROM files WHERE id = ?) AND ${STANDING}`,
+      file,
+    ) ??
+    store.get<Version>(
+      `SELECT ${COLUMNS} FROM versions WHERE file = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`,
+      file,
+    )
   )
 }
 
@@ -41,14 +47,21 @@ export function setHead(store: Store, { id, file }: Version): void {
 export function versionWith(store: Store, file: number, digest: string): Version | undefined {
   const head = headOf(store, file)
   if (!head || head.digest === digest) return head
-  return store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`, file, digest)
+  return store.get<Version>(
+    `SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`,
+    file,
+    digest,
+  )
 }
 
 /** What a journal entry made of each of its files, and from what. */
 export function versionsOfEntry(store: Store, entry: number): (Version & { kept: Run[] })[] {
   return store
     .all<Version & { kept: string }>(`SELECT ${COLUMNS}, kept FROM versions WHERE entry = ?`, entry)
-    .map((row) => Object.assign(row, { kept: JSON.parse(row.kept) as Run[] }) as Version & { kept: Run[] })
+    .map(
+      (row) =>
+        Object.assign(row, { kept: JSON.parse(row.kept) as Run[] }) as Version & { kept: Run[] },
+    )
 }
 
 export interface NewVersion {
@@ -66,9 +79,14 @@ export interface NewVersion {
 }
 
 /** Stores the version, and makes it the file's head. */
-export function saveVersion(store: Store, { file, digest, lineCount, entry, parent, kept, exact, essenceOf, birthOf }: NewVersion): Version {
+export function saveVersion(
+  store: Store,
+  { file, digest, lineCount, entry, parent, kept, exact, essenceOf, birthOf }: NewVersion,
+): Version {
   const fresh = freshRanges(kept, lineCount)
-  const lines = new Float64Array(WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0))
+  const lines = new Float64Array(
+    WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0),
+  )
   let at = 0
   for (const { from, to } of fresh) {
     for (let line = from; line < to; line++) {
@@ -85,7 +103,14 @@ export function saveVersion(store: Store, { file, digest, lineCount, entry, pare
   }
   const id = store.run(
     "INSERT INTO versions (file, digest, entry, parent, depth, line_count, kept, lines) VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, x''))",
-    file, digest, entry ?? null, parent?.id ?? null, depth, lineCount, JSON.stringify(kept), bytes,
+    file,
+    digest,
+    entry ?? null,
+    parent?.id ?? null,
+    depth,
+    lineCount,
+    JSON.stringify(kept),
+    bytes,
   )
   const version = { id, file, digest, depth, parent: parent?.id ?? null }
   setHead(store, version)
@@ -94,9 +119,17 @@ export function saveVersion(store: Store, { file, digest, lineCount, entry, pare
 
 export function loadPrints(store: Store, version: Version): TracedPrints {
   const bytes = loadLines(store, version).join()
-  const lines = new Float64Array(bytes.buffer, bytes.byteOffset, bytes.length / Float64Array.BYTES_PER_ELEMENT)
+  const lines = new Float64Array(
+    bytes.buffer,
+    bytes.byteOffset,
+    bytes.length / Float64Array.BYTES_PER_ELEMENT,
+  )
   const count = lines.length / WIDTH
-  const [exact, essence, births] = [new Float64Array(count), new Float64Array(count), new Float64Array(count)]
+  const [exact, essence, births] = [
+    new Float64Array(count),
+    new Float64Array(count),
+    new Float64Array(count),
+  ]
   for (let line = 0, at = 0; line < count; line++) {
     exact[line] = lines[at++]!
     essence[line] = lines[at++]!
@@ -106,14 +139,19 @@ export function loadPrints(store: Store, version: Version): TracedPrints {
 }
 
 function loadLines(store: Store, { id }: Version): Pieces {
-  const [whole, ...deltas] = store.all<{ kept: string; lines: Uint8Array }>(
-    `WITH RECURSIVE chain (parent, depth, kept, lines) AS (
+  const [whole, ...deltas] = store
+    .all<{ kept: string; lines: Uint8Array }>(
+      `WITH RECURSIVE chain (parent, depth, kept, lines) AS (
        SELECT parent, depth, kept, lines FROM versions WHERE id = ?
        UNION ALL SELECT versions.parent, versions.depth, versions.kept, versions.lines FROM versions, chain WHERE chain.depth > 0 AND versions.id = chain.parent
      ) SELECT kept, lines FROM chain`,
-    id,
-  ).toReversed()
-  return deltas.reduce((base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as Run[], lines), Pieces.of(whole!.lines))
+      id,
+    )
+    .toReversed()
+  return deltas.reduce(
+    (base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as Run[], lines),
+    Pieces.of(whole!.lines),
+  )
 }
 
 /** The `fresh` lines fill the gaps between the runs. */
@@ -122,7 +160,9 @@ function applyDelta(base: Pieces, kept: readonly Run[], fresh: Uint8Array): Piec
   let line = 0
   let at = 0
   for (const { before, after, count } of kept) {
-    result.add(fresh.subarray(at, (at += (after - line) * LINE_BYTES))).copy(base, before * LINE_BYTES, (before + count) * LINE_BYTES)
+    result
+      .add(fresh.subarray(at, (at += (after - line) * LINE_BYTES)))
+      .copy(base, before * LINE_BYTES, (before + count) * LINE_BYTES)
     line = after + count
   }
   return result.add(fresh.subarray(at))

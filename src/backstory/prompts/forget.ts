@@ -20,12 +20,20 @@ export interface Forgotten {
 
 export function forget(store: Store, { sessions, before, origins }: Forgetting): Forgotten {
   const erase = (table: string, sessionColumns: readonly string[]) => {
-    const named = sessionColumns.map((column) => `${column} IN (SELECT value FROM json_each(?2))`).join(' OR ')
-    store.run(`DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`, before ?? Number.MAX_SAFE_INTEGER, sessions ? JSON.stringify(sessions) : null)
+    const named = sessionColumns
+      .map((column) => `${column} IN (SELECT value FROM json_each(?2))`)
+      .join(' OR ')
+    store.run(
+      `DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`,
+      before ?? Number.MAX_SAFE_INTEGER,
+      sessions ? JSON.stringify(sessions) : null,
+    )
     return store.get<{ count: number }>('SELECT changes() AS count')!.count
   }
   const forgotten = store.transaction(() => {
-    if (origins && !sessions && before === undefined) for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes']) store.run(`DELETE FROM ${table}`)
+    if (origins && !sessions && before === undefined)
+      for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes'])
+        store.run(`DELETE FROM ${table}`)
     return {
       prompts: erase('prompts', ['session', 'lead_session']),
       explanations: erase('explanations', ['session']),
@@ -35,6 +43,10 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
   // Deleted text lingers in free pages and in the write-ahead log until both are rewritten. The checkpoint also syncs.
   store.exec('VACUUM')
   const { busy } = store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!
-  if (busy) throw new LineworkError('BUSY', `Another program has the store in ${store.folder} open, so the erased text is still in its log. Close it, and forget again.`)
+  if (busy)
+    throw new LineworkError(
+      'BUSY',
+      `Another program has the store in ${store.folder} open, so the erased text is still in its log. Close it, and forget again.`,
+    )
   return forgotten
 }

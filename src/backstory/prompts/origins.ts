@@ -52,10 +52,16 @@ const MOST_REMEMBERED_TEXTS = 32
 const redactions = new WeakMap<Store, Map<string, string>>()
 
 /** The turn as it may be kept or shown: redacted, or with `backstory.record` off, without its words. */
-export async function redactTurn({ store, settings: { backstory } }: Asker, turn: Turn): Promise<Turn> {
+export async function redactTurn(
+  { store, settings: { backstory } }: Asker,
+  turn: Turn,
+): Promise<Turn> {
   const known = redactions.get(store) ?? new Map<string, string>()
   redactions.set(store, known)
-  const safe: { -readonly [Field in keyof Turn]: Turn[Field] } = { turn: turn.turn, ...(turn.lead && { lead: turn.lead }) }
+  const safe: { -readonly [Field in keyof Turn]: Turn[Field] } = {
+    turn: turn.turn,
+    ...(turn.lead && { lead: turn.lead }),
+  }
   for (const field of REQUEST_FIELDS) {
     const text = turn[field]
     if (!backstory.record || typeof text !== 'string' || text === '') continue
@@ -68,19 +74,34 @@ export async function redactTurn({ store, settings: { backstory } }: Asker, turn
 }
 
 /** `author.turn` has been through `redactTurn`. Without a journal `entry`, the change was inferred. Returns the origin's id. */
-export function saveOrigin({ store, frontEnd = 'library' }: Asker, { session, turn, tool }: Author, entry: number | undefined): number {
+export function saveOrigin(
+  { store, frontEnd = 'library' }: Asker,
+  { session, turn, tool }: Author,
+  entry: number | undefined,
+): number {
   const now = Date.now()
   const words = REQUEST_FIELDS.map((field) => turn?.[field] ?? null)
   let prompt: number | null = null
   if (turn && words.some((text) => text !== null)) {
     const values = [session, turn.turn, frontEnd, ...words]
-    const find = 'SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?'
-    const insert = 'INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)'
-    prompt = store.get<{ id: number }>(find, ...values)?.id ?? store.run(insert, ...values, turn.lead?.session ?? session, now)
+    const find =
+      'SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?'
+    const insert =
+      'INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)'
+    prompt =
+      store.get<{ id: number }>(find, ...values)?.id ??
+      store.run(insert, ...values, turn.lead?.session ?? session, now)
   }
   return store.run(
     'INSERT INTO origins (entry, time, session, turn, tool, prompt, lead_session, lead_turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-    entry ?? null, now, session, turn?.turn ?? null, tool, prompt, turn?.lead?.session ?? null, turn?.lead?.turn ?? null,
+    entry ?? null,
+    now,
+    session,
+    turn?.turn ?? null,
+    tool,
+    prompt,
+    turn?.lead?.session ?? null,
+    turn?.lead?.turn ?? null,
   )
 }
 
@@ -112,7 +133,10 @@ export function loadOrigin(asker: Asker, id: number): StoredOrigin | undefined {
 
 /** The redacted words behind a journal entry: none if there were none, or the asker may not see them. The caller holds the store's lock. */
 export function requestOfEntry(asker: Asker, entry: number): Request {
-  return loadRequest(asker, asker.store.get<OriginRow>('SELECT prompt FROM origins WHERE entry = ?', entry)?.prompt ?? null)
+  return loadRequest(
+    asker,
+    asker.store.get<OriginRow>('SELECT prompt FROM origins WHERE entry = ?', entry)?.prompt ?? null,
+  )
 }
 
 /** An MCP client may hand what it is shown to another provider than the one that the words were written for. */
@@ -123,7 +147,14 @@ export function mayShowWordsFrom({ settings, frontEnd }: Asker, source: FrontEnd
 function loadRequest(asker: Asker, id: number | null): Request {
   const { record, redact: patterns } = asker.settings.backstory
   if (id === null || !record) return {}
-  const row = asker.store.get<Record<keyof Request, string | null> & { front_end: FrontEnd }>('SELECT * FROM prompts WHERE id = ?', id)
+  const row = asker.store.get<Record<keyof Request, string | null> & { front_end: FrontEnd }>(
+    'SELECT * FROM prompts WHERE id = ?',
+    id,
+  )
   if (!row || !mayShowWordsFrom(asker, row.front_end)) return {}
-  return Object.fromEntries(REQUEST_FIELDS.flatMap((field) => (row[field] === null ? [] : [[field, redactStored(row[field], patterns)]])))
+  return Object.fromEntries(
+    REQUEST_FIELDS.flatMap((field) =>
+      row[field] === null ? [] : [[field, redactStored(row[field], patterns)]],
+    ),
+  )
 }

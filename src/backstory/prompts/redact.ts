@@ -31,8 +31,17 @@ const PROSE_RULES = [
 export async function redact(text: string, patterns: readonly string[]): Promise<string> {
   const scanned = text.slice(0, LONGEST_SCANNED).toWellFormed()
   const { findSecrets } = await import('./secret-rules.ts')
-  const prose = PROSE_RULES.flatMap((rule) => Array.from(scanned.matchAll(rule), ({ indices }) => (indices![1] ?? indices![0])!))
-  return clip(mask(scanned, [...(await findSecrets(scanned)), ...prose, ...findPatterns(scanned, patterns)]).trim(), LONGEST_KEPT)
+  const prose = PROSE_RULES.flatMap((rule) =>
+    Array.from(scanned.matchAll(rule), ({ indices }) => (indices![1] ?? indices![0])!),
+  )
+  return clip(
+    mask(scanned, [
+      ...(await findSecrets(scanned)),
+      ...prose,
+      ...findPatterns(scanned, patterns),
+    ]).trim(),
+    LONGEST_KEPT,
+  )
 }
 
 /** For text on its way out of the store: the user may have added patterns since it went in. */
@@ -46,7 +55,10 @@ function findPatterns(text: string, patterns: readonly string[]): Span[] {
     .flatMap((pattern) => [escapeRegExp(pattern), pattern])
     .flatMap((source) => {
       try {
-        return Array.from(text.matchAll(new RegExp(source, 'gi')), (match): Span => [match.index, match.index + match[0].length])
+        return Array.from(text.matchAll(new RegExp(source, 'gi')), (match): Span => [
+          match.index,
+          match.index + match[0].length,
+        ])
       } catch (error) {
         if (error instanceof SyntaxError) return []
         throw error
@@ -57,7 +69,9 @@ function findPatterns(text: string, patterns: readonly string[]): Span[] {
 function mask(text: string, spans: readonly Span[]): string {
   let masked = ''
   let next = 0
-  for (const [from, to] of spans.filter((span) => span[1] > span[0]).toSorted((left, right) => left[0] - right[0])) {
+  for (const [from, to] of spans
+    .filter((span) => span[1] > span[0])
+    .toSorted((left, right) => left[0] - right[0])) {
     if (from >= next) masked += text.slice(next, from) + MASK
     next = Math.max(next, to)
   }

@@ -16,16 +16,29 @@ import type { TreeChange } from './tree.ts'
 const MOST_RENAME_SOURCES = 20
 
 /** `author.turn` has been through `redactTurn`. A line that has an origin, or that was only moved or formatted, is left as it is. */
-export async function recordInferred(recorder: Recorder, author: Author, changes: readonly TreeChange[]): Promise<void> {
+export async function recordInferred(
+  recorder: Recorder,
+  author: Author,
+  changes: readonly TreeChange[],
+): Promise<void> {
   const { store } = recorder
   const nameOf = fileNamer(recorder.files)
-  const gone = changes.flatMap(({ before, after }) => (before && !after && isTrackable(before) ? [before] : [])).slice(0, MOST_RENAME_SOURCES)
-  const lead: LeadTurn | undefined = author.turn && (author.turn.lead ?? { session: author.session, turn: author.turn.turn })
+  const gone = changes
+    .flatMap(({ before, after }) => (before && !after && isTrackable(before) ? [before] : []))
+    .slice(0, MOST_RENAME_SOURCES)
+  const lead: LeadTurn | undefined =
+    author.turn && (author.turn.lead ?? { session: author.session, turn: author.turn.turn })
   let origin: number | undefined
   await store.longTransaction(async () => {
     for (const { path, before, after } of changes) {
       await pace()
-      if (lead) store.run('INSERT OR IGNORE INTO shell_changes VALUES (?, ?, ?)', lead.session, lead.turn, path)
+      if (lead)
+        store.run(
+          'INSERT OR IGNORE INTO shell_changes VALUES (?, ?, ?)',
+          lead.session,
+          lead.turn,
+          path,
+        )
       if (!after || !isTrackable(after) || (before && !isTrackable(before))) continue
       const named = nameOf(path)
       const file = fileId(store, named.name)
@@ -33,9 +46,19 @@ export async function recordInferred(recorder: Recorder, author: Author, changes
       if (versionWith(store, file, after.digest)) continue
 
       const traced = trace(store, named, after)
-      const written = writtenLines(before ?? gone.find((old) => isRenamed(old, after)), traced.now).filter((line) => traced.births[line] === 0)
-      for (const line of written) traced.births[line] = birthOf((origin ??= saveOrigin(recorder, author, undefined)), line)
-      saveMarks(store, saveTrace(store, file, traced), rangesOfLines(written), after.lineCount, (line) => traced.now.essence[line]!)
+      const written = writtenLines(
+        before ?? gone.find((old) => isRenamed(old, after)),
+        traced.now,
+      ).filter((line) => traced.births[line] === 0)
+      for (const line of written)
+        traced.births[line] = birthOf((origin ??= saveOrigin(recorder, author, undefined)), line)
+      saveMarks(
+        store,
+        saveTrace(store, file, traced),
+        rangesOfLines(written),
+        after.lineCount,
+        (line) => traced.now.essence[line]!,
+      )
     }
   })
 }
@@ -52,5 +75,8 @@ function writtenLines(before: Content | undefined, now: PresentPrints): number[]
 
 function isRenamed(old: Content, now: Content): boolean {
   const lines = new Set(old.fingerprints)
-  return 2 * now.fingerprints.filter((line) => lines.has(line)).length >= Math.max(old.lineCount, now.lineCount)
+  return (
+    2 * now.fingerprints.filter((line) => lines.has(line)).length >=
+    Math.max(old.lineCount, now.lineCount)
+  )
 }

@@ -19,16 +19,34 @@ export interface GitMarks {
 const reflogOf = ({ gitDirectory }: Repository) => join(gitDirectory, 'logs', 'HEAD')
 
 export function gitMarksOf(repository: Repository): GitMarks {
-  const own = ['ORIG_HEAD', 'MERGE_HEAD', 'MERGE_MSG', 'SQUASH_MSG'].map((name) => join(repository.gitDirectory, name))
-  const operations = [...own, join(repository.commonDirectory, 'logs/refs/stash')].map(versionAt).join('\n')
-  return { head: headStamp(repository), reflogSize: Number(statIfPresent(reflogOf(repository))?.size ?? 0), operations }
+  const own = ['ORIG_HEAD', 'MERGE_HEAD', 'MERGE_MSG', 'SQUASH_MSG'].map((name) =>
+    join(repository.gitDirectory, name),
+  )
+  const operations = [...own, join(repository.commonDirectory, 'logs/refs/stash')]
+    .map(versionAt)
+    .join('\n')
+  return {
+    head: headStamp(repository),
+    reflogSize: Number(statIfPresent(reflogOf(repository))?.size ?? 0),
+    operations,
+  }
 }
 
 /** Committing moves HEAD and leaves the files alone, so it is told apart: by where HEAD was, and is. */
-export function movesSince(repository: Repository, before: GitMarks): 'none' | 'tree' | { from: string; to: string } {
+export function movesSince(
+  repository: Repository,
+  before: GitMarks,
+): 'none' | 'tree' | { from: string; to: string } {
   const now = gitMarksOf(repository)
   if (now.operations !== before.operations) return 'tree'
   if (now.reflogSize <= before.reflogSize) return now.head === before.head ? 'none' : 'tree'
-  const rows = readFileSync(reflogOf(repository)).subarray(before.reflogSize).toString().split('\n').slice(0, -1).map((row) => COMMIT_ROW.exec(row))
-  return rows.length > 0 && rows.every(Boolean) ? { from: rows[0]![1]!, to: rows.at(-1)![2]! } : 'tree'
+  const rows = readFileSync(reflogOf(repository))
+    .subarray(before.reflogSize)
+    .toString()
+    .split('\n')
+    .slice(0, -1)
+    .map((row) => COMMIT_ROW.exec(row))
+  return rows.length > 0 && rows.every(Boolean)
+    ? { from: rows[0]![1]!, to: rows.at(-1)![2]! }
+    : 'tree'
 }

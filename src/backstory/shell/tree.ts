@@ -52,7 +52,10 @@ export interface TreeChange {
 }
 
 /** `previous` spares reading again the files that have not changed. Undefined if the tree is too large to watch. */
-export async function lookAtTree(tree: Tree, previous: TreeState | undefined): Promise<TreeState | undefined> {
+export async function lookAtTree(
+  tree: Tree,
+  previous: TreeState | undefined,
+): Promise<TreeState | undefined> {
   const marks = tree.repository && gitMarksOf(tree.repository)
   const listed = await listFiles(tree)
   if (!listed) return undefined
@@ -67,10 +70,17 @@ export async function lookAtTree(tree: Tree, previous: TreeState | undefined): P
 }
 
 /** What has been written since `before`. None if git has moved the tree. `stages` says that the command itself ran `git add`. */
-export async function changesSince(tree: Tree, before: TreeState, stages: boolean): Promise<TreeChange[]> {
+export async function changesSince(
+  tree: Tree,
+  before: TreeState,
+  stages: boolean,
+): Promise<TreeChange[]> {
   const moves = tree.repository && before.marks ? movesSince(tree.repository, before.marks) : 'none'
   if (moves === 'tree') return []
-  const listed = new Map([...((await listFiles(tree)) ?? before.listed), ...(moves === 'none' ? [] : await listCommitted(tree, moves))])
+  const listed = new Map([
+    ...((await listFiles(tree)) ?? before.listed),
+    ...(moves === 'none' ? [] : await listCommitted(tree, moves)),
+  ])
   const changes: TreeChange[] = []
   let objects: ObjectReader | undefined
   try {
@@ -81,10 +91,24 @@ export async function changesSince(tree: Tree, before: TreeState, stages: boolea
       // A file that is back as committed, or that git has put into the index and the tree at once, holds nobody's new work.
       if (status && (!is || (is.isStaged && is.staged !== was?.staged && !stages))) continue
       // One with an old time was only moved, or is no longer ignored.
-      if (status && (status.mtimeMs % 1000n === 0n ? TIMESTAMP_STEP_MS : CLOCK_TICK_MS) < before.time - Number(status.mtimeMs)) continue
+      if (
+        status &&
+        (status.mtimeMs % 1000n === 0n ? TIMESTAMP_STEP_MS : CLOCK_TICK_MS) <
+          before.time - Number(status.mtimeMs)
+      )
+        continue
       const after = status && copyOf(path, Infinity)?.bytes
-      const old = copy?.bytes ?? (is?.committed === undefined ? undefined : (await (objects ??= new ObjectReader(tree)).read(is.committed))?.bytes)
-      if ((status && !after) || (is?.committed !== undefined && !old) || (old && after && (old.equals(after) || (!copy && isFiltered(old, after))))) continue
+      const old =
+        copy?.bytes ??
+        (is?.committed === undefined
+          ? undefined
+          : (await (objects ??= new ObjectReader(tree)).read(is.committed))?.bytes)
+      if (
+        (status && !after) ||
+        (is?.committed !== undefined && !old) ||
+        (old && after && (old.equals(after) || (!copy && isFiltered(old, after))))
+      )
+        continue
       changes.push({ path, before: old && new Content(old), after: after && new Content(after) })
     }
   } finally {
@@ -94,16 +118,34 @@ export async function changesSince(tree: Tree, before: TreeState, stages: boolea
 }
 
 /** The files that the command has committed, each with the blob that it had before. */
-async function listCommitted(tree: Tree, { from, to }: { from: string; to: string }): Promise<[string, Listed][]> {
-  const output = await git(tree, ['diff-tree', '-r', '-z', '--no-renames', '--no-commit-id', ...(NO_OBJECT.test(from) ? ['--root'] : [from]), to, '--'])
+async function listCommitted(
+  tree: Tree,
+  { from, to }: { from: string; to: string },
+): Promise<[string, Listed][]> {
+  const output = await git(tree, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--no-commit-id',
+    ...(NO_OBJECT.test(from) ? ['--root'] : [from]),
+    to,
+    '--',
+  ])
   // oxlint-disable-next-line no-control-regex
   const entries = output.matchAll(/:\d+ \d+ (\w+) \w+ \w\0([^\0]+)\0/g)
-  return Array.from(entries, ([, committed, name]) => [join(tree.top, name!), NO_OBJECT.test(committed!) ? {} : { committed }])
+  return Array.from(entries, ([, committed, name]) => [
+    join(tree.top, name!),
+    NO_OBJECT.test(committed!) ? {} : { committed },
+  ])
 }
 
 /** Git keeps such a file in another form, so its blob says nothing of what stood in the tree. */
 function isFiltered(blob: Buffer, file: Buffer): boolean {
-  return blob.toString('latin1', 0, 32).startsWith('version https://git-lfs') || (new Content(file).bomLength === 2 && new Content(blob).bomLength !== 2)
+  return (
+    blob.toString('latin1', 0, 32).startsWith('version https://git-lfs') ||
+    (new Content(file).bomLength === 2 && new Content(blob).bomLength !== 2)
+  )
 }
 
 function copyOf(path: string, room: number): Copy | undefined {
@@ -120,14 +162,25 @@ function copyOf(path: string, room: number): Copy | undefined {
 async function listFiles(tree: Tree): Promise<Map<string, Listed> | undefined> {
   if (!tree.repository) return walk(tree.top)
   const listed = new Map<string, Listed>()
-  const output = await git(tree, ['status', '--porcelain=v2', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=all'])
+  const output = await git(tree, [
+    'status',
+    '--porcelain=v2',
+    '-z',
+    '--untracked-files=all',
+    '--no-renames',
+    '--ignore-submodules=all',
+  ])
   for (const entry of output.split('\0')) {
     const changed = /^1 .(.) \S+ \d+ \d+ \d+ (\w+) (\w+) (.+)$/s.exec(entry)
     const other = /^(?:\?|u(?: \S+){9}) (.+)$/s.exec(entry)
     if (other && !listed.has(join(tree.top, other[1]!))) listed.set(join(tree.top, other[1]!), {})
     if (!changed) continue
     const [, unstaged, committed, staged, name] = changed
-    listed.set(join(tree.top, name!), { ...(!NO_OBJECT.test(committed!) && { committed }), staged, isStaged: unstaged === '.' })
+    listed.set(join(tree.top, name!), {
+      ...(!NO_OBJECT.test(committed!) && { committed }),
+      staged,
+      isStaged: unstaged === '.',
+    })
   }
   return listed
 }
@@ -139,7 +192,8 @@ function walk(top: string): Map<string, Listed> | undefined {
   for (const folder of folders) {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       if (entry.isFile()) listed.set(join(folder, entry.name), {})
-      else if (entry.isDirectory() && !entry.name.startsWith('.') && entry.name !== 'node_modules') folders.push(join(folder, entry.name))
+      else if (entry.isDirectory() && !entry.name.startsWith('.') && entry.name !== 'node_modules')
+        folders.push(join(folder, entry.name))
     }
     if (listed.size + folders.length > MOST_WATCHED_FILES) return undefined
   }

@@ -27,7 +27,11 @@ const LONGEST_RUN_MS = 10_000
 
 /** Not run in the project, where Windows would look for the program first. */
 async function versionOf(program: string): Promise<string> {
-  const { stdout } = await promisify(execFile)(program, ['--version'], { cwd: dirname(process.execPath), timeout: LONGEST_RUN_MS, windowsHide: true })
+  const { stdout } = await promisify(execFile)(program, ['--version'], {
+    cwd: dirname(process.execPath),
+    timeout: LONGEST_RUN_MS,
+    windowsHide: true,
+  })
   return /\d+\.\d+\S*/.exec(stdout)?.[0] ?? stdout.trim()
 }
 
@@ -37,13 +41,20 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
 
   node: async () => ok(`${process.versions.node} on ${process.platform} ${process.arch}`),
 
-  git: () => versionOf('git').then(ok, () => ({ status: 'warn', detail: 'Not found. Install git for backstory to show commits; the rest works without it.' })),
+  git: () =>
+    versionOf('git').then(ok, () => ({
+      status: 'warn',
+      detail: 'Not found. Install git for backstory to show commits; the rest works without it.',
+    })),
 
   async ripgrep() {
     try {
       return ok(await versionOf((await import('@vscode/ripgrep')).rgPath))
     } catch (error) {
-      return { status: 'fail', detail: `grep cannot run: ${messageOf(error)} Install Linework again, with its optional dependencies.` }
+      return {
+        status: 'fail',
+        detail: `grep cannot run: ${messageOf(error)} Install Linework again, with its optional dependencies.`,
+      }
     }
   },
 
@@ -51,14 +62,26 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
     const all = await grammarStatus()
     const broken = all.filter((grammar) => grammar.problem !== undefined)
     const names = (grammars: typeof all) => grammars.map((grammar) => grammar.language).join(', ')
-    return broken.length === 0 ? ok(names(all)) : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
+    return broken.length === 0
+      ? ok(names(all))
+      : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
   },
 
   async servers(root) {
     const servers = findServers(loadSettings(defaultStateDirectory()), realPath(root))
-    const names = (isFound: boolean) => servers.filter(({ command }) => Boolean(command) === isFound).map(({ name }) => name).join(', ')
-    const missing = names(false) && `Not installed: ${names(false)}. The lsp tool's status says how to get each.`
-    return { status: names(true) ? 'ok' : 'warn', detail: [names(true) && `Found: ${names(true)}.`, missing].filter(Boolean).join(' ') || 'All are switched off.' }
+    const names = (isFound: boolean) =>
+      servers
+        .filter(({ command }) => Boolean(command) === isFound)
+        .map(({ name }) => name)
+        .join(', ')
+    const missing =
+      names(false) && `Not installed: ${names(false)}. The lsp tool's status says how to get each.`
+    return {
+      status: names(true) ? 'ok' : 'warn',
+      detail:
+        [names(true) && `Found: ${names(true)}.`, missing].filter(Boolean).join(' ') ||
+        'All are switched off.',
+    }
   },
 
   async settings() {
@@ -73,19 +96,30 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
 async function checkStore(root: string): Promise<Finding> {
   const folder = locateProject(root, defaultStateDirectory()).storeFolder
   const nearest = [folder, ...ancestorsOf(folder)].find(existsSync)!
-  if (!statSync(nearest).isDirectory()) return { status: 'fail', detail: `${nearest} is not a folder. Set LINEWORK_HOME to one.` }
+  if (!statSync(nearest).isDirectory())
+    return { status: 'fail', detail: `${nearest} is not a folder. Set LINEWORK_HOME to one.` }
   accessSync(nearest, constants.W_OK)
   if (!existsSync(folder)) return ok(`None yet. It will be in ${folder}.`)
   const store = new Store(folder)
   const inspect = async (): Promise<Finding> => {
     const verdict = store.get<{ quick_check: string }>('PRAGMA quick_check(1)')!.quick_check
-    if (verdict !== 'ok') return { status: 'fail', detail: `${folder} is damaged: ${verdict}. Move store.db out of it to start anew; your files are not affected.` }
+    if (verdict !== 'ok')
+      return {
+        status: 'fail',
+        detail: `${folder} is damaged: ${verdict}. Move store.db out of it to start anew; your files are not affected.`,
+      }
     // Fails as an edit would where the store is read-only or locked.
     store.transaction(() => undefined)
-    const { total } = store.get<{ total: number }>("SELECT count(*) AS total FROM entries WHERE state IN ('done', 'reverted')")!
+    const { total } = store.get<{ total: number }>(
+      "SELECT count(*) AS total FROM entries WHERE state IN ('done', 'reverted')",
+    )!
     const warnings = [
-      ...(pendingEntries(store).length > 0 ? ['A change was interrupted. Any `linework read` from the root recovers it.'] : []),
-      ...readdirSync(folder).filter((name) => /^damaged-.*\.db$/.test(name)).map((name) => `A damaged store is kept as ${name}; delete it once you do not need it.`),
+      ...(pendingEntries(store).length > 0
+        ? ['A change was interrupted. Any `linework read` from the root recovers it.']
+        : []),
+      ...readdirSync(folder)
+        .filter((name) => /^damaged-.*\.db$/.test(name))
+        .map((name) => `A damaged store is kept as ${name}; delete it once you do not need it.`),
     ]
     const summary = `${count(total, 'change')} and ${byteSize(sizeOf(store))} in ${folder}.`
     return { status: warnings.length > 0 ? 'warn' : 'ok', detail: [summary, ...warnings].join(' ') }

@@ -13,13 +13,23 @@ export async function run(words: string[]): Promise<number> {
   await withProgress('Checking', async (relabel) => {
     for (const [name, check] of Object.entries(CHECKS)) {
       relabel(`Checking ${name}`)
-      checks.push({ name, ...(await check(root).catch((error: unknown): Finding => ({ status: 'fail', detail: explainError(error).message }))) })
+      checks.push({
+        name,
+        ...(await check(root).catch((error: unknown): Finding => ({
+          status: 'fail',
+          detail: explainError(error).message,
+        }))),
+      })
     }
   })
 
   const ok = checks.every((check) => check.status !== 'fail')
   const width = Math.max(...checks.map((check) => check.name.length))
-  const rows = checks.map(({ name, status, detail }) => [paint(STATUS_STYLES[status], status.padEnd(4)), `  ${name.padEnd(width)}  `, oneLine(detail)])
+  const rows = checks.map(({ name, status, detail }) => [
+    paint(STATUS_STYLES[status], status.padEnd(4)),
+    `  ${name.padEnd(width)}  `,
+    oneLine(detail),
+  ])
   if (values.json) printJson({ ok, root, checks })
   else print(process.stdout, lines(rows))
   return ok ? EXIT.done : EXIT.refused

@@ -8,8 +8,28 @@ import { MOST_PATCH_BYTES, patchTooLarge } from '../../patch/parse/parse.ts'
 import { renderFile, renderStat } from '../../patch/stat.ts'
 import { MOST_FUZZ } from '../../settings.ts'
 import { headline } from '../../tools/patch/desk.ts'
-import { applyPatchText, applyUndo, reversePatchText, statPatch, type ApplyOptions, type PatchReport } from '../../workspace/patch.ts'
-import { EXIT, harmless, interruptible, lines, oneLine, paint, print, printJson, UsageError, wholeNumber, withProgress, type Text } from '../terminal.ts'
+import {
+  applyPatchText,
+  applyUndo,
+  reversePatchText,
+  statPatch,
+  type ApplyOptions,
+  type PatchReport,
+} from '../../workspace/patch.ts'
+import {
+  EXIT,
+  harmless,
+  interruptible,
+  lines,
+  oneLine,
+  paint,
+  print,
+  printJson,
+  UsageError,
+  wholeNumber,
+  withProgress,
+  type Text,
+} from '../terminal.ts'
 
 const DEFAULT_UNDO_FILE = '.dsh-patch-undo.json'
 const EXIT_SKIPPED = 3
@@ -29,15 +49,25 @@ const OPTIONS = {
 } as const
 
 export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({ args: words, allowPositionals: true, options: OPTIONS })
+  const { values, positionals } = parseArgs({
+    args: words,
+    allowPositionals: true,
+    options: OPTIONS,
+  })
   const [command = '', file, ...extra] = positionals
   if (!['apply', 'dry-run', 'reverse', 'stat', 'undo'].includes(command)) {
-    throw new UsageError(`${command ? `There is no patch command "${command}". ` : ''}Name apply, dry-run, reverse, stat or undo.`)
+    throw new UsageError(
+      `${command ? `There is no patch command "${command}". ` : ''}Name apply, dry-run, reverse, stat or undo.`,
+    )
   }
-  if (extra.length > 0 || (file === undefined && command !== 'undo')) throw new UsageError('Name one patch file, or - for standard input.')
-  if (values.out !== undefined && command !== 'reverse') throw new UsageError('--out goes with reverse only.')
-  if (values.reverse && !['apply', 'dry-run'].includes(command)) throw new UsageError('-R goes with apply and dry-run only.')
-  if (values['no-undo'] && values['undo-file'] !== undefined) throw new UsageError('Give --undo-file or --no-undo, not both.')
+  if (extra.length > 0 || (file === undefined && command !== 'undo'))
+    throw new UsageError('Name one patch file, or - for standard input.')
+  if (values.out !== undefined && command !== 'reverse')
+    throw new UsageError('--out goes with reverse only.')
+  if (values.reverse && !['apply', 'dry-run'].includes(command))
+    throw new UsageError('-R goes with apply and dry-run only.')
+  if (values['no-undo'] && values['undo-file'] !== undefined)
+    throw new UsageError('Give --undo-file or --no-undo, not both.')
   const fuzz = wholeNumber('--fuzz', values.fuzz)
   if ((fuzz ?? 0) > MOST_FUZZ) throw new UsageError(`--fuzz is at most ${MOST_FUZZ}.`)
   const dryRun = command === 'dry-run' || values['dry-run']
@@ -50,27 +80,44 @@ export async function run(words: string[]): Promise<number> {
     strip: wholeNumber('-p', values.strip),
     reverse: values.reverse,
   }
-  const undoFile = values['undo-file'] === undefined ? DEFAULT_UNDO_FILE : resolve(values['undo-file'])
+  const undoFile =
+    values['undo-file'] === undefined ? DEFAULT_UNDO_FILE : resolve(values['undo-file'])
 
   if (command === 'stat') return stat(await readInput(file!), options, values.json)
-  if (command === 'reverse') return reverse(await readInput(file!), options, dryRun ? undefined : values.out, values.json)
+  if (command === 'reverse')
+    return reverse(await readInput(file!), options, dryRun ? undefined : values.out, values.json)
   const patch = command === 'undo' ? undefined : await readInput(file!)
   const report = await interruptible((signal) =>
     withProgress(patch ? 'Patching' : 'Undoing', () =>
       patch
-        ? applyPatchText(patch, { ...options, signal, undoFile: values['no-undo'] ? undefined : undoFile })
+        ? applyPatchText(patch, {
+            ...options,
+            signal,
+            undoFile: values['no-undo'] ? undefined : undoFile,
+          })
         : applyUndo(file === undefined ? undoFile : resolve(file), { ...options, signal }),
     ),
   )
   if (values.json) printJson(report)
-  else print(report.ok ? process.stdout : process.stderr, describe(report, dryRun ? 'Dry run: nothing was written. It would change' : patch ? 'Patched' : 'Restored'))
+  else
+    print(
+      report.ok ? process.stdout : process.stderr,
+      describe(
+        report,
+        dryRun ? 'Dry run: nothing was written. It would change' : patch ? 'Patched' : 'Restored',
+      ),
+    )
   return !report.ok ? EXIT.refused : report.skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
 }
 
 async function readInput(file: string): Promise<Buffer> {
   if (file !== '-') {
     const status = statSync(file, { throwIfNoEntry: false })
-    if (!status || status.isDirectory()) throw new LineworkError('NOT_FOUND', `There is no patch file ${file}. Name one, or - for standard input.`)
+    if (!status || status.isDirectory())
+      throw new LineworkError(
+        'NOT_FOUND',
+        `There is no patch file ${file}. Name one, or - for standard input.`,
+      )
     if (status.size > MOST_PATCH_BYTES) throw patchTooLarge()
     if (status.isFile()) return readFileSync(file)
   }
@@ -91,21 +138,44 @@ function stat(patch: Buffer, options: ApplyOptions, json: boolean | undefined): 
 }
 
 /** Standard output carries the patch and nothing else. */
-async function reverse(patch: Buffer, options: ApplyOptions, out: string | undefined, json: boolean | undefined): Promise<number> {
+async function reverse(
+  patch: Buffer,
+  options: ApplyOptions,
+  out: string | undefined,
+  json: boolean | undefined,
+): Promise<number> {
   const { bytes, skipped, notes } = await reversePatchText(patch, options)
-  if (json && out === undefined && !isUtf8(bytes)) throw new LineworkError('ENCODING', 'The reverse patch is not UTF-8, so JSON cannot hold it. Add --out FILE.')
+  if (json && out === undefined && !isUtf8(bytes))
+    throw new LineworkError(
+      'ENCODING',
+      'The reverse patch is not UTF-8, so JSON cannot hold it. Add --out FILE.',
+    )
   if (out !== undefined) writeFileSync(out, bytes)
-  if (json) printJson({ ok: true, ...(out === undefined && { reversePatch: bytes.toString() }), skipped, notes })
+  if (json)
+    printJson({
+      ok: true,
+      ...(out === undefined && { reversePatch: bytes.toString() }),
+      skipped,
+      notes,
+    })
   else {
-    if (out === undefined) process.stdout.write(process.stdout.isTTY ? harmless(bytes.toString()) : bytes)
-    for (const row of [...skipped.map(({ path, reason }) => oneLine(`SKIPPED ${path} (${reason})`)), ...noteRows(notes)]) print(process.stderr, row)
+    if (out === undefined)
+      process.stdout.write(process.stdout.isTTY ? harmless(bytes.toString()) : bytes)
+    for (const row of [
+      ...skipped.map(({ path, reason }) => oneLine(`SKIPPED ${path} (${reason})`)),
+      ...noteRows(notes),
+    ])
+      print(process.stderr, row)
   }
   return skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
 }
 
 function describe({ ok, files, conflicts, skipped, notes }: PatchReport, verdict: string): Text {
   if (ok) {
-    const first = paint(skipped.length > 0 ? 'yellow' : 'bold', oneLine(headline(verdict, files.length, skipped)))
+    const first = paint(
+      skipped.length > 0 ? 'yellow' : 'bold',
+      oneLine(headline(verdict, files.length, skipped)),
+    )
     return lines([first, ...files.map((file) => oneLine(renderFile(file))), ...noteRows(notes)])
   }
   const heading = conflicts[0]?.code === 'INTERRUPTED' ? [] : [paint('red', 'Nothing was written.')]
@@ -113,8 +183,13 @@ function describe({ ok, files, conflicts, skipped, notes }: PatchReport, verdict
 }
 
 function conflictRows(conflict: Conflict): string[] {
-  const found = conflict.actual?.flatMap(({ line, lines: rows }) => [`Found at line ${line}:`, ...rows.map((row) => `  ${row}`)]) ?? []
+  const found =
+    conflict.actual?.flatMap(({ line, lines: rows }) => [
+      `Found at line ${line}:`,
+      ...rows.map((row) => `  ${row}`),
+    ]) ?? []
   return [conflict.message, ...expectedRows(conflict), ...found]
 }
 
-const noteRows = (notes: readonly string[]): Text[] => notes.map((note) => paint('dim', `Note: ${oneLine(note)}`))
+const noteRows = (notes: readonly string[]): Text[] =>
+  notes.map((note) => paint('dim', `Note: ${oneLine(note)}`))

@@ -2,8 +2,30 @@ import { parseArgs } from 'node:util'
 import { listHistory, pastEntry, type PastFile } from '../../journal/history.ts'
 import { pastDiff, type DiffHunk, type PastDiff } from '../../journal/past-diff.ts'
 import { configuredEncoding } from '../../session/encodings.ts'
-import { changeId, fileLabel, headingOf, historyRoot, inStore, JOURNAL_OPTIONS, noSuchChange, summarize, wordsOf, type FileSummary } from '../journal.ts'
-import { EXIT, harmless, lines, oneLine, paint, print, printJson, wholeNumber, type Style, type Text } from '../terminal.ts'
+import {
+  changeId,
+  fileLabel,
+  headingOf,
+  historyRoot,
+  inStore,
+  JOURNAL_OPTIONS,
+  noSuchChange,
+  summarize,
+  wordsOf,
+  type FileSummary,
+} from '../journal.ts'
+import {
+  EXIT,
+  harmless,
+  lines,
+  oneLine,
+  paint,
+  print,
+  printJson,
+  wholeNumber,
+  type Style,
+  type Text,
+} from '../terminal.ts'
 
 interface FileDiff extends FileSummary, PastDiff {
   /** Octal, where the change altered it. */
@@ -14,7 +36,11 @@ export async function run(words: string[]): Promise<number> {
   const { values, positionals } = parseArgs({
     args: words,
     allowPositionals: true,
-    options: { ...JOURNAL_OPTIONS, context: { type: 'string', short: 'U' }, encoding: { type: 'string' } },
+    options: {
+      ...JOURNAL_OPTIONS,
+      context: { type: 'string', short: 'U' },
+      encoding: { type: 'string' },
+    },
   })
   const id = changeId(positionals)
   const context = wholeNumber('--context', values.context)
@@ -22,14 +48,19 @@ export async function run(words: string[]): Promise<number> {
 
   const change = await inStore(root, async (asker) => {
     const { store, settings } = asker
-    const entry = id === undefined ? listHistory(store, { path: root, limit: 1 })[0] : pastEntry(store, id)
+    const entry =
+      id === undefined ? listHistory(store, { path: root, limit: 1 })[0] : pastEntry(store, id)
     if (!entry) return undefined
     const summary = summarize(asker, root, entry)
     const files: FileDiff[] = []
     for (const [index, file] of entry.files.entries()) {
       const named = summary.files[index]!
       const encoding = values.encoding ?? (await configuredEncoding(settings, named.path))
-      files.push({ ...named, mode: modeChange(file), ...(await pastDiff(store, file, { context, encoding })) })
+      files.push({
+        ...named,
+        mode: modeChange(file),
+        ...(await pastDiff(store, file, { context, encoding })),
+      })
     }
     return { ...summary, files }
   })
@@ -37,14 +68,20 @@ export async function run(words: string[]): Promise<number> {
 
   if (values.json) printJson({ ok: true, ...change })
   else {
-    const prompt = wordsOf(change).flatMap(([label, text]) => (label + text).split(/\r?\n/).map((row) => `    > ${harmless(row)}`))
-    print(process.stdout, lines([headingOf(change, root), ...prompt, ...change.files.flatMap(rowsOfFile)]))
+    const prompt = wordsOf(change).flatMap(([label, text]) =>
+      (label + text).split(/\r?\n/).map((row) => `    > ${harmless(row)}`),
+    )
+    print(
+      process.stdout,
+      lines([headingOf(change, root), ...prompt, ...change.files.flatMap(rowsOfFile)]),
+    )
   }
   return EXIT.done
 }
 
 function modeChange({ source, after }: PastFile): FileDiff['mode'] {
-  if (source?.kind !== 'file' || after?.kind !== 'file' || source.mode === after.mode) return undefined
+  if (source?.kind !== 'file' || after?.kind !== 'file' || source.mode === after.mode)
+    return undefined
   return { before: source.mode.toString(8), after: after.mode.toString(8) }
 }
 
@@ -52,9 +89,20 @@ const PROBLEMS = { binary: 'binary', expired: 'its copies have expired' }
 
 function rowsOfFile(file: FileDiff): Text[] {
   const { path, action, from = path, added, removed, mode, problem, hunks } = file
-  const remarks = [added && `+${added}`, removed && `-${removed}`, mode && `(mode ${mode.before} to ${mode.after})`, problem && `(${PROBLEMS[problem]})`]
-  const names = [`--- ${action === 'created' ? '/dev/null' : `a/${from}`}`, `+++ ${action === 'deleted' ? '/dev/null' : `b/${path}`}`]
-  const diff = hunks.length === 0 ? [] : [...names.map((name) => paint('dim', oneLine(name))), ...hunks.flatMap(rowsOfHunk)]
+  const remarks = [
+    added && `+${added}`,
+    removed && `-${removed}`,
+    mode && `(mode ${mode.before} to ${mode.after})`,
+    problem && `(${PROBLEMS[problem]})`,
+  ]
+  const names = [
+    `--- ${action === 'created' ? '/dev/null' : `a/${from}`}`,
+    `+++ ${action === 'deleted' ? '/dev/null' : `b/${path}`}`,
+  ]
+  const diff =
+    hunks.length === 0
+      ? []
+      : [...names.map((name) => paint('dim', oneLine(name))), ...hunks.flatMap(rowsOfHunk)]
   return ['', paint('bold', [fileLabel(file), ...remarks.filter(Boolean)].join(' ')), ...diff]
 }
 
@@ -71,5 +119,11 @@ function rowsOfHunk(hunk: DiffHunk): Text[] {
     const text = hunk.lines.slice(from, to).join('\n')
     rows.push(sign === ' ' ? text : paint(SIGN_STYLES[sign]!, text))
   }
-  return [paint('cyan', `@@ -${range(hunk.beforeLine, hunk.beforeCount)} +${range(hunk.afterLine, hunk.afterCount)} @@`), ...rows]
+  return [
+    paint(
+      'cyan',
+      `@@ -${range(hunk.beforeLine, hunk.beforeCount)} +${range(hunk.afterLine, hunk.afterCount)} @@`,
+    ),
+    ...rows,
+  ]
 }

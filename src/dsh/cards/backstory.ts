@@ -22,9 +22,23 @@ export function backstoryCard(story: Story): BackstoryCard {
   const origins: Record<string, Origin> = {}
   const passages = outlineStory(story).passages.map(({ lines, sha, label }) => {
     if (label) origins[label] ??= bounded(lines[0]!.origin!)
-    return { offset: lines[0]!.number, count: lines.length, ...(sha && { sha }), ...(label && { origin: label }) }
+    return {
+      offset: lines[0]!.number,
+      count: lines.length,
+      ...(sha && { sha }),
+      ...(label && { origin: label }),
+    }
   })
-  const { path, totalLines, lines, commits, history = [], logged = [], explanations, missing } = story
+  const {
+    path,
+    totalLines,
+    lines,
+    commits,
+    history = [],
+    logged = [],
+    explanations,
+    missing,
+  } = story
   return {
     card: 'backstory',
     path,

@@ -17,7 +17,11 @@ const LONGEST_LINE = 500
 const LEAD_IN = 40
 
 /** Call it outside the store's lock. */
-export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean): Promise<DiffCard> {
+export async function diffCard(
+  call: CallOptions,
+  plan: Plan,
+  isWritten: boolean,
+): Promise<DiffCard> {
   const sourceOf = sourcesOf(plan)
   const summaries = summarize({ nameOf: (path) => displayPath(call.root, path) }, plan)
   const files: FileDiff[] = []
@@ -27,8 +31,12 @@ export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean
     const source = sourceOf(change)
     const { after } = change
     const [old, fresh] = [source?.content ?? EMPTY_CONTENT, after?.content ?? EMPTY_CONTENT]
-    const options = async () => ({ mostLines: room > 0 ? MOST_FILE_LINES : 0, encoding: await encodingOf(call, change.path, after ? fresh : old) })
-    const diff = files.length < MOST_FILES ? await diffOf(old, fresh, change.kept, await options()) : undefined
+    const options = async () => ({
+      mostLines: room > 0 ? MOST_FILE_LINES : 0,
+      encoding: await encodingOf(call, change.path, after ? fresh : old),
+    })
+    const diff =
+      files.length < MOST_FILES ? await diffOf(old, fresh, change.kept, await options()) : undefined
     const { added, removed } = diff ?? summary
     totals.added += added
     totals.removed += removed
@@ -37,8 +45,21 @@ export async function diffCard(call: CallOptions, plan: Plan, isWritten: boolean
       const fitting = clipLines(lines).filter((line) => (room -= line.length) > 0)
       return fitting.length > 0 ? [{ beforeLine, afterLine, text: fitting.join('\n') }] : []
     })
-    const modes = source && after && source.mode !== after.mode && [source, after].map(({ mode }) => mode.toString(8))
-    files.push({ path, action, added, removed, hunks, ...(from && { from }), ...(diff.problem && { isBinary: true }), ...(modes && { modes }) })
+    const modes =
+      source &&
+      after &&
+      source.mode !== after.mode &&
+      [source, after].map(({ mode }) => mode.toString(8))
+    files.push({
+      path,
+      action,
+      added,
+      removed,
+      hunks,
+      ...(from && { from }),
+      ...(diff.problem && { isBinary: true }),
+      ...(modes && { modes }),
+    })
   }
   return { card: 'diff', totalFiles: summaries.size, ...totals, files, isWritten }
 }
@@ -56,13 +77,22 @@ function clipLines(lines: readonly string[]): string[] {
     let same = 1
     while (same < line.length && line[same] === old[same]) same++
     if (same < LONGEST_LINE - LEAD_IN || Math.max(line.length, old.length) <= LONGEST_LINE) continue
-    for (const side of [partner, index]) shown[side] = `${lines[side]![0]}…${lines[side]!.slice(same - LEAD_IN).replace(/^\p{Surrogate}/u, '')}`
+    for (const side of [partner, index])
+      shown[side] =
+        `${lines[side]![0]}…${lines[side]!.slice(same - LEAD_IN).replace(/^\p{Surrogate}/u, '')}`
   }
   return shown.map((line) => clip(line, LONGEST_LINE))
 }
 
-async function encodingOf({ store, session, settings, root }: CallOptions, path: string, content: Content): Promise<string | undefined> {
+async function encodingOf(
+  { store, session, settings, root }: CallOptions,
+  path: string,
+  content: Content,
+): Promise<string | undefined> {
   if (isUtf8(content.bytes)) return undefined
-  const named = await store.exclusive(async () => new Memory(store, session).namedEncodings(), () => undefined)
+  const named = await store.exclusive(
+    async () => new Memory(store, session).namedEncodings(),
+    () => undefined,
+  )
   return named.get(path) ?? configuredEncoding(settings, displayPath(root, path))
 }

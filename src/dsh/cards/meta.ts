@@ -14,24 +14,50 @@ import type { Card, CardClosing, CardOpening, DiffCard, Meta, Rows, Skipped } fr
  */
 const diffs = new WeakMap<object, DiffCard>()
 
-export async function withDiff(given: unknown, options: CallOptions, run: (options: CallOptions) => Promise<ToolResult>): Promise<ToolResult> {
+export async function withDiff(
+  given: unknown,
+  options: CallOptions,
+  run: (options: CallOptions) => Promise<ToolResult>,
+): Promise<ToolResult> {
   let plan: Plan | undefined
   const result = await run({ ...options, onPlan: (checked) => (plan = checked) })
   if (!result.ok || !plan || typeof given !== 'object' || !given) return result
   // The files have changed by now, so a failure costs the card and nothing more.
-  await diffCard(options, plan, result.value.id !== undefined).then((card) => diffs.set(given, card), () => undefined)
+  await diffCard(options, plan, result.value.id !== undefined).then(
+    (card) => diffs.set(given, card),
+    () => undefined,
+  )
   return result
 }
 
-const rowsOf = ({ offset, anchors, lines }: Excerpt): Rows => ({ offset, anchors: anchors.join(' '), text: lines.join('\n') })
+const rowsOf = ({ offset, anchors, lines }: Excerpt): Rows => ({
+  offset,
+  anchors: anchors.join(' '),
+  text: lines.join('\n'),
+})
 
 function readCard({ path, totalLines, offset, anchors, lines, outline }: ToolValues['read']): Card {
-  const runs = outline?.numbers.map((number, index) => ({ offset: number, anchors: anchors[index]!, text: lines[index]! }))
-  return { card: 'read', path, totalLines, runs: runs ?? (lines.length > 0 ? [rowsOf({ offset, anchors, lines })] : []), ...(outline && { isOutline: true }) }
+  const runs = outline?.numbers.map((number, index) => ({
+    offset: number,
+    anchors: anchors[index]!,
+    text: lines[index]!,
+  }))
+  return {
+    card: 'read',
+    path,
+    totalLines,
+    runs: runs ?? (lines.length > 0 ? [rowsOf({ offset, anchors, lines })] : []),
+    ...(outline && { isOutline: true }),
+  }
 }
 
-function searchCard({ total, files }: { total: number; files: NonNullable<ToolValues['lsp']['places']> }, withLabels = false): Card {
-  const searched = files.map(({ excerpts, labels, ...file }) => Object.assign(file, { runs: excerpts.map(rowsOf) }, withLabels && labels && { labels }))
+function searchCard(
+  { total, files }: { total: number; files: NonNullable<ToolValues['lsp']['places']> },
+  withLabels = false,
+): Card {
+  const searched = files.map(({ excerpts, labels, ...file }) =>
+    Object.assign(file, { runs: excerpts.map(rowsOf) }, withLabels && labels && { labels }),
+  )
   return { card: 'search', total, files: searched }
 }
 
@@ -39,8 +65,15 @@ const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | 
   read: readCard,
   grep: searchCard,
   ast_grep: searchCard,
-  lsp: ({ places, total = 0, operation }) => places && searchCard({ total, files: places }, operation === 'diagnostics'),
-  patch_stat: ({ files, added, removed }) => ({ card: 'stat', totalFiles: files.length, added, removed, files: files.slice(0, MOST_FILES) }),
+  lsp: ({ places, total = 0, operation }) =>
+    places && searchCard({ total, files: places }, operation === 'diagnostics'),
+  patch_stat: ({ files, added, removed }) => ({
+    card: 'stat',
+    totalFiles: files.length,
+    added,
+    removed,
+    files: files.slice(0, MOST_FILES),
+  }),
   patch_reverse: ({ patch }) => ({ card: 'patch', text: patch }),
   backstory: backstoryCard,
 }
@@ -49,7 +82,14 @@ const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | 
 export function metaOf(tool: string, given: unknown, value: unknown): Meta | null {
   const card = diffs.get(given as object) ?? CARDS[tool as keyof ToolValues]?.(value as never)
   const { notes, skipped } = value as { notes?: string[]; skipped?: Skipped[] }
-  return card ? { linework: 1, ...card, ...(notes && { notes }), ...(skipped?.length && { skipped: skipped.slice(0, MOST_FILES) }) } : null
+  return card
+    ? {
+        linework: 1,
+        ...card,
+        ...(notes && { notes }),
+        ...(skipped?.length && { skipped: skipped.slice(0, MOST_FILES) }),
+      }
+    : null
 }
 
 const OPENING: CardOpening = '\n<!-- linework '
@@ -58,5 +98,10 @@ const CLOSING: CardClosing = ' -->'
 /** A command's answer: its text for any UI, then its card. */
 export function withCard(text: string, card: Card, notes: Iterable<string> = []): string {
   const meta: Meta = { linework: 1, ...card, notes: [...notes] }
-  return [text, ...meta.notes!.map((note) => `Note: ${note}`)].join('\n') + OPENING + JSON.stringify(meta).replaceAll('>', '\\u003e') + CLOSING
+  return (
+    [text, ...meta.notes!.map((note) => `Note: ${note}`)].join('\n') +
+    OPENING +
+    JSON.stringify(meta).replaceAll('>', '\\u003e') +
+    CLOSING
+  )
 }

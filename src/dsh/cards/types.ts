@@ -44,7 +44,11 @@ export interface ChangedFile {
 
 export interface FileDiff extends ChangedFile {
   /** `text` is the lines of a unified diff, joined by line feeds. They may stop short of the counts. */
-  readonly hunks: readonly { readonly beforeLine: number; readonly afterLine: number; readonly text: string }[]
+  readonly hunks: readonly {
+    readonly beforeLine: number
+    readonly afterLine: number
+    readonly text: string
+  }[]
   readonly isBinary?: true
   /** The old and the new mode, in octal. */
   readonly modes?: readonly string[]
@@ -99,18 +103,27 @@ export interface ChangesCard {
   readonly turns: readonly TurnChanges[]
 }
 
-export interface BackstoryCard extends Pick<Story, 'path' | 'totalLines' | 'commits' | 'explanations' | 'missing'> {
+export interface BackstoryCard extends Pick<
+  Story,
+  'path' | 'totalLines' | 'commits' | 'explanations' | 'missing'
+> {
   readonly card: 'backstory'
   /** The lines of all the passages, joined by line feeds. */
   readonly text: string
   /** Neighbouring lines with one commit and one origin, which is a key of `origins`. */
-  readonly passages: readonly { readonly offset: number; readonly count: number; readonly sha?: string; readonly origin?: string }[]
+  readonly passages: readonly {
+    readonly offset: number
+    readonly count: number
+    readonly sha?: string
+    readonly origin?: string
+  }[]
   readonly origins: Readonly<Record<string, Origin>>
   readonly history: readonly Commit[]
   readonly logged: readonly Origin[]
 }
 
-export type Card = ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
+export type Card =
+  ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
 
 /** A file of a patch that was passed over. */
 export interface Skipped {
@@ -118,7 +131,11 @@ export interface Skipped {
   readonly reason: string
 }
 
-export type Meta = Card & { readonly linework: 1; readonly notes?: readonly string[]; readonly skipped?: readonly Skipped[] }
+export type Meta = Card & {
+  readonly linework: 1
+  readonly notes?: readonly string[]
+  readonly skipped?: readonly Skipped[]
+}
 
 /** A command can answer with text alone, so its card rides on the last line, between these. */
 export type CardOpening = '\n<!-- linework '

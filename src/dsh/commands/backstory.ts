@@ -13,8 +13,19 @@ const HISTORY_FLAG = /(?:^|\s)--history(?=\s|$)/
 
 export async function showBackstory(call: Call, input: string): Promise<string> {
   const given = input.replace(HISTORY_FLAG, '').trim()
-  if (given === '') throw new LineworkError('BAD_ARGUMENTS', 'Name a file: /backstory path, /backstory path:7 or /backstory path:10-40. Add --history for earlier commits.')
-  const target = parseTarget(given, (path) => call.files.isLocal && existsSync(resolve(call.root, path)))
-  const story = await queryBackstory(call, { ...target, history: HISTORY_FLAG.test(input) }, 'person')
+  if (given === '')
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      'Name a file: /backstory path, /backstory path:7 or /backstory path:10-40. Add --history for earlier commits.',
+    )
+  const target = parseTarget(
+    given,
+    (path) => call.files.isLocal && existsSync(resolve(call.root, path)),
+  )
+  const story = await queryBackstory(
+    call,
+    { ...target, history: HISTORY_FLAG.test(input) },
+    'person',
+  )
   return withCard(renderStory(story), backstoryCard(story), call.notes)
 }

@@ -26,11 +26,16 @@ export async function listChanges(call: Call): Promise<string> {
   const card = await atDesk(call, list, { dryRun: true })
   const lines = card.turns.flatMap(({ turn, prompt, isUndone, files, totalFiles, shellFiles }) => [
     `Turn ${turn}${isUndone ? ' (undone)' : ''}${prompt ? `: ${prompt}` : ''}`,
-    ...files.map((file) => `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, call.settings)}`),
-    ...(totalFiles > files.length ? [`  (and ${count(totalFiles - files.length, 'more file')})`] : []),
+    ...files.map(
+      (file) => `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, call.settings)}`,
+    ),
+    ...(totalFiles > files.length
+      ? [`  (and ${count(totalFiles - files.length, 'more file')})`]
+      : []),
     ...shellFiles.map((path) => `  Changed by the shell: ${path}`),
   ])
-  if (card.totalTurns > MOST_TURNS) lines.push(`(and ${count(card.totalTurns - MOST_TURNS, 'earlier turn')})`)
+  if (card.totalTurns > MOST_TURNS)
+    lines.push(`(and ${count(card.totalTurns - MOST_TURNS, 'earlier turn')})`)
   return withCard(lines.join('\n') || 'No turn has changed a file.', card, call.notes)
 }
 
@@ -57,27 +62,56 @@ function netChanges(entries: readonly (readonly PastFile[])[]): PastFile[][] {
   const stories = new Map<string, PastFile[]>()
   for (const files of entries) {
     // All are taken before any is put back, since two files may swap names.
-    const continued = files.map((file) => [file, (file.source || !stories.get(file.path)?.at(-1)?.after) && stories.get(file.renamedFrom ?? file.path)] as const)
+    const continued = files.map(
+      (file) =>
+        [
+          file,
+          (file.source || !stories.get(file.path)?.at(-1)?.after) &&
+            stories.get(file.renamedFrom ?? file.path),
+        ] as const,
+    )
     for (const { renamedFrom } of files) if (renamedFrom) stories.delete(renamedFrom)
     for (const [file, earlier] of continued) {
       const steps = earlier || []
       const last = steps.at(-1)
       if (!last || last.after?.digest !== file.source?.digest) steps.push(file)
-      else steps[steps.length - 1] = { ...file, source: last.source, renamedFrom: last.renamedFrom ?? last.path, kept: composeRuns(last.kept, file.kept) }
+      else
+        steps[steps.length - 1] = {
+          ...file,
+          source: last.source,
+          renamedFrom: last.renamedFrom ?? last.path,
+          kept: composeRuns(last.kept, file.kept),
+        }
       stories.set(file.path, steps)
     }
   }
   return [...stories.values()].filter((steps) => {
     const [first, last] = [steps[0]!, steps.at(-1)!]
-    return first.source?.digest !== last.after?.digest || first.source?.mode !== last.after?.mode || (last.after && (first.renamedFrom ?? first.path) !== last.path)
+    return (
+      first.source?.digest !== last.after?.digest ||
+      first.source?.mode !== last.after?.mode ||
+      (last.after && (first.renamedFrom ?? first.path) !== last.path)
+    )
   })
 }
 
 async function summarize({ call, nameOf }: Desk, steps: readonly PastFile[]): Promise<ChangedFile> {
   const [first, last] = [steps[0]!, steps.at(-1)!]
   const from = first.renamedFrom ?? first.path
-  const action = !last.after ? 'deleted' : !first.source ? 'created' : from === last.path ? 'edited' : 'renamed'
-  const file = { path: nameOf(last.path), action, ...(action === 'renamed' && { from: nameOf(from) }), added: 0, removed: 0 } satisfies ChangedFile
+  const action = !last.after
+    ? 'deleted'
+    : !first.source
+      ? 'created'
+      : from === last.path
+        ? 'edited'
+        : 'renamed'
+  const file = {
+    path: nameOf(last.path),
+    action,
+    ...(action === 'renamed' && { from: nameOf(from) }),
+    added: 0,
+    removed: 0,
+  } satisfies ChangedFile
   for (const step of steps) {
     const { added, removed } = await pastDiff(call.store, step, { mostLines: 0 })
     file.added += added

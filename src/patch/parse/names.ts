@@ -7,21 +7,34 @@ import { malformed, toBytes } from '../model.ts'
 const LONGEST_NAME = 4096
 
 export function decodeName(byteString: string, patchLine: number): string {
-  if (byteString.length > 4 * LONGEST_NAME) throw malformed(patchLine, `the file name is longer than ${LONGEST_NAME} bytes.`)
+  if (byteString.length > 4 * LONGEST_NAME)
+    throw malformed(patchLine, `the file name is longer than ${LONGEST_NAME} bytes.`)
   const bytes = toBytes(unquoteName(byteString))
-  if (!isUtf8(bytes)) throw malformed(patchLine, 'the file name is not UTF-8. Use git apply for this file.')
-  if (bytes.length === 0 || bytes.includes(0)) throw malformed(patchLine, 'the file name is empty or holds a NUL. Name a file.')
+  if (!isUtf8(bytes))
+    throw malformed(patchLine, 'the file name is not UTF-8. Use git apply for this file.')
+  if (bytes.length === 0 || bytes.includes(0))
+    throw malformed(patchLine, 'the file name is empty or holds a NUL. Name a file.')
   return bytes.toString()
 }
 
 /** Splits two names that may hold the `separator` themselves, at the place where they have the most in common. */
-export function splitNames(both: string, separator: string, patchLine: number): [string, string] | undefined {
+export function splitNames(
+  both: string,
+  separator: string,
+  patchLine: number,
+): [string, string] | undefined {
   if (both.length > 8 * LONGEST_NAME) return undefined
   const quotedLength = QUOTED_NAME.exec(both)?.[0].length ?? 0
   let best: { names: [string, string]; score: number } | undefined
-  for (let at = both.indexOf(separator, quotedLength); at !== -1; at = both.indexOf(separator, at + 1)) {
+  for (
+    let at = both.indexOf(separator, quotedLength);
+    at !== -1;
+    at = both.indexOf(separator, at + 1)
+  ) {
     const names: [string, string] = [both.slice(0, at), both.slice(at + separator.length)]
-    const score = names[1].startsWith('"') ? Infinity : commonTail(...names) * 2 - Math.abs(names[0].length - names[1].length) / both.length
+    const score = names[1].startsWith('"')
+      ? Infinity
+      : commonTail(...names) * 2 - Math.abs(names[0].length - names[1].length) / both.length
     if (!best || score > best.score) best = { names, score }
     if (quotedLength > 0) break
   }
@@ -38,29 +51,48 @@ export interface Names {
 }
 
 /** Gives each file's old and new path. Without `strip`, a prefix is what an old and a new name do not share. */
-export function prefixStripper(all: readonly Names[], strip: number | undefined): (names: Names) => [string, string] {
+export function prefixStripper(
+  all: readonly Names[],
+  strip: number | undefined,
+): (names: Names) => [string, string] {
   const known = { old: new Set<string>(), new: new Set<string>() }
   for (const { oldName, newName, isBare } of all) {
-    const prefixes = oldName !== undefined && newName !== undefined && !isBare ? prefixesOf(oldName, newName) : undefined
+    const prefixes =
+      oldName !== undefined && newName !== undefined && !isBare
+        ? prefixesOf(oldName, newName)
+        : undefined
     if (!prefixes) continue
     known.old.add(prefixes[0])
     known.new.add(prefixes[1])
   }
   const stripKnown = (name: string, seen: ReadonlySet<string>, usual: string) => {
-    for (let end = name.lastIndexOf('/'); end > 0; end = name.lastIndexOf('/', end - 1)) if (seen.has(name.slice(0, end + 1))) return name.slice(end + 1)
+    for (let end = name.lastIndexOf('/'); end > 0; end = name.lastIndexOf('/', end - 1))
+      if (seen.has(name.slice(0, end + 1))) return name.slice(end + 1)
     return !seen.has('') && name.startsWith(usual) ? name.slice(usual.length) : name
   }
 
   return ({ patchLine, oldName, newName, isBare }) => {
     const names: [string, string] = [oldName ?? newName!, newName ?? oldName!]
     if (strip !== undefined) {
-      const stripped = names.map((name) => name.split(/\/+/).slice(isBare ? Math.max(0, strip - 1) : strip).join('/'))
-      if (stripped.includes('')) throw malformed(patchLine, `${names[1]} has too few folders to strip ${strip}. Use a lower -p.`)
+      const stripped = names.map((name) =>
+        name
+          .split(/\/+/)
+          .slice(isBare ? Math.max(0, strip - 1) : strip)
+          .join('/'),
+      )
+      if (stripped.includes(''))
+        throw malformed(
+          patchLine,
+          `${names[1]} has too few folders to strip ${strip}. Use a lower -p.`,
+        )
       return [stripped[0]!, stripped[1]!]
     }
     if (isBare) return names
     if (oldName === undefined || newName === undefined) {
-      const path = oldName === undefined ? stripKnown(newName!, known.new, 'b/') : stripKnown(oldName, known.old, 'a/')
+      const path =
+        oldName === undefined
+          ? stripKnown(newName!, known.new, 'b/')
+          : stripKnown(oldName, known.old, 'a/')
       return [path, path]
     }
     const [oldPrefix, newPrefix] = prefixesOf(oldName, newName) ?? ['', '']
@@ -69,7 +101,8 @@ export function prefixStripper(all: readonly Names[], strip: number | undefined)
 }
 
 function prefixesOf(oldName: string, newName: string): [string, string] | undefined {
-  if (/^(?:a\/b\/|b\/a\/)$/.test(oldName.slice(0, 2) + newName.slice(0, 2))) return [oldName.slice(0, 2), newName.slice(0, 2)]
+  if (/^(?:a\/b\/|b\/a\/)$/.test(oldName.slice(0, 2) + newName.slice(0, 2)))
+    return [oldName.slice(0, 2), newName.slice(0, 2)]
   const parts = [oldName.split('/'), newName.split('/')] as const
   const shared = commonTail(...parts)
   if (shared === 0) return undefined

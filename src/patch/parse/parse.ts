@@ -24,7 +24,9 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
   const format = isEnvelope(reader) ? 'begin-patch' : 'unified'
   const read = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
   if (read.length === 0) {
-    const remedy = UNREAD.find(([sign]) => sign.test(text))?.[1] ?? 'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
+    const remedy =
+      UNREAD.find(([sign]) => sign.test(text))?.[1] ??
+      'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
     throw new LineworkError('PATCH_MALFORMED', `The patch holds no changes. ${remedy}`)
   }
   // No real name holds two slashes in a row.
@@ -34,25 +36,50 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
     if (meant !== name && reader.notes.at(-1) !== note) reader.notes.push(note)
     return meant
   }
-  const files = read.map((file) => ({ ...file, oldPath: unlink(file.oldPath), newPath: unlink(file.newPath) }))
+  const files = read.map((file) => ({
+    ...file,
+    oldPath: unlink(file.oldPath),
+    newPath: unlink(file.newPath),
+  }))
   return { format, files, notes: shorten(reader.notes) }
 }
 
 /** Keeps a list of notes within what anyone would read. */
 export function shorten(notes: readonly string[]): string[] {
-  return notes.length <= MOST_NOTES ? [...notes] : [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more such notes.`]
+  return notes.length <= MOST_NOTES
+    ? [...notes]
+    : [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more such notes.`]
 }
 
 function byteStringOf(given: string | Uint8Array): string {
-  if (typeof given !== 'string' && !(given instanceof Uint8Array)) throw new LineworkError('BAD_ARGUMENTS', 'The patch must be a string or bytes.')
-  if (typeof given === 'string' && !given.isWellFormed()) throw new LineworkError('ENCODING', 'The patch holds half a surrogate pair. Send the whole character.')
-  const content = new Content(typeof given === 'string' ? Buffer.from(given) : Buffer.from(given.buffer, given.byteOffset, given.length))
-  if (content.bytes.length > MOST_PATCH_BYTES || (content.bytes.length > MOST_PATCH_LINES && content.lineCount > MOST_PATCH_LINES)) throw patchTooLarge()
+  if (typeof given !== 'string' && !(given instanceof Uint8Array))
+    throw new LineworkError('BAD_ARGUMENTS', 'The patch must be a string or bytes.')
+  if (typeof given === 'string' && !given.isWellFormed())
+    throw new LineworkError(
+      'ENCODING',
+      'The patch holds half a surrogate pair. Send the whole character.',
+    )
+  const content = new Content(
+    typeof given === 'string'
+      ? Buffer.from(given)
+      : Buffer.from(given.buffer, given.byteOffset, given.length),
+  )
+  if (
+    content.bytes.length > MOST_PATCH_BYTES ||
+    (content.bytes.length > MOST_PATCH_LINES && content.lineCount > MOST_PATCH_LINES)
+  )
+    throw patchTooLarge()
   // Windows PowerShell saves redirected output as UTF-16.
-  const bytes = content.bomLength === 2 ? Buffer.from(new TextDecoder(content.bom).decode(content.bytes)) : content.bytes.subarray(content.bomLength)
+  const bytes =
+    content.bomLength === 2
+      ? Buffer.from(new TextDecoder(content.bom).decode(content.bytes))
+      : content.bytes.subarray(content.bomLength)
   return bytes.toString('latin1')
 }
 
 export function patchTooLarge(): LineworkError {
-  return new LineworkError('TOO_LARGE', `The patch is over the limit of ${MOST_PATCH_BYTES >> 20} MiB or ${MOST_PATCH_LINES / 1e6} million lines. Split it.`)
+  return new LineworkError(
+    'TOO_LARGE',
+    `The patch is over the limit of ${MOST_PATCH_BYTES >> 20} MiB or ${MOST_PATCH_LINES / 1e6} million lines. Split it.`,
+  )
 }

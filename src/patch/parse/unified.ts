@@ -16,9 +16,11 @@ export interface ParseOptions {
 type Section = Omit<FilePatch, 'oldPath' | 'newPath' | 'commit'> & Names
 
 const COMMIT_START = /^(?:From|commit) [0-9a-f]{7,64}(?: |$)/
-const GIT_FIELD = /^(old mode|new mode|deleted file mode|new file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)/s
+const GIT_FIELD =
+  /^(old mode|new mode|deleted file mode|new file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)/s
 const BINARY_LABEL = /^Binary files (.+) differ$/s
-const LEFT_OUT = /^(?:Only in .+: |File .+ is a .+ while file |Symbolic links .+ differ$|\* Unmerged path )/
+const LEFT_OUT =
+  /^(?:Only in .+: |File .+ is a .+ while file |Symbolic links .+ differ$|\* Unmerged path )/
 const TIMESTAMP = /(?:\t| +)(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [-+]\d{4})?)$/
 const SUBMODULE_MODE = '160000'
 const LONGEST_HEADER = 40_000
@@ -30,9 +32,17 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
   let zone: 'prose' | 'after-hunk' | 'message' = 'prose'
   while (!reader.isDone) {
     const line = reader.peek()!.slice(0, LONGEST_HEADER)
-    const section = line.startsWith('diff --git ') ? readGitFile(reader, recount) : isFileHeader(reader) ? readPlainFile(reader, recount) : readBinaryLabel(reader)
+    const section = line.startsWith('diff --git ')
+      ? readGitFile(reader, recount)
+      : isFileHeader(reader)
+        ? readPlainFile(reader, recount)
+        : readBinaryLabel(reader)
     if (section) {
-      sections.push({ ...section, commit, hunks: section.action === 'create' ? section.hunks.map(asNewFile) : section.hunks })
+      sections.push({
+        ...section,
+        commit,
+        hunks: section.action === 'create' ? section.hunks.map(asNewFile) : section.hunks,
+      })
       zone = 'after-hunk'
       continue
     }
@@ -43,12 +53,25 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
       if (line.startsWith('From')) reader.at += messageLength(reader)
     } else if (WRAPPER_END.test(line) && zone === 'after-hunk') zone = 'prose'
     else if (line.startsWith('@@') && zone !== 'message') {
-      throw malformed(reader.lineNumber, 'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it, not indented.')
-    } else if (isStrayChange(line) && (zone === 'after-hunk' || (zone === 'prose' && sections.length > 0 && !/^(?:\+ \S|--)/.test(line)))) {
-      throw malformed(reader.lineNumber, `${reader.quote()} stands outside any hunk. Start every line of the hunk above with a space, - or +.`)
-    } else if (zone === 'after-hunk' && line.startsWith('-')) reader.notes.push(`Took patch line ${reader.lineNumber}, ${reader.quote()}, as prose.`)
+      throw malformed(
+        reader.lineNumber,
+        'this hunk belongs to no file. Put "--- a/PATH" and "+++ b/PATH" right above it, not indented.',
+      )
+    } else if (
+      isStrayChange(line) &&
+      (zone === 'after-hunk' ||
+        (zone === 'prose' && sections.length > 0 && !/^(?:\+ \S|--)/.test(line)))
+    ) {
+      throw malformed(
+        reader.lineNumber,
+        `${reader.quote()} stands outside any hunk. Start every line of the hunk above with a space, - or +.`,
+      )
+    } else if (zone === 'after-hunk' && line.startsWith('-'))
+      reader.notes.push(`Took patch line ${reader.lineNumber}, ${reader.quote()}, as prose.`)
     else if (zone !== 'message' && LEFT_OUT.test(line.slice(0, 1000))) {
-      reader.notes.push(`Patch line ${reader.lineNumber}, ${reader.quote()}, names a difference that the patch does not hold.`)
+      reader.notes.push(
+        `Patch line ${reader.lineNumber}, ${reader.quote()}, names a difference that the patch does not hold.`,
+      )
     }
     reader.at++
   }
@@ -71,55 +94,111 @@ function messageLength(reader: Reader): number {
 }
 
 function refuseOtherFormats(reader: Reader, line: string): void {
-  if (line.startsWith('\x1b[') && line.includes('mdiff ')) throw malformed(reader.lineNumber, 'the patch has colour codes. Make it with --no-color.')
+  if (line.startsWith('\x1b[') && line.includes('mdiff '))
+    throw malformed(reader.lineNumber, 'the patch has colour codes. Make it with --no-color.')
   if (/^diff --(?:cc|combined) /.test(line)) {
-    throw unsupported(reader.lineNumber, 'a combined diff of a merge', 'Diff against one parent, as with git show --first-parent')
+    throw unsupported(
+      reader.lineNumber,
+      'a combined diff of a merge',
+      'Diff against one parent, as with git show --first-parent',
+    )
   }
-  if (line.startsWith('*** ') && reader.peek(1)?.startsWith('--- ') && reader.peek(2)?.startsWith('*****')) {
+  if (
+    line.startsWith('*** ') &&
+    reader.peek(1)?.startsWith('--- ') &&
+    reader.peek(2)?.startsWith('*****')
+  ) {
     throw unsupported(reader.lineNumber, 'a context diff', 'Make it with diff -u')
   }
-  if (/^Submodule \S+ [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}/.test(line)) throw submoduleChange(reader.lineNumber)
+  if (/^Submodule \S+ [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}/.test(line))
+    throw submoduleChange(reader.lineNumber)
 }
 
 const unsupported = (patchLine: number, what: string, remedy: string) =>
-  new LineworkError('UNSUPPORTED', `Patch line ${patchLine}: this is ${what}, which cannot be applied. ${remedy}.`)
+  new LineworkError(
+    'UNSUPPORTED',
+    `Patch line ${patchLine}: this is ${what}, which cannot be applied. ${remedy}.`,
+  )
 const submoduleChange = (patchLine: number) =>
-  unsupported(patchLine, 'a submodule change', 'Leave it out, as with git diff --ignore-submodules, and update the submodule with git')
+  unsupported(
+    patchLine,
+    'a submodule change',
+    'Leave it out, as with git diff --ignore-submodules, and update the submodule with git',
+  )
 
 function readGitFile(reader: Reader, recount: boolean): Section {
   const patchLine = reader.lineNumber
   reader.adoptEnding()
   const bothNames = reader.take().slice('diff --git '.length)
   const fields = new Map<string, string>()
-  for (let field; (field = GIT_FIELD.exec(reader.peek() ?? '')); reader.at++) fields.set(field[1]!, field[2]!)
-  const [, oldId, newId, sharedMode] = /^([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: (\d+))?/.exec(fields.get('index') ?? '') ?? []
+  for (let field; (field = GIT_FIELD.exec(reader.peek() ?? '')); reader.at++)
+    fields.set(field[1]!, field[2]!)
+  const [, oldId, newId, sharedMode] =
+    /^([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: (\d+))?/.exec(fields.get('index') ?? '') ?? []
   const oldMode = fields.get('old mode') ?? fields.get('deleted file mode') ?? sharedMode
   const newMode = fields.get('new mode') ?? fields.get('new file mode') ?? sharedMode
   if (oldMode === SUBMODULE_MODE || newMode === SUBMODULE_MODE) throw submoduleChange(patchLine)
-  if (![oldMode, newMode].every((mode) => mode === undefined || /^(?:100[0-7]{3}|120000)$/.test(mode))) {
+  if (
+    ![oldMode, newMode].every((mode) => mode === undefined || /^(?:100[0-7]{3}|120000)$/.test(mode))
+  ) {
     throw malformed(patchLine, 'the file has an unknown mode. Use 100644, 100755 or 120000.')
   }
 
   // A bare rename or mode change has no labels, so those that follow it may open a plain diff of another file.
-  const namesThisFile = [0, 1].some((ahead) => bothNames.includes(reader.peek(ahead)?.slice('+++ '.length).replace(/\t.*/s, '') ?? ''))
-  const labels = isFileHeader(reader) && (namesThisFile || fields.size === 0 || fields.has('index')) ? readLabels(reader) : undefined
+  const namesThisFile = [0, 1].some((ahead) =>
+    bothNames.includes(reader.peek(ahead)?.slice('+++ '.length).replace(/\t.*/s, '') ?? ''),
+  )
+  const labels =
+    isFileHeader(reader) && (namesThisFile || fields.size === 0 || fields.has('index'))
+      ? readLabels(reader)
+      : undefined
   const binary = labels ? undefined : readBinary(reader)
   const hunks = binary ? [] : readHunks(reader, { recount, isGit: true })
-  const moves = (['rename', 'copy'] as const).find((kind) => fields.has(`${kind} from`) && fields.has(`${kind} to`))
+  const moves = (['rename', 'copy'] as const).find(
+    (kind) => fields.has(`${kind} from`) && fields.has(`${kind} to`),
+  )
   const creates = fields.has('new file mode') || (labels && labels[0].name === undefined)
   const deletes = fields.has('deleted file mode') || (labels && labels[1].name === undefined)
-  if (creates && deletes) throw malformed(patchLine, 'the file is both new and deleted. Give it one of the two.')
+  if (creates && deletes)
+    throw malformed(patchLine, 'the file is both new and deleted. Give it one of the two.')
   const action = moves ?? (creates ? 'create' : deletes ? 'delete' : 'edit')
 
-  const labelled = labels?.[0].name !== undefined && labels[1].name !== undefined ? [labels[0].name, labels[1].name] : undefined
-  const names = moves ? ['from', 'to'].map((side) => decodeName(fields.get(`${moves} ${side}`)!, patchLine)) : (labelled ?? splitNames(bothNames, ' ', patchLine))
-  if (!names) throw malformed(patchLine, 'the header does not name two files. Write "diff --git a/PATH b/PATH".')
+  const labelled =
+    labels?.[0].name !== undefined && labels[1].name !== undefined
+      ? [labels[0].name, labels[1].name]
+      : undefined
+  const names = moves
+    ? ['from', 'to'].map((side) => decodeName(fields.get(`${moves} ${side}`)!, patchLine))
+    : (labelled ?? splitNames(bothNames, ' ', patchLine))
+  if (!names)
+    throw malformed(
+      patchLine,
+      'the header does not name two files. Write "diff --git a/PATH b/PATH".',
+    )
   if (hunks.length === 0 && !binary) {
     const differs = oldId !== newId || (fields.get('similarity index') ?? '100%') !== '100%'
-    const promisesContent = action === 'create' ? (newId === undefined ? labels : !hasBlobId(Buffer.alloc(0), newId)) : action !== 'delete' && differs
-    if (promisesContent || (action === 'edit' && (labels || oldMode === newMode))) throw noHunks(patchLine)
+    const promisesContent =
+      action === 'create'
+        ? newId === undefined
+          ? labels
+          : !hasBlobId(Buffer.alloc(0), newId)
+        : action !== 'delete' && differs
+    if (promisesContent || (action === 'edit' && (labels || oldMode === newMode)))
+      throw noHunks(patchLine)
   }
-  return { patchLine, action, oldName: names[0], newName: names[1], isBare: moves !== undefined, oldMode, newMode, oldId, newId, hunks, binary }
+  return {
+    patchLine,
+    action,
+    oldName: names[0],
+    newName: names[1],
+    isBare: moves !== undefined,
+    oldMode,
+    newMode,
+    oldId,
+    newId,
+    hunks,
+    binary,
+  }
 }
 
 function readBinary(reader: Reader): FilePatch['binary'] {
@@ -136,17 +215,28 @@ function readPlainFile(reader: Reader, recount: boolean): Section {
   const patchLine = reader.lineNumber
   reader.adoptEnding()
   const [old, added] = readLabels(reader)
-  if (old.name === undefined && added.name === undefined) throw malformed(patchLine, 'both names are /dev/null. Name a file.')
+  if (old.name === undefined && added.name === undefined)
+    throw malformed(patchLine, 'both names are /dev/null. Name a file.')
   const hunks = readHunks(reader, { recount, isGit: false })
   if (hunks.length === 0) throw noHunks(patchLine)
-  const isAbsent = (label: Label, otherSign: string) => label.name === undefined || (label.isEpoch && hasOnly(hunks, otherSign))
-  return { patchLine, action: isAbsent(old, '+') ? 'create' : isAbsent(added, '-') ? 'delete' : 'edit', oldName: old.name, newName: added.name, hunks }
+  const isAbsent = (label: Label, otherSign: string) =>
+    label.name === undefined || (label.isEpoch && hasOnly(hunks, otherSign))
+  return {
+    patchLine,
+    action: isAbsent(old, '+') ? 'create' : isAbsent(added, '-') ? 'delete' : 'edit',
+    oldName: old.name,
+    newName: added.name,
+    hunks,
+  }
 }
 
 function readBinaryLabel(reader: Reader): Section | undefined {
   const patchLine = reader.lineNumber
   const both = BINARY_LABEL.exec(reader.peek()!)?.[1]
-  const [oldName, newName] = (both === undefined ? undefined : splitNames(both, ' and ', patchLine))?.map((name) => (name === '/dev/null' ? undefined : name)) ?? []
+  const [oldName, newName] =
+    (both === undefined ? undefined : splitNames(both, ' and ', patchLine))?.map((name) =>
+      name === '/dev/null' ? undefined : name,
+    ) ?? []
   if (oldName === undefined && newName === undefined) return undefined
   reader.at++
   return { patchLine, action: 'edit', oldName, newName, hunks: [], binary: {} }
@@ -161,7 +251,9 @@ interface Label {
 /** Models also write `a/dev/null`. That is a real file only if both labels name it. */
 function readLabels(reader: Reader): [Label, Label] {
   const labels: [Label, Label] = [readLabel(reader), readLabel(reader)]
-  const nulls = labels.filter(({ name }) => name === undefined || /^(?:[ab]\/+)?dev\/null$/.test(name))
+  const nulls = labels.filter(
+    ({ name }) => name === undefined || /^(?:[ab]\/+)?dev\/null$/.test(name),
+  )
   if (nulls.length === 1) labels[labels.indexOf(nulls[0]!)] = { name: undefined, isEpoch: false }
   return labels
 }
@@ -170,10 +262,20 @@ function readLabel(reader: Reader): Label {
   const patchLine = reader.lineNumber
   const label = reader.take().slice('--- '.length)
   const stamp = TIMESTAMP.exec(label.slice(-80))
-  const written = label.includes('\t') ? label.slice(0, label.indexOf('\t')) : label.slice(0, label.length - (stamp?.[0].length ?? 0)).replace(/(?<! ) +$/, '')
+  const written = label.includes('\t')
+    ? label.slice(0, label.indexOf('\t'))
+    : label.slice(0, label.length - (stamp?.[0].length ?? 0)).replace(/(?<! ) +$/, '')
   const name = decodeName(written, patchLine)
-  return { name: name === '/dev/null' ? undefined : name, isEpoch: Date.parse(stamp?.[1] ?? '') === 0 }
+  return {
+    name: name === '/dev/null' ? undefined : name,
+    isEpoch: Date.parse(stamp?.[1] ?? '') === 0,
+  }
 }
 
-const hasOnly = (hunks: readonly PatchHunk[], sign: string) => hunks.every(({ rows }) => rows.every((row) => row[0] === sign))
-const noHunks = (patchLine: number) => malformed(patchLine, 'the file has no hunks, so the patch may have been cut short. Follow its header with "@@" and the rows.')
+const hasOnly = (hunks: readonly PatchHunk[], sign: string) =>
+  hunks.every(({ rows }) => rows.every((row) => row[0] === sign))
+const noHunks = (patchLine: number) =>
+  malformed(
+    patchLine,
+    'the file has no hunks, so the patch may have been cut short. Follow its header with "@@" and the rows.',
+  )

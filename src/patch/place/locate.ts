@@ -29,11 +29,18 @@ export function sideOf(rows: readonly string[], sign: '-' | '+'): Side {
   return {
     above: rows.slice(0, first).map(textOf).toReversed(),
     below: rows.slice(end).map(textOf),
-    core: rows.slice(first, end).filter((row) => row[0] === ' ' || row[0] === sign).map((row) => ({ text: textOf(row), isContext: row[0] === ' ' })),
+    core: rows
+      .slice(first, end)
+      .filter((row) => row[0] === ' ' || row[0] === sign)
+      .map((row) => ({ text: textOf(row), isContext: row[0] === ' ' })),
   }
 }
 
-export const linesOf = ({ above, core, below }: Side): string[] => [...above.toReversed(), ...core.map((line) => line.text), ...below]
+export const linesOf = ({ above, core, below }: Side): string[] => [
+  ...above.toReversed(),
+  ...core.map((line) => line.text),
+  ...below,
+]
 
 /** Blanks and brackets are everywhere, so they alone prove no place. */
 export const isTelling = (text: string) => /[\w\x80-\xff]/.test(text)
@@ -44,11 +51,20 @@ export function findFits(sheet: Sheet, side: Side, fuzz: number): Fit[] {
   // Any one line of the core leads to every place. Without a core, any one of the nearest context lines may be all that matches.
   const leads =
     side.core.length > 0
-      ? [side.core.map((line, index) => startsFrom(line.text, -index)).reduce((rarest, lead) => (lead.lines.length < rarest.lines.length ? lead : rarest))]
-      : [...side.above.slice(0, 2).map((text, index) => startsFrom(text, index + 1)), ...side.below.slice(0, 2).map((text, index) => startsFrom(text, -index))]
+      ? [
+          side.core
+            .map((line, index) => startsFrom(line.text, -index))
+            .reduce((rarest, lead) => (lead.lines.length < rarest.lines.length ? lead : rarest)),
+        ]
+      : [
+          ...side.above.slice(0, 2).map((text, index) => startsFrom(text, index + 1)),
+          ...side.below.slice(0, 2).map((text, index) => startsFrom(text, -index)),
+        ]
   const starts = new Set(leads.flatMap(({ lines, offset }) => lines.map((line) => line + offset)))
   sheet.spend(starts.size * 4)
-  return [...starts].toSorted((left, right) => left - right).flatMap((from) => fitAt(sheet, side, from, fuzz) ?? [])
+  return [...starts]
+    .toSorted((left, right) => left - right)
+    .flatMap((from) => fitAt(sheet, side, from, fuzz) ?? [])
 }
 
 export function fitAt(sheet: Sheet, side: Side, from: number, fuzz: number): Fit | undefined {
@@ -64,10 +80,21 @@ export function fitAt(sheet: Sheet, side: Side, from: number, fuzz: number): Fit
   const below = above && compareContext(sheet, side.below, to, 1, fuzz)
   if (!above || !below) return undefined
   const misses = above.misses + below.misses
-  if (misses > 0 && ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(isTelling)) return undefined
+  if (
+    misses > 0 &&
+    ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(isTelling)
+  )
+    return undefined
   // An insertion, or the removal of a blank, has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
-  if ((above.isParted || below.isParted) && !side.core.some((line) => isTelling(line.text))) return undefined
-  return { from, to, misses, loose: loose + above.loose + below.loose, isSnug: above.isSnug && below.isSnug }
+  if ((above.isParted || below.isParted) && !side.core.some((line) => isTelling(line.text)))
+    return undefined
+  return {
+    from,
+    to,
+    misses,
+    loose: loose + above.loose + below.loose,
+    isSnug: above.isSnug && below.isSnug,
+  }
 }
 
 interface Comparison {
@@ -80,9 +107,18 @@ interface Comparison {
 }
 
 /** Walks away from the change. Past the first line that differs, the rest may have shifted, at a miss for each line of the shift. */
-function compareContext(sheet: Sheet, context: readonly string[], start: number, step: 1 | -1, fuzz: number): Comparison | undefined {
+function compareContext(
+  sheet: Sheet,
+  context: readonly string[],
+  start: number,
+  step: 1 | -1,
+  fuzz: number,
+): Comparison | undefined {
   const isExact = (index: number) => sheet.line(start + index * step) === context[index]
-  const matches = (index: number, shift: number) => (sheet.spend(1), sheet.loose[start + (index + shift) * step] === loosen(context[index]!))
+  const matches = (index: number, shift: number) => (
+    sheet.spend(1),
+    sheet.loose[start + (index + shift) * step] === loosen(context[index]!)
+  )
   let near = 0
   let loose = 0
   for (; near < context.length; near++) {
@@ -95,13 +131,24 @@ function compareContext(sheet: Sheet, context: readonly string[], start: number,
   for (let shift = -Math.min(fuzz, best.misses); shift <= fuzz && near < context.length; shift++) {
     const far: string[] = []
     let misses = Math.abs(shift)
-    for (let index = near + Math.max(0, -shift); index < context.length && misses <= fuzz; index++) {
+    for (
+      let index = near + Math.max(0, -shift);
+      index < context.length && misses <= fuzz;
+      index++
+    ) {
       if (matches(index, shift)) far.push(context[index]!)
       else misses++
     }
-    if (misses < best.misses || (misses === best.misses && shift === 0 && far.length > 0)) best = { misses, far, shift }
+    if (misses < best.misses || (misses === best.misses && shift === 0 && far.length > 0))
+      best = { misses, far, shift }
   }
   if (best.misses > fuzz) return undefined
   const isSnug = near > 0 || context.length === 0
-  return { misses: best.misses, loose, matched: [...context.slice(0, near), ...best.far], isSnug, isParted: !isSnug && best.shift !== 0 }
+  return {
+    misses: best.misses,
+    loose,
+    matched: [...context.slice(0, near), ...best.far],
+    isSnug,
+    isParted: !isSnug && best.shift !== 0,
+  }
 }

@@ -3,7 +3,11 @@ import { LOOK_ALIKES } from '../../text/look-alikes.ts'
 import { unpadded, withoutEnding } from '../model.ts'
 
 /** By their UTF-8 byte strings. */
-const ASCII_FORMS = new Map(LOOK_ALIKES.flatMap(([ascii, ...others]) => others.map((other) => [Buffer.from(other).toString('latin1'), ascii!])))
+const ASCII_FORMS = new Map(
+  LOOK_ALIKES.flatMap(([ascii, ...others]) =>
+    others.map((other) => [Buffer.from(other).toString('latin1'), ascii!]),
+  ),
+)
 const LOOK_ALIKE = new RegExp([...ASCII_FORMS.keys()].join('|'), 'g')
 /** Line comparisons allowed for each line of the file, and for any file. Only a file of near-identical lines needs more. */
 const EFFORT_PER_LINE = 200
@@ -25,7 +29,8 @@ export class Sheet {
 
   constructor(text: string) {
     this.text = text
-    for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) this.#starts.push(at + 1)
+    for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1))
+      this.#starts.push(at + 1)
     if (this.#starts.at(-1) !== text.length) this.#starts.push(text.length)
     this.lineCount = this.#starts.length - 1
   }
@@ -42,14 +47,17 @@ export class Sheet {
   }
 
   get loose(): readonly string[] {
-    return (this.#loose ??= Array.from({ length: this.lineCount }, (_, index) => loosen(this.line(index)!)))
+    return (this.#loose ??= Array.from({ length: this.lineCount }, (_, index) =>
+      loosen(this.line(index)!),
+    ))
   }
 
   /** The lines whose loose form is `loose`, in order. */
   find(loose: string): readonly number[] {
     if (!this.#index) {
       this.#index = new Map()
-      for (const [line, text] of this.loose.entries()) if (!this.#index.get(text)?.push(line)) this.#index.set(text, [line])
+      for (const [line, text] of this.loose.entries())
+        if (!this.#index.get(text)?.push(line)) this.#index.set(text, [line])
     }
     return this.#index.get(loose) ?? []
   }
@@ -57,6 +65,9 @@ export class Sheet {
   spend(effort: number): void {
     this.#effort += effort
     if (this.#effort <= LEAST_EFFORT + EFFORT_PER_LINE * this.lineCount) return
-    throw new LineworkError('TOO_LARGE', 'Its lines are too much alike to search for so many displaced hunks. Make the patch again from this version of the file.')
+    throw new LineworkError(
+      'TOO_LARGE',
+      'Its lines are too much alike to search for so many displaced hunks. Make the patch again from this version of the file.',
+    )
   }
 }

@@ -57,7 +57,12 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
   typescript: TYPESCRIPT,
   tsx: TYPESCRIPT,
   javascript: JAVASCRIPT,
-  python: { function: 'function_definition', class: 'class_definition', type: 'type_alias_statement', variable: 'assignment' },
+  python: {
+    function: 'function_definition',
+    class: 'class_definition',
+    type: 'type_alias_statement',
+    variable: 'assignment',
+  },
   go: {
     function: 'function_declaration',
     method: 'method_declaration',
@@ -85,10 +90,16 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
     member: 'field_declaration constant_declaration enum_constant',
   },
   c: C,
-  cpp: { ...C, class: 'class_specifier', module: 'namespace_definition', type: 'type_definition alias_declaration' },
+  cpp: {
+    ...C,
+    class: 'class_specifier',
+    module: 'namespace_definition',
+    type: 'type_definition alias_declaration',
+  },
   csharp: {
     function: 'local_function_statement',
-    method: 'method_declaration constructor_declaration destructor_declaration operator_declaration',
+    method:
+      'method_declaration constructor_declaration destructor_declaration operator_declaration',
     class: 'class_declaration record_declaration',
     interface: 'interface_declaration',
     struct: 'struct_declaration',

@@ -19,34 +19,75 @@ export interface Declaration extends LineRange {
 
 const LONGEST_NAME = 80
 const DEEPEST_NESTING = 200
-const FUNCTION_VALUES = /^(?:arrow_function|function_expression|generator_function|func_literal|lambda|lambda_expression|closure_expression)$/
+const FUNCTION_VALUES =
+  /^(?:arrow_function|function_expression|generator_function|func_literal|lambda|lambda_expression|closure_expression)$/
 const WRAPPERS = /^(?:decorated_definition|export_statement|template_declaration)$/
-const TYPES: ReadonlySet<DeclarationKind | undefined> = new Set(['class', 'interface', 'struct', 'enum', 'block'])
-const LANDMARKS = /^<(?:head|body|header|nav|main|section|article|aside|footer|form|table|dialog|template|script|style|h[1-6])[\s>]|\sid\s*=/i
+const TYPES: ReadonlySet<DeclarationKind | undefined> = new Set([
+  'class',
+  'interface',
+  'struct',
+  'enum',
+  'block',
+])
+const LANDMARKS =
+  /^<(?:head|body|header|nav|main|section|article|aside|footer|form|table|dialog|template|script|style|h[1-6])[\s>]|\sid\s*=/i
 
 /** In the order of the text. What a function declares inside itself is left out. */
-export function findDeclarations({ language, text }: { language: Language; text: string }): Declaration[] {
-  const kinds = new Map(Object.entries(DECLARATION_KINDS[language]).flatMap(([kind, nodes]) => nodes.split(' ').map((node) => [node, kind as DeclarationKind])))
+export function findDeclarations({
+  language,
+  text,
+}: {
+  language: Language
+  text: string
+}): Declaration[] {
+  const kinds = new Map(
+    Object.entries(DECLARATION_KINDS[language]).flatMap(([kind, nodes]) =>
+      nodes.split(' ').map((node) => [node, kind as DeclarationKind]),
+    ),
+  )
   const declarations: Declaration[] = []
 
-  const visit = (parent: Node, owner: Declaration | undefined, nesting: number, inCallback: boolean): void => {
+  const visit = (
+    parent: Node,
+    owner: Declaration | undefined,
+    nesting: number,
+    inCallback: boolean,
+  ): void => {
     if (nesting > DEEPEST_NESTING) return
     for (const node of parent.namedChildren()) {
       const nodeKind = String(node.kind())
       const listed = kinds.get(nodeKind)
-      const found = listed && !(inCallback && listed === 'variable') ? describe(node, listed, owner, inCallback) : undefined
+      const found =
+        listed && !(inCallback && listed === 'variable')
+          ? describe(node, listed, owner, inCallback)
+          : undefined
       if (!found) {
         // A callback at the top may be a module's wrapper or a suite of tests, so its functions are listed, though not its variables.
         const isFunction = FUNCTION_VALUES.test(nodeKind)
-        if (!isFunction || !owner || owner.kind === 'block') visit(node, owner, nesting + 1, inCallback || isFunction)
+        if (!isFunction || !owner || owner.kind === 'block')
+          visit(node, owner, nesting + 1, inCallback || isFunction)
         continue
       }
       const { line, column } = found.name.range().start
-      const name = clip(found.name.text().split('\n')[0]!.replace(/^(["'`])(.*)\1$/, '$2'), LONGEST_NAME)
+      const name = clip(
+        found.name
+          .text()
+          .split('\n')[0]!
+          .replace(/^(["'`])(.*)\1$/, '$2'),
+        LONGEST_NAME,
+      )
       const extent = WRAPPERS.test(String(parent.kind())) ? parent : node
-      const declaration = { name, kind: found.kind, ...linesOf(extent), line, column, depth: owner ? owner.depth + 1 : 0 }
+      const declaration = {
+        name,
+        kind: found.kind,
+        ...linesOf(extent),
+        line,
+        column,
+        depth: owner ? owner.depth + 1 : 0,
+      }
       declarations.push(declaration)
-      if (found.kind !== 'function' && found.kind !== 'method' && !found.isOpaque) visit(node, declaration, nesting + 1, inCallback)
+      if (found.kind !== 'function' && found.kind !== 'method' && !found.isOpaque)
+        visit(node, declaration, nesting + 1, inCallback)
     }
   }
   visit(parse(language, text), undefined, 0, false)
@@ -60,13 +101,20 @@ interface Description {
   readonly isOpaque?: boolean
 }
 
-function describe(node: Node, listed: DeclarationKind, owner: Declaration | undefined, inCallback: boolean): Description | undefined {
+function describe(
+  node: Node,
+  listed: DeclarationKind,
+  owner: Declaration | undefined,
+  inCallback: boolean,
+): Description | undefined {
   if (listed === 'block') return describeBlock(node, inCallback)
   // In C, `struct point` without a body only mentions the type.
   if (String(node.kind()).endsWith('_specifier') && !node.field('body')) return undefined
   const { name, isCallable } = findName(node)
   if (!name) return undefined
-  const holdsFunction = (listed === 'variable' || listed === 'member') && (isCallable || FUNCTION_VALUES.test(String(node.field('value')?.kind())))
+  const holdsFunction =
+    (listed === 'variable' || listed === 'member') &&
+    (isCallable || FUNCTION_VALUES.test(String(node.field('value')?.kind())))
   const inType = TYPES.has(owner?.kind) && !inCallback
   if (listed === 'function' || holdsFunction) return { name, kind: inType ? 'method' : 'function' }
   return { name, kind: listed === 'variable' && inType ? 'member' : listed }
@@ -79,9 +127,22 @@ function findName(declaration: Node): { name: Node | null; isCallable: boolean }
   for (;;) {
     const kind = String(node.kind())
     isCallable ||= kind === 'function_declarator'
-    const name = node.field('name') ?? node.field('key') ?? node.field('left') ?? node.field('property') ?? node.field('operator')
-    if (name) return { name: name.kind() === 'qualified_identifier' ? findName(name).name : name, isCallable }
-    const inner = node.field('declarator') ?? node.namedChildren().find((child) => /_declarator$|^variable_declaration$/.test(String(child.kind())))
+    const name =
+      node.field('name') ??
+      node.field('key') ??
+      node.field('left') ??
+      node.field('property') ??
+      node.field('operator')
+    if (name)
+      return {
+        name: name.kind() === 'qualified_identifier' ? findName(name).name : name,
+        isCallable,
+      }
+    const inner =
+      node.field('declarator') ??
+      node
+        .namedChildren()
+        .find((child) => /_declarator$|^variable_declaration$/.test(String(child.kind())))
     const next = inner ?? (kind.endsWith('_declarator') ? node.namedChildren()[0] : undefined)
     if (!next) return { name: node === declaration ? null : node, isCallable }
     node = next
@@ -90,22 +151,31 @@ function findName(declaration: Node): { name: Node | null; isCallable: boolean }
 
 function describeBlock(node: Node, inCallback: boolean): Description | undefined {
   const first = node.namedChildren()[0]
-  const block = (name: Node | null | undefined, isOpaque = false): Description | undefined => (name ? { name, kind: 'block', isOpaque } : undefined)
+  const block = (name: Node | null | undefined, isOpaque = false): Description | undefined =>
+    name ? { name, kind: 'block', isOpaque } : undefined
   switch (node.kind()) {
     case 'impl_item':
       return block(node.field('type'))
     case 'export_statement':
-      return node.field('value') ? block(node.children().find((child) => child.kind() === 'default')) : undefined
+      return node.field('value')
+        ? block(node.children().find((child) => child.kind() === 'default'))
+        : undefined
     case 'expression_statement': {
       // `app.use = function () {}` defines a function, and `test('name', () => {})` a labelled block.
       if (first?.kind() === 'assignment_expression') {
         const target = first.field('left')!
-        if (FUNCTION_VALUES.test(String(first.field('right')!.kind()))) return { name: target.field('property') ?? target, kind: 'function' }
+        if (FUNCTION_VALUES.test(String(first.field('right')!.kind())))
+          return { name: target.field('property') ?? target, kind: 'function' }
         return inCallback ? undefined : block(target)
       }
-      const given = first?.kind() === 'call_expression' ? (first.field('arguments')?.namedChildren() ?? []) : []
-      const isLabelled = String(given[0]?.kind()).endsWith('string') && FUNCTION_VALUES.test(String(given.at(-1)?.kind()))
-      return isLabelled ? block(given[0], /^(?:it|test)\b(?!\.describe)/.test(first!.field('function')!.text())) : undefined
+      const given =
+        first?.kind() === 'call_expression' ? (first.field('arguments')?.namedChildren() ?? []) : []
+      const isLabelled =
+        String(given[0]?.kind()).endsWith('string') &&
+        FUNCTION_VALUES.test(String(given.at(-1)?.kind()))
+      return isLabelled
+        ? block(given[0], /^(?:it|test)\b(?!\.describe)/.test(first!.field('function')!.text()))
+        : undefined
     }
     case 'element':
     case 'script_element':

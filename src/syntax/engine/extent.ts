@@ -14,7 +14,13 @@ export interface Extent {
 
 /** Undefined if `node` does not have the goal's shape. */
 export function extentOf(goal: Goal, node: Node, match = node): Extent | undefined {
-  if (goal.type === 'one' && (isComment(node) || isSkippedError(node, goal.name, match) || !(goal.takesTokens || node.isNamed()))) return undefined
+  if (
+    goal.type === 'one' &&
+    (isComment(node) ||
+      isSkippedError(node, goal.name, match) ||
+      !(goal.takesTokens || node.isNamed()))
+  )
+    return undefined
   if ('kind' in goal && goal.kind !== node.kind() && goal.kind !== 'ERROR') return undefined
   if (goal.type === 'leaf' && goal.isNamed && goal.text !== node.text()) return undefined
   if (goal.type !== 'branch') return { end: node.range().end.index, passed: [] }
@@ -29,21 +35,30 @@ export function extentOf(goal: Goal, node: Node, match = node): Extent | undefin
   for (const child of goal.children) {
     // A list takes the tokens after it along, so `f($$$A, b)` matches `f(b)`.
     if (child.type === 'many' && lists.push(child.name) === 1) listStart = next
-    if (child.type === 'many' || (lists.length > 0 && child.type === 'leaf' && !child.isNamed)) continue
+    if (child.type === 'many' || (lists.length > 0 && child.type === 'leaf' && !child.isNamed))
+      continue
     let extent: Extent | undefined
     while (!extent) {
       const candidate = candidates[next++]
       if (!candidate) return undefined
       extent = extentOf(child, candidate, match)
       if (extent || lists.length > 0) continue
-      if (candidate.isNamed() && !isComment(candidate) && candidate.kind() !== 'ERROR') return undefined
+      if (candidate.isNamed() && !isComment(candidate) && candidate.kind() !== 'ERROR')
+        return undefined
       passed.push(candidate)
     }
-    passed = passed.concat(uncaptured(candidates.slice(listStart, lists.length > 0 ? next - 1 : 0), lists, match), extent.passed)
+    passed = passed.concat(
+      uncaptured(candidates.slice(listStart, lists.length > 0 ? next - 1 : 0), lists, match),
+      extent.passed,
+    )
     end = extent.end
     lists = []
   }
-  if (lists.length > 0) return { end: node.range().end.index, passed: passed.concat(uncaptured(candidates.slice(listStart), lists, match)) }
+  if (lists.length > 0)
+    return {
+      end: node.range().end.index,
+      passed: passed.concat(uncaptured(candidates.slice(listStart), lists, match)),
+    }
   return { end, passed: passed.concat(candidates.slice(next)) }
 }
 
@@ -53,9 +68,15 @@ function isSkippedError(node: Node, name: string | undefined, match: Node): bool
 }
 
 /** ast-grep cuts a node off a list for each token that follows it in the pattern, whether or not the code has that token. */
-function uncaptured(candidates: readonly Node[], lists: readonly (string | undefined)[], match: Node): Node[] {
+function uncaptured(
+  candidates: readonly Node[],
+  lists: readonly (string | undefined)[],
+  match: Node,
+): Node[] {
   if (candidates.length === 0 || lists.includes(undefined)) return []
-  const captured = lists.flatMap((name) => match.getMultipleMatches(name!)).filter((node) => node.isNamed())
+  const captured = lists
+    .flatMap((name) => match.getMultipleMatches(name!))
+    .filter((node) => node.isNamed())
   const listed = candidates.filter((node) => node.isNamed())
   if (listed.length <= captured.length) return []
   const ids = new Set(captured.map((node) => node.id()))

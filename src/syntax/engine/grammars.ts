@@ -9,10 +9,30 @@ import { countParsed } from './memory.ts'
 
 export type Node = AstGrep.SgNode
 
-const BUILT_IN: ReadonlySet<Language> = new Set(['typescript', 'tsx', 'javascript', 'html', 'css', 'json'])
+const BUILT_IN: ReadonlySet<Language> = new Set([
+  'typescript',
+  'tsx',
+  'javascript',
+  'html',
+  'css',
+  'json',
+])
 /** What stands for `$` in a metavariable, where `$` cannot start a name. Those of HTML and CSS are fixed by ast-grep. */
-const SIGILS: Partial<Record<Language, string>> = { python: 'µ', go: 'µ', rust: 'µ', c: 'µ', cpp: 'µ', csharp: 'µ', html: 'z', css: '_' }
-const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' }
+const SIGILS: Partial<Record<Language, string>> = {
+  python: 'µ',
+  go: 'µ',
+  rust: 'µ',
+  c: 'µ',
+  cpp: 'µ',
+  csharp: 'µ',
+  html: 'z',
+  css: '_',
+}
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = {
+  linux: 'Linux',
+  darwin: 'macOS',
+  win32: 'Windows',
+}
 
 let loaded: typeof AstGrep | undefined
 let spare: { readonly language: Language; readonly text: string; readonly root: Node } | undefined
@@ -30,13 +50,17 @@ export function grammarOf(language: Language): string {
 /** The library, ready for `language`. */
 export function astGrep(language: Language): typeof AstGrep {
   const missing = (reason: string) =>
-    new LineworkError('UNSUPPORTED', `The ${language} grammar does not load on ${process.platform}-${process.arch}: ${reason}. Work with grep, read and edit.`)
+    new LineworkError(
+      'UNSUPPORTED',
+      `The ${language} grammar does not load on ${process.platform}-${process.arch}: ${reason}. Work with grep, read and edit.`,
+    )
   try {
     loaded ??= createRequire(import.meta.url)('@ast-grep/napi') as typeof AstGrep
   } catch (error) {
     throw missing(messageOf(error).split(/\.?\n|\. /)[0]!)
   }
-  if (!BUILT_IN.has(language) && !(registered ??= register(loaded)).has(language)) throw missing('there is no build of it')
+  if (!BUILT_IN.has(language) && !(registered ??= register(loaded)).has(language))
+    throw missing('there is no build of it')
   return loaded
 }
 
@@ -74,7 +98,14 @@ function register(library: typeof AstGrep): Set<Language> {
     const languageSymbol = `tree_sitter_${language === 'csharp' ? 'c_sharp' : language}`
     const sigil = sigilOf(language)
     // With both set alike ast-grep leaves a pattern as it is. It would otherwise swap every `$`, also those in strings.
-    if (existsSync(libraryPath)) registrations[language] = { libraryPath, languageSymbol, extensions: [language], metaVarChar: sigil, expandoChar: sigil }
+    if (existsSync(libraryPath))
+      registrations[language] = {
+        libraryPath,
+        languageSymbol,
+        extensions: [language],
+        metaVarChar: sigil,
+        expandoChar: sigil,
+      }
   }
   library.registerDynamicLanguage(registrations)
   return new Set(Object.keys(registrations) as Language[])

@@ -37,7 +37,13 @@ const MOST_ROUNDS = 8
 export function markPiece(text: string, node: Node): string {
   const start = text.length - text.trimStart().length
   const end = text.trimEnd().length
-  return start >= end ? text : text.slice(0, start) + (node.kind() === 'statement_block' ? OPEN_BLOCK : OPEN) + text.slice(start, end) + CLOSE + text.slice(end)
+  return start >= end
+    ? text
+    : text.slice(0, start) +
+        (node.kind() === 'statement_block' ? OPEN_BLOCK : OPEN) +
+        text.slice(start, end) +
+        CLOSE +
+        text.slice(end)
 }
 
 export function withoutMarks(text: string): string {
@@ -45,26 +51,52 @@ export function withoutMarks(text: string): string {
 }
 
 /** Takes the marks out, and puts parentheses around torn pieces. Where that does not mend them, it adds none and gives the replacements that are `torn`. */
-export function keepGrouping(language: Language, text: string, marked: readonly Replacement[]): { replacements: Replacement[]; torn: Replacement[] } {
-  const plain = (replacements: readonly Replacement[]) => replacements.map((each) => ({ ...each, text: withoutMarks(each.text) }))
+export function keepGrouping(
+  language: Language,
+  text: string,
+  marked: readonly Replacement[],
+): { replacements: Replacement[]; torn: Replacement[] } {
+  const plain = (replacements: readonly Replacement[]) =>
+    replacements.map((each) => ({ ...each, text: withoutMarks(each.text) }))
   if (WITHOUT_EXPRESSIONS.has(language)) return { replacements: plain(marked), torn: [] }
   for (let round = 0, current = marked; ; round++) {
     const { revised, pieces } = assemble(text, current)
     const tree = new Tree(language, revised)
-    const torn = pieces.filter((piece) => (piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.tears(piece)))
+    const torn = pieces.filter((piece) =>
+      piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.tears(piece),
+    )
     if (torn.length === 0) return { replacements: plain(current), torn: [] }
-    const hopeless = round === MOST_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
-    if (hopeless.length > 0) return { replacements: plain(marked), torn: [...new Set(hopeless.map((piece) => piece.replacement))] }
+    const hopeless =
+      round === MOST_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
+    if (hopeless.length > 0)
+      return {
+        replacements: plain(marked),
+        torn: [...new Set(hopeless.map((piece) => piece.replacement))],
+      }
     // Pieces come in the order of their ends, so one that holds others follows them.
     const holdsTorn = (piece: Piece, inner: Piece | undefined) =>
-      inner !== undefined && inner.start >= piece.start && (round < INNERMOST_ROUNDS || (inner.start === piece.start && inner.end === piece.end))
-    const wrapped = new Set(torn.filter((piece, index) => !holdsTorn(piece, torn[index - 1])).flatMap((piece) => piece.marks))
+      inner !== undefined &&
+      inner.start >= piece.start &&
+      (round < INNERMOST_ROUNDS || (inner.start === piece.start && inner.end === piece.end))
+    const wrapped = new Set(
+      torn
+        .filter((piece, index) => !holdsTorn(piece, torn[index - 1]))
+        .flatMap((piece) => piece.marks),
+    )
     let number = 0
-    current = current.map((each) => ({ ...each, text: each.text.replace(MARKS, (mark) => (!wrapped.has(number++) ? mark : mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`)) }))
+    current = current.map((each) => ({
+      ...each,
+      text: each.text.replace(MARKS, (mark) =>
+        !wrapped.has(number++) ? mark : mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`,
+      ),
+    }))
   }
 }
 
-function assemble(text: string, replacements: readonly Replacement[]): { revised: string; pieces: Piece[] } {
+function assemble(
+  text: string,
+  replacements: readonly Replacement[],
+): { revised: string; pieces: Piece[] } {
   const pieces: Piece[] = []
   const open: { start: number; opening: string; number: number }[] = []
   let revised = ''
@@ -76,7 +108,14 @@ function assemble(text: string, replacements: readonly Replacement[]): { revised
     for (const { 0: mark, index } of replacement.text.matchAll(MARKS)) {
       const offset = revised.length + index - passed++
       const first = mark === CLOSE ? open.pop() : undefined
-      if (first) pieces.push({ start: first.start, end: offset, opening: first.opening, marks: [first.number, number++], replacement })
+      if (first)
+        pieces.push({
+          start: first.start,
+          end: offset,
+          opening: first.opening,
+          marks: [first.number, number++],
+          replacement,
+        })
       else open.push({ start: offset, opening: mark, number: number++ })
     }
     revised += withoutMarks(replacement.text)
@@ -112,8 +151,13 @@ class Tree {
   }
 
   tears({ start, end, opening }: Piece): boolean {
-    const [first, next] = [nextCode(this.#language, this.#text, start), nextCode(this.#language, this.#text, end)]
-    const runsOn = (branch: Branch) => branch.end > next && (branch.start > first || (branch.kind.endsWith('comment') && branch.start >= start))
+    const [first, next] = [
+      nextCode(this.#language, this.#text, start),
+      nextCode(this.#language, this.#text, end),
+    ]
+    const runsOn = (branch: Branch) =>
+      branch.end > next &&
+      (branch.start > first || (branch.kind.endsWith('comment') && branch.start >= start))
     if (this.#branchesAt(end - 1).some(runsOn)) return true
     if (first >= end) return false
 
@@ -121,35 +165,69 @@ class Tree {
     const branches = this.#branchesAt(first)
     // `this.$CALL` is meant to join its first name.
     const isMember = /(?:[^.]\.|::|\S->)$/.test(before)
-    if (!isMember && branches.some((branch) => branch.start < start && nextCode(this.#language, this.#text, branch.end) < end)) return true
+    if (
+      !isMember &&
+      branches.some(
+        (branch) => branch.start < start && nextCode(this.#language, this.#text, branch.end) < end,
+      )
+    )
+      return true
 
-    if (this.#language === 'python') return isChained(branches, start, end) || this.#breaksBareExpression(start, end)
+    if (this.#language === 'python')
+      return isChained(branches, start, end) || this.#breaksBareExpression(start, end)
 
     // The grammar shows no tear for an object as the body of `() => {}`, a value below its `return`, or `await f<T>().x`.
-    const isBody = opening === OPEN && before.trimEnd().endsWith('=>') && branches.some((branch) => /^(?:object|statement_block)$/.test(branch.kind) && branch.start === first)
-    const isAwaited = this.#text.startsWith('await ', first) && /^[?!]?\.\w/.test(this.#text.slice(next, next + 3))
-    return isBody || isAwaited || (/\b(?:return|yield) +$/.test(before) && this.#text.slice(start, first).includes('\n'))
+    const isBody =
+      opening === OPEN &&
+      before.trimEnd().endsWith('=>') &&
+      branches.some(
+        (branch) => /^(?:object|statement_block)$/.test(branch.kind) && branch.start === first,
+      )
+    const isAwaited =
+      this.#text.startsWith('await ', first) && /^[?!]?\.\w/.test(this.#text.slice(next, next + 3))
+    return (
+      isBody ||
+      isAwaited ||
+      (/\b(?:return|yield) +$/.test(before) && this.#text.slice(start, first).includes('\n'))
+    )
   }
 
   /** Python's grammar lets an expression go on in the next line with no brackets around it. */
   #breaksBareExpression(start: number, end: number): boolean {
-    return Array.from(this.#text.slice(start, end).matchAll(/\n/g), ({ index }) => start + index).some((offset) => {
+    return Array.from(
+      this.#text.slice(start, end).matchAll(/\n/g),
+      ({ index }) => start + index,
+    ).some((offset) => {
       const branches = this.#branchesAt(offset)
-      const isBracketed = ({ children }: Branch) => children!.some((child) => child.start < offset && /^[([{]$/.test(child.kind))
-      return /_operator$|^(?:conditional_expression|attribute|lambda)$/.test(branches.at(-1)?.kind ?? '') && !branches.some(isBracketed)
+      const isBracketed = ({ children }: Branch) =>
+        children!.some((child) => child.start < offset && /^[([{]$/.test(child.kind))
+      return (
+        /_operator$|^(?:conditional_expression|attribute|lambda)$/.test(
+          branches.at(-1)?.kind ?? '',
+        ) && !branches.some(isBracketed)
+      )
     })
   }
 
   /** Parentheses can also make a call, a tuple, or one value of a list. */
   isParenthesized({ start, end }: Piece): boolean {
-    const branch = this.#branchesAt(start).find((each) => each.start === start && each.end === end && /^parenthesized_(?:expression|type)$/.test(each.kind))
-    return branch !== undefined && !branch.children!.some(({ kind }) => /^(?:sequence|comma)_expression$/.test(kind)) && flawedNodes(branch.node).length === 0
+    const branch = this.#branchesAt(start).find(
+      (each) =>
+        each.start === start &&
+        each.end === end &&
+        /^parenthesized_(?:expression|type)$/.test(each.kind),
+    )
+    return (
+      branch !== undefined &&
+      !branch.children!.some(({ kind }) => /^(?:sequence|comma)_expression$/.test(kind)) &&
+      flawedNodes(branch.node).length === 0
+    )
   }
 
   /** Those that hold the character at `offset`, from the outermost in. */
   #branchesAt(offset: number): Branch[] {
     const branches: Branch[] = []
-    for (let branch: Branch | undefined = this.#root; branch && branch.start <= offset; ) {
+    for (let branch: Branch | undefined = this.#root; branch && branch.start <= offset;) {
       if (!SHAPELESS.test(branch.kind)) branches.push(branch)
       const children: Branch[] = (branch.children ??= branch.node.children().map(branchOf))
       branch = children[firstIndex(children.length, (index) => children[index]!.end > offset)]

@@ -7,7 +7,15 @@ import { isBloated, releaseTrees } from './memory.ts'
 import { rewriteText } from './rewrite.ts'
 import { explainPattern, searchFiles, searchText } from './search.ts'
 
-const jobs = { explainPattern, findDeclarations, findFlaws, probeGrammars, rewriteText, searchFiles, searchText }
+const jobs = {
+  explainPattern,
+  findDeclarations,
+  findFlaws,
+  probeGrammars,
+  rewriteText,
+  searchFiles,
+  searchText,
+}
 
 export type Jobs = typeof jobs
 

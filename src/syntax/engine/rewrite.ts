@@ -46,7 +46,8 @@ const MOST_GROWTH = 32 * 1024 * 1024
 const KEPT_BREAK = '\uD800'
 const KEPT_BREAKS = /\uD800/gu
 /** Statements whose body needs no braces. */
-const GOVERNING = /^(?:if|else|for|for_in|for_range|foreach|enhanced_for|while|with|using|lock|labeled)_(?:statement|clause|loop)$/
+const GOVERNING =
+  /^(?:if|else|for|for_in|for_range|foreach|enhanced_for|while|with|using|lock|labeled)_(?:statement|clause|loop)$/
 const STRINGS: Partial<Record<Language, readonly string[]>> = {
   typescript: ['template_string', 'string'],
   tsx: ['template_string', 'string'],
@@ -60,18 +61,51 @@ const STRINGS: Partial<Record<Language, readonly string[]>> = {
   csharp: ['verbatim_string_literal', 'raw_string_literal', 'interpolated_string_expression'],
 }
 
-export function rewriteText({ pattern, rewrite, language, text }: { pattern: string; rewrite: string; language: Language; text: string }): Rewritten {
+export function rewriteText({
+  pattern,
+  rewrite,
+  language,
+  text,
+}: {
+  pattern: string
+  rewrite: string
+  language: Language
+  text: string
+}): Rewritten {
   const reading = new PatternReader(pattern, true).require([language])
   const source = rewrite.replaceAll('\r\n', '\n')
-  const template = readTemplate(source.includes('\n') ? keepStringBreaks(source, parse(language, source), language) : source, pattern, reading.goal)
+  const template = readTemplate(
+    source.includes('\n') ? keepStringBreaks(source, parse(language, source), language) : source,
+    pattern,
+    reading.goal,
+  )
   const root = parse(language, text)
-  const matches = withoutLookAlikes(reading, root.findAll(reading.config)).map((node) => ({ node, start: node.range().start.index }))
-  if (matches.length === 0) return { replacements: [], matchCount: 0, remainders: [], tornLines: [] }
-  const rewriter = new Rewriter(language, keepStringBreaks(text, root, language), matches, reading.goal, template)
-  const marked = rewriter.replacementsIn(0, text.length, -1, 0).map((each) => ({ ...each, text: each.text.replace(KEPT_BREAKS, '\n') }))
+  const matches = withoutLookAlikes(reading, root.findAll(reading.config)).map((node) => ({
+    node,
+    start: node.range().start.index,
+  }))
+  if (matches.length === 0)
+    return { replacements: [], matchCount: 0, remainders: [], tornLines: [] }
+  const rewriter = new Rewriter(
+    language,
+    keepStringBreaks(text, root, language),
+    matches,
+    reading.goal,
+    template,
+  )
+  const marked = rewriter
+    .replacementsIn(0, text.length, -1, 0)
+    .map((each) => ({ ...each, text: each.text.replace(KEPT_BREAKS, '\n') }))
   const { replacements, torn } = keepGrouping(language, text, marked)
-  const tornLines = [...rewriter.lostBodies, ...torn.map(({ start }) => start)].map((offset) => rewriter.lineAt(offset))
-  return { replacements, matchCount: rewriter.rewritten.size, remainders: rewriter.remainders, tornLines }
+  const tornLines = [...rewriter.lostBodies, ...torn.map(({ start }) => start)].map((offset) =>
+    rewriter.lineAt(offset),
+  )
+  return {
+    replacements,
+    matchCount: rewriter.rewritten.size,
+    remainders: rewriter.remainders,
+    tornLines,
+  }
 }
 
 class Rewriter {
@@ -88,7 +122,13 @@ class Rewriter {
   readonly #lineStarts: number[]
   #growth = 0
 
-  constructor(language: Language, text: string, matches: readonly Match[], goal: Goal, template: readonly (string | Slot)[]) {
+  constructor(
+    language: Language,
+    text: string,
+    matches: readonly Match[],
+    goal: Goal,
+    template: readonly (string | Slot)[],
+  ) {
     this.#language = language
     this.#text = text
     this.#matches = matches
@@ -99,11 +139,22 @@ class Rewriter {
 
   /** For the outermost matches within `start` and `end` that come after match number `outer`. */
   replacementsIn(start: number, end: number, outer: number, depth: number): Replacement[] {
-    if (depth > DEEPEST_NESTING) throw new LineworkError('TOO_LARGE', `Matches are nested more than ${DEEPEST_NESTING} deep. Use a narrower pattern.`)
+    if (depth > DEEPEST_NESTING)
+      throw new LineworkError(
+        'TOO_LARGE',
+        `Matches are nested more than ${DEEPEST_NESTING} deep. Use a narrower pattern.`,
+      )
     const matches = this.#matches
     const replacements: Replacement[] = []
     let next = start
-    for (let index = Math.max(outer + 1, firstIndex(matches.length, (at) => matches[at]!.start >= start)); index < matches.length && matches[index]!.start < end; index++) {
+    for (
+      let index = Math.max(
+        outer + 1,
+        firstIndex(matches.length, (at) => matches[at]!.start >= start),
+      );
+      index < matches.length && matches[index]!.start < end;
+      index++
+    ) {
       const match = matches[index]!
       if (match.start < next || match.node.range().end.index > end) continue
       const replacement = this.rewritten.get(match) ?? this.#rewrite(match, index, depth)
@@ -116,30 +167,59 @@ class Rewriter {
 
   #rewrite({ node, start }: Match, index: number, depth: number): Replacement {
     const extent = extentOf(this.#goal, node)
-    if (!extent) throw new LineworkError('UNSUPPORTED', `Cannot tell where the match at line ${node.range().start.line + 1} ends. Spell the pattern out further, or use edit.`)
+    if (!extent)
+      throw new LineworkError(
+        'UNSUPPORTED',
+        `Cannot tell where the match at line ${node.range().start.line + 1} ends. Spell the pattern out further, or use edit.`,
+      )
     const filled = this.#fill(node, start, index, depth)
     const plain = withoutMarks(filled.text)
     // A semicolon that the pattern left out stays, unless the rewrite has its own or removes the statement.
-    const isTerminated = this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(plain)
+    const isTerminated =
+      this.#text.slice(extent.end, node.range().end.index) === ';' && /(?:^|;)\s*$/.test(plain)
     const end = extent.end + Number(isTerminated)
-    if (nextCode(this.#language, plain, 0) === plain.length && !plain.startsWith(';') && isBareBody(node, end, plain)) this.lostBodies.push(start)
+    if (
+      nextCode(this.#language, plain, 0) === plain.length &&
+      !plain.startsWith(';') &&
+      isBareBody(node, end, plain)
+    )
+      this.lostBodies.push(start)
     // What stays of the match, such as an `else`, is meant to join the new text.
-    let text = nextCode(this.#language, this.#text, end) < node.range().end.index ? filled.text : markPiece(filled.text, node)
+    let text =
+      nextCode(this.#language, this.#text, end) < node.range().end.index
+        ? filled.text
+        : markPiece(filled.text, node)
     if (this.#text[end] !== '\n') text += filled.last?.endsInComment ? '\n' : ''
     else if (filled.last?.endsInBreak) text = text.trimEnd()
     if ((this.#growth += Math.max(0, text.length - (end - start))) > MOST_GROWTH) {
-      throw new LineworkError('TOO_LARGE', `The rewrite would add over ${MOST_GROWTH >> 20} MiB to one file. Use a narrower pattern.`)
+      throw new LineworkError(
+        'TOO_LARGE',
+        `The rewrite would add over ${MOST_GROWTH >> 20} MiB to one file. Use a narrower pattern.`,
+      )
     }
-    for (const passed of extent.passed.filter((each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)))) {
+    for (const passed of extent.passed.filter(
+      (each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)),
+    )) {
       const position = passed.range().start
-      const fate = position.index >= end ? 'kept' : passed.isNamed() && !isComment(passed) ? 'code' : 'word'
-      if (fate !== 'kept' || !isComment(passed)) this.remainders.push({ fate, line: position.line, text: clip(passed.text().split('\n', 1)[0]!, 40) })
+      const fate =
+        position.index >= end ? 'kept' : passed.isNamed() && !isComment(passed) ? 'code' : 'word'
+      if (fate !== 'kept' || !isComment(passed))
+        this.remainders.push({
+          fate,
+          line: position.line,
+          text: clip(passed.text().split('\n', 1)[0]!, 40),
+        })
     }
     return { start, end, text }
   }
 
   /** The template with the match's captures, at the match's indentation. */
-  #fill(node: Node, start: number, index: number, depth: number): { text: string; last: Capture | undefined } {
+  #fill(
+    node: Node,
+    start: number,
+    index: number,
+    depth: number,
+  ): { text: string; last: Capture | undefined } {
     const indentation = this.#indentationAt(start)
     let text = ''
     let last: Capture | undefined
@@ -152,7 +232,9 @@ class Rewriter {
     let isCommaSpare = false
     for (const [at, part] of this.#template.entries()) {
       if (typeof part === 'string') {
-        const written = isCommaSpare ? part.replace(last?.endsInComma ? /^\s*,/ : /^\s*,\s*/, '') : part
+        const written = isCommaSpare
+          ? part.replace(last?.endsInComma ? /^\s*,/ : /^\s*,\s*/, '')
+          : part
         if (written === '') continue
         append(reindent(written, '', indentation))
         last = undefined
@@ -160,12 +242,24 @@ class Rewriter {
       }
       const capture = captureOf(node, part)
       // An empty list takes one comma with it, unless that comma may be what makes a tuple.
-      const takesComma = !capture && (part.isInBrackets || (this.#language !== 'python' && this.#language !== 'rust'))
+      const takesComma =
+        !capture &&
+        (part.isInBrackets || (this.#language !== 'python' && this.#language !== 'rust'))
       isCommaSpare = takesComma || (capture?.endsInComma ?? false)
-      if (takesComma && /^\s*[)\]}>]/.test(this.#template[at + 1] as string) && /,\s*$/.test(this.#template[at - 1] as string)) text = text.replace(/,\s*$/, '')
+      if (
+        takesComma &&
+        /^\s*[)\]}>]/.test(this.#template[at + 1] as string) &&
+        /,\s*$/.test(this.#template[at - 1] as string)
+      )
+        text = text.replace(/,\s*$/, '')
       if (!capture) continue
       const captured = this.#textWithin(capture.start, capture.end, index, depth + 1)
-      append(markPiece(reindent(captured, this.#indentationAt(capture.start), indentation + part.indentation), capture.first))
+      append(
+        markPiece(
+          reindent(captured, this.#indentationAt(capture.start), indentation + part.indentation),
+          capture.first,
+        ),
+      )
       last = capture
     }
     return { text, last }
@@ -196,7 +290,11 @@ function isBareBody(node: Node, end: number, blank: string): boolean {
   const statement = node.parent()?.kind() === 'expression_statement' ? node.parent()! : node
   const parent = statement.parent()
   const keepsSemicolon = statement.range().end.index > end && !blank.includes('//')
-  return !keepsSemicolon && /(?:statement|block)$/.test(String(statement.kind())) && GOVERNING.test(String(parent?.kind()))
+  return (
+    !keepsSemicolon &&
+    /(?:statement|block)$/.test(String(statement.kind())) &&
+    GOVERNING.test(String(parent?.kind()))
+  )
 }
 
 function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
@@ -208,17 +306,30 @@ function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
   const endsInBreak = last.text().endsWith('\n')
   const endsInComment = !endsInBreak && isComment(leaf) && /^(?:\/\/|#)/.test(leaf.text())
   const endsInComma = nodes.findLast((each) => !isComment(each!))?.kind() === ','
-  return { first, start: first.range().start.index, end: last.range().end.index, endsInBreak, endsInComment, endsInComma }
+  return {
+    first,
+    start: first.range().start.index,
+    end: last.range().end.index,
+    endsInBreak,
+    endsInComment,
+    endsInComma,
+  }
 }
 
 /** The text at the same length, with the line breaks inside its strings masked. */
 function keepStringBreaks(text: string, root: Node, language: Language): string {
   const kinds = STRINGS[language]
-  const any = language === 'html' ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }] : kinds?.map((kind) => ({ kind }))
+  const any =
+    language === 'html'
+      ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }]
+      : kinds?.map((kind) => ({ kind }))
   let masked = ''
   for (const string of any ? root.findAll({ rule: { any, regex: '\\n' } }) : []) {
     const { start, end } = string.range()
-    if (start.index >= masked.length) masked += text.slice(masked.length, start.index) + text.slice(start.index, end.index).replaceAll('\n', KEPT_BREAK)
+    if (start.index >= masked.length)
+      masked +=
+        text.slice(masked.length, start.index) +
+        text.slice(start.index, end.index).replaceAll('\n', KEPT_BREAK)
   }
   return masked + text.slice(masked.length)
 }

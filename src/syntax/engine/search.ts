@@ -44,7 +44,13 @@ export interface FileSearchResult {
 /** Bounds the trees that are alive at once. */
 const BATCH_BYTES = 1_000_000
 
-export async function searchFiles({ pattern, language, paths, words, keep }: FileSearch): Promise<FileSearchResult> {
+export async function searchFiles({
+  pattern,
+  language,
+  paths,
+  words,
+  keep,
+}: FileSearch): Promise<FileSearchResult> {
   const reader = new PatternReader(pattern, language !== undefined)
   const result: FileSearchResult = { matches: new Map(), undecoded: [], skipped: new Map() }
   const batches = new Map<Language, { files: Map<string, Content>; bytes: number }>()
@@ -56,12 +62,21 @@ export async function searchFiles({ pattern, language, paths, words, keep }: Fil
     const { files } = batches.get(batchLanguage)!
     batches.delete(batchLanguage)
     const isShown = (totals.get(batchLanguage) ?? 0) < keep
-    const batch = searchBatch(batchLanguage, reader.read(batchLanguage)!, [...files.keys()], (path, nodes) => {
-      const content = files.get(path)!
-      countParsed(content.bytes.length)
-      totals.set(batchLanguage, (totals.get(batchLanguage) ?? 0) + nodes.length)
-      if (nodes.length > 0) result.matches.set(path, isShown ? { ...summarize(nodes, keep), digest: content.digest } : summarize(nodes, 0))
-    })
+    const batch = searchBatch(
+      batchLanguage,
+      reader.read(batchLanguage)!,
+      [...files.keys()],
+      (path, nodes) => {
+        const content = files.get(path)!
+        countParsed(content.bytes.length)
+        totals.set(batchLanguage, (totals.get(batchLanguage) ?? 0) + nodes.length)
+        if (nodes.length > 0)
+          result.matches.set(
+            path,
+            isShown ? { ...summarize(nodes, keep), digest: content.digest } : summarize(nodes, 0),
+          )
+      },
+    )
     await running
     running = batch
     releaseTrees()
@@ -74,16 +89,24 @@ export async function searchFiles({ pattern, language, paths, words, keep }: Fil
       continue
     }
     const { bytes } = content
-    const lacks = (tokens: readonly string[]) => content.bomLength !== 2 && !tokens.every((token) => bytes.includes(token))
+    const lacks = (tokens: readonly string[]) =>
+      content.bomLength !== 2 && !tokens.every((token) => bytes.includes(token))
     if (lacks(words)) continue
-    const fileLanguage = language ?? (languageOf(path) === 'c' ? languageOfText(path, bytes.toString('latin1')) : languageOf(path))!
+    const fileLanguage =
+      language ??
+      (languageOf(path) === 'c'
+        ? languageOfText(path, bytes.toString('latin1'))
+        : languageOf(path))!
     const reading = reader.read(fileLanguage)
     if (reading && lacks(reading.operators)) continue
     if (!reading) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
     else if (isBinary(content)) result.skipped.set(path, 'binary')
-    else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n'))) result.undecoded.push(path)
+    else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n')))
+      result.undecoded.push(path)
     else {
-      const batch = batches.get(fileLanguage) ?? batches.set(fileLanguage, { files: new Map(), bytes: 0 }).get(fileLanguage)!
+      const batch =
+        batches.get(fileLanguage) ??
+        batches.set(fileLanguage, { files: new Map(), bytes: 0 }).get(fileLanguage)!
       batch.files.set(path, content)
       if ((batch.bytes += bytes.length) > BATCH_BYTES) await flush(fileLanguage)
     }
@@ -93,13 +116,31 @@ export async function searchFiles({ pattern, language, paths, words, keep }: Fil
   return result
 }
 
-export function searchText({ pattern, language, text, keep }: { pattern: string; language: Language; text: string; keep: number }): Matches {
+export function searchText({
+  pattern,
+  language,
+  text,
+  keep,
+}: {
+  pattern: string
+  language: Language
+  text: string
+  keep: number
+}): Matches {
   const reading = new PatternReader(pattern, true).require([language])
   return summarize(withoutLookAlikes(reading, parse(language, text).findAll(reading.config)), keep)
 }
 
 /** What the pattern is taken for, in the first of `languages` that it parses in. Refuses it if there is none. */
-export function explainPattern({ pattern, languages, isLanguageKnown }: { pattern: string; languages: readonly Language[]; isLanguageKnown: boolean }): string {
+export function explainPattern({
+  pattern,
+  languages,
+  isLanguageKnown,
+}: {
+  pattern: string
+  languages: readonly Language[]
+  isLanguageKnown: boolean
+}): string {
   const { goal } = new PatternReader(pattern, isLanguageKnown).require(languages)
   return 'kind' in goal ? goal.kind : 'node'
 }
@@ -107,22 +148,33 @@ export function explainPattern({ pattern, languages, isLanguageKnown }: { patter
 /** The file's content, or why there is none. */
 function readSource(path: string): Content | string {
   try {
-    return statSync(path).size > MOST_PARSED_BYTES ? `over ${MOST_PARSED_BYTES >> 20} MiB` : new Content(readFileSync(path))
+    return statSync(path).size > MOST_PARSED_BYTES
+      ? `over ${MOST_PARSED_BYTES >> 20} MiB`
+      : new Content(readFileSync(path))
   } catch (error) {
     return `unreadable, ${systemCode(error)}`
   }
 }
 
 /** ast-grep reads, parses and matches on every core. It may give its count of files before it has delivered them all. */
-async function searchBatch(language: Language, pattern: Pattern, paths: string[], onMatches: (path: string, nodes: Node[]) => void): Promise<void> {
+async function searchBatch(
+  language: Language,
+  pattern: Pattern,
+  paths: string[],
+  onMatches: (path: string, nodes: Node[]) => void,
+): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>()
   let delivered = 0
   let expected = Infinity
-  expected = await astGrep(language).findInFiles(grammarOf(language), { paths, matcher: pattern.config }, (error, nodes) => {
-    if (error) return reject(error)
-    onMatches(nodes[0]!.getRoot().filename(), withoutLookAlikes(pattern, nodes))
-    if (++delivered === expected) resolve()
-  })
+  expected = await astGrep(language).findInFiles(
+    grammarOf(language),
+    { paths, matcher: pattern.config },
+    (error, nodes) => {
+      if (error) return reject(error)
+      onMatches(nodes[0]!.getRoot().filename(), withoutLookAlikes(pattern, nodes))
+      if (++delivered === expected) resolve()
+    },
+  )
   if (delivered < expected) await promise
 }
 

@@ -7,8 +7,10 @@ export const backstory = defineTool({
   name: 'backstory',
   group: 'backstory',
   writes: false,
-  describe: () => "Why lines exist: their commit and, where an agent wrote them, the turn and the user's prompt.",
-  guide: () => 'Asked why code is there, call backstory. Narrate what it does, but take the why only from that evidence; say so where there is none.',
+  describe: () =>
+    "Why lines exist: their commit and, where an agent wrote them, the turn and the user's prompt.",
+  guide: () =>
+    'Asked why code is there, call backstory. Narrate what it does, but take the why only from that evidence; say so where there is none.',
   parameters: v.object({
     path: v.string(),
     line: v.optional(wholeNumber(1)),
@@ -17,7 +19,8 @@ export const backstory = defineTool({
   }),
   aliases: { end_line: 'endLine', startLine: 'line', start_line: 'line' },
   value: storySchema,
-  run: async (question, call) => (await import('./query.ts')).queryBackstory(call, question, 'model'),
+  run: async (question, call) =>
+    (await import('./query.ts')).queryBackstory(call, question, 'model'),
   render: renderStory,
 })
 
@@ -26,16 +29,27 @@ export const backstoryRemember = defineTool({
   group: 'backstory',
   writes: false,
   stores: true,
-  describe: () => 'Store your explanations of ranges that backstory lists as unexplained. They come back until the lines change.',
+  describe: () =>
+    'Store your explanations of ranges that backstory lists as unexplained. They come back until the lines change.',
   parameters: v.object({
     path: v.string(),
     notes: v.pipe(
-      v.array(v.object({ line: wholeNumber(1), endLine: v.optional(wholeNumber(1)), explanation: v.pipe(v.string(), v.nonEmpty('must not be empty')) })),
+      v.array(
+        v.object({
+          line: wholeNumber(1),
+          endLine: v.optional(wholeNumber(1)),
+          explanation: v.pipe(v.string(), v.nonEmpty('must not be empty')),
+        }),
+      ),
       v.minLength(1, 'must not be empty'),
       v.maxLength(100, 'at most 100 in one call'),
     ),
   }),
-  value: v.object({ path: v.string(), remembered: v.array(v.object({ line: v.number(), endLine: v.number() })) }),
-  run: async (parameters, call) => (await import('./query.ts')).rememberExplanations(call, parameters),
+  value: v.object({
+    path: v.string(),
+    remembered: v.array(v.object({ line: v.number(), endLine: v.number() })),
+  }),
+  run: async (parameters, call) =>
+    (await import('./query.ts')).rememberExplanations(call, parameters),
   render: ({ path, remembered }) => `Remembered ${path}:${remembered.map(labelOf).join(', ')}.`,
 })

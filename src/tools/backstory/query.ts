@@ -31,7 +31,11 @@ export interface Question extends Lines {
 }
 
 /** Only a model's rows get anchors: what a person is shown, the model has not seen. */
-export async function queryBackstory(call: Call, question: Question, reader: 'model' | 'person'): Promise<Story> {
+export async function queryBackstory(
+  call: Call,
+  question: Question,
+  reader: 'model' | 'person',
+): Promise<Story> {
   const path = await readablePath(call, question.path)
   const named = fileNamer(call.files)(path)
   const { repository } = named
@@ -43,8 +47,16 @@ export async function queryBackstory(call: Call, question: Question, reader: 'mo
     const range = { from: wanted.from, to: Math.min(wanted.to, wanted.from + MOST_LINES) }
     const fromGit =
       content && repository && range.to > range.from
-        ? await askGit(call.store, { repository, path, content, range, history: question.history ?? false }, call.signal)
-        : withoutGit(call.files.isLocal ? 'The file is in no git repository, so it has no commits.' : 'The file is on another machine, so git was not asked.')
+        ? await askGit(
+            call.store,
+            { repository, path, content, range, history: question.history ?? false },
+            call.signal,
+          )
+        : withoutGit(
+            call.files.isLocal
+              ? 'The file is in no git repository, so it has no commits.'
+              : 'The file is on another machine, so git was not asked.',
+          )
 
     const story = await atDesk(
       call,
@@ -53,11 +65,26 @@ export async function queryBackstory(call: Call, question: Question, reader: 'mo
         const { document } = file
         if (!content?.equals(document.content)) return undefined
         const heading = { path: document.name, totalLines: document.lineCount }
-        if (document.lineCount === 0) return { ...heading, lines: [], commits: [], explanations: [], unexplained: [], missing: [] }
+        if (document.lineCount === 0)
+          return {
+            ...heading,
+            lines: [],
+            commits: [],
+            explanations: [],
+            unexplained: [],
+            missing: [],
+          }
         requireLine(document, range.from)
-        const rows = reader === 'model' ? desk.show(file, [range], new Budget({ rows: MOST_LINES }))[0]! : plainRows(file, range)
+        const rows =
+          reader === 'model'
+            ? desk.show(file, [range], new Budget({ rows: MOST_LINES }))[0]!
+            : plainRows(file, range)
         const end = range.from + rows.lines.length
-        return { ...heading, ...tellStory(call, named, content, rows, fromGit), ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }) }
+        return {
+          ...heading,
+          ...tellStory(call, named, content, rows, fromGit),
+          ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }),
+        }
       },
       { dryRun: reader === 'person' },
     )
@@ -65,14 +92,19 @@ export async function queryBackstory(call: Call, question: Question, reader: 'mo
     const logged = story.lines.some((line) => !line.origin) ? await loggedOrigins(call, path) : []
     return logged.length > 0 ? { ...story, logged } : story
   }
-  throw new LineworkError('FILE_CHANGED', `${question.path} keeps changing. Ask again once it is still.`)
+  throw new LineworkError(
+    'FILE_CHANGED',
+    `${question.path} keeps changing. Ask again once it is still.`,
+  )
 }
 
 export async function rememberExplanations(
   call: Call,
   { path, notes }: { path: string; notes: readonly (Lines & { explanation: string })[] },
 ): Promise<{ path: string; remembered: NumberedRange[] }> {
-  const texts = await Promise.all(notes.map((note) => redact(note.explanation, call.settings.backstory.redact)))
+  const texts = await Promise.all(
+    notes.map((note) => redact(note.explanation, call.settings.backstory.redact)),
+  )
   return atDesk(call, async (desk) => {
     const file = await desk.open(path)
     const { document, view } = file
@@ -82,14 +114,21 @@ export async function rememberExplanations(
       const changed = view.foreign(range)[0]
       if (!changed) continue
       const message = `${document.name}:${lineLabel(range.from, range.to)} has changed since you saw it, so nothing was stored. Explain it as it is now.`
-      throw new LineworkError('FILE_CHANGED', message, { places: [{ path: file.path, ...changed }] })
+      throw new LineworkError('FILE_CHANGED', message, {
+        places: [{ path: file.path, ...changed }],
+      })
     }
     const { name } = fileNamer(call.files)(file.path)
     // A subagent's explanations are forgotten with the session that the person knows.
     const session = call.turn()?.lead?.session ?? call.session.id
     desk.records.push(() => {
       const id = fileId(call.store, name)
-      ranges.forEach((range, index) => saveExplanation(call, id, session, document.content.fingerprints, { ...range, text: texts[index]! }))
+      ranges.forEach((range, index) =>
+        saveExplanation(call, id, session, document.content.fingerprints, {
+          ...range,
+          text: texts[index]!,
+        }),
+      )
     })
     return { path: document.name, remembered: ranges.map(numbered) }
   })
@@ -103,7 +142,11 @@ function rangeOf({ line, endLine }: Lines, lineCount: number): LineRange {
 }
 
 function requireLine({ name, lineCount }: Document, index: number): void {
-  if (index >= lineCount) throw new LineworkError('BAD_ARGUMENTS', `${name} has ${count(lineCount, 'line')}, so line ${index + 1} is past its end.`)
+  if (index >= lineCount)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `${name} has ${count(lineCount, 'line')}, so line ${index + 1} is past its end.`,
+    )
 }
 
 function plainRows({ document }: SeenFile, { from, to }: LineRange): Excerpt {
@@ -113,8 +156,15 @@ function plainRows({ document }: SeenFile, { from, to }: LineRange): Excerpt {
 
 async function loggedOrigins(call: Call, path: string): Promise<Origin[]> {
   const origins: Origin[] = []
-  for (const { turn, tool, time } of ((await call.loggedChanges?.(path)) ?? []).slice(-MOST_LOGGED)) {
-    origins.push({ session: call.session.id, tool, date: new Date(time).toISOString(), ...(await redactTurn(call, turn)) })
+  for (const { turn, tool, time } of ((await call.loggedChanges?.(path)) ?? []).slice(
+    -MOST_LOGGED,
+  )) {
+    origins.push({
+      session: call.session.id,
+      tool,
+      date: new Date(time).toISOString(),
+      ...(await redactTurn(call, turn)),
+    })
   }
   return origins
 }

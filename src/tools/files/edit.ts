@@ -40,16 +40,28 @@ export const edit = defineTool({
   reshape(given) {
     const fields = ITEM_FIELDS.filter((field) => field in given)
     const rest = Object.fromEntries(Object.entries(given).filter(([key]) => !fields.includes(key)))
-    const hasEdits = 'edits' in given && given.edits !== '' && !(Array.isArray(given.edits) && given.edits.length === 0)
-    if (!hasEdits) return { ...rest, edits: [Object.fromEntries(fields.map((field) => [field, given[field]]))] }
+    const hasEdits =
+      'edits' in given &&
+      given.edits !== '' &&
+      !(Array.isArray(given.edits) && given.edits.length === 0)
+    if (!hasEdits)
+      return { ...rest, edits: [Object.fromEntries(fields.map((field) => [field, given[field]]))] }
     const stray = fields.find((field) => given[field])
-    if (stray) throw new LineworkError('BAD_ARGUMENTS', `\`${stray}\` cannot stand beside \`edits\`. Put it in an item.`)
+    if (stray)
+      throw new LineworkError(
+        'BAD_ARGUMENTS',
+        `\`${stray}\` cannot stand beside \`edits\`. Put it in an item.`,
+      )
     return rest
   },
 
   run: (parameters, call) =>
     atDesk(call, async (desk) => {
-      const { plan, files } = await planEdit(desk, { filePath: parameters.file_path, items: parameters.edits ?? [], exact: parameters.exact ?? false })
+      const { plan, files } = await planEdit(desk, {
+        filePath: parameters.file_path,
+        items: parameters.edits ?? [],
+        exact: parameters.exact ?? false,
+      })
       if (plan.changes.length === 0 && files[0]) countIdleCall(files[0], parameters)
       return commitPlan(desk, plan)
     }),

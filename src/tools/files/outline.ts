@@ -23,13 +23,24 @@ type Outline = v.InferOutput<typeof outlineSchema>
 const RANGE_BYTES = 14
 
 /** The declarations that are named within `range`. Undefined, with a note, where a plain read has to do. */
-export async function showOutline(desk: Desk, file: SeenFile, range: LineRange, budget: Budget): Promise<(Excerpt & { outline: Outline }) | undefined> {
+export async function showOutline(
+  desk: Desk,
+  file: SeenFile,
+  range: LineRange,
+  budget: Budget,
+): Promise<(Excerpt & { outline: Outline }) | undefined> {
   const { document } = file
   const { listDeclarations } = await import('../../syntax/declarations.ts')
   const declarations = await listDeclarations(document, desk.call.signal)
-  const entries = outlineOf(document, declarations ?? []).filter(({ line }) => line >= range.from && line < range.to)
+  const entries = outlineOf(document, declarations ?? []).filter(
+    ({ line }) => line >= range.from && line < range.to,
+  )
   if (entries.length === 0) {
-    const reason = declarations ? 'no declarations here' : languageOf(document.name) ? `the file is over ${MOST_PARSED_BYTES >> 20} MiB` : 'no grammar for this kind of file'
+    const reason = declarations
+      ? 'no declarations here'
+      : languageOf(document.name)
+        ? `the file is over ${MOST_PARSED_BYTES >> 20} MiB`
+        : 'no grammar for this kind of file'
     desk.note(`No outline: ${reason}. These are its plain rows.`)
     return undefined
   }
@@ -45,14 +56,27 @@ export async function showOutline(desk: Desk, file: SeenFile, range: LineRange, 
     offset: range.from + 1,
     anchors: rows.flatMap((row) => row.anchors),
     lines: rows.flatMap((row) => row.lines),
-    outline: { numbers: rows.map((row) => row.offset), firstLines: shown.map(({ from }) => from + 1), lastLines: shown.map(({ to }) => to), ...(next && { next: next.line + 1 }) },
+    outline: {
+      numbers: rows.map((row) => row.offset),
+      firstLines: shown.map(({ from }) => from + 1),
+      lastLines: shown.map(({ to }) => to),
+      ...(next && { next: next.line + 1 }),
+    },
   }
 }
 
-export function renderOutline({ path, totalLines, anchors, lines }: Excerpt & { path: string; totalLines: number }, outline: Outline, style: RowStyle): string {
+export function renderOutline(
+  { path, totalLines, anchors, lines }: Excerpt & { path: string; totalLines: number },
+  outline: Outline,
+  style: RowStyle,
+): string {
   const rows = outline.numbers.map((offset, index) => {
     const row = renderRows({ offset, anchors: [anchors[index]!], lines: [lines[index]!] }, style)
     return `:${lineLabel(outline.firstLines[index]! - 1, outline.lastLines[index]!)}\n${row}`
   })
-  return [`${path}: outline of ${totalLines} lines`, ...rows, ...(outline.next ? [`(More: offset ${outline.next})`] : [])].join('\n')
+  return [
+    `${path}: outline of ${totalLines} lines`,
+    ...rows,
+    ...(outline.next ? [`(More: offset ${outline.next})`] : []),
+  ].join('\n')
 }

@@ -17,7 +17,8 @@ export const read = defineTool({
   name: 'read',
   group: 'files',
   writes: false,
-  describe: ({ separator }) => `Read a text file as rows \`anchor${separator}text\`. A row \`:N\` marks line N.`,
+  describe: ({ separator }) =>
+    `Read a text file as rows \`anchor${separator}text\`. A row \`:N\` marks line N.`,
   guide: () => 'Read files with read, not cat.',
   parameters: v.object({
     file_path: v.string(),
@@ -38,20 +39,46 @@ export const read = defineTool({
 
   run: ({ file_path, offset, limit, encoding, outline }, call) =>
     atDesk(call, async (desk) => {
-      const file = await desk.openReal(await desk.resolve(file_path), { encoding: encoding || undefined })
+      const file = await desk.openReal(await desk.resolve(file_path), {
+        encoding: encoding || undefined,
+      })
       const { name, lineCount } = file.document
       const from = (offset || 1) - 1
-      if (from > 0 && from >= lineCount) throw new LineworkError('BAD_ARGUMENTS', `${name} has ${count(lineCount, 'line')}, so offset ${offset} is past its end.`)
-      const budget = new Budget({ rows: MOST_ROWS, bytes: MOST_BYTES, rowOverhead: 0, longestRow: limit === 1 ? LONGEST_LONE_ROW : LONGEST_ROW })
-      const folded = outline ? await showOutline(desk, file, { from, to: from + (limit ?? lineCount) }, budget) : undefined
-      const excerpt = folded ?? desk.show(file, [{ from, to: from + (limit ?? MOST_ROWS) }], budget)[0]!
+      if (from > 0 && from >= lineCount)
+        throw new LineworkError(
+          'BAD_ARGUMENTS',
+          `${name} has ${count(lineCount, 'line')}, so offset ${offset} is past its end.`,
+        )
+      const budget = new Budget({
+        rows: MOST_ROWS,
+        bytes: MOST_BYTES,
+        rowOverhead: 0,
+        longestRow: limit === 1 ? LONGEST_LONE_ROW : LONGEST_ROW,
+      })
+      const folded = outline
+        ? await showOutline(desk, file, { from, to: from + (limit ?? lineCount) }, budget)
+        : undefined
+      const excerpt =
+        folded ?? desk.show(file, [{ from, to: from + (limit ?? MOST_ROWS) }], budget)[0]!
       if (excerpt.anchors.includes('')) {
-        desk.note(`A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`)
+        desk.note(
+          `A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`,
+        )
       }
-      if (lineCount === 1 && excerpt.lines[0]?.includes('\r')) desk.note('Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.')
+      if (lineCount === 1 && excerpt.lines[0]?.includes('\r'))
+        desk.note(
+          'Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.',
+        )
       file.view.wasRead ||= !folded
       call.access.observe?.(file.path, file.snapshot.version)
-      return { path: name, offset: excerpt.offset, totalLines: lineCount, anchors: excerpt.anchors, lines: excerpt.lines, ...(folded && { outline: folded.outline }) }
+      return {
+        path: name,
+        offset: excerpt.offset,
+        totalLines: lineCount,
+        anchors: excerpt.anchors,
+        lines: excerpt.lines,
+        ...(folded && { outline: folded.outline }),
+      }
     }),
 
   render(value, settings) {

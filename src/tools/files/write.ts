@@ -13,7 +13,8 @@ export const write = defineTool({
   name: 'write',
   group: 'files',
   writes: true,
-  describe: () => 'Create a file, or replace one that you have read. It keeps its encoding and line endings.',
+  describe: () =>
+    'Create a file, or replace one that you have read. It keeps its encoding and line endings.',
   guide: () => 'Use write for new files and full rewrites only.',
   parameters: v.object({
     file_path: v.string(),
@@ -34,7 +35,17 @@ export const write = defineTool({
         // A new file takes the encoding that the settings name for its path.
         const blank = raw ? undefined : await desk.decode(path, EMPTY_CONTENT, undefined)
         const content = blank ? new Content(blank.encode(text)) : utf8Content(text)
-        return commitPlan(desk, { changes: [{ path, before, after: { kind: 'file', mode: newFileMode(), content }, kept: [], encoding: blank?.encoding }] })
+        return commitPlan(desk, {
+          changes: [
+            {
+              path,
+              before,
+              after: { kind: 'file', mode: newFileMode(), content },
+              kept: [],
+              encoding: blank?.encoding,
+            },
+          ],
+        })
       }
 
       const file = await desk.openReal(path, { snapshot: before })

@@ -5,13 +5,28 @@ import { count } from '../../text/words.ts'
 import { fileSchema, renderFileHits } from '../search/hits.ts'
 import { defineTool, described } from '../tool.ts'
 
-const OPERATIONS = ['definition', 'references', 'implementation', 'hover', 'symbols', 'diagnostics', 'rename', 'format', 'status'] as const
+const OPERATIONS = [
+  'definition',
+  'references',
+  'implementation',
+  'hover',
+  'symbols',
+  'diagnostics',
+  'rename',
+  'format',
+  'status',
+] as const
 
 const parameters = v.object({
   operation: v.picklist(OPERATIONS),
   file_path: v.optional(v.string()),
   at: v.optional(described(v.string(), 'Anchor or line number')),
-  symbol: v.optional(described(v.pipe(v.string(), v.maxLength(500), v.regex(/^[^\0\n\r]*$/, 'must be one name')), 'A name on that line; x#2 is the second x')),
+  symbol: v.optional(
+    described(
+      v.pipe(v.string(), v.maxLength(500), v.regex(/^[^\0\n\r]*$/, 'must be one name')),
+      'A name on that line; x#2 is the second x',
+    ),
+  ),
   new_name: v.optional(v.string()),
 })
 
@@ -41,7 +56,8 @@ export const lsp = defineTool({
   name: 'lsp',
   group: 'lsp',
   writes: true,
-  onlyReads: (given) => !isWriting((given as { operation?: unknown } | null | undefined)?.operation),
+  onlyReads: (given) =>
+    !isWriting((given as { operation?: unknown } | null | undefined)?.operation),
   describe: () =>
     'Ask a language server about `symbol` on line `at` of a file. ' +
     'symbols, diagnostics and format need only the file; symbols with only `symbol` searches the project. rename changes all files at once.',
@@ -53,13 +69,18 @@ export const lsp = defineTool({
   /** Models fill what an operation does not need with empty strings. */
   reshape: (given) => Object.fromEntries(Object.entries(given).filter(([, field]) => field !== '')),
 
-  run: async (given, call) => ({ operation: given.operation, ...(await (await import('./operations.ts')).runOperation(given, call)) }),
+  run: async (given, call) => ({
+    operation: given.operation,
+    ...(await (await import('./operations.ts')).runOperation(given, call)),
+  }),
 
   render(result, settings) {
     const { operation, places, total = 0, text } = result
     if (text !== undefined) return text
     if (!places) return renderChangeReport(result, settings)
-    return total === 0 ? `No ${operation === 'diagnostics' ? 'errors or warnings' : operation}.` : renderPlaces(places, total, settings, operation === 'diagnostics')
+    return total === 0
+      ? `No ${operation === 'diagnostics' ? 'errors or warnings' : operation}.`
+      : renderPlaces(places, total, settings, operation === 'diagnostics')
   },
 })
 
@@ -67,11 +88,19 @@ function isWriting(operation: unknown): boolean {
   return operation === 'rename' || operation === 'format'
 }
 
-export function renderPlaces(places: readonly Places[], total: number, style: RowStyle, withLabels: boolean): string {
+export function renderPlaces(
+  places: readonly Places[],
+  total: number,
+  style: RowStyle,
+  withLabels: boolean,
+): string {
   const sections = places.flatMap(({ labels = [], ...file }) => [
     renderFileHits(file, style),
     ...(withLabels ? labels.map((label, index) => `Line ${file.hits[index]}, ${label}`) : []),
   ])
   const left = total - places.reduce((sum, { hits }) => sum + hits.length, 0)
-  return [...sections, ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : [])].join('\n')
+  return [
+    ...sections,
+    ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : []),
+  ].join('\n')
 }

@@ -7,10 +7,26 @@ import { Client } from '../../lsp/client.ts'
 import { covers, MOST_MENTIONS_OPENED, unopened } from '../../lsp/complete.ts'
 import { findServers } from '../../lsp/discovery.ts'
 import { MOST_DOCUMENT_BYTES } from '../../lsp/documents.ts'
-import { askFormat, askRename, changeOf, checkNewName, findLeftOut, UnreadableFile, type FileEdits } from '../../lsp/edits.ts'
+import {
+  askFormat,
+  askRename,
+  changeOf,
+  checkNewName,
+  findLeftOut,
+  UnreadableFile,
+  type FileEdits,
+} from '../../lsp/edits.ts'
 import { findDeclarations, hasGrammar, isCode, MOST_FILES_PARSED } from '../../lsp/fallback.ts'
 import { filesMentioning } from '../../lsp/mentions.ts'
-import { findDefinition, findHover, findProblems, findUses, listSymbols, searchSymbols, type Spot } from '../../lsp/queries.ts'
+import {
+  findDefinition,
+  findHover,
+  findProblems,
+  findUses,
+  listSymbols,
+  searchSymbols,
+  type Spot,
+} from '../../lsp/queries.ts'
 import type { LanguageServer, Visit } from '../../lsp/server.ts'
 import { parseSymbol, resolveTarget, wordPattern, type Target } from '../../lsp/target.ts'
 import { atDesk } from '../../session/at-desk.ts'
@@ -30,7 +46,11 @@ const MOST_FILES_NAMED = 5
 const GUESSED = 'With no server, this is from the syntax tree, matched by name only.'
 
 export async function runOperation(given: LspParameters, call: Call): Promise<LspValue> {
-  if (!call.files.isLocal) throw new LineworkError('UNSUPPORTED', 'These files are not on this machine, so no language server can read them. Use grep.')
+  if (!call.files.isLocal)
+    throw new LineworkError(
+      'UNSUPPORTED',
+      'These files are not on this machine, so no language server can read them. Use grep.',
+    )
   return new Operations(given, call)[given.operation]()
 }
 
@@ -48,9 +68,12 @@ class Operations {
   async definition(): Promise<LspValue> {
     const target = await this.#target()
     const { path, name } = target
-    const ask = () => this.#client.ask(path, (server, visit) => findDefinition(server, visit, target))
+    const ask = () =>
+      this.#client.ask(path, (server, visit) => findDefinition(server, visit, target))
     return this.#showOrGuess(DEFINITIONS, path, ask, async () => {
-      const others = (await filesMentioning({ folder: this.#call.root, name }, this.#call.signal)).filter((other) => other !== path && isCode(other))
+      const others = (
+        await filesMentioning({ folder: this.#call.root, name }, this.#call.signal)
+      ).filter((other) => other !== path && isCode(other))
       return (await this.#declarationsIn([path, ...others])).filter(({ label }) => label === name)
     })
   }
@@ -65,22 +88,40 @@ class Operations {
 
   async hover(): Promise<LspValue> {
     const target = await this.#target()
-    return { files: [], text: (await this.#client.ask(target.path, (server, visit) => findHover(server, visit, target))) || `The server knows nothing of ${target.name} there.` }
+    return {
+      files: [],
+      text:
+        (await this.#client.ask(target.path, (server, visit) =>
+          findHover(server, visit, target),
+        )) || `The server knows nothing of ${target.name} there.`,
+    }
   }
 
   async symbols(): Promise<LspValue> {
     const { file_path } = this.#given
-    const given = file_path === undefined ? this.#require('symbol', 'or `file_path`') : (this.#given.symbol ?? '')
+    const given =
+      file_path === undefined
+        ? this.#require('symbol', 'or `file_path`')
+        : (this.#given.symbol ?? '')
     const symbol = parseSymbol(given).name || given
     if (file_path === undefined) return this.#searchSymbols(symbol)
     const { path, document } = await this.#file()
-    const ask = async () => named(await this.#client.ask(path, (server, visit) => listSymbols(server, visit, path, document)), symbol)
-    return this.#showOrGuess(LIST, path, ask, async () => named(await this.#declarationsIn([path]), symbol))
+    const ask = async () =>
+      named(
+        await this.#client.ask(path, (server, visit) => listSymbols(server, visit, path, document)),
+        symbol,
+      )
+    return this.#showOrGuess(LIST, path, ask, async () =>
+      named(await this.#declarationsIn([path]), symbol),
+    )
   }
 
   async diagnostics(): Promise<LspValue> {
     const { path, document } = await this.#file()
-    return this.#show(await this.#client.ask(path, (server, visit) => findProblems(server, visit, path, document)), SHORT_LIST)
+    return this.#show(
+      await this.#client.ask(path, (server, visit) => findProblems(server, visit, path, document)),
+      SHORT_LIST,
+    )
   }
 
   async rename(): Promise<LspValue> {
@@ -92,17 +133,29 @@ class Operations {
       const edits = await askRename(server, visit, target, newName, mentions)
       return { edits, leftOut: await findLeftOut(server, visit, target, edits, await mentions) }
     })
-    const { answer: { edits, leftOut }, unread } = await ask.catch(async (error: unknown) => {
+    const {
+      answer: { edits, leftOut },
+      unread,
+    } = await ask.catch(async (error: unknown) => {
       throw (error instanceof UnreadableFile && (await this.#whyUnread(error.path))) || error
     })
     // Once its encoding is named, such a file can be renamed with the rest.
     for (const path of unread) {
       const cause = await this.#whyUnread(path)
-      if (cause?.code === 'ENCODING') throw new LineworkError('ENCODING', `A file that holds the name could be missed. ${cause.message}`)
+      if (cause?.code === 'ENCODING')
+        throw new LineworkError(
+          'ENCODING',
+          `A file that holds the name could be missed. ${cause.message}`,
+        )
     }
     const report = await this.#commit(edits)
-    const taken = edits.filter(({ document }) => wordPattern(newName).test(document.text())).map(({ path }) => path)
-    if (taken.length > 0) this.#call.notes.add(`The word ${newName} was already in ${this.#list(taken)}. Check that the two do not clash.`)
+    const taken = edits
+      .filter(({ document }) => wordPattern(newName).test(document.text()))
+      .map(({ path }) => path)
+    if (taken.length > 0)
+      this.#call.notes.add(
+        `The word ${newName} was already in ${this.#list(taken)}. Check that the two do not clash.`,
+      )
     await this.#noteRemains(target, leftOut)
     return report
   }
@@ -110,7 +163,9 @@ class Operations {
   async format(): Promise<LspValue> {
     const { path, document } = await this.#file()
     this.#requireWritable(path)
-    return this.#commit(await this.#client.ask(path, (server, visit) => askFormat(server, visit, path, document)))
+    return this.#commit(
+      await this.#client.ask(path, (server, visit) => askFormat(server, visit, path, document)),
+    )
   }
 
   async status(): Promise<LspValue> {
@@ -122,30 +177,60 @@ class Operations {
       })
       return `${name}: ${command ? `${command[0]}, ${states.join('; ') || 'not started'}` : remedy}`
     })
-    return { files: [], text: lines.join('\n') || 'Every server is switched off in the setting lsp.servers.' }
+    return {
+      files: [],
+      text: lines.join('\n') || 'Every server is switched off in the setting lsp.servers.',
+    }
   }
 
   /** Templates and documents hold names too, so files of every kind are searched. The code is named first. */
   async #noteRemains({ path, name }: Target, leftOut: readonly Spot[]): Promise<void> {
     const { notes, settings } = this.#call
     const { places, total } = await showSpots(this.#call, leftOut, SHORT_LIST)
-    if (total > 0) notes.add(`The server did not rename these references. Edit them if they should follow:\n${renderPlaces(places, total, settings, false)}`)
+    if (total > 0)
+      notes.add(
+        `The server did not rename these references. Edit them if they should follow:\n${renderPlaces(places, total, settings, false)}`,
+      )
     const left = without(await this.#client.mentionsOf(path, name, 'all files'), leftOut)
     left.sort((first, second) => Number(isCode(second)) - Number(isCode(first)))
-    if (left.length > 0) notes.add(`The word ${name} is still in ${this.#list(left)}. Check whether it should be.`)
+    if (left.length > 0)
+      notes.add(`The word ${name} is still in ${this.#list(left)}. Check whether it should be.`)
   }
 
   async #uses(operation: 'references' | 'implementation'): Promise<LspValue> {
     const target = await this.#target()
-    const { answer: spots, mentions, unread, uncovered } = await this.#askProject(target, (server, visit, files) => findUses(server, visit, operation, target, files))
+    const {
+      answer: spots,
+      mentions,
+      unread,
+      uncovered,
+    } = await this.#askProject(target, (server, visit, files) =>
+      findUses(server, visit, operation, target, files),
+    )
     const { notes } = this.#call
-    if (mentions.length > MOST_MENTIONS_OPENED) notes.add(`${mentions.length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only the server's own index was searched.`)
-    if (unread.length > 0) notes.add(`The name is also in ${this.#list(unread)}, which could not be given to the server.`)
+    if (mentions.length > MOST_MENTIONS_OPENED)
+      notes.add(
+        `${mentions.length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only the server's own index was searched.`,
+      )
+    if (unread.length > 0)
+      notes.add(
+        `The name is also in ${this.#list(unread)}, which could not be given to the server.`,
+      )
     const unsearched = without(uncovered, spots)
-    if (unsearched.length > 0) notes.add(`The name is also in ${this.#list(unsearched)}, which this server does not cover.`)
-    const shown = await this.#show(spots.toSorted((left, right) => Number(left.path > right.path) - Number(left.path < right.path)), LIST)
+    if (unsearched.length > 0)
+      notes.add(`The name is also in ${this.#list(unsearched)}, which this server does not cover.`)
+    const shown = await this.#show(
+      spots.toSorted(
+        (left, right) => Number(left.path > right.path) - Number(left.path < right.path),
+      ),
+      LIST,
+    )
     // Even an unused symbol has its declaration, and "no references" would invite deleting it.
-    if (operation === 'references' && spots.length === 0) return { ...shown, text: `The server sees no symbol ${target.name} there. Ask where it is declared, or use grep.` }
+    if (operation === 'references' && spots.length === 0)
+      return {
+        ...shown,
+        text: `The server sees no symbol ${target.name} there. Ask where it is declared, or use grep.`,
+      }
     return shown
   }
 
@@ -154,23 +239,40 @@ class Operations {
     const { root, signal, notes } = this.#call
     const paths = await filesMentioning({ folder: root, name: query, loose: true }, signal)
     const groups = this.#client.groupByProject(paths)
-    if (groups.length > MOST_PROJECTS_SEARCHED) notes.add(`${groups.length} projects hold this name, and only ${MOST_PROJECTS_SEARCHED} were searched. Use grep for the rest.`)
+    if (groups.length > MOST_PROJECTS_SEARCHED)
+      notes.add(
+        `${groups.length} projects hold this name, and only ${MOST_PROJECTS_SEARCHED} were searched. Use grep for the rest.`,
+      )
     const unserved = paths.filter((path) => !this.#client.kindOf(path))
     const answers = await Promise.all(
       groups.slice(0, MOST_PROJECTS_SEARCHED).map(async (group) => {
-        const spots = await this.#client.ask(group[0]!, (server, visit) => searchSymbols(server, visit, query, group)).catch((error: unknown) => this.#noteNoServer(error))
+        const spots = await this.#client
+          .ask(group[0]!, (server, visit) => searchSymbols(server, visit, query, group))
+          .catch((error: unknown) => this.#noteNoServer(error))
         if (!spots) unserved.push(...group)
         return spots ?? []
       }),
     )
     const guessed = named(await this.#declarationsIn(unserved.filter(isCode)), query)
     if (guessed.length > 0) notes.add(GUESSED)
-    const spots = [...named(answers.flat(), query), ...guessed].toSorted((left, right) => Number(right.label === query) - Number(left.label === query))
-    return { ...(await this.#show(spots, SHORT_LIST)), ...(guessed.length > 0 && { fromSyntax: true }) }
+    const spots = [...named(answers.flat(), query), ...guessed].toSorted(
+      (left, right) => Number(right.label === query) - Number(left.label === query),
+    )
+    return {
+      ...(await this.#show(spots, SHORT_LIST)),
+      ...(guessed.length > 0 && { fromSyntax: true }),
+    }
   }
 
-  async #showOrGuess(showing: Showing, path: string, ask: () => Promise<Spot[]>, guess: () => Promise<Spot[]>): Promise<LspValue> {
-    const spots = await (hasGrammar(path) ? ask().catch((error: unknown) => this.#noteNoServer(error)) : ask())
+  async #showOrGuess(
+    showing: Showing,
+    path: string,
+    ask: () => Promise<Spot[]>,
+    guess: () => Promise<Spot[]>,
+  ): Promise<LspValue> {
+    const spots = await (hasGrammar(path)
+      ? ask().catch((error: unknown) => this.#noteNoServer(error))
+      : ask())
     if (spots) return this.#show(spots, showing)
     this.#call.notes.add(GUESSED)
     return { ...(await this.#show(await guess(), showing)), fromSyntax: true }
@@ -183,16 +285,27 @@ class Operations {
   }
 
   #declarationsIn(paths: readonly string[]): Promise<Spot[]> {
-    if (paths.length > MOST_FILES_PARSED) this.#call.notes.add(`Only ${MOST_FILES_PARSED} of the ${paths.length} files that hold this name were parsed.`)
+    if (paths.length > MOST_FILES_PARSED)
+      this.#call.notes.add(
+        `Only ${MOST_FILES_PARSED} of the ${paths.length} files that hold this name were parsed.`,
+      )
     return findDeclarations(paths, readerFor(this.#call), this.#call.signal)
   }
 
   /** The search for the files that hold the name runs while the server works. It is never remembered: the watcher does not see every change. */
-  #askProject<Answer>({ path, name }: Target, ask: (server: LanguageServer, visit: Visit, mentions: Promise<string[]>) => Promise<Answer>) {
+  #askProject<Answer>(
+    { path, name }: Target,
+    ask: (server: LanguageServer, visit: Visit, mentions: Promise<string[]>) => Promise<Answer>,
+  ) {
     return this.#client.ask(path, async (server, visit) => {
       const search = this.#client.mentionsOf(path, name, 'its language')
       const [answer, mentions] = await Promise.all([ask(server, visit, search), search])
-      return { answer, mentions, unread: unopened(server, mentions), uncovered: mentions.filter((other) => !covers(server, other)) }
+      return {
+        answer,
+        mentions,
+        unread: unopened(server, mentions),
+        uncovered: mentions.filter((other) => !covers(server, other)),
+      }
     })
   }
 
@@ -202,7 +315,10 @@ class Operations {
 
   #list(paths: readonly string[]): string {
     const names = paths.slice(0, MOST_FILES_NAMED).map((path) => displayPath(this.#call.root, path))
-    return names.join(', ') + (paths.length > names.length ? ` and ${count(paths.length - names.length, 'more file')}` : '')
+    return (
+      names.join(', ') +
+      (paths.length > names.length ? ` and ${count(paths.length - names.length, 'more file')}` : '')
+    )
   }
 
   async #show(spots: readonly Spot[], showing: Showing): Promise<LspValue> {
@@ -232,22 +348,31 @@ class Operations {
 
   async #target(): Promise<Target> {
     const symbol = this.#require('symbol')
-    const target = await atDesk(this.#call, async (desk) => resolveTarget(desk, await this.#open(desk), this.#given.at, symbol))
+    const target = await atDesk(this.#call, async (desk) =>
+      resolveTarget(desk, await this.#open(desk), this.#given.at, symbol),
+    )
     const { name, positions } = target
-    if (positions.length > 1 && this.#given.operation !== 'rename') this.#call.notes.add(`That line has ${name} ${positions.length} times; the first was taken.`)
+    if (positions.length > 1 && this.#given.operation !== 'rename')
+      this.#call.notes.add(`That line has ${name} ${positions.length} times; the first was taken.`)
     return target
   }
 
   async #open(desk: Desk, path = this.#require('file_path')): Promise<SeenFile> {
     const file = await desk.open(path)
     if (file.document.content.bytes.length <= MOST_DOCUMENT_BYTES) return file
-    throw new LineworkError('TOO_LARGE', `${file.document.name} is over the ${MOST_DOCUMENT_BYTES >> 20} MiB that a language server is given. Use grep.`)
+    throw new LineworkError(
+      'TOO_LARGE',
+      `${file.document.name} is over the ${MOST_DOCUMENT_BYTES >> 20} MiB that a language server is given. Use grep.`,
+    )
   }
 
   #require(field: 'file_path' | 'symbol' | 'new_name', alternative?: string): string {
     const given = this.#given[field]
     if (given !== undefined) return given
-    throw new LineworkError('BAD_ARGUMENTS', `${this.#given.operation} needs \`${field}\`${alternative ? ` ${alternative}` : ''}.`)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `${this.#given.operation} needs \`${field}\`${alternative ? ` ${alternative}` : ''}.`,
+    )
   }
 }
 

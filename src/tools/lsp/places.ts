@@ -24,7 +24,9 @@ export function readerFor(call: Call): Reader {
       const snapshot = call.access.readDenial?.(path) ? undefined : await call.files.read(path)
       if (snapshot?.kind !== 'file') return undefined
       const document = await decodeFor(call, path, snapshot.content)
-      return document && { document, settledVersion: snapshot.recent ? undefined : snapshot.version }
+      return (
+        document && { document, settledVersion: snapshot.recent ? undefined : snapshot.version }
+      )
     } catch (error) {
       if (explainError(error).code === 'INTERNAL') throw error
       return undefined
@@ -32,12 +34,21 @@ export function readerFor(call: Call): Reader {
   }
 }
 
-export async function decodeFor(call: Call, path: string, content: Content): Promise<Document | undefined> {
+export async function decodeFor(
+  call: Call,
+  path: string,
+  content: Content,
+): Promise<Document | undefined> {
   if (content.bytes.length > MOST_DOCUMENT_BYTES) return undefined
   const name = displayPath(call.root, path)
   const open = (encoding: string | undefined) => Document.open(name, content, encoding)
   return open(undefined)
-    .catch(async () => open((await atDesk(call, async (desk) => desk.memory.namedEncodings())).get(path) ?? (await configuredEncoding(call.settings, name))))
+    .catch(async () =>
+      open(
+        (await atDesk(call, async (desk) => desk.memory.namedEncodings())).get(path) ??
+          (await configuredEncoding(call.settings, name)),
+      ),
+    )
     .catch(() => undefined)
 }
 
@@ -48,20 +59,40 @@ export interface Showing {
 }
 
 /** Files are in the order of their first spots. The rows are our own reading, whatever the server has. */
-export async function showSpots(call: Call, spots: readonly Spot[], { most, below = 0 }: Showing): Promise<{ places: Places[]; total: number }> {
-  const distinct = [...new Map(spots.map((spot) => [`${spot.path}\0${spot.start.line}\0${spot.start.character}\0${spot.label}`, spot])).values()]
+export async function showSpots(
+  call: Call,
+  spots: readonly Spot[],
+  { most, below = 0 }: Showing,
+): Promise<{ places: Places[]; total: number }> {
+  const distinct = [
+    ...new Map(
+      spots.map((spot) => [
+        `${spot.path}\0${spot.start.line}\0${spot.start.character}\0${spot.label}`,
+        spot,
+      ]),
+    ).values(),
+  ]
   if (distinct.length === 0) return { places: [], total: 0 }
   const places = await atDesk(call, async (desk) => {
-    const budget = new Budget({ rows: most * (1 + below), longestRow: LONGEST_ROW, rowOverhead: 10 })
+    const budget = new Budget({
+      rows: most * (1 + below),
+      longestRow: LONGEST_ROW,
+      rowOverhead: 10,
+    })
     const shown: Places[] = []
     let left = most
     for (const [given, own] of Map.groupBy(distinct, (spot) => spot.path)) {
       if (left <= 0 || budget.isSpent) break
       const path = isAbsolute(given) ? realPath(given) : undefined
       if (path !== undefined && call.access.readDenial?.(path)) continue
-      const chosen = own.toSorted((first, second) => first.start.line - second.start.line).slice(0, left)
+      const chosen = own
+        .toSorted((first, second) => first.start.line - second.start.line)
+        .slice(0, left)
       budget.bytes -= chosen.reduce((sum, { label = '' }) => sum + label.length, given.length)
-      const found = path === undefined ? withoutRows(given, chosen, 'not a file') : await showFile(desk, path, chosen, below, budget)
+      const found =
+        path === undefined
+          ? withoutRows(given, chosen, 'not a file')
+          : await showFile(desk, path, chosen, below, budget)
       if (found.hits.length > 0) shown.push(found)
       left -= found.hits.length
     }
@@ -70,16 +101,31 @@ export async function showSpots(call: Call, spots: readonly Spot[], { most, belo
   return { places, total: distinct.length }
 }
 
-async function showFile(desk: Desk, path: string, spots: readonly Spot[], below: number, budget: Budget): Promise<Places> {
+async function showFile(
+  desk: Desk,
+  path: string,
+  spots: readonly Spot[],
+  below: number,
+  budget: Budget,
+): Promise<Places> {
   const name = desk.nameOf(path)
   try {
     const file = await desk.openReal(path)
     if (file.document.lineCount === 0) return withoutRows(name, spots, 'empty')
     const text = new ServerText(file.document)
     const lines = spots.map((spot) => text.lineOf(spot.start))
-    const excerpts = desk.show(file, mergeRanges(lines.map((from) => ({ from, to: from + 1 + below })), file.document.lineCount), budget)
+    const excerpts = desk.show(
+      file,
+      mergeRanges(
+        lines.map((from) => ({ from, to: from + 1 + below })),
+        file.document.lineCount,
+      ),
+      budget,
+    )
     const last = excerpts.at(-1)
-    const hits = lines.map((line) => line + 1).filter((line) => last && line < last.offset + last.lines.length)
+    const hits = lines
+      .map((line) => line + 1)
+      .filter((line) => last && line < last.offset + last.lines.length)
     return { path: name, hits, ...labelsOf(spots.slice(0, hits.length)), excerpts }
   } catch (error) {
     if (!(error instanceof LineworkError)) throw error
@@ -88,7 +134,13 @@ async function showFile(desk: Desk, path: string, spots: readonly Spot[], below:
 }
 
 function withoutRows(path: string, spots: readonly Spot[], problem: string): Places {
-  return { path, hits: spots.map(({ start }) => start.line + 1), ...labelsOf(spots), excerpts: [], problem }
+  return {
+    path,
+    hits: spots.map(({ start }) => start.line + 1),
+    ...labelsOf(spots),
+    excerpts: [],
+    problem,
+  }
 }
 
 function labelsOf(spots: readonly Spot[]): Pick<Places, 'labels'> {

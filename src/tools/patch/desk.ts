@@ -25,17 +25,29 @@ export async function pathsAt(desk: Desk, cwd?: string): Promise<PatchPaths> {
   if (!cwd) return new PatchPaths(desk.call)
   const base = await desk.resolve(cwd)
   const paths = new PatchPaths(desk.call, base)
-  if ((await desk.call.files.read(base)).kind !== 'directory') throw new LineworkError('NOT_FOUND', `\`cwd\` ${cwd} is not a folder. Name one, or leave it out.`)
+  if ((await desk.call.files.read(base)).kind !== 'directory')
+    throw new LineworkError(
+      'NOT_FOUND',
+      `\`cwd\` ${cwd} is not a folder. Name one, or leave it out.`,
+    )
   return paths
 }
 
-export function planAt(desk: Desk, patch: Patch, paths: PatchPaths, { fuzz = desk.settings.patch.fuzz, strictSha }: PatchRules = {}): Promise<PlannedPatch> {
+export function planAt(
+  desk: Desk,
+  patch: Patch,
+  paths: PatchPaths,
+  { fuzz = desk.settings.patch.fuzz, strictSha }: PatchRules = {},
+): Promise<PlannedPatch> {
   let named: Map<string, string> | undefined
   return planPatch(patch, paths, {
     fuzz,
     strictSha,
     signal: desk.call.signal,
-    decode: (path, content) => desk.decode(path, content, (named ??= desk.memory.namedEncodings()).get(path)).catch(ignoreRefusal),
+    decode: (path, content) =>
+      desk
+        .decode(path, content, (named ??= desk.memory.namedEncodings()).get(path))
+        .catch(ignoreRefusal),
   })
 }
 
@@ -65,11 +77,21 @@ export function invertAt({ call: { store, root } }: Desk, patch: Patch, paths: P
  * The reverse is taken from the files, as they are before the patch or after it, so that git accepts it even where the patch
  * itself needed fuzz. If the files fit neither way, the patch is turned round as it is written.
  */
-export async function reverseAt(desk: Desk, patch: Patch, paths: PatchPaths, rules?: PatchRules): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
+export async function reverseAt(
+  desk: Desk,
+  patch: Patch,
+  paths: PatchPaths,
+  rules?: PatchRules,
+): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
   const attempt = (candidate: Patch) =>
-    planAt(desk, candidate, paths, rules).catch((error: unknown) => (error instanceof PatchRefusal ? error : Promise.reject(error)))
-  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') =>
-    ({ bytes: formatPatch(describePlan(plan, paths.nameOf, direction)), skipped, notes: [] })
+    planAt(desk, candidate, paths, rules).catch((error: unknown) =>
+      error instanceof PatchRefusal ? error : Promise.reject(error),
+    )
+  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') => ({
+    bytes: formatPatch(describePlan(plan, paths.nameOf, direction)),
+    skipped,
+    notes: [],
+  })
   const forward = await attempt(patch)
   const applies = !(forward instanceof PatchRefusal) && forward.plan.changes.length > 0
   if (applies && forward.notes.length === 0) return print(forward, 'backward')
@@ -82,15 +104,22 @@ export async function reverseAt(desk: Desk, patch: Patch, paths: PatchPaths, rul
     throw error
   }
   const backward = await attempt(inverse)
-  if (!(backward instanceof PatchRefusal) && (!applies || backward.notes.length === 0)) return print(backward, 'forward')
+  if (!(backward instanceof PatchRefusal) && (!applies || backward.notes.length === 0))
+    return print(backward, 'forward')
   if (!(forward instanceof PatchRefusal)) return print(forward, 'backward')
   if (!inverse.files.every(isPrintable)) throw forward
-  return { bytes: formatPatch(inverse.files), skipped: [], notes: ['The files fit neither side of the patch, so it was reversed as it is written.'] }
+  return {
+    bytes: formatPatch(inverse.files),
+    skipped: [],
+    notes: ['The files fit neither side of the patch, so it was reversed as it is written.'],
+  }
 }
 
 /** The first line of a result. It names what was skipped, which must not be overlooked. */
 export function headline(verdict: string, fileCount: number, skipped: readonly Skipped[]): string {
-  const named = skipped.slice(0, MOST_SKIPPED_NAMED).map(({ path, reason }) => `${path} (${reason})`)
+  const named = skipped
+    .slice(0, MOST_SKIPPED_NAMED)
+    .map(({ path, reason }) => `${path} (${reason})`)
   if (skipped.length > named.length) named.push(`and ${skipped.length - named.length} more`)
   return `${verdict} ${count(fileCount, 'file')}${skipped.length > 0 ? `, and SKIPPED ${named.join('; ')}` : ''}.`
 }

@@ -37,7 +37,10 @@ function run(dryRun: boolean) {
         const { plan, skipped, notes } = await planAt(desk, patch, await pathsAt(desk, cwd))
         for (const note of notes) desk.note(note)
         try {
-          return { ...(dryRun ? { files: await rehearse(desk, plan) } : await commitPlan(desk, plan)), skipped }
+          return {
+            ...(dryRun ? { files: await rehearse(desk, plan) } : await commitPlan(desk, plan)),
+            skipped,
+          }
         } finally {
           // Should the rows fail after the write, this is what the caller is told.
           if (call.written) Object.assign(call.written, { skipped })
@@ -49,16 +52,26 @@ function run(dryRun: boolean) {
 }
 
 function render(verdict: string) {
-  return ({ skipped = [], ...report }: v.InferOutput<typeof patchReportSchema>, settings: Settings) =>
-    [headline(verdict, report.files.length, skipped), ...(report.files.length > 0 ? [renderChangeReport(report, settings)] : [])].join('\n')
+  return (
+    { skipped = [], ...report }: v.InferOutput<typeof patchReportSchema>,
+    settings: Settings,
+  ) =>
+    [
+      headline(verdict, report.files.length, skipped),
+      ...(report.files.length > 0 ? [renderChangeReport(report, settings)] : []),
+    ].join('\n')
 }
 
 export const patchApply = defineTool({
   ...shared,
   name: 'patch_apply',
   writes: true,
-  describe: () => 'Apply a unified diff, git patch or "*** Begin Patch" block, all or nothing. It can create, delete and rename files. Bare @@ headers work.',
-  parameters: v.object({ patch: v.string(), cwd: v.optional(described(v.string(), "Where the patch's paths start")) }),
+  describe: () =>
+    'Apply a unified diff, git patch or "*** Begin Patch" block, all or nothing. It can create, delete and rename files. Bare @@ headers work.',
+  parameters: v.object({
+    patch: v.string(),
+    cwd: v.optional(described(v.string(), "Where the patch's paths start")),
+  }),
   value: patchReportSchema,
   run: run(false),
   render: render('Patched'),
@@ -76,7 +89,8 @@ export const patchDryRun = defineTool({
 export const patchReverse = defineTool({
   ...shared,
   name: 'patch_reverse',
-  describe: () => 'Print the git patch that takes a patch back, before or after it is applied. Writes nothing.',
+  describe: () =>
+    'Print the git patch that takes a patch back, before or after it is applied. Writes nothing.',
   value: v.object({ patch: v.string(), skipped: skippedSchema }),
 
   run({ patch: text, cwd }, call) {
@@ -93,8 +107,13 @@ export const patchReverse = defineTool({
   },
 
   render({ patch, skipped = [] }) {
-    const text = Buffer.byteLength(patch) > MOST_REVERSE_BYTES ? 'The reverse patch is too long to show. Use undo_last_edit, or dsh-patch reverse with --out.' : patch
-    return skipped.length > 0 ? `${headline('Reversed', patch.match(/^diff --git /gm)?.length ?? 0, skipped)}\n${text}` : text
+    const text =
+      Buffer.byteLength(patch) > MOST_REVERSE_BYTES
+        ? 'The reverse patch is too long to show. Use undo_last_edit, or dsh-patch reverse with --out.'
+        : patch
+    return skipped.length > 0
+      ? `${headline('Reversed', patch.match(/^diff --git /gm)?.length ?? 0, skipped)}\n${text}`
+      : text
   },
 })
 

@@ -19,13 +19,18 @@ const MOST_PREVIEW_ROWS = 200
 const LONGEST_PREVIEW_ROW = 500
 
 /** The rows as they are, which may be none, and the lines that would take their place. */
-const previewSchema = v.object({ path: v.string(), rows: excerptSchema, becomes: v.array(v.string()) })
+const previewSchema = v.object({
+  path: v.string(),
+  rows: excerptSchema,
+  becomes: v.array(v.string()),
+})
 
 export const astEdit = defineTool({
   name: 'ast_edit',
   group: 'ast',
   writes: true,
-  describe: () => 'Rewrite every match of an ast_grep pattern, all or nothing. Refuses a result that does not parse.',
+  describe: () =>
+    'Rewrite every match of an ast_grep pattern, all or nothing. Refuses a result that does not parse.',
   parameters: v.object({
     pattern: patternSchema,
     rewrite: described(v.string(), 'May use the captures'),
@@ -42,19 +47,36 @@ export const astEdit = defineTool({
   }),
 
   async run(parameters, call) {
-    if (parameters.path.trim() === '') throw new LineworkError('BAD_ARGUMENTS', '`path` is empty. Name a file or a folder; "." is the whole project.')
+    if (parameters.path.trim() === '')
+      throw new LineworkError(
+        'BAD_ARGUMENTS',
+        '`path` is empty. Name a file or a folder; "." is the whole project.',
+      )
     const dryRun = parameters.dry_run ?? false
     const survey = await Survey.take(call, parameters, 0)
     const { planRewrite } = await import('../../syntax/plan-rewrite.ts')
     const work = async (desk: Desk) => {
-      const { plan, matchCount, notes } = await planRewrite(await openAll(desk, survey), survey.query, parameters.rewrite)
+      const { plan, matchCount, notes } = await planRewrite(
+        await openAll(desk, survey),
+        survey.query,
+        parameters.rewrite,
+      )
       notes.forEach((note) => desk.note(note))
-      if (!dryRun) return { ...(await commitPlan(desk, plan, { checkSyntax: false })), matches: matchCount }
+      if (!dryRun)
+        return { ...(await commitPlan(desk, plan, { checkSyntax: false })), matches: matchCount }
       await checkPlan(call, plan)
-      return { files: [...summarize(desk, plan).values()], matches: matchCount, preview: await showPreview(desk, plan) }
+      return {
+        files: [...summarize(desk, plan).values()],
+        matches: matchCount,
+        preview: await showPreview(desk, plan),
+      }
     }
     const report = await atDesk(call, work, { dryRun }).finally(() => survey.noteSkipped())
-    if (report.matches === 0) throw new LineworkError('NO_MATCH', `No matches. ${await survey.explainNoMatch()} Try it with ast_grep.`)
+    if (report.matches === 0)
+      throw new LineworkError(
+        'NO_MATCH',
+        `No matches. ${await survey.explainNoMatch()} Try it with ast_grep.`,
+      )
     return report
   },
 
@@ -63,27 +85,43 @@ export const astEdit = defineTool({
     if (matches === undefined) return renderChangeReport(value, settings)
     const found = `${matches} ${matches === 1 ? 'match' : 'matches'}`
     if (files.length === 0) return `Nothing changed: the rewrite of ${found} gives the same text.`
-    if (!preview) return `Rewrote ${found} in ${count(files.length, 'file')}.\n${renderChangeReport(value, settings)}`
+    if (!preview)
+      return `Rewrote ${found} in ${count(files.length, 'file')}.\n${renderChangeReport(value, settings)}`
     const sections = preview.flatMap(({ path, rows, becomes }) => [
-      rows.lines.length > 0 ? renderExcerpts(path, [rows], settings) : `${path}: above line ${rows.offset}`,
-      ...(becomes.length > 0 ? becomes.map((line) => `+${settings.separator}${line}`) : ['(removed)']),
+      rows.lines.length > 0
+        ? renderExcerpts(path, [rows], settings)
+        : `${path}: above line ${rows.offset}`,
+      ...(becomes.length > 0
+        ? becomes.map((line) => `+${settings.separator}${line}`)
+        : ['(removed)']),
     ])
-    const left = files.reduce((sum, file) => sum + file.added + file.removed, 0) - preview.reduce((sum, place) => sum + place.rows.lines.length + place.becomes.length, 0)
+    const left =
+      files.reduce((sum, file) => sum + file.added + file.removed, 0) -
+      preview.reduce((sum, place) => sum + place.rows.lines.length + place.becomes.length, 0)
     const more = left > 0 ? [`(${count(left, 'more line')} not shown)`] : []
-    return [`Dry run, nothing written. Would rewrite ${found} in ${count(files.length, 'file')}.`, ...sections, ...more].join('\n')
+    return [
+      `Dry run, nothing written. Would rewrite ${found} in ${count(files.length, 'file')}.`,
+      ...sections,
+      ...more,
+    ].join('\n')
   },
 })
 
 async function openAll(desk: Desk, survey: Survey): Promise<SeenFile[]> {
   const paths = [...survey.found.matches.keys(), ...survey.found.undecoded].toSorted()
-  const tooMuch = () => new LineworkError('TOO_LARGE', `One rewrite takes at most ${MOST_FILES} files and ${MOST_BYTES >> 20} MiB, and more match. Narrow \`path\`.`)
+  const tooMuch = () =>
+    new LineworkError(
+      'TOO_LARGE',
+      `One rewrite takes at most ${MOST_FILES} files and ${MOST_BYTES >> 20} MiB, and more match. Narrow \`path\`.`,
+    )
   if (paths.length > MOST_FILES) throw tooMuch()
   const files: SeenFile[] = []
   let bytes = 0
   for (const path of paths) {
     const file = await survey.open(desk, path)
     if (file) files.push(file)
-    if ((bytes += file?.snapshot.content.bytes.length ?? 0) > MOST_BYTES && paths.length > 1) throw tooMuch()
+    if ((bytes += file?.snapshot.content.bytes.length ?? 0) > MOST_BYTES && paths.length > 1)
+      throw tooMuch()
   }
   return files
 }
@@ -94,11 +132,19 @@ async function showPreview(desk: Desk, plan: Plan): Promise<v.InferOutput<typeof
   for (const change of plan.changes) {
     const file = await desk.openReal(change.path)
     const revised = file.document.withContent(change.after!.content)
-    for (const { before, after } of hunksOf(change.kept, file.document.lineCount, revised.lineCount)) {
+    for (const { before, after } of hunksOf(
+      change.kept,
+      file.document.lineCount,
+      revised.lineCount,
+    )) {
       if (budget.isSpent) return preview
       const rows = desk.show(file, [before], budget)[0]!
       const becomes: string[] = []
-      for (; becomes.length < sizeOf(after) && (becomes.length === 0 || !budget.isSpent); budget.rows--) {
+      for (
+        ;
+        becomes.length < sizeOf(after) && (becomes.length === 0 || !budget.isSpent);
+        budget.rows--
+      ) {
         becomes.push(clip(revised.line(after.from + becomes.length), LONGEST_PREVIEW_ROW))
         budget.bytes -= Buffer.byteLength(becomes.at(-1)!)
       }

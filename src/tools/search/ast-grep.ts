@@ -14,7 +14,8 @@ export const astGrep = defineTool({
   name: 'ast_grep',
   group: 'ast',
   writes: false,
-  describe: () => 'Search code by syntax. The pattern is code in which $A matches one node and $$$A a list, e.g. f($A, $$$REST). Hits come as anchored rows.',
+  describe: () =>
+    'Search code by syntax. The pattern is code in which $A matches one node and $$$A a list, e.g. f($A, $$$REST). Hits come as anchored rows.',
   parameters: v.object({
     pattern: patternSchema,
     path: v.optional(described(v.string(), 'File or folder')),
@@ -45,7 +46,10 @@ async function settle(desk: Desk, survey: Survey, path: string): Promise<Hit[]> 
   const document = (await survey.open(desk, path))?.document
   if (document && matches.get(path)?.digest !== document.content.digest) {
     const { searchDocument } = await import('../../syntax/search.ts')
-    matches.set(path, { ...(await searchDocument(document, survey.query, MOST_HITS)), digest: document.content.digest })
+    matches.set(path, {
+      ...(await searchDocument(document, survey.query, MOST_HITS)),
+      digest: document.content.digest,
+    })
   }
   if (!document || matches.get(path)?.total === 0) matches.delete(path)
   return matches.get(path)?.ranges.map(hitOf) ?? []
@@ -53,5 +57,14 @@ async function settle(desk: Desk, survey: Survey, path: string): Promise<Hit[]> 
 
 function hitOf(range: LineRange): Hit {
   const { from, to } = range
-  return { line: from, rows: sizeOf(range) <= LONGEST_UNFOLDED ? [range] : [{ from, to: from + FOLDED_ROWS }, { from: to - 1, to }] }
+  return {
+    line: from,
+    rows:
+      sizeOf(range) <= LONGEST_UNFOLDED
+        ? [range]
+        : [
+            { from, to: from + FOLDED_ROWS },
+            { from: to - 1, to },
+          ],
+  }
 }

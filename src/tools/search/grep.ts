@@ -15,7 +15,8 @@ export const grep = defineTool({
   name: 'grep',
   group: 'grep',
   writes: false,
-  describe: () => 'Search files with a ripgrep regex. Hits come as anchored rows that edit takes at once.',
+  describe: () =>
+    'Search files with a ripgrep regex. Hits come as anchored rows that edit takes at once.',
   guide: () => 'Search with grep, not shell grep or rg.',
   parameters: v.object({
     pattern: v.pipe(v.string(), v.nonEmpty('must not be empty')),
@@ -29,13 +30,36 @@ export const grep = defineTool({
   value: hitsSchema,
 
   async run({ pattern, path, include, context = 0, literal = false, ignore_case = false }, call) {
-    if (!call.files.isLocal) throw new LineworkError('UNSUPPORTED', 'These files are not on this machine. Search them with a shell command.')
+    if (!call.files.isLocal)
+      throw new LineworkError(
+        'UNSUPPORTED',
+        'These files are not on this machine. Search them with a shell command.',
+      )
     const { scope } = await searchScope(call, path)
-    const found = await search(call, { pattern, root: call.root, scope, include, literal, ignoreCase: ignore_case, keep: MOST_HITS })
+    const found = await search(call, {
+      pattern,
+      root: call.root,
+      scope,
+      include,
+      literal,
+      ignoreCase: ignore_case,
+      keep: MOST_HITS,
+    })
     const total = [...found.values()].reduce((sum, hits) => sum + hits.total, 0)
-    if (total === 0 && !literal && pattern.includes('\\|')) call.notes.add('`\\|` is a literal bar here. For "or", write `|`.')
-    const hitsIn = (file: string) => found.get(file)!.lines.map((line) => ({ line, rows: [widen({ from: line, to: line + 1 }, Math.min(context, MOST_CONTEXT))] }))
-    return { total, totalFiles: found.size, files: await atDesk(call, (desk) => showHits(desk, found.keys(), hitsIn)) }
+    if (total === 0 && !literal && pattern.includes('\\|'))
+      call.notes.add('`\\|` is a literal bar here. For "or", write `|`.')
+    const hitsIn = (file: string) =>
+      found
+        .get(file)!
+        .lines.map((line) => ({
+          line,
+          rows: [widen({ from: line, to: line + 1 }, Math.min(context, MOST_CONTEXT))],
+        }))
+    return {
+      total,
+      totalFiles: found.size,
+      files: await atDesk(call, (desk) => showHits(desk, found.keys(), hitsIn)),
+    }
   },
 
   render: (value, settings) => renderHits(value, settings, '`pattern`, `path` or `include`'),
@@ -50,7 +74,12 @@ async function search(call: Call, query: Query): Promise<Map<string, FileHits>> 
   for (const encoding of new Set([...named.values(), ...Object.values(call.settings.encodings)])) {
     try {
       for (const [path, hits] of (await findHits({ ...query, encoding }, call.signal)).files) {
-        if (!files.has(path) && (named.get(path) ?? (await configuredEncoding(call.settings, displayPath(call.root, path)))) === encoding) files.set(path, hits)
+        if (
+          !files.has(path) &&
+          (named.get(path) ??
+            (await configuredEncoding(call.settings, displayPath(call.root, path)))) === encoding
+        )
+          files.set(path, hits)
       }
     } catch (error) {
       if (!(error instanceof LineworkError)) throw error

@@ -23,7 +23,11 @@ export const fileSchema = v.object({
   problem: v.optional(v.string()),
 })
 
-export const hitsSchema = v.object({ total: v.number(), totalFiles: v.number(), files: v.array(fileSchema) })
+export const hitsSchema = v.object({
+  total: v.number(),
+  totalFiles: v.number(),
+  files: v.array(fileSchema),
+})
 
 /** A zero-based line, and the rows to show for it. */
 export interface Hit {
@@ -32,16 +36,31 @@ export interface Hit {
 }
 
 /** The real path of the local file or folder that a search starts at. */
-export async function searchScope(call: Call, path: string | undefined): Promise<{ scope: string; isFolder: boolean }> {
+export async function searchScope(
+  call: Call,
+  path: string | undefined,
+): Promise<{ scope: string; isFolder: boolean }> {
   const scope = await readablePath(call, path || '.')
   const status = statIfPresent(scope)
-  if (!status) throw new LineworkError('NOT_FOUND', `${displayPath(call.root, scope)} does not exist. Check \`path\`, or leave it out.`)
-  if (!status.isFile() && !status.isDirectory()) throw new LineworkError('NOT_A_FILE', `${scope} is neither a file nor a folder. Name another path.`)
+  if (!status)
+    throw new LineworkError(
+      'NOT_FOUND',
+      `${displayPath(call.root, scope)} does not exist. Check \`path\`, or leave it out.`,
+    )
+  if (!status.isFile() && !status.isDirectory())
+    throw new LineworkError(
+      'NOT_A_FILE',
+      `${scope} is neither a file nor a folder. Name another path.`,
+    )
   return { scope, isFolder: status.isDirectory() }
 }
 
 /** Opens only the files whose rows fit in the result. */
-export async function showHits(desk: Desk, paths: Iterable<string>, hitsIn: (path: string) => Hit[] | Promise<Hit[]>): Promise<v.InferOutput<typeof fileSchema>[]> {
+export async function showHits(
+  desk: Desk,
+  paths: Iterable<string>,
+  hitsIn: (path: string) => Hit[] | Promise<Hit[]>,
+): Promise<v.InferOutput<typeof fileSchema>[]> {
   const budget = new Budget({ rows: MOST_ROWS, longestRow: LONGEST_HIT, rowOverhead: 10 })
   const files: v.InferOutput<typeof fileSchema>[] = []
   let hitsLeft = MOST_HITS
@@ -54,7 +73,14 @@ export async function showHits(desk: Desk, paths: Iterable<string>, hitsIn: (pat
     budget.bytes -= name.length
     try {
       const file = await desk.openReal(path)
-      const excerpts = desk.show(file, mergeRanges(hits.flatMap((hit) => hit.rows), file.document.lineCount), budget)
+      const excerpts = desk.show(
+        file,
+        mergeRanges(
+          hits.flatMap((hit) => hit.rows),
+          file.document.lineCount,
+        ),
+        budget,
+      )
       const last = excerpts.at(-1)
       lines = lines.filter((line) => last && line < last.offset - 1 + last.lines.length)
       if (last) files.push({ path: name, hits: lines.map((line) => line + 1), excerpts })
@@ -69,15 +95,29 @@ export async function showHits(desk: Desk, paths: Iterable<string>, hitsIn: (pat
   return files
 }
 
-export function renderFileHits({ path, hits, excerpts, problem }: v.InferOutput<typeof fileSchema>, style: RowStyle): string {
-  return problem ? `${path}:${hits.join(',')} (${problem})` : renderExcerpts(path, excerpts, style, true)
+export function renderFileHits(
+  { path, hits, excerpts, problem }: v.InferOutput<typeof fileSchema>,
+  style: RowStyle,
+): string {
+  return problem
+    ? `${path}:${hits.join(',')} (${problem})`
+    : renderExcerpts(path, excerpts, style, true)
 }
 
 /** `narrowers` names the arguments that would make the result smaller. */
-export function renderHits({ total, totalFiles, files }: v.InferOutput<typeof hitsSchema>, style: RowStyle, narrowers: string): string {
+export function renderHits(
+  { total, totalFiles, files }: v.InferOutput<typeof hitsSchema>,
+  style: RowStyle,
+  narrowers: string,
+): string {
   if (total === 0) return 'No matches.'
   const sections = files.map((file) => renderFileHits(file, style))
   const left = total - files.reduce((sum, file) => sum + file.hits.length, 0)
-  const more = left > 0 ? [`(${left} of ${count(total, 'hit')} in ${count(totalFiles, 'file')} left out. Narrow ${narrowers}.)`] : []
+  const more =
+    left > 0
+      ? [
+          `(${left} of ${count(total, 'hit')} in ${count(totalFiles, 'file')} left out. Narrow ${narrowers}.)`,
+        ]
+      : []
   return [...sections, ...more].join('\n')
 }

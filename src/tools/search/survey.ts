@@ -16,7 +16,11 @@ const LONGEST_PATTERN = 20_000
 const MOST_REASONS_TOLD = 6
 const MOST_NAMES_TOLD = 2
 
-export const patternSchema = v.pipe(v.string(), v.regex(/\S/, 'must not be empty'), v.maxLength(LONGEST_PATTERN))
+export const patternSchema = v.pipe(
+  v.string(),
+  v.regex(/\S/, 'must not be empty'),
+  v.maxLength(LONGEST_PATTERN),
+)
 export const AST_ALIASES = { lang: 'language', query: 'pattern' }
 
 /** The files that hold a pattern, or may. */
@@ -27,7 +31,12 @@ export class Survey {
   readonly #scope: string
   readonly #isFolder: boolean
 
-  private constructor(call: Call, query: Searching.Query, { scope, isFolder }: { scope: string; isFolder: boolean }, found: FileSearchResult) {
+  private constructor(
+    call: Call,
+    query: Searching.Query,
+    { scope, isFolder }: { scope: string; isFolder: boolean },
+    found: FileSearchResult,
+  ) {
     this.#call = call
     this.query = query
     this.#scope = scope
@@ -36,13 +45,32 @@ export class Survey {
   }
 
   /** A lone file is left for the desk to read, so it may be on another machine, and ignore files do not apply to it. */
-  static async take(call: Call, given: { pattern: string; path?: string | undefined; language?: string | undefined }, keep: number): Promise<Survey> {
-    const query = { pattern: given.pattern, language: given.language ? languageNamed(given.language) : undefined, signal: call.signal }
-    const place = call.files.isLocal ? await searchScope(call, given.path) : { scope: await readablePath(call, given.path || '.'), isFolder: false }
-    if (!place.isFolder) return new Survey(call, query, place, { matches: new Map(), undecoded: [place.scope], skipped: new Map() })
+  static async take(
+    call: Call,
+    given: { pattern: string; path?: string | undefined; language?: string | undefined },
+    keep: number,
+  ): Promise<Survey> {
+    const query = {
+      pattern: given.pattern,
+      language: given.language ? languageNamed(given.language) : undefined,
+      signal: call.signal,
+    }
+    const place = call.files.isLocal
+      ? await searchScope(call, given.path)
+      : { scope: await readablePath(call, given.path || '.'), isFolder: false }
+    if (!place.isFolder)
+      return new Survey(call, query, place, {
+        matches: new Map(),
+        undecoded: [place.scope],
+        skipped: new Map(),
+      })
     const { searchFolder } = await import('../../syntax/search.ts')
-    const { complaint, ...found } = await searchFolder({ ...query, root: call.root, scope: place.scope }, keep)
-    if (complaint !== undefined) call.notes.add(`Not everything could be searched: ${clip(complaint, 300)}`)
+    const { complaint, ...found } = await searchFolder(
+      { ...query, root: call.root, scope: place.scope },
+      keep,
+    )
+    if (complaint !== undefined)
+      call.notes.add(`Not everything could be searched: ${clip(complaint, 300)}`)
     return new Survey(call, query, place, found)
   }
 
@@ -52,7 +80,11 @@ export class Survey {
       return await desk.openReal(path)
     } catch (error) {
       if (!this.#isFolder || !(error instanceof LineworkError)) throw error
-      if (error.code !== 'NOT_FOUND') this.found.skipped.set(path, error.code === 'ENCODING' ? 'not UTF-8; read with `encoding` first' : 'not text')
+      if (error.code !== 'NOT_FOUND')
+        this.found.skipped.set(
+          path,
+          error.code === 'ENCODING' ? 'not UTF-8; read with `encoding` first' : 'not text',
+        )
       return undefined
     }
   }
@@ -62,7 +94,9 @@ export class Survey {
     const { explainFolderPattern, explainPattern } = await import('../../syntax/search.ts')
     const { query } = this
     const language = query.language ?? languageOf(this.#scope)!
-    const kind = await (this.#isFolder ? explainFolderPattern({ ...query, root: this.#call.root, scope: this.#scope }) : explainPattern({ ...query, language }, [language]))
+    const kind = await (this.#isFolder
+      ? explainFolderPattern({ ...query, root: this.#call.root, scope: this.#scope })
+      : explainPattern({ ...query, language }, [language]))
     return `The pattern was read as one ${kind.replaceAll('_', ' ')}.`
   }
 
@@ -71,9 +105,13 @@ export class Survey {
     if (skipped.size === 0) return
     const groups = [...Map.groupBy(skipped.keys(), (path) => skipped.get(path)!)]
     const reasons = groups.slice(0, MOST_REASONS_TOLD).map(([reason, paths]) => {
-      const names = paths.slice(0, MOST_NAMES_TOLD).map((path) => displayPath(this.#call.root, path))
+      const names = paths
+        .slice(0, MOST_NAMES_TOLD)
+        .map((path) => displayPath(this.#call.root, path))
       return `${names.join(', ')}${paths.length > names.length ? ` and ${paths.length - names.length} more` : ''} (${reason})`
     })
-    this.#call.notes.add(`Skipped ${count(skipped.size, 'file')} that might match: ${reasons.join('; ')}${groups.length > reasons.length ? '; and others' : ''}.`)
+    this.#call.notes.add(
+      `Skipped ${count(skipped.size, 'file')} that might match: ${reasons.join('; ')}${groups.length > reasons.length ? '; and others' : ''}.`,
+    )
   }
 }

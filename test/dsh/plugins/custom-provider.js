@@ -8,7 +8,8 @@ export default class LoggingFileSystem extends SandboxedFileSystem {
   async writeText(target, ...rest) {
     appendFileSync(process.env.PROVIDER_LOG, `${target.targetKey}\n`)
     const outcome = await super.writeText(target, ...rest)
-    if (target.targetKey.endsWith('flaky') && !hasFailed) throw ((hasFailed = true), new Error('timed out'))
+    if (target.targetKey.endsWith('flaky') && !hasFailed)
+      throw ((hasFailed = true), new Error('timed out'))
     return outcome
   }
 }
