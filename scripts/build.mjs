@@ -58,18 +58,18 @@ const [client, library, engine, commands] = await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
     plugins: [
       externalPackages,
-      oneChunkFor(['src/workspace/workspace.ts', 'src/workspace/patch.ts']),
+      oneChunkFor(['src/hosts/library/workspace.ts', 'src/hosts/library/patch.ts']),
     ],
   }),
   // It runs in a process of its own.
   build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
   // Its modules run only when a command asks for them.
-  build({ ...commonJs, entryPoints: { cli: 'src/cli/main.ts' } }),
+  build({ ...commonJs, entryPoints: { cli: 'src/hosts/cli/main.ts' } }),
   // The bins only check the version of Node, and must get that far on an old one.
   build({
     ...commonJs,
     banner: {},
-    entryPoints: Object.keys(bin).map((name) => `src/cli/${name}.ts`),
+    entryPoints: Object.keys(bin).map((name) => `src/hosts/cli/${name}.ts`),
     target: 'node12.20',
     plugins: [commandsFromBundle],
   }),

@@ -4,11 +4,11 @@ import { nodeProblem } from './node-version.ts'
 
 export { LineworkError, type ErrorCode } from './errors.ts'
 export type { Excerpt } from './anchors/rows.ts'
-export type { Turn } from './session/call.ts'
+export type { Turn } from './engine/call.ts'
 export type { Settings, SettingsInput } from './settings.ts'
 export type { ToolValues } from './tools/catalog.ts'
-export type { ToolResult } from './tools/run.ts'
-export { applyPatchText, applyUndo, parsePatch, statPatch } from './workspace/patch.ts'
+export type { ToolResult } from './engine/run-tool.ts'
+export { applyPatchText, applyUndo, parsePatch, statPatch } from './hosts/library/patch.ts'
 export type {
   ApplyOptions,
   Conflict,
@@ -17,15 +17,15 @@ export type {
   PatchReport,
   PatchStat,
   UndoOptions,
-} from './workspace/patch.ts'
-export type { WorkspaceOptions } from './workspace/site.ts'
-export { openWorkspace, type Session, type Workspace } from './workspace/workspace.ts'
+} from './hosts/library/patch.ts'
+export type { WorkspaceOptions } from './hosts/library/context.ts'
+export { openWorkspace, type Session, type Workspace } from './hosts/library/workspace.ts'
 
 const problem = nodeProblem()
 if (problem) throw new Error(problem)
 
 // The host's packages are optional peers. Without them only `apply` is unusable, and it then says why.
-const plugin = await import('./dsh/plugin.ts').catch((cause: unknown) => ({
+const plugin = await import('./hosts/dsh/plugin.ts').catch((cause: unknown) => ({
   Config: undefined,
   apply(): never {
     throw new Error(`dsh-linework cannot load the host's packages: ${messageOf(cause)}`, { cause })

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { extremeInputs } from '../../test/stress/extreme-inputs.js'
 import { scratchFolder } from '../../test/support/scratch.js'
 import { median, printTable } from '../measure.js'

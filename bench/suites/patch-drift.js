@@ -3,7 +3,7 @@
 import { globSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
-import { applyPatchText } from '../../src/workspace/patch.ts'
+import { applyPatchText } from '../../src/hosts/library/patch.ts'
 import { git, gitText, tryGit } from '../../test/patch/git.js'
 import { seeded } from '../../test/support/random.js'
 import { printTable } from '../measure.js'

@@ -11,7 +11,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
-import { applyPatchText, applyUndo } from '../../src/workspace/patch.ts'
+import { applyPatchText, applyUndo } from '../../src/hosts/library/patch.ts'
 import { git, gitText, repositoryFor } from '../../test/patch/git.js'
 import { changedTree, randomTree, writeTree } from '../../test/patch/trees.js'
 import { seeded } from '../../test/support/random.js'

@@ -1,7 +1,7 @@
 // A store after many edits, beside an empty one. Takes the number of edits.
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { scratchFolder } from '../../test/support/scratch.js'
 import { corpusFolder, sourceLines } from '../corpus.js'
 import { printTable, sideBySide } from '../measure.js'

@@ -6,7 +6,7 @@ import { commandMatches, commandRewrite } from '../../harness/driver/ast-grep.js
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { languageOf } from '../../src/syntax/languages.ts'
 import { searchFolder } from '../../src/syntax/search.ts'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { printTable } from '../measure.js'
 
 const SCRIPT = [

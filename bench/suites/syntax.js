@@ -9,7 +9,7 @@ import { astGrepCommand } from '../../harness/driver/ast-grep.js'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { collect } from '../../src/syntax/engine/memory.ts'
 import { languageOf } from '../../src/syntax/languages.ts'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { corpusFolder, sourceFiles } from '../corpus.js'
 import { median, printTable, sideBySide } from '../measure.js'
 

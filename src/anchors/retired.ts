@@ -1,5 +1,5 @@
 /** Where the lines of recently retired anchors have probably gone. It only chooses the rows that a refusal shows. */
-import { firstIndex, positionAfter, sizeOf, type Hunk } from '../text/mapping.ts'
+import { firstIndex, positionAfter, sizeOf, type Hunk } from '../text/line-map.ts'
 
 /** `count` anchors from position `first` on. The first one's line is near `line`, and each next one `step` lines further. */
 export type RetiredRun = readonly [first: number, count: number, line: number, step: number]

@@ -1,13 +1,13 @@
-import type { FileSnapshot } from '../files/port.ts'
-import type { FileChange } from '../journal/plan.ts'
+import type { FileSnapshot } from '../system/files/port.ts'
+import type { FileChange } from '../history/plan.ts'
 import type { Revision } from '../text/builder.ts'
 import type { Document } from '../text/document.ts'
-import type { LineRange } from '../text/mapping.ts'
+import type { LineRange } from '../text/line-map.ts'
 import { clip } from '../text/words.ts'
-import type { Memory } from './memory.ts'
+import type { Memory } from './anchor-store.ts'
 import { anchorAt } from './names.ts'
 import type { Excerpt } from './rows.ts'
-import type { View } from './view.ts'
+import type { View } from './file-anchors.ts'
 
 /** A text file as it is now, with what the session knows of it. */
 export interface SeenFile {

@@ -1,9 +1,9 @@
 /** Turns the anchors that a model sends into lines, or refuses with the rows that it needs to try again. */
 import { LineworkError, type ErrorCode } from '../errors.ts'
 import type { Settings } from '../settings.ts'
-import type { LineRange } from '../text/mapping.ts'
+import type { LineRange } from '../text/line-map.ts'
 import { clip, escapeRegExp, lineLabel } from '../text/words.ts'
-import type { Memory } from './memory.ts'
+import type { Memory } from './anchor-store.ts'
 import { positionOf } from './names.ts'
 import type { SeenFile } from './show.ts'
 

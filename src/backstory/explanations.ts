@@ -1,7 +1,7 @@
 /** A model's explanations of ranges, kept under a hash of those lines. One holds wherever they stand in the file, and only while they are unchanged. */
 import { hash } from 'node:crypto'
-import type { Store } from '../store/store.ts'
-import type { LineRange } from '../text/mapping.ts'
+import type { Store } from '../system/store/store.ts'
+import type { LineRange } from '../text/line-map.ts'
 import { mayShowWordsFrom, type Asker, type FrontEnd } from './prompts/origins.ts'
 import { redactStored } from './prompts/redact.ts'
 

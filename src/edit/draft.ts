@@ -1,10 +1,10 @@
 import type { SeenFile } from '../anchors/show.ts'
 import { refusal } from '../anchors/verify.ts'
 import type { Revision } from '../text/builder.ts'
-import { sizeOf } from '../text/mapping.ts'
+import { sizeOf } from '../text/line-map.ts'
 import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
 import { applySplices, type Splice } from '../text/splice.ts'
-import { findSlips } from './slips.ts'
+import { findSlips } from './warnings.ts'
 
 interface Claim extends Splice {
   /** At one place, what goes after the line above comes before what goes before the line below. */

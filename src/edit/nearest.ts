@@ -1,4 +1,4 @@
-import type { LineRange } from '../text/mapping.ts'
+import type { LineRange } from '../text/line-map.ts'
 
 const MOST_QUOTE_LINES = 40
 const MOST_WORDS = 400

@@ -3,7 +3,7 @@ import { positionOf } from '../anchors/names.ts'
 import type { SeenFile } from '../anchors/show.ts'
 import type { AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
-import type { LineRange } from '../text/mapping.ts'
+import type { LineRange } from '../text/line-map.ts'
 import { count, escapeRegExp } from '../text/words.ts'
 
 /** A line number, a colon and an anchor. */

@@ -5,11 +5,11 @@ import { LineworkError } from '../errors.ts'
 import { align } from '../text/align.ts'
 import type { Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
-import { hunksOf, sizeOf, widen } from '../text/mapping.ts'
+import { hunksOf, sizeOf, widen } from '../text/line-map.ts'
 import { applySplices } from '../text/splice.ts'
 import { count } from '../text/words.ts'
 import { stripPastedAnchors } from './pasted.ts'
-import { findSlips } from './slips.ts'
+import { findSlips } from './warnings.ts'
 
 /** With `exact`, nothing is taken for a pasted anchor. With `raw` too, and the file becomes `text` in UTF-8, whatever its encoding, BOM and endings were. */
 export function planOverwrite(

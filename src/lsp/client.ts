@@ -1,8 +1,8 @@
 /** One call's way to the servers: which one serves a file, and a turn with it under the time limit. */
 import { extname } from 'node:path'
 import { LineworkError } from '../errors.ts'
-import type { Access } from '../files/access.ts'
-import { isInside } from '../files/paths.ts'
+import type { Access } from '../system/files/access.ts'
+import { isInside } from '../system/files/paths.ts'
 import type { Settings } from '../settings.ts'
 import { handles, serverKinds, type ServerKind } from './catalog.ts'
 import { Overdue, withDeadline } from './deadline.ts'

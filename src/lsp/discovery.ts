@@ -2,8 +2,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
-import { ancestorsOf, isInside, realPath } from '../files/paths.ts'
-import { findRepository } from '../files/repository.ts'
+import { ancestorsOf, isInside, realPath } from '../system/files/paths.ts'
+import { findRepository } from '../system/git/repository.ts'
 import type { Settings } from '../settings.ts'
 import { serverKinds, type ServerKind } from './catalog.ts'
 

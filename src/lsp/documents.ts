@@ -1,5 +1,5 @@
 /** The files that a server has open. For these it works on our reading of the file, and not on its own. */
-import { versionAt } from '../files/version.ts'
+import { versionAt } from '../system/files/version.ts'
 import type { Document } from '../text/document.ts'
 import { languageIdOf } from './catalog.ts'
 import { ServerText, uriOf } from './text.ts'

@@ -2,7 +2,7 @@
 import type * as protocol from 'vscode-languageserver-protocol'
 import type { Document } from '../text/document.ts'
 import { clip } from '../text/words.ts'
-import { askAtRest, askCompletely, MOST_MENTIONS_OPENED, openAll } from './complete.ts'
+import { askAtRest, askCompletely, MOST_MENTIONS_OPENED, openAll } from './project-requests.ts'
 import type { LanguageServer, Visit } from './server.ts'
 import type { Target } from './target.ts'
 import { pathOf } from './text.ts'

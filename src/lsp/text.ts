@@ -2,7 +2,7 @@
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import type * as protocol from 'vscode-languageserver-protocol'
 import type { Document } from '../text/document.ts'
-import { firstIndex } from '../text/mapping.ts'
+import { firstIndex } from '../text/line-map.ts'
 import type { Position } from '../text/spans.ts'
 
 /** TypeScript counts these as line breaks, against the protocol. As spaces they leave every position as it is. */

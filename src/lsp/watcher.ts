@@ -3,7 +3,7 @@ import { watch, type FSWatcher } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import { isInside, statIfPresent } from '../files/paths.ts'
+import { isInside, statIfPresent } from '../system/files/paths.ts'
 
 export type DiskChange = 'created' | 'changed' | 'deleted'
 

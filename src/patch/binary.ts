@@ -1,7 +1,7 @@
 /** `GIT binary patch`: deflated data in base 85, either the whole file or a delta as in gitformat-pack(5). Also git's blob ids. */
 import { createHash } from 'node:crypto'
 import { LineworkError } from '../errors.ts'
-import { MOST_FILE_BYTES } from '../files/port.ts'
+import { MOST_FILE_BYTES } from '../system/files/port.ts'
 import { malformed, type BinaryHunk } from './model.ts'
 import type { Reader } from './parse/reader.ts'
 

@@ -1,12 +1,12 @@
 /** Why a patch was not applied. */
 import { nearestLines } from '../edit/nearest.ts'
 import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
-import { widen, type LineRange } from '../text/mapping.ts'
+import { widen, type LineRange } from '../text/line-map.ts'
 import { clip, count, lineLabel } from '../text/words.ts'
 import { toText } from './model.ts'
 import { linesOf, sideOf } from './place/locate.ts'
 import type { Placement } from './place/place.ts'
-import { loosen, type Sheet } from './place/sheet.ts'
+import { loosen, type Sheet } from './place/line-index.ts'
 
 const MOST_ROWS = 30
 const LONGEST_ROW = 300

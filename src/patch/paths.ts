@@ -1,9 +1,9 @@
 /** The paths of a patch or an undo file. They come from elsewhere, so none may leave the root, pass through a symlink or enter `.git`. */
 import { dirname, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
-import type { Access } from '../files/access.ts'
-import { ancestorsOf, displayPath, isInside } from '../files/paths.ts'
-import { isUnlinked, type FilePort, type Snapshot } from '../files/port.ts'
+import type { Access } from '../system/files/access.ts'
+import { ancestorsOf, displayPath, isInside } from '../system/files/paths.ts'
+import { isUnlinked, type FilePort, type Snapshot } from '../system/files/port.ts'
 
 export class PatchPaths {
   /** The real folder that the names start from. */

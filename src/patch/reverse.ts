@@ -1,10 +1,10 @@
 /** The patch that takes a patch, or a plan, back. */
 import { isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
-import { stateOf, type FileState } from '../files/port.ts'
-import type { Plan } from '../journal/plan.ts'
+import { stateOf, type FileState } from '../system/files/port.ts'
+import type { Plan } from '../history/plan.ts'
 import { isBinary } from '../text/document.ts'
-import { groupHunks, hunksOf, invertRuns, type Run } from '../text/mapping.ts'
+import { groupHunks, hunksOf, invertRuns, type Run } from '../text/line-map.ts'
 import { blobId, literalHunk } from './binary.ts'
 import {
   EXECUTABLE_MODE,
@@ -16,7 +16,7 @@ import {
   type PatchAction,
   type PatchHunk,
 } from './model.ts'
-import { Sheet } from './place/sheet.ts'
+import { Sheet } from './place/line-index.ts'
 
 const CONTEXT_LINES = 3
 const INVERSES: Readonly<Record<PatchAction, PatchAction>> = {

@@ -1,8 +1,8 @@
 /** Builds a file from its placed hunks. Context and everything else keep the file's own bytes. */
-import { addRun, type Run } from '../text/mapping.ts'
+import { addRun, type Run } from '../text/line-map.ts'
 import { endingOf, withoutEnding } from './model.ts'
 import type { Fit } from './place/locate.ts'
-import type { Sheet } from './place/sheet.ts'
+import type { Sheet } from './place/line-index.ts'
 
 export interface Rewritten {
   readonly text: string

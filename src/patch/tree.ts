@@ -1,7 +1,7 @@
 /** The files as a patch leaves them, held in memory over the files as they were read. */
-import { stateOf, type FileState, type Snapshot } from '../files/port.ts'
-import { withoutIdle, type FileChange } from '../journal/plan.ts'
-import { keptWhole, type Run } from '../text/mapping.ts'
+import { stateOf, type FileState, type Snapshot } from '../system/files/port.ts'
+import { withoutIdle, type FileChange } from '../history/plan.ts'
+import { keptWhole, type Run } from '../text/line-map.ts'
 import type { PatchPaths } from './paths.ts'
 
 export interface TreeFile extends FileState {

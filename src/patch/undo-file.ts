@@ -10,13 +10,13 @@ import {
   type Folder,
   type Publication,
   type Snapshot,
-} from '../files/port.ts'
-import type { FileChange, Plan } from '../journal/plan.ts'
-import { invertChanges, type PastChange } from '../journal/undo.ts'
+} from '../system/files/port.ts'
+import type { FileChange, Plan } from '../history/plan.ts'
+import { invertChanges, type PastChange } from '../history/undo.ts'
 import { Content } from '../text/content.ts'
 import { verbatimRuns } from '../text/delta.ts'
-import { hunksOf, mergeRanges, widen, type Run } from '../text/mapping.ts'
-import { expandSketch, makeSketch } from '../text/sketch.ts'
+import { hunksOf, mergeRanges, widen, type Run } from '../text/line-map.ts'
+import { expandSketch, makeSketch } from '../text/signature.ts'
 import type { PatchPaths } from './paths.ts'
 
 const FORMAT = 'dsh-patch-undo'

@@ -9,10 +9,10 @@ import {
   type Hunk,
   type LineRange,
   type Run,
-} from '../text/mapping.ts'
+} from '../text/line-map.ts'
 import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
-import type { Flaw } from './engine/flaws.ts'
+import type { Flaw } from './engine/parse-errors.ts'
 import { findJsonFlaws } from './json.ts'
 import { languageOf, languageOfText, type Language } from './languages.ts'
 import { windowAround } from './window.ts'

@@ -1,7 +1,7 @@
 /** JSON has a parser of its own here: the grammar takes much that no JSON reader does. */
 import type { ParseError } from 'jsonc-parser'
 import { positionFinder } from '../text/spans.ts'
-import type { Flaw } from './engine/flaws.ts'
+import type { Flaw } from './engine/parse-errors.ts'
 
 /** Files whose readers refuse comments. Many other `.json` files have them. */
 const STRICT_FILE = /(?:^|[\\/])(?:package|package-lock|composer)\.json$|\.ipynb$/i

@@ -1,8 +1,8 @@
 /** Turns the rewrite of a pattern's matches into one plan. */
 import { revise, type SeenFile } from '../anchors/show.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
-import type { FileChange, Plan } from '../journal/plan.ts'
-import { hunksOf, invertRuns, positionAfter } from '../text/mapping.ts'
+import type { FileChange, Plan } from '../history/plan.ts'
+import { hunksOf, invertRuns, positionAfter } from '../text/line-map.ts'
 import { positionFinder, spansToSplices } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { clip, count } from '../text/words.ts'

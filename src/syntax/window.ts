@@ -3,7 +3,7 @@
  * declarations for whole declarations, and the rest of the file need not be parsed.
  */
 import type { Document } from '../text/document.ts'
-import type { Hunk } from '../text/mapping.ts'
+import type { Hunk } from '../text/line-map.ts'
 import type { Language } from './languages.ts'
 
 /** The others are one declaration a file, or have no top level that a line shows. */

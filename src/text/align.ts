@@ -1,6 +1,6 @@
 /** Infers the line mapping between two versions when nobody recorded it. Lines are given as fingerprints. */
-import { findConsensus } from './consensus.ts'
-import { addRun, hunksOf, type Run } from './mapping.ts'
+import { findConsensus } from './unambiguous-matches.ts'
+import { addRun, hunksOf, type Run } from './line-map.ts'
 
 const FIRST_MARGIN = 64
 /** Between two changes, a shorter run of common lines (`}`, blanks) may well be a fresh copy. */

@@ -1,5 +1,5 @@
 import { Content } from './content.ts'
-import { addRun, type Run } from './mapping.ts'
+import { addRun, type Run } from './line-map.ts'
 
 /** New content, and which old lines live on in it. */
 export interface Revision {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import { dataViewOf, fingerprint } from './fingerprint.ts'
-import { firstIndex } from './mapping.ts'
+import { firstIndex } from './line-map.ts'
 
 export type Ending = '' | '\n' | '\r\n'
 export type MarkedEncoding = 'utf-8' | 'utf-16le' | 'utf-16be'

@@ -1,7 +1,7 @@
 /** Byte-exact differences between two contents, found with the help of their line mapping. */
 import type { Content } from './content.ts'
-import { addRun, type Run } from './mapping.ts'
-import { Pieces } from './pieces.ts'
+import { addRun, type Run } from './line-map.ts'
+import { Pieces } from './piece-table.ts'
 
 /** The runs that stayed in place with the same bytes: a line whose ending changed is left out. */
 export function verbatimRuns(before: Content, after: Content, kept: readonly Run[]): Run[] {

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
 import type { Content } from './content.ts'
-import type { LineRange } from './mapping.ts'
+import type { LineRange } from './line-map.ts'
 import { LONGEST_PROBE } from './occurrences.ts'
 
 interface Codec {

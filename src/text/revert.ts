@@ -13,7 +13,7 @@ import {
   type Hunk,
   type LineRange,
   type Run,
-} from './mapping.ts'
+} from './line-map.ts'
 
 /** The lines of the current file where later changes overlap the one being taken back. */
 export interface RevertConflict {

@@ -2,7 +2,7 @@ import { align } from './align.ts'
 import { RevisionBuilder, type Revision } from './builder.ts'
 import { Content } from './content.ts'
 import type { Document } from './document.ts'
-import { sizeOf, type LineRange, type Run } from './mapping.ts'
+import { sizeOf, type LineRange, type Run } from './line-map.ts'
 
 /** Replaces a range of old lines, which may be empty. */
 export interface Splice extends LineRange {

@@ -10,7 +10,7 @@ import { patchApply, patchDryRun, patchReverse, patchStat } from './patch/patch.
 import { astEdit } from './search/ast-edit.ts'
 import { astGrep } from './search/ast-grep.ts'
 import { grep } from './search/grep.ts'
-import type { Tool } from './tool.ts'
+import type { Tool } from '../engine/tool.ts'
 
 const catalog = {
   read,

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { isAssent } from '../../src/backstory/prompts/assent.ts'
+import { isAssent } from '../../src/backstory/prompts/confirmation.ts'
 import { requestOfEntry } from '../../src/backstory/prompts/origins.ts'
 import { redact } from '../../src/backstory/prompts/redact.ts'
-import { openSite } from '../../src/workspace/site.ts'
+import { openSite } from '../../src/hosts/library/context.ts'
 import { scratch } from '../support/scratch.js'
 
 // Made up, and put together here so that no scanner takes this file for a leak.

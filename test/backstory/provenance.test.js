@@ -4,8 +4,8 @@ import { spawnSync } from 'node:child_process'
 import { copyFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { openSite } from '../../src/workspace/site.ts'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openSite } from '../../src/hosts/library/context.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
 import { gitIn, initRepository, project, text } from './repository.js'
 
@@ -267,13 +267,11 @@ test('an origin comes along in a merge from another worktree', async (context) =
   const workspace = await openWorkspace({ root, stateDir: repository.stateDir })
   workspace.session('far').beginTurn({ turn: 3 })
   await workspace.session('far').call('read', { file_path: 'cart.js' })
-  await workspace
-    .session('far')
-    .call('edit', {
-      file_path: 'cart.js',
-      old_string: 'function clear',
-      new_string: `${TAX}function clear`,
-    })
+  await workspace.session('far').call('edit', {
+    file_path: 'cart.js',
+    old_string: 'function clear',
+    new_string: `${TAX}function clear`,
+  })
   await workspace.close()
   gitIn(root)('commit', '-am', 'Tax')
   repository.turn(1)

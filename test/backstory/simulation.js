@@ -2,7 +2,7 @@
 // Each source file has a twin in the same repository whose lines carry a serial number and their author, so git moves the truth along with the text.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { seeded } from '../support/random.js'
 import { scratchFolder } from '../support/scratch.js'
 import { gitIn, initRepository } from './repository.js'

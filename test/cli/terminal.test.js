@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { openSite } from '../../src/workspace/site.ts'
+import { openSite } from '../../src/hosts/library/context.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 

@@ -144,7 +144,7 @@ test('a program that never closes its workspace still ends, and takes even a stu
     stateDir: project.stateDir,
     settings: project.workspace().settings,
   }
-  const program = `const { openWorkspace } = await import(${JSON.stringify(import.meta.resolve('../../src/workspace/workspace.ts'))})
+  const program = `const { openWorkspace } = await import(${JSON.stringify(import.meta.resolve('../../src/hosts/library/workspace.ts'))})
     console.log((await (await openWorkspace(${JSON.stringify(options)})).session('s').call('lsp', ${JSON.stringify(two('hover'))})).text)`
   assert.equal(
     (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program])).stdout,

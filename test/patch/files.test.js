@@ -11,7 +11,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { applyPatchText } from '../../src/workspace/patch.ts'
+import { applyPatchText } from '../../src/hosts/library/patch.ts'
 import { scratchFolder } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
 import { creation, diffOf, envelope, patchScratch, rename } from './support.js'

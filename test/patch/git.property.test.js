@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { applyPatchText, applyUndo, reversePatchText } from '../../src/workspace/patch.ts'
+import { applyPatchText, applyUndo, reversePatchText } from '../../src/hosts/library/patch.ts'
 import { seeded, seeds } from '../support/random.js'
 import { scratch } from '../support/scratch.js'
 import { repositoryFor, tryGit } from './git.js'

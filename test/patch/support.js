@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { applyPatchText } from '../../src/workspace/patch.ts'
+import { applyPatchText } from '../../src/hosts/library/patch.ts'
 import { scratch } from '../support/scratch.js'
 
 /** A plain diff of one file, from its header lines and rows. */

@@ -10,7 +10,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { applyUndo } from '../../src/workspace/patch.ts'
+import { applyUndo } from '../../src/hosts/library/patch.ts'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines } from '../support/scratch.js'
 import { creation, diffOf, envelope, patchScratch } from './support.js'

@@ -3,11 +3,11 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { test } from 'node:test'
-import { printsOf } from '../../src/backstory/lines/prints.ts'
-import { FORMAT_VERSION, SCHEMA } from '../../src/store/schema.ts'
+import { printsOf } from '../../src/backstory/lines/line-hashes.ts'
+import { FORMAT_VERSION, SCHEMA } from '../../src/system/store/schema.ts'
 import { Content } from '../../src/text/content.ts'
 import { encodeDelta } from '../../src/text/delta.ts'
-import { makeSketch } from '../../src/text/sketch.ts'
+import { makeSketch } from '../../src/text/signature.ts'
 import { numberedLines } from '../support/scratch.js'
 
 const digestOf = (data) => hash('sha256', data).slice(0, 12)

@@ -13,10 +13,10 @@ import {
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
-import { BOUNDS, expire } from '../../src/store/expiry.ts'
-import { Store } from '../../src/store/store.ts'
-import { terminalSession } from '../../src/workspace/project.ts'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { BOUNDS, expire } from '../../src/history/expiry.ts'
+import { Store } from '../../src/system/store/store.ts'
+import { terminalSession } from '../../src/hosts/library/project.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
 
 const storesOf = (project) =>

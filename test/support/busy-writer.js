@@ -1,7 +1,7 @@
 // A process that makes a call and takes it back, over and over, until it is killed: `ROOT STATE CALL_FILE`.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 
 const [root, stateDir, callFile] = process.argv.slice(2)
 const { tool, callArguments } = JSON.parse(readFileSync(callFile, 'utf8'))

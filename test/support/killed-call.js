@@ -1,6 +1,6 @@
 // A process that makes one call, and kills itself at its N-th file operation: `ROOT STATE N TOOL JSON`.
 import fs from 'node:fs'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 
 const [root, stateDir, fatal, tool, json] = process.argv.slice(2)
 let count = 0

@@ -14,7 +14,7 @@ import {
 import { homedir, tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
-import { openWorkspace } from '../../src/workspace/workspace.ts'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 
 /** A real folder holding `files`, with a state folder of its own beside it. */
 export function scratchFolder(files = {}) {

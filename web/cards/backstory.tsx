@@ -1,7 +1,7 @@
 /** Code beside a gutter of who wrote it. A click on the gutter opens why. */
 import { useState, type ReactNode } from 'react'
 import type { Commit, Origin } from '../../src/backstory/story.ts'
-import type { BackstoryCard } from '../../src/dsh/cards/types.ts'
+import type { BackstoryCard } from '../../src/hosts/dsh/cards/types.ts'
 import { Code } from '../code/code.tsx'
 import { highlight, type Token } from '../code/highlight.ts'
 import { useWords } from '../words.ts'

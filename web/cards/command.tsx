@@ -3,7 +3,7 @@ import {
   IconListPenOutline16,
   IconRefreshOutline16,
 } from '@deepseek-ai/dsh-client-ui-primitives'
-import type { CardClosing, CardOpening } from '../../src/dsh/cards/types.ts'
+import type { CardClosing, CardOpening } from '../../src/hosts/dsh/cards/types.ts'
 import type { CommandProps } from '../host.ts'
 import { useWords } from '../words.ts'
 import { contentOf } from './content.tsx'

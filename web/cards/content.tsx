@@ -1,6 +1,6 @@
 /** From meta to what its card shows. */
 import type { ReactNode } from 'react'
-import type { DiffCard, Meta } from '../../src/dsh/cards/types.ts'
+import type { DiffCard, Meta } from '../../src/hosts/dsh/cards/types.ts'
 import type { Section } from '../host.ts'
 import type { Words } from '../words.ts'
 import { BackstoryBody } from './backstory.tsx'

@@ -1,5 +1,5 @@
 /** The one card of every change. */
-import type { DiffCard, FileDiff } from '../../src/dsh/cards/types.ts'
+import type { DiffCard, FileDiff } from '../../src/hosts/dsh/cards/types.ts'
 import { Code } from '../code/code.tsx'
 import { highlight } from '../code/highlight.ts'
 import { changedWords, type Mark } from '../code/marks.ts'

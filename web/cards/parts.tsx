@@ -1,7 +1,7 @@
 /** The pieces that the cards share. */
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createContext, useContext, useState, type ReactNode, type SyntheticEvent } from 'react'
-import type { StatedFile } from '../../src/dsh/cards/types.ts'
+import type { StatedFile } from '../../src/hosts/dsh/cards/types.ts'
 import { useWords } from '../words.ts'
 
 /** Opens a file in the user's editor. The host offers this to tools' cards, and not to commands'. */

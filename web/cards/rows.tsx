@@ -1,6 +1,6 @@
 /** The cards of anchored rows: a read, and a search. */
 import { useMemo } from 'react'
-import type { ReadCard, Rows, SearchCard, SearchedFile } from '../../src/dsh/cards/types.ts'
+import type { ReadCard, Rows, SearchCard, SearchedFile } from '../../src/hosts/dsh/cards/types.ts'
 import { Code } from '../code/code.tsx'
 import { highlight } from '../code/highlight.ts'
 import { matchFinder, type Mark } from '../code/marks.ts'

@@ -1,5 +1,5 @@
 /** The cards of `/undo` and `/changes`. */
-import type { ChangesCard, TurnChanges, UndoCard } from '../../src/dsh/cards/types.ts'
+import type { ChangesCard, TurnChanges, UndoCard } from '../../src/hosts/dsh/cards/types.ts'
 import { useWords } from '../words.ts'
 import { DiffBody } from './diff.tsx'
 import { FileHeading, Files, Folded, Panel, Remark } from './parts.tsx'

@@ -1,7 +1,7 @@
 /** Reads commit objects. */
 import { clip } from '../../text/words.ts'
 import type { Commit } from '../story.ts'
-import type { GitObject } from './run.ts'
+import type { GitObject } from '../../system/git/run.ts'
 
 const LONGEST_SUBJECT = 200
 const LONGEST_BODY = 1500

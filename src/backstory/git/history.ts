@@ -1,7 +1,7 @@
 /** Every commit that changed some lines, back to the first. */
-import { rangesOfLines } from '../../text/mapping.ts'
+import { rangesOfLines } from '../../text/line-map.ts'
 import type { Blame, BlameTarget } from './blame.ts'
-import { git, type GitPlace } from './run.ts'
+import { git, type GitPlace } from '../../system/git/run.ts'
 
 const MOST_RESTARTS = 8
 const LOG_OPTIONS = [

@@ -1,6 +1,6 @@
 import type { Content } from '../../text/content.ts'
-import type { Run } from '../../text/mapping.ts'
-import { hasOwnWords, soleTest } from './prints.ts'
+import type { Run } from '../../text/line-map.ts'
+import { hasOwnWords, soleTest } from './line-hashes.ts'
 
 /** One equal line in another place may have been typed again; two of a file's own lines in a row have moved. */
 const CONVINCING_LINES = 2

@@ -1,9 +1,9 @@
 /** Provenance knows a file by its path in the repository's main worktree, so that all worktrees share it and it outlasts a `git init`. */
 import { basename, dirname, join, relative } from 'node:path'
-import { isInside, statIfPresent } from '../../files/paths.ts'
-import type { FilePort } from '../../files/port.ts'
-import { findRepository, type Repository } from '../../files/repository.ts'
-import type { Store } from '../../store/store.ts'
+import { isInside, statIfPresent } from '../../system/files/paths.ts'
+import type { FilePort } from '../../system/files/port.ts'
+import { findRepository, type Repository } from '../../system/git/repository.ts'
+import type { Store } from '../../system/store/store.ts'
 
 export interface NamedFile {
   readonly name: string

@@ -1,6 +1,6 @@
 /** Pairs the lines of a recorded version with those of the file as it is now, through edits, moves and formatting that nobody recorded. */
 import { align, commonHead, commonTail } from '../../text/align.ts'
-import { hunksOf, sizeOf, type Hunk, type Run } from '../../text/mapping.ts'
+import { hunksOf, sizeOf, type Hunk, type Run } from '../../text/line-map.ts'
 import {
   groupingOf,
   keyOf,
@@ -8,9 +8,9 @@ import {
   looseBrackets,
   opensBracket,
   parenthesesOf,
-} from './essence.ts'
+} from './normalized-hash.ts'
 import { findMoves } from './moves.ts'
-import { originOf, type PresentPrints, type Prints, type TracedPrints } from './prints.ts'
+import { originOf, type PresentPrints, type Prints, type TracedPrints } from './line-hashes.ts'
 import { findReflows } from './reflow.ts'
 
 /** Each way of reading a slide is checked whole, so their number is bounded. */

@@ -1,7 +1,7 @@
 /** Finds old lines in text that a formatter has wrapped or joined. */
-import { sizeOf, type Hunk } from '../../text/mapping.ts'
-import { closesBracket, EssenceStream, lengthOf } from './essence.ts'
-import type { PresentPrints, Prints } from './prints.ts'
+import { sizeOf, type Hunk } from '../../text/line-map.ts'
+import { closesBracket, EssenceStream, lengthOf } from './normalized-hash.ts'
+import type { PresentPrints, Prints } from './line-hashes.ts'
 
 /** How far down an old line is sought. It bounds the work on a rewrite, where none is found. */
 const LOOKAHEAD = 24

@@ -2,15 +2,21 @@
  * Gives each line of a file its birth after changes that nobody recorded: a person's edits, git, a formatter.
  * No record is tied to a commit. The file is compared with the versions that it may stem from, and the best evidence wins.
  */
-import type { Store } from '../../store/store.ts'
+import type { Store } from '../../system/store/store.ts'
 import type { Content } from '../../text/content.ts'
-import { firstIndex } from '../../text/mapping.ts'
-import { claimLines, DECISIVE, type Claims } from './claims.ts'
-import { lengthOf } from './essence.ts'
-import { findMarked, findSimilar, saveSignature } from './marks.ts'
+import { firstIndex } from '../../text/line-map.ts'
+import { claimLines, DECISIVE, type Claims } from './attribution.ts'
+import { lengthOf } from './normalized-hash.ts'
+import { findMarked, findSimilar, saveSignature } from './indexes.ts'
 import { fileId, findFile, type NamedFile } from './names.ts'
 import { pairLines, type Pairing } from './pairing.ts'
-import { hasOwnWords, originOf, printsOf, type PresentPrints, type TracedPrints } from './prints.ts'
+import {
+  hasOwnWords,
+  originOf,
+  printsOf,
+  type PresentPrints,
+  type TracedPrints,
+} from './line-hashes.ts'
 import {
   headOf,
   loadPrints,

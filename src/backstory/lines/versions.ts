@@ -1,8 +1,8 @@
 /** The stored versions of files. A version is its lines' prints and births: whole, or the new lines over a parent. Nothing here grows with the journal. */
-import type { Store } from '../../store/store.ts'
-import { freshRanges, type Run } from '../../text/mapping.ts'
-import { Pieces } from '../../text/pieces.ts'
-import type { TracedPrints } from './prints.ts'
+import type { Store } from '../../system/store/store.ts'
+import { freshRanges, type Run } from '../../text/line-map.ts'
+import { Pieces } from '../../text/piece-table.ts'
+import type { TracedPrints } from './line-hashes.ts'
 
 /** Loading a version reads every delta under it. */
 const DEEPEST_DELTA = 64

@@ -1,6 +1,6 @@
 /** Erases prompts, and the explanations that may quote them. The caller holds the store's lock. */
 import { LineworkError } from '../../errors.ts'
-import type { Store } from '../../store/store.ts'
+import type { Store } from '../../system/store/store.ts'
 
 /** With neither `sessions` nor `before`, everything. */
 export interface Forgetting {

@@ -1,7 +1,7 @@
 /** Who made a change, and at whose request. Prompts are redacted on their way into the store, and again on their way out. */
-import type { LeadTurn } from '../../journal/entries.ts'
+import type { LeadTurn } from '../../history/entries.ts'
 import type { Settings } from '../../settings.ts'
-import type { Store } from '../../store/store.ts'
+import type { Store } from '../../system/store/store.ts'
 import { redact, redactStored } from './redact.ts'
 
 export type FrontEnd = 'dsh' | 'cli' | 'library' | 'mcp'

@@ -1,10 +1,10 @@
 /** Tells from git's own files whether it has moved a work tree, also where a script ran it. */
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { statIfPresent } from '../../files/paths.ts'
-import type { Repository } from '../../files/repository.ts'
-import { versionAt } from '../../files/version.ts'
-import { headStamp } from '../git/head.ts'
+import { statIfPresent } from '../../system/files/paths.ts'
+import type { Repository } from '../../system/git/repository.ts'
+import { versionAt } from '../../system/files/version.ts'
+import { headStamp } from '../../system/git/head.ts'
 
 /** A reflog row of a plain commit: the old id, the new one, who and when, and what. */
 const COMMIT_ROW = /^(\w+) (\w+) [^\t]*\tcommit(?: \((?:amend|initial)\))?: /

@@ -1,11 +1,11 @@
 /** Looks at a work tree before and after a shell command, to see which files it changed and what they were. */
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { statIfPresent } from '../../files/paths.ts'
-import type { Repository } from '../../files/repository.ts'
-import { isRecent, TIMESTAMP_STEP_MS, versionAt, versionOf } from '../../files/version.ts'
+import { statIfPresent } from '../../system/files/paths.ts'
+import type { Repository } from '../../system/git/repository.ts'
+import { isRecent, TIMESTAMP_STEP_MS, versionAt, versionOf } from '../../system/files/version.ts'
 import { Content } from '../../text/content.ts'
-import { git, ObjectReader, type GitPlace } from '../git/run.ts'
+import { git, ObjectReader, type GitPlace } from '../../system/git/run.ts'
 import { gitMarksOf, movesSince, type GitMarks } from './tree-moves.ts'
 
 /** Past these bounds, a file's changes are not inferred. */

@@ -1,6 +1,6 @@
 /** From text or bytes to a `Patch`. */
 import { LineworkError } from '../../errors.ts'
-import { withoutSelfLinks } from '../../files/paths.ts'
+import { withoutSelfLinks } from '../../system/files/paths.ts'
 import { Content } from '../../text/content.ts'
 import type { Patch } from '../model.ts'
 import { isEnvelope, readEnvelopes } from './envelope.ts'

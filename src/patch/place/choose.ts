@@ -1,8 +1,8 @@
 /** Decides, among the places that fit a hunk, whether it is to be applied, is already there, or is in doubt. */
-import { sizeOf, type LineRange } from '../../text/mapping.ts'
+import { sizeOf, type LineRange } from '../../text/line-map.ts'
 import type { PatchHunk } from '../model.ts'
 import { findFits, fitAt, isTelling, linesOf, sideOf, type Fit, type Side } from './locate.ts'
-import { loosen, type Sheet } from './sheet.ts'
+import { loosen, type Sheet } from './line-index.ts'
 
 /** Line numbers tell two places apart only if one is several times farther from where the hunk should be: more so, the farther both are. */
 const CLEARLY_FARTHER = { least: 3, most: 10 }

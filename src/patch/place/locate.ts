@@ -1,7 +1,7 @@
 /** Finds the places at which one side of a hunk fits a file, and says how well. */
-import type { LineRange } from '../../text/mapping.ts'
+import type { LineRange } from '../../text/line-map.ts'
 import { withoutEnding } from '../model.ts'
-import { loosen, type Sheet } from './sheet.ts'
+import { loosen, type Sheet } from './line-index.ts'
 
 /** One side of a hunk: the file as the hunk expects to find it, or as it leaves it. Lines have no endings. */
 export interface Side {

@@ -1,9 +1,9 @@
 /** Places all the hunks of one file. */
-import type { LineRange } from '../../text/mapping.ts'
+import type { LineRange } from '../../text/line-map.ts'
 import type { PatchHunk } from '../model.ts'
 import { choosePlace, type Search, type Verdict } from './choose.ts'
 import { fitAt, sideOf, type Fit } from './locate.ts'
-import type { Sheet } from './sheet.ts'
+import type { Sheet } from './line-index.ts'
 
 export interface Placement {
   /** The hunk, or a part of it. */

@@ -1,9 +1,9 @@
 /** Finds the declarations of a text, by walking down its tree as far as the bodies of its functions. */
-import type { LineRange } from '../../text/mapping.ts'
+import type { LineRange } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { DECLARATION_KINDS, type DeclarationKind } from './declaration-kinds.ts'
-import { linesOf } from './flaws.ts'
+import { linesOf } from './parse-errors.ts'
 import { parse, type Node } from './grammars.ts'
 
 /** `from` and `to` take in its decorators and its body, but not the comment above it. */

@@ -2,9 +2,9 @@
  * Keeps each capture and each replacement in one piece where it lands. Pasted as text, `a + b` for the `$A` of `$A * 2` still parses,
  * but means something else. So the new text is parsed, and a piece is torn if some node holds both a part of it and code outside it.
  */
-import { firstIndex } from '../../text/mapping.ts'
+import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
-import { flawedNodes } from './flaws.ts'
+import { flawedNodes } from './parse-errors.ts'
 import { parse, type Node } from './grammars.ts'
 
 /** Offsets count UTF-16 units. */

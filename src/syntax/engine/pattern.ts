@@ -3,7 +3,7 @@ import type { NapiConfig } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
 import { ALONE, CONTEXTS } from './contexts.ts'
-import { describeFlaw, flawedNodes } from './flaws.ts'
+import { describeFlaw, flawedNodes } from './parse-errors.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
 
 /** A node of the pattern, as plain data. */

@@ -1,6 +1,6 @@
 /** Turns a pattern's matches in one text into replacements. */
 import { LineworkError } from '../../errors.ts'
-import { firstIndex } from '../../text/mapping.ts'
+import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { extentOf, isComment, withoutLookAlikes } from './extent.ts'

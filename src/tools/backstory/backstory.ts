@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { labelOf, renderStory } from '../../backstory/render.ts'
 import { storySchema } from '../../backstory/story.ts'
-import { defineTool, described, wholeNumber } from '../tool.ts'
+import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 
 export const backstory = defineTool({
   name: 'backstory',

@@ -2,11 +2,11 @@ import * as v from 'valibot'
 import { itemSchema } from '../../edit/items.ts'
 import { planEdit } from '../../edit/plan-edit.ts'
 import { LineworkError } from '../../errors.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import { commitPlan } from '../../session/commit.ts'
-import { countIdleCall } from '../../session/idle.ts'
-import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
-import { defineTool, described } from '../tool.ts'
+import { atDesk } from '../../engine/lock.ts'
+import { commitPlan } from '../../engine/commit.ts'
+import { countIdleCall } from '../../engine/no-op-guard.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
+import { defineTool, described } from '../../engine/tool.ts'
 
 const MOST_ITEMS = 10_000
 const ITEM_FIELDS = Object.keys(itemSchema.entries).filter((field) => field !== 'file_path')

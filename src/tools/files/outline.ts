@@ -2,10 +2,10 @@
 import * as v from 'valibot'
 import { renderRows, type Excerpt, type RowStyle } from '../../anchors/rows.ts'
 import type { Budget, SeenFile } from '../../anchors/show.ts'
-import type { Desk } from '../../session/desk.ts'
+import type { Desk } from '../../engine/open-files.ts'
 import { languageOf, MOST_PARSED_BYTES } from '../../syntax/languages.ts'
 import { outlineOf } from '../../syntax/outline.ts'
-import type { LineRange } from '../../text/mapping.ts'
+import type { LineRange } from '../../text/line-map.ts'
 import { lineLabel } from '../../text/words.ts'
 
 /** One-based and inclusive. The arrays run parallel to the rows. */

@@ -2,9 +2,9 @@ import * as v from 'valibot'
 import { rangeOf, renderRows } from '../../anchors/rows.ts'
 import { Budget, LONGEST_ROW } from '../../anchors/show.ts'
 import { LineworkError } from '../../errors.ts'
-import { atDesk } from '../../session/at-desk.ts'
+import { atDesk } from '../../engine/lock.ts'
 import { count } from '../../text/words.ts'
-import { defineTool, described, wholeNumber } from '../tool.ts'
+import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { outlineSchema, renderOutline, showOutline } from './outline.ts'
 
 /** The same window as dsh's own `read`. */

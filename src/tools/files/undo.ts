@@ -1,13 +1,13 @@
 import * as v from 'valibot'
 import { LineworkError } from '../../errors.ts'
-import { findEntries, reverterOf, type Entry } from '../../journal/entries.ts'
-import { refuseUnfinished, stopAtInterrupted } from '../../journal/interrupted.ts'
-import { lastEntry, planUndo } from '../../journal/undo.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import { commitPlan } from '../../session/commit.ts'
-import type { Desk } from '../../session/desk.ts'
-import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
-import { defineTool, described, wholeNumber } from '../tool.ts'
+import { findEntries, reverterOf, type Entry } from '../../history/entries.ts'
+import { refuseUnfinished, stopAtInterrupted } from '../../history/interrupted.ts'
+import { lastEntry, planUndo } from '../../history/undo.ts'
+import { atDesk } from '../../engine/lock.ts'
+import { commitPlan } from '../../engine/commit.ts'
+import type { Desk } from '../../engine/open-files.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
+import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 
 export const undoLastEdit = defineTool({
   name: 'undo_last_edit',

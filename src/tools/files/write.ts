@@ -1,13 +1,13 @@
 import * as v from 'valibot'
 import { revise } from '../../anchors/show.ts'
 import { planOverwrite, utf8Content } from '../../edit/plan-write.ts'
-import { newFileMode } from '../../files/port.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import { commitPlan } from '../../session/commit.ts'
-import { countIdleCall } from '../../session/idle.ts'
-import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
+import { newFileMode } from '../../system/files/port.ts'
+import { atDesk } from '../../engine/lock.ts'
+import { commitPlan } from '../../engine/commit.ts'
+import { countIdleCall } from '../../engine/no-op-guard.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { Content, EMPTY_CONTENT } from '../../text/content.ts'
-import { defineTool, described } from '../tool.ts'
+import { defineTool, described } from '../../engine/tool.ts'
 
 export const write = defineTool({
   name: 'write',

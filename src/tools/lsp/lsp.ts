@@ -1,9 +1,9 @@
 import * as v from 'valibot'
 import type { RowStyle } from '../../anchors/rows.ts'
-import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { count } from '../../text/words.ts'
-import { fileSchema, renderFileHits } from '../search/hits.ts'
-import { defineTool, described } from '../tool.ts'
+import { fileSchema, renderFileHits } from '../../engine/hits.ts'
+import { defineTool, described } from '../../engine/tool.ts'
 
 const OPERATIONS = [
   'definition',

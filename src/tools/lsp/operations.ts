@@ -1,10 +1,10 @@
 /** Each operation takes a short desk to find its place, asks a server without the lock, and takes another desk to show or to commit. */
 import type { SeenFile } from '../../anchors/show.ts'
 import { explainError, LineworkError } from '../../errors.ts'
-import { displayPath } from '../../files/paths.ts'
-import type { FileChange } from '../../journal/plan.ts'
+import { displayPath } from '../../system/files/paths.ts'
+import type { FileChange } from '../../history/plan.ts'
 import { Client } from '../../lsp/client.ts'
-import { covers, MOST_MENTIONS_OPENED, unopened } from '../../lsp/complete.ts'
+import { covers, MOST_MENTIONS_OPENED, unopened } from '../../lsp/project-requests.ts'
 import { findServers } from '../../lsp/discovery.ts'
 import { MOST_DOCUMENT_BYTES } from '../../lsp/documents.ts'
 import {
@@ -29,13 +29,13 @@ import {
 } from '../../lsp/queries.ts'
 import type { LanguageServer, Visit } from '../../lsp/server.ts'
 import { parseSymbol, resolveTarget, wordPattern, type Target } from '../../lsp/target.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import type { Call } from '../../session/call.ts'
-import { commitPlan } from '../../session/commit.ts'
-import type { Desk } from '../../session/desk.ts'
+import { atDesk } from '../../engine/lock.ts'
+import type { Call } from '../../engine/call.ts'
+import { commitPlan } from '../../engine/commit.ts'
+import type { Desk } from '../../engine/open-files.ts'
 import { count } from '../../text/words.ts'
 import { renderPlaces, type LspParameters, type LspValue } from './lsp.ts'
-import { readerFor, showSpots, type Showing } from './places.ts'
+import { readerFor, showSpots, type Showing } from '../../engine/locations.ts'
 
 const LIST: Showing = { most: 250 }
 const SHORT_LIST: Showing = { most: 50 }

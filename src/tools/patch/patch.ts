@@ -1,13 +1,13 @@
 import * as v from 'valibot'
 import { readPatch } from '../../patch/parse/parse.ts'
 import { renderStat, statOf } from '../../patch/stat.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import type { Call } from '../../session/call.ts'
-import { commitPlan } from '../../session/commit.ts'
-import { changeReportSchema, renderChangeReport } from '../../session/report.ts'
+import { atDesk } from '../../engine/lock.ts'
+import type { Call } from '../../engine/call.ts'
+import { commitPlan } from '../../engine/commit.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import type { Settings } from '../../settings.ts'
-import { defineTool, described } from '../tool.ts'
-import { headline, pathsAt, planAt, rehearse, reverseAt } from './desk.ts'
+import { defineTool, described } from '../../engine/tool.ts'
+import { headline, pathsAt, planAt, rehearse, reverseAt } from './plan.ts'
 
 /** A reverse patch that was cut would not apply, so a longer one is in the value only. */
 const MOST_REVERSE_BYTES = 40_000

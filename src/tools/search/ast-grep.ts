@@ -1,10 +1,10 @@
 import * as v from 'valibot'
-import { atDesk } from '../../session/at-desk.ts'
-import type { Desk } from '../../session/desk.ts'
-import { sizeOf, type LineRange } from '../../text/mapping.ts'
-import { defineTool, described } from '../tool.ts'
-import { hitsSchema, MOST_HITS, renderHits, showHits, type Hit } from './hits.ts'
-import { AST_ALIASES, patternSchema, Survey } from './survey.ts'
+import { atDesk } from '../../engine/lock.ts'
+import type { Desk } from '../../engine/open-files.ts'
+import { sizeOf, type LineRange } from '../../text/line-map.ts'
+import { defineTool, described } from '../../engine/tool.ts'
+import { hitsSchema, MOST_HITS, renderHits, showHits, type Hit } from '../../engine/hits.ts'
+import { AST_ALIASES, patternSchema, Survey } from './ast-search.ts'
 
 /** A longer match shows its first rows and its last. */
 const LONGEST_UNFOLDED = 12

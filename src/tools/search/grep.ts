@@ -1,13 +1,13 @@
 import * as v from 'valibot'
 import { LineworkError } from '../../errors.ts'
-import { displayPath } from '../../files/paths.ts'
+import { displayPath } from '../../system/files/paths.ts'
 import { findHits, type FileHits, type Query } from '../../search/hits.ts'
-import { atDesk } from '../../session/at-desk.ts'
-import type { Call } from '../../session/call.ts'
-import { configuredEncoding } from '../../session/encodings.ts'
-import { widen } from '../../text/mapping.ts'
-import { defineTool, described, wholeNumber } from '../tool.ts'
-import { hitsSchema, MOST_HITS, renderHits, searchScope, showHits } from './hits.ts'
+import { atDesk } from '../../engine/lock.ts'
+import type { Call } from '../../engine/call.ts'
+import { configuredEncoding } from '../../engine/encodings.ts'
+import { widen } from '../../text/line-map.ts'
+import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
+import { hitsSchema, MOST_HITS, renderHits, searchScope, showHits } from '../../engine/hits.ts'
 
 const MOST_CONTEXT = 50
 
@@ -49,12 +49,10 @@ export const grep = defineTool({
     if (total === 0 && !literal && pattern.includes('\\|'))
       call.notes.add('`\\|` is a literal bar here. For "or", write `|`.')
     const hitsIn = (file: string) =>
-      found
-        .get(file)!
-        .lines.map((line) => ({
-          line,
-          rows: [widen({ from: line, to: line + 1 }, Math.min(context, MOST_CONTEXT))],
-        }))
+      found.get(file)!.lines.map((line) => ({
+        line,
+        rows: [widen({ from: line, to: line + 1 }, Math.min(context, MOST_CONTEXT))],
+      }))
     return {
       total,
       totalFiles: found.size,

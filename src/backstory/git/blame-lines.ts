@@ -1,0 +1,296 @@
+/** What git knows of some lines. It blames a commit, never the work tree, and maps today's lines to that commit's itself. */
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { displayPath } from '../../system/files/paths.ts'
+import type { Repository } from '../../system/git/repository.ts'
+import { versionAt } from '../../system/files/version.ts'
+import { align } from '../../text/align.ts'
+import { Content } from '../../text/content.ts'
+import { carry, keptWhole, rangesOfLines, type LineRange, type Run } from '../../text/line-map.ts'
+import { count } from '../../text/words.ts'
+import { pairedOldLines, pairLines } from '../lines/pairing.ts'
+import { printsOf } from '../lines/line-hashes.ts'
+import type { Commit } from '../story.ts'
+import { blame, type Blame, type BlameTarget } from './blame.ts'
+import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
+import { headStamp } from '../../system/git/head.ts'
+import { listChanges } from './history.ts'
+import { git, GitError, ObjectReader, type GitObject, type GitPlace } from '../../system/git/run.ts'
+import { blameThroughLayout, IGNORE_FILE } from './skip-formatting.ts'
+
+const MOST_HISTORY = 50
+const MOST_REMEMBERED_ANSWERS = 64
+const MOST_MERGES_CHECKED = 8
+
+export interface GitQuestion {
+  readonly repository: Repository
+  /** The real path. */
+  readonly path: string
+  readonly content: Content
+  readonly range: LineRange
+  readonly history: boolean
+}
+
+export interface GitStory {
+  /** By zero-based line. A line that is not committed has none. */
+  readonly commits: ReadonlyMap<number, Commit>
+  readonly history?: Commit[]
+  /** The paths, from the top of the work tree, that the lines had before. */
+  readonly formerPaths: readonly string[]
+  readonly missing: readonly string[]
+  /** Set if staging could change the answer. */
+  readonly restsOnIndex?: boolean
+}
+
+export const withoutGit = (reason: string): GitStory => ({
+  commits: new Map(),
+  formerPaths: [],
+  missing: [reason],
+  restsOnIndex: true,
+})
+
+/** Recent answers, for each store that asked. One holds until HEAD or the file changes. */
+const answers = new WeakMap<object, Map<string, GitStory>>()
+
+export async function askGit(
+  owner: object,
+  question: GitQuestion,
+  signal: AbortSignal | undefined,
+): Promise<GitStory> {
+  const { repository, path, content, range, history } = question
+  const known = answers.get(owner) ?? new Map<string, GitStory>()
+  answers.set(owner, known)
+  const keyNow = () =>
+    [
+      headStamp(repository),
+      versionAt(join(repository.top, IGNORE_FILE)),
+      path,
+      content.digest,
+      range.from,
+      range.to,
+      history,
+      '',
+    ].join('\0')
+  const key = keyNow()
+  const keyWithIndex = `${key}index ${versionAt(join(repository.gitDirectory, 'index'))}`
+  const answer = known.get(key) ?? known.get(keyWithIndex)
+  if (answer) return answer
+
+  // Aborted at the end too, so that no git outlives the answer.
+  const finished = new AbortController()
+  const place = {
+    top: repository.top,
+    signal: signal ? AbortSignal.any([signal, finished.signal]) : finished.signal,
+  }
+  const objects = new ObjectReader({ top: repository.top, signal })
+  try {
+    const story = await investigate(place, objects, question)
+    if (known.size >= MOST_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
+    if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
+    return story
+  } catch (error) {
+    if (error instanceof GitError) return withoutGit(`${error.message}, so no commits are known.`)
+    throw error
+  } finally {
+    objects.close()
+    finished.abort()
+  }
+}
+
+async function investigate(
+  place: GitPlace,
+  objects: ObjectReader,
+  { repository, path: realPath, content, range, history }: GitQuestion,
+): Promise<GitStory> {
+  const head = (await objects.read('HEAD'))?.sha
+  if (!head) return withoutGit('The repository has no commits yet.')
+  const ownPath = displayPath(repository.top, realPath)
+  const committed = await findCommitted(place, objects, head, ownPath)
+  if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
+  const sources = sourceLines(new Content(committed.blob.bytes), content, range)
+  const ranges = rangesOfLines(sources.values())
+  const restsOnIndex = committed.path !== ownPath
+  if (ranges.length === 0)
+    return {
+      commits: new Map(),
+      formerPaths: [committed.path],
+      missing: [],
+      restsOnIndex,
+      ...(history && { history: [] }),
+    }
+
+  const missing: string[] = []
+  const target = { head, path: committed.path, ranges }
+  const blaming = blameThroughLayout(place, objects, target, missing)
+  // Along first parents, blame names the merge that brought each line in. It runs beside the other.
+  const mainline = blame(place, target, ['--first-parent', '-M', '--no-ignore-revs-file']).catch(
+    () => undefined,
+  )
+  const blamed = await blaming
+  const parsed = new Map<string, Promise<ParsedCommit>>()
+  const read = (sha: string) =>
+    parsed.get(sha) ?? parsed.set(sha, readCommit(objects, sha)).get(sha)!
+
+  const commits = new Map<string, Commit>()
+  for (const commit of await Promise.all([...blamed.commits.keys()].map(read))) {
+    // Blame's author has been through the mailmap.
+    commits.set(commit.sha, {
+      ...withoutParents(commit),
+      author: blamed.commits.get(commit.sha)!.author ?? commit.author,
+    })
+  }
+  // A squashed pull request has its number in its subject, and no merge.
+  if (![...commits.values()].every(({ subject }) => /\(#\d+\)$/.test(subject)))
+    await addMerges(place, commits, blamed, await mainline, read)
+
+  const lines = new Map(
+    [...sources].map(([line, source]) => [line, commits.get(blamed.lines.get(source)!.sha)!]),
+  )
+  const story = {
+    commits: lines,
+    formerPaths: [
+      ...new Set([committed.path, ...Array.from(blamed.lines.values(), (line) => line.path)]),
+    ],
+    missing,
+  }
+  const changes = history
+    ? await earlierChanges(
+        place,
+        target,
+        blamed,
+        async (sha) => commits.get(sha) ?? withoutParents(await read(sha)),
+        missing,
+      )
+    : undefined
+  const shallow = join(repository.commonDirectory, 'shallow')
+  const cutOff = existsSync(shallow) ? readFileSync(shallow, 'utf8') : ''
+  if ([...commits.values(), ...(changes ?? [])].some(({ sha }) => cutOff.includes(sha))) {
+    missing.push(
+      'This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.',
+    )
+  }
+  return { ...story, ...(changes && { history: changes }), restsOnIndex }
+}
+
+/** The file in `head`: at its own path, or at the one that it has been moved from with `git mv`. */
+async function findCommitted(
+  place: GitPlace,
+  objects: ObjectReader,
+  head: string,
+  ownPath: string,
+): Promise<{ path: string; blob: GitObject } | undefined> {
+  const at = async (path: string | undefined) => {
+    const blob = path === undefined ? undefined : await objects.read(`${head}:${path}`)
+    return blob?.type === 'blob' ? { path: path!, blob } : undefined
+  }
+  const renamedFrom = async () => {
+    const options = [
+      '--cached',
+      '-M',
+      '--diff-filter=R',
+      '--name-status',
+      '-z',
+      '--no-ext-diff',
+      '--no-textconv',
+    ]
+    const fields = (await git(place, ['diff-index', ...options, head, '--'])).split('\0')
+    return fields[fields.findIndex((field, index) => index % 3 === 2 && field === ownPath) - 1]
+  }
+  return (await at(ownPath)) ?? at(await renamedFrom())
+}
+
+/** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
+function sourceLines(
+  committed: Content,
+  content: Content,
+  { from, to }: LineRange,
+): Map<number, number> {
+  const whole = keptWhole(content.lineCount)
+  const { certain, likely } = committed.equals(content)
+    ? { certain: whole, likely: whole }
+    : align(committed.fingerprints, content.fingerprints)
+  const linesBy = (runs: readonly Run[]) =>
+    carry(Int32Array.from(committed.fingerprints.keys()), runs, content.lineCount, -1).subarray(
+      from,
+      to,
+    )
+  let sources = linesBy(certain)
+  if (sources.includes(-1)) {
+    const pairing = pairLines(printsOf(committed), printsOf(content))
+    const isTaken = pairedOldLines(pairing, committed.lineCount)
+    sources = linesBy(likely).map((source, offset) =>
+      pairing.first[from + offset] === -1 && !isTaken[source]
+        ? source
+        : pairing.first[from + offset]!,
+    )
+  }
+  return new Map(
+    Array.from(sources, (source, offset) => [from + offset, source] as const).filter(
+      ([, source]) => source >= 0,
+    ),
+  )
+}
+
+async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCommit> {
+  const object = await objects.read(sha)
+  if (!object) throw new GitError(`git has lost commit ${sha}`)
+  return parseCommit(object)
+}
+
+/** Adds to each commit the merge that brought it in, where that names a pull request or an issue. */
+async function addMerges(
+  place: GitPlace,
+  commits: Map<string, Commit>,
+  blamed: Blame & { skips: boolean },
+  mainline: Blame | undefined,
+  read: (sha: string) => Promise<ParsedCommit>,
+): Promise<void> {
+  const merges = new Map<string, Set<string>>()
+  for (const [line, { sha }] of blamed.lines)
+    merges.set(
+      sha,
+      (merges.get(sha) ?? new Set<string>()).add(mainline?.lines.get(line)?.sha ?? sha),
+    )
+  let checks = 0
+  await Promise.all(
+    Array.from(merges, async ([sha, candidates]) => {
+      // If its lines came by different merges, the earliest brought the commit.
+      const [merge] = (await Promise.all([...candidates].map(read))).toSorted(
+        (left, right) => Date.parse(left.date) - Date.parse(right.date),
+      )
+      if (!merge?.references || merge.sha === sha || merge.parents.length < 2) return
+      // Where commits are skipped, the merge may only have brought the reformatting.
+      if (
+        blamed.skips &&
+        (checks++ >= MOST_MERGES_CHECKED ||
+          !(await git(place, ['rev-list', '-1', sha, `^${merge.parents[0]}`, '--'])))
+      )
+        return
+      const commit = commits.get(sha)!
+      commits.set(sha, {
+        ...commit,
+        references: [...new Set([...merge.references, ...(commit.references ?? [])])],
+        merge: { sha: merge.sha, subject: merge.subject },
+      })
+    }),
+  )
+}
+
+async function earlierChanges(
+  place: GitPlace,
+  target: BlameTarget,
+  blamed: Blame,
+  read: (sha: string) => Promise<Commit>,
+  missing: string[],
+): Promise<Commit[]> {
+  const shas = await listChanges(place, target, blamed)
+  // The newest and the oldest say the most.
+  const omitted = shas.splice(MOST_HISTORY / 2, Math.max(0, shas.length - MOST_HISTORY)).length
+  if (omitted > 0)
+    missing.push(
+      `The history leaves out ${count(omitted, 'commit')} in its middle. Ask about fewer lines.`,
+    )
+  return (await Promise.all(shas.map(read))).toSorted(
+    (left, right) => Date.parse(right.date) - Date.parse(left.date),
+  )
+}

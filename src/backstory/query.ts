@@ -1,0 +1,97 @@
+/** Puts the evidence about some lines together. The caller holds the store's lock. */
+import { join } from 'node:path'
+import type { Excerpt } from '../anchors/rows.ts'
+import { findEntries } from '../history/entries.ts'
+import { chainFrom } from '../history/history.ts'
+import type { Store } from '../system/store/store.ts'
+import type { Content } from '../text/content.ts'
+import { rangesOfLines, type LineRange } from '../text/line-map.ts'
+import { findExplanations } from './explanations.ts'
+import type { GitStory } from './git/blame-lines.ts'
+import { findFile, mainTopOf, type NamedFile } from './lines/names.ts'
+import { isTrackable, originOf } from './lines/line-hashes.ts'
+import { birthsOf } from './lines/trace.ts'
+import { loadOrigin, type Asker } from './prompts/origins.ts'
+import type { NumberedRange, Story, StoryLine } from './story.ts'
+
+export const numbered = ({ from, to }: LineRange): NumberedRange => ({
+  line: from + 1,
+  endLine: to,
+})
+
+export function tellStory(
+  asker: Asker,
+  named: NamedFile,
+  content: Content,
+  rows: Excerpt,
+  fromGit: GitStory,
+): Omit<Story, 'path' | 'totalLines'> {
+  const { store } = asker
+  const range = { from: rows.offset - 1, to: rows.offset - 1 + rows.lines.length }
+  const missing = [...fromGit.missing]
+  const formerNames = fromGit.formerPaths
+    .map((path) => join(mainTopOf(named.repository!), path))
+    .filter((name) => name !== named.name)
+  const births = isTrackable(content) ? birthsOf(store, named, content, formerNames) : undefined
+  if (!births) missing.push('The file is too large for origins to be recorded.')
+  const originAt = remembering((id) => loadOrigin(asker, id))
+  const isUndone = remembering((id) => standsUndone(store, id))
+
+  const files = [...formerNames, named.name].flatMap((name) => findFile(store, name) ?? [])
+  const explanations = files.flatMap((file) =>
+    findExplanations(asker, file, content.fingerprints, range),
+  )
+  // The narrowest explanation of a line says the most about it.
+  const widestFirst = explanations.toSorted(
+    (left, right) => right.to - right.from - (left.to - left.from),
+  )
+  const lines = rows.lines.map((text, offset): StoryLine => {
+    const index = range.from + offset
+    const line: StoryLine = { number: index + 1, text, anchor: rows.anchors[offset]! }
+    const commit = fromGit.commits.get(index)
+    if (commit)
+      line.commit = {
+        sha: commit.sha,
+        author: commit.author,
+        date: commit.date,
+        subject: commit.subject,
+      }
+    const id = originOf(births?.[index] ?? 0)
+    // A line that was undone comes back through git. If it is in no commit, someone has typed it again.
+    const origin = id === 0 || (!commit && isUndone(id)) ? undefined : originAt(id)
+    if (origin) line.origin = origin
+    const explanation = widestFirst.findLast(({ from, to }) => from <= index && index < to)
+    if (explanation) line.explanation = explanation.text
+    return line
+  })
+
+  const shown = lines.flatMap((line) => fromGit.commits.get(line.number - 1) ?? [])
+  const unexplained = lines
+    .filter((line) => line.explanation === undefined)
+    .map(({ number }) => number - 1)
+  return {
+    lines,
+    commits: structuredClone([...new Set(shown)]),
+    ...(fromGit.history && { history: structuredClone(fromGit.history) }),
+    explanations: explanations
+      .toSorted((left, right) => left.from - right.from)
+      .map((found) => ({ ...numbered(found), explanation: found.text })),
+    unexplained: rangesOfLines(unexplained)
+      .filter(({ from, to }) =>
+        rows.lines.slice(from - range.from, to - range.from).some((text) => text.trim() !== ''),
+      )
+      .map(numbered),
+    missing,
+  }
+}
+
+/** A change is undone if the chain of its undos and redos ends in an undo. */
+function standsUndone(store: Store, origin: number): boolean {
+  const [entry] = findEntries(store, 'id = (SELECT entry FROM origins WHERE id = ?)', origin)
+  return entry !== undefined && chainFrom(store, entry).length % 2 === 0
+}
+
+function remembering<Result>(compute: (id: number) => Result): (id: number) => Result {
+  const results = new Map<number, Result>()
+  return (id) => (results.has(id) ? results : results.set(id, compute(id))).get(id)!
+}

@@ -1,0 +1,51 @@
+import type { SessionIdentity } from '../anchors/anchor-store.ts'
+import type { FrontEnd, Turn } from '../backstory/prompts/origins.ts'
+import type { Plan } from '../history/plan.ts'
+import type { Site } from '../history/transaction.ts'
+import type { ServerPool } from '../lsp/pool.ts'
+import type { Settings } from '../settings.ts'
+import type { ChangeReport } from './report.ts'
+
+export type { Turn }
+
+export interface LoggedChange {
+  readonly turn: Turn
+  readonly tool: string
+  readonly time: number
+}
+
+/** How a program that can run a project's code is started under the host's sandbox. Both are absent where nothing is confined. */
+export interface Confinement {
+  /** The command line to start in place of `argv`. Throws where the sandbox cannot be enforced. */
+  readonly confine?: (argv: readonly string[]) => Promise<string[]>
+  /** Equal for calls that may share a running program. */
+  readonly policyKey?: string
+}
+
+/** Everything that a front end decides about one tool call. */
+export interface CallOptions extends Site, Confinement {
+  /** The real path that relative paths start from. */
+  readonly root: string
+  readonly settings: Settings
+  readonly session: SessionIdentity
+  /** The language servers of the workspace or the plugin instance. */
+  readonly servers: ServerPool
+  /** Asked only when a change is recorded. */
+  readonly turn: () => Turn | undefined
+  /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
+  readonly frontEnd?: FrontEnd | undefined
+  /** The session's changes to a real path that only the host's own log knows of, oldest first. */
+  readonly loggedChanges?: ((path: string) => Promise<LoggedChange[]>) | undefined
+  readonly signal?: AbortSignal | undefined
+}
+
+/** One tool call in progress. */
+export interface Call extends CallOptions {
+  readonly tool: string
+  /** Shown after the result or the refusal. */
+  readonly notes: Set<string>
+  /** Set as soon as files have changed: from then on the call must not report a failure. */
+  written?: ChangeReport
+  /** The plan behind `written`. */
+  committed?: Plan
+}

@@ -1,0 +1,98 @@
+/** What a change answers: what went out, the new rows with their anchors, and a little context. */
+import * as v from 'valibot'
+import { excerptSchema, renderExcerpts, type Excerpt, type RowStyle } from '../anchors/rows.ts'
+import type { Budget, SeenFile } from '../anchors/show.ts'
+import type { Document } from '../text/document.ts'
+import { mergeRanges, sizeOf, widen, type Hunk, type LineRange } from '../text/line-map.ts'
+import { clip, count } from '../text/words.ts'
+import type { Desk } from './open-files.ts'
+
+const fileReportSchema = v.object({
+  path: v.string(),
+  action: v.picklist(['edited', 'created', 'deleted', 'renamed']),
+  /** The old path of a renamed file. */
+  from: v.optional(v.string()),
+  added: v.number(),
+  removed: v.number(),
+  excerpts: v.array(excerptSchema),
+  /** Changed places for which no rows are shown. */
+  unshown: v.optional(v.number()),
+})
+
+/** The value of every tool that writes. With no files, nothing changed. */
+export const changeReportSchema = v.object({
+  /** The journal entry. */
+  id: v.optional(v.number()),
+  files: v.array(fileReportSchema),
+})
+
+export type FileReport = v.InferOutput<typeof fileReportSchema>
+export type ChangeReport = v.InferOutput<typeof changeReportSchema>
+
+/** A longer run of new rows shows only its two ends. */
+const LONGEST_UNFOLDED = 16
+const FOLDED_END_ROWS = 4
+const LONGEST_REMOVED_TEXT = 120
+const MOST_FILES_LISTED = 60
+
+/** `extra` are further lines to show, such as those of a new syntax error. */
+export function showHunks(
+  desk: Desk,
+  file: SeenFile,
+  before: Document | undefined,
+  hunks: readonly Hunk[],
+  extra: readonly LineRange[],
+  budget: Budget,
+): Pick<FileReport, 'excerpts' | 'unshown'> {
+  const context = desk.settings.context_lines
+  const wanted = hunks.slice(0, Math.max(0, budget.rows)).flatMap(({ after }): LineRange[] => {
+    if (sizeOf(after) <= LONGEST_UNFOLDED)
+      return [widen(after, sizeOf(after) === 0 ? Math.max(1, context) : context)]
+    return [
+      { from: after.from - context, to: after.from + FOLDED_END_ROWS },
+      { from: after.to - FOLDED_END_ROWS, to: after.to + context },
+    ]
+  })
+  const excerpts = desk.show(
+    file,
+    mergeRanges([...wanted, ...extra], file.document.lineCount),
+    budget,
+  )
+  let unshown = 0
+  let next = 0
+  for (const hunk of hunks) {
+    const line = hunk.after.from + 1
+    while (next < excerpts.length && excerpts[next]!.offset + excerpts[next]!.lines.length < line)
+      next++
+    const excerpt: Excerpt | undefined = excerpts[next]
+    if (!excerpt) unshown += Number(file.document.lineCount > 0)
+    else if (before && sizeOf(hunk.before) > 0) {
+      const textOf = (index: number) => clip(before.line(index), LONGEST_REMOVED_TEXT)
+      ;(excerpt.removed ??= []).push({
+        line,
+        count: sizeOf(hunk.before),
+        first: textOf(hunk.before.from),
+        last: textOf(hunk.before.to - 1),
+      })
+    }
+  }
+  return { excerpts, ...(unshown > 0 && { unshown }) }
+}
+
+export function renderChangeReport({ files }: ChangeReport, style: RowStyle): string {
+  if (files.length === 0) return 'Nothing changed: the file already reads that way.'
+  const sections = files.slice(0, MOST_FILES_LISTED).flatMap((file) => {
+    const verb = file.action[0]!.toUpperCase() + file.action.slice(1)
+    const counts = `${file.added ? ` +${file.added}` : ''}${file.removed ? ` -${file.removed}` : ''}`
+    const heading = `${verb} ${file.from ? `${file.from} to ` : ''}${file.path}${counts}`
+    if (file.excerpts.length === 0) return [heading]
+    return [
+      heading,
+      renderExcerpts(file.path, file.excerpts, style),
+      ...(file.unshown ? [`(${count(file.unshown, 'more change')} not shown)`] : []),
+    ]
+  })
+  if (files.length > MOST_FILES_LISTED)
+    sections.push(`(and ${count(files.length - MOST_FILES_LISTED, 'more file')})`)
+  return sections.join('\n')
+}

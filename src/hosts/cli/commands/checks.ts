@@ -1,0 +1,128 @@
+/** What `linework doctor` looks at. A check writes nothing in the project, and runs none of its code. */
+import { execFile } from 'node:child_process'
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { promisify } from 'node:util'
+import manifest from '../../../../package.json' with { type: 'json' }
+import { messageOf } from '../../../errors.ts'
+import { ancestorsOf, realPath } from '../../../system/files/paths.ts'
+import { pendingEntries } from '../../../history/entries.ts'
+import { findServers } from '../../../lsp/discovery.ts'
+import { sizeOf } from '../../../history/expiry.ts'
+import { Store } from '../../../system/store/store.ts'
+import { grammarStatus } from '../../../syntax/grammar-status.ts'
+import { count } from '../../../text/words.ts'
+import { defaultStateDirectory, loadSettings } from '../../library/home.ts'
+import { locateProject } from '../../library/project.ts'
+import { byteSize } from '../terminal.ts'
+
+/** `warn` is for something optional that is missing, `fail` for something broken. */
+export interface Finding {
+  readonly status: 'ok' | 'warn' | 'fail'
+  readonly detail: string
+}
+
+const ok = (detail: string): Finding => ({ status: 'ok', detail })
+const LONGEST_RUN_MS = 10_000
+
+/** Not run in the project, where Windows would look for the program first. */
+async function versionOf(program: string): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, ['--version'], {
+    cwd: dirname(process.execPath),
+    timeout: LONGEST_RUN_MS,
+    windowsHide: true,
+  })
+  return /\d+\.\d+\S*/.exec(stdout)?.[0] ?? stdout.trim()
+}
+
+/** A check that throws has failed. */
+export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>> = {
+  linework: async () => ok(manifest.version),
+
+  node: async () => ok(`${process.versions.node} on ${process.platform} ${process.arch}`),
+
+  git: () =>
+    versionOf('git').then(ok, () => ({
+      status: 'warn',
+      detail: 'Not found. Install git for backstory to show commits; the rest works without it.',
+    })),
+
+  async ripgrep() {
+    try {
+      return ok(await versionOf((await import('@vscode/ripgrep')).rgPath))
+    } catch (error) {
+      return {
+        status: 'fail',
+        detail: `grep cannot run: ${messageOf(error)} Install Linework again, with its optional dependencies.`,
+      }
+    }
+  },
+
+  async grammars() {
+    const all = await grammarStatus()
+    const broken = all.filter((grammar) => grammar.problem !== undefined)
+    const names = (grammars: typeof all) => grammars.map((grammar) => grammar.language).join(', ')
+    return broken.length === 0
+      ? ok(names(all))
+      : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
+  },
+
+  async servers(root) {
+    const servers = findServers(loadSettings(defaultStateDirectory()), realPath(root))
+    const names = (isFound: boolean) =>
+      servers
+        .filter(({ command }) => Boolean(command) === isFound)
+        .map(({ name }) => name)
+        .join(', ')
+    const missing =
+      names(false) && `Not installed: ${names(false)}. The lsp tool's status says how to get each.`
+    return {
+      status: names(true) ? 'ok' : 'warn',
+      detail:
+        [names(true) && `Found: ${names(true)}.`, missing].filter(Boolean).join(' ') ||
+        'All are switched off.',
+    }
+  },
+
+  async settings() {
+    const path = join(defaultStateDirectory(), 'settings.json')
+    loadSettings(dirname(path))
+    return ok(existsSync(path) ? path : `The defaults. ${path} would change them.`)
+  },
+
+  store: checkStore,
+}
+
+async function checkStore(root: string): Promise<Finding> {
+  const folder = locateProject(root, defaultStateDirectory()).storeFolder
+  const nearest = [folder, ...ancestorsOf(folder)].find(existsSync)!
+  if (!statSync(nearest).isDirectory())
+    return { status: 'fail', detail: `${nearest} is not a folder. Set LINEWORK_HOME to one.` }
+  accessSync(nearest, constants.W_OK)
+  if (!existsSync(folder)) return ok(`None yet. It will be in ${folder}.`)
+  const store = new Store(folder)
+  const inspect = async (): Promise<Finding> => {
+    const verdict = store.get<{ quick_check: string }>('PRAGMA quick_check(1)')!.quick_check
+    if (verdict !== 'ok')
+      return {
+        status: 'fail',
+        detail: `${folder} is damaged: ${verdict}. Move store.db out of it to start anew; your files are not affected.`,
+      }
+    // Fails as an edit would where the store is read-only or locked.
+    store.transaction(() => undefined)
+    const { total } = store.get<{ total: number }>(
+      "SELECT count(*) AS total FROM entries WHERE state IN ('done', 'reverted')",
+    )!
+    const warnings = [
+      ...(pendingEntries(store).length > 0
+        ? ['A change was interrupted. Any `linework read` from the root recovers it.']
+        : []),
+      ...readdirSync(folder)
+        .filter((name) => /^damaged-.*\.db$/.test(name))
+        .map((name) => `A damaged store is kept as ${name}; delete it once you do not need it.`),
+    ]
+    const summary = `${count(total, 'change')} and ${byteSize(sizeOf(store))} in ${folder}.`
+    return { status: warnings.length > 0 ? 'warn' : 'ok', detail: [summary, ...warnings].join(' ') }
+  }
+  return store.exclusive(inspect, () => undefined).finally(() => store.close())
+}

@@ -1,0 +1,92 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { parseArgs } from 'node:util'
+import { forget } from '../../../backstory/prompts/forget.ts'
+import { DAY_MS } from '../../../history/expiry.ts'
+import { Store } from '../../../system/store/store.ts'
+import { count } from '../../../text/words.ts'
+import { defaultStateDirectory } from '../../library/home.ts'
+import { locateProject } from '../../library/project.ts'
+import { historyRoot, JOURNAL_OPTIONS, sessionsNamed } from '../journal.ts'
+import { EXIT, oneLine, print, printJson, UsageError, withProgress } from '../terminal.ts'
+
+const UNITS: Readonly<Record<string, number>> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS }
+
+export async function run(words: string[]): Promise<number> {
+  const flag = { type: 'boolean' } as const
+  const { values } = parseArgs({
+    args: words,
+    options: {
+      ...JOURNAL_OPTIONS,
+      session: { type: 'string' },
+      'older-than': { type: 'string' },
+      all: flag,
+      origins: flag,
+      everywhere: flag,
+    },
+  })
+  const age = values['older-than']
+  const isSelective = values.session !== undefined || age !== undefined
+  if (Boolean(values.all) === isSelective)
+    throw new UsageError('Say what to forget: --session ID, --older-than AGE, or else --all.')
+  const root = historyRoot(values.root)
+  const forgetting = {
+    sessions: sessionsNamed(values.session, root),
+    before: age === undefined ? undefined : Date.now() - parseAge(age),
+    origins: values.origins,
+  }
+
+  const own = locateProject(root, defaultStateDirectory()).storeFolder
+  const stores = dirname(own)
+  const folders =
+    values.everywhere && existsSync(stores)
+      ? readdirSync(stores).map((name) => join(stores, name))
+      : [own]
+  const total = { prompts: 0, explanations: 0, origins: 0 }
+  const damaged: string[] = []
+  for (const folder of folders.filter((candidate) => existsSync(join(candidate, 'store.db')))) {
+    const store = new Store(folder)
+    const erase = () =>
+      store.exclusive(
+        async () => forget(store, forgetting),
+        () => undefined,
+      )
+    const forgotten = await withProgress('Rewriting the store', erase).finally(() => store.close())
+    for (const kind of ['prompts', 'explanations', 'origins'] as const)
+      total[kind] += forgotten[kind]
+    damaged.push(
+      ...readdirSync(folder)
+        .filter((name) => name.startsWith('damaged-'))
+        .map((name) => join(folder, name)),
+    )
+  }
+
+  if (values.json) printJson({ ok: true, ...total, damaged })
+  else {
+    const origins = values.origins ? `, and the authors of ${count(total.origins, 'change')}` : ''
+    const where = values.everywhere ? '' : ` for ${oneLine(root)}`
+    print(
+      process.stdout,
+      `Forgot ${count(total.prompts, 'prompt')} and ${count(total.explanations, 'explanation')}${origins}${where}.`,
+    )
+    if (values.session !== undefined && total.prompts + total.explanations + total.origins === 0) {
+      print(
+        process.stderr,
+        `Nothing matched. \`linework log\` shows the ids of sessions${values.everywhere ? '' : ', and --everywhere looks in other projects too'}.`,
+      )
+    }
+    for (const path of damaged)
+      print(
+        process.stderr,
+        `${oneLine(path)} is from a damaged store, and may still hold prompts. Delete it to be rid of them.`,
+      )
+  }
+  return EXIT.done
+}
+
+function parseAge(age: string): number {
+  const [, amount, unit] = /^(\d{1,6})([hdw]?)$/.exec(age) ?? []
+  if (amount === undefined)
+    throw new UsageError(`--older-than takes an age such as 12h, 30d or 8w, not "${age}".`)
+  return Number(amount) * UNITS[unit || 'd']!
+}

@@ -1,0 +1,14 @@
+import module from 'node:module'
+import { nodeProblem } from '../../node-version.ts'
+
+/** Starts a bin. Nothing that needs a new Node is loaded before the check, so an old one gets a message and no stack trace. */
+export async function start(words: string[]): Promise<void> {
+  // Until a command says otherwise: one that never finishes has not succeeded.
+  process.exitCode = 1
+  const problem = nodeProblem()
+  if (problem) return console.error(problem)
+  module.enableCompileCache()
+  // Node 22 warns that node:sqlite is experimental, which a user can do nothing about.
+  process.removeAllListeners('warning')
+  process.exitCode = await (await import('./main.ts')).main(words)
+}

@@ -1,0 +1,55 @@
+import { outlineStory } from '../../../backstory/render.ts'
+import type { Commit, Origin, Story } from '../../../backstory/story.ts'
+import { clip } from '../../../text/words.ts'
+import type { BackstoryCard } from './types.ts'
+
+const MOST_CHARACTERS = 60_000
+const LONGEST_TEXT = 4000
+/** What is left of each text once the others have used up the room. */
+const SHORTEST_TEXT = 200
+
+/** The value repeats a commit and an origin for each line. The card has each once. */
+export function backstoryCard(story: Story): BackstoryCard {
+  let room = MOST_CHARACTERS
+  const bounded = <Item extends Commit | Origin>(item: Item): Item =>
+    JSON.parse(JSON.stringify(item), (_key, value: unknown) => {
+      if (typeof value !== 'string') return value
+      const text = clip(value, Math.max(SHORTEST_TEXT, Math.min(LONGEST_TEXT, room)))
+      room -= text.length
+      return text
+    }) as Item
+
+  const origins: Record<string, Origin> = {}
+  const passages = outlineStory(story).passages.map(({ lines, sha, label }) => {
+    if (label) origins[label] ??= bounded(lines[0]!.origin!)
+    return {
+      offset: lines[0]!.number,
+      count: lines.length,
+      ...(sha && { sha }),
+      ...(label && { origin: label }),
+    }
+  })
+  const {
+    path,
+    totalLines,
+    lines,
+    commits,
+    history = [],
+    logged = [],
+    explanations,
+    missing,
+  } = story
+  return {
+    card: 'backstory',
+    path,
+    totalLines,
+    text: lines.map((line) => line.text).join('\n'),
+    passages,
+    origins,
+    commits: commits.map(bounded),
+    history: history.map(bounded),
+    logged: logged.map(bounded),
+    explanations,
+    missing,
+  }
+}

@@ -1,0 +1,31 @@
+/** `/backstory path:10-40`. */
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { renderStory } from '../../../backstory/render.ts'
+import { parseTarget } from '../../../backstory/target.ts'
+import { LineworkError } from '../../../errors.ts'
+import type { Call } from '../../../engine/call.ts'
+import { queryBackstory } from '../../../tools/backstory/query.ts'
+import { backstoryCard } from '../cards/backstory.ts'
+import { withCard } from '../cards/meta.ts'
+
+const HISTORY_FLAG = /(?:^|\s)--history(?=\s|$)/
+
+export async function showBackstory(call: Call, input: string): Promise<string> {
+  const given = input.replace(HISTORY_FLAG, '').trim()
+  if (given === '')
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      'Name a file: /backstory path, /backstory path:7 or /backstory path:10-40. Add --history for earlier commits.',
+    )
+  const target = parseTarget(
+    given,
+    (path) => call.files.isLocal && existsSync(resolve(call.root, path)),
+  )
+  const story = await queryBackstory(
+    call,
+    { ...target, history: HISTORY_FLAG.test(input) },
+    'person',
+  )
+  return withCard(renderStory(story), backstoryCard(story), call.notes)
+}

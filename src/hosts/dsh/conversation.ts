@@ -1,0 +1,74 @@
+/** Reads who is calling, and in which turn, from the host's session. */
+import type { SessionEvent } from '@deepseek-ai/dsh-session'
+import type { SessionIdentity } from '../../anchors/anchor-store.ts'
+import { isAssent } from '../../backstory/prompts/confirmation.ts'
+import type { Turn } from '../../engine/call.ts'
+import { eventsOf, forkedAt, type Agent, type Context } from './host.ts'
+
+/** The heading of a run of rows and the start of its first row, as they look in a logged result. */
+const LOGGED_ROWS = /:\d+(?:-\d+)?(?: of \d+)?\\n(?:-|(?:\d+:)?[A-Za-z0-9]{2,6})\W|\\?"anchors\\?":/
+
+export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdentity {
+  if (!agent) return { id: 'dsh' }
+  const ancestors: string[] = []
+  for (
+    let parent = agent.session.header.parentSession;
+    parent !== undefined;
+    parent = ctx.agents.get(parent)?.session.header.parentSession
+  )
+    ancestors.push(parent)
+  return {
+    id: agent.id,
+    ancestors,
+    forkedAt: forkedAt(agent),
+    hasHistory: () =>
+      eventsOf(agent).some(
+        (event) =>
+          /^tool\/(?:result|\w+-dispatch)$/.test(event.type) &&
+          LOGGED_ROWS.test(JSON.stringify(event.data)),
+      ),
+  }
+}
+
+export function turnOf(ctx: Context, agent: Agent | undefined): Turn | undefined {
+  return agent && turnAt(ctx, agent, eventsOf(agent).length)
+}
+
+/** The turn that was under way before the event at index `end`, with the person's words. In a subagent they are those that its parent was acting on. */
+export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefined {
+  const events = eventsOf(agent)
+  let start = end - 1
+  while (start >= 0 && events[start]!.type !== 'turn/start') start--
+  const opening = events[start]
+  if (opening?.type !== 'turn/start') return undefined
+  const { turn } = opening.data
+  const words = events.slice(start, end).map(wordsOf).filter(Boolean).join('\n\n')
+  // Also for a turn with no words of its own, such as one that a finished job has woken.
+  const earlier = isAssent(words)
+    ? wordsOf(events.findLast((event, index) => index < start && !isAssent(wordsOf(event))))
+    : undefined
+
+  const { origin, parentSession } = agent.session.header
+  if (origin !== 'subagent') return { turn, prompt: words, earlier }
+  const parent = parentSession && ctx.agents.get(parentSession)
+  const asked = parent
+    ? turnAt(ctx, parent, eventsOf(parent).findLastIndex((event) => event.time <= opening.time) + 1)
+    : undefined
+  const lead = asked && (asked.lead ?? { session: parentSession!, turn: asked.turn })
+  return {
+    turn,
+    prompt: asked?.prompt,
+    earlier: asked?.earlier,
+    brief: [earlier, words].filter(Boolean).join('\n\n'),
+    lead,
+  }
+}
+
+/** The host adds `user/message` events of its own, which are nobody's words. */
+function wordsOf(event: SessionEvent | undefined): string {
+  if (event?.type !== 'user/message' || event.data.source.kind !== 'user') return ''
+  return event.data.content
+    .flatMap((block) => (block.type === 'text' ? [block.text] : []))
+    .join('\n')
+    .trim()
+}

@@ -1,0 +1,46 @@
+/** A local root with its store and settings, for callers that need no tools and should not pay for loading them. */
+import { LineworkError } from '../../errors.ts'
+import { confineReads, confineTo, protect } from '../../system/files/access.ts'
+import { LocalFiles } from '../../system/files/local.ts'
+import { ServerPool } from '../../lsp/pool.ts'
+import type { CallOptions } from '../../engine/call.ts'
+import type { SettingsInput } from '../../settings.ts'
+import { Store } from '../../system/store/store.ts'
+import { defaultStateDirectory, loadSettings } from './home.ts'
+import { locateProject } from './project.ts'
+
+export interface WorkspaceOptions {
+  /** Relative paths start here, and writes are confined to it. */
+  readonly root: string
+  /** By default `$LINEWORK_HOME`, else `$DSH_HOME/plugins/dsh-linework`. */
+  readonly stateDir?: string | undefined
+  /** Each replaces the setting of that name in the state folder's `settings.json`. */
+  readonly settings?: SettingsInput | undefined
+  /** Confines reads and searches to the root too, as the MCP server does. */
+  readonly confineReads?: boolean | undefined
+  /** With `mcp`, prompts from other front ends are withheld unless `backstory.mcp_prompts` is set. */
+  readonly frontEnd?: CallOptions['frontEnd']
+}
+
+/** The parts of a call that all sessions of a local root share. Close `store` when done, and `servers` if `lsp` was called. */
+export function openSite({
+  root,
+  stateDir = defaultStateDirectory(),
+  settings,
+  confineReads: confinesReads,
+  frontEnd,
+}: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+  if (typeof root !== 'string')
+    throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
+  const project = locateProject(root, stateDir)
+  const access = protect(confineTo(project.root), project.protectedFolders)
+  return {
+    root: project.root,
+    frontEnd,
+    settings: loadSettings(stateDir, settings),
+    store: new Store(project.storeFolder),
+    files: new LocalFiles(),
+    servers: new ServerPool(),
+    access: confinesReads ? confineReads(access, project.root) : access,
+  }
+}

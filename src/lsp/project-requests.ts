@@ -1,0 +1,79 @@
+/**
+ * Questions about a whole project. A server answers them at once from whatever it has read so far, and not every server says
+ * that it is still reading. So it is given every file that mentions the name, and only an answer given at rest counts.
+ */
+import { isDeepStrictEqual } from 'node:util'
+import { isInside } from '../system/files/paths.ts'
+import { handles } from './catalog.ts'
+import type { OpenDocument } from './documents.ts'
+import type { LanguageServer, Visit } from './server.ts'
+
+export const MOST_MENTIONS_OPENED = 200
+
+/** `mentions` may still be under way: a server that has those files open already need not wait for it. */
+export async function askCompletely<Answer>(
+  server: LanguageServer,
+  visit: Visit,
+  mentions: Promise<readonly string[]>,
+  ask: () => Promise<Answer>,
+): Promise<Answer> {
+  const [answer, paths] = await Promise.all([askAtRest(server, visit, ask), mentions])
+  return (await openAll(server, visit, unopened(server, paths)))
+    ? askAtRest(server, visit, ask)
+    : answer
+}
+
+/** The mentions that the server should have open, and has not. After `askCompletely`, those that could not be read. */
+export function unopened(server: LanguageServer, mentions: readonly string[]): string[] {
+  return mentions
+    .filter((path) => covers(server, path))
+    .slice(0, MOST_MENTIONS_OPENED)
+    .filter((path) => !server.documents.get(path))
+}
+
+export function covers({ root, kind }: LanguageServer, path: string): boolean {
+  return isInside(root, path) && handles(kind, path)
+}
+
+/**
+ * If the server worked on anything meanwhile, it is asked until two answers agree and it is at rest. Some servers report work
+ * for every request, and end it only after the answer; from those, three answers that agree will do.
+ */
+export async function askAtRest<Answer>(
+  { activity }: LanguageServer,
+  { signal }: Visit,
+  ask: () => Promise<Answer>,
+): Promise<Answer> {
+  let previous: Answer | undefined
+  for (let agreeing = 0; ;) {
+    await activity.rest(signal)
+    const { begun } = activity
+    const answer = await ask()
+    agreeing = isDeepStrictEqual(previous, answer) ? agreeing + 1 : 1
+    if (activity.begun === begun || agreeing >= (activity.current === undefined ? 2 : 3))
+      return answer
+    previous = answer
+  }
+}
+
+/** Returns whether any was new to the server, which has then parsed them all. */
+export async function openAll(
+  server: LanguageServer,
+  { read, signal }: Visit,
+  paths: readonly string[],
+): Promise<boolean> {
+  const opened: OpenDocument[] = []
+  for (const path of paths) {
+    signal.throwIfAborted()
+    const reading = server.documents.get(path) ? undefined : await read(path)
+    if (reading) opened.push(server.documents.put(path, reading))
+  }
+  if (server.capabilities.documentSymbolProvider) {
+    // Only the wait matters: a file that the server cannot make sense of is no reason to fail.
+    for (const { uri } of opened)
+      await server
+        .request('textDocument/documentSymbol', { textDocument: { uri } }, signal)
+        .catch(() => signal.throwIfAborted())
+  }
+  return opened.length > 0
+}

@@ -1,0 +1,82 @@
+/** The places where a text does not fit its grammar. */
+import type { LineRange } from '../../text/line-map.ts'
+import { clip } from '../../text/words.ts'
+import type { Language } from '../languages.ts'
+import { parse, type Node } from './grammars.ts'
+
+export interface Flaw extends LineRange {
+  /** Such as "missing `}`". */
+  readonly what: string
+}
+
+const LONGEST_QUOTE = 40
+/** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
+const FLAWED = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
+/** Nodes that are empty in sound text. */
+const MAY_BE_EMPTY =
+  /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
+
+/** The flaws of each text, in its order. Errors inside each other all count: an old one must not hide a new one within it. */
+export function findFlaws({
+  language,
+  texts,
+}: {
+  language: Language
+  texts: readonly string[]
+}): Flaw[][] {
+  return texts.map((text) => {
+    const root = parse(language, text)
+    const flaws = flawedNodes(root).map((node) => ({ ...linesOf(node), what: describeFlaw(node) }))
+    // Around an error the blocks are guesswork.
+    return language === 'python' && flaws.length === 0 ? indentationFlaws(root) : flaws
+  })
+}
+
+/** Python's grammar takes a block whose statements do not line up, as when the `if` above some of them is gone. Gives the first in each block. */
+function indentationFlaws(root: Node): Flaw[] {
+  const flaws: Flaw[] = []
+  for (const block of [root, ...root.findAll({ rule: { kind: 'block' } })]) {
+    let column = block === root ? 0 : undefined
+    let lastLine = -1
+    for (const child of block.children()) {
+      const { start, end } = child.range()
+      const isStatement =
+        start.line > lastLine && child.kind() !== 'comment' && child.kind() !== 'line_continuation'
+      lastLine = end.line
+      if (!isStatement || start.column === (column ??= start.column)) continue
+      flaws.push({
+        from: start.line,
+        to: start.line + 1,
+        what: 'the indentation does not match its block',
+      })
+      break
+    }
+  }
+  return flaws.toSorted((one, other) => one.from - other.from)
+}
+
+export function flawedNodes(root: Node): Node[] {
+  return root
+    .findAll(FLAWED)
+    .filter(
+      (node) =>
+        node.kind() === 'ERROR' ||
+        (node.isLeaf() && node.id() !== root.id() && !MAY_BE_EMPTY.test(String(node.kind()))),
+    )
+}
+
+export function describeFlaw(node: Node): string {
+  const kind = String(node.kind())
+  if (kind === 'ERROR')
+    return `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), LONGEST_QUOTE)}\``
+  return `missing ${node.isNamed() ? kind.replaceAll('_', ' ') : `\`${kind.trim() || 'line break'}\``}`
+}
+
+/** A node that ends with a line break does not reach into the next line. */
+export function linesOf(node: Node): LineRange {
+  const { start, end } = node.range()
+  return {
+    from: start.line,
+    to: end.column === 0 && end.line > start.line ? end.line : end.line + 1,
+  }
+}

@@ -1,0 +1,64 @@
+import { lstatSync, readlinkSync, realpathSync, type BigIntStats } from 'node:fs'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { systemCode } from '../../errors.ts'
+
+/** Both are absolute and normalised. */
+export function isInside(folder: string, path: string): boolean {
+  // The usual cases, at a fraction of the cost of `relative`. That ignores case on Windows.
+  if (path.startsWith(folder + sep) && !path.includes('..')) return true
+  if (sep === '/' && !path.startsWith(folder)) return false
+  const way = relative(folder, path)
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+/** The name that results use: relative to the root where possible, with forward slashes. */
+export function displayPath(root: string, path: string): string {
+  return isInside(root, path) ? relative(root, path).replaceAll(sep, '/') || '.' : path
+}
+
+/** The folders above `path`, nearest first. */
+export function* ancestorsOf(path: string): Generator<string> {
+  for (
+    let child = path, parent = dirname(path);
+    parent !== child;
+    child = parent, parent = dirname(parent)
+  )
+    yield parent
+}
+
+function isMissing(error: unknown): boolean {
+  const code = systemCode(error)
+  return code === 'ENOENT' || code === 'ENOTDIR'
+}
+
+export function statIfPresent(path: string): BigIntStats | undefined {
+  try {
+    return lstatSync(path, { bigint: true, throwIfNoEntry: false })
+  } catch (error) {
+    // Nothing lies under a link that loops.
+    if (isMissing(error) || systemCode(error) === 'ELOOP') return undefined
+    throw error
+  }
+}
+
+/** Like `realpath`, but the path need not exist, and a dangling symlink leads to where it points. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch (error) {
+    if (!isMissing(error) || dirname(path) === path) throw error
+  }
+  const unfollowed = realParentPath(path)
+  return statIfPresent(unfollowed)?.isSymbolicLink()
+    ? realPath(resolve(dirname(unfollowed), readlinkSync(unfollowed)))
+    : unfollowed
+}
+
+export function realParentPath(path: string): string {
+  return join(realPath(dirname(path)), basename(path))
+}
+
+/** Chat models turn a name that looks like a domain into a Markdown link to itself. */
+export function withoutSelfLinks(name: string): string {
+  return name.replace(/\[([^\]]+)\]\((?:https?:\/\/)?\1\/?\)/g, '$1')
+}

@@ -1,0 +1,92 @@
+/** Checks, before anything is journaled or written, that local steps can be published. */
+import { accessSync, constants, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { combineErrors, LineworkError } from '../../errors.ts'
+import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
+import { MOST_FILE_BYTES, type Folder, type Publication, type Step } from './port.ts'
+
+export function prepare(
+  steps: readonly Step[],
+  pruneFolders: readonly string[],
+): Pick<Publication, 'makeFolders' | 'pruneFolders'> {
+  const deleted = new Set(steps.filter((step) => !step.after).map((step) => step.path))
+  // What lies under a deleted link goes with it, whatever the link leads to now.
+  const isDeleted = (folder: string) =>
+    deleted.size > 0 && [folder, ...ancestorsOf(folder)].some((path) => deleted.has(path))
+  const written = new Set(steps.filter((step) => step.after).map((step) => step.path))
+  const needed = new Set<string>()
+  const missing: string[] = []
+  const pruned = new Set(pruneFolders)
+  const problems: LineworkError[] = []
+
+  for (const { path, before, after } of steps) {
+    if (before.kind === 'special')
+      problems.push(
+        new LineworkError('NOT_A_FILE', `${path} is not a regular file. Name another path.`),
+      )
+    if (!after) continue
+    if (after.content.bytes.length > MOST_FILE_BYTES)
+      problems.push(
+        new LineworkError(
+          'TOO_LARGE',
+          `${path} would be over the limit of ${MOST_FILE_BYTES >> 20} MiB.`,
+        ),
+      )
+    if (
+      before.kind === 'file' &&
+      !before.content.equals(after.content) &&
+      !isWritable(path, before.mode)
+    ) {
+      problems.push(
+        new LineworkError(
+          'READ_ONLY_FILE',
+          `${path} is read-only. Make it writable first, if it is meant to change.`,
+        ),
+      )
+    }
+    if (before.kind === 'directory' && !empties(path, deleted, pruned))
+      problems.push(new LineworkError('NOT_A_FILE', `${path} is a folder. Name a file.`))
+    for (const folder of ancestorsOf(path)) {
+      if (needed.has(folder)) break
+      needed.add(folder)
+      const status = isDeleted(folder) ? undefined : statIfPresent(folder)
+      if (written.has(folder) || (status && !status.isDirectory()))
+        problems.push(
+          new LineworkError('NOT_A_FILE', `${folder} is not a folder, so it cannot hold ${path}.`),
+        )
+      else if (!status) missing.push(folder)
+    }
+  }
+  if (problems.length > 0) throw combineErrors(problems)
+
+  const withMode = (path: string): Folder[] => {
+    const status = needed.has(path) ? undefined : statIfPresent(path)
+    // A link may have taken the place of a folder above it since it was recorded.
+    return status?.isDirectory() && realParentPath(path) === path
+      ? [{ path, mode: Number(status.mode) & 0o7777 }]
+      : []
+  }
+  return {
+    makeFolders: missing.toSorted().map((path) => ({ path })),
+    pruneFolders: [...pruned].toSorted().toReversed().flatMap(withMode),
+  }
+}
+
+/** The mode counts too, because root passes every access check. */
+function isWritable(path: string, mode: number): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return (mode & 0o222) !== 0
+  } catch {
+    return false
+  }
+}
+
+/** Whether the deletes leave nothing but folders in `folder`. Those are added to `pruned`. */
+function empties(folder: string, deleted: ReadonlySet<string>, pruned: Set<string>): boolean {
+  pruned.add(folder)
+  return readdirSync(folder, { withFileTypes: true }).every((entry) => {
+    const path = join(folder, entry.name)
+    return entry.isDirectory() ? empties(path, deleted, pruned) : deleted.has(path)
+  })
+}

@@ -1,0 +1,62 @@
+/** The moment at which one file gives way, and what others may write to it around that moment. */
+import fs from 'node:fs'
+import { LineworkError } from '../../errors.ts'
+import { statIfPresent } from './paths.ts'
+import { stateOf, type Step } from './port.ts'
+import { versionAt, versionOf, withoutChangeTime } from './version.ts'
+
+/**
+ * Rechecks the step's file, then renames `stagingPath` over it or, without one, deletes it. A rename can take milliseconds,
+ * so the old file is held open through it. Returns its bytes if someone wrote to it meanwhile: they are now nowhere else.
+ */
+export function swap(
+  step: Step,
+  stagingPath: string | undefined,
+  onSwapped: () => void,
+  close: (descriptor: number) => void = fs.closeSync,
+): Buffer | undefined {
+  const { path, before } = step
+  // Windows cannot replace an open file, and the other names of a hard link keep what is written to it.
+  const canHold = before.kind === 'file' && !before.hardLinked && process.platform !== 'win32'
+  const descriptor = canHold && statIfPresent(path)?.isFile() ? fs.openSync(path, 'r') : undefined
+  try {
+    recheck(step)
+    if (stagingPath === undefined) fs.unlinkSync(path)
+    else fs.renameSync(stagingPath, path)
+    onSwapped()
+    if (!canHold || descriptor === undefined) return undefined
+    return withoutChangeTime(versionOf(fs.fstatSync(descriptor, { bigint: true }))) ===
+      withoutChangeTime(before.version)
+      ? undefined
+      : fs.readFileSync(descriptor)
+  } finally {
+    if (descriptor !== undefined) close(descriptor)
+  }
+}
+
+function recheck(step: Step): void {
+  const { path } = step
+  const expected = stateOf(step.before)
+  const compareBytes = expected?.kind === 'file' && (expected.recent || expected.hardLinked)
+  if (
+    compareBytes &&
+    !(statIfPresent(path)?.isFile() && fs.readFileSync(path).equals(expected.content.bytes))
+  )
+    throw changed(path)
+  recheckVersion(step)
+}
+
+export function recheckVersion({ path, before }: Step): void {
+  const expected = stateOf(before)
+  // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
+  const comparable = (version: string | undefined) =>
+    expected?.hardLinked ? withoutChangeTime(version) : version
+  if (comparable(versionAt(path)) !== comparable(expected?.version)) throw changed(path)
+}
+
+export function changed(path: string): LineworkError {
+  return new LineworkError(
+    'FILE_CHANGED',
+    `${path} changed while it was being written. Try again once the other writer is done.`,
+  )
+}

@@ -1,0 +1,33 @@
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { ancestorsOf, realPath } from '../files/paths.ts'
+
+export interface Repository {
+  /** The top of the work tree. */
+  readonly top: string
+  /** This worktree's own, with its HEAD and its index. */
+  readonly gitDirectory: string
+  /** Git's common directory, which all worktrees of a repository share. */
+  readonly commonDirectory: string
+}
+
+/** Follows gitrepository-layout(5) without running git, which may be missing and would cost more than most calls. */
+export function findRepository(folder: string): Repository | undefined {
+  for (const top of [folder, ...ancestorsOf(folder)]) {
+    const marker = join(top, '.git')
+    if (!existsSync(marker)) continue
+    const gitDirectory = statSync(marker).isFile() ? followPointer(marker, /^gitdir: /) : marker
+    const pointer = join(gitDirectory, 'commondir')
+    if (existsSync(join(gitDirectory, 'HEAD')))
+      return {
+        top,
+        gitDirectory,
+        commonDirectory: realPath(existsSync(pointer) ? followPointer(pointer, /^/) : gitDirectory),
+      }
+  }
+  return undefined
+}
+
+function followPointer(file: string, prefix: RegExp): string {
+  return resolve(dirname(file), readFileSync(file, 'utf8').replace(prefix, '').trim())
+}
