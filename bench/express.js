@@ -4,8 +4,8 @@ import { Content } from '../src/text/content.ts'
 import { Document } from '../src/text/document.ts'
 
 /** A copied run has to save more than its item costs. */
-const SHORTEST_COPY = 80
-const MOST_CANDIDATES = 20
+const MIN_COPY_LENGTH = 80
+const MAX_CANDIDATES = 20
 
 /** One built-in call a hunk: whole lines, with just enough neighbours to be unique. Hunks are `{ from, to, lines }`. */
 export function asBuiltInCalls(file_path, before, hunks) {
@@ -82,7 +82,7 @@ export async function asEdits(before, anchors, hunks, reuse) {
 function partsOf(lines, before, places, unit) {
   const parts = []
   for (let at = 0; at < lines.length;) {
-    const runs = (places.get(lines[at].trim()) ?? []).slice(0, MOST_CANDIDATES).map((from) => {
+    const runs = (places.get(lines[at].trim()) ?? []).slice(0, MAX_CANDIDATES).map((from) => {
       const indent = Math.trunc((lines[at].length - before[from].length) / unit.length)
       const pad = unit.repeat(Math.abs(indent))
       const matches = (line, old) =>
@@ -102,7 +102,7 @@ function partsOf(lines, before, places, unit) {
       before
         .slice(best.from, best.to)
         .map((line) => line.trim())
-        .join('').length >= SHORTEST_COPY
+        .join('').length >= MIN_COPY_LENGTH
     ) {
       parts.push(best)
       at += best.to - best.from

@@ -3,13 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import {
-  checkRequires,
-  commandsFromBundle,
-  externalPackages,
-  licences,
-  oneChunkFor,
-} from './bundling.mjs'
+import { checkRequires, commandsFromBundle, externalPackages, licences } from './bundling.mjs'
 import { buildClient } from './build-client.mjs'
 import { copyGrammars } from './grammars.mjs'
 
@@ -56,10 +50,6 @@ const [client, library, engine, commands] = await Promise.all([
     entryPoints: { index: 'src/index.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    plugins: [
-      externalPackages,
-      oneChunkFor(['src/hosts/library/workspace.ts', 'src/hosts/library/patch.ts']),
-    ],
   }),
   // It runs in a process of its own.
   build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),

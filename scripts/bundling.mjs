@@ -1,12 +1,12 @@
 // What the bundles share: which packages go inside, and the notices that must travel with those.
 import { readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join, relative } from 'node:path'
+import { join } from 'node:path'
 
 const root = join(import.meta.dirname, '..')
 
 /** Every call loads these and uses a small part of them, so a trimmed copy starts faster. */
-const BUNDLED = /^(?:valibot|@valibot\/to-json-schema)$/
+const BUNDLED = /^(?:commander|valibot|@valibot\/to-json-schema)$/
 
 export const externalPackages = {
   name: 'external-packages',
@@ -48,25 +48,3 @@ export function licences(inputs) {
   })
   return notices.join('\n---\n\n')
 }
-
-/**
- * esbuild makes a chunk for each set of `import()` targets that share code, and Node takes a while over each, however small.
- * With every target importing the `core` files, which are loaded by then anyway, those all end up in one.
- */
-export const oneChunkFor = (core) => ({
-  name: 'one-core-chunk',
-  setup(build) {
-    build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
-      kind === 'dynamic-import'
-        ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
-        : undefined,
-    )
-    build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: [
-        ...core.map((file) => `import './${file}'`),
-        `export * from './${path.replaceAll('\\', '/')}'`,
-      ].join('\n'),
-      resolveDir: root,
-    }))
-  },
-})

@@ -72,12 +72,19 @@ export class LineworkError extends Error {
   }
 }
 
-const MOST_PROBLEMS_LISTED = 10
+/** A file changed between being read and being written. The call is planned again, and fails only if that keeps happening. */
+export class RaceError extends LineworkError {
+  constructor(message: string) {
+    super('FILE_CHANGED', message)
+  }
+}
 
-/** One refusal that lists several problems, so that one retry can mend them all. */
+const MAX_PROBLEMS_LISTED = 10
+
+/** One refusal that lists several problems, so that one retry can fix them all. */
 export function combineErrors(errors: readonly LineworkError[]): LineworkError {
   const messages = [...new Set(errors.map((error) => error.message))]
-  const unlisted = messages.splice(MOST_PROBLEMS_LISTED).length
+  const unlisted = messages.splice(MAX_PROBLEMS_LISTED).length
   if (unlisted > 0) messages.push(`And ${unlisted} more problems.`)
   return new LineworkError(errors[0]!.code, messages.join('\n'), {
     places: errors.flatMap((error) => error.places),
@@ -117,4 +124,10 @@ export function explainError(error: unknown, signal?: AbortSignal): LineworkErro
       `${error.message}. Check the path, its permissions and the free space.`,
     )
   return explain('INTERNAL', `Unexpected failure: ${messageOf(error)}`)
+}
+
+/** For `catch`, where a file that cannot be shown is no reason to fail. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (error instanceof LineworkError) return undefined
+  throw error
 }

@@ -1,11 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
 
-const LONGEST_STRETCH_MS = 25
+const MAX_STRETCH_MS = 25
 /** Taken now, since a program's tests may swap in fake timers that never fire. */
 const nextTurn = setImmediate
-
-/** In milliseconds. `performance.now` would load a module that a short process has no other use for. */
-export const now = (): number => process.uptime() * 1000
 
 /** When the event loop was first found held in its current turn. There is one loop, so all calls share this. */
 let heldSince: number | undefined
@@ -14,14 +11,14 @@ let heldSince: number | undefined
  * Await the result between the steps of a long synchronous job, so that the host's event loop keeps turning.
  * Nothing can abort `signal` while the loop is held, so this is also where the job is cancelled.
  */
-export function pace(signal?: AbortSignal): Promise<void> | undefined {
+export function yieldIfBusy(signal?: AbortSignal): Promise<void> | undefined {
   const hold = () => {
-    heldSince = now()
+    heldSince = performance.now()
     void nextTurn().then(() => (heldSince = undefined))
   }
   signal?.throwIfAborted()
   if (heldSince === undefined) hold()
-  if (now() - heldSince! < LONGEST_STRETCH_MS) return undefined
+  if (performance.now() - heldSince! < MAX_STRETCH_MS) return undefined
   // Each call that has waited gets a whole stretch, so that a long one cannot starve the others.
   return nextTurn()
     .then(hold)

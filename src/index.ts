@@ -4,7 +4,7 @@ import { nodeProblem } from './node-version.ts'
 
 export { LineworkError, type ErrorCode } from './errors.ts'
 export type { Excerpt } from './anchors/rows.ts'
-export type { Turn } from './engine/call.ts'
+export type { Turn } from './backstory/prompts/origins.ts'
 export type { Settings, SettingsInput } from './settings.ts'
 export type { ToolValues } from './tools/catalog.ts'
 export type { ToolResult } from './engine/run-tool.ts'

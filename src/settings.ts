@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { LineworkError } from './errors.ts'
 
-export const MOST_FUZZ = 20
+export const MAX_FUZZ = 20
 
 const flag = (initial: boolean, description: string) =>
   v.optional(v.pipe(v.boolean(), v.description(description)), initial)
@@ -47,7 +47,7 @@ export const settingsSchema = v.strictObject({
   syntax_check: flag(true, 'Report a syntax error that a change introduces.'),
   patch: v.optional(
     v.strictObject({
-      fuzz: whole(2, MOST_FUZZ, 'Context lines that may differ at each end of a hunk.'),
+      fuzz: whole(2, MAX_FUZZ, 'Context lines that may differ at each end of a hunk.'),
       strict: flag(
         false,
         'Refuse a hunk whose header miscounts its lines, rather than recount it.',
@@ -110,5 +110,5 @@ export function parseSettings(input: unknown, source: string): Settings {
     (issue) =>
       `${v.getDotPath(issue) ?? 'settings'}: ${issue.expected === 'never' ? 'no such setting' : issue.message}`,
   )
-  throw new LineworkError('BAD_SETTINGS', `Mend ${source}. ${problems.join('; ')}.`)
+  throw new LineworkError('BAD_SETTINGS', `Fix ${source}. ${problems.join('; ')}.`)
 }

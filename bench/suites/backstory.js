@@ -8,10 +8,11 @@ import { temporaryFolder } from '../../harness/driver/home.js'
 import { recordChange } from '../../src/backstory/lines/record.ts'
 import { changesSince, lookAtTree } from '../../src/backstory/shell/tree.ts'
 import { findRepository } from '../../src/system/git/repository.ts'
-import { beginEntry, finishEntry } from '../../src/history/entries.ts'
+import { ChangeSet } from '../../src/change/change-set.ts'
+import { History } from '../../src/history/history.ts'
 import { RevisionBuilder } from '../../src/text/builder.ts'
 import { Content } from '../../src/text/content.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { seeded } from '../../test/support/random.js'
 import { median, printTable, sideBySide } from '../measure.js'
@@ -80,33 +81,35 @@ function replaceLine(content, line, text) {
 
 /** Journals a one-line change as a tool would, without writing the file. Returns the new content, and the time spent on its provenance. */
 async function journal(site, path, content, line, turn) {
-  const { content: after, kept } = replaceLine(
+  const { content: after, lineMap } = replaceLine(
     content,
     line,
     `// written in turn ${turn}, at line ${line}, over ${content.digest.slice(0, 8)}`,
   )
-  const state = { kind: 'file', mode: 0o644 }
+  const state = { path, kind: 'file', mode: 0o644 }
   const plan = {
-    changes: [{ path, before: { ...state, content }, after: { ...state, content: after }, kept }],
+    changes: new ChangeSet([
+      { from: { ...state, content }, to: { ...state, content: after }, lines: lineMap },
+    ]),
   }
   // An edit has these already, for its anchors.
   void [after.digest, after.fingerprints]
   const author = { session: 'bench', turn: { turn, prompt: `Request ${turn}` }, tool: 'edit' }
-  const id = await beginEntry(site.store, { ...author, turn }, plan, {
-    tag: '',
+  const history = new History(site.store)
+  const id = await history.begin({ ...author, turn }, plan, '', {
     makeFolders: [],
     pruneFolders: [],
   })
   const start = performance.now()
   await recordChange(site, author, plan, id, console.error)
   const time = performance.now() - start
-  finishEntry(site.store, id, 'done')
+  history.finish(id, 'done')
   return { content: after, time }
 }
 
 /** Both journals end in the same file, so that git has the same work. Returns the median time of recording the last changes. */
 async function fillJournal(root, stateDir, name, original, { changes, inFile }) {
-  const site = openSite({ root, stateDir })
+  const site = openContext({ root, stateDir })
   const { store } = site
   const times = []
   let content = original

@@ -8,7 +8,7 @@ import { edit } from '../../src/tools/files/edit.ts'
 import { read } from '../../src/tools/files/read.ts'
 import { lsp } from '../../src/tools/lsp/lsp.ts'
 import { runTool } from '../../src/engine/run-tool.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { pathWithServers, PATIENT } from '../../test/lsp/support.js'
 import { scratchFolder } from '../../test/support/scratch.js'
 import { printTable, sideBySide } from '../measure.js'
@@ -63,10 +63,10 @@ async function measure({ extension, project, declare, use }, size) {
     [`shapes.${extension}`]: declare('area'),
     ...Object.fromEntries(files),
   })
-  const site = openSite({ root: folder.root, stateDir: folder.stateDir, settings: PATIENT })
+  const site = openContext({ root: folder.root, stateDir: folder.stateDir, settings: PATIENT })
   const file_path = `m0.${extension}`
   const call = async (tool, given, settings = site.settings) => {
-    const result = await runTool(
+    const { result } = await runTool(
       tool,
       { file_path, ...given },
       { ...site, settings, session: { id: 'bench' }, turn: () => undefined },

@@ -8,7 +8,7 @@ import { git, gitText, tryGit } from '../../test/patch/git.js'
 import { seeded } from '../../test/support/random.js'
 import { printTable } from '../measure.js'
 
-const MOST_MERGES = Number(process.env.BENCH_MERGES ?? 600)
+const MAX_MERGES = Number(process.env.BENCH_MERGES ?? 600)
 const MADE_UP_MERGES = 100
 
 /** `[base, ours, theirs]` of each file that both sides of a merge changed. */
@@ -19,7 +19,7 @@ function* realMerges(repository) {
     '--min-parents=2',
     '--max-parents=2',
     '--parents',
-    `-${MOST_MERGES}`,
+    `-${MAX_MERGES}`,
     'HEAD',
   )
     .split('\n')

@@ -17,7 +17,7 @@ import { changedTree, randomTree, writeTree } from '../../test/patch/trees.js'
 import { seeded } from '../../test/support/random.js'
 import { printTable } from '../measure.js'
 
-const MOST_COMMITS = Number(process.env.BENCH_COMMITS ?? 300)
+const MAX_COMMITS = Number(process.env.BENCH_COMMITS ?? 300)
 const MADE_UP_COMMITS = 100
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
 
@@ -72,7 +72,7 @@ async function replay(repository) {
       'rev-list',
       '--first-parent',
       '--reverse',
-      `-${MOST_COMMITS + 1}`,
+      `-${MAX_COMMITS + 1}`,
       'HEAD',
     ).split('\n'),
   ]

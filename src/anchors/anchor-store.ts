@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
+import { FileAnchors, holdsAnchor, type StoredAnchors } from './file-anchors.ts'
+import { leaseAnchors } from './leases.ts'
 import { FIRST_LONG_POSITION } from './names.ts'
-import { holdsAnchor, View, type StoredView } from './file-anchors.ts'
 
 export interface SessionIdentity {
   readonly id: string
@@ -12,65 +13,89 @@ export interface SessionIdentity {
   readonly forkedAt?: number | undefined
   /** Whether it has been shown anchors before. Asked only when the store has no record of it. */
   readonly hasHistory?: () => boolean
+  /** Whether the same id may be used with other roots, which may have other stores. */
+  readonly spansStores?: boolean
+}
+
+/** A row counts as seen once the model has received it, which it has not if both calls are in one message. */
+export interface Delivery {
+  readonly callId: string
+  /** The session's other calls whose results the model did not have when it sent this one. */
+  readonly unreceived: ReadonlySet<string>
 }
 
 /** Lost allocators restart at a random one of these, so that losing one twice is unlikely to repeat an anchor either. */
 const LONG_START_CHOICES = 5_000_000
 
-/** One session's allocator and views during one call. Nothing is stored until `save`. */
-export class Memory {
+/** One session's allocator, and what it knows of each file, during one call. Nothing is stored until `save`. */
+export class AnchorStore {
   readonly #store: Store
   readonly #session: string
   readonly #allocator: string
-  readonly #views = new Map<string, View | undefined>()
+  readonly #delivery: Delivery | undefined
+  readonly #views = new Map<string, FileAnchors | undefined>()
   /** Each view's digest and state as stored, to spare rewriting those that did not change. */
   readonly #storedAs = new Map<string, string>()
   #position: number
   #storedPosition: number
+  #leaseEnd: number
 
-  constructor(store: Store, identity: SessionIdentity) {
+  constructor(store: Store, identity: SessionIdentity, delivery?: Delivery) {
     this.#store = store
+    this.#delivery = delivery
     this.#session = identity.id
     this.#allocator =
-      allocatorOf(store, identity.id) ?? store.transaction(() => enrol(store, identity))
-    this.#position = this.#storedPosition = store.get<{ position: number }>(
-      'SELECT position FROM allocators WHERE id = ?',
+      allocatorOf(store, identity.id) ?? store.transaction(() => registerSession(store, identity))
+    const sql = 'SELECT position, coalesce(lease_end, 0) AS leaseEnd FROM allocators WHERE id = ?'
+    const { position, leaseEnd } = store.get<{ position: number; leaseEnd: number }>(
+      sql,
       this.#allocator,
-    )!.position
+    )!
+    this.#position = position
+    this.#storedPosition = position
+    this.#leaseEnd = identity.spansStores ? leaseEnd : Infinity
   }
 
-  readonly mint = (): number => this.#position++
+  readonly mint = (): number => {
+    if (this.#position >= this.#leaseEnd) {
+      const { start, end } = leaseAnchors(this.#store.folder, this.#allocator, this.#position)
+      this.#position = start
+      this.#leaseEnd = end
+    }
+    return this.#position++
+  }
 
   wasIssued(position: number): boolean {
     return position < this.#position
   }
 
   /** The session's view of the file as it is now, if it has one. */
-  find(path: string, content: Content): View | undefined {
+  find(path: string, content: Content): FileAnchors | undefined {
     if (!this.#views.has(path)) {
-      const stored = this.#store.get<StoredView>(
+      const stored = this.#store.get<StoredAnchors>(
         'SELECT digest, state, sketch FROM views WHERE session = ? AND path = ?',
         this.#session,
-        path,
+        this.#store.toStored(path),
       )
       if (!stored) return undefined
       this.#storedAs.set(path, stored.digest + stored.state)
-      this.#views.set(path, View.restore(stored, content))
+      this.#views.set(path, FileAnchors.restore(stored, content, this.#delivery?.unreceived))
     }
     const view = this.#views.get(path)
     if (!view || view.content.equals(content)) return view
     // The file changed between two looks in one call.
     return this.place(
       path,
-      View.restore(
+      FileAnchors.restore(
         { digest: view.content.digest, state: view.serialize(), sketch: view.sketch() },
         content,
+        this.#delivery?.unreceived,
       ),
     )
   }
 
   /** Puts a view at `path`, or with `undefined` removes the one there. */
-  place<Placed extends View | undefined>(path: string, view: Placed): Placed {
+  place<Placed extends FileAnchors | undefined>(path: string, view: Placed): Placed {
     this.#views.set(path, view)
     return view
   }
@@ -83,17 +108,17 @@ export class Memory {
         this.#session,
         content.digest,
       )
-      .map((row) => row.path)
+      .map((row) => this.#store.fromStored(row.path))
   }
 
   /** The file in which the anchor at `position` was live when last seen. */
   ownerOf(position: number): string | undefined {
-    return this.#store
-      .all<{ path: string; state: string }>(
-        'SELECT path, state FROM views WHERE session = ?',
-        this.#session,
-      )
-      .find((row) => holdsAnchor(row.state, position))?.path
+    const rows = this.#store.all<{ path: string; state: string }>(
+      'SELECT path, state FROM views WHERE session = ?',
+      this.#session,
+    )
+    const owner = rows.find((row) => holdsAnchor(row.state, position))
+    return owner && this.#store.fromStored(owner.path)
   }
 
   /** The encodings that the session has named, by path. */
@@ -103,26 +128,38 @@ export class Memory {
     return new Map(
       this.#store
         .all<{ path: string; encoding: string }>(sql, this.#session)
-        .map((row) => [row.path, row.encoding]),
+        .map((row) => [this.#store.fromStored(row.path), row.encoding]),
     )
   }
 
   /** Must run in a store transaction, before any anchor of this call is shown. */
   save(): void {
     const store = this.#store
-    if (this.#position !== this.#storedPosition)
-      store.run('UPDATE allocators SET position = ? WHERE id = ?', this.#position, this.#allocator)
+    if (this.#position !== this.#storedPosition) {
+      const leaseEnd = Number.isFinite(this.#leaseEnd) ? this.#leaseEnd : null
+      store.run(
+        'UPDATE allocators SET position = ?, lease_end = ? WHERE id = ?',
+        this.#position,
+        leaseEnd,
+        this.#allocator,
+      )
+    }
     this.#storedPosition = this.#position
     for (const [path, view] of this.#views) {
-      if (!view) store.run('DELETE FROM views WHERE session = ? AND path = ?', this.#session, path)
+      if (!view)
+        store.run(
+          'DELETE FROM views WHERE session = ? AND path = ?',
+          this.#session,
+          store.toStored(path),
+        )
       if (!view || view.isBlank) continue
-      const state = view.serialize()
+      const state = view.serialize(this.#delivery?.callId)
       const { digest } = view.content
       if (this.#storedAs.get(path) === digest + state) continue
       store.run(
         "INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, coalesce(?, x''))",
         this.#session,
-        path,
+        store.toStored(path),
         digest,
         Date.now(),
         state,
@@ -132,13 +169,22 @@ export class Memory {
   }
 }
 
+/** The encoding that a session has named for a file, if it has. */
+export function namedEncoding(store: Store, session: string, path: string): string | undefined {
+  const sql = "SELECT state ->> 'encoding' AS encoding FROM views WHERE session = ? AND path = ?"
+  return (
+    store.get<{ encoding: string | null }>(sql, session, store.toStored(path))?.encoding ??
+    undefined
+  )
+}
+
 function allocatorOf(store: Store, session: string): string | undefined {
   return store.get<{ allocator: string }>('SELECT allocator FROM sessions WHERE id = ?', session)
     ?.allocator
 }
 
 /** Records a session that the store has not met, and returns its allocator. */
-function enrol(
+function registerSession(
   store: Store,
   { id, ancestors = [], forkedAt, hasHistory }: SessionIdentity,
 ): string {
@@ -150,9 +196,9 @@ function enrol(
     id
   if (!store.get('SELECT 1 FROM allocators WHERE id = ?', allocator)) {
     // Short anchors may still be in the model's context, and must not come to mean other lines.
-    const isLost = hasHistory ? hasHistory() : store.fact('replacesLostStore') !== undefined
+    const isLost = hasHistory ? hasHistory() : store.metadata('replacesLostStore') !== undefined
     store.run(
-      'INSERT INTO allocators VALUES (?, ?)',
+      'INSERT INTO allocators (id, position) VALUES (?, ?)',
       allocator,
       isLost ? FIRST_LONG_POSITION + randomInt(LONG_START_CHOICES) : 0,
     )

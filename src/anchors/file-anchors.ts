@@ -1,16 +1,16 @@
 import { align } from '../text/align.ts'
 import type { Content } from '../text/content.ts'
 import {
-  carry,
   hunksOf,
+  mapValues,
   mergeRanges,
   positionAfter,
   sizeOf,
   widen,
+  type LineMap,
   type LineRange,
-  type Run,
 } from '../text/line-map.ts'
-import { expandSketch, makeSketch } from '../text/signature.ts'
+import { expandSignature, makeSignature } from '../text/signature.ts'
 import { formerLine, retire, type RetiredRun } from './retired.ts'
 
 /** A line's mark is one of these, or the position of its anchor. */
@@ -20,12 +20,12 @@ const WRITTEN = -2
 /** Written by someone else since the session first looked, or no longer told apart from such a line, and not shown. */
 const FOREIGN = -3
 
-const SKETCH_MARGIN = 16
+const SIGNATURE_MARGIN = 16
 
 /** `count` lines from `line` on. Anchor positions rise by one a line; any other mark repeats. */
 type MarkRun = readonly [line: number, count: number, mark: number]
 
-interface ViewState {
+interface AnchorState {
   readonly lineCount: number
   readonly marks: readonly MarkRun[]
   readonly retired: readonly RetiredRun[]
@@ -33,17 +33,21 @@ interface ViewState {
   readonly wasRead: boolean
   readonly encoding?: string | undefined
   readonly inode?: string | undefined
-  readonly idle?: View['idle']
+  readonly idle?: FileAnchors['idle']
+  /** What was known before the call `by` showed more, for calls that the model sent without that result. */
+  readonly unreceived?:
+    | { readonly by: string; readonly marks: readonly MarkRun[]; readonly seams: readonly number[] }
+    | undefined
 }
 
-export interface StoredView {
+export interface StoredAnchors {
   readonly digest: string
   readonly state: string
   readonly sketch: Uint8Array
 }
 
 /** What one session knows of one file: a mark for each line of `content`. */
-export class View {
+export class FileAnchors {
   content: Content
   /** Read or written as a file, not merely searched. */
   wasRead = false
@@ -57,6 +61,9 @@ export class View {
   #retired: readonly RetiredRun[] = []
   /** Lines above which someone else has deleted lines, where the session has not looked since. */
   #seams: readonly number[] = []
+  /** For lines whose rows the model has yet to receive, the marks that they had before. `WRITTEN` for all others. */
+  #unreceived: Int32Array | undefined
+  #unreceivedSeams: readonly number[] = []
 
   constructor(content: Content, lineCount = content.lineCount) {
     this.content = content
@@ -64,12 +71,21 @@ export class View {
   }
 
   /** Revives a stored view, and carries it over whatever has happened to the file since. */
-  static restore(stored: StoredView, content: Content): View {
-    const state = JSON.parse(stored.state) as ViewState
-    const view = new View(content, state.lineCount)
-    for (const [line, count, mark] of state.marks)
-      for (let offset = 0; offset < count; offset++)
-        view.#marks[line + offset] = mark < 0 ? mark : mark + offset
+  static restore(
+    stored: StoredAnchors,
+    content: Content,
+    unreceivedCalls?: ReadonlySet<string>,
+  ): FileAnchors {
+    const state = JSON.parse(stored.state) as AnchorState
+    const view = new FileAnchors(content, state.lineCount)
+    fillMarks(view.#marks, state.marks)
+    if (state.unreceived && unreceivedCalls?.has(state.unreceived.by)) {
+      view.#unreceived = fillMarks(
+        new Int32Array(state.lineCount).fill(WRITTEN),
+        state.unreceived.marks,
+      )
+      view.#unreceivedSeams = state.unreceived.seams
+    }
     view.#retired = state.retired
     view.#seams = state.seams
     view.wasRead = state.wasRead
@@ -77,49 +93,61 @@ export class View {
     view.inode = state.inode
     view.idle = state.idle
     if (stored.digest !== content.digest) {
-      view.#followOutside(
-        expandSketch(
-          new Float64Array(new Uint8Array(stored.sketch).buffer),
-          state.lineCount,
-          content.fingerprints,
-        ),
-        content,
+      const oldLines = expandSignature(
+        new Float64Array(new Uint8Array(stored.sketch).buffer),
+        state.lineCount,
+        content.fingerprints,
       )
+      view.followOthers(align(oldLines, content.fingerprints).certain, content, oldLines)
     }
     return view
   }
 
   /** The state alone; `sketch` goes with it. */
-  serialize(): string {
+  serialize(callId?: string): string {
+    const isPending = callId !== undefined && this.#unreceived
+    const unreceived = isPending
+      ? { by: callId, marks: markRuns(this.#unreceived!, WRITTEN), seams: this.#unreceivedSeams }
+      : undefined
     const { wasRead, encoding, inode, idle } = this
     return JSON.stringify({
       lineCount: this.#marks.length,
-      marks: this.#markRuns(),
+      marks: markRuns(this.#marks, UNSEEN),
       retired: this.#retired,
       seams: this.#seams,
       wasRead,
       encoding,
       inode,
       idle,
-    } satisfies ViewState)
+      unreceived,
+    } satisfies AnchorState)
   }
 
   sketch(): Uint8Array {
-    const known = this.#markRuns().flatMap(([from, count, mark]) =>
-      mark === FOREIGN ? [] : [widen({ from, to: from + count }, SKETCH_MARGIN)],
+    const known = markRuns(this.#marks, UNSEEN).flatMap(([from, count, mark]) =>
+      mark === FOREIGN ? [] : [widen({ from, to: from + count }, SIGNATURE_MARGIN)],
     )
-    const sketch = makeSketch(this.content.fingerprints, mergeRanges(known, this.#marks.length))
+    const sketch = makeSignature(this.content.fingerprints, mergeRanges(known, this.#marks.length))
     return new Uint8Array(sketch.buffer, sketch.byteOffset, sketch.byteLength)
   }
 
   /** Carries the view through a change that the session made itself. */
-  follow(kept: readonly Run[], content: Content): void {
-    this.#carry(kept, content, UNSEEN)
-    for (const run of kept) {
+  follow(lineMap: LineMap, content: Content): void {
+    this.#mapValues(lineMap, content, UNSEEN)
+    for (const run of lineMap) {
       if (!run.retyped) continue
       for (let line = run.after; line < run.after + run.count; line++)
         if (this.#marks[line]! >= 0) this.#marks[line] = WRITTEN
     }
+  }
+
+  /** Carries the view through a change that someone else made. */
+  followOthers(lineMap: LineMap, content: Content, oldLines?: Float64Array): void {
+    const deletions = hunksOf(lineMap, this.#marks.length, content.lineCount).filter(
+      (hunk) => sizeOf(hunk.after) === 0,
+    )
+    this.#mapValues(lineMap, content, FOREIGN, oldLines)
+    this.#seams = [...new Set([...this.#seams, ...deletions.map((hunk) => hunk.after.from)])]
   }
 
   /** Says that these lines are shown together. Returns each one's anchor position, minting those that it lacks. */
@@ -130,19 +158,28 @@ export class View {
   ): (number | undefined)[] {
     const positions: (number | undefined)[] = []
     for (let line = range.from; line < range.to; line++) {
-      if (isCut(line)) positions.push(undefined)
-      else
-        positions.push(this.#marks[line]! >= 0 ? this.#marks[line] : (this.#marks[line] = mint()))
+      const mark = this.#marks[line]!
+      if (mark < 0 && !isCut(line)) {
+        this.#marks[line] = mint()
+        if (mark !== WRITTEN) this.#pendingMarks()[line] = mark
+      }
+      positions.push(isCut(line) ? undefined : this.#marks[line])
     }
     const from = range.from === 0 ? -1 : range.from
     const to = range.to === this.#marks.length ? Infinity : range.to
-    this.#seams = this.#seams.filter((seam) => seam <= from || seam >= to)
+    const { shown = [], hidden = [] } = Object.groupBy(this.#seams, (seam) =>
+      seam > from && seam < to ? 'shown' : 'hidden',
+    )
+    if (shown.length > 0) this.#pendingMarks()
+    this.#seams = hidden
+    this.#unreceivedSeams = [...this.#unreceivedSeams, ...shown]
     return positions
   }
 
   /** Says who wrote the lines of `range` that have no anchor. */
-  credit(range: LineRange, author: 'session' | 'others'): void {
+  markAuthor(range: LineRange, author: 'session' | 'others'): void {
     const to = Math.min(range.to, this.#marks.length)
+    if (author === 'session') this.#unreceived?.fill(WRITTEN, range.from, to)
     for (let line = range.from; line < to; line++)
       if (this.#marks[line]! < 0) this.#marks[line] = author === 'session' ? WRITTEN : FOREIGN
   }
@@ -176,8 +213,8 @@ export class View {
   }
 
   /** The places strictly inside `range` where someone else has deleted lines unnoticed, as the lines on both sides. */
-  seamsWithin(range: LineRange): LineRange[] {
-    return this.#seams
+  unseenDeletions(range: LineRange): LineRange[] {
+    return [...this.#seams, ...this.#unreceivedSeams]
       .filter((seam) => seam > range.from && seam < range.to)
       .map((seam) => ({ from: seam - 1, to: seam + 1 }))
   }
@@ -188,21 +225,12 @@ export class View {
     )
   }
 
-  #followOutside(oldLines: Float64Array, content: Content): void {
-    const { certain } = align(oldLines, content.fingerprints)
-    const deletions = hunksOf(certain, oldLines.length, content.lineCount).filter(
-      (hunk) => sizeOf(hunk.after) === 0,
-    )
-    this.#carry(certain, content, FOREIGN, oldLines)
-    this.#seams = [...new Set([...this.#seams, ...deletions.map((hunk) => hunk.after.from)])]
-  }
-
-  #carry(kept: readonly Run[], content: Content, fresh: number, oldLines?: Float64Array): void {
-    const hunks = hunksOf(kept, this.#marks.length, content.lineCount)
-    const carried = carry(this.#marks, kept, content.lineCount, fresh)
-    for (const run of kept)
+  #mapValues(lineMap: LineMap, content: Content, fresh: number, oldLines?: Float64Array): void {
+    const hunks = hunksOf(lineMap, this.#marks.length, content.lineCount)
+    const carried = mapValues(this.#marks, lineMap, content.lineCount, fresh)
+    for (const run of lineMap)
       if (!run.retyped) this.#marks.fill(UNSEEN, run.before, run.before + run.count)
-    const lost = this.#markRuns().flatMap(([line, count, mark]) =>
+    const lost = markRuns(this.#marks, UNSEEN).flatMap(([line, count, mark]) =>
       mark < 0
         ? []
         : Array.from({ length: count }, (_, offset) => [mark + offset, line + offset] as const),
@@ -214,28 +242,25 @@ export class View {
       oldLines && { before: oldLines, after: content.fingerprints },
     )
     this.#seams = this.#seams.map((seam) => positionAfter(hunks, seam))
+    this.#unreceivedSeams = this.#unreceivedSeams.map((seam) => positionAfter(hunks, seam))
+    this.#unreceived &&= mapValues(this.#unreceived, lineMap, content.lineCount, WRITTEN)
     this.#marks = carried
     this.content = content
     this.idle = undefined
   }
 
-  #markRuns(): MarkRun[] {
-    const marks = this.#marks
-    const runs: MarkRun[] = []
-    for (let from = 0, to = 1; from < marks.length; from = to++) {
-      const mark = marks[from]!
-      if (mark < 0) while (to < marks.length && marks[to] === mark) to++
-      else while (to < marks.length && marks[to] === mark + to - from) to++
-      if (mark !== UNSEEN) runs.push([from, to - from, mark])
-    }
-    return runs
+  #pendingMarks(): Int32Array {
+    this.#unreceived ??= new Int32Array(this.#marks.length).fill(WRITTEN)
+    return this.#unreceived
   }
 
   #rangesWhere(range: LineRange, test: (mark: number) => boolean): LineRange[] {
+    const passes = (line: number) =>
+      test(this.#marks[line]!) || test(this.#unreceived?.[line] ?? WRITTEN)
     const ranges: LineRange[] = []
     for (let from = range.from; from < range.to; from++) {
       let to = from
-      while (to < range.to && test(this.#marks[to]!)) to++
+      while (to < range.to && passes(to)) to++
       if (to > from) ranges.push({ from, to })
       from = to
     }
@@ -243,9 +268,31 @@ export class View {
   }
 }
 
+/** The marks as runs, without those that are `usual`. */
+function markRuns(marks: Int32Array, usual: number): MarkRun[] {
+  const runs: MarkRun[] = []
+  for (let from = 0; from < marks.length;) {
+    const mark = marks[from]!
+    const step = mark < 0 ? 0 : 1
+    let to = from + 1
+    while (to < marks.length && marks[to] === mark + step * (to - from)) to++
+    if (mark !== usual) runs.push([from, to - from, mark])
+    from = to
+  }
+  return runs
+}
+
+function fillMarks(marks: Int32Array, runs: readonly MarkRun[]): Int32Array {
+  for (const [line, count, mark] of runs) {
+    for (let offset = 0; offset < count; offset++)
+      marks[line + offset] = mark < 0 ? mark : mark + offset
+  }
+  return marks
+}
+
 /** Whether a stored view holds the anchor at `position`, without reading its file. */
 export function holdsAnchor(state: string, position: number): boolean {
-  return (JSON.parse(state) as ViewState).marks.some(
+  return (JSON.parse(state) as AnchorState).marks.some(
     ([, count, mark]) => mark >= 0 && position >= mark && position < mark + count,
   )
 }

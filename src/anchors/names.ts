@@ -8,23 +8,16 @@ const LETTERS = 'qZmDxHkRbWtNgJvEcYpLfSuAhOzIwBnTdKyGrMeXjCsPoUlFaViQ'
 const DIGITS = '7204958163'
 const BASE62 = LETTERS + DIGITS
 const PAIR_COUNT = BASE62.length ** 2 - DIGITS.length ** 2
-const PREFERRED_PAIR_COUNT = preferred.pairs.length / 2
 const PREFERRED_TRIPLE_COUNT = preferred.triples.length / 3
 const FIRST_COMPUTED = PAIR_COUNT + PREFERRED_TRIPLE_COUNT
 
 /** The position of the first anchor with four characters. */
 export const FIRST_LONG_POSITION = FIRST_COMPUTED + LETTERS.length ** 3
 
-interface Table {
-  readonly names: string[]
-  readonly positions: Map<string, number>
-}
-/** Building it takes longer than a small call, so the preferred pairs are looked up without it. */
-let table: Table | undefined
+/** The anchors that are listed rather than computed, and the position of each. */
+const { names, positions } = buildTable()
 
 export function anchorAt(position: number): string {
-  if (position < PREFERRED_PAIR_COUNT) return preferred.pairs.slice(2 * position, 2 * position + 2)
-  const { names, positions } = (table ??= buildTable())
   if (position < FIRST_COMPUTED) return names[position]!
   let index = position - FIRST_COMPUTED
   let length = 3
@@ -42,9 +35,6 @@ export function anchorAt(position: number): string {
 
 /** Undefined for a string that is no anchor. */
 export function positionOf(anchor: string): number | undefined {
-  const pair = table || anchor.length !== 2 ? -1 : preferred.pairs.match(/../g)!.indexOf(anchor)
-  if (pair !== -1) return pair
-  const { names, positions } = (table ??= buildTable())
   const listed = positions.get(anchor)
   if (listed !== undefined) return listed
   const letters = /^[a-z]{2}\d$/i.test(anchor) ? names[PAIR_COUNT + standInIndex(anchor)] : anchor
@@ -76,17 +66,15 @@ function standInIndex([first, second, digit]: string): number {
   )
 }
 
-function buildTable(): Table {
-  const names: string[] = []
-  const positions = new Map<string, number>()
-  const add = (name: string) => positions.has(name) || positions.set(name, names.push(name) - 1)
-  preferred.pairs.match(/../g)!.forEach(add)
+function buildTable(): { names: string[]; positions: Map<string, number> } {
+  const listed = new Set<string>(preferred.pairs.match(/../g))
   const square = BASE62.length ** 2
   for (let step = 0; step < square; step++) {
     const index = (step * 1511) % square
     const [first, second] = [index % BASE62.length, Math.floor(index / BASE62.length)]
-    if (first < LETTERS.length || second < LETTERS.length) add(BASE62[first]! + BASE62[second]!)
+    if (first < LETTERS.length || second < LETTERS.length)
+      listed.add(BASE62[first]! + BASE62[second]!)
   }
-  preferred.triples.match(/.../g)!.forEach(add)
-  return { names, positions }
+  const all = [...listed, ...preferred.triples.match(/.../g)!]
+  return { names: all, positions: new Map(all.map((name, position) => [name, position])) }
 }

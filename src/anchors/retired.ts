@@ -4,7 +4,7 @@ import { firstIndex, positionAfter, sizeOf, type Hunk } from '../text/line-map.t
 /** `count` anchors from position `first` on. The first one's line is near `line`, and each next one `step` lines further. */
 export type RetiredRun = readonly [first: number, count: number, line: number, step: number]
 
-const MOST_RUNS = 200
+const MAX_RUNS = 200
 
 export function formerLine(runs: readonly RetiredRun[], position: number): number | undefined {
   const run = runs.find(([first, count]) => position >= first && position < first + count)
@@ -47,7 +47,7 @@ export function retire(
       positionAfter(hunks, line),
       step,
     ]),
-  ].slice(0, MOST_RUNS)
+  ].slice(0, MAX_RUNS)
 }
 
 /** As far into what replaced its hunk as it was into the hunk. */

@@ -1,51 +1,50 @@
+import { versionAtPath, type FileChange } from '../change/file-change.ts'
 import type { FileSnapshot } from '../system/files/port.ts'
-import type { FileChange } from '../history/plan.ts'
 import type { Revision } from '../text/builder.ts'
 import type { Document } from '../text/document.ts'
 import type { LineRange } from '../text/line-map.ts'
 import { clip } from '../text/words.ts'
-import type { Memory } from './anchor-store.ts'
+import type { AnchorStore } from './anchor-store.ts'
+import type { FileAnchors } from './file-anchors.ts'
 import { anchorAt } from './names.ts'
 import type { Excerpt } from './rows.ts'
-import type { View } from './file-anchors.ts'
 
-/** A text file as it is now, with what the session knows of it. */
-export interface SeenFile {
+/** A text file as it is now. */
+export interface TextFile {
   /** The real path. */
   readonly path: string
   readonly snapshot: FileSnapshot
   readonly document: Document
-  readonly view: View
+}
+
+/** A text file with what the session knows of it. */
+export interface OpenFile extends TextFile {
+  readonly view: FileAnchors
 }
 
 /** The change that gives an open file new text. */
-export function revise(
-  { path, snapshot, document }: SeenFile,
-  { content, kept }: Revision,
+export function toFileChange(
+  { path, snapshot, document }: TextFile,
+  { content, lineMap }: Revision,
 ): FileChange {
-  return {
-    path,
-    before: snapshot,
-    after: { kind: 'file', mode: snapshot.mode, content },
-    kept,
-    encoding: document.encoding,
-  }
+  const from = versionAtPath(path, snapshot)!
+  return { from, to: { ...from, content, encoding: document.encoding }, lines: lineMap }
 }
 
-export const LONGEST_ROW = 2000
+export const MAX_ROW_LENGTH = 2000
 
 /** What one result may still show. The defaults stay under the size at which dsh would cut a result itself. */
 export class Budget {
   rows: number
   bytes: number
-  readonly longestRow: number
+  readonly maxRowLength: number
   /** What an anchor and a separator are taken to cost. */
   readonly rowOverhead: number
 
-  constructor({ rows = 300, bytes = 30_000, longestRow = LONGEST_ROW, rowOverhead = 6 } = {}) {
+  constructor({ rows = 300, bytes = 30_000, maxRowLength = MAX_ROW_LENGTH, rowOverhead = 6 } = {}) {
     this.rows = rows
     this.bytes = bytes
-    this.longestRow = longestRow
+    this.maxRowLength = maxRowLength
     this.rowOverhead = rowOverhead
   }
 
@@ -56,8 +55,8 @@ export class Budget {
 
 /** As many rows of `range` as the budget allows. This is where anchors are minted and rows come to count as seen. */
 export function showRows(
-  memory: Memory,
-  { document, view }: SeenFile,
+  anchorStore: AnchorStore,
+  { document, view }: OpenFile,
   range: LineRange,
   budget: Budget,
 ): Excerpt {
@@ -70,18 +69,18 @@ export function showRows(
   ) {
     // A character takes at most three bytes for each of its UTF-16 units.
     budget.bytes -=
-      Math.min(starts[to + 1]! - starts[to]!, budget.longestRow * 3) + budget.rowOverhead
+      Math.min(starts[to + 1]! - starts[to]!, budget.maxRowLength * 3) + budget.rowOverhead
     if (budget.bytes < 0 && to > range.from) break
   }
   const lines = document.lines(range.from, to)
   const positions = view.show(
     { from: range.from, to },
-    memory.mint,
-    (line) => lines[line - range.from]!.length > budget.longestRow,
+    anchorStore.mint,
+    (line) => lines[line - range.from]!.length > budget.maxRowLength,
   )
   return {
     offset: range.from + 1,
     anchors: positions.map((position) => (position === undefined ? '' : anchorAt(position))),
-    lines: lines.map((line) => clip(line, budget.longestRow)),
+    lines: lines.map((line) => clip(line, budget.maxRowLength)),
   }
 }

@@ -3,27 +3,27 @@ import { LineworkError, type ErrorCode } from '../errors.ts'
 import type { Settings } from '../settings.ts'
 import type { LineRange } from '../text/line-map.ts'
 import { clip, escapeRegExp, lineLabel } from '../text/words.ts'
-import type { Memory } from './anchor-store.ts'
+import type { AnchorStore } from './anchor-store.ts'
 import { positionOf } from './names.ts'
-import type { SeenFile } from './show.ts'
+import type { OpenFile } from './show.ts'
 
 /** `"ab"`, `"ab-Qx"` or `["ab", "Qx"]`; an anchor may carry its row's text. */
 export type RangeReference = string | readonly string[]
 
 export interface AnchorContext {
-  readonly memory: Memory
+  readonly anchorStore: AnchorStore
   readonly settings: Pick<Settings, 'separator' | 'require_line_content'>
   nameOf(path: string): string
   note(text: string): void
 }
 
 const ROWS_WHEN_LOST = 20
-const MOST_LOOKALIKES = 5
+const MAX_LOOKALIKES = 5
 
 /** Every line of the range, not only its ends, must be live, unchanged and seen by this session. */
 export function resolveRange(
   context: AnchorContext,
-  file: SeenFile,
+  file: OpenFile,
   reference: RangeReference,
 ): LineRange {
   const ends = typeof reference === 'string' ? splitRange(context, file, reference) : reference
@@ -41,10 +41,10 @@ export function resolveRange(
   const range = { from: Math.min(first, last), to: Math.max(first, last) + 1 }
 
   const subject = `Range ${ends.map((end) => parseEnd(context, end).anchor).join('-')} of ${file.document.name}`
-  if (file.view.foreign(range).length > 0 || file.view.seamsWithin(range).length > 0) {
+  if (file.view.foreign(range).length > 0 || file.view.unseenDeletions(range).length > 0) {
     throw refusal('ANCHOR_STALE', `${subject}: someone else has changed lines inside it.`, file, [
       ...file.view.unseen(range),
-      ...file.view.seamsWithin(range),
+      ...file.view.unseenDeletions(range),
       ...endsOf(range),
     ])
   }
@@ -65,12 +65,12 @@ export function resolveRange(
 }
 
 /** The lines that an anchor names or, where a model gave a range for one, that range. Its inside does not matter to an insert. */
-export function resolvePlace(context: AnchorContext, file: SeenFile, reference: string): LineRange {
+export function resolvePlace(context: AnchorContext, file: OpenFile, reference: string): LineRange {
   const lines = resolveEnds(context, file, splitRange(context, file, reference))
   return { from: Math.min(...lines), to: Math.max(...lines) + 1 }
 }
 
-export function resolveAnchor(context: AnchorContext, file: SeenFile, reference: string): number {
+export function resolveAnchor(context: AnchorContext, file: OpenFile, reference: string): number {
   const { anchor, text } = parseEnd(context, reference)
   const { name } = file.document
   const position = positionOf(anchor)
@@ -100,7 +100,7 @@ export function resolveAnchor(context: AnchorContext, file: SeenFile, reference:
 }
 
 /** When one end fails, the rows around the other are as useful. */
-function resolveEnds(context: AnchorContext, file: SeenFile, ends: readonly string[]): number[] {
+function resolveEnds(context: AnchorContext, file: OpenFile, ends: readonly string[]): number[] {
   const outcomes = ends.map((end) => {
     try {
       return resolveAnchor(context, file, end)
@@ -123,7 +123,7 @@ function resolveEnds(context: AnchorContext, file: SeenFile, ends: readonly stri
   )
 }
 
-function splitRange(context: AnchorContext, file: SeenFile, reference: string): string[] {
+function splitRange(context: AnchorContext, file: OpenFile, reference: string): string[] {
   const rows = reference.replace(/\r?\n$/, '').split(/\r?\n/)
   if (rows.length > 1) return [rows[0]!, rows.at(-1)!]
   const bare = /^\s*([A-Za-z0-9]+)\s*(?:-|\.\.)\s*([A-Za-z0-9]+.*|\$)$/s.exec(reference)
@@ -149,7 +149,7 @@ function parseEnd(
 
 function explainMissing(
   context: AnchorContext,
-  file: SeenFile,
+  file: OpenFile,
   anchor: string,
   position: number | undefined,
   text: string | undefined,
@@ -173,7 +173,7 @@ function explainMissing(
       file,
       quoted,
     )
-  if (position === undefined || !context.memory.wasIssued(position))
+  if (position === undefined || !context.anchorStore.wasIssued(position))
     return refusal(
       'ANCHOR_UNKNOWN',
       `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.`,
@@ -188,7 +188,7 @@ function explainMissing(
       file,
       around(former),
     )
-  const owner = context.memory.ownerOf(position)
+  const owner = context.anchorStore.ownerOf(position)
   if (owner !== undefined && owner !== file.path)
     return refusal(
       'ANCHOR_WRONG_FILE',
@@ -205,14 +205,14 @@ function explainMissing(
 }
 
 /** One call may ask about thousands of anchors. */
-const allLines = new WeakMap<SeenFile['document'], readonly string[]>()
+const allLines = new WeakMap<OpenFile['document'], readonly string[]>()
 
-function linesWith({ document }: SeenFile, text: string): LineRange[] {
+function linesWith({ document }: OpenFile, text: string): LineRange[] {
   const found: LineRange[] = []
   if (!allLines.has(document)) allLines.set(document, document.lines())
   allLines
     .get(document)!
-    .some((line, from) => line === text && found.push({ from, to: from + 1 }) === MOST_LOOKALIKES)
+    .some((line, from) => line === text && found.push({ from, to: from + 1 }) === MAX_LOOKALIKES)
   return found
 }
 
@@ -227,7 +227,7 @@ function endsOf({ from, to }: LineRange): LineRange[] {
 export function refusal(
   code: ErrorCode,
   message: string,
-  file: SeenFile,
+  file: OpenFile,
   ranges: readonly LineRange[],
 ): LineworkError {
   return new LineworkError(code, message, {

@@ -6,7 +6,7 @@ import { mayShowWordsFrom, type Asker, type FrontEnd } from './prompts/origins.t
 import { redactStored } from './prompts/redact.ts'
 
 /** A file keeps its newest. */
-const MOST_PER_FILE = 500
+const MAX_PER_FILE = 500
 
 export interface Explanation extends LineRange {
   readonly text: string
@@ -77,7 +77,7 @@ export function saveExplanation(
     text,
   )
   store.run(
-    `DELETE FROM explanations WHERE id IN (SELECT id FROM explanations WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ${MOST_PER_FILE})`,
+    `DELETE FROM explanations WHERE id IN (SELECT id FROM explanations WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ${MAX_PER_FILE})`,
     file,
   )
 }

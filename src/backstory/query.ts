@@ -1,17 +1,17 @@
 /** Puts the evidence about some lines together. The caller holds the store's lock. */
 import { join } from 'node:path'
 import type { Excerpt } from '../anchors/rows.ts'
-import { findEntries } from '../history/entries.ts'
-import { chainFrom } from '../history/history.ts'
+import { History } from '../history/history.ts'
+import { mainTopOf } from '../system/git/repository.ts'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
 import { rangesOfLines, type LineRange } from '../text/line-map.ts'
 import { findExplanations } from './explanations.ts'
 import type { GitStory } from './git/blame-lines.ts'
-import { findFile, mainTopOf, type NamedFile } from './lines/names.ts'
 import { isTrackable, originOf } from './lines/line-hashes.ts'
-import { birthsOf } from './lines/trace.ts'
-import { loadOrigin, type Asker } from './prompts/origins.ts'
+import { findFile, type NamedFile } from './lines/names.ts'
+import { lineIdsOf } from './lines/trace.ts'
+import { entryOfOrigin, loadOrigin, type Asker } from './prompts/origins.ts'
 import type { NumberedRange, Story, StoryLine } from './story.ts'
 
 export const numbered = ({ from, to }: LineRange): NumberedRange => ({
@@ -19,7 +19,7 @@ export const numbered = ({ from, to }: LineRange): NumberedRange => ({
   endLine: to,
 })
 
-export function tellStory(
+export function buildStory(
   asker: Asker,
   named: NamedFile,
   content: Content,
@@ -32,8 +32,8 @@ export function tellStory(
   const formerNames = fromGit.formerPaths
     .map((path) => join(mainTopOf(named.repository!), path))
     .filter((name) => name !== named.name)
-  const births = isTrackable(content) ? birthsOf(store, named, content, formerNames) : undefined
-  if (!births) missing.push('The file is too large for origins to be recorded.')
+  const lineIds = isTrackable(content) ? lineIdsOf(store, named, content, formerNames) : undefined
+  if (!lineIds) missing.push('The file is too large for origins to be recorded.')
   const originAt = remembering((id) => loadOrigin(asker, id))
   const isUndone = remembering((id) => standsUndone(store, id))
 
@@ -56,7 +56,7 @@ export function tellStory(
         date: commit.date,
         subject: commit.subject,
       }
-    const id = originOf(births?.[index] ?? 0)
+    const id = originOf(lineIds?.[index] ?? 0)
     // A line that was undone comes back through git. If it is in no commit, someone has typed it again.
     const origin = id === 0 || (!commit && isUndone(id)) ? undefined : originAt(id)
     if (origin) line.origin = origin
@@ -85,13 +85,16 @@ export function tellStory(
   }
 }
 
-/** A change is undone if the chain of its undos and redos ends in an undo. */
 function standsUndone(store: Store, origin: number): boolean {
-  const [entry] = findEntries(store, 'id = (SELECT entry FROM origins WHERE id = ?)', origin)
-  return entry !== undefined && chainFrom(store, entry).length % 2 === 0
+  const history = new History(store)
+  const entry = history.get(entryOfOrigin(store, origin) ?? 0)
+  return entry?.state === 'reverted' && !history.isInEffect(entry)
 }
 
 function remembering<Result>(compute: (id: number) => Result): (id: number) => Result {
   const results = new Map<number, Result>()
-  return (id) => (results.has(id) ? results : results.set(id, compute(id))).get(id)!
+  return (id) => {
+    if (!results.has(id)) results.set(id, compute(id))
+    return results.get(id)!
+  }
 }

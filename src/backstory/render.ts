@@ -23,14 +23,14 @@ import type { Commit, NumberedRange, Origin, Story, StoryLine } from './story.ts
 
 const SHORT_SHA = 8
 /** The records' texts share what the rows leave of the size at which dsh would cut a result. */
-const MOST_BYTES = 42_000
-const MOST_RECORD_BYTES = 16_000
+const MAX_BYTES = 42_000
+const MAX_RECORD_BYTES = 16_000
 /** What a record's heading and the names of its fields are taken to cost. */
 const RECORD_OVERHEAD = 90
-const SHORTEST_TEXT = 80
+const MIN_TEXT_LENGTH = 80
 
 /** Neighbouring lines with the same commit and the same origin. */
-export interface Passage {
+export interface LineGroup {
   readonly lines: StoryLine[]
   readonly sha: string | undefined
   /** The origin's letter. */
@@ -51,9 +51,9 @@ export const rangeOfLines = (lines: readonly StoryLine[]): NumberedRange => ({
 export const shortSha = (sha: string): string => sha.slice(0, SHORT_SHA)
 
 /** Groups the lines, and gives each commit and each prompt once. */
-export function outlineStory(story: Story): { passages: Passage[]; records: StoryRecord[] } {
+export function outlineStory(story: Story): { passages: LineGroup[]; records: StoryRecord[] } {
   const origins = new Map<string, { label: string; origin: Origin; tools: Set<string> }>()
-  const passages: Passage[] = []
+  const passages: LineGroup[] = []
   let previous: StoryLine | undefined
   for (const line of story.lines) {
     const { origin } = line
@@ -145,8 +145,8 @@ export function renderStory(story: Story, style?: RowStyle): string {
   const longest = longestText(
     records,
     Math.min(
-      MOST_RECORD_BYTES,
-      MOST_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length,
+      MAX_RECORD_BYTES,
+      MAX_BYTES - Buffer.byteLength(rows.join('\n')) - RECORD_OVERHEAD * records.length,
     ),
   )
   const fit = (text: string) =>
@@ -195,7 +195,7 @@ function longestText(records: readonly StoryRecord[], bytes: number): number {
   let room = bytes
   for (const [index, length] of lengths.entries()) {
     const share = Math.floor(room / (lengths.length - index))
-    if (length > share) return Math.max(SHORTEST_TEXT, share)
+    if (length > share) return Math.max(MIN_TEXT_LENGTH, share)
     room -= length
   }
   return Infinity

@@ -1,42 +1,40 @@
-import type { SeenFile } from '../anchors/show.ts'
+import type { OpenFile } from '../anchors/show.ts'
 import { refusal } from '../anchors/verify.ts'
+import type { MovedLines } from '../change/file-change.ts'
 import type { Revision } from '../text/builder.ts'
 import { sizeOf } from '../text/line-map.ts'
 import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
 import { applySplices, type Splice } from '../text/splice.ts'
-import { findSlips } from './warnings.ts'
+import { findWarnings } from './warnings.ts'
 
 interface Claim extends Splice {
   /** At one place, what goes after the line above comes before what goes before the line below. */
   readonly rank: number
-  /** Typed by the model as whole lines, and so worth checking for slips. */
+  /** Typed by the model as whole lines, and so worth checking for mistakes. */
   readonly typed: boolean
+  /** Where the lines stood, if they are moved here as text: from another file, or with new indentation. */
+  readonly movedFrom?: { readonly path: string; readonly line: number } | undefined
 }
 
 /** Collects the changes that one call makes to one file. All of them refer to the file as it was before the call. */
 export class Draft {
-  readonly #file: SeenFile
+  readonly #file: OpenFile
   readonly #claims: Claim[] = []
   readonly #spans: Span[] = []
 
-  constructor(file: SeenFile) {
+  constructor(file: OpenFile) {
     this.#file = file
   }
 
-  splice(splice: Splice, options: { typed?: boolean; side?: 'after' | 'before' } = {}): void {
-    const { document } = this.#file
-    const { lines } = splice
-    // Lines replaced by themselves have not gone anywhere, so they keep their anchors.
-    const isSame =
-      !('from' in lines) &&
-      lines.length === sizeOf(splice) &&
-      lines.every((line, offset) => line === document.line(splice.from + offset))
-    this.#claims.push({
-      ...splice,
-      ...(isSame && { quotes: true }),
-      rank: options.side === 'before' ? 1 : 0,
-      typed: options.typed ?? false,
-    })
+  splice(
+    splice: Splice,
+    {
+      typed = false,
+      side,
+      movedFrom,
+    }: Partial<Pick<Claim, 'typed' | 'movedFrom'>> & { side?: 'after' | 'before' } = {},
+  ): void {
+    this.#claims.push({ ...splice, rank: side === 'before' ? 1 : 0, typed, movedFrom })
   }
 
   replaceSpans(spans: readonly Span[]): void {
@@ -45,8 +43,8 @@ export class Draft {
 
   /** Refuses changes that overlap. */
   async finish(
-    pace: () => Promise<void> | undefined,
-  ): Promise<Revision & { readonly slips: readonly string[] }> {
+    yieldIfBusy: () => Promise<void> | undefined,
+  ): Promise<Revision & { readonly warnings: readonly string[]; readonly moves: MovedLines[] }> {
     const { document } = this.#file
     const overlap = (line: number) =>
       refusal(
@@ -62,7 +60,7 @@ export class Draft {
     )
     if (clashingSpan) throw overlap(clashingSpan.start.line)
     const spliced = spansToSplices(document, spans)
-    await pace()
+    await yieldIfBusy()
     const claims = [
       ...this.#claims,
       ...spliced.map((splice): Claim => ({ ...splice, rank: 0, typed: false })),
@@ -73,14 +71,25 @@ export class Draft {
     const clashing = claims.find((claim, index) => index > 0 && claims[index - 1]!.to > claim.from)
     if (clashing) throw overlap(clashing.from)
 
-    await pace()
-    const { content, kept, placed } = applySplices(document, claims)
+    await yieldIfBusy()
+    const { content, lineMap, placed } = applySplices(document, claims)
     const revised = document.withContent(content)
-    const slips = claims.flatMap((claim, index) =>
+    const warnings = claims.flatMap((claim, index) =>
       claim.typed && !('from' in claim.lines)
-        ? findSlips(document, claim, claim.lines, revised, placed[index]!)
+        ? findWarnings(document, claim, claim.lines, revised, placed[index]!)
         : [],
     )
-    return { content, kept, slips }
+    const moves = claims.flatMap(({ movedFrom }, index) => {
+      const range = placed[index]!
+      return movedFrom
+        ? [
+            {
+              path: movedFrom.path,
+              lines: [{ before: movedFrom.line, after: range.from, count: sizeOf(range) }],
+            },
+          ]
+        : []
+    })
+    return { content, lineMap, warnings, moves }
   }
 }

@@ -3,7 +3,7 @@ import * as v from 'valibot'
 import type { RangeReference } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 
-const MOST_LEVELS = 64
+const MAX_LEVELS = 64
 const range = v.optional(v.union([v.string(), v.array(v.string())]))
 const text = v.optional(v.string())
 
@@ -17,7 +17,7 @@ export const itemSchema = v.strictObject({
   before: text,
   text,
   indent: v.optional(
-    v.pipe(v.number(), v.integer(), v.minValue(-MOST_LEVELS), v.maxValue(MOST_LEVELS)),
+    v.pipe(v.number(), v.integer(), v.minValue(-MAX_LEVELS), v.maxValue(MAX_LEVELS)),
   ),
   old_string: text,
   new_string: text,

@@ -1,15 +1,15 @@
 /** `old_string` edits. */
-import type { SeenFile } from '../anchors/show.ts'
+import type { OpenFile } from '../anchors/show.ts'
 import { refusal, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { findOccurrences, occurs } from '../text/occurrences.ts'
 import { positionFinder, type Span } from '../text/spans.ts'
 import { lineLabel } from '../text/words.ts'
-import { MOST_LINES } from './size-limit.ts'
 import { matchLoosely, type TextMatch } from './loose.ts'
 import { nearestLines } from './nearest.ts'
 import { stripPastedAnchors } from './pasted.ts'
+import { MAX_LINES } from './size-limit.ts'
 
 export interface Literal {
   readonly oldText: string
@@ -19,8 +19,8 @@ export interface Literal {
   readonly exact: boolean
 }
 
-const MOST_RIVALS_SHOWN = 10
-const MOST_RIVALS_COUNTED = 1000
+const MAX_RIVALS_SHOWN = 10
+const MAX_RIVALS_COUNTED = 1000
 
 /** The text of some lines, with LF for every ending, so that line breaks match whatever the file's endings are. */
 interface Haystack {
@@ -30,7 +30,7 @@ interface Haystack {
 
 export function findSpans(
   context: AnchorContext,
-  file: SeenFile,
+  file: OpenFile,
   within: LineRange,
   literal: Literal,
 ): Span[] {
@@ -59,15 +59,15 @@ export function findSpans(
   const offsets = findOccurrences(
     haystack.text,
     oldText,
-    literal.all ? { most: MOST_LINES + 1 } : { most: MOST_RIVALS_COUNTED, overlapping: true },
+    literal.all ? { most: MAX_LINES + 1 } : { most: MAX_RIVALS_COUNTED, overlapping: true },
   )
-  if (offsets.length > MOST_LINES)
+  if (offsets.length > MAX_LINES)
     throw new LineworkError(
       'TOO_LARGE',
-      `old_string occurs over ${MOST_LINES} times in ${subject}. Narrow it with \`in\`.`,
+      `old_string occurs over ${MAX_LINES} times in ${subject}. Narrow it with \`in\`.`,
     )
   const matches = offsets.map((from) => ({ from, to: from + oldText.length, text: newText }))
-  const [first, ...rivals] = toSpans(haystack, matches.slice(0, MOST_RIVALS_SHOWN)).map(linesOf)
+  const [first, ...rivals] = toSpans(haystack, matches.slice(0, MAX_RIVALS_SHOWN)).map(linesOf)
   if (first && (literal.all || rivals.length === 0)) {
     const text = clean(newText, first)
     return toSpans(
@@ -76,7 +76,7 @@ export function findSpans(
     )
   }
   if (first) {
-    const times = `${offsets.length}${offsets.length === MOST_RIVALS_COUNTED ? ' or more' : ''}`
+    const times = `${offsets.length}${offsets.length === MAX_RIVALS_COUNTED ? ' or more' : ''}`
     const starts = [first, ...rivals].map(({ from, to }) => ({ from, to: Math.min(to, from + 3) }))
     throw refusal(
       'AMBIGUOUS_MATCH',

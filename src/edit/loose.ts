@@ -10,7 +10,7 @@ export interface TextMatch {
   readonly text: string
 }
 
-const LONGEST_QUOTE = 4000
+const MAX_QUOTE_LENGTH = 4000
 const LOOSE_CHARACTERS = new RegExp(`[\\t${LOOK_ALIKES.join('').replace('-', '\\-')}]+`, 'g')
 
 /** Replaces only the part in which `oldText` and `newText` differ. That part must match exactly, in exactly one place. */
@@ -19,7 +19,7 @@ export function matchLoosely(
   oldText: string,
   newText: string,
 ): TextMatch | undefined {
-  if (oldText.length > LONGEST_QUOTE) return undefined
+  if (oldText.length > MAX_QUOTE_LENGTH) return undefined
   // The pattern below is slow where it nearly matches everywhere, so first look for what it holds exactly.
   const exactPart = oldText.replace(LOOSE_CHARACTERS, '')
   if (exactPart !== '' && !occurs(haystack.replace(LOOSE_CHARACTERS, ''), exactPart))
@@ -28,7 +28,7 @@ export function matchLoosely(
   const tail = commonTail(oldText.slice(head), newText.slice(head))
   const [before, after] = [oldText.slice(0, head), oldText.slice(oldText.length - tail)]
   const pattern = new RegExp(
-    `(${loosen(before, true)})(${escapeRegExp(oldText.slice(head, oldText.length - tail))})${loosen(after, false)}`,
+    `(${normalize(before, true)})(${escapeRegExp(oldText.slice(head, oldText.length - tail))})${normalize(after, false)}`,
     'gm',
   )
   const match = pattern.exec(haystack)
@@ -46,7 +46,7 @@ export function matchLoosely(
   return { from, to: from + match[2]!.length, text }
 }
 
-function loosen(quote: string, startsQuote: boolean): string {
+function normalize(quote: string, startsQuote: boolean): string {
   return quote.replace(/(?<=^|\n)[ \t]+|[ \t]*\n|[^]/g, (part, offset: number) => {
     if (part.endsWith('\n')) return '[ \\t]{0,80}\\n'
     const isIndentation =

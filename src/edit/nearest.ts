@@ -1,17 +1,17 @@
 import type { LineRange } from '../text/line-map.ts'
 
-const MOST_QUOTE_LINES = 40
-const MOST_WORDS = 400
+const MAX_QUOTE_LINES = 40
+const MAX_WORDS = 400
 /** A word in more lines of the quote than this says little about where it starts. */
-const MOST_PLACES_PER_WORD = 4
+const MAX_PLACES_PER_WORD = 4
 
 /** The lines that most resemble a quote that did not match. Each shared word votes for where the quote would start; rare words count more. */
 export function nearestLines(lines: readonly string[], quote: string): LineRange | undefined {
-  const quoted = quote.split('\n').slice(0, MOST_QUOTE_LINES)
+  const quoted = quote.split('\n').slice(0, MAX_QUOTE_LINES)
   const words = new Map<string, { offsets: number[]; lines: number[] }>()
   for (const [offset, line] of quoted.entries()) {
     for (const word of wordsOf(line)) {
-      if (!words.has(word) && words.size < MOST_WORDS) words.set(word, { offsets: [], lines: [] })
+      if (!words.has(word) && words.size < MAX_WORDS) words.set(word, { offsets: [], lines: [] })
       words.get(word)?.offsets.push(offset)
     }
   }
@@ -20,7 +20,7 @@ export function nearestLines(lines: readonly string[], quote: string): LineRange
 
   const votes = new Float64Array(lines.length)
   for (const word of words.values()) {
-    for (const offset of word.offsets.slice(0, MOST_PLACES_PER_WORD))
+    for (const offset of word.offsets.slice(0, MAX_PLACES_PER_WORD))
       for (const line of word.lines)
         votes[Math.max(0, line - offset)]! += 1 / Math.sqrt(word.lines.length)
   }

@@ -1,18 +1,18 @@
 /** Finds `anchor|` prefixes that a model copied from rows into new text, without harming text that only looks like that. */
 import { positionOf } from '../anchors/names.ts'
-import type { SeenFile } from '../anchors/show.ts'
+import type { OpenFile } from '../anchors/show.ts'
 import type { AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import type { LineRange } from '../text/line-map.ts'
 import { count, escapeRegExp } from '../text/words.ts'
 
 /** A line number, a colon and an anchor. */
-const LONGEST_PREFIX = 16
+const MAX_PREFIX_LENGTH = 16
 
 /** Strips prefixes that were plainly pasted, and refuses where it cannot tell. `replaced` are the lines that the text takes over from. */
 export function stripPastedAnchors(
   context: AnchorContext,
-  { document, view }: SeenFile,
+  { document, view }: OpenFile,
   text: string,
   replaced?: LineRange,
 ): string {
@@ -76,7 +76,7 @@ export function stripPastedAnchors(
 /** Looks only just before each separator, which in a long text is far quicker than splitting it. */
 function hasLineStarting(text: string, prefix: RegExp, separator: string): boolean {
   for (let at = text.indexOf(separator); at !== -1; at = text.indexOf(separator, at + 1)) {
-    const lead = text.slice(Math.max(0, at - LONGEST_PREFIX), at + separator.length)
+    const lead = text.slice(Math.max(0, at - MAX_PREFIX_LENGTH), at + separator.length)
     if (prefix.test(lead.slice(lead.lastIndexOf('\n') + 1))) return true
   }
   return false

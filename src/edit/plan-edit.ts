@@ -1,20 +1,21 @@
 /** Turns the items of an `edit` call into a plan over one or more files. */
-import { revise, type SeenFile } from '../anchors/show.ts'
+import { toFileChange, type OpenFile } from '../anchors/show.ts'
 import { refusal, resolvePlace, resolveRange, type AnchorContext } from '../anchors/verify.ts'
+import { ChangeSet } from '../change/change-set.ts'
+import type { FileChange } from '../change/file-change.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
-import type { FileChange, Plan } from '../history/plan.ts'
 import { sizeOf, type LineRange } from '../text/line-map.ts'
-import { Allowance } from './size-limit.ts'
 import { Draft } from './draft.ts'
 import { indentUnit, shiftLines } from './indent.ts'
 import { interpret, splitText, type Destination, type Item, type Operation } from './items.ts'
 import { findSpans, linesOf } from './literal.ts'
 import { stripPastedAnchors } from './pasted.ts'
+import { SizeLimit } from './size-limit.ts'
 
 export interface EditContext extends AnchorContext {
   /** Gives the same object for every name of one file. */
-  open(path: string): Promise<SeenFile>
-  pace(): Promise<void> | undefined
+  open(path: string): Promise<OpenFile>
+  yieldIfBusy(): Promise<void> | undefined
 }
 
 export interface EditRequest {
@@ -25,18 +26,18 @@ export interface EditRequest {
 }
 
 /** Looking for the nearest rows takes a pass over the file, and a refusal lists no more problems than this anyway. */
-const MOST_MISSES = 10
+const MAX_MISSES = 10
 
 /** The plan leaves out the files that would not change. A refusal lists the items that failed. */
 export async function planEdit(
   context: EditContext,
   request: EditRequest,
-): Promise<{ plan: Plan; files: SeenFile[] }> {
+): Promise<{ changes: ChangeSet; files: OpenFile[] }> {
   const planner = new Planner(context, request.exact)
   const problems: LineworkError[] = []
   let misses = 0
   for (const [index, item] of request.items.entries()) {
-    await context.pace()
+    await context.yieldIfBusy()
     try {
       const path = item.file_path || request.filePath
       if (!path) throw new LineworkError('BAD_ARGUMENTS', '`file_path` is missing.')
@@ -50,7 +51,7 @@ export async function planEdit(
           : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error),
       )
       const givesUp =
-        error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MOST_MISSES)
+        error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MAX_MISSES)
       if (!givesUp || index === request.items.length - 1) continue
       const { code, message, places } = combineErrors(problems)
       throw new LineworkError(
@@ -64,27 +65,27 @@ export async function planEdit(
 
   const changes: FileChange[] = []
   for (const [file, draft] of planner.drafts) {
-    await context.pace()
-    const { slips, ...revision } = await draft.finish(() => context.pace())
+    await context.yieldIfBusy()
+    const { warnings, moves, ...revision } = await draft.finish(() => context.yieldIfBusy())
     if (revision.content.equals(file.snapshot.content)) continue
-    changes.push(revise(file, revision))
-    slips.slice(0, 5).forEach((slip) => context.note(slip))
+    changes.push({ ...toFileChange(file, revision), moves })
+    warnings.slice(0, 5).forEach((warning) => context.note(warning))
   }
-  return { plan: { changes }, files: [...planner.drafts.keys()] }
+  return { changes: new ChangeSet(changes), files: [...planner.drafts.keys()] }
 }
 
 class Planner {
-  readonly drafts = new Map<SeenFile, Draft>()
+  readonly drafts = new Map<OpenFile, Draft>()
   readonly #context: EditContext
   readonly #exact: boolean
-  readonly #allowance = new Allowance()
+  readonly #allowance = new SizeLimit()
 
   constructor(context: EditContext, exact: boolean) {
     this.#context = context
     this.#exact = exact
   }
 
-  async add(file: SeenFile, operation: Operation): Promise<void> {
+  async add(file: OpenFile, operation: Operation): Promise<void> {
     const context = this.#context
     const draft = this.#draftOf(file)
     const typedLines = (text: string, from: number, to: number) =>
@@ -121,7 +122,7 @@ class Planner {
     }
   }
 
-  #replaceLiteral(file: SeenFile, operation: Extract<Operation, { kind: 'literal' }>): void {
+  #replaceLiteral(file: OpenFile, operation: Extract<Operation, { kind: 'literal' }>): void {
     const within = operation.range
       ? resolveRange(this.#context, file, operation.range)
       : { from: 0, to: file.document.lineCount }
@@ -143,7 +144,7 @@ class Planner {
   }
 
   async #transfer(
-    file: SeenFile,
+    file: OpenFile,
     operation: Extract<Operation, { kind: 'move' | 'copy' }>,
   ): Promise<void> {
     const source =
@@ -181,29 +182,36 @@ class Planner {
         `${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`,
       )
     }
-    this.#draftOf(file).splice({ from: at, to: at, lines }, { side: operation.destination.side })
+    const movedFrom =
+      operation.kind === 'move' && lines !== range
+        ? { path: source.path, line: range.from }
+        : undefined
+    this.#draftOf(file).splice(
+      { from: at, to: at, lines },
+      { side: operation.destination.side, movedFrom },
+    )
     if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
   }
 
-  #shift(file: SeenFile, range: LineRange, levels: number, unit: string): string[] {
+  #shift(file: OpenFile, range: LineRange, levels: number, unit: string): string[] {
     this.#allowance.spend(Math.max(0, levels) * unit.length * sizeOf(range), 0)
     return shiftLines(this.#takeLines(file, range), levels, unit, range.from)
   }
 
-  #takeLines({ document }: SeenFile, range: LineRange): string[] {
+  #takeLines({ document }: OpenFile, range: LineRange): string[] {
     this.#allowance.spend(document.content.slice(range.from, range.to).length, sizeOf(range))
     return document.lines(range.from, range.to)
   }
 
   /** The index of the line that new lines go above. */
-  #locate(file: SeenFile, { side, anchor }: Destination): number {
+  #locate(file: OpenFile, { side, anchor }: Destination): number {
     if (anchor !== '$')
       return resolvePlace(this.#context, file, anchor)[side === 'after' ? 'to' : 'from']
     if (side === 'after') return file.document.lineCount
     throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
   }
 
-  #draftOf(file: SeenFile): Draft {
+  #draftOf(file: OpenFile): Draft {
     if (!this.drafts.has(file)) this.drafts.set(file, new Draft(file))
     return this.drafts.get(file)!
   }

@@ -1,5 +1,5 @@
 /** Plans a whole-file write over an existing file, without losing work that the session has not seen. */
-import type { SeenFile } from '../anchors/show.ts'
+import type { OpenFile } from '../anchors/show.ts'
 import { refusal, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import { align } from '../text/align.ts'
@@ -9,12 +9,12 @@ import { hunksOf, sizeOf, widen } from '../text/line-map.ts'
 import { applySplices } from '../text/splice.ts'
 import { count } from '../text/words.ts'
 import { stripPastedAnchors } from './pasted.ts'
-import { findSlips } from './warnings.ts'
+import { findWarnings } from './warnings.ts'
 
 /** With `exact`, nothing is taken for a pasted anchor. With `raw` too, and the file becomes `text` in UTF-8, whatever its encoding, BOM and endings were. */
 export function planOverwrite(
   context: AnchorContext,
-  file: SeenFile,
+  file: OpenFile,
   text: string,
   { exact = false, raw = false },
 ): Revision {
@@ -29,10 +29,10 @@ export function planOverwrite(
   const revision = raw
     ? relate(document.content, utf8Content(text))
     : inFileStyle(context, file, exact ? text : stripPastedAnchors(context, file, text))
-  const hunks = hunksOf(revision.kept, document.lineCount, revision.content.lineCount)
+  const hunks = hunksOf(revision.lineMap, document.lineCount, revision.content.lineCount)
   const atRisk = hunks.flatMap((hunk) => [
     ...view.foreign(hunk.before),
-    ...(sizeOf(hunk.after) > 0 ? view.seamsWithin(widen(hunk.before, 1)) : []),
+    ...(sizeOf(hunk.after) > 0 ? view.unseenDeletions(widen(hunk.before, 1)) : []),
   ])
   if (atRisk.length > 0) {
     throw refusal(
@@ -53,8 +53,8 @@ export function planOverwrite(
   const revised = document.withContent(revision.content)
   for (const { before, after } of raw ? [] : hunks) {
     if (sizeOf(before) > sizeOf(after) && sizeOf(after) > 0)
-      findSlips(document, before, revised.lines(after.from, after.to), revised, after).forEach(
-        (slip) => context.note(slip),
+      findWarnings(document, before, revised.lines(after.from, after.to), revised, after).forEach(
+        (warning) => context.note(warning),
       )
   }
   return revision
@@ -70,20 +70,17 @@ export function utf8Content(text: string): Content {
 }
 
 /** A model sees neither a BOM nor endings, so the file keeps its own, unless the text brings CRLF. */
-function inFileStyle(context: AnchorContext, { document }: SeenFile, given: string): Revision {
+function inFileStyle(context: AnchorContext, { document }: OpenFile, given: string): Revision {
   const { content } = document
   const text = content.bom ? given.replace(/^\ufeff/, '') : given
   if (!hasCarriageReturn(content) || text.includes('\r\n')) {
-    return relate(
-      content,
-      new Content(document.encode(content.bom ? `\ufeff${text}` : text), content),
-    )
+    return relate(content, new Content(document.encode(content.bom ? `\ufeff${text}` : text)))
   }
   const lines = text.split('\n')
   const finalNewline = lines.at(-1) === ''
   if (finalNewline) lines.pop()
   const revision = applySplices(document, [
-    { from: 0, to: document.lineCount, lines, quotes: true, finalNewline },
+    { from: 0, to: document.lineCount, lines, finalNewline },
   ])
   if (revision.content.equals(content))
     context.note('The file has CRLF endings, and keeps them. To write LF, pass raw: true.')
@@ -95,5 +92,5 @@ function hasCarriageReturn(content: Content): boolean {
 }
 
 function relate(before: Content, content: Content): Revision {
-  return { content, kept: align(before.fingerprints, content.fingerprints).likely }
+  return { content, lineMap: align(before.fingerprints, content.fingerprints).likely }
 }

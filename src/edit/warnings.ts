@@ -9,14 +9,14 @@ const STANDS_FOR_CODE =
 const FEWEST_ELIDED_LINES = 5
 
 /** `range` is what `lines` replaced in `document`, and `placed` where they stand in `revised`. */
-export function findSlips(
+export function findWarnings(
   document: Document,
   range: LineRange,
   lines: readonly string[],
   revised: Document,
   placed: LineRange,
 ): string[] {
-  const slips: string[] = []
+  const warnings: string[] = []
   const doubles = (newLine: string | undefined, neighbour: number, oldLine: number) =>
     neighbour >= 0 &&
     neighbour < revised.lineCount &&
@@ -27,7 +27,7 @@ export function findSlips(
     (/\w/.test(newLine) ||
       bracketBalance(lines) !== bracketBalance(document.lines(range.from, range.to)))
   const report = (first: number, text: string) =>
-    slips.push(
+    warnings.push(
       `Lines ${first + 1} and ${first + 2} of ${document.name} now both read ${JSON.stringify(clip(text, 60))}. Did you retype a neighbouring line?`,
     )
   if (doubles(lines[0], placed.from - 1, range.from)) report(placed.from - 1, lines[0]!)
@@ -39,11 +39,11 @@ export function findSlips(
       ? lines.find((line) => COMMENT_START.test(line) && STANDS_FOR_CODE.test(clip(line, 200)))
       : undefined
   if (placeholder !== undefined && !document.lines(range.from, range.to).includes(placeholder)) {
-    slips.push(
+    warnings.push(
       `${JSON.stringify(clip(placeholder.trim(), 60))} was written as is, in place of ${count(sizeOf(range), 'line')}. If it stood for them, undo.`,
     )
   }
-  return slips
+  return warnings
 }
 
 function bracketBalance(lines: readonly string[]): number {

@@ -1,4 +1,4 @@
-/** Reads a model's arguments. A value of the wrong type is mended where its meaning is plain; a value of the right type is never touched. */
+/** Reads a model's arguments. A value of the wrong type is coerced where its meaning is plain; a value of the right type is never touched. */
 import * as v from 'valibot'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
@@ -37,18 +37,19 @@ export async function readArguments(
     )
   const { entries } = tool.parameters
   const named = rename(parsed, entries, { ...COMMON_ALIASES, ...tool.aliases })
-  const mended = (await mend(tool.parameters, tool.reshape?.(named) ?? named)) as Record<
+  const coerced = (await coerce(tool.parameters, tool.reshape?.(named) ?? named)) as Record<
     string,
     unknown
   >
-  const result = v.safeParse(tool.parameters, mended)
+  const result = v.safeParse(tool.parameters, coerced)
   if (!result.success)
     throw new LineworkError('BAD_ARGUMENTS', result.issues.slice(0, 5).map(explainIssue).join('\n'))
-  const unknown = Object.keys(mended).filter((key) => !Object.hasOwn(entries, key))
+  const unknown = Object.keys(coerced).filter((key) => !Object.hasOwn(entries, key))
   const meaningful =
     tool.writes &&
     unknown.find(
-      (key) => CHANGES_THE_WRITE.test(key) && mended[key] && !/^utf-?8$/i.test(String(mended[key])),
+      (key) =>
+        CHANGES_THE_WRITE.test(key) && coerced[key] && !/^utf-?8$/i.test(String(coerced[key])),
     )
   if (meaningful)
     throw new LineworkError(
@@ -59,15 +60,15 @@ export async function readArguments(
   return result.output
 }
 
-async function mend(shape: Shape, value: unknown): Promise<unknown> {
-  if (shape.wrapped) return mend(shape.wrapped, value)
+async function coerce(shape: Shape, value: unknown): Promise<unknown> {
+  if (shape.wrapped) return coerce(shape.wrapped, value)
   if (shape.entries)
-    return mendObject(shape.entries, typeof value === 'string' ? await parseJson(value) : value)
+    return coerceObject(shape.entries, typeof value === 'string' ? await parseJson(value) : value)
   if (shape.item) {
     const parsed =
       typeof value === 'string' && /^\s*[[{]/.test(value) ? await parseJson(value) : value
     const items: unknown[] = Array.isArray(parsed) ? parsed : [parsed]
-    return Promise.all(items.map((item) => mend(shape.item!, item)))
+    return Promise.all(items.map((item) => coerce(shape.item!, item)))
   }
   if (shape.type === 'number' && typeof value === 'string' && /^\s*-?\d+\s*$/.test(value))
     return Number(value)
@@ -78,12 +79,12 @@ async function mend(shape: Shape, value: unknown): Promise<unknown> {
   return value
 }
 
-async function mendObject(
+async function coerceObject(
   entries: Readonly<Record<string, Shape>>,
   value: unknown,
 ): Promise<unknown> {
   if (!isRecord(value)) return value
-  const mended: [string, unknown][] = []
+  const coerced: [string, unknown][] = []
   for (const [key, field] of Object.entries(rename(value, entries, COMMON_ALIASES))) {
     // Only `text` is documented as lines, so only there does a list of strings plainly mean them.
     const isLines =
@@ -91,16 +92,16 @@ async function mendObject(
       Array.isArray(field) &&
       field.length > 0 &&
       field.every((line) => typeof line === 'string')
-    mended.push([
+    coerced.push([
       key,
       isLines
         ? `${field.join('\n')}\n`
         : Object.hasOwn(entries, key)
-          ? await mend(entries[key]!, field)
+          ? await coerce(entries[key]!, field)
           : field,
     ])
   }
-  return Object.fromEntries(mended)
+  return Object.fromEntries(coerced)
 }
 
 /** Also drops nulls, which models send for what they do not mean to set. */
@@ -131,10 +132,10 @@ async function parseJson(text: string): Promise<unknown> {
     return JSON.parse(text)
   } catch {
     const { jsonrepair } = await import('jsonrepair')
-    const essence = (json: string) => json.replace(/\\[nrt"]|[\s"',]/g, '')
+    const withoutPunctuation = (json: string) => json.replace(/\\[nrt"]|[\s"',]/g, '')
     try {
       const repaired = jsonrepair(text)
-      return essence(repaired) === essence(text) ? JSON.parse(repaired) : text
+      return withoutPunctuation(repaired) === withoutPunctuation(text) ? JSON.parse(repaired) : text
     } catch {
       return text
     }

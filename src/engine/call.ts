@@ -1,12 +1,8 @@
-import type { SessionIdentity } from '../anchors/anchor-store.ts'
+import type { Delivery, SessionIdentity } from '../anchors/anchor-store.ts'
 import type { FrontEnd, Turn } from '../backstory/prompts/origins.ts'
-import type { Plan } from '../history/plan.ts'
-import type { Site } from '../history/transaction.ts'
+import type { Site } from '../history/site.ts'
 import type { ServerPool } from '../lsp/pool.ts'
 import type { Settings } from '../settings.ts'
-import type { ChangeReport } from './report.ts'
-
-export type { Turn }
 
 export interface LoggedChange {
   readonly turn: Turn
@@ -23,11 +19,11 @@ export interface Confinement {
 }
 
 /** Everything that a front end decides about one tool call. */
-export interface CallOptions extends Site, Confinement {
-  /** The real path that relative paths start from. */
-  readonly root: string
+export interface CallContext extends Site, Confinement {
   readonly settings: Settings
   readonly session: SessionIdentity
+  /** Absent where each result is received before the next call is sent. */
+  readonly delivery?: Delivery | undefined
   /** The language servers of the workspace or the plugin instance. */
   readonly servers: ServerPool
   /** Asked only when a change is recorded. */
@@ -39,13 +35,13 @@ export interface CallOptions extends Site, Confinement {
   readonly signal?: AbortSignal | undefined
 }
 
-/** One tool call in progress. */
-export interface Call extends CallOptions {
+/** A model gets anchors, and what it is shown counts as seen. A person, or a program acting for one, gets neither. */
+export type Audience = 'model' | 'person'
+
+/** One call in progress. */
+export interface Call extends CallContext {
   readonly tool: string
+  readonly reader: Audience
   /** Shown after the result or the refusal. */
   readonly notes: Set<string>
-  /** Set as soon as files have changed: from then on the call must not report a failure. */
-  written?: ChangeReport
-  /** The plan behind `written`. */
-  committed?: Plan
 }

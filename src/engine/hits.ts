@@ -4,15 +4,15 @@ import { excerptSchema, renderExcerpts, type RowStyle } from '../anchors/rows.ts
 import { Budget } from '../anchors/show.ts'
 import { LineworkError } from '../errors.ts'
 import { displayPath, statIfPresent } from '../system/files/paths.ts'
-import type { Call } from './call.ts'
-import type { Desk } from './open-files.ts'
-import { readablePath } from './paths.ts'
 import { mergeRanges, type LineRange } from '../text/line-map.ts'
 import { count } from '../text/words.ts'
+import type { Call } from './call.ts'
+import type { OpenFiles } from './open-files.ts'
+import { readablePath } from './paths.ts'
 
-export const MOST_HITS = 250
-const MOST_ROWS = 600
-const LONGEST_HIT = 500
+export const MAX_HITS = 250
+const MAX_ROWS = 600
+const MAX_HIT_LENGTH = 500
 
 export const fileSchema = v.object({
   path: v.string(),
@@ -28,6 +28,14 @@ export const hitsSchema = v.object({
   totalFiles: v.number(),
   files: v.array(fileSchema),
 })
+
+export const placesSchema = v.object({
+  ...fileSchema.entries,
+  /** For each hit, the symbol's name or the diagnostic. */
+  labels: v.optional(v.array(v.string())),
+})
+
+export type Places = v.InferOutput<typeof placesSchema>
 
 /** A zero-based line, and the rows to show for it. */
 export interface Hit {
@@ -57,23 +65,23 @@ export async function searchScope(
 
 /** Opens only the files whose rows fit in the result. */
 export async function showHits(
-  desk: Desk,
+  openFiles: OpenFiles,
   paths: Iterable<string>,
   hitsIn: (path: string) => Hit[] | Promise<Hit[]>,
 ): Promise<v.InferOutput<typeof fileSchema>[]> {
-  const budget = new Budget({ rows: MOST_ROWS, longestRow: LONGEST_HIT, rowOverhead: 10 })
+  const budget = new Budget({ rows: MAX_ROWS, maxRowLength: MAX_HIT_LENGTH, rowOverhead: 10 })
   const files: v.InferOutput<typeof fileSchema>[] = []
-  let hitsLeft = MOST_HITS
+  let hitsLeft = MAX_HITS
   for (const path of [...paths].toSorted()) {
     if (hitsLeft <= 0 || budget.isSpent) break
-    const name = desk.nameOf(path)
+    const name = openFiles.nameOf(path)
     const hits = (await hitsIn(path)).slice(0, hitsLeft)
     if (hits.length === 0) continue
     let lines = hits.map((hit) => hit.line)
     budget.bytes -= name.length
     try {
-      const file = await desk.openReal(path)
-      const excerpts = desk.show(
+      const file = await openFiles.openReal(path)
+      const excerpts = openFiles.show(
         file,
         mergeRanges(
           hits.flatMap((hit) => hit.rows),
@@ -120,4 +128,21 @@ export function renderHits(
         ]
       : []
   return [...sections, ...more].join('\n')
+}
+
+export function renderPlaces(
+  places: readonly Places[],
+  total: number,
+  style: RowStyle,
+  withLabels: boolean,
+): string {
+  const sections = places.flatMap(({ labels = [], ...file }) => [
+    renderFileHits(file, style),
+    ...(withLabels ? labels.map((label, index) => `Line ${file.hits[index]}, ${label}`) : []),
+  ])
+  const left = total - places.reduce((sum, { hits }) => sum + hits.length, 0)
+  return [
+    ...sections,
+    ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : []),
+  ].join('\n')
 }

@@ -2,22 +2,22 @@
 import { isAbsolute } from 'node:path'
 import { Budget } from '../anchors/show.ts'
 import { explainError, LineworkError } from '../errors.ts'
-import { displayPath, realPath } from '../system/files/paths.ts'
-import { MOST_DOCUMENT_BYTES, type Reader } from '../lsp/documents.ts'
-import type { Spot } from '../lsp/queries.ts'
+import { MAX_DOCUMENT_BYTES, type Reader } from '../lsp/documents.ts'
+import type { Location } from '../lsp/queries.ts'
 import { ServerText } from '../lsp/text.ts'
-import { atDesk } from './lock.ts'
-import type { Call } from './call.ts'
-import type { Desk } from './open-files.ts'
-import { configuredEncoding } from './encodings.ts'
+import { realPath } from '../system/files/paths.ts'
 import type { Content } from '../text/content.ts'
-import { Document } from '../text/document.ts'
+import type { Document } from '../text/document.ts'
 import { mergeRanges } from '../text/line-map.ts'
-import type { Places } from '../tools/lsp/lsp.ts'
+import type { Call } from './call.ts'
+import type { Places } from './hits.ts'
+import { withLock } from './lock.ts'
+import type { OpenFiles } from './open-files.ts'
+import { decodeText } from './read-text.ts'
 
-const LONGEST_ROW = 500
+const MAX_ROW_LENGTH = 500
 
-/** Reads without the store's lock, which is only needed for an encoding that the session has named. */
+/** Reads without the store's lock. */
 export function readerFor(call: Call): Reader {
   return async (path) => {
     try {
@@ -39,17 +39,8 @@ export async function decodeFor(
   path: string,
   content: Content,
 ): Promise<Document | undefined> {
-  if (content.bytes.length > MOST_DOCUMENT_BYTES) return undefined
-  const name = displayPath(call.root, path)
-  const open = (encoding: string | undefined) => Document.open(name, content, encoding)
-  return open(undefined)
-    .catch(async () =>
-      open(
-        (await atDesk(call, async (desk) => desk.memory.namedEncodings())).get(path) ??
-          (await configuredEncoding(call.settings, name)),
-      ),
-    )
-    .catch(() => undefined)
+  if (content.bytes.length > MAX_DOCUMENT_BYTES) return undefined
+  return decodeText(call, path, content)
 }
 
 export interface Showing {
@@ -59,29 +50,29 @@ export interface Showing {
 }
 
 /** Files are in the order of their first spots. The rows are our own reading, whatever the server has. */
-export async function showSpots(
+export async function showLocations(
   call: Call,
-  spots: readonly Spot[],
+  locations: readonly Location[],
   { most, below = 0 }: Showing,
 ): Promise<{ places: Places[]; total: number }> {
   const distinct = [
     ...new Map(
-      spots.map((spot) => [
-        `${spot.path}\0${spot.start.line}\0${spot.start.character}\0${spot.label}`,
-        spot,
+      locations.map((location) => [
+        `${location.path}\0${location.start.line}\0${location.start.character}\0${location.label}`,
+        location,
       ]),
     ).values(),
   ]
   if (distinct.length === 0) return { places: [], total: 0 }
-  const places = await atDesk(call, async (desk) => {
+  const places = await withLock(call, async (openFiles) => {
     const budget = new Budget({
       rows: most * (1 + below),
-      longestRow: LONGEST_ROW,
+      maxRowLength: MAX_ROW_LENGTH,
       rowOverhead: 10,
     })
     const shown: Places[] = []
     let left = most
-    for (const [given, own] of Map.groupBy(distinct, (spot) => spot.path)) {
+    for (const [given, own] of Map.groupBy(distinct, (location) => location.path)) {
       if (left <= 0 || budget.isSpent) break
       const path = isAbsolute(given) ? realPath(given) : undefined
       if (path !== undefined && call.access.readDenial?.(path)) continue
@@ -92,7 +83,7 @@ export async function showSpots(
       const found =
         path === undefined
           ? withoutRows(given, chosen, 'not a file')
-          : await showFile(desk, path, chosen, below, budget)
+          : await showFile(openFiles, path, chosen, below, budget)
       if (found.hits.length > 0) shown.push(found)
       left -= found.hits.length
     }
@@ -102,19 +93,19 @@ export async function showSpots(
 }
 
 async function showFile(
-  desk: Desk,
+  openFiles: OpenFiles,
   path: string,
-  spots: readonly Spot[],
+  locations: readonly Location[],
   below: number,
   budget: Budget,
 ): Promise<Places> {
-  const name = desk.nameOf(path)
+  const name = openFiles.nameOf(path)
   try {
-    const file = await desk.openReal(path)
-    if (file.document.lineCount === 0) return withoutRows(name, spots, 'empty')
+    const file = await openFiles.openReal(path)
+    if (file.document.lineCount === 0) return withoutRows(name, locations, 'empty')
     const text = new ServerText(file.document)
-    const lines = spots.map((spot) => text.lineOf(spot.start))
-    const excerpts = desk.show(
+    const lines = locations.map((location) => text.lineOf(location.start))
+    const excerpts = openFiles.show(
       file,
       mergeRanges(
         lines.map((from) => ({ from, to: from + 1 + below })),
@@ -126,23 +117,25 @@ async function showFile(
     const hits = lines
       .map((line) => line + 1)
       .filter((line) => last && line < last.offset + last.lines.length)
-    return { path: name, hits, ...labelsOf(spots.slice(0, hits.length)), excerpts }
+    return { path: name, hits, ...labelsOf(locations.slice(0, hits.length)), excerpts }
   } catch (error) {
     if (!(error instanceof LineworkError)) throw error
-    return withoutRows(name, spots, error.message.replace(`${name} `, ''))
+    return withoutRows(name, locations, error.message.replace(`${name} `, ''))
   }
 }
 
-function withoutRows(path: string, spots: readonly Spot[], problem: string): Places {
+function withoutRows(path: string, locations: readonly Location[], problem: string): Places {
   return {
     path,
-    hits: spots.map(({ start }) => start.line + 1),
-    ...labelsOf(spots),
+    hits: locations.map(({ start }) => start.line + 1),
+    ...labelsOf(locations),
     excerpts: [],
     problem,
   }
 }
 
-function labelsOf(spots: readonly Spot[]): Pick<Places, 'labels'> {
-  return spots[0]?.label === undefined ? {} : { labels: spots.map(({ label = '' }) => label) }
+function labelsOf(locations: readonly Location[]): Pick<Places, 'labels'> {
+  return locations[0]?.label === undefined
+    ? {}
+    : { labels: locations.map(({ label = '' }) => label) }
 }

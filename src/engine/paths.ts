@@ -2,7 +2,9 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { requireReadable } from '../system/files/access.ts'
-import { statIfPresent, withoutSelfLinks } from '../system/files/paths.ts'
+import { explainNotFound } from '../system/files/not-found.ts'
+import { displayPath, statIfPresent, withoutSelfLinks } from '../system/files/paths.ts'
+import type { FileSnapshot, Snapshot } from '../system/files/port.ts'
 import type { Call } from './call.ts'
 
 /** The absolute form of a path that a model sent. A name that exists is always taken literally. */
@@ -23,4 +25,22 @@ function absolutePath({ root, files, notes }: Call, given: string): string {
 /** The real path, through any symlink, of a file or a search scope that a model sent. Refuses one that the caller may not read. */
 export async function readablePath(call: Call, given: string): Promise<string> {
   return requireReadable(call.access, await call.files.resolve(absolutePath(call, given), 'follow'))
+}
+
+export function requireFile(
+  { root, files, access }: Call,
+  path: string,
+  snapshot: Snapshot,
+): FileSnapshot {
+  if (snapshot.kind === 'file') return snapshot
+  const name = displayPath(root, path)
+  if (snapshot.kind === 'directory')
+    throw new LineworkError('NOT_A_FILE', `${name} is a folder. Name a file in it.`)
+  if (snapshot.kind !== 'absent')
+    throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Name another path.`)
+  access.observe?.(path, undefined)
+  throw new LineworkError(
+    'NOT_FOUND',
+    `${name} ${(files.isLocal && explainNotFound(path)) || 'does not exist. Check the path.'}`,
+  )
 }

@@ -1,11 +1,12 @@
 /** What a change answers: what went out, the new rows with their anchors, and a little context. */
 import * as v from 'valibot'
 import { excerptSchema, renderExcerpts, type Excerpt, type RowStyle } from '../anchors/rows.ts'
-import type { Budget, SeenFile } from '../anchors/show.ts'
+import type { Budget, OpenFile } from '../anchors/show.ts'
+import type { ChangeSet } from '../change/change-set.ts'
 import type { Document } from '../text/document.ts'
 import { mergeRanges, sizeOf, widen, type Hunk, type LineRange } from '../text/line-map.ts'
 import { clip, count } from '../text/words.ts'
-import type { Desk } from './open-files.ts'
+import type { OpenFiles } from './open-files.ts'
 
 const fileReportSchema = v.object({
   path: v.string(),
@@ -30,34 +31,33 @@ export type FileReport = v.InferOutput<typeof fileReportSchema>
 export type ChangeReport = v.InferOutput<typeof changeReportSchema>
 
 /** A longer run of new rows shows only its two ends. */
-const LONGEST_UNFOLDED = 16
+const MAX_UNFOLDED_LENGTH = 16
 const FOLDED_END_ROWS = 4
-const LONGEST_REMOVED_TEXT = 120
-const MOST_FILES_LISTED = 60
+const MAX_REMOVED_TEXT_LENGTH = 120
+const MAX_FILES_LISTED = 60
 
-/** `extra` are further lines to show, such as those of a new syntax error. */
+/** What a change does to each file, without rows. */
+export function summarize(changes: ChangeSet, nameOf: (path: string) => string): FileReport[] {
+  return changes.stat(nameOf).map((file) => Object.assign(file, { excerpts: [] }))
+}
+
 export function showHunks(
-  desk: Desk,
-  file: SeenFile,
+  openFiles: OpenFiles,
+  file: OpenFile,
   before: Document | undefined,
   hunks: readonly Hunk[],
-  extra: readonly LineRange[],
   budget: Budget,
 ): Pick<FileReport, 'excerpts' | 'unshown'> {
-  const context = desk.settings.context_lines
+  const context = openFiles.settings.context_lines
   const wanted = hunks.slice(0, Math.max(0, budget.rows)).flatMap(({ after }): LineRange[] => {
-    if (sizeOf(after) <= LONGEST_UNFOLDED)
+    if (sizeOf(after) <= MAX_UNFOLDED_LENGTH)
       return [widen(after, sizeOf(after) === 0 ? Math.max(1, context) : context)]
     return [
       { from: after.from - context, to: after.from + FOLDED_END_ROWS },
       { from: after.to - FOLDED_END_ROWS, to: after.to + context },
     ]
   })
-  const excerpts = desk.show(
-    file,
-    mergeRanges([...wanted, ...extra], file.document.lineCount),
-    budget,
-  )
+  const excerpts = openFiles.show(file, mergeRanges(wanted, file.document.lineCount), budget)
   let unshown = 0
   let next = 0
   for (const hunk of hunks) {
@@ -67,8 +67,9 @@ export function showHunks(
     const excerpt: Excerpt | undefined = excerpts[next]
     if (!excerpt) unshown += Number(file.document.lineCount > 0)
     else if (before && sizeOf(hunk.before) > 0) {
-      const textOf = (index: number) => clip(before.line(index), LONGEST_REMOVED_TEXT)
-      ;(excerpt.removed ??= []).push({
+      const textOf = (index: number) => clip(before.line(index), MAX_REMOVED_TEXT_LENGTH)
+      excerpt.removed ??= []
+      excerpt.removed.push({
         line,
         count: sizeOf(hunk.before),
         first: textOf(hunk.before.from),
@@ -81,7 +82,7 @@ export function showHunks(
 
 export function renderChangeReport({ files }: ChangeReport, style: RowStyle): string {
   if (files.length === 0) return 'Nothing changed: the file already reads that way.'
-  const sections = files.slice(0, MOST_FILES_LISTED).flatMap((file) => {
+  const sections = files.slice(0, MAX_FILES_LISTED).flatMap((file) => {
     const verb = file.action[0]!.toUpperCase() + file.action.slice(1)
     const counts = `${file.added ? ` +${file.added}` : ''}${file.removed ? ` -${file.removed}` : ''}`
     const heading = `${verb} ${file.from ? `${file.from} to ` : ''}${file.path}${counts}`
@@ -92,7 +93,7 @@ export function renderChangeReport({ files }: ChangeReport, style: RowStyle): st
       ...(file.unshown ? [`(${count(file.unshown, 'more change')} not shown)`] : []),
     ]
   })
-  if (files.length > MOST_FILES_LISTED)
-    sections.push(`(and ${count(files.length - MOST_FILES_LISTED, 'more file')})`)
+  if (files.length > MAX_FILES_LISTED)
+    sections.push(`(and ${count(files.length - MAX_FILES_LISTED, 'more file')})`)
   return sections.join('\n')
 }

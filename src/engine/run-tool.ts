@@ -1,7 +1,10 @@
 import { explainError, type ErrorCode } from '../errors.ts'
-import type { Call, CallOptions } from './call.ts'
+import type { Plan } from '../history/plan.ts'
 import type { Settings } from '../settings.ts'
+import { withNotes } from '../text/words.ts'
 import { readArguments } from './arguments.ts'
+import type { CallContext } from './call.ts'
+import { execute, type Execution } from './execute.ts'
 import { mayWrite, type Tool } from './tool.ts'
 
 /** `text` is exactly what a model is shown. `ok: false` means that nothing was written. */
@@ -13,47 +16,24 @@ export type ToolResult<Value = Record<string, unknown>> =
     }
   | { readonly ok: false; readonly code: ErrorCode; readonly text: string }
 
-/** Runs one call for any front end. It never throws. */
+/** Runs a tool for a model: reads its arguments, executes it and renders the text. It never throws. */
 export async function runTool(
   tool: Tool,
   given: unknown,
-  options: CallOptions,
-): Promise<ToolResult> {
-  const call: Call = { ...options, tool: tool.name, notes: new Set() }
-  const succeed = (result: Record<string, unknown>): ToolResult => {
-    const value = call.notes.size > 0 ? { ...result, notes: [...call.notes] } : result
-    return { ok: true, value, text: renderValue(tool, value, call.settings) }
-  }
-  try {
-    const result = await tool.run(
-      await readArguments(tool, given, (note) => call.notes.add(note)),
-      call,
-    )
-    await diagnose(call)
-    return succeed(result)
-  } catch (error) {
-    const failure = explainError(error, call.signal)
-    if (!call.written) return refuse(mayWrite(tool, given) ? tool : undefined, failure, call.notes)
-    call.notes.add(
-      `The change was written, but its rows cannot be shown: read before the next edit. ${failure.message}`,
-    )
-    return succeed(call.written)
-  }
-}
-
-/** The desk has been released by now, so other calls do not wait for a server. */
-async function diagnose(call: Call): Promise<void> {
-  if (
-    !call.committed ||
-    !call.settings.lsp.diagnostics ||
-    !call.files.isLocal ||
-    call.servers.running(call.policyKey).length === 0
+  context: CallContext,
+): Promise<{ result: ToolResult; plan?: Plan | undefined }> {
+  const notes: string[] = []
+  const execution = await readArguments(tool, given, (note) => notes.push(note)).then(
+    (args) => execute(context, tool, args),
+    (error: unknown): Execution<never> => ({ ok: false, error: explainError(error), notes: [] }),
   )
-    return
-  try {
-    await (await import('./new-diagnostics.ts')).noteNewDiagnostics(call, call.committed)
-  } catch (error) {
-    call.notes.add(`The change's diagnostics cannot be shown. ${explainError(error).message}`)
+  notes.push(...execution.notes)
+  if (!execution.ok)
+    return { result: refuse(mayWrite(tool, given) ? tool : undefined, execution.error, notes) }
+  const value = notes.length > 0 ? { ...execution.value, notes } : execution.value
+  return {
+    result: { ok: true, value, text: renderValue(tool, value, context.settings) },
+    plan: execution.plan,
   }
 }
 
@@ -72,8 +52,4 @@ export function renderValue(
   settings: Settings,
 ): string {
   return withNotes(tool.render(value, settings), value.notes ?? [])
-}
-
-function withNotes(text: string, notes: Iterable<string>): string {
-  return [text, ...Array.from(notes, (note) => `Note: ${note}`)].join('\n')
 }

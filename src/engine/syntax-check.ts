@@ -1,51 +1,73 @@
-import { LineworkError } from '../errors.ts'
-import { findNewSyntaxProblem, MOST_CHECKED_BYTES } from '../syntax/check.ts'
-import type { Document } from '../text/document.ts'
-import { widen, type LineRange, type Run } from '../text/line-map.ts'
+/** Looks for syntax errors that a written change has brought. It runs outside the store's lock, and only ever adds notes and rows. */
+import { Budget } from '../anchors/show.ts'
+import type { ChangeSet } from '../change/change-set.ts'
+import type { FileVersion } from '../change/file-change.ts'
+import { explainError } from '../errors.ts'
+import { findNewSyntaxProblem, MAX_CHECKED_BYTES } from '../syntax/check.ts'
+import { mergeRanges, rangesOfLines } from '../text/line-map.ts'
 import { count } from '../text/words.ts'
-import type { Desk } from './open-files.ts'
+import type { Call } from './call.ts'
+import { withLock } from './lock.ts'
+import { decodeText } from './read-text.ts'
+import type { ChangeReport, FileReport } from './report.ts'
 
-const MOST_PROBLEMS_TOLD = 10
+const MAX_PROBLEMS_TOLD = 10
 
-/** Checks the files of one change that has been written. It only ever adds notes. */
-export class SyntaxCheck {
-  readonly #desk: Desk
-  readonly #allowance = { bytes: MOST_CHECKED_BYTES, unchecked: 0 }
-  #problemCount = 0
-
-  constructor(desk: Desk) {
-    this.#desk = desk
+export async function noteNewSyntaxErrors(
+  call: Call,
+  changes: ChangeSet,
+  report: ChangeReport,
+): Promise<void> {
+  const allowance = { bytes: MAX_CHECKED_BYTES, unchecked: 0 }
+  let problemCount = 0
+  for (const [index, { from, to, lines }] of changes.files.entries()) {
+    const after = to?.kind === 'file' ? await decodeText(call, to.path, to.content) : undefined
+    const before = after && from && (await decodeText(call, to!.path, from.content))
+    // Old content that is not text says nothing about which errors are new.
+    if (!after || (from && !before)) continue
+    const problem = await findNewSyntaxProblem(before, after, lines, { allowance }).catch(
+      (error: unknown) => {
+        // A platform without a grammar would have it said after every edit. `linework doctor` says it once.
+        if (explainError(error).code === 'UNSUPPORTED') return
+        allowance.bytes = 0
+        call.notes.add(`The syntax of ${after.name} was not checked: the parser failed on it.`)
+      },
+    )
+    if (!problem || ++problemCount > MAX_PROBLEMS_TOLD) continue
+    call.notes.add(problem.message)
+    await showErrorRows(call, to!, problem.lines, report.files[index]!)
   }
+  if (problemCount > MAX_PROBLEMS_TOLD)
+    call.notes.add(`New syntax errors in ${count(problemCount - MAX_PROBLEMS_TOLD, 'more file')}.`)
+  if (allowance.unchecked > 0)
+    call.notes.add(
+      `The syntax of ${count(allowance.unchecked, 'file')} was not checked: the change is too large.`,
+    )
+}
 
-  /** The lines to show for a new error. */
-  async check(
-    before: Document | undefined,
-    after: Document,
-    kept: readonly Run[],
-  ): Promise<LineRange[]> {
-    try {
-      const problem = await findNewSyntaxProblem(before, after, kept, {
-        allowance: this.#allowance,
-      })
-      if (!problem || ++this.#problemCount > MOST_PROBLEMS_TOLD) return []
-      this.#desk.note(problem.message)
-      return problem.lines.map((line) => widen({ from: line, to: line + 1 }, 1))
-    } catch (error) {
-      if (!(error instanceof LineworkError)) throw error
-      // A platform without a grammar would have it said after every edit. `linework doctor` says it once.
-      if (error.code === 'UNSUPPORTED') return []
-      this.#allowance.bytes = 0
-      this.#desk.note(`The syntax of ${after.name} was not checked: the parser failed on it.`)
-      return []
-    }
-  }
-
-  finish(): void {
-    const untold = this.#problemCount - MOST_PROBLEMS_TOLD
-    if (untold > 0) this.#desk.note(`New syntax errors in ${count(untold, 'more file')}.`)
-    if (this.#allowance.unchecked > 0)
-      this.#desk.note(
-        `The syntax of ${count(this.#allowance.unchecked, 'file')} was not checked: the change is too large.`,
-      )
-  }
+/** Adds the rows around each error that the report does not have yet. */
+async function showErrorRows(
+  call: Call,
+  { path, content }: FileVersion,
+  errorLines: readonly number[],
+  report: FileReport,
+): Promise<void> {
+  const isShown = (line: number) =>
+    report.excerpts.some(
+      ({ offset, lines }) => line + 1 >= offset && line + 1 < offset + lines.length,
+    )
+  const wanted = errorLines
+    .filter((line) => !isShown(line))
+    .flatMap((line) => [line - 1, line, line + 1])
+    .filter((line) => !isShown(line))
+  if (wanted.length === 0) return
+  const excerpts = await withLock(call, async (openFiles) => {
+    const file = await openFiles.tryOpen(path)
+    return file?.document.content.equals(content)
+      ? openFiles.show(file, mergeRanges(rangesOfLines(wanted), content.lineCount), new Budget())
+      : []
+  })
+  report.excerpts = [...report.excerpts, ...excerpts].toSorted(
+    (left, right) => left.offset - right.offset,
+  )
 }

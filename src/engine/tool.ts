@@ -1,21 +1,47 @@
 import * as v from 'valibot'
-import type { Call } from './call.ts'
+import type { Plan } from '../history/plan.ts'
 import type { Settings } from '../settings.ts'
+import type { Call } from './call.ts'
+import type { OpenFiles } from './open-files.ts'
 
 export type ObjectSchema = v.ObjectSchema<v.ObjectEntries, undefined>
+
+/** A plan, with what the tool adds to the report of it. */
+export interface ToolPlan<Value = object> extends Plan {
+  readonly value?: Partial<Value>
+  /** The model sent each file whole, so it knows every line. */
+  readonly isWholeText?: boolean
+  /** Only layout changes, so no line becomes the turn's. */
+  readonly isFormatting?: boolean
+  /** The tool has checked the syntax of its results already. */
+  readonly isParsed?: boolean
+  /** Further notes for the result, which can only be worked out once the files have changed. */
+  readonly followUp?: () => Promise<void>
+}
+
+/** Runs under the store's lock, so it must be quick. */
+export type PlanStep<Value = object> = (openFiles: OpenFiles) => Promise<ToolPlan<Value>>
+
+/** Something that `execute` can run. It answers a question or plans a change, and never writes. */
+export interface Action<Args, Value extends object> {
+  readonly name: string
+  query?(args: Args, call: Call): Promise<Value>
+  /** Does the slow work that needs no lock, such as parsing, and gives the step that finishes the plan. */
+  plan?(args: Args, call: Call): PlanStep<Value> | Promise<PlanStep<Value>>
+  /** For one that has both: whether this call is a query. It may be given the arguments unchecked. */
+  onlyReads?(given: unknown): boolean
+  isDryRun?(args: Args): boolean
+}
 
 /** A tool, defined once for every front end. Its descriptions are read by a model on every request: keep them short. */
 export interface Tool<
   Parameters extends ObjectSchema = ObjectSchema,
   Value extends ObjectSchema = ObjectSchema,
-> {
-  readonly name: string
+> extends Action<v.InferOutput<Parameters>, v.InferOutput<Value>> {
   /** The `tools` setting that switches it. */
   readonly group: keyof Settings['tools']
   /** Whether it can change files. Its value is then a `ChangeReport`, with optional fields added at most. */
   readonly writes: boolean
-  /** For a tool that writes only in some calls: whether this one cannot. It is given the arguments unchecked. */
-  onlyReads?(given: unknown): boolean
   /** It changes no file, but stores what it is given. */
   readonly stores?: boolean
   readonly parameters: Parameters
@@ -28,7 +54,6 @@ export interface Tool<
   guide?(settings: Settings): string
   /** Brings the arguments into the schema's shape, where the tool knows another plain way to say the same. */
   reshape?(given: Record<string, unknown>): Record<string, unknown>
-  run(parameters: v.InferOutput<Parameters>, call: Call): Promise<v.InferOutput<Value>>
   /** The text that a model is shown, from the value alone. */
   render(value: v.InferOutput<Value>, settings: Settings): string
 }

@@ -1,60 +1,65 @@
 /** The file contents that the journal needs to go either way, by digest. A series of edits costs one copy and small deltas. */
+import zlib from 'node:zlib'
+import { LineworkError } from '../errors.ts'
 import type { Store } from '../system/store/store.ts'
 import { Content } from '../text/content.ts'
 import { applyDeltas, encodeDelta } from '../text/delta.ts'
-import type { Run } from '../text/line-map.ts'
+import type { LineMap } from '../text/line-map.ts'
 
-/** Loading a body reads every delta under it. */
-const DEEPEST_DELTA = 64
-/** A family expires as a whole, so a large one would take the newest changes along with the oldest. */
-const MOST_FAMILY_GROWTH = 8 * 1024 * 1024
+/** Loading a blob reads every delta under it. */
+const MAX_DELTA_DEPTH = 64
+/** A family is a whole copy and the deltas on it. It expires as a whole, so a large one would take the newest changes along with the oldest. */
+const MAX_FAMILY_GROWTH = 8 * 1024 * 1024
 /** From this size on, compressing takes less time than writing and syncing the bytes that it saves. */
-const LEAST_COMPRESSED_BYTES = 32 * 1024
+const MIN_COMPRESSED_BYTES = 32 * 1024
 
-/** Loaded on use, since most short-lived processes never need it. */
-const zlib = () => process.getBuiltinModule('node:zlib')
 const chunkSizeFor = (input: Uint8Array) =>
-  Math.max(LEAST_COMPRESSED_BYTES, Math.min(input.length, 1 << 20))
+  Math.max(MIN_COMPRESSED_BYTES, Math.min(input.length, 1 << 20))
 const compress = (bytes: Buffer) =>
-  zlib().zstdCompressSync(bytes, {
+  zlib.zstdCompressSync(bytes, {
     chunkSize: chunkSizeFor(bytes),
-    params: { [zlib().constants.ZSTD_c_compressionLevel]: -5 },
+    params: { [zlib.constants.ZSTD_c_compressionLevel]: -5 },
   })
 
-interface BodyRow {
+interface BlobRow {
   readonly id: number
   readonly family: number
   readonly depth: number
   readonly familyBytes: number
 }
 
-function findBody(store: Store, { digest }: Content): BodyRow | undefined {
-  return store.get<BodyRow>(
+function findBlob(store: Store, { digest }: Content): BlobRow | undefined {
+  return store.get<BlobRow>(
     'SELECT bodies.id, family, depth, bytes AS familyBytes FROM bodies JOIN families ON families.id = family WHERE digest = ?',
     digest,
   )
 }
 
+export function hasBlob(store: Store, content: Content): boolean {
+  return findBlob(store, content) !== undefined
+}
+
 /** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
-export function saveBody(
+export function saveBlob(
   store: Store,
   now: number,
   content: Content,
-  source?: { content: Content; kept: readonly Run[] },
+  source?: { content: Content; lineMap: LineMap },
 ): void {
   const touch = (family: number, bytes: number) =>
     store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
-  const known = findBody(store, content)
+  const known = findBlob(store, content)
   if (known) return void touch(known.family, 0)
-  const candidate = source && findBody(store, source.content)
+  const candidate = source && findBlob(store, source.content)
   const base =
     candidate &&
-    candidate.depth < DEEPEST_DELTA &&
-    candidate.familyBytes < content.bytes.length + MOST_FAMILY_GROWTH
+    candidate.depth < MAX_DELTA_DEPTH &&
+    candidate.familyBytes < content.bytes.length + MAX_FAMILY_GROWTH
       ? candidate
       : undefined
-  const plain = source && base ? encodeDelta(source.content, content, source.kept) : content.bytes
-  const isZstd = plain.length >= LEAST_COMPRESSED_BYTES
+  const plain =
+    source && base ? encodeDelta(source.content, content, source.lineMap) : content.bytes
+  const isZstd = plain.length >= MIN_COMPRESSED_BYTES
   const data = isZstd ? compress(plain) : plain
   const family =
     base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
@@ -70,9 +75,8 @@ export function saveBody(
   if (base) touch(family, data.length)
 }
 
-/** Undefined once the body has expired, and if it does not come back exactly. `relative` is a version of the file in hand, and only saves work. */
-export function loadBody(store: Store, digest: string, relative?: Content): Content | undefined {
-  if (relative?.digest === digest && findBody(store, relative)) return relative
+/** Undefined once the blob has expired, and if it does not come back exactly. */
+export function loadBlob(store: Store, digest: string): Buffer | undefined {
   const chain = store.all<{ is_zstd: number; data: Uint8Array }>(
     `WITH RECURSIVE chain (id, base) AS (SELECT id, base FROM bodies WHERE digest = ? UNION SELECT bodies.id, bodies.base FROM bodies, chain WHERE bodies.id = chain.base)
      SELECT is_zstd, data FROM bodies WHERE id IN (SELECT id FROM chain) ORDER BY depth`,
@@ -81,9 +85,22 @@ export function loadBody(store: Store, digest: string, relative?: Content): Cont
   if (chain.length === 0) return undefined
   const [whole, ...deltas] = chain.map(({ is_zstd, data }) =>
     is_zstd
-      ? zlib().zstdDecompressSync(data, { chunkSize: chunkSizeFor(data) })
+      ? zlib.zstdDecompressSync(data, { chunkSize: chunkSizeFor(data) })
       : Buffer.from(data.buffer, data.byteOffset, data.length),
   )
-  const content = new Content(applyDeltas(whole!, deltas), relative)
-  return content.digest === digest ? content : undefined
+  const content = new Content(applyDeltas(whole!, deltas))
+  return content.digest === digest ? content.bytes : undefined
+}
+
+/** A stored copy, which is loaded when its bytes are first used. That throws `UNDO_EXPIRED` if they are gone. */
+export function storedContent(store: Store, digest: string, entry: number): Content {
+  const load = () => {
+    const bytes = loadBlob(store, digest)
+    if (bytes) return bytes
+    throw new LineworkError(
+      'UNDO_EXPIRED',
+      `The journal no longer holds the files of change #${entry}, so it cannot be taken back. Edit them instead.`,
+    )
+  }
+  return new Content(load, digest)
 }

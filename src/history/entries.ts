@@ -1,12 +1,14 @@
-/** Reads and writes the journal's rows. */
-import { stateOf, type FileState, type Publication } from '../system/files/port.ts'
-import { pace } from '../event-loop.ts'
+/** The journal's rows, as values. Only `History` uses the functions here. */
+import type { FileChange, FileVersion, MovedLines } from '../change/file-change.ts'
+import type { WriteBatch } from '../system/files/port.ts'
+import type { Head } from '../system/git/head.ts'
 import type { Store } from '../system/store/store.ts'
 import { sharedEnds } from '../text/align.ts'
-import type { Content } from '../text/content.ts'
-import type { Run } from '../text/line-map.ts'
-import { loadBody, saveBody } from './blobs.ts'
-import { sourcesOf, type Plan } from './plan.ts'
+import type { Revision } from '../text/builder.ts'
+import { Content } from '../text/content.ts'
+import type { LineMap } from '../text/line-map.ts'
+import { hasBlob, loadBlob, saveBlob, storedContent } from './blobs.ts'
+import type { Plan } from './plan.ts'
 
 /** A turn of the session that the user talks to. */
 export interface LeadTurn {
@@ -15,7 +17,7 @@ export interface LeadTurn {
 }
 
 /** Who asked for a change. */
-export interface Origin {
+export interface EntryAuthor {
   readonly session: string
   readonly turn: number | undefined
   /** The turn that a subagent works for. */
@@ -23,203 +25,161 @@ export interface Origin {
   readonly tool: string
 }
 
-export interface Entry
-  extends Pick<Publication, 'tag' | 'makeFolders' | 'pruneFolders'>, Pick<Plan, 'companion'> {
+/** What an entry holds as JSON. Fields may be added freely. One named `path` or `undoFile` is stored as a relative path. */
+export interface EntryDetails
+  extends Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>, Pick<Plan, 'undoFile'> {
+  /** Where git stood when the change was made. */
+  readonly head?: Head | undefined
+}
+
+export interface Entry extends EntryDetails {
   readonly id: number
   readonly time: number
   readonly finished: number | null
   readonly session: string
   readonly turn: number | null
+  readonly leadSession: string
+  readonly leadTurn: number | null
   readonly tool: string
   readonly kind: 'change' | 'undo' | 'redo'
-  /** The entries that it takes back: none for a change, several for the undo of a whole turn. */
+  /** The entries that it takes back: several for a whole turn. A `change` has some if it takes back a part of them. */
   readonly reverts: readonly number[]
   readonly revertsTurn: number | null
-  readonly state: 'pending' | 'done' | 'reverted' | 'failed'
+  /** No file changes while it is `staging`. A `failed` one has been rolled back. */
+  readonly state: 'staging' | 'publishing' | 'done' | 'reverted' | 'failed'
+  /** Names its staging files. */
+  readonly tag: string
 }
 
-/** A file's state without its bytes, which are a body under `digest`. */
-export interface RecordedState extends Omit<FileState, 'content'> {
-  readonly digest: string
-}
+export const isPending = ({ state }: Entry): boolean =>
+  state === 'staging' || state === 'publishing'
 
-export interface RecordedChange {
-  readonly path: string
-  readonly renamedFrom: string | undefined
-  readonly before: RecordedState | undefined
-  readonly after: RecordedState | undefined
-  readonly kept: readonly Run[]
-}
+/** For `JSON.stringify` and `JSON.parse`. */
+const convertingPaths = (convert: (path: string) => string) => (key: string, value: unknown) =>
+  (key === 'path' || key === 'undoFile') && typeof value === 'string' ? convert(value) : value
 
-/** Records a pending entry with all that is needed to go either way. */
-export function beginEntry(
+export function insertEntry(
   store: Store,
-  origin: Origin,
-  plan: Plan,
-  { tag, makeFolders, pruneFolders }: Publication,
-  signal?: AbortSignal,
-): Promise<number> {
-  const now = Date.now()
-  const lead = origin.lead ?? origin
-  const sourceOf = sourcesOf(plan)
-  const columns = (state: FileState | undefined) => [
-    state?.content.digest ?? null,
-    state?.kind === 'file' ? state.mode : null,
-  ]
-  return store.longTransaction(async () => {
-    const id = store.run(
-      "INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, reverts_turn, state, tag, folders) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
-      now,
-      origin.session,
-      origin.turn ?? null,
-      lead.session,
-      lead.turn ?? null,
-      origin.tool,
-      plan.reverts?.as ?? 'change',
-      JSON.stringify(plan.reverts?.ids ?? []),
-      plan.reverts?.turn ?? null,
-      tag,
-      JSON.stringify({ makeFolders, pruneFolders, companion: plan.companion }),
-    )
-    for (const { before } of plan.changes) {
-      await pace(signal)
-      if (!('content' in before)) continue
-      const { content, earlier } = before
-      saveBody(
-        store,
-        now,
-        content,
-        earlier && {
-          content: earlier,
-          kept: sharedEnds(earlier.fingerprints, content.fingerprints),
-        },
-      )
-    }
-    for (const change of plan.changes) {
-      await pace(signal)
-      const source = sourceOf(change)
-      if (change.after)
-        saveBody(
-          store,
-          now,
-          change.after.content,
-          source && { content: source.content, kept: change.kept },
-        )
-      store.run(
-        'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-        id,
-        change.path,
-        change.renamedFrom ?? null,
-        ...columns(stateOf(change.before)),
-        ...columns(change.after),
-        JSON.stringify(change.kept),
-      )
-    }
-    await pace(signal)
-    return id
-  })
-}
-
-export function finishEntry(
-  store: Store,
-  id: number,
-  state: 'done' | 'failed',
-  finished: number | null = Date.now(),
-): void {
-  store.transaction(() => {
-    store.run('UPDATE entries SET state = ?, finished = ? WHERE id = ?', state, finished, id)
-    if (state === 'done')
-      store.run(
-        "UPDATE entries SET state = 'reverted' WHERE id IN (SELECT value FROM json_each((SELECT reverts FROM entries WHERE id = ?)))",
-        id,
-      )
-  })
-}
-
-/** Newest first: those that are pending, and those that recovery rolled back and no undo has met. */
-export function unfinishedEntries(store: Store): Entry[] {
-  return findEntries(store, 'finished IS NULL ORDER BY id DESC')
-}
-
-export function pendingEntries(store: Store): Entry[] {
-  return findEntries(store, "finished IS NULL AND state = 'pending' ORDER BY id DESC")
+  author: EntryAuthor,
+  { reverts }: Plan,
+  tag: string,
+  details: EntryDetails,
+): number {
+  const lead = author.lead ?? author
+  const who = [author.session, author.turn ?? null, lead.session, lead.turn ?? null, author.tool]
+  const what = [reverts?.as ?? 'change', JSON.stringify(reverts?.ids ?? []), reverts?.turn ?? null]
+  const sql = `INSERT INTO entries (time, session, turn, lead_session, lead_turn, tool, kind, reverts, reverts_turn, state, tag, details)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'staging', ?, ?)`
+  return store.run(
+    sql,
+    Date.now(),
+    ...who,
+    ...what,
+    tag,
+    JSON.stringify(details, convertingPaths(store.toStored)),
+  )
 }
 
 /** `clause` is the SQL after WHERE, with a `?` for each value. */
-export function findEntries(store: Store, clause: string, ...values: (string | number)[]): Entry[] {
-  return store
-    .all<
-      Omit<Entry, 'makeFolders' | 'pruneFolders' | 'reverts'> & { folders: string; reverts: string }
-    >(`SELECT *, reverts_turn AS revertsTurn FROM entries WHERE ${clause}`, ...values)
-    .map(({ folders, reverts, ...row }) =>
-      Object.assign(
-        row,
-        { reverts: JSON.parse(reverts) as number[] },
-        JSON.parse(folders) as Pick<Entry, 'makeFolders' | 'pruneFolders'>,
-      ),
-    )
-}
-
-/** The entry that took a reverted one back. */
-export function reverterOf(store: Store, entry: Pick<Entry, 'id'>): Entry {
-  return revertersOf(store, entry, 1)[0]!
-}
-
-/** There is more than one only where the undo of a turn went back past that of another: see turns.ts. */
-export function revertersOf(store: Store, { id }: Pick<Entry, 'id'>, limit = -1): Entry[] {
-  return findEntries(
-    store,
-    "id > ? AND kind != 'change' AND state IN ('done', 'reverted') AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id LIMIT ?",
-    id,
-    id,
-    limit,
-  )
-}
-
-interface ChangeRow {
-  path: string
-  renamed_from: string | null
-  before_digest: string | null
-  before_mode: number | null
-  after_digest: string | null
-  after_mode: number | null
-  kept: string
-}
-
-export function changesOf(store: Store, entryId: number): RecordedChange[] {
-  const state = (digest: string | null, mode: number | null): RecordedState | undefined =>
-    digest === null
-      ? undefined
-      : { digest, kind: mode === null ? 'symlink' : 'file', mode: mode ?? 0 }
-  return store.all<ChangeRow>('SELECT * FROM changes WHERE entry = ?', entryId).map((row) => ({
-    path: row.path,
-    renamedFrom: row.renamed_from ?? undefined,
-    before: state(row.before_digest, row.before_mode),
-    after: state(row.after_digest, row.after_mode),
-    kept: JSON.parse(row.kept) as Run[],
-  }))
-}
-
-/** Undefined once the body has expired. */
-export function loadState(
+export function selectEntries(
   store: Store,
-  { kind, mode, digest }: RecordedState,
-  relative?: Content,
-): FileState | undefined {
-  const content = loadBody(store, digest, relative)
-  return content && { kind, mode, content }
+  clause: string,
+  ...values: (string | number)[]
+): Entry[] {
+  const sql = `SELECT id, time, finished, session, turn, lead_session AS leadSession, lead_turn AS leadTurn, tool, kind, reverts,
+    reverts_turn AS revertsTurn, state, tag, details FROM entries WHERE ${clause}`
+  return store
+    .all<Entry & { details: string; reverts: string }>(sql, ...values)
+    .map(({ details, ...row }) => {
+      const parsed = JSON.parse(details, convertingPaths(store.fromStored)) as EntryDetails
+      return Object.assign(row, parsed, { reverts: JSON.parse(row.reverts) as number[] })
+    })
 }
 
-/** Modes are left out where the contents tell the two sides apart, since not every file system keeps the mode that it is given. */
-export function isInState(
-  current: FileState | undefined,
-  state: RecordedState | undefined,
-  otherSide: RecordedState | undefined,
-): boolean {
-  if (!current || !state) return current === state
-  return (
-    current.kind === state.kind &&
-    current.content.digest === state.digest &&
-    (state.digest !== otherSide?.digest || current.mode === state.mode)
+/** Stores the file's record, and both of its versions. */
+export function insertFile(
+  store: Store,
+  entry: number,
+  position: number,
+  { from, to, lines, moves }: FileChange,
+  now: number,
+): void {
+  if (from)
+    saveBlob(
+      store,
+      now,
+      from.content,
+      hasBlob(store, from.content) ? undefined : lastStored(store, from),
+    )
+  if (to) saveBlob(store, now, to.content, from && { content: from.content, lineMap: lines })
+  const columns = (version: FileVersion | undefined) =>
+    version
+      ? [
+          store.toStored(version.path),
+          version.content.digest,
+          version.kind === 'file' ? version.mode : null,
+        ]
+      : [null, null, null]
+  const storedMoves = moves?.length ? JSON.stringify(moves, convertingPaths(store.toStored)) : null
+  store.run(
+    'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    entry,
+    position,
+    ...columns(from),
+    ...columns(to),
+    JSON.stringify(lines),
+    storedMoves,
   )
+}
+
+/** A smaller file is stored whole after an outside change: finding a base for a delta would cost more than it saves. */
+const MIN_REBASED_BYTES = 16 * 1024
+const MAX_SEARCHED_ENTRIES = 100
+
+/** A recent stored version of a file that someone else has changed since, so that only the difference has to be stored. */
+function lastStored(store: Store, { path, content }: FileVersion): Revision | undefined {
+  if (content.bytes.length < MIN_REBASED_BYTES) return undefined
+  const sql = `SELECT to_digest AS digest FROM changes WHERE entry > (SELECT max(id) FROM entries) - ${MAX_SEARCHED_ENTRIES} AND to_path = ? ORDER BY entry DESC LIMIT 1`
+  const digest = store.get<{ digest: string }>(sql, store.toStored(path))?.digest
+  const bytes = digest === undefined ? undefined : loadBlob(store, digest)
+  const earlier = bytes && new Content(bytes, digest)
+  return (
+    earlier && { content: earlier, lineMap: sharedEnds(earlier.fingerprints, content.fingerprints) }
+  )
+}
+
+type Side = 'from' | 'to'
+type FileRow = Record<`${Side}_${'path' | 'digest'}`, string | null> &
+  Record<`${Side}_mode`, number | null> & { entry: number; lines: string; moves: string | null }
+
+/** File records with their entries, oldest first. Equal versions share one `Content`, so that each is loaded at most once. */
+export function selectFiles(
+  store: Store,
+  contents: Map<string, Content>,
+  clause: string,
+  ...values: (string | number)[]
+): { entry: number; file: FileChange }[] {
+  const versionOn = (row: FileRow, side: Side): FileVersion | undefined => {
+    const [path, digest, mode] = [row[`${side}_path`], row[`${side}_digest`], row[`${side}_mode`]]
+    if (path === null || digest === null) return undefined
+    const content = contents.get(digest) ?? storedContent(store, digest, row.entry)
+    contents.set(digest, content)
+    return {
+      path: store.fromStored(path),
+      kind: mode === null ? 'symlink' : 'file',
+      mode: mode ?? 0,
+      content,
+    }
+  }
+  return store
+    .all<FileRow>(`SELECT * FROM changes WHERE ${clause} ORDER BY entry, position`, ...values)
+    .map((row) => ({
+      entry: row.entry,
+      file: {
+        from: versionOn(row, 'from'),
+        to: versionOn(row, 'to'),
+        lines: JSON.parse(row.lines) as LineMap,
+        moves: JSON.parse(row.moves ?? '[]', convertingPaths(store.fromStored)) as MovedLines[],
+      },
+    }))
 }

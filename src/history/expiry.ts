@@ -1,58 +1,62 @@
-/** Keeps a store within its bounds. Anchors and undo bodies expire; the journal's entries and the allocators stay. */
+/** Keeps a store within its bounds. Anchors and undo copies expire; the journal's entries and the allocators stay. */
 import type { Store } from '../system/store/store.ts'
 
 export const DAY_MS = 24 * 60 * 60 * 1000
 
 export interface Bounds {
-  readonly ageMs: number
-  readonly bodyBytes: number
-  readonly viewBytes: number
+  /** What was last used before this time goes. By default, the first of the last 30 days on which the store was used. */
+  readonly usedBefore?: number | undefined
+  readonly blobBytes?: number
+  readonly anchorBytes?: number
 }
 
-export const BOUNDS: Bounds = {
-  ageMs: 30 * DAY_MS,
-  bodyBytes: 1024 * 1024 * 1024,
-  viewBytes: 128 * 1024 * 1024,
-}
+const KEPT_DAYS_OF_USE = 30
+const MAX_BLOB_BYTES = 1024 * 1024 * 1024
+const MAX_ANCHOR_BYTES = 128 * 1024 * 1024
 const GROWTH_BETWEEN_SWEEPS = 32 * 1024 * 1024
 
-/** Sweeps once a day, and whenever the store has grown by 32 MiB. */
-export function expireIfDue(store: Store, now: number): void {
-  const sweptAt = store.fact('sweptAt') ?? 0
-  if (
-    now - sweptAt > DAY_MS ||
-    sizeOf(store) - (store.fact('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS
-  )
-    expire(store, now)
+/** Age is counted in these, so neither a holiday nor a wrong clock makes everything old at once. */
+function daysOfUse(store: Store): number[] {
+  return JSON.parse(store.metadata<string>('daysOfUse') ?? '[]') as number[]
 }
 
-/** Drops what was used longest ago. The bodies of an unfinished transaction are what recovery needs, so they stay. */
-export function expire(store: Store, now: number, bounds = BOUNDS): void {
-  const overBound = (table: string, bytes: string) =>
-    `SELECT id FROM (SELECT rowid AS id, used, sum(${bytes}) OVER (ORDER BY used DESC, rowid DESC) AS total FROM ${table}) WHERE used < ? OR total > ?`
-  const oldest = now - bounds.ageMs
+/** Sweeps on each new day of use, and whenever the store has grown by 32 MiB. */
+export function expireIfDue(store: Store, now: number): void {
+  const days = daysOfUse(store)
+  const today = Math.floor(now / DAY_MS)
+  const isNewDay = !days.includes(today)
+  if (isNewDay)
+    store.setMetadata('daysOfUse', JSON.stringify([...days, today].slice(-KEPT_DAYS_OF_USE)))
+  if (isNewDay || storeSize(store) - (store.metadata('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS)
+    expire(store)
+}
+
+/** Drops what was used longest ago. The copies of an unfinished transaction are what recovery needs, so they stay. */
+export function expire(
+  store: Store,
+  { usedBefore, blobBytes = MAX_BLOB_BYTES, anchorBytes = MAX_ANCHOR_BYTES }: Bounds = {},
+): void {
+  const days = daysOfUse(store)
+  const oldest = usedBefore ?? (days.length < KEPT_DAYS_OF_USE ? 0 : Math.min(...days) * DAY_MS)
+  const oldAnchors = `SELECT id FROM (SELECT rowid AS id, used, sum(length(sketch) + length(state)) OVER (ORDER BY used DESC, rowid DESC) AS total FROM views)
+    WHERE used < ? OR total > ?`
+  // The copies that one change used have the same time of use. However large, it counts as three quarters of the bound at most, so that it cannot push out all the others.
+  const oldCopies = `SELECT id FROM families WHERE used IN (
+      SELECT used FROM (SELECT used, sum(min(sum(bytes), ?2 * 3 / 4)) OVER (ORDER BY used DESC) AS total FROM families GROUP BY used) WHERE used < ?1 OR total > ?2
+    ) EXCEPT SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (from_digest, to_digest)
+    WHERE finished IS NULL AND state != 'failed'`
   store.transaction(() => {
-    store.run(
-      `DELETE FROM views WHERE rowid IN (${overBound('views', 'length(sketch) + length(state)')})`,
-      oldest,
-      bounds.viewBytes,
-    )
-    const pending = `SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (before_digest, after_digest) WHERE finished IS NULL AND state = 'pending'`
+    store.run(`DELETE FROM views WHERE rowid IN (${oldAnchors})`, oldest, anchorBytes)
     for (const table of ['bodies WHERE family', 'families WHERE id']) {
-      store.run(
-        `DELETE FROM ${table} IN (${overBound('families', 'bytes')} EXCEPT ${pending})`,
-        oldest,
-        bounds.bodyBytes,
-      )
+      store.run(`DELETE FROM ${table} IN (${oldCopies})`, oldest, blobBytes)
     }
   })
   store.exec('PRAGMA incremental_vacuum')
-  store.setFact('sweptAt', now)
-  store.setFact('sweptSize', sizeOf(store))
+  store.setMetadata('sweptSize', storeSize(store))
 }
 
 /** In bytes. */
-export function sizeOf(store: Store): number {
+export function storeSize(store: Store): number {
   return (
     store.get<{ page_count: number }>('PRAGMA page_count')!.page_count *
     store.get<{ page_size: number }>('PRAGMA page_size')!.page_size

@@ -1,111 +1,336 @@
-/** The journal as people read it: entries with their files. Read-only; the caller holds the store's lock. */
-import { sep } from 'node:path'
+/**
+ * The one owner of the journal. History only grows: an undo is an entry like any other, which "reverts" earlier ones, and a
+ * redo reverts an undo. So a change, its undo and its redo form a chain, and only the last link of a chain can be reverted.
+ */
+import { ChangeSet, describeFile, type FileStat } from '../change/change-set.ts'
+import { explainError } from '../errors.ts'
+import { yieldIfBusy } from '../event-loop.ts'
+import type { Snapshot } from '../system/files/port.ts'
 import type { Store } from '../system/store/store.ts'
+import type { Content } from '../text/content.ts'
 import {
-  changesOf,
-  findEntries,
-  reverterOf,
+  insertEntry,
+  insertFile,
+  selectEntries,
+  selectFiles,
   type Entry,
-  type RecordedChange,
-  type RecordedState,
+  type EntryAuthor,
+  type EntryDetails,
+  type LeadTurn,
 } from './entries.ts'
+import type { Plan } from './plan.ts'
+import {
+  netChange,
+  revertSteps,
+  type JournalStep,
+  type Revert,
+  type RevertOptions,
+} from './revert.ts'
 
-/** What an entry did to one file. A rename is one of these, at the new path. */
-export interface PastFile extends RecordedChange {
-  readonly action: 'edited' | 'created' | 'deleted' | 'renamed'
-  /** The old file, which for a rename stood at `renamedFrom`. */
-  readonly source: RecordedState | undefined
-}
-
-export interface PastEntry extends Pick<
-  Entry,
-  'id' | 'time' | 'session' | 'turn' | 'tool' | 'kind' | 'reverts' | 'state'
-> {
-  readonly files: readonly PastFile[]
-}
+export type Direction = 'undo' | 'redo'
 
 export interface HistoryFilter {
-  /** Only the entries of these sessions. */
+  /** Only the sessions that these names stand for: see `namesSession`. */
   readonly sessions?: readonly string[] | undefined
+  /** Only exactly this session. */
+  readonly session?: string | undefined
+  /** Only what served this turn of the user's, subagents included. */
+  readonly turn?: LeadTurn | undefined
   /** Only entries that touched this real path, or a file under it. */
   readonly path?: string | undefined
-  /** Only entries that stand and that an undo, or a redo, would take back. An undo meets interrupted ones too: see interrupted.ts. */
-  readonly openTo?: 'undo' | 'redo' | undefined
+  /** Only entries that an undo, or a redo, would take back. An undo also meets interrupted ones. */
+  readonly openTo?: Direction | undefined
   /** Only entries older than this one: the last id of a page gives the next page. */
   readonly beforeId?: number | undefined
   readonly limit?: number | undefined
 }
 
-/** Newest first. Entries that failed changed nothing, and are left out. */
-export function listHistory(
-  store: Store,
-  { sessions, path, openTo, beforeId = Number.MAX_SAFE_INTEGER, limit = -1 }: HistoryFilter = {},
-): PastEntry[] {
-  const states = {
-    undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)",
-    redo: "kind = 'undo' AND state = 'done'",
+/** SQL for whether the name in `value` stands for a session. `cli` is all of the terminal's, and `mcp:NAME` all of that client's. */
+export const namesSession = (column: string): string =>
+  `(${column} = value OR ((value = 'cli' OR value LIKE 'mcp:%') AND instr(${column}, value || ':') = 1))`
+
+const STANDS = "state IN ('done', 'reverted')"
+const IN_LIST = 'IN (SELECT value FROM json_each(?))'
+const OPEN_TO = {
+  undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)",
+  redo: "kind = 'undo' AND state = 'done'",
+}
+
+/** Make one for each use, under the store's lock: it holds on to the copies that it has loaded. */
+export class History {
+  readonly #store: Store
+  readonly #contents = new Map<string, Content>()
+
+  constructor(store: Store) {
+    this.#store = store
   }
-  const clauses = [openTo ? states[openTo] : "state != 'failed'", 'id < ?']
-  const values: (string | number)[] = [beforeId]
-  if (sessions) {
-    clauses.push('session IN (SELECT value FROM json_each(?))')
-    values.push(JSON.stringify(sessions))
+
+  get(id: number): Entry | undefined {
+    return selectEntries(this.#store, 'id = ?', id)[0]
   }
-  if (path !== undefined) {
-    clauses.push(
-      'EXISTS (SELECT 1 FROM changes WHERE entry = id AND (path = ? OR instr(path, ?) = 1))',
+
+  /** Newest first. Entries that failed changed nothing, and are left out. */
+  list({
+    sessions,
+    session,
+    turn,
+    path,
+    openTo,
+    beforeId,
+    limit = -1,
+  }: HistoryFilter = {}): Entry[] {
+    const clauses = [openTo ? OPEN_TO[openTo] : "state != 'failed'"]
+    const values: (string | number)[] = []
+    const where = (clause: string, ...own: (string | number)[]) => {
+      clauses.push(clause)
+      values.push(...own)
+    }
+    if (beforeId !== undefined) where('id < ?', beforeId)
+    if (session !== undefined) where('session = ?', session)
+    if (sessions)
+      where(
+        `EXISTS (SELECT 1 FROM json_each(?) WHERE ${namesSession('session')})`,
+        JSON.stringify(sessions),
+      )
+    if (turn) where('lead_session = ? AND lead_turn = ?', turn.session, turn.turn)
+    if (path !== undefined) {
+      const stored = this.#store.toStored(path)
+      // Under the top of the project lies every relative path.
+      const [under, folder] =
+        stored === '.'
+          ? ["NOT (_ LIKE '/%' OR _ LIKE '%:\\%') AND ? != ''", stored]
+          : ["instr(_ || '/', ?) = 1", `${stored}/`]
+      const either = ['from_path', 'to_path']
+        .map((column) => `(${under.replaceAll('_', column)})`)
+        .join(' OR ')
+      where(
+        `EXISTS (SELECT 1 FROM changes WHERE entry = entries.id AND (${either}))`,
+        folder,
+        folder,
+      )
+    }
+    return selectEntries(
+      this.#store,
+      `${clauses.join(' AND ')} ORDER BY id DESC LIMIT ?`,
+      ...values,
+      limit,
     )
-    values.push(path, path.endsWith(sep) ? path : path + sep)
   }
-  return findEntries(
-    store,
-    `${clauses.join(' AND ')} ORDER BY id DESC LIMIT ?`,
-    ...values,
-    limit,
-  ).map((entry) => withFiles(store, entry))
-}
 
-export function pastEntry(store: Store, id: number): PastEntry | undefined {
-  const [entry] = findEntries(store, 'id = ?', id)
-  return entry && withFiles(store, entry)
-}
+  /** Newest first: those whose call has not ended, and those that recovery rolled back and no undo has met. */
+  unfinished(): Entry[] {
+    return selectEntries(this.#store, 'finished IS NULL ORDER BY id DESC')
+  }
 
-/** The entry, then each that reverted the one before. Only the last can be reverted, and the entry is in effect if their number is odd. */
-export function chainFrom(store: Store, { id, state }: Pick<Entry, 'id' | 'state'>): number[] {
-  const chain = [id]
-  for (let link = { id, state }; link.state === 'reverted'; chain.push(link.id))
-    link = reverterOf(store, link)
-  return chain
-}
+  pending(): Entry[] {
+    return selectEntries(this.#store, "finished IS NULL AND state != 'failed' ORDER BY id DESC")
+  }
 
-/** The changes that an undo or redo is about, through any undos and redos between. For a change, itself. */
-export function originalIds(store: Store, id: number): number[] {
-  const sql = `WITH RECURSIVE chain (link) AS (VALUES (?) UNION SELECT value FROM chain JOIN entries ON entries.id = link, json_each(reverts))
-    SELECT id FROM chain JOIN entries ON id = link WHERE kind = 'change' ORDER BY id`
-  return store.all<{ id: number }>(sql, id).map((row) => row.id)
-}
+  /** The entries of the last `span` ms before the last one that was made before `time`, and all later ones. Newest first. */
+  lastBefore(time: number, span: number): Entry[] {
+    const [last] = selectEntries(this.#store, 'time < ? ORDER BY id DESC LIMIT 1', time)
+    return last
+      ? selectEntries(this.#store, `${STANDS} AND time > ? ORDER BY id DESC`, last.time - span)
+      : []
+  }
 
-function withFiles(
-  store: Store,
-  { id, time, session, turn, tool, kind, reverts, state }: Entry,
-): PastEntry {
-  const changes = changesOf(store, id)
-  const before = new Map(changes.map((change) => [change.path, change.before]))
-  const vacated = new Set(changes.map((change) => change.renamedFrom))
-  const files = changes
-    .filter((change) => change.after || !vacated.has(change.path))
-    .map((change): PastFile => {
-      const source = before.get(change.renamedFrom ?? change.path)
-      // A new file may take the name that a renamed one has just left.
-      const isNew = !change.renamedFrom && (!source || vacated.has(change.path))
-      const action = !change.after
-        ? 'deleted'
-        : change.renamedFrom
-          ? 'renamed'
-          : isNew
-            ? 'created'
-            : 'edited'
-      return Object.assign(change, { action, source: isNew ? undefined : source } as const)
+  count(): number {
+    return this.#store.get<{ total: number }>(
+      `SELECT count(*) AS total FROM entries WHERE ${STANDS}`,
+    )!.total
+  }
+
+  /** The turns of a session that changed files, newest first. */
+  turns(session: string): number[] {
+    const sql = `SELECT lead_turn AS turn FROM entries WHERE lead_session = ?1 AND lead_turn IS NOT NULL AND ${STANDS}
+      UNION SELECT turn FROM shell_changes WHERE session = ?1 ORDER BY turn DESC`
+    return this.#store.all<{ turn: number }>(sql, session).map((row) => row.turn)
+  }
+
+  /** The files that the turn's shell commands were seen to change, of which the journal has no copies. */
+  shellPaths({ session, turn }: LeadTurn): string[] {
+    const rows = this.#store.all<{ path: string }>(
+      'SELECT path FROM shell_changes WHERE session = ? AND turn = ? ORDER BY path',
+      session,
+      turn,
+    )
+    return rows.map((row) => this.#store.fromStored(row.path))
+  }
+
+  addShellPath({ session, turn }: LeadTurn, path: string): void {
+    this.#store.run(
+      'INSERT OR IGNORE INTO shell_changes VALUES (?, ?, ?)',
+      session,
+      turn,
+      this.#store.toStored(path),
+    )
+  }
+
+  changesOf({ id }: Pick<Entry, 'id'>): ChangeSet {
+    return new ChangeSet(
+      selectFiles(this.#store, this.#contents, 'entry = ?', id).map((row) => row.file),
+    )
+  }
+
+  /** The entry whose change wrote exactly this undo file. */
+  writerOf(undoFile: string, content: Content): Entry | undefined {
+    const clause = `kind = 'change' AND ${STANDS} AND id IN (SELECT entry FROM changes WHERE to_path = ? AND to_digest = ?) ORDER BY id DESC LIMIT 1`
+    return selectEntries(this.#store, clause, this.#store.toStored(undoFile), content.digest)[0]
+  }
+
+  /** The entries that took this one back, oldest first. There are several only where the undo of one turn went back past that of another. */
+  revertersOf({ id, state }: Entry): Entry[] {
+    const clause = `id > ? AND kind != 'change' AND ${STANDS} AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id`
+    return state === 'reverted' ? selectEntries(this.#store, clause, id, id) : []
+  }
+
+  /** The entry, then each that reverted the one before. */
+  chainFrom(entry: Entry): Entry[] {
+    const [reverter] = this.revertersOf(entry)
+    return reverter ? [entry, ...this.chainFrom(reverter)] : [entry]
+  }
+
+  /** The one rule for every front end: an entry is in effect unless one that reverted it is. */
+  isInEffect(entry: Entry): boolean {
+    return (
+      entry.state === 'done' ||
+      (entry.state === 'reverted' &&
+        this.revertersOf(entry).every((reverter) => !this.isInEffect(reverter)))
+    )
+  }
+
+  /** The changes that an undo or redo is about, through any undos and redos between. For a change, itself. */
+  originalsOf(entry: Entry): Entry[] {
+    if (entry.kind === 'change') return [entry]
+    const originals = entry.reverts.flatMap((id) => this.originalsOf(this.get(id)!))
+    return [...new Map(originals.map((original) => [original.id, original])).values()].toSorted(
+      (left, right) => left.id - right.id,
+    )
+  }
+
+  /** What the entries did together, without what others did between them where the two can be told apart. */
+  net(entries: readonly Entry[]): ChangeSet {
+    const oldestFirst = entries.toSorted((left, right) => left.id - right.id)
+    return netChange(oldestFirst.map((entry) => this.changesOf(entry)))
+  }
+
+  /** The first `max` files of the entries' net change, with their counts. Once the copies have expired, only their names are left. */
+  summarize(
+    entries: readonly Entry[],
+    nameOf: (path: string) => string,
+    max: number,
+  ): { totalFiles: number; files: FileStat[] } {
+    try {
+      const { files } = this.net(entries)
+      return { totalFiles: files.length, files: new ChangeSet(files.slice(0, max)).stat(nameOf) }
+    } catch (error) {
+      if (explainError(error).code !== 'UNDO_EXPIRED') throw error
+      const all = entries.flatMap((entry) =>
+        this.changesOf(entry).files.map((file) =>
+          Object.assign(describeFile(file, nameOf), { added: 0, removed: 0 }),
+        ),
+      )
+      const files = [...new Map(all.map((file) => [file.path, file])).values()]
+      return { totalFiles: files.length, files: files.slice(0, max) }
+    }
+  }
+
+  /** The plan that takes back `entries` from the files as `read` gives them. Undo, redo and reverting a part are all this. */
+  async planRevert(
+    entries: readonly Entry[],
+    read: (path: string) => Promise<Snapshot>,
+    options: RevertOptions = {},
+  ): Promise<Revert> {
+    const newestFirst = entries.toSorted((left, right) => right.id - left.id)
+    const steps = newestFirst.map((entry) => ({ entry, changes: this.changesOf(entry) }))
+    const paths = steps.flatMap(({ changes }) => changes.paths)
+    const { changes, conflicts } = await revertSteps(
+      steps,
+      this.#stepsAfter(newestFirst.at(-1)!, paths),
+      read,
+      options,
+    )
+    const direction = entries.every((entry) => entry.kind === 'undo') ? 'redo' : 'undo'
+    return {
+      changes,
+      conflicts,
+      pruneFolders: newestFirst.flatMap((entry) => entry.makeFolders.map((folder) => folder.path)),
+      folderModes: newestFirst.flatMap((entry) => entry.pruneFolders),
+      reverts: {
+        ids: newestFirst.map((entry) => entry.id),
+        as: options.isPartial ? 'change' : direction,
+      },
+    }
+  }
+
+  /** Records an entry with all that is needed to go either way. It is pending until `finish`. */
+  begin(
+    author: EntryAuthor,
+    plan: Plan,
+    tag: string,
+    details: EntryDetails,
+    signal?: AbortSignal,
+  ): Promise<number> {
+    const now = Date.now()
+    return this.#store.longTransaction(async () => {
+      const id = insertEntry(this.#store, author, plan, tag, details)
+      for (const [position, file] of plan.changes.files.entries()) {
+        await yieldIfBusy(signal)
+        insertFile(this.#store, id, position, file, now)
+      }
+      return id
     })
-  return { id, time, session, turn, tool, kind, reverts, state, files }
+  }
+
+  /** Says that files are about to change. This is the call's one fsync. */
+  markPublishing(id: number): void {
+    this.#store.durableTransaction(() =>
+      this.#store.run("UPDATE entries SET state = 'publishing' WHERE id = ?", id),
+    )
+  }
+
+  /** `isUntold` is for one that recovery rolled back: its caller never heard of that, so the next undo will stop at it. */
+  finish(id: number, state: 'done' | 'failed', isUntold = false): void {
+    const store = this.#store
+    store.transaction(() => {
+      store.run(
+        'UPDATE entries SET state = ?, finished = ? WHERE id = ?',
+        state,
+        isUntold ? null : Date.now(),
+        id,
+      )
+      const reverted =
+        "SELECT value FROM json_each((SELECT reverts FROM entries WHERE id = ? AND kind != 'change'))"
+      if (state === 'done')
+        store.run(`UPDATE entries SET state = 'reverted' WHERE id IN (${reverted})`, id)
+    })
+  }
+
+  /** What later entries did to these paths, and to every path that their files or lines went to. Oldest first. */
+  #stepsAfter({ id }: Entry, startPaths: readonly string[]): JournalStep[] {
+    const paths = new Set(startPaths)
+    const clause = `entry > ? AND (SELECT ${STANDS} FROM entries WHERE id = entry) AND (from_path ${IN_LIST} OR to_path ${IN_LIST} OR moves IS NOT NULL)`
+    for (;;) {
+      const known = paths.size
+      const list = JSON.stringify(Array.from(paths, this.#store.toStored))
+      const rows = selectFiles(this.#store, this.#contents, clause, id, list, list).filter(
+        ({ file }) => {
+          const own = [file.from, file.to, ...(file.moves ?? [])].flatMap(
+            (side) => side?.path ?? [],
+          )
+          const isRelated = own.some((path) => paths.has(path))
+          if (isRelated) for (const path of own) paths.add(path)
+          return isRelated
+        },
+      )
+      if (paths.size > known) continue
+      return Array.from(
+        Map.groupBy(rows, (row) => row.entry),
+        ([entry, own]) => ({
+          entry: this.get(entry)!,
+          changes: new ChangeSet(own.map((row) => row.file)),
+        }),
+      )
+    }
+  }
 }

@@ -1,55 +1,23 @@
-/** The one value that every change becomes. Making a plan writes nothing; a dry run is a plan that is not committed. */
-import {
-  sameState,
-  stateOf,
-  type FileSnapshot,
-  type Folder,
-  type Step,
-} from '../system/files/port.ts'
-import type { Run } from '../text/line-map.ts'
+import type { ChangeSet } from '../change/change-set.ts'
+import type { Folder } from '../system/files/port.ts'
 
-/**
- * What happens to one path; a plan names each path once. A rename is a delete of the old path and, at the new one, a change
- * with `renamedFrom`. A swap is two changes renamed from each other.
- */
-export interface FileChange extends Step {
-  /** The path, also in the plan, whose file moves here with its anchors and its history. */
-  readonly renamedFrom?: string
-  /** Which lines of the old file (at `renamedFrom`, else at `path`) live on. */
-  readonly kept: readonly Run[]
-  /** The encoding in which new text was written, if any was. */
-  readonly encoding?: string
-}
-
+/** What a writing tool hands to `execute`. Making one writes nothing, and a dry run is a plan that is only checked. */
 export interface Plan {
-  readonly changes: readonly FileChange[]
+  readonly changes: ChangeSet
   /** Folders to remove if the deletes leave them empty. */
   readonly pruneFolders?: readonly string[]
-  /** A file that only describes the change, and is the last to be written. Recovery does not wait for a caller that may write it. */
-  readonly companion?: string
   /** Modes for the folders that the plan turns out to need. */
   readonly folderModes?: readonly Folder[]
-  /** The entries that this plan takes back and, if they are all that stands of a turn, its number. */
-  readonly reverts?: {
-    readonly ids: readonly number[]
-    readonly as: 'undo' | 'redo'
-    readonly turn?: number
-  }
+  /** A file among `changes` that only describes the rest. Recovery does not wait for a caller that may write it. */
+  readonly undoFile?: string
+  readonly reverts?: Reverts
 }
 
-/** Gives, for each change of the plan, the file that its `kept` lines come from. */
-export function sourcesOf(plan: Plan): (change: FileChange) => FileSnapshot | undefined {
-  const before = new Map(plan.changes.map((change) => [change.path, stateOf(change.before)]))
-  return (change) => before.get(change.renamedFrom ?? change.path)
-}
-
-/** Leaves out the files that would stay as they are, and where they are. */
-export function withoutIdle(changes: readonly FileChange[]): FileChange[] {
-  const renameSources = new Set(changes.map((change) => change.renamedFrom))
-  return changes.filter(
-    (change) =>
-      change.renamedFrom ||
-      renameSources.has(change.path) ||
-      !sameState(stateOf(change.before), change.after),
-  )
+/** The entries that a plan takes back. */
+export interface Reverts {
+  readonly ids: readonly number[]
+  /** `change` takes back only a part of them, so they stay in effect. */
+  readonly as: 'undo' | 'redo' | 'change'
+  /** Set if they are all that stands of this turn. */
+  readonly turn?: number | undefined
 }

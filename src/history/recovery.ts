@@ -1,28 +1,21 @@
-/** Deals with what a kill, a failed write or a power cut left behind. It never overwrites what someone else has written since. */
+/** Deals with what a kill, a failed write or a power cut left behind. It takes back only what Linework wrote, and only if it stopped part-way. */
 import { uptime } from 'node:os'
 import { dirname } from 'node:path'
-import { explainError, LineworkError } from '../errors.ts'
+import { explainError } from '../errors.ts'
 import { ancestorsOf } from '../system/files/paths.ts'
 import {
-  isUnlinked,
-  readUnlinked,
+  hasNoSymlinkParent,
+  readNoFollow,
   stateOf,
   type FileSnapshot,
-  type Step,
+  type FileState,
+  type FileWrite,
 } from '../system/files/port.ts'
 import { isDamage } from '../system/store/sqlite.ts'
 import { count } from '../text/words.ts'
-import {
-  changesOf,
-  findEntries,
-  finishEntry,
-  isInState,
-  loadState,
-  pendingEntries,
-  type Entry,
-  type RecordedState,
-} from './entries.ts'
-import type { Site } from './transaction.ts'
+import type { Entry } from './entries.ts'
+import { History } from './history.ts'
+import { publishAlone, type Site } from './site.ts'
 
 /** Systems flush written data within about half a minute, so only entries this close to the last one can have been torn. */
 const FLUSH_DELAY_MS = 120_000
@@ -34,8 +27,8 @@ const bootTime = () => Date.now() - uptime() * 1000
 /** Runs at the start of a call, under the store's lock, and returns what to tell the caller. */
 export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
   const notes: string[] = []
-  for (const entry of pendingEntries(site.store)) {
-    const paths = changesToRepair(site, entry).map((change) => change.path)
+  for (const entry of new History(site.store).pending()) {
+    const paths = pathsToRepair(site, entry).map(({ path }) => path)
     const subject = `Change #${entry.id} (${entry.tool}, ${paths.length === 1 ? paths[0] : count(paths.length, 'file')}) was interrupted`
     try {
       if (mayWrite && (await mayWriteAll(site, paths)))
@@ -53,96 +46,133 @@ export async function recover(site: Site, mayWrite: boolean): Promise<string[]> 
   return notes
 }
 
-/** Puts back every path that still holds what the entry wrote, or only those `published`. Returns the paths changed by others. */
+/** A path of an entry, with what stood there before and after it. */
+interface PathStates {
+  readonly path: string
+  readonly before: FileState | undefined
+  readonly after: FileState | undefined
+}
+
+function statesOf({ store }: Site, entry: Entry): PathStates[] {
+  const changes = new History(store).changesOf(entry)
+  return changes.paths.map((path) => ({
+    path,
+    before: changes.startingAt(path)?.from,
+    after: changes.endingAt(path)?.to,
+  }))
+}
+
+function pathsToRepair(site: Site, entry: Entry): PathStates[] {
+  return statesOf(site, entry).filter(
+    ({ path }) => path !== entry.undoFile || !site.access.denial(path),
+  )
+}
+
+/** Modes are left out where the contents tell the two sides apart, since not every file system keeps the mode that it is given. */
+function isInState(
+  current: FileState | undefined,
+  state: FileState | undefined,
+  otherSide: FileState | undefined,
+): boolean {
+  if (!current || !state) return current === state
+  if (current.kind !== state.kind || current.content.digest !== state.content.digest) return false
+  return state.content.digest !== otherSide?.content.digest || current.mode === state.mode
+}
+
+/** An entry that wrote all of its paths stands, whatever has happened to them since. Any other is rolled back: its caller never heard of success. */
+async function settle(site: Site, entry: Entry): Promise<string> {
+  const history = new History(site.store)
+  const all = statesOf(site, entry)
+  const published = new Set<string>()
+  let hasAnyEffect = false
+  for (const { path, before, after } of entry.state === 'publishing' ? all : []) {
+    if (site.files.isStaged(entry.tag, path)) continue
+    const current = stateOf(await readNoFollow(site.files, path))
+    const isAsBefore = isInState(current, before, after)
+    // Someone has removed its staging file, as `git clean` would, but the file itself is older than the entry.
+    if (isAsBefore && current && current.modifiedMs <= entry.time) continue
+    published.add(path)
+    hasAnyEffect ||= !isAsBefore
+  }
+  if (published.size === all.length && (hasAnyEffect || all.length === 0)) {
+    history.finish(entry.id, 'done')
+    return 'all of it had been written, and it stands.'
+  }
+  const left = await rollBack(site, entry, published)
+  history.finish(entry.id, 'failed', true)
+  if (left.length === 0) return 'it is now rolled back.'
+  return `it is now rolled back, except in ${left.join(', ')}, which someone has changed since. \`linework show ${entry.id}\` has its diff.`
+}
+
+/** Puts back each of the `published` paths that still holds what the entry wrote. Returns those that others have changed. */
 export async function rollBack(
   site: Site,
   entry: Entry,
-  published?: ReadonlySet<string>,
+  published: ReadonlySet<string>,
 ): Promise<string[]> {
-  const { store, files } = site
-  const changes = changesToRepair(site, entry)
+  const { files } = site
+  const all = pathsToRepair(site, entry)
+  // An earlier try may have been killed too.
   await files.discard(
-    entry.tag,
-    changes.map((change) => change.path),
+    repairTagOf(entry),
+    all.map(({ path }) => path),
   )
-  const steps: Step[] = []
+  const writes: FileWrite[] = []
   const left: string[] = []
-  for (const { path, before, after } of changes) {
-    if (published && !published.has(path)) continue
-    const snapshot = await readUnlinked(files, path)
+  for (const { path, before, after } of all.filter((states) => published.has(states.path))) {
+    const snapshot = await readNoFollow(files, path)
     const current = stateOf(snapshot)
     if (isInState(current, before, after)) continue
     if (isInState(current, after, before) || isTorn(current, entry))
-      steps.push({ path, before: snapshot, after: before && requireState(site, before) })
+      writes.push({ path, before: snapshot, after: before })
     else left.push(path)
   }
   // A read-only file that the entry itself moved here is no reason to stop.
-  const unguarded = steps.map((step): Step =>
-    files.isLocal && step.before.kind === 'file' ? { ...step, before: { kind: 'absent' } } : step,
+  const unguarded = writes.map((write): FileWrite =>
+    files.isLocal && write.before.kind === 'file'
+      ? { ...write, before: { kind: 'absent' } }
+      : write,
   )
+  const made =
+    published.size > 0 || entry.state === 'publishing'
+      ? entry.makeFolders.map((folder) => folder.path)
+      : []
   const folders = await files.prepare(
     unguarded,
-    entry.makeFolders.map((folder) => folder.path).filter((path) => !site.access.denial(path)),
+    made.filter((path) => !site.access.denial(path)),
   )
   // Folders that the entry pruned come back with their modes, empty ones too. Those that it never reached still stand.
-  const pruned = []
-  for (const folder of entry.pruneFolders)
-    if (
-      (await readUnlinked(files, folder.path)).kind !== 'directory' &&
-      !left.includes(folder.path)
-    )
-      pruned.push(folder)
-  const makeFolders = new Map(
-    [...folders.makeFolders, ...pruned].map((folder) => [folder.path, folder]),
-  )
-  await publishRepair(site, entry, steps, {
+  const makeFolders = new Map(folders.makeFolders.map((folder) => [folder.path, folder]))
+  for (const folder of published.size > 0 ? entry.pruneFolders : []) {
+    const isGone = (await readNoFollow(files, folder.path)).kind !== 'directory'
+    if (isGone && !left.includes(folder.path)) makeFolders.set(folder.path, folder)
+  }
+  await publishRepair(site, entry, writes, {
     ...folders,
     makeFolders: [...makeFolders.keys()].toSorted().map((path) => makeFolders.get(path)!),
   })
-  // Only the entry's own call knows what it published, and only that call can tell its caller.
-  finishEntry(store, entry.id, 'failed', published ? Date.now() : null)
-  return left
-}
-
-function changesToRepair({ store, access }: Site, entry: Entry) {
-  return changesOf(store, entry.id).filter(
-    ({ path }) => path !== entry.companion || !access.denial(path),
+  // The staging files go last. Should this process be killed too, they still say which paths were never written.
+  await files.discard(
+    entry.tag,
+    all.map(({ path }) => path),
   )
-}
-
-/** An entry whose files all landed stands; any other is rolled back, since its caller was never told that it had succeeded. */
-async function settle(site: Site, entry: Entry): Promise<string> {
-  for (const { path, before, after } of changesOf(site.store, entry.id)) {
-    if (isInState(stateOf(await readUnlinked(site.files, path)), after, before)) continue
-    const left = await rollBack(site, entry)
-    return left.length === 0
-      ? 'it is now rolled back.'
-      : `it is now rolled back, except in ${left.join(', ')}, which someone has changed since. \`linework show ${entry.id}\` has its diff.`
-  }
-  finishEntry(site.store, entry.id, 'done')
-  return 'all of it had been written, and it stands.'
+  return left
 }
 
 /** Files are not synced one by one, so after a power cut the last few may have their names but not their bytes. */
 async function repairAfterBoot(site: Site): Promise<string[]> {
   const { store, files } = site
   const booted = bootTime()
-  if ((store.fact('checkedAt') ?? 0) >= booted - CLOCK_SLACK_MS) return []
+  if ((store.metadata('checkedAt') ?? 0) >= booted - CLOCK_SLACK_MS) return []
   const notes: string[] = []
   const checked = new Set<string>()
   let complete = true
-  const lastTime =
-    findEntries(store, 'time < ? ORDER BY id DESC LIMIT 1', booted)[0]?.time ?? Infinity
-  for (const entry of findEntries(
-    store,
-    "state IN ('done', 'reverted') AND time > ? ORDER BY id DESC",
-    lastTime - FLUSH_DELAY_MS,
-  )) {
-    for (const { path, before, after } of changesOf(store, entry.id)) {
+  for (const entry of new History(store).lastBefore(booted, FLUSH_DELAY_MS)) {
+    for (const { path, before, after } of statesOf(site, entry)) {
       if (checked.has(path)) continue
       checked.add(path)
       try {
-        const snapshot = await readUnlinked(files, path)
+        const snapshot = await readNoFollow(files, path)
         if (
           !after ||
           !isTorn(stateOf(snapshot), entry) ||
@@ -150,12 +180,10 @@ async function repairAfterBoot(site: Site): Promise<string[]> {
         )
           continue
         if (await mayWriteAll(site, [path])) {
-          await publishRepair(
-            site,
-            entry,
-            [{ path, before: snapshot, after: requireState(site, after) }],
-            { makeFolders: [], pruneFolders: [] },
-          )
+          await publishRepair(site, entry, [{ path, before: snapshot, after }], {
+            makeFolders: [],
+            pruneFolders: [],
+          })
           notes.push(`${path} had lost its bytes in a power cut, and is restored from the journal.`)
         } else complete = false
       } catch (error) {
@@ -163,7 +191,7 @@ async function repairAfterBoot(site: Site): Promise<string[]> {
       }
     }
   }
-  if (complete) store.setFact('checkedAt', Date.now())
+  if (complete) store.setMetadata('checkedAt', Date.now())
   return notes
 }
 
@@ -183,7 +211,7 @@ async function mayWriteAll({ files, access }: Site, paths: readonly string[]): P
     if (access.denial(path)) return false
     // A link on the way is new, unless the entry itself put it where a folder was.
     if (
-      !(await isUnlinked(files, path)) &&
+      !(await hasNoSymlinkParent(files, path)) &&
       ![...ancestorsOf(path)].some((folder) => journaled.has(folder))
     )
       return false
@@ -204,25 +232,25 @@ async function isAbandoned(
   return true
 }
 
+const repairTagOf = ({ tag }: Entry) => `${tag}r`
+
 async function publishRepair(
-  { files, store }: Site,
-  { tag }: Entry,
-  steps: readonly Step[],
+  site: Site,
+  entry: Entry,
+  writes: readonly FileWrite[],
   folders: Pick<Entry, 'makeFolders' | 'pruneFolders'>,
 ): Promise<void> {
-  try {
-    await files.publish({ tag, steps, alone: store.amongStores, ...folders }, () => undefined)
-  } finally {
-    await files.discard(
-      tag,
-      steps.map((step) => step.path),
+  const batch = { tag: repairTagOf(entry), writes, ...folders }
+  const discard = () =>
+    site.files.discard(
+      batch.tag,
+      writes.map((write) => write.path),
     )
+  await discard()
+  try {
+    await site.files.stage(batch)
+    await publishAlone(site, batch, () => undefined)
+  } finally {
+    await discard()
   }
-}
-
-function requireState({ store }: Site, state: RecordedState) {
-  const loaded = loadState(store, state)
-  if (!loaded)
-    throw new LineworkError('STORE_FAILED', "The journal's copy of a file is missing or damaged.")
-  return loaded
 }

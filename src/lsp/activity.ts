@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events'
 import { unlessAborted } from './deadline.ts'
 
 const ANNOUNCED = 'about to work'
-const LONGEST_ANNOUNCED_MS = 5000
+const MAX_ANNOUNCED_MS = 5000
 
 /** What a server says that it is working on. While there is anything, its answers about the whole project may be partial. */
 export class Activity {
@@ -26,7 +26,7 @@ export class Activity {
     this.begin(token, ANNOUNCED)
     setTimeout(
       () => this.#tasks.get(token) === ANNOUNCED && this.end(token),
-      LONGEST_ANNOUNCED_MS,
+      MAX_ANNOUNCED_MS,
     ).unref()
   }
 

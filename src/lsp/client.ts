@@ -1,11 +1,11 @@
 /** One call's way to the servers: which one serves a file, and a turn with it under the time limit. */
 import { extname } from 'node:path'
 import { LineworkError } from '../errors.ts'
+import type { Settings } from '../settings.ts'
 import type { Access } from '../system/files/access.ts'
 import { isInside } from '../system/files/paths.ts'
-import type { Settings } from '../settings.ts'
 import { handles, serverKinds, type ServerKind } from './catalog.ts'
-import { Overdue, withDeadline } from './deadline.ts'
+import { TimeoutError, withDeadline } from './deadline.ts'
 import {
   findCommand,
   outerFolderOf,
@@ -16,7 +16,7 @@ import {
 import type { Reader } from './documents.ts'
 import { filesMentioning } from './mentions.ts'
 import type { ServerPool } from './pool.ts'
-import type { LanguageServer, Visit } from './server.ts'
+import type { LanguageServer, RequestContext } from './server.ts'
 
 export interface Caller {
   readonly root: string
@@ -80,7 +80,7 @@ export class Client {
   /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it at a desk. */
   async ask<Result>(
     path: string,
-    work: (server: LanguageServer, visit: Visit) => Promise<Result>,
+    work: (server: LanguageServer, visit: RequestContext) => Promise<Result>,
   ): Promise<Result> {
     const { servers, settings, signal } = this.#caller
     const server = await this.#serverFor(path)
@@ -95,8 +95,11 @@ export class Client {
       return result
     } catch (error) {
       const task = server.activity.current
-      servers.report(server, error instanceof Overdue && task === undefined ? 'silent' : 'failed')
-      if (!(error instanceof Overdue)) throw error
+      servers.report(
+        server,
+        error instanceof TimeoutError && task === undefined ? 'silent' : 'failed',
+      )
+      if (!(error instanceof TimeoutError)) throw error
       if (task !== undefined) {
         throw new LineworkError(
           'LSP_INDEXING',

@@ -1,7 +1,7 @@
 /** Every wait for a server ends with one signal: the caller's cancellation, or the time limit. */
 
 /** The signal's reason when the time is up. */
-export class Overdue extends Error {}
+export class TimeoutError extends Error {}
 
 /** The timer also keeps the process alive during `work`, which a server never does. */
 export async function withDeadline<Result>(
@@ -10,7 +10,10 @@ export async function withDeadline<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const limit = new AbortController()
-  const timer = setTimeout(() => limit.abort(new Overdue(`${milliseconds / 1000} s`)), milliseconds)
+  const timer = setTimeout(
+    () => limit.abort(new TimeoutError(`${milliseconds / 1000} s`)),
+    milliseconds,
+  )
   try {
     return await work(cancel ? AbortSignal.any([cancel, limit.signal]) : limit.signal)
   } finally {

@@ -28,8 +28,8 @@ interface TypeScriptDiagnostic {
 const TSSERVER_REQUEST = 'typescript.tsserverRequest'
 /** A server may publish in instalments, syntax first. */
 const QUIET_MS = 120
-const LONGEST_MESSAGE = 300
-const MOST_REMEMBERED = 50
+const MAX_MESSAGE_LENGTH = 300
+const MAX_REMEMBERED = 50
 
 export class Diagnostics {
   /** Set when the server registers the request after its start. */
@@ -87,7 +87,7 @@ export class Diagnostics {
       )
     this.#checked.delete(path)
     this.#checked.set(path, { open: documents.get(path)!, revision: documents.revision, problems })
-    if (this.#checked.size > MOST_REMEMBERED)
+    if (this.#checked.size > MAX_REMEMBERED)
       this.#checked.delete(this.#checked.keys().next().value!)
     return problems
   }
@@ -166,6 +166,6 @@ function problemsIn(items: readonly protocol.Diagnostic[]): Problem[] {
 function problem(start: protocol.Position, severity: string, message: string): Problem {
   return {
     start,
-    label: `${severity}: ${clip(message.replace(/\s+/g, ' ').trim(), LONGEST_MESSAGE)}`,
+    label: `${severity}: ${clip(message.replace(/\s+/g, ' ').trim(), MAX_MESSAGE_LENGTH)}`,
   }
 }

@@ -2,9 +2,9 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
+import type { Settings } from '../settings.ts'
 import { ancestorsOf, isInside, realPath } from '../system/files/paths.ts'
 import { findRepository } from '../system/git/repository.ts'
-import type { Settings } from '../settings.ts'
 import { serverKinds, type ServerKind } from './catalog.ts'
 
 export interface FoundServer {
@@ -34,7 +34,7 @@ export function findServers(settings: Settings, root: string): FoundServer[] {
 export function remedyFor({ name, commands, install }: ServerKind): string {
   const program = commands[0]![0]!
   if (isAbsolute(program))
-    return `${program} is not a program. Mend the setting lsp.servers.${name}.`
+    return `${program} is not a program. Fix the setting lsp.servers.${name}.`
   return `${program} is not on PATH outside the project. ${install ? `Install it (${install}), or give` : 'Give'} its full path in the setting lsp.servers.${name}.`
 }
 

@@ -24,8 +24,8 @@ export interface OpenDocument {
   settledVersion: string | undefined
 }
 
-export const MOST_DOCUMENT_BYTES = 4 * 1024 * 1024
-const MOST_OPEN = 300
+export const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
+const MAX_OPEN = 300
 const FILE_EVENTS: Readonly<Record<DiskChange, number>> = { created: 1, changed: 2, deleted: 3 }
 
 export class Documents {
@@ -90,9 +90,9 @@ export class Documents {
   async refresh(read: Reader, held: ReadonlySet<string>): Promise<void> {
     for (const { path, settledVersion } of Array.from(this.#open.values())) {
       if (held.has(path)) continue
-      if (this.#open.size <= MOST_OPEN && settledVersion && versionAt(path) === settledVersion)
+      if (this.#open.size <= MAX_OPEN && settledVersion && versionAt(path) === settledVersion)
         continue
-      const reading = this.#open.size <= MOST_OPEN && (await read(path))
+      const reading = this.#open.size <= MAX_OPEN && (await read(path))
       if (reading) this.put(path, reading)
       else this.close(path)
     }

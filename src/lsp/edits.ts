@@ -1,18 +1,18 @@
 /** Asks a server for edits, and checks them against the text that it was given. Nothing here writes. */
 import type * as protocol from 'vscode-languageserver-protocol'
-import { revise, type SeenFile } from '../anchors/show.ts'
+import { toFileChange, type OpenFile } from '../anchors/show.ts'
+import type { FileChange } from '../change/file-change.ts'
 import { indentUnit } from '../edit/indent.ts'
 import { LineworkError } from '../errors.ts'
 import { realPath } from '../system/files/paths.ts'
-import type { FileChange } from '../history/plan.ts'
 import type { Document } from '../text/document.ts'
 import { spansToSplices, type Position, type Span } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { clip } from '../text/words.ts'
-import { askAtRest, askCompletely, openAll } from './project-requests.ts'
 import type { OpenDocument } from './documents.ts'
-import { findUses, positionOf, requireFeature, type Spot } from './queries.ts'
-import type { LanguageServer, Visit } from './server.ts'
+import { openAll, requestWhenIdle, requestWholeProject } from './project-requests.ts'
+import { findUses, positionOf, requireFeature, type Location } from './queries.ts'
+import type { LanguageServer, RequestContext } from './server.ts'
 import { wordPattern, type Target } from './target.ts'
 import { pathOf } from './text.ts'
 
@@ -39,7 +39,7 @@ export class UnreadableFile extends Error {
   }
 }
 
-const MOST_RENAMED_FILES = 1000
+const MAX_RENAMED_FILES = 1000
 const NAME = /^(?:r#|[#@'])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u
 const TAB_SIZE = 4
 
@@ -53,7 +53,7 @@ export function checkNewName(name: string, newName: string): void {
 
 export async function askRename(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   target: Target,
   newName: string,
   mentions: Promise<string[]>,
@@ -65,14 +65,14 @@ export async function askRename(
       server,
       await server.request<protocol.WorkspaceEdit>('textDocument/rename', parameters, visit.signal),
     )
-  let edits = await askCompletely(server, visit, mentions, ask)
+  let edits = await requestWholeProject(server, visit, mentions, ask)
   // Positions in a file that the server read for itself may be of another version, or count a BOM.
-  while (edits.size <= MOST_RENAMED_FILES && (await openAll(server, visit, [...edits.keys()])))
-    edits = await askAtRest(server, visit, ask)
-  if (edits.size > MOST_RENAMED_FILES)
+  while (edits.size <= MAX_RENAMED_FILES && (await openAll(server, visit, [...edits.keys()])))
+    edits = await requestWhenIdle(server, visit, ask)
+  if (edits.size > MAX_RENAMED_FILES)
     throw new LineworkError(
       'TOO_LARGE',
-      `The rename would change ${edits.size} files, and the limit is ${MOST_RENAMED_FILES}.`,
+      `The rename would change ${edits.size} files, and the limit is ${MAX_RENAMED_FILES}.`,
     )
   if (edits.size === 0)
     throw new LineworkError(
@@ -94,7 +94,7 @@ export async function askRename(
 
 export async function askFormat(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   path: string,
   document: Document,
 ): Promise<FileEdits[]> {
@@ -116,7 +116,7 @@ export async function askFormat(
 }
 
 /** The change to `file`, which must still be what the server saw. Undefined if the spans change nothing. */
-export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileChange | undefined {
+export function changeOf(file: OpenFile, { document, spans }: FileEdits): FileChange | undefined {
   if (
     !file.document.content.equals(document.content) ||
     file.document.encoding !== document.encoding
@@ -127,17 +127,17 @@ export function changeOf(file: SeenFile, { document, spans }: FileEdits): FileCh
     )
   }
   const revision = applySplices(document, spansToSplices(document, spans))
-  return revision.content.equals(document.content) ? undefined : revise(file, revision)
+  return revision.content.equals(document.content) ? undefined : toFileChange(file, revision)
 }
 
 /** References in files that a rename leaves alone, as pyright does with those that its configuration does not include. */
 export async function findLeftOut(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   target: Target,
   edits: readonly FileEdits[],
   mentions: readonly string[],
-): Promise<Spot[]> {
+): Promise<Location[]> {
   const untouched = new Set(mentions)
   for (const { path } of edits) untouched.delete(path)
   // With an alias, as in `greet as welcome`, the old name is meant to live on elsewhere.

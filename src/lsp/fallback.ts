@@ -2,10 +2,10 @@
 import { listDeclarations } from '../syntax/declarations.ts'
 import { languageOf } from '../syntax/languages.ts'
 import type { Reader } from './documents.ts'
-import type { Spot } from './queries.ts'
+import type { Location } from './queries.ts'
 import { ServerText } from './text.ts'
 
-export const MOST_FILES_PARSED = 200
+export const MAX_FILES_PARSED = 200
 const NOT_CODE = /^(?:json|yaml|html|css)$/
 
 export function hasGrammar(path: string): boolean {
@@ -20,14 +20,14 @@ export async function findDeclarations(
   paths: readonly string[],
   read: Reader,
   signal: AbortSignal | undefined,
-): Promise<Spot[]> {
-  const spots: Spot[] = []
-  for (const path of paths.slice(0, MOST_FILES_PARSED)) {
+): Promise<Location[]> {
+  const locations: Location[] = []
+  for (const path of paths.slice(0, MAX_FILES_PARSED)) {
     const document = (await read(path))?.document
     if (!document) continue
     const text = new ServerText(document)
     for (const declaration of (await listDeclarations(document, signal)) ?? [])
-      spots.push({ path, start: text.toProtocol(declaration), label: declaration.name })
+      locations.push({ path, start: text.toProtocol(declaration), label: declaration.name })
   }
-  return spots
+  return locations
 }

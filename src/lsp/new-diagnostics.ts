@@ -3,8 +3,8 @@ import type { Document } from '../text/document.ts'
 import { unmatched } from '../text/unmatched.ts'
 import type { Problem } from './diagnostics.ts'
 import type { OpenDocument, Reader } from './documents.ts'
-import type { Spot } from './queries.ts'
-import type { LanguageServer, Visit } from './server.ts'
+import type { Location } from './queries.ts'
+import type { LanguageServer, RequestContext } from './server.ts'
 
 export interface ChangedFile {
   readonly path: string
@@ -17,26 +17,26 @@ interface Finding extends Problem {
 }
 
 /** Besides the changed files, since a change often breaks those that were worked on just before it. */
-const MOST_BYSTANDERS = 4
+const MAX_BYSTANDERS = 4
 const WORDS = /[\p{ID_Continue}$]+/gu
 /** The old name, the new one, and the keyword of an alias. */
-const MOST_WORDS_IN_RENAME = 3
+const MAX_WORDS_IN_RENAME = 3
 /** A long message is clipped, at a place that depends on the length of the names in it. */
 const COMPARED_CHARACTERS = 150
 
 /** Adds to `found` as it goes, so that what was found in time is kept. A message is not new for naming another of the `renamed` words. */
 export async function findNewProblems(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   files: readonly ChangedFile[],
   renamed: ReadonlySet<string>,
-  found: Spot[],
+  found: Location[],
 ): Promise<void> {
   const { documents, diagnostics } = server
   const changed = new Set(files.flatMap(({ path, before }) => [path, before?.path ?? path]))
-  const bystanders = diagnostics.recent
+  const recentFiles = diagnostics.recent
     .filter((path) => !changed.has(path) && documents.get(path))
-    .slice(0, MOST_BYSTANDERS)
+    .slice(0, MAX_BYSTANDERS)
   const findingsIn = async (open: OpenDocument): Promise<Finding[]> => {
     const problems = diagnostics.known(open) ?? (await diagnostics.check(open, visit.signal))
     const { text } = open
@@ -58,10 +58,10 @@ export async function findNewProblems(
   await server.catchUp(visit, changed)
   const formers = files.flatMap(({ before }) => before ?? [])
   for (const { path, document } of formers) documents.put(path, { document })
-  const old = await findingsBy([...formers.map(({ path }) => path), ...bystanders])
+  const old = await findingsBy([...formers.map(({ path }) => path), ...recentFiles])
 
   await server.catchUp(visit)
-  const checks = [...files, ...bystanders.map((path) => ({ path, before: { path } }))].map(
+  const checks = [...files, ...recentFiles.map((path) => ({ path, before: { path } }))].map(
     async ({ path, before }) => {
       const reading = await visit.read(path)
       if (!reading) return
@@ -91,7 +91,7 @@ export async function renamedWords(
     tally((await read(path))?.document, 1)
   }
   const words = [...gains.keys()].filter((word) => gains.get(word) !== 0)
-  return new Set(words.length <= MOST_WORDS_IN_RENAME ? words : [])
+  return new Set(words.length <= MAX_WORDS_IN_RENAME ? words : [])
 }
 
 /** Each old finding cancels one new one: that on a line with the same text, else that on its line which differs only by a rename, else any with its message. */

@@ -15,10 +15,10 @@ interface Slot {
 }
 
 const IDLE_MS = 10 * 60_000
-const MOST_SERVERS = 8
-const MOST_SILENCES = 2
+const MAX_SERVERS = 8
+const MAX_SILENCES = 2
 const FIRST_BACK_OFF_MS = 2000
-const LONGEST_BACK_OFF_MS = 60_000
+const MAX_BACK_OFF_MS = 60_000
 
 export class ServerPool {
   /** The least recently used first. */
@@ -50,7 +50,7 @@ export class ServerPool {
 
     const failures = (this.#slots.get(key)?.failures ?? -1) + 1
     this.#retire(key)
-    if (this.#slots.size >= MOST_SERVERS) this.#retire(this.#slots.keys().next().value!)
+    if (this.#slots.size >= MAX_SERVERS) this.#retire(this.#slots.keys().next().value!)
     const server = new LanguageServer(launch)
     this.#slots.set(key, {
       policyKey,
@@ -68,8 +68,7 @@ export class ServerPool {
     if (!slot) return
     slot.idleTimer.refresh()
     if (outcome === 'answered') slot.failures = slot.silences = 0
-    if (outcome === 'silent' && ++slot.silences >= MOST_SILENCES)
-      server.abandon('stopped answering')
+    if (outcome === 'silent' && ++slot.silences >= MAX_SILENCES) server.abandon('stopped answering')
     if (server.failure) slot.failedAt ??= Date.now()
   }
 
@@ -93,7 +92,7 @@ export class ServerPool {
     const backOff =
       slot.failures === 0
         ? 0
-        : Math.min(FIRST_BACK_OFF_MS * 2 ** (slot.failures - 1), LONGEST_BACK_OFF_MS)
+        : Math.min(FIRST_BACK_OFF_MS * 2 ** (slot.failures - 1), MAX_BACK_OFF_MS)
     const wait = (slot.failedAt ??= Date.now()) + backOff - Date.now()
     if (wait > 0)
       throw new LineworkError(

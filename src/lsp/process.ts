@@ -13,8 +13,8 @@ import { clip } from '../text/words.ts'
 import { unlessAborted, withDeadline } from './deadline.ts'
 
 const SHUTDOWN_MS = 500
-const MOST_ERROR_CHARACTERS = 4000
-const LONGEST_LAST_WORDS = 400
+const MAX_ERROR_CHARACTERS = 4000
+const MAX_LAST_WORDS_LENGTH = 400
 /** How long its last output may take to arrive, where a child of its own holds the pipes open. */
 const LAST_OUTPUT_MS = 200
 
@@ -37,21 +37,21 @@ export class ServerProcess {
       (handle as Partial<Socket>).unref?.()
     process.on('exit', this.kill)
 
-    let complaint = ''
+    let stderr = ''
     child.stderr
       .setEncoding('utf8')
-      .on('data', (text: string) => (complaint = (complaint + text).slice(-MOST_ERROR_CHARACTERS)))
+      .on('data', (text: string) => (stderr = (stderr + text).slice(-MAX_ERROR_CHARACTERS)))
     const reader = new StreamMessageReader(child.stdout)
     reader.partialMessageTimeout = 0
     this.connection = createMessageConnection(reader, new StreamMessageWriter(child.stdin))
 
     this.ended = new Promise<string>((resolve) => {
       reader.onError((error) =>
-        resolve(`it does not speak the protocol: ${clip(error.message, LONGEST_LAST_WORDS)}`),
+        resolve(`it does not speak the protocol: ${clip(error.message, MAX_LAST_WORDS_LENGTH)}`),
       )
       child.on('error', (error) => resolve(error.message))
       child.on('exit', (code, signal) => {
-        const explain = () => resolve(`${signal ?? `exit code ${code}`}${lastWords(complaint)}`)
+        const explain = () => resolve(`${signal ?? `exit code ${code}`}${lastWords(stderr)}`)
         child.on('close', explain)
         setTimeout(explain, LAST_OUTPUT_MS).unref()
       })
@@ -86,11 +86,11 @@ export class ServerProcess {
   }
 }
 
-function lastWords(complaint: string): string {
-  const lines = stripVTControlCharacters(complaint)
+function lastWords(stderr: string): string {
+  const lines = stripVTControlCharacters(stderr)
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean)
   const telling = lines.find((line) => /error/i.test(line)) ?? lines.at(-1)
-  return telling ? `: ${clip(telling, LONGEST_LAST_WORDS)}` : ''
+  return telling ? `: ${clip(telling, MAX_LAST_WORDS_LENGTH)}` : ''
 }

@@ -6,28 +6,28 @@ import { isDeepStrictEqual } from 'node:util'
 import { isInside } from '../system/files/paths.ts'
 import { handles } from './catalog.ts'
 import type { OpenDocument } from './documents.ts'
-import type { LanguageServer, Visit } from './server.ts'
+import type { LanguageServer, RequestContext } from './server.ts'
 
-export const MOST_MENTIONS_OPENED = 200
+export const MAX_MENTIONS_OPENED = 200
 
 /** `mentions` may still be under way: a server that has those files open already need not wait for it. */
-export async function askCompletely<Answer>(
+export async function requestWholeProject<Answer>(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   mentions: Promise<readonly string[]>,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
-  const [answer, paths] = await Promise.all([askAtRest(server, visit, ask), mentions])
+  const [answer, paths] = await Promise.all([requestWhenIdle(server, visit, ask), mentions])
   return (await openAll(server, visit, unopened(server, paths)))
-    ? askAtRest(server, visit, ask)
+    ? requestWhenIdle(server, visit, ask)
     : answer
 }
 
-/** The mentions that the server should have open, and has not. After `askCompletely`, those that could not be read. */
+/** The mentions that the server should have open, and has not. After `requestWholeProject`, those that could not be read. */
 export function unopened(server: LanguageServer, mentions: readonly string[]): string[] {
   return mentions
     .filter((path) => covers(server, path))
-    .slice(0, MOST_MENTIONS_OPENED)
+    .slice(0, MAX_MENTIONS_OPENED)
     .filter((path) => !server.documents.get(path))
 }
 
@@ -39,9 +39,9 @@ export function covers({ root, kind }: LanguageServer, path: string): boolean {
  * If the server worked on anything meanwhile, it is asked until two answers agree and it is at rest. Some servers report work
  * for every request, and end it only after the answer; from those, three answers that agree will do.
  */
-export async function askAtRest<Answer>(
+export async function requestWhenIdle<Answer>(
   { activity }: LanguageServer,
-  { signal }: Visit,
+  { signal }: RequestContext,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
   let previous: Answer | undefined
@@ -59,7 +59,7 @@ export async function askAtRest<Answer>(
 /** Returns whether any was new to the server, which has then parsed them all. */
 export async function openAll(
   server: LanguageServer,
-  { read, signal }: Visit,
+  { read, signal }: RequestContext,
   paths: readonly string[],
 ): Promise<boolean> {
   const opened: OpenDocument[] = []

@@ -2,13 +2,18 @@
 import type * as protocol from 'vscode-languageserver-protocol'
 import type { Document } from '../text/document.ts'
 import { clip } from '../text/words.ts'
-import { askAtRest, askCompletely, MOST_MENTIONS_OPENED, openAll } from './project-requests.ts'
-import type { LanguageServer, Visit } from './server.ts'
+import {
+  MAX_MENTIONS_OPENED,
+  openAll,
+  requestWhenIdle,
+  requestWholeProject,
+} from './project-requests.ts'
+import type { LanguageServer, RequestContext } from './server.ts'
 import type { Target } from './target.ts'
 import { pathOf } from './text.ts'
 
 /** A place that a server names. */
-export interface Spot {
+export interface Location {
   /** A path, or the URI of what is no file. */
   readonly path: string
   readonly start: protocol.Position
@@ -18,7 +23,7 @@ export interface Spot {
 type Locations = protocol.Location | (protocol.Location | protocol.LocationLink)[]
 type Symbols = (protocol.DocumentSymbol | protocol.SymbolInformation | protocol.WorkspaceSymbol)[]
 
-const LONGEST_HOVER = 3000
+const MAX_HOVER_LENGTH = 3000
 /** The kinds Method, Property, Field, Constructor, Function, Variable and Constant, whose children are local. */
 const KINDS_WITH_LOCALS: ReadonlySet<number> = new Set([6, 7, 8, 9, 12, 13, 14])
 
@@ -42,40 +47,40 @@ export function positionOf(
 /** Finding something needs no index, but finding nothing may only mean that it is not there yet. */
 async function askUntilFound<Answer>(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   ask: () => Promise<Answer>,
   isEmpty: (answer: Answer) => boolean,
 ): Promise<Answer> {
   const { begun, current } = server.activity
   const answer = await ask()
   return isEmpty(answer) && (current !== undefined || server.activity.begun !== begun)
-    ? askAtRest(server, visit, ask)
+    ? requestWhenIdle(server, visit, ask)
     : answer
 }
 
 export async function findDefinition(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   target: Target,
-): Promise<Spot[]> {
+): Promise<Location[]> {
   requireFeature(server, 'definitionProvider', 'definition')
   const parameters = positionOf(server, target)
   const ask = async () =>
     spotsOf(await server.request<Locations>('textDocument/definition', parameters, visit.signal))
-  return askUntilFound(server, visit, ask, (spots) => spots.length === 0)
+  return askUntilFound(server, visit, ask, (locations) => locations.length === 0)
 }
 
 export async function findUses(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   operation: 'references' | 'implementation',
   target: Target,
   mentions: Promise<string[]>,
-): Promise<Spot[]> {
+): Promise<Location[]> {
   requireFeature(server, `${operation}Provider`, operation)
   const parameters = { ...positionOf(server, target), context: { includeDeclaration: true } }
   return spotsOf(
-    await askCompletely(server, visit, mentions, () =>
+    await requestWholeProject(server, visit, mentions, () =>
       server.request<Locations>(`textDocument/${operation}`, parameters, visit.signal),
     ),
   )
@@ -83,7 +88,7 @@ export async function findUses(
 
 export async function findHover(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   target: Target,
 ): Promise<string> {
   requireFeature(server, 'hoverProvider', 'hover')
@@ -101,20 +106,20 @@ export async function findHover(
       .replace(/^```.*$/gm, '')
       .replace(/\s*\n/g, '\n')
       .trim(),
-    LONGEST_HOVER,
+    MAX_HOVER_LENGTH,
   )
 }
 
 /** Each is labelled with its name. What is local to a function is left out. */
 export async function listSymbols(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   path: string,
   document: Document,
-): Promise<Spot[]> {
+): Promise<Location[]> {
   requireFeature(server, 'documentSymbolProvider', 'symbols')
   const { uri } = server.documents.put(path, { document })
-  const flatten = (symbols: Symbols): Spot[] =>
+  const flatten = (symbols: Symbols): Location[] =>
     symbols.flatMap((symbol) => {
       if ('location' in symbol) return [{ ...symbolSpot(symbol), path }]
       return [
@@ -133,10 +138,10 @@ export async function listSymbols(
 
 export async function findProblems(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   path: string,
   document: Document,
-): Promise<Spot[]> {
+): Promise<Location[]> {
   const open = server.documents.put(path, { document })
   await server.activity.rest(visit.signal)
   const problems = await server.diagnostics.check(open, visit.signal)
@@ -146,13 +151,13 @@ export async function findProblems(
 /** `mentions` are the files that hold the query. */
 export async function searchSymbols(
   server: LanguageServer,
-  visit: Visit,
+  visit: RequestContext,
   query: string,
   mentions: readonly string[],
-): Promise<Spot[]> {
+): Promise<Location[]> {
   requireFeature(server, 'workspaceSymbolProvider', 'symbols of the workspace')
-  await openAll(server, visit, mentions.slice(0, MOST_MENTIONS_OPENED))
-  const symbols = await askAtRest(server, visit, () =>
+  await openAll(server, visit, mentions.slice(0, MAX_MENTIONS_OPENED))
+  const symbols = await requestWhenIdle(server, visit, () =>
     server.request<protocol.WorkspaceSymbol[]>('workspace/symbol', { query }, visit.signal),
   )
   return (symbols ?? []).map(symbolSpot)
@@ -161,7 +166,7 @@ export async function searchSymbols(
 function symbolSpot({
   name,
   location,
-}: protocol.SymbolInformation | protocol.WorkspaceSymbol): Spot {
+}: protocol.SymbolInformation | protocol.WorkspaceSymbol): Location {
   return {
     path: pathOf(location.uri) ?? location.uri,
     start: 'range' in location ? location.range.start : { line: 0, character: 0 },
@@ -169,7 +174,7 @@ function symbolSpot({
   }
 }
 
-function spotsOf(locations: Locations | null): Spot[] {
+function spotsOf(locations: Locations | null): Location[] {
   return [locations ?? []].flat().map((location) => {
     const [uri, range] =
       'uri' in location

@@ -25,7 +25,7 @@ export interface Launch {
 }
 
 /** What one call brings to its turn with a server. */
-export interface Visit {
+export interface RequestContext {
   readonly signal: AbortSignal
   readonly read: Reader
 }
@@ -36,7 +36,7 @@ const STARTING = `${OUR_TOKEN}start`
 const RETRY_CODES: readonly number[] = [-32801, -32802]
 const RETRY_MS = 50
 /** After a larger change, such as a checkout, the server has to read the files itself. */
-const MOST_CHANGED_FILES_OPENED = 50
+const MAX_CHANGED_FILES_OPENED = 50
 
 const CAPABILITIES: protocol.ClientCapabilities = {
   general: { positionEncodings: ['utf-16'] },
@@ -93,7 +93,10 @@ export class LanguageServer {
   }
 
   /** Runs `work` after the turns before it, so that the open files stay as it left them. */
-  turn<Result>({ signal, read }: Visit, work: (visit: Visit) => Promise<Result>): Promise<Result> {
+  turn<Result>(
+    { signal, read }: RequestContext,
+    work: (visit: RequestContext) => Promise<Result>,
+  ): Promise<Result> {
     const visit = { read, signal: AbortSignal.any([signal, this.#gone.signal]) }
     const result = this.#queue.then(async () => {
       await unlessAborted(this.#ready, visit.signal)
@@ -104,7 +107,10 @@ export class LanguageServer {
   }
 
   /** Tells the server what has happened on disk. The `held` files stay as it has them. */
-  async catchUp({ read, signal }: Visit, held: ReadonlySet<string> = new Set()): Promise<void> {
+  async catchUp(
+    { read, signal }: RequestContext,
+    held: ReadonlySet<string> = new Set(),
+  ): Promise<void> {
     signal.throwIfAborted()
     const changes = await this.watcher.takeChanges(held)
     this.documents.announce(changes)
@@ -114,7 +120,7 @@ export class LanguageServer {
       ([path, change]) =>
         change !== 'deleted' && handles(this.kind, path) && !this.documents.get(path),
     )
-    for (const [path] of unopened.length <= MOST_CHANGED_FILES_OPENED ? unopened : []) {
+    for (const [path] of unopened.length <= MAX_CHANGED_FILES_OPENED ? unopened : []) {
       const reading = await read(path)
       if (reading) this.documents.put(path, reading)
     }

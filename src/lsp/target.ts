@@ -1,5 +1,5 @@
 /** Turns "this name on that line" into a position, so that a model never counts columns. */
-import type { SeenFile } from '../anchors/show.ts'
+import type { OpenFile } from '../anchors/show.ts'
 import { refusal, resolveAnchor, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
@@ -15,12 +15,12 @@ export interface Target {
   readonly positions: readonly Position[]
 }
 
-const MOST_LINES_OFFERED = 10
+const MAX_LINES_OFFERED = 10
 const WORD = String.raw`[\p{ID_Continue}$]`
 
 export function resolveTarget(
   context: AnchorContext,
-  file: SeenFile,
+  file: OpenFile,
   at: string | undefined,
   symbol: string,
 ): Target {
@@ -49,7 +49,7 @@ export function resolveTarget(
         'NO_MATCH',
         `${quoted} does not occur in ${document.name}. Check the name and the file.`,
       )
-    const offered = lines.slice(0, MOST_LINES_OFFERED)
+    const offered = lines.slice(0, MAX_LINES_OFFERED)
     if (lines.length > 1)
       throw refusal(
         'AMBIGUOUS_MATCH',
@@ -63,7 +63,7 @@ export function resolveTarget(
   if (line < 0 || line >= document.lineCount)
     throw new LineworkError(
       'BAD_ARGUMENTS',
-      `${document.name} has ${count(document.lineCount, 'line')}, counted from 1. Mend \`at\`.`,
+      `${document.name} has ${count(document.lineCount, 'line')}, counted from 1. Fix \`at\`.`,
     )
 
   const found = Array.from(document.line(line).matchAll(pattern), (match) => ({
@@ -75,13 +75,13 @@ export function resolveTarget(
   const nearest = linesWithIt().toSorted(
     (left, right) => Math.abs(left.from - line) - Math.abs(right.from - line),
   )
-  const complaint =
+  const stderr =
     found.length > 0
       ? `has ${quoted} only ${count(found.length, 'time')}`
       : `does not hold ${quoted}`
   throw refusal(
     'NO_MATCH',
-    `Line ${line + 1} of ${document.name} ${complaint}. Mend \`at\` or \`symbol\`.`,
+    `Line ${line + 1} of ${document.name} ${stderr}. Fix \`at\` or \`symbol\`.`,
     file,
     [{ from: line, to: line + 1 }, ...nearest.slice(0, 3)],
   )
@@ -104,7 +104,7 @@ export function wordPattern(word: string): RegExp {
 /** The symbol is checked against the line, so the row's text need not be quoted too. */
 function anchorContext(context: AnchorContext): AnchorContext {
   return {
-    memory: context.memory,
+    anchorStore: context.anchorStore,
     nameOf: context.nameOf,
     note: (text) => context.note(text),
     settings: { ...context.settings, require_line_content: false },

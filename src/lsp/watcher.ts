@@ -7,7 +7,7 @@ import { isInside, statIfPresent } from '../system/files/paths.ts'
 
 export type DiskChange = 'created' | 'changed' | 'deleted'
 
-const MOST_FOLDERS = 5000
+const MAX_FOLDERS = 5000
 const UNWATCHED = /^(?:\..*|node_modules|__pycache__|site-packages|target)$/
 /** Elsewhere the system watches a whole tree. On Linux, Node would imitate that with a watch on every file, node_modules included. */
 const WATCHES_EACH_FOLDER = process.platform === 'linux'
@@ -58,7 +58,7 @@ export class Watcher {
     const queue = [top]
     for (const folder of queue) {
       if (this.#isClosed) return
-      if (this.#folders.size >= MOST_FOLDERS) return void (this.isPartial = true)
+      if (this.#folders.size >= MAX_FOLDERS) return void (this.isPartial = true)
       this.#folders.set(
         folder,
         WATCHES_EACH_FOLDER || this.#folders.size === 0 ? this.#watch(folder) : undefined,

@@ -1,7 +1,7 @@
 /** `GIT binary patch`: deflated data in base 85, either the whole file or a delta as in gitformat-pack(5). Also git's blob ids. */
 import { createHash } from 'node:crypto'
 import { LineworkError } from '../errors.ts'
-import { MOST_FILE_BYTES } from '../system/files/port.ts'
+import { MAX_FILE_BYTES } from '../system/files/port.ts'
 import { malformed, type BinaryHunk } from './model.ts'
 import type { Reader } from './parse/reader.ts'
 
@@ -34,7 +34,7 @@ export function readBinaryHunk(reader: Reader): BinaryHunk | undefined {
   const header = /^(literal|delta) (\d{1,16})$/.exec(reader.peek() ?? '')
   if (!header) return undefined
   const size = Number(header[2])
-  if (size > MOST_FILE_BYTES) throw tooLarge()
+  if (size > MAX_FILE_BYTES) throw tooLarge()
   const pieces: Buffer[] = []
   for (reader.at++; reader.peek() && !/^(?:```+|EOF)$/.test(reader.peek()!); reader.at++) {
     const piece = decodeRow(reader.peek()!)
@@ -118,7 +118,7 @@ function applyGitDelta(delta: Buffer, base: Buffer): Buffer | undefined {
   }
   if (readSize() !== base.length) return undefined
   const size = readSize()
-  if (!(size <= MOST_FILE_BYTES)) throw tooLarge()
+  if (!(size <= MAX_FILE_BYTES)) throw tooLarge()
   const result = Buffer.alloc(size)
   let written = 0
   while (at < delta.length) {
@@ -137,6 +137,6 @@ function applyGitDelta(delta: Buffer, base: Buffer): Buffer | undefined {
 function tooLarge(): LineworkError {
   return new LineworkError(
     'TOO_LARGE',
-    `A binary file in the patch is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use git apply for it.`,
+    `A binary file in the patch is over the limit of ${MAX_FILE_BYTES >> 20} MiB. Use git apply for it.`,
   )
 }

@@ -4,16 +4,16 @@ import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
 import { widen, type LineRange } from '../text/line-map.ts'
 import { clip, count, lineLabel } from '../text/words.ts'
 import { toText } from './model.ts'
+import { normalize, type LineIndex } from './place/line-index.ts'
 import { linesOf, sideOf } from './place/locate.ts'
 import type { Placement } from './place/place.ts'
-import { loosen, type Sheet } from './place/line-index.ts'
 
-const MOST_ROWS = 30
-const LONGEST_ROW = 300
-const MOST_PLACES = 4
+const MAX_ROWS = 30
+const MAX_ROW_LENGTH = 300
+const MAX_PLACES = 4
 /** A model is shown the rows of this many, and one line for each of the rest. */
-const MOST_DETAILED = 12
-const MOST_LISTED = 200
+const MAX_DETAILED = 12
+const MAX_LISTED = 200
 
 export interface Conflict {
   readonly code: ErrorCode
@@ -35,12 +35,12 @@ export class PatchRefusal extends LineworkError {
 
   constructor(conflicts: readonly Conflict[], places: readonly Place[] = []) {
     const listed = conflicts
-      .slice(0, MOST_LISTED)
+      .slice(0, MAX_LISTED)
       .map((conflict, index) =>
-        [conflict.message, ...(index < MOST_DETAILED ? expectedRows(conflict) : [])].join('\n'),
+        [conflict.message, ...(index < MAX_DETAILED ? expectedRows(conflict) : [])].join('\n'),
       )
-    if (conflicts.length > MOST_LISTED)
-      listed.push(`And ${count(conflicts.length - MOST_LISTED, 'more conflict')}.`)
+    if (conflicts.length > MAX_LISTED)
+      listed.push(`And ${count(conflicts.length - MAX_LISTED, 'more conflict')}.`)
     super(conflicts[0]!.code, listed.join('\n') + (places.length > 0 ? '\nFound:' : ''), { places })
     this.conflicts = conflicts
   }
@@ -53,7 +53,7 @@ export function expectedRows({ expected }: Conflict): string[] {
 /** `searches` is false once so many hunks have failed that looking for the likeliest place of each would take long. */
 export function hunkConflict(
   path: string,
-  sheet: Sheet,
+  lineIndex: LineIndex,
   { hunk, number, verdict }: Placement,
   searches: boolean,
 ): Conflict {
@@ -63,16 +63,16 @@ export function hunkConflict(
     from: hunk.oldStart ?? 0,
     to: (hunk.oldStart ?? 0) + Math.max(1, expected.length),
   }
-  const found = 'places' in verdict ? verdict.places.slice(0, MOST_PLACES) : []
+  const found = 'places' in verdict ? verdict.places.slice(0, MAX_PLACES) : []
   const likeliest = () =>
     (searches &&
-      !isInPlace(sheet, stated, expected) &&
-      nearestLines(sheet.loose, expected.join('\n'))) ||
+      !isInPlace(lineIndex, stated, expected) &&
+      nearestLines(lineIndex.loose, expected.join('\n'))) ||
     stated
   const places: LineRange[] =
     found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
   const looksEqual = expected.every(
-    (line, index) => sheet.loose[places[0]!.from + index] === loosen(line),
+    (line, index) => lineIndex.loose[places[0]!.from + index] === normalize(line),
   )
   const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
   const hint = clip(toText(hunk.hint ?? '').replaceAll('\n', ' > '), 80)
@@ -94,7 +94,7 @@ export function hunkConflict(
                 'PATCH_CONFLICT',
                 `is to go under "${hint}", which is not in the file. Quote a line that is`,
               ]
-            : sheet.lineCount === 1 && /\r./.test(sheet.line(0)!)
+            : lineIndex.lineCount === 1 && /\r./.test(lineIndex.line(0)!)
               ? [
                   'PATCH_CONFLICT',
                   "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF",
@@ -108,29 +108,33 @@ export function hunkConflict(
                     ]
                   : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
   const shown = (lines: readonly string[]) =>
-    lines.map((line) => clip(toText(line.slice(0, 4 * LONGEST_ROW)), LONGEST_ROW))
+    lines.map((line) => clip(toText(line.slice(0, 4 * MAX_ROW_LENGTH)), MAX_ROW_LENGTH))
   return {
     code,
     message: `${path}: hunk ${number} (patch line ${hunk.patchLine}) ${problem}.`,
     path,
     hunk: number,
     patchLine: hunk.patchLine,
-    expected: shown(expected.slice(0, MOST_ROWS)),
+    expected: shown(expected.slice(0, MAX_ROWS)),
     actual: places.map((place) => {
-      const from = Math.max(0, Math.min(place.from, sheet.lineCount - 1))
-      const length = Math.min(Math.max(1, place.to - from), MOST_ROWS, sheet.lineCount - from)
+      const from = Math.max(0, Math.min(place.from, lineIndex.lineCount - 1))
+      const length = Math.min(Math.max(1, place.to - from), MAX_ROWS, lineIndex.lineCount - from)
       return {
         line: from + 1,
-        lines: shown(Array.from({ length }, (_, index) => sheet.line(from + index)!)),
+        lines: shown(Array.from({ length }, (_, index) => lineIndex.line(from + index)!)),
       }
     }),
   }
 }
 
 /** Whether most of the expected lines stand where the hunk says. */
-function isInPlace(sheet: Sheet, { from }: LineRange, expected: readonly string[]): boolean {
+function isInPlace(
+  lineIndex: LineIndex,
+  { from }: LineRange,
+  expected: readonly string[],
+): boolean {
   return (
-    expected.filter((line, index) => sheet.line(from + index) === line).length * 2 >=
+    expected.filter((line, index) => lineIndex.line(from + index) === line).length * 2 >=
     expected.length
   )
 }

@@ -4,21 +4,21 @@ import { LineworkError } from '../errors.ts'
 import type { Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
 import { isBinary, type Document } from '../text/document.ts'
-import { keptWhole, type Run } from '../text/line-map.ts'
+import { identityMap, type LineMap } from '../text/line-map.ts'
 import { count } from '../text/words.ts'
 import { applyBinaryHunk, hasBlobId } from './binary.ts'
 import { hunkConflict, type Conflict } from './conflicts.ts'
 import { rowBytes, toBytes, type FilePatch, type PatchHunk } from './model.ts'
+import { LineIndex } from './place/line-index.ts'
 import { placeHunks, shiftOf, type Placement } from './place/place.ts'
-import { Sheet } from './place/line-index.ts'
 import { rewrite } from './rewrite.ts'
 
 const BOM = '\xef\xbb\xbf'
-const MOST_SEARCHED_CONFLICTS = 12
+const MAX_SEARCHED_CONFLICTS = 12
 /** Each search for a failed hunk's likeliest place reads the whole file. */
-const MOST_SEARCHED_LINES = 500_000
+const MAX_SEARCHED_LINES = 500_000
 /** Shorter ids match by chance too often to vouch for a file. */
-const SHORTEST_TRUSTED_ID = 7
+const MIN_TRUSTED_ID_LENGTH = 7
 
 export type Outcome =
   | {
@@ -39,7 +39,7 @@ export interface Target {
 
 const unchanged = (content: Content, notes: string[] = []): Outcome => ({
   kind: 'patched',
-  revision: { content, kept: keptWhole(content.lineCount) },
+  revision: { content, lineMap: identityMap(content.lineCount) },
   notes,
 })
 
@@ -53,7 +53,7 @@ export async function patchContent(
   if (file.hunks.length === 0) return unchanged(content)
   if (isBinary(content)) return { kind: 'skipped', reason: 'a text patch for a binary file' }
   let isKnown: boolean | undefined
-  const isOriginal = () => (isKnown ??= vouches(file.oldId, content))
+  const isOriginal = () => (isKnown ??= matchesBlobId(file.oldId, content))
   const added = rowBytes(file, '+')
   const isLegacy = !isUtf8(content.bytes)
   const quoted = rowBytes(file, ' -')
@@ -87,7 +87,7 @@ export async function patchContent(
   if (addsUtf8 && isUtf8(quoted)) return mixes
 
   const outcome = patchText(file, name, content.bytes, fuzz, isOriginal)
-  if (outcome.kind === 'failed' && vouches(file.newId, content))
+  if (outcome.kind === 'failed' && matchesBlobId(file.newId, content))
     return unchanged(content, [`${name} already has the patch's result.`])
   if (outcome.kind !== 'patched') return outcome
   const { bytes } = outcome.revision.content
@@ -95,13 +95,13 @@ export async function patchContent(
   if (!isLegacy && !isUtf8(added) && !isAscii(content.bytes) && !isOriginal())
     return { kind: 'skipped', reason: 'UTF-8, while the added text is not' }
   // The hunks fit a second time, but the `index` line shows that this is the result already.
-  if (file.oldId !== file.newId && outcome.notes.length > 0 && vouches(file.newId, content))
+  if (file.oldId !== file.newId && outcome.notes.length > 0 && matchesBlobId(file.newId, content))
     return unchanged(content, [`${name} already has the patch's result.`])
   return outcome
 }
 
-const vouches = (id: string | undefined, content: Content) =>
-  id !== undefined && id.length >= SHORTEST_TRUSTED_ID && hasBlobId(content.bytes, id)
+const matchesBlobId = (id: string | undefined, content: Content) =>
+  id !== undefined && id.length >= MIN_TRUSTED_ID_LENGTH && hasBlobId(content.bytes, id)
 
 function patchText(
   file: FilePatch,
@@ -112,10 +112,10 @@ function patchText(
 ): Outcome {
   const whole = bytes.toString('latin1')
   const { mark, hunks } = settleBom(whole, file.hunks, isOriginal)
-  const sheet = new Sheet(whole.slice(mark.length))
+  const lineIndex = new LineIndex(whole.slice(mark.length))
   let placements: Placement[]
   try {
-    placements = placeHunks(sheet, hunks, { fuzz, isOriginal })
+    placements = placeHunks(lineIndex, hunks, { fuzz, isOriginal })
   } catch (error) {
     if (!(error instanceof LineworkError)) throw error
     return failed(file, name, error.message, error.code)
@@ -124,8 +124,8 @@ function patchText(
     .filter(({ verdict }) => !('fit' in verdict))
     .toSorted((left, right) => left.number - right.number)
   if (failures.length > 0) {
-    const fresh = new Sheet(sheet.text)
-    const searched = Math.min(MOST_SEARCHED_CONFLICTS, MOST_SEARCHED_LINES / sheet.lineCount)
+    const fresh = new LineIndex(lineIndex.text)
+    const searched = Math.min(MAX_SEARCHED_CONFLICTS, MAX_SEARCHED_LINES / lineIndex.lineCount)
     return {
       kind: 'failed',
       conflicts: failures.map((placement, index) =>
@@ -136,13 +136,13 @@ function patchText(
   const toApply = placements.flatMap(({ hunk, verdict }) =>
     verdict.kind === 'apply' ? [{ rows: hunk.rows, fit: verdict.fit }] : [],
   )
-  const { text, kept } = rewrite(sheet, toApply, isOriginal)
+  const { text, lineMap } = rewrite(lineIndex, toApply, isOriginal)
   const content = new Content(toBytes(mark + text))
   return {
     kind: 'patched',
     revision: {
       content,
-      kept: whole === BOM || mark + text === BOM ? [] : dropMovedBom(kept, hunks),
+      lineMap: whole === BOM || mark + text === BOM ? [] : dropMovedBom(lineMap, hunks),
     },
     notes: placements.flatMap((placement) => remarkOn(name, placement)),
   }
@@ -175,9 +175,9 @@ function settleBom(
 }
 
 /** To us a BOM belongs to no line, so a line that carries one to or from the top does not stay the same line. */
-function dropMovedBom(kept: readonly Run[], hunks: readonly PatchHunk[]): readonly Run[] {
-  if (!hunks[0]!.rows.some((row) => row.startsWith(` ${BOM}`))) return kept
-  return kept
+function dropMovedBom(lineMap: LineMap, hunks: readonly PatchHunk[]): LineMap {
+  if (!hunks[0]!.rows.some((row) => row.startsWith(` ${BOM}`))) return lineMap
+  return lineMap
     .map((run) =>
       (run.before === 0) === (run.after === 0)
         ? run
@@ -226,7 +226,7 @@ function patchBinary(file: FilePatch, { name, content }: Target): Outcome {
       'The binary data is damaged. Make the patch again with git diff --binary.',
       'PATCH_MALFORMED',
     )
-  return { kind: 'patched', revision: { content: new Content(bytes), kept: [] }, notes: [] }
+  return { kind: 'patched', revision: { content: new Content(bytes), lineMap: [] }, notes: [] }
 }
 
 function failed(

@@ -1,13 +1,14 @@
 /** Prints files in git's format. */
+import { hunkHeader, NO_NEWLINE } from '../change/unified.ts'
 import { quoteName } from '../text/git-quoting.ts'
 import { formatBinaryHunk } from './binary.ts'
 import { PLAIN_MODE, toBytes, type FilePatch, type PatchHunk } from './model.ts'
 
 /** Whether `formatPatch` can print the file without looking at the tree. */
-export function isPrintable({ action, hunks, binary, blind }: FilePatch): boolean {
+export function isPrintable({ action, hunks, binary, withoutContent }: FilePatch): boolean {
   return (
     action !== 'uncopy' &&
-    !blind &&
+    !withoutContent &&
     (!binary || binary.forward !== undefined) &&
     hunks.every((hunk) => hunk.oldStart !== undefined)
   )
@@ -57,12 +58,10 @@ function formatFile({
 }
 
 function formatHunk({ oldStart = 0, newStart = 0, heading, rows }: PatchHunk): string {
-  const range = (start: number, otherSign: string) => {
-    const count = rows.filter((row) => row[0] !== otherSign).length
-    return count === 1 ? `${start + 1}` : `${count === 0 ? start : start + 1},${count}`
-  }
-  const body = rows
-    .map((row) => (row.endsWith('\n') ? row : `${row}\n\\ No newline at end of file\n`))
-    .join('')
-  return `@@ -${range(oldStart, '+')} +${range(newStart, '-')} @@${heading ? ` ${heading}` : ''}\n${body}`
+  const rangeOf = (from: number, otherSign: string) => ({
+    from,
+    to: from + rows.filter((row) => row[0] !== otherSign).length,
+  })
+  const body = rows.map((row) => (row.endsWith('\n') ? row : `${row}\n${NO_NEWLINE}\n`)).join('')
+  return `${hunkHeader({ before: rangeOf(oldStart, '+'), after: rangeOf(newStart, '-') })}${heading ? ` ${heading}` : ''}\n${body}`
 }

@@ -51,7 +51,7 @@ export interface FilePatch {
     | { readonly forward?: BinaryHunk | undefined; readonly backward?: BinaryHunk | undefined }
     | undefined
   /** A delete that does not say what the file holds. */
-  readonly blind?: boolean | undefined
+  readonly withoutContent?: boolean | undefined
 }
 
 export interface Patch {

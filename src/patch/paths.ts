@@ -1,24 +1,28 @@
 /** The paths of a patch or an undo file. They come from elsewhere, so none may leave the root, pass through a symlink or enter `.git`. */
-import { dirname, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Access } from '../system/files/access.ts'
 import { ancestorsOf, displayPath, isInside } from '../system/files/paths.ts'
-import { isUnlinked, type FilePort, type Snapshot } from '../system/files/port.ts'
+import type { Snapshot } from '../system/files/port.ts'
+
+/** The files as one call finds them. */
+export interface FileReader {
+  readonly call: { readonly root: string; readonly access: Access }
+  read(path: string): Promise<Snapshot>
+  isReal(path: string): Promise<boolean>
+}
 
 export class PatchPaths {
   /** The real folder that the names start from. */
   readonly base: string
   readonly #root: string
-  readonly #files: FilePort
+  readonly #files: FileReader
   readonly #access: Access
-  readonly #realFolders = new Map<string, boolean>()
   readonly #underLinks = new Set<string>()
 
   /** A `base` outside the root must be one that the caller may write. */
-  constructor(
-    { root, files, access }: { root: string; files: FilePort; access: Access },
-    base = root,
-  ) {
+  constructor(files: FileReader, base = files.call.root) {
+    const { root, access } = files.call
     const denial = isInside(root, base) ? undefined : access.denial(base)
     if (denial) throw denial
     this.base = base
@@ -45,9 +49,8 @@ export class PatchPaths {
 
   /** A path under a symlink reads as absent. Whether it may be used is for `linkProblem` to say. */
   readonly read = async (path: string): Promise<Snapshot> => {
-    if (await this.#isReal(path)) return this.#files.read(path)
-    this.#underLinks.add(path)
-    return { kind: 'absent' }
+    if (!(await this.#files.isReal(path))) this.#underLinks.add(path)
+    return this.#files.read(path)
   }
 
   /** A path may lie under a symlink only if the same change removes that link. `kindAfter` says what that change leaves at a path. */
@@ -83,13 +86,5 @@ export class PatchPaths {
       'OUTSIDE_ROOT',
       `${this.nameOf(path)} passes through a symlink. Name the real path.`,
     )
-  }
-
-  async #isReal(path: string): Promise<boolean> {
-    if (!this.#files.isLocal) return isUnlinked(this.#files, path)
-    const folder = dirname(path)
-    if (!this.#realFolders.has(folder))
-      this.#realFolders.set(folder, await isUnlinked(this.#files, path))
-    return this.#realFolders.get(folder)!
   }
 }

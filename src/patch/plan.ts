@@ -1,11 +1,11 @@
 /** Turns a patch into a plan. Everything is checked in memory, and a refusal lists every conflict. */
 import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
-import { MOST_FILE_BYTES, newFileMode, sameState } from '../system/files/port.ts'
+import { yieldIfBusy } from '../event-loop.ts'
 import type { Plan } from '../history/plan.ts'
-import { pace } from '../event-loop.ts'
+import { MAX_FILE_BYTES, newFileMode, sameState } from '../system/files/port.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
-import { composeRuns } from '../text/line-map.ts'
+import { composeMaps } from '../text/line-map.ts'
 import { hasBlobId } from './binary.ts'
 import { PatchRefusal, type Conflict } from './conflicts.ts'
 import { patchContent } from './content.ts'
@@ -85,12 +85,12 @@ class Planner {
         if (!(error instanceof LineworkError)) throw error
         this.#refuse(file, error.code, error.message)
       }
-      if (this.#growth > MOST_FILE_BYTES)
+      if (this.#growth > MAX_FILE_BYTES)
         throw new LineworkError(
           'TOO_LARGE',
-          `The patch would add over ${MOST_FILE_BYTES >> 20} MiB. Split it.`,
+          `The patch would add over ${MAX_FILE_BYTES >> 20} MiB. Split it.`,
         )
-      await pace(this.#options.signal)
+      await yieldIfBusy(this.#options.signal)
     }
     await this.#settle()
     // A path under a link reads as missing, so its other conflicts would only mislead.
@@ -107,7 +107,7 @@ class Planner {
 
     const changes = this.#tree.changes()
     if (
-      changes.length === 0 &&
+      changes.isEmpty &&
       this.#skipped.length === 0 &&
       this.#conflicts.every((conflict) => this.#gone.has(conflict))
     ) {
@@ -126,7 +126,9 @@ class Planner {
     if (this.#conflicts.length > 0) throw new PatchRefusal(this.#conflicts, this.#places)
     const pruneFolders = [
       ...new Set(
-        changes.flatMap((change) => (change.after ? [] : this.#paths.foldersAbove(change.path))),
+        changes.paths.flatMap((path) =>
+          changes.endingAt(path) ? [] : this.#paths.foldersAbove(path),
+        ),
       ),
     ]
     return { plan: { changes, pruneFolders }, skipped: this.#skipped, notes: shorten(this.#notes) }
@@ -166,7 +168,7 @@ class Planner {
       for (const conflict of outcome.conflicts) this.#conflicts.push(conflict)
       // Rows of a file that an earlier commit of the patch has changed are not on disk.
       const shown =
-        source?.origin?.path === from && !source.origin.kept
+        source?.origin?.path === from && !source.origin.lineMap
           ? outcome.conflicts.flatMap((conflict) => conflict.actual ?? [])
           : []
       for (const { line, lines } of shown)
@@ -186,7 +188,7 @@ class Planner {
       return this.#move({ file, leaves: from, requires: { path: to, content: revision.content } })
     if (file.action === 'delete') {
       const isAccountedFor =
-        file.blind ||
+        file.withoutContent ||
         revision.content.bytes.length === revision.content.bomLength ||
         (file.hunks.length === 0 && hasBlobId(content.bytes, file.oldId))
       if (!isAccountedFor) {
@@ -204,7 +206,7 @@ class Planner {
       encoding: outcome.encoding ?? source?.encoding,
       origin: origin && {
         path: origin.path,
-        kept: origin.kept ? composeRuns(origin.kept, revision.kept) : revision.kept,
+        lineMap: origin.lineMap ? composeMaps(origin.lineMap, revision.lineMap) : revision.lineMap,
       },
     }
     if (

@@ -1,10 +1,20 @@
-/** The patch that takes a patch, or a plan, back. */
+/** The patch that takes a patch, or a change, back. */
 import { isUtf8 } from 'node:buffer'
+import type { ChangeSet } from '../change/change-set.ts'
+import {
+  actionOf,
+  contentsOf,
+  pathOfChange,
+  versionAtPath,
+  type FileChange,
+  type FileVersion,
+} from '../change/file-change.ts'
+import { unifiedHunks } from '../change/unified.ts'
 import { LineworkError } from '../errors.ts'
-import { stateOf, type FileState } from '../system/files/port.ts'
-import type { Plan } from '../history/plan.ts'
+import type { FileState } from '../system/files/port.ts'
+import type { Content } from '../text/content.ts'
 import { isBinary } from '../text/document.ts'
-import { groupHunks, hunksOf, invertRuns, type Run } from '../text/line-map.ts'
+import { sizeOf } from '../text/line-map.ts'
 import { blobId, literalHunk } from './binary.ts'
 import {
   EXECUTABLE_MODE,
@@ -16,9 +26,7 @@ import {
   type PatchAction,
   type PatchHunk,
 } from './model.ts'
-import { Sheet } from './place/line-index.ts'
 
-const CONTEXT_LINES = 3
 const INVERSES: Readonly<Record<PatchAction, PatchAction>> = {
   edit: 'edit',
   create: 'delete',
@@ -36,7 +44,7 @@ export function invertPatch(patch: Patch, recall: (name: string) => FileState | 
       action === 'delete' &&
       file.hunks.length === 0 &&
       !binary &&
-      (file.blind || !blobId(Buffer.alloc(0)).startsWith(file.oldId ?? ''))
+      (file.withoutContent || !blobId(Buffer.alloc(0)).startsWith(file.oldId ?? ''))
     ) {
       const state = recall(oldPath)
       if (!state) {
@@ -46,7 +54,7 @@ export function invertPatch(patch: Patch, recall: (name: string) => FileState | 
         )
       }
       return {
-        ...describe({ name: oldPath, state: undefined }, { name: oldPath, state }, []),
+        ...describe({ to: versionAtPath(oldPath, state), lines: [] }, (name) => name),
         patchLine,
         commit,
       }
@@ -74,142 +82,102 @@ function invertHunk(hunk: PatchHunk): PatchHunk {
   const flush = () => added.splice(0).forEach((row) => rows.push(row))
   for (const row of hunk.rows) {
     if (row[0] === ' ') flush()
-    ;(row[0] === '-' ? added : rows).push(
-      row[0] === ' ' ? row : (row[0] === '-' ? '+' : '-') + row.slice(1),
-    )
+    if (row[0] === '-') added.push(`+${row.slice(1)}`)
+    else rows.push(row[0] === '+' ? `-${row.slice(1)}` : row)
   }
   flush()
   return { ...hunk, oldStart: hunk.newStart, newStart: hunk.oldStart, rows }
 }
 
-interface Version {
-  readonly name: string
-  readonly state: FileState | undefined
+/** A change as a git patch, exactly as the files are. */
+export function describeChanges(changes: ChangeSet, nameOf: (path: string) => string): FilePatch[] {
+  const files = changes.files.flatMap((file): FileChange[] => {
+    const { from, to } = file
+    // Git will not put a folder where a link was renamed away, but will where one was deleted.
+    const isOneFile =
+      !from || !to || (from.kind === to.kind && (from.path === to.path || to.kind === 'file'))
+    return isOneFile
+      ? [file]
+      : [
+          { from, lines: [] },
+          { to, lines: [] },
+        ]
+  })
+  // Git wants a path deleted before it is used anew.
+  return files
+    .toSorted((left, right) => Number(!right.to) - Number(!left.to))
+    .map((file) => describe(file, nameOf))
 }
 
-/** What the plan does, or with `backward` what takes it back, exactly as the files are. */
-export function describePlan(
-  { changes }: Plan,
-  nameOf: (path: string) => string,
-  direction: 'forward' | 'backward',
-): FilePatch[] {
-  const before = new Map(changes.map((change) => [change.path, stateOf(change.before)]))
-  const moved = new Set(changes.map((change) => change.renamedFrom))
-  const pair = (old: Version, next: Version, kept: readonly Run[]) =>
-    direction === 'forward' ? describe(old, next, kept) : describe(next, old, invertRuns(kept))
-  const files = changes.flatMap(({ path, renamedFrom, after, kept }) => {
-    const name = nameOf(path)
-    const absent = { name, state: undefined }
-    const standing = moved.has(path) ? undefined : before.get(path)
-    const source = renamedFrom === undefined ? standing : before.get(renamedFrom)
-    // Git will not put a folder where a link was renamed away, but will where one was deleted.
-    const continues =
-      after !== undefined &&
-      source?.kind === after.kind &&
-      (renamedFrom === undefined || after.kind === 'file')
-    const ended: Version[] = []
-    if (renamedFrom !== undefined && standing) ended.push({ name, state: standing })
-    if (source && !continues) ended.push({ name: nameOf(renamedFrom ?? path), state: source })
-    const arrival =
-      after &&
-      pair(
-        continues ? { name: nameOf(renamedFrom ?? path), state: source } : absent,
-        { name, state: after },
-        continues ? kept : [],
-      )
-    return [
-      ...ended.map((version) => pair(version, { name: version.name, state: undefined }, [])),
-      ...(arrival ? [arrival] : []),
-    ]
-  })
-  return files.toSorted(
-    (left, right) => Number(right.action === 'delete') - Number(left.action === 'delete'),
-  )
+function gitModeOf(version: FileVersion | undefined): string | undefined {
+  if (version?.kind === 'symlink') return LINK_MODE
+  return version && (version.mode & 0o100 ? EXECUTABLE_MODE : PLAIN_MODE)
 }
+
+const PATCH_ACTIONS = {
+  created: 'create',
+  deleted: 'delete',
+  edited: 'edit',
+  renamed: 'rename',
+} as const
 
 /** Bytes that are not UTF-8 go as binary data, so that the patch can be held in a string. */
-function describe(old: Version, next: Version, kept: readonly Run[]): FilePatch {
-  const [oldBytes, newBytes] = [old, next].map(
-    ({ state }) => state?.content.bytes ?? Buffer.alloc(0),
-  ) as [Buffer, Buffer]
-  const modeOf = ({ state }: Version) =>
-    state &&
-    (state.kind === 'symlink' ? LINK_MODE : state.mode & 0o100 ? EXECUTABLE_MODE : PLAIN_MODE)
-  const action = !old.state
-    ? 'create'
-    : !next.state
-      ? 'delete'
-      : old.name === next.name
-        ? 'edit'
-        : 'rename'
+function describe(change: FileChange, nameOf: (path: string) => string): FilePatch {
+  const { from, to } = change
+  const [before, after] = contentsOf(change)
+  const names = { oldPath: nameOf((from ?? to)!.path), newPath: nameOf(pathOfChange(change)) }
   const file: FilePatch = {
     patchLine: 0,
     commit: 0,
-    action,
-    oldPath: old.name,
-    newPath: next.name,
-    oldMode: modeOf(old),
-    newMode: modeOf(next),
+    action: PATCH_ACTIONS[actionOf(change)],
+    ...names,
+    oldMode: gitModeOf(from),
+    newMode: gitModeOf(to),
     hunks: [],
   }
-  if (old.state && next.state && oldBytes.equals(newBytes)) return file
-  const ids = {
-    oldId: old.state ? blobId(oldBytes) : '0'.repeat(40),
-    newId: next.state ? blobId(newBytes) : '0'.repeat(40),
+  if (from && to && before.equals(after)) return file
+  const idOf = (version: FileVersion | undefined) =>
+    version ? blobId(version.content.bytes) : '0'.repeat(40)
+  const ids = { oldId: idOf(from), newId: idOf(to) }
+  // To git, a BOM with nothing after it is a line.
+  const hasGitLines = (content: Content) =>
+    !isBinary(content) && content.bomLength !== 2 && !(content.bom && content.lineCount === 0)
+  const text =
+    hasGitLines(before) && hasGitLines(after)
+      ? { ...file, ...ids, hunks: gitHunks(change) }
+      : undefined
+  if (text && isUtf8(rowBytes(text, ' -+'))) return text
+  return {
+    ...file,
+    ...ids,
+    binary: { forward: literalHunk(after.bytes), backward: literalHunk(before.bytes) },
   }
-  const isText = [old, next].every(
-    ({ state }) => !state || (!isBinary(state.content) && state.content.bomLength !== 2),
-  )
-  const text = isText
-    ? {
-        ...file,
-        ...ids,
-        hunks: hunksBetween(
-          new Sheet(oldBytes.toString('latin1')),
-          new Sheet(newBytes.toString('latin1')),
-          kept,
-        ),
-      }
-    : undefined
-  return text && isUtf8(rowBytes(text, ' -+'))
-    ? text
-    : {
-        ...file,
-        ...ids,
-        binary: { forward: literalHunk(newBytes), backward: literalHunk(oldBytes) },
-      }
 }
 
-function hunksBetween(old: Sheet, next: Sheet, kept: readonly Run[]): PatchHunk[] {
-  // The first and the last line of a run may differ in a BOM or a final newline.
-  const verbatim = kept.flatMap((run) => {
-    const differs = (offset: number) =>
-      Number(old.slice(run.before + offset) !== next.slice(run.after + offset))
-    const head = differs(0)
-    const count = run.count - head - differs(run.count - 1)
-    return count > 0 ? [{ before: run.before + head, after: run.after + head, count }] : []
-  })
-  return groupHunks(hunksOf(verbatim, old.lineCount, next.lineCount), CONTEXT_LINES).map(
-    (group) => {
-      const rows: string[] = []
-      const addRows = (sign: string, sheet: Sheet, from: number, to: number) => {
-        for (let line = from; line < to; line++) rows.push(sign + sheet.slice(line))
-      }
-      const above = Math.min(CONTEXT_LINES, group[0]!.before.from)
-      let line = group[0]!.before.from - above
-      for (const { before, after } of group) {
-        addRows(' ', old, line, before.from)
-        addRows('-', old, before.from, before.to)
-        addRows('+', next, after.from, after.to)
-        line = before.to
-      }
-      addRows(' ', old, line, Math.min(old.lineCount, line + CONTEXT_LINES))
-      return {
-        patchLine: 0,
-        oldStart: group[0]!.before.from - above,
-        newStart: group[0]!.after.from - above,
-        rows,
-      }
-    },
+/** To git a BOM is part of the first line, so a line that gains or loses one has changed. */
+function gitHunks(change: FileChange): PatchHunk[] {
+  const [before, after] = contentsOf(change)
+  const hasBom = (content: Content, line: number) => line === 0 && content.bom !== undefined
+  const lines = change.lines.map((run) =>
+    hasBom(before, run.before) === hasBom(after, run.after)
+      ? run
+      : { ...run, before: run.before + 1, after: run.after + 1, count: run.count - 1 },
   )
+  const rowOf = (content: Content, line: number) =>
+    content.bytes.toString(
+      'latin1',
+      line === 0 ? 0 : content.starts[line],
+      content.starts[line + 1],
+    )
+  return unifiedHunks({ ...change, lines }).map((hunk) => ({
+    patchLine: 0,
+    oldStart: hunk.before.from,
+    newStart: hunk.after.from,
+    rows: hunk.rows.flatMap(({ sign, lines: range }) =>
+      Array.from(
+        { length: sizeOf(range) },
+        (_, offset) => sign + rowOf(sign === '+' ? after : before, range.from + offset),
+      ),
+    ),
+  }))
 }

@@ -1,28 +1,31 @@
 /** Builds a file from its placed hunks. Context and everything else keep the file's own bytes. */
-import { addRun, type Run } from '../text/line-map.ts'
+import { addRun, type MatchedRun } from '../text/line-map.ts'
 import { endingOf, withoutEnding } from './model.ts'
-import type { Fit } from './place/locate.ts'
-import type { Sheet } from './place/line-index.ts'
+import type { LineIndex } from './place/line-index.ts'
+import type { HunkMatch } from './place/locate.ts'
 
 export interface Rewritten {
   readonly text: string
-  readonly kept: Run[]
+  readonly lineMap: MatchedRun[]
 }
 
 /** The hunks are in the file's order, and do not overlap. */
 export function rewrite(
-  sheet: Sheet,
-  placed: readonly { rows: readonly string[]; fit: Fit }[],
+  lineIndex: LineIndex,
+  placed: readonly { rows: readonly string[]; fit: HunkMatch }[],
   isOriginal: () => boolean,
 ): Rewritten {
   const pieces: string[] = []
-  const kept: Run[] = []
+  const lineMap: MatchedRun[] = []
   let next = 0
   let lineCount = 0
-  let finalNewline = sheet.text === '' || sheet.text.endsWith('\n')
+  let finalNewline = lineIndex.text === '' || lineIndex.text.endsWith('\n')
   const endingNear = (line: number) => {
-    const nearest = Math.max(0, Math.min(line, sheet.lineCount - 1))
-    return endingOf(sheet.slice(nearest)) || (nearest > 0 ? endingOf(sheet.slice(nearest - 1)) : '')
+    const nearest = Math.max(0, Math.min(line, lineIndex.lineCount - 1))
+    return (
+      endingOf(lineIndex.slice(nearest)) ||
+      (nearest > 0 ? endingOf(lineIndex.slice(nearest - 1)) : '')
+    )
   }
   const push = (text: string, lines: number, ending: () => string) => {
     if (pieces.length > 0 && !pieces.at(-1)!.endsWith('\n')) pieces.push(ending() || '\n')
@@ -31,14 +34,14 @@ export function rewrite(
   }
   const keep = (to: number) => {
     if (to <= next) return
-    addRun(kept, { before: next, after: lineCount, count: to - next })
-    push(sheet.slice(next, to), to - next, () => endingNear(next))
+    addRun(lineMap, { before: next, after: lineCount, count: to - next })
+    push(lineIndex.slice(next, to), to - next, () => endingNear(next))
     next = to
   }
 
   for (const { rows, fit } of placed) {
     const first = rows.findIndex((row) => row[0] !== ' ')
-    const keepsOwnEndings = ownsEndings(sheet, rows, fit.from - first, isOriginal)
+    const keepsOwnEndings = ownsEndings(lineIndex, rows, fit.from - first, isOriginal)
     keep(fit.from)
     for (const row of rows.slice(
       first,
@@ -60,19 +63,19 @@ export function rewrite(
     const [oldEnds, newEnds] = ['+', '-'].map(
       (otherSign) => rows.findLast((row) => row[0] !== otherSign)?.endsWith('\n') ?? true,
     )
-    if (next === sheet.lineCount && oldEnds !== newEnds) finalNewline = newEnds!
+    if (next === lineIndex.lineCount && oldEnds !== newEnds) finalNewline = newEnds!
   }
-  keep(sheet.lineCount)
+  keep(lineIndex.lineCount)
   const text = pieces.join('')
-  if (text === '' || text.endsWith('\n') === finalNewline) return { text, kept }
-  if (finalNewline) return { text: text + (endingNear(next) || '\n'), kept }
+  if (text === '' || text.endsWith('\n') === finalNewline) return { text, lineMap }
+  if (finalNewline) return { text: text + (endingNear(next) || '\n'), lineMap }
   // A blank last line is nothing but its ending.
-  return { text: /(?:^|\n)\r?\n$/.test(text.slice(-3)) ? text : withoutEnding(text), kept }
+  return { text: /(?:^|\n)\r?\n$/.test(text.slice(-3)) ? text : withoutEnding(text), lineMap }
 }
 
 /** Added rows keep the patch's endings if the patch has the file's endings right, or changes endings on purpose. */
 function ownsEndings(
-  sheet: Sheet,
+  lineIndex: LineIndex,
   rows: readonly string[],
   start: number,
   isOriginal: () => boolean,
@@ -91,7 +94,7 @@ function ownsEndings(
   return quoted.every(
     (row, index) =>
       start + index < 0 ||
-      start + index >= sheet.lineCount ||
-      [endingOf(sheet.slice(start + index)), ''].includes(endingOf(row)),
+      start + index >= lineIndex.lineCount ||
+      [endingOf(lineIndex.slice(start + index)), ''].includes(endingOf(row)),
   )
 }

@@ -1,12 +1,13 @@
 /** The files as a patch leaves them, held in memory over the files as they were read. */
+import { ChangeSet } from '../change/change-set.ts'
+import { versionAtPath, type FileChange } from '../change/file-change.ts'
 import { stateOf, type FileState, type Snapshot } from '../system/files/port.ts'
-import { withoutIdle, type FileChange } from '../history/plan.ts'
-import { keptWhole, type Run } from '../text/line-map.ts'
+import { identityMap, type LineMap } from '../text/line-map.ts'
 import type { PatchPaths } from './paths.ts'
 
 export interface TreeFile extends FileState {
   /** The path on disk that it comes from, and the lines of that file that live on. No runs means that it is untouched. */
-  readonly origin?: { readonly path: string; readonly kept?: readonly Run[] } | undefined
+  readonly origin?: { readonly path: string; readonly lineMap?: LineMap } | undefined
   readonly encoding?: string | undefined
 }
 
@@ -34,21 +35,19 @@ export class Tree {
   readonly kindAfter = (path: string): FileState['kind'] | 'absent' | undefined =>
     this.#changed.has(path) ? (this.#changed.get(path)?.kind ?? 'absent') : undefined
 
-  changes(): FileChange[] {
-    const changes = [...this.#changed].map(([path, file]): FileChange => {
-      const before = this.#snapshots.get(path)!
-      if (!file) return { path, before, after: undefined, kept: [] }
-      const { origin, encoding, ...after } = file
-      const kept = origin ? (origin.kept ?? keptWhole(after.content.lineCount)) : []
-      return {
-        path,
-        before,
-        after,
-        kept,
-        encoding,
-        ...(origin && origin.path !== path && { renamedFrom: origin.path }),
-      }
+  changes(): ChangeSet {
+    const versionOnDisk = (path: string) => versionAtPath(path, stateOf(this.#snapshots.get(path)!))
+    const continued = new Set(Array.from(this.#changed.values(), (file) => file?.origin?.path))
+    const files = [...this.#changed].flatMap(([path, file]): FileChange[] => {
+      const deleted = continued.has(path) ? [] : [{ from: versionOnDisk(path), lines: [] }]
+      if (!file) return deleted
+      const { origin, ...state } = file
+      const lines = origin ? (origin.lineMap ?? identityMap(state.content.lineCount)) : []
+      return [
+        ...deleted,
+        { from: origin && versionOnDisk(origin.path), to: { ...state, path }, lines },
+      ]
     })
-    return withoutIdle(changes)
+    return new ChangeSet(files).withoutNoOps()
   }
 }

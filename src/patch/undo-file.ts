@@ -1,28 +1,36 @@
 /**
  * The undo file: what a patch took out, and hashes of what it left. It needs no journal. From it and the files as they are now,
- * stand-ins for both sides are rebuilt, so that it goes through the same undo as a journal entry.
+ * both sides are rebuilt as far as they can be, which gives a `ChangeSet` to take back like any other.
  */
 import * as v from 'valibot'
+import { ChangeSet, describeFile } from '../change/change-set.ts'
+import {
+  changedHunks,
+  contentsOf,
+  inferChange,
+  versionAtPath,
+  type FileChange,
+} from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
+import type { Plan } from '../history/plan.ts'
+import type { Revert } from '../history/revert.ts'
 import {
   stateOf,
   type FileState,
   type Folder,
-  type Publication,
   type Snapshot,
+  type WriteBatch,
 } from '../system/files/port.ts'
-import type { FileChange, Plan } from '../history/plan.ts'
-import { invertChanges, type PastChange } from '../history/undo.ts'
 import { Content } from '../text/content.ts'
 import { verbatimRuns } from '../text/delta.ts'
-import { hunksOf, mergeRanges, widen, type Run } from '../text/line-map.ts'
-import { expandSketch, makeSketch } from '../text/signature.ts'
+import { hunksOf, mergeRanges, widen, type LineMap } from '../text/line-map.ts'
+import { expandSignature, makeSignature } from '../text/signature.ts'
 import type { PatchPaths } from './paths.ts'
 
 const FORMAT = 'dsh-patch-undo'
 const VERSION = 1
-const SKETCH_MARGIN = 16
-const MOST_LINES_PER_SKETCH_BYTE = 16
+const SIGNATURE_MARGIN = 16
+const MAX_LINES_PER_SKETCH_BYTE = 16
 
 const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0))
 const mode = v.pipe(whole, v.maxValue(0o7777))
@@ -62,8 +70,8 @@ type Before = NonNullable<UndoRecord['files'][number]['before']>
 type After = NonNullable<UndoRecord['files'][number]['after']>
 
 export function encodeUndoFile(
-  { changes }: Plan,
-  folders: Pick<Publication, 'makeFolders' | 'pruneFolders'>,
+  changes: ChangeSet,
+  folders: Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>,
   nameOf: (path: string) => string,
 ): Content {
   const describe = ({ kind, mode: bits, content }: FileState) => ({
@@ -73,48 +81,30 @@ export function encodeUndoFile(
     lineCount: content.lineCount,
     bom: content.bytes.toString('base64', 0, content.bomLength),
   })
-  const sources = new Map(changes.map((change) => [change.path, stateOf(change.before)]))
-  const verbatim = ({ path, renamedFrom = path, after, kept }: FileChange) =>
-    after && kept.length > 0
-      ? verbatimRuns(sources.get(renamedFrom)!.content, after.content, kept)
-      : []
-  const runs = new Map(changes.map((change) => [change, verbatim(change)]))
-  const successors = new Map(
-    changes
-      .filter((change) => runs.get(change)!.length > 0)
-      .map((change) => [change.renamedFrom ?? change.path, change]),
+  const verbatim = new Map(
+    changes.files.map((file) => [file, verbatimRuns(...contentsOf(file), file.lines)]),
   )
-
-  const describeBefore = (path: string, before: FileState): Before => {
-    const successor = successors.get(path)
-    const stretches = hunksOf(
-      successor ? runs.get(successor)! : [],
-      before.content.lineCount,
-      successor?.after!.content.lineCount ?? 0,
-    )
+  const describeBefore = (file: FileChange): Before => {
+    const [before, after] = contentsOf(file)
+    const kept = verbatim.get(file)!
+    const stretches = hunksOf(kept, before.lineCount, kept.length > 0 ? after.lineCount : 0)
     return {
-      ...describe(before),
+      ...describe(file.from!),
       removed: stretches.map((hunk) =>
-        before.content.slice(hunk.before.from, hunk.before.to).toString('base64'),
+        before.slice(hunk.before.from, hunk.before.to).toString('base64'),
       ),
     }
   }
-  const describeAfter = (change: FileChange, after: FileState): After => {
+  const describeAfter = (file: FileChange): After => {
+    const after = file.to!
     const { content } = after
-    const kept = runs.get(change)!
-    const changed =
-      kept.length > 0
-        ? hunksOf(
-            kept,
-            sources.get(change.renamedFrom ?? change.path)!.content.lineCount,
-            content.lineCount,
-          )
-        : undefined
+    const kept = verbatim.get(file)!
+    const changed = kept.length > 0 ? changedHunks(file) : undefined
     const sketch = changed
-      ? makeSketch(
+      ? makeSignature(
           content.fingerprints,
           mergeRanges(
-            changed.map((hunk) => widen(hunk.after, SKETCH_MARGIN)),
+            changed.map((hunk) => widen(hunk.after, SIGNATURE_MARGIN)),
             content.lineCount,
           ),
         )
@@ -129,14 +119,13 @@ export function encodeUndoFile(
   const record: UndoRecord = {
     format: FORMAT,
     version: VERSION,
-    files: changes.map((change) => {
-      const before = stateOf(change.before)
-      const renamedFrom = change.renamedFrom && nameOf(change.renamedFrom)
+    files: changes.paths.map((path) => {
+      const [leaving, arriving] = [changes.startingAt(path), changes.endingAt(path)]
       return {
-        path: nameOf(change.path),
-        renamedFrom,
-        before: before && describeBefore(change.path, before),
-        after: change.after && describeAfter(change, change.after),
+        path: nameOf(path),
+        renamedFrom: arriving && describeFile(arriving, nameOf).from,
+        before: leaving && describeBefore(leaving),
+        after: arriving && describeAfter(arriving),
       }
     }),
     madeFolders: folders.makeFolders.map((folder) => nameOf(folder.path)),
@@ -145,12 +134,16 @@ export function encodeUndoFile(
   return new Content(Buffer.from(`${JSON.stringify(record)}\n`))
 }
 
-/** Refuses as a whole if a later change overlaps any part. `name` is the undo file's, for messages. */
-export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPaths): Promise<Plan> {
+/** `name` is the undo file's, for messages. */
+export async function planUndoFile(
+  bytes: Buffer,
+  name: string,
+  paths: PatchPaths,
+): Promise<Plan & Pick<Revert, 'conflicts'> & { paths: string[] }> {
   const damaged = (problem: string) =>
     new LineworkError(
       'PATCH_MALFORMED',
-      `${name} is not a sound undo file: ${problem}. Name the file that dsh-patch apply wrote.`,
+      `${name} is not a valid undo file: ${problem}. Name the file that dsh-patch apply wrote.`,
     )
   const record = readRecord(bytes, name, damaged)
   const files = record.files.map((file) => ({
@@ -164,7 +157,9 @@ export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPath
     snapshots.size < files.length ||
     files.some(
       (file) =>
-        !(file.before ?? file.after) || (file.renamedFrom && !snapshots.has(file.renamedFrom)),
+        !(file.before ?? file.after) ||
+        (file.renamedFrom &&
+          !files.some((other) => other.path === file.renamedFrom && other.before)),
     )
   ) {
     throw damaged('its files do not add up')
@@ -187,32 +182,39 @@ export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPath
   }
   const contentAt = (path: string) => stateOf(snapshots.get(path)!)?.content
 
-  const left = new Map(
-    files.flatMap(({ path, after }) =>
-      after ? [[path, standInForAfter(after, contentAt(path))] as const] : [],
-    ),
-  )
+  const vacated = new Set(files.map((file) => file.renamedFrom))
   const successors = new Map(
     files.flatMap((file) =>
-      file.after?.kept.length ? [[file.renamedFrom ?? file.path, file] as const] : [],
+      file.after && (file.renamedFrom || !vacated.has(file.path))
+        ? [[file.renamedFrom ?? file.path, file] as const]
+        : [],
     ),
   )
-  const past = files.map(({ path, renamedFrom, before, after }): PastChange => {
-    const successor = successors.get(path)
-    const content =
-      before &&
-      rebuildBefore(before, runsOf(successor?.after), successor && left.get(successor.path))
-    const isExact = !successor || left.get(successor.path)!.digest === successor.after!.sha256
-    if (before && (!content || (isExact && content.digest !== before.sha256)))
-      throw damaged(`what it holds of ${paths.nameOf(path)} does not match its hash`)
-    return {
-      path,
-      renamedFrom,
-      before: before && { ...before, content: content! },
-      after: after && { ...after, content: left.get(path)! },
-      kept: runsOf(after),
-    }
+  const versionAfter = ({ path, after }: (typeof files)[number]) => ({
+    path,
+    kind: after!.kind,
+    mode: after!.mode,
+    content: standInForAfter(after!, contentAt(path)),
   })
+  const continued = files.flatMap(({ path, before }): FileChange[] => {
+    if (!before) return []
+    const successor = successors.get(path)
+    const to = successor && versionAfter(successor)
+    const lines = runsOf(successor?.after)
+    const content = rebuildBefore(before, lines, lines.length > 0 ? to!.content : undefined)
+    const isExact = lines.length === 0 || to!.content.digest === successor!.after!.sha256
+    if (!content || (isExact && content.digest !== before.sha256))
+      throw damaged(`what it holds of ${paths.nameOf(path)} does not match its hash`)
+    return [{ from: { path, kind: before.kind, mode: before.mode, content }, to, lines }]
+  })
+  const created = files.filter(
+    ({ path, before, after, renamedFrom }) =>
+      after && !renamedFrom && (!before || vacated.has(path)),
+  )
+  const past = new ChangeSet([
+    ...continued,
+    ...created.map((file) => ({ to: versionAfter(file), lines: [] })),
+  ])
   const isUndone = files.every(
     ({ path, before, after }) =>
       contentAt(path)?.digest === before?.sha256 &&
@@ -223,10 +225,14 @@ export async function planUndoFile(bytes: Buffer, name: string, paths: PatchPath
       'NOTHING_TO_UNDO',
       `The files are already as they were before the patch that ${name} records.`,
     )
+  const since = past.paths.map((path) =>
+    inferChange(past.endingAt(path)?.to, versionAtPath(path, stateOf(snapshots.get(path)!))),
+  )
   return {
-    changes: await invertChanges(past, async (path) => snapshots.get(path)!, paths.nameOf),
+    ...past.invert().mapOver(new ChangeSet(since)),
     pruneFolders,
     folderModes,
+    paths: past.paths,
   }
 }
 
@@ -253,35 +259,30 @@ function readRecord(
   return result.output
 }
 
-const runsOf = (after: After | undefined): Run[] =>
+const runsOf = (after: After | undefined): LineMap =>
   after?.kept.map(([before, index, count]) => ({ before, after: index, count })) ?? []
 
 /** The file that the patch left, as far as its lines are still to be found. Each of the others gives way to a line that matches nothing. */
 function standInForAfter(after: After, current: Content | undefined): Content {
   if (current?.digest === after.sha256) return current
   const bom = Buffer.from(after.bom, 'base64')
-  const encode = (text: string) =>
-    bom.length !== 2
-      ? Buffer.from(text)
-      : bom[0] === 0xff
-        ? Buffer.from(text, 'utf16le')
-        : Buffer.from(text, 'utf16le').swap16()
+  const blank = new Content(bom)
+  const encode = (text: string) => blank.rawBytes(text)
   const unknown = (line: number) => encode(`${after.sha256} ${line}`)
   const sketch = Buffer.from(after.sketch, 'base64')
   if (
     sketch.length === 0 ||
     sketch.length % 8 !== 0 ||
-    after.lineCount > sketch.length * MOST_LINES_PER_SKETCH_BYTE
+    after.lineCount > sketch.length * MAX_LINES_PER_SKETCH_BYTE
   ) {
     return new Content(Buffer.concat([bom, unknown(0)]))
   }
-  const source =
-    current && (current.bomLength === 2) === (bom.length === 2) ? current : new Content(bom)
+  const source = current && (current.bomLength === 2) === (bom.length === 2) ? current : blank
   const lineOf = new Map(
     Array.from(source.fingerprints, (fingerprint, line) => [fingerprint, line]),
   )
   const lines = Array.from(
-    expandSketch(
+    expandSignature(
       new Float64Array(new Uint8Array(sketch).buffer),
       after.lineCount,
       source.fingerprints,
@@ -307,7 +308,7 @@ function standInForAfter(after: After, current: Content | undefined): Content {
 
 function rebuildBefore(
   { bom, removed, lineCount }: Before,
-  kept: readonly Run[],
+  kept: LineMap,
   after: Content | undefined,
 ): Content | undefined {
   const pieces: Buffer[] = [Buffer.from(bom, 'base64')]

@@ -16,7 +16,7 @@ export interface FileQuery {
   readonly signal: AbortSignal | undefined
 }
 
-/** Absolute paths, sorted. `complaint` names what ripgrep could not read. */
+/** Absolute paths, sorted. `stderr` names what ripgrep could not read. */
 export async function listFiles({
   root,
   scope = root,
@@ -24,7 +24,7 @@ export async function listFiles({
   text,
   flags = [],
   signal,
-}: FileQuery): Promise<{ paths: string[]; complaint: string | undefined }> {
+}: FileQuery): Promise<{ paths: string[]; stderr: string | undefined }> {
   const choice = text
     ? ['--files-with-matches', '--fixed-strings', ...flags, `--regexp=${text}`]
     : ['--files']
@@ -33,7 +33,7 @@ export async function listFiles({
       ? [...extensions.map((extension) => `--type-add=listed:*.${extension}`), '--type=listed']
       : []
   let output = ''
-  const complaint = await runRipgrep(
+  const stderr = await runRipgrep(
     { root, scope, flags: ['--null', ...choice, ...types], signal },
     (chunk) => (output += chunk),
   )
@@ -43,6 +43,6 @@ export async function listFiles({
       .slice(0, -1)
       .map((name) => resolve(root, name))
       .toSorted(),
-    complaint,
+    stderr,
   }
 }

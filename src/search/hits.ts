@@ -56,7 +56,7 @@ export async function findHits(query: Query, signal: AbortSignal | undefined): P
     text.replace(BINARY_NOTICE, () => (notes.add('A binary file matches too.'), ''))
   let pending = ''
   // A record is `path NUL number : text LF`. A path may hold an LF; the text, cut to one column, holds neither.
-  const complaint = await runRipgrep({ root, scope, flags, signal }, (chunk) => {
+  const stderr = await runRipgrep({ root, scope, flags, signal }, (chunk) => {
     const text = pending + chunk
     let start = 0
     for (;;) {
@@ -74,15 +74,14 @@ export async function findHits(query: Query, signal: AbortSignal | undefined): P
   })
   dropNotices(pending)
 
-  if (complaint !== undefined && !/\(os error \d+\)$/.test(complaint)) {
+  if (stderr !== undefined && !/\(os error \d+\)$/.test(stderr)) {
     const advice =
-      complaint.includes('regex') || complaint.includes('literal')
+      stderr.includes('regex') || stderr.includes('literal')
         ? '\nEscape it, or pass literal: true. A pattern matches within one line.'
         : ''
-    throw new LineworkError('SEARCH_FAILED', clip(complaint.split('\n\n')[0]!, 500) + advice)
+    throw new LineworkError('SEARCH_FAILED', clip(stderr.split('\n\n')[0]!, 500) + advice)
   }
-  if (complaint !== undefined)
-    notes.add(`Not everything could be searched: ${clip(complaint, 300)}`)
+  if (stderr !== undefined) notes.add(`Not everything could be searched: ${clip(stderr, 300)}`)
   const files = new Map<string, FileHits>()
   for (const [name, hits] of printed) {
     const path = resolve(root, name)

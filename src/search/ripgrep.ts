@@ -1,10 +1,11 @@
 /** Runs ripgrep, with no shell and no user configuration. */
+import { spawn } from 'node:child_process'
 import { relative, sep } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
 
-const LONGEST_RUN_MS = 30_000
-const MOST_ERROR_CHARACTERS = 4000
+const MAX_RUN_MS = 30_000
+const MAX_ERROR_CHARACTERS = 4000
 
 export interface RipgrepRun {
   readonly root: string
@@ -20,10 +21,7 @@ export async function runRipgrep(
   { root, scope, flags, signal }: RipgrepRun,
   onOutput: (text: string) => void,
 ): Promise<string | undefined> {
-  const [{ spawn }, { rgPath }] = [
-    await import('node:child_process'),
-    await import('@vscode/ripgrep'),
-  ]
+  const { rgPath } = await import('@vscode/ripgrep')
   // A .gitignore is honoured outside a repository too.
   const argv = [
     '--no-config',
@@ -42,21 +40,21 @@ export async function runRipgrep(
     stdio: ['ignore', 'pipe', 'pipe'],
     windowsHide: true,
   })
-  const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS)
-  let complaint = ''
+  const timer = setTimeout(() => child.kill(), MAX_RUN_MS)
+  let stderr = ''
   child.stdout.setEncoding('utf8').on('data', onOutput)
   child.stderr
     .setEncoding('utf8')
-    .on('data', (text: string) => (complaint = clip(complaint + text, MOST_ERROR_CHARACTERS)))
+    .on('data', (text: string) => (stderr = clip(stderr + text, MAX_ERROR_CHARACTERS)))
   const exitCode = await new Promise<number | null>((resolve, reject) =>
     child.on('error', reject).on('close', resolve),
   ).finally(() => clearTimeout(timer))
   if (exitCode === null)
     throw new LineworkError(
       'SEARCH_FAILED',
-      `The search was stopped (the limit is ${LONGEST_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`,
+      `The search was stopped (the limit is ${MAX_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`,
     )
-  return exitCode > 1 ? complaint.trim().replaceAll(/^rg: /gm, '') : undefined
+  return exitCode > 1 ? stderr.trim().replaceAll(/^rg: /gm, '') : undefined
 }
 
 /**

@@ -4,7 +4,7 @@ import { extensionsOf, type Language } from './languages.ts'
 
 const COMMON_WORDS =
   /^(?:function|return|const|class|import|export|default|public|private|static|struct|string|await|async|throw|while|this|self)$/i
-const MOST_WORDS = 8
+const MAX_WORDS = 8
 
 /**
  * Words that every match holds, the most telling first. A pattern's tokens all have to be there, except its metavariables.
@@ -13,7 +13,7 @@ const MOST_WORDS = 8
 export function requiredWords(pattern: string): string[] {
   const words = new Set(pattern.replace(/\$+\w*/g, ' ').match(/\w{1,200}/g))
   const rank = (word: string) => (COMMON_WORDS.test(word) ? 0 : word.length)
-  return [...words].toSorted((left, right) => rank(right) - rank(left)).slice(0, MOST_WORDS)
+  return [...words].toSorted((left, right) => rank(right) - rank(left)).slice(0, MAX_WORDS)
 }
 
 export interface Listing {

@@ -8,23 +8,24 @@ import {
   sizeOf,
   type Hunk,
   type LineRange,
-  type Run,
+  type MatchedRun,
 } from '../text/line-map.ts'
 import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
-import type { Flaw } from './engine/parse-errors.ts'
+import type { ParseError } from './engine/parse-errors.ts'
 import { findJsonFlaws } from './json.ts'
 import { languageOf, languageOfText, type Language } from './languages.ts'
+import { runJob } from './pool.ts'
 import { windowAround } from './window.ts'
 
 /** Of the text that is parsed for one file, and for all the files of one change. */
-export const MOST_CHECKED_BYTES = 512 * 1024
+export const MAX_CHECKED_BYTES = 512 * 1024
 /** A trip to the parser's process costs about as much as parsing this many bytes. */
-const LEAST_COST = 4096
-const LONGEST_CHECK_MS = 5000
-const LONGEST_WHOLE_CHECK_MS = 30_000
-const MOST_JSON_BYTES = 8 * 1024 * 1024
-const MOST_FLAWS_TOLD = 3
+const MIN_COST = 4096
+const MAX_CHECK_MS = 5000
+const MAX_WHOLE_CHECK_MS = 30_000
+const MAX_JSON_BYTES = 8 * 1024 * 1024
+const MAX_FLAWS_TOLD = 3
 /** Their grammars know no macros, templates or newer syntax, and so reject many sound files. Any grammar rejects a few, which only a new file shows. */
 const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
@@ -35,7 +36,10 @@ const BRACE_OR_QUOTE =
   /[{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|`[^`]*`?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g
 
 /** One edit's result is the next one's start, so a file with old errors is still parsed once for each. */
-const knownFlaws = new WeakMap<Content, { language: Language; flaws: readonly Flaw[] }>()
+const knownFlaws = new WeakMap<
+  Content,
+  { language: Language; parseErrors: readonly ParseError[] }
+>()
 
 export interface SyntaxProblem {
   readonly message: string
@@ -50,16 +54,16 @@ export interface CheckOptions {
   readonly language?: Language
 }
 
-/** `kept` maps the lines of `before` to those of `after`. Errors that the file already had get no report. */
+/** `lineMap` maps the lines of `before` to those of `after`. Errors that the file already had get no report. */
 export async function findNewSyntaxProblem(
   before: Document | undefined,
   after: Document,
-  kept: readonly Run[],
+  lineMap: readonly MatchedRun[],
   options: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
   const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : languageOf(after.name))
   if (!named) return undefined
-  const hunks = hunksOf(kept, before?.lineCount ?? 0, after.lineCount)
+  const hunks = hunksOf(lineMap, before?.lineCount ?? 0, after.lineCount)
   if (named !== 'json')
     return checkCode(
       named === 'c' && !options.language ? languageOfText(after.name, after.text())! : named,
@@ -67,15 +71,15 @@ export async function findNewSyntaxProblem(
       options,
     )
 
-  if (after.content.bytes.length > MOST_JSON_BYTES) return undefined
-  const flaws = await findJsonFlaws(after.name, after.text())
-  const old = before && flaws.length > 0 ? await findJsonFlaws(after.name, before.text()) : []
+  if (after.content.bytes.length > MAX_JSON_BYTES) return undefined
+  const parseErrors = await findJsonFlaws(after.name, after.text())
+  const old = before && parseErrors.length > 0 ? await findJsonFlaws(after.name, before.text()) : []
   const opening =
     old.length > 0
       ? `New syntax error in ${after.name}`
       : `Syntax error: ${after.name} is ${before ? 'no longer' : 'not'} valid JSON`
   // What follows the first error is mostly its echo.
-  return tell(opening, newFlaws(old, flaws, hunks).slice(0, 1), { after, hunks })
+  return tell(opening, newFlaws(old, parseErrors, hunks).slice(0, 1), { after, hunks })
 }
 
 interface Change {
@@ -90,51 +94,56 @@ async function checkCode(
   { allowance }: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
   if (before && hunks.length === 0) return undefined
-  const { runJob } = await import('./pool.ts')
   const flawsOf = (...texts: string[]) =>
     runJob(
       'findFlaws',
       { language, texts },
-      { timeoutMs: allowance ? LONGEST_CHECK_MS : LONGEST_WHOLE_CHECK_MS },
+      { timeoutMs: allowance ? MAX_CHECK_MS : MAX_WHOLE_CHECK_MS },
     )
-  const report = (flaws: readonly Flaw[]) =>
+  const report = (parseErrors: readonly ParseError[]) =>
     tell(
       `${UNSURE.has(language) || !before ? 'Possible new' : 'New'} syntax error in ${after.name}`,
-      flaws,
+      parseErrors,
       { after, hunks },
     )
   const size = after.content.bytes.length
-  const isTooLarge = allowance !== undefined && size > MOST_CHECKED_BYTES
+  const isTooLarge = allowance !== undefined && size > MAX_CHECKED_BYTES
 
   const window = before && allowance ? windowAround(language, before, after, hunks) : undefined
   const windowSize = window
     ? bytesIn(before!, window.before) + bytesIn(after, window.after)
     : Infinity
-  if (window && (isTooLarge || (window.isSealed && windowSize < size))) {
+  if (window && (isTooLarge || (window.isSelfContained && windowSize < size))) {
     if (!spend(allowance, windowSize)) return undefined
-    const [old, flaws] = await flawsOf(
+    const [old, parseErrors] = await flawsOf(
       before!.text(window.before.from, window.before.to),
       after.text(window.after.from, window.after.to),
     )
-    if (old!.length === 0 && flaws!.length === 0) return undefined
+    if (old!.length === 0 && parseErrors!.length === 0) return undefined
     // Cut out of its file, a window may well not parse. So it is believed only where the file cannot be asked.
     const { from } = window.after
     if (size > allowance!.bytes)
       return old!.length === 0
-        ? report(flaws!.map((flaw) => ({ ...flaw, from: flaw.from + from, to: flaw.to + from })))
+        ? report(
+            parseErrors!.map((parseError) => ({
+              ...parseError,
+              from: parseError.from + from,
+              to: parseError.to + from,
+            })),
+          )
         : undefined
   }
 
   if (!spend(allowance, size)) return undefined
   const text = after.text()
   if ((language === 'yaml' || language === 'html') && TEMPLATE_TAG.test(text)) return undefined
-  const [flaws] = await flawsOf(text)
-  knownFlaws.set(after.content, { language, flaws: flaws! })
-  if (flaws!.length === 0 || !before) return report(flaws!)
-  if (allowance && before.content.bytes.length > 2 * MOST_CHECKED_BYTES) return undefined
+  const [parseErrors] = await flawsOf(text)
+  knownFlaws.set(after.content, { language, parseErrors: parseErrors! })
+  if (parseErrors!.length === 0 || !before) return report(parseErrors!)
+  if (allowance && before.content.bytes.length > 2 * MAX_CHECKED_BYTES) return undefined
   const known = knownFlaws.get(before.content)
-  const old = known?.language === language ? known.flaws : (await flawsOf(before.text()))[0]!
-  const fresh = newFlaws(old, flaws!, hunks)
+  const old = known?.language === language ? known.parseErrors : (await flawsOf(before.text()))[0]!
+  const fresh = newFlaws(old, parseErrors!, hunks)
   const surplus =
     fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0
       ? braceSurplus(text)
@@ -165,10 +174,10 @@ function braceSurplus(text: string): number {
 
 function spend(allowance: CheckOptions['allowance'], bytes: number): boolean {
   if (!allowance) return true
-  const cost = Math.max(bytes, LEAST_COST)
+  const cost = Math.max(bytes, MIN_COST)
   const isAffordable = cost <= allowance.bytes
   if (isAffordable) allowance.bytes -= cost
-  else if (cost <= MOST_CHECKED_BYTES) allowance.unchecked++
+  else if (cost <= MAX_CHECKED_BYTES) allowance.unchecked++
   return isAffordable
 }
 
@@ -181,52 +190,55 @@ function bytesIn({ content }: Document, { from, to }: LineRange): number {
  * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
  */
 function newFlaws(
-  old: readonly Flaw[],
-  flaws: readonly Flaw[],
+  old: readonly ParseError[],
+  parseErrors: readonly ParseError[],
   hunks: readonly Hunk[],
-): readonly Flaw[] {
+): readonly ParseError[] {
   const hunkAt = (side: 'before' | 'after', line: number) => {
     const hunk = hunks[firstIndex(hunks.length, (index) => hunks[index]![side].to > line)]
     return hunk && hunk[side].from <= line ? hunk : undefined
   }
-  return unmatched(old, flaws, [
+  return unmatched(old, parseErrors, [
     [
-      (flaw) => `${positionAfter(hunks, flaw.from)} ${flaw.what}`,
-      (flaw) => `${hunkAt('after', flaw.from)?.after.from ?? flaw.from} ${flaw.what}`,
+      (parseError) => `${positionAfter(hunks, parseError.from)} ${parseError.what}`,
+      (parseError) =>
+        `${hunkAt('after', parseError.from)?.after.from ?? parseError.from} ${parseError.what}`,
     ],
     [
-      (flaw) => hunkAt('before', flaw.from) ?? positionAfter(hunks, flaw.from),
-      (flaw) => hunkAt('after', flaw.from) ?? flaw.from,
+      (parseError) => hunkAt('before', parseError.from) ?? positionAfter(hunks, parseError.from),
+      (parseError) => hunkAt('after', parseError.from) ?? parseError.from,
     ],
-    [(flaw) => flaw.what],
-    [(flaw) => !hunkAt('before', flaw.from), () => true],
+    [(parseError) => parseError.what],
+    [(parseError) => !hunkAt('before', parseError.from), () => true],
   ])
 }
 
 function tell(
   opening: string,
-  flaws: readonly Flaw[],
+  parseErrors: readonly ParseError[],
   { after, hunks }: Omit<Change, 'before'>,
 ): SyntaxProblem | undefined {
-  if (flaws.length === 0) return undefined
+  if (parseErrors.length === 0) return undefined
   const lastLine = Math.max(0, after.lineCount - 1)
-  const told = flaws.slice(0, MOST_FLAWS_TOLD).map((flaw) => {
-    const from = Math.min(flaw.from, lastLine)
+  const told = parseErrors.slice(0, MAX_FLAWS_TOLD).map((parseError) => {
+    const from = Math.min(parseError.from, lastLine)
     // One lost bracket can make the parser give up on all that surrounds it. Where that begins says little, but the change does.
     const cause =
-      sizeOf(flaw) > 1
-        ? hunks.find((hunk) => hunk.after.from > from && hunk.after.from <= flaw.to)
+      sizeOf(parseError) > 1
+        ? hunks.find((hunk) => hunk.after.from > from && hunk.after.from <= parseError.to)
         : undefined
     const line = Math.min(cause?.after.from ?? from, lastLine)
     return {
       line,
       text: cause
-        ? `lines ${lineLabel(from, flaw.to)} do not parse after the change at line ${line + 1}`
-        : `line ${line + 1}: ${flaw.what}`,
+        ? `lines ${lineLabel(from, parseError.to)} do not parse after the change at line ${line + 1}`
+        : `line ${line + 1}: ${parseError.what}`,
     }
   })
   const more =
-    flaws.length > told.length ? `; and ${count(flaws.length - told.length, 'more place')}` : ''
+    parseErrors.length > told.length
+      ? `; and ${count(parseErrors.length - told.length, 'more place')}`
+      : ''
   return {
     message: `${opening}, ${told.map(({ text }) => text).join('; ')}${more}.`,
     lines: told.map(({ line }) => line),

@@ -1,7 +1,7 @@
 /** JSON has a parser of its own here: the grammar takes much that no JSON reader does. */
-import type { ParseError } from 'jsonc-parser'
+import type { ParseError as JsonError } from 'jsonc-parser'
 import { positionFinder } from '../text/spans.ts'
-import type { Flaw } from './engine/parse-errors.ts'
+import type { ParseError } from './engine/parse-errors.ts'
 
 /** Files whose readers refuse comments. Many other `.json` files have them. */
 const STRICT_FILE = /(?:^|[\\/])(?:package|package-lock|composer)\.json$|\.ipynb$/i
@@ -10,13 +10,13 @@ const LENIENT_FILE =
   /(?:^|[\\/])(?:[jt]sconfig[^\\/]*|\.?devcontainer|deno|\.vscode[\\/][^\\/]*)\.json$|\.jsonc$/i
 const COMMENT_LINE = /^\s*\/[/*]/m
 
-export async function findJsonFlaws(name: string, text: string): Promise<Flaw[]> {
+export async function findJsonFlaws(name: string, text: string): Promise<ParseError[]> {
   try {
     JSON.parse(text)
     return []
   } catch {
     const { parse, printParseErrorCode } = await import('jsonc-parser')
-    const errors: ParseError[] = []
+    const errors: JsonError[] = []
     const isStrict = STRICT_FILE.test(name)
     try {
       parse(text, errors, {

@@ -26,7 +26,7 @@ export type Language = keyof typeof EXTENSIONS
 export const LANGUAGES = Object.keys(EXTENSIONS) as Language[]
 
 /** A larger file is not searched, rewritten or outlined: its tree takes some thirty times its size in memory. */
-export const MOST_PARSED_BYTES = 4 * 1024 * 1024
+export const MAX_PARSED_BYTES = 4 * 1024 * 1024
 
 const BY_EXTENSION = new Map(
   LANGUAGES.flatMap((language) =>

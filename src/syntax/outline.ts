@@ -4,7 +4,7 @@ import type { Declaration } from './declarations.ts'
 /** One row of an outline: the zero-based line that names a declaration, and the lines that the declaration takes up. */
 export type OutlineEntry = Pick<Declaration, 'line' | 'from' | 'to'>
 
-const DEEPEST_KEY = 1
+const MAX_KEY_DEPTH = 1
 const IMPORT = /=\s*(?:require\(|await import\()/
 
 /** The declarations that give a file its shape, one to a line. Fields and inner keys are part of the body that is folded. */
@@ -13,7 +13,7 @@ export function outlineOf(
   declarations: readonly Declaration[],
 ): OutlineEntry[] {
   const shapes = declarations.filter(({ kind, depth, from, to }) =>
-    kind === 'key' ? depth === 0 || (depth <= DEEPEST_KEY && to - from > 1) : kind !== 'member',
+    kind === 'key' ? depth === 0 || (depth <= MAX_KEY_DEPTH && to - from > 1) : kind !== 'member',
   )
   return shapes
     .toSorted((left, right) => left.line - right.line)

@@ -1,29 +1,30 @@
 /** Turns the rewrite of a pattern's matches into one plan. */
-import { revise, type SeenFile } from '../anchors/show.ts'
+import { toFileChange, type TextFile } from '../anchors/show.ts'
+import { ChangeSet } from '../change/change-set.ts'
+import type { FileChange } from '../change/file-change.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
-import type { FileChange, Plan } from '../history/plan.ts'
-import { hunksOf, invertRuns, positionAfter } from '../text/line-map.ts'
+import { hunksOf, invertMap, positionAfter } from '../text/line-map.ts'
 import { positionFinder, spansToSplices } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
-import { clip, count } from '../text/words.ts'
+import { clip, count, truncateList } from '../text/words.ts'
 import { findNewSyntaxProblem } from './check.ts'
-import type { Remainder } from './engine/rewrite.ts'
+import type { UnmatchedPart } from './engine/rewrite.ts'
 import { runJob } from './pool.ts'
-import { LONGEST_FILE_JOB_MS, sourceOf, type Query } from './search.ts'
+import { MAX_FILE_JOB_MS, sourceOf, type Query } from './search.ts'
 
-const MOST_BROKEN_FILES_TOLD = 3
-const MOST_REMAINDERS_TOLD = 5
-const MOST_GROWTH = 64 * 1024 * 1024
+const MAX_BROKEN_FILES_TOLD = 3
+const MAX_REMAINDERS_TOLD = 5
+const MAX_GROWTH = 64 * 1024 * 1024
 
 export interface RewritePlan {
-  readonly plan: Plan
+  readonly changes: ChangeSet
   readonly matchCount: number
   readonly notes: readonly string[]
 }
 
 /** Matches afresh in each file as it has been read. Refuses the whole if any file would gain a syntax error. */
 export async function planRewrite(
-  files: readonly SeenFile[],
+  files: readonly TextFile[],
   query: Query,
   rewrite: string,
 ): Promise<RewritePlan> {
@@ -34,7 +35,7 @@ export async function planRewrite(
     )
   const changes: FileChange[] = []
   const problems: LineworkError[] = []
-  const remainders: (Remainder & { path: string; name: string })[] = []
+  const remainders: (UnmatchedPart & { path: string; name: string })[] = []
   const torn: { path: string; from: number; to: number }[] = []
   let matchCount = 0
   let growth = 0
@@ -44,7 +45,7 @@ export async function planRewrite(
     const result = await runJob(
       'rewriteText',
       { pattern: query.pattern, rewrite, language, text },
-      { timeoutMs: LONGEST_FILE_JOB_MS, signal: query.signal },
+      { timeoutMs: MAX_FILE_JOB_MS, signal: query.signal },
     )
     matchCount += result.matchCount
     const positionOf = positionFinder(text)
@@ -53,39 +54,39 @@ export async function planRewrite(
       end: positionOf(each.end),
       text: each.text,
     }))
-    const { content, kept } = applySplices(document, spansToSplices(document, spans))
+    const { content, lineMap } = applySplices(document, spansToSplices(document, spans))
     if (content.equals(document.content)) continue
-    if ((growth += content.bytes.length - document.content.bytes.length) > MOST_GROWTH) {
+    if ((growth += content.bytes.length - document.content.bytes.length) > MAX_GROWTH) {
       throw new LineworkError(
         'TOO_LARGE',
-        `The rewrite would add over ${MOST_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`,
+        `The rewrite would add over ${MAX_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`,
       )
     }
-    changes.push(revise(file, { content, kept }))
+    changes.push(toFileChange(file, { content, lineMap }))
     for (const remainder of result.remainders)
       remainders.push({ ...remainder, path, name: document.name })
     for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })
 
     const revised = document.withContent(content)
-    const problem = await findNewSyntaxProblem(document, revised, kept, { language })
+    const problem = await findNewSyntaxProblem(document, revised, lineMap, { language })
     if (!problem) continue
     const line = problem.lines[0]!
     const from = positionAfter(
-      hunksOf(invertRuns(kept), revised.lineCount, document.lineCount),
+      hunksOf(invertMap(lineMap), revised.lineCount, document.lineCount),
       line,
     )
     const message = `${problem.message} That line would read: ${clip(revised.lineCount > 0 ? revised.line(line).trim() : '', 160)}`
     if (
       problems.push(
         new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] }),
-      ) === MOST_BROKEN_FILES_TOLD
+      ) === MAX_BROKEN_FILES_TOLD
     )
       break
   }
   const { code, word, kept: trailing } = Object.groupBy(remainders, ({ fate }) => fate)
   if (code) {
     const places = code
-      .slice(0, MOST_REMAINDERS_TOLD)
+      .slice(0, MAX_REMAINDERS_TOLD)
       .map(({ path, line }) => ({ path, from: line, to: line + 1 }))
     const remedy =
       'Capture it, as with $$$REST, and put no `;` or `,` after a list where the code has none.'
@@ -99,7 +100,7 @@ export async function planRewrite(
     throw combineErrors([
       new LineworkError(
         'SYNTAX_ERROR',
-        'The rewrite would break the syntax. Mend `rewrite`, or narrow `pattern`.',
+        'The rewrite would break the syntax. Fix `rewrite`, or narrow `pattern`.',
       ),
       ...problems,
     ])
@@ -107,8 +108,8 @@ export async function planRewrite(
     const cause = `At ${count(torn.length, 'place')} the new text would run into the code around it and change its meaning, as when an \`if\` without braces loses its body or gets two.`
     throw new LineworkError(
       'SYNTAX_ERROR',
-      `${cause} Change these with edit first, or mend \`rewrite\`.`,
-      { places: torn.slice(0, MOST_REMAINDERS_TOLD) },
+      `${cause} Change these with edit first, or fix \`rewrite\`.`,
+      { places: torn.slice(0, MAX_REMAINDERS_TOLD) },
     )
   }
   const notes = [
@@ -117,15 +118,12 @@ export async function planRewrite(
       ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`]
       : []),
   ]
-  return { plan: { changes }, matchCount, notes }
+  return { changes: new ChangeSet(changes), matchCount, notes }
 }
 
-function list(remainders: readonly (Remainder & { name: string })[]): string {
-  const told = remainders
-    .slice(0, MOST_REMAINDERS_TOLD)
-    .map(({ text, name, line }) => `\`${text}\` at ${name}:${line + 1}`)
-  return (
-    told.join(', ') +
-    (remainders.length > told.length ? ` and ${remainders.length - told.length} more` : '')
+function list(remainders: readonly (UnmatchedPart & { name: string })[]): string {
+  return truncateList(
+    remainders.map(({ text, name, line }) => `\`${text}\` at ${name}:${line + 1}`),
+    MAX_REMAINDERS_TOLD,
   )
 }

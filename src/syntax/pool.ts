@@ -8,8 +8,8 @@ import { LineworkError } from '../errors.ts'
 import type { Jobs, Reply } from './engine/main.ts'
 import { packageFile } from './package-files.ts'
 
-const MOST_JOBS_IN_A_QUEUE = 2
-const MOST_IDLE_PROCESSES = 2
+const MAX_JOBS_IN_A_QUEUE = 2
+const MAX_IDLE_PROCESSES = 2
 const IDLE_MS = 300_000
 
 export interface JobLimits {
@@ -32,7 +32,7 @@ export async function runJob<Name extends keyof Jobs>(
   limits: JobLimits,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   const queue = limits.isLong ? queues.long : queues.short
-  if (queue.running < MOST_JOBS_IN_A_QUEUE) queue.running++
+  if (queue.running < MAX_JOBS_IN_A_QUEUE) queue.running++
   else await new Promise<void>((resolve) => queue.waiting.push(resolve))
   try {
     return (await ask(name, input, limits)) as Awaited<ReturnType<Jobs[Name]>>
@@ -73,7 +73,7 @@ async function ask(
     clearTimeout(timer)
     child.off('message', resolve).off('exit', onExit).off('error', onError)
     signal?.removeEventListener('abort', onAbort)
-    if (reply && !reply.isBloated && idle.size < MOST_IDLE_PROCESSES) rest(child)
+    if (reply && !reply.isBloated && idle.size < MAX_IDLE_PROCESSES) rest(child)
     else stop(child)
   }
   if (reply.error) throw new LineworkError(reply.error.code, reply.error.message)

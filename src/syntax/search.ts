@@ -5,16 +5,16 @@ import type { Document } from '../text/document.ts'
 import { listCandidates, requiredWords, type Listing } from './candidates.ts'
 import type { FileSearchResult, Matches } from './engine/search.ts'
 import {
-  LANGUAGES,
   languageOf,
   languageOfText,
-  MOST_PARSED_BYTES,
+  LANGUAGES,
+  MAX_PARSED_BYTES,
   type Language,
 } from './languages.ts'
 import { runJob } from './pool.ts'
 
-export const LONGEST_FILE_JOB_MS = 30_000
-const LONGEST_SEARCH_MS = 120_000
+export const MAX_FILE_JOB_MS = 30_000
+const MAX_SEARCH_MS = 120_000
 
 export interface Query {
   readonly pattern: string
@@ -28,11 +28,11 @@ type FolderQuery = Query & Pick<Listing, 'root' | 'scope'>
 export async function searchFolder(
   query: FolderQuery,
   keep: number,
-): Promise<FileSearchResult & { complaint: string | undefined }> {
+): Promise<FileSearchResult & { stderr: string | undefined }> {
   const { pattern, language, signal } = query
   const words = requiredWords(pattern)
   // Asking about the pattern refuses a bad one at once, and starts the parser while ripgrep works.
-  const [{ paths, complaint }] = await Promise.all([
+  const [{ paths, stderr }] = await Promise.all([
     listCandidates({ ...query, word: words[0] }),
     explainPattern(query, language ? [language] : LANGUAGES),
   ])
@@ -42,11 +42,11 @@ export async function searchFolder(
   const result = await runJob(
     'searchFiles',
     { pattern, language, paths: known, words, keep },
-    { timeoutMs: LONGEST_SEARCH_MS, signal, isLong: true },
+    { timeoutMs: MAX_SEARCH_MS, signal, isLong: true },
   )
   for (const path of unknown)
     result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
-  return { ...result, complaint }
+  return { ...result, stderr }
 }
 
 /** What the pattern was taken for. Refuses one that parses in no language of the folder, where "no matches" would mislead. */
@@ -72,7 +72,7 @@ export function explainPattern(
   return runJob(
     'explainPattern',
     { pattern, languages, isLanguageKnown: language !== undefined },
-    { timeoutMs: LONGEST_FILE_JOB_MS, signal },
+    { timeoutMs: MAX_FILE_JOB_MS, signal },
   )
 }
 
@@ -84,7 +84,7 @@ export function searchDocument(
   return runJob(
     'searchText',
     { pattern, ...sourceOf(document, language), keep },
-    { timeoutMs: LONGEST_FILE_JOB_MS, signal },
+    { timeoutMs: MAX_FILE_JOB_MS, signal },
   )
 }
 
@@ -94,10 +94,10 @@ export function sourceOf(
   asked: Language | undefined,
 ): { language: Language; text: string } {
   const { name, content } = document
-  if (content.bytes.length > MOST_PARSED_BYTES)
+  if (content.bytes.length > MAX_PARSED_BYTES)
     throw new LineworkError(
       'TOO_LARGE',
-      `${name} is over ${MOST_PARSED_BYTES >> 20} MiB, too large to parse. Use grep and edit.`,
+      `${name} is over ${MAX_PARSED_BYTES >> 20} MiB, too large to parse. Use grep and edit.`,
     )
   const text = document.text()
   const language = asked ?? languageOfText(name, text)

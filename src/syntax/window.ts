@@ -24,7 +24,7 @@ const FARTHEST_EDGE = 2000
 
 export interface Window extends Hunk {
   /** No changed line could end a string or a comment around the window. */
-  readonly isSealed: boolean
+  readonly isSelfContained: boolean
 }
 
 export function windowAround(
@@ -46,7 +46,7 @@ export function windowAround(
   const from = edge(first.after.from - 1, -1)
   const to = edge(Math.min(last.after.to + 1, after.lineCount), 1)
   if (from === undefined || to === undefined) return undefined
-  const isSealed = !hunks.some((hunk) =>
+  const isSelfContained = !hunks.some((hunk) =>
     LONG_QUOTE.test(
       before.text(hunk.before.from, hunk.before.to) + after.text(hunk.after.from, hunk.after.to),
     ),
@@ -54,6 +54,6 @@ export function windowAround(
   return {
     before: { from, to: to + before.lineCount - after.lineCount },
     after: { from, to },
-    isSealed,
+    isSelfContained,
   }
 }

@@ -1,6 +1,6 @@
 /** Infers the line mapping between two versions when nobody recorded it. Lines are given as fingerprints. */
-import { findConsensus } from './unambiguous-matches.ts'
-import { addRun, hunksOf, type Run } from './line-map.ts'
+import { addRun, hunksOf, type MatchedRun } from './line-map.ts'
+import { findUnambiguousMatches } from './unambiguous-matches.ts'
 
 const FIRST_MARGIN = 64
 /** Between two changes, a shorter run of common lines (`}`, blanks) may well be a fresh copy. */
@@ -8,9 +8,9 @@ const CONVINCING_RUN = 8
 
 export interface Alignment {
   /** Pairs that can be acted on: all shortest diffs agree on them, and they are no chance match inside a rewrite. */
-  readonly certain: Run[]
+  readonly certain: MatchedRun[]
   /** One tidy diff: the certain pairs, and the other equal lines that adjoin agreed ones, marked `retyped`. */
-  readonly likely: Run[]
+  readonly likely: MatchedRun[]
 }
 
 export function align(before: Float64Array, after: Float64Array): Alignment {
@@ -22,17 +22,17 @@ export function align(before: Float64Array, after: Float64Array): Alignment {
 }
 
 /** The lines that both begin and end with: the cheapest mapping there is, and no evidence of which line is which. */
-export function sharedEnds(before: Float64Array, after: Float64Array): Run[] {
+export function sharedEnds(before: Float64Array, after: Float64Array): MatchedRun[] {
   return extendRuns([], before, after, 'down')
 }
 
 /** Grows runs over the equal lines that adjoin them. Where a change could slide, it slides in the given direction. */
 export function extendRuns(
-  runs: readonly Run[],
+  runs: readonly MatchedRun[],
   before: Float64Array,
   after: Float64Array,
   slide: 'up' | 'down',
-): Run[] {
+): MatchedRun[] {
   const extended = [...runs]
   for (const hunk of hunksOf(runs, before.length, after.length)) {
     const oldLines = before.subarray(hunk.before.from, hunk.before.to)
@@ -61,7 +61,7 @@ export function extendRuns(
 }
 
 /** Searches only around what differs. Once the window's outer lines are agreed, no line beyond them can be in doubt. */
-function findAgreed(before: Float64Array, after: Float64Array): Run[] {
+function findAgreed(before: Float64Array, after: Float64Array): MatchedRun[] {
   const shorter = Math.min(before.length, after.length)
   const head = commonHead(before, after)
   if (head === before.length && head === after.length)
@@ -72,7 +72,7 @@ function findAgreed(before: Float64Array, after: Float64Array): Run[] {
     const skipped = Math.max(0, tail - margin)
     const beforeEnd = before.length - skipped
     const afterEnd = after.length - skipped
-    const runs: Run[] = []
+    const runs: MatchedRun[] = []
     addRun(runs, { before: 0, after: 0, count: start })
     const unique = pairWindow(
       before.subarray(start, beforeEnd),
@@ -102,7 +102,7 @@ function pairWindow(
   before: Float64Array,
   after: Float64Array,
   start: number,
-  runs: Run[],
+  runs: MatchedRun[],
 ): (fingerprint: number) => boolean {
   const numbers = new Map<number, number>()
   const beforeCounts = new Int32Array(before.length + 1)
@@ -121,7 +121,7 @@ function pairWindow(
   // A line that the other side lacks is in no pair, and leaving it out makes a rewrite cheap.
   const oldShared = indexesWhere(oldLines, afterCounts)
   const newShared = indexesWhere(newLines, beforeCounts)
-  findConsensus(
+  findUnambiguousMatches(
     oldShared.map((index) => oldLines[index]!),
     newShared.map((index) => newLines[index]!),
     isUnique,

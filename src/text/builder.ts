@@ -1,19 +1,19 @@
 import { Content } from './content.ts'
-import { addRun, type Run } from './line-map.ts'
+import { addRun, type LineMap, type MatchedRun } from './line-map.ts'
 
 /** New content, and which old lines live on in it. */
 export interface Revision {
   readonly content: Content
-  readonly kept: readonly Run[]
+  readonly lineMap: LineMap
 }
 
-type RunMarks = Pick<Run, 'retyped' | 'moved'>
+type RunMarks = Pick<MatchedRun, 'retyped' | 'moved'>
 
 /** Builds the next version of a file from old lines and new bytes. Old lines are copied as bytes, never re-encoded. */
 export class RevisionBuilder {
   readonly #base: Content
   readonly #pieces: Buffer[] = []
-  readonly #kept: Run[] = []
+  readonly #lineMap: MatchedRun[] = []
   #lineCount = 0
   /** Bytes in the ending of the last line so far. */
   #endingLength = 0
@@ -33,14 +33,14 @@ export class RevisionBuilder {
     if (to <= from) return
     const after = this.#lineCount
     this.copy(this.#base, from, to)
-    addRun(this.#kept, { before: from, after, count: to - from, ...marks })
+    addRun(this.#lineMap, { before: from, after, count: to - from, ...marks })
     this.#lastIsKeptBlank = this.#base.textEnd(to - 1) === this.#base.starts[to - 1]
   }
 
   /** Adds lines of other content in the same encoding, as new lines: with their own endings, or all with `ending`. */
   copy(source: Content, from: number, to: number, ending?: '\n' | '\r\n'): void {
     if (ending) {
-      const bytes = this.#encode(ending)
+      const bytes = this.#base.rawBytes(ending)
       for (let line = from; line < to; line++)
         this.add(
           Buffer.concat([source.bytes.subarray(source.starts[line], source.textEnd(line)), bytes]),
@@ -68,9 +68,8 @@ export class RevisionBuilder {
       this.#pieces.push(this.#pieces.pop()!.subarray(0, -this.#endingLength))
     const content = new Content(
       Buffer.concat([this.#base.bytes.subarray(0, this.#base.bomLength), ...this.#pieces]),
-      this.#base,
     )
-    return { content, kept: this.#kept }
+    return { content, lineMap: this.#lineMap }
   }
 
   #closeLine(): void {
@@ -78,12 +77,7 @@ export class RevisionBuilder {
     const base = this.#base
     // After a lone CR, a bare LF would turn that CR from text into an ending.
     const endsInReturn = base.bomLength !== 2 && this.#pieces.at(-1)!.at(-1) === 0x0d
-    this.#pieces.push(this.#encode(endsInReturn ? '\r\n' : base.endingNear(base.lineCount)))
+    this.#pieces.push(base.rawBytes(endsInReturn ? '\r\n' : base.endingNear(base.lineCount)))
     this.#isOpen = false
-  }
-
-  #encode(ending: string): Buffer {
-    const bytes = Buffer.from(ending, this.#base.bomLength === 2 ? 'utf16le' : 'latin1')
-    return this.#base.bom === 'utf-16be' ? bytes.swap16() : bytes
   }
 }

@@ -7,6 +7,7 @@ export type MarkedEncoding = 'utf-8' | 'utf-16le' | 'utf-16be'
 
 const LINE_FEED = 0x0a
 const CARRIAGE_RETURN = 0x0d
+const ENDINGS: readonly Ending[] = ['', '\n', '\r\n']
 const SEARCHED_CHUNK_BYTES = 64 * 1024
 
 /**
@@ -14,34 +15,36 @@ const SEARCHED_CHUNK_BYTES = 64 * 1024
  * The lines follow from the bytes alone, so anchors, the journal and undo work without knowing an encoding.
  */
 export class Content {
-  readonly bytes: Buffer
-  /** The encoding that the BOM names. */
-  readonly bom: MarkedEncoding | undefined
-  readonly bomLength: number
-  /** Bytes in a line feed: 2 in UTF-16. */
-  readonly #unitSize: number
+  #bytes: Buffer | (() => Buffer)
   #starts: Uint32Array | undefined
   #fingerprints: Float64Array | undefined
   #digest: string | undefined
 
-  /** `relative` is another version of the file. It only saves work: lines that the two share are not split and hashed again. */
-  constructor(bytes: Buffer, relative?: Content) {
-    this.bytes = bytes
-    this.bom = bomOf(bytes)
-    this.bomLength = this.bom === undefined ? 0 : this.bom === 'utf-8' ? 3 : 2
-    this.#unitSize = this.bomLength === 2 ? 2 : 1
-    if (
-      relative &&
-      relative.#starts &&
-      relative.bom === this.bom &&
-      (bytes.length - relative.bytes.length) % this.#unitSize === 0
-    )
-      this.#inherit(relative)
+  /** A stored copy comes with its digest and a function that loads it, since most questions about history need no bytes. */
+  constructor(bytes: Buffer | (() => Buffer), digest?: string) {
+    this.#bytes = bytes
+    this.#digest = digest
+  }
+
+  get bytes(): Buffer {
+    if (typeof this.#bytes === 'function') this.#bytes = this.#bytes()
+    return this.#bytes
+  }
+
+  /** The encoding that the BOM names. */
+  get bom(): MarkedEncoding | undefined {
+    return bomOf(this.bytes)
+  }
+
+  get bomLength(): number {
+    const { bom } = this
+    if (bom === undefined) return 0
+    return bom === 'utf-8' ? 3 : 2
   }
 
   /** The byte offset of each line, then the file's length. */
   get starts(): Uint32Array {
-    return (this.#starts ??= this.#findStarts(this.bomLength, this.bytes.length))
+    return (this.#starts ??= this.#findStarts())
   }
 
   get lineCount(): number {
@@ -55,11 +58,7 @@ export class Content {
 
   /** One for each line's text. Endings are left out: a line stays itself when only its ending changes. */
   get fingerprints(): Float64Array {
-    return (this.#fingerprints ??= this.#fillFingerprints(
-      new Float64Array(this.lineCount),
-      0,
-      this.lineCount,
-    ))
+    return (this.#fingerprints ??= this.#findFingerprints())
   }
 
   /** The line that holds the byte at `offset`; past the end, the last line. */
@@ -75,18 +74,12 @@ export class Content {
 
   /** The byte offset at which the line's ending begins. */
   textEnd(line: number): number {
-    const start = this.starts[line]!
-    const end = this.starts[line + 1]!
-    const size = this.#unitSize
-    if (end - size < start || this.#unitAt(end - size) !== LINE_FEED) return end
-    return end - 2 * size >= start && this.#unitAt(end - 2 * size) === CARRIAGE_RETURN
-      ? end - 2 * size
-      : end - size
+    return textEndOf(this.bytes, this.bom, this.starts[line]!, this.starts[line + 1]!)
   }
 
   ending(line: number): Ending {
-    const units = (this.starts[line + 1]! - this.textEnd(line)) / this.#unitSize
-    return units === 0 ? '' : units === 1 ? '\n' : '\r\n'
+    const units = (this.starts[line + 1]! - this.textEnd(line)) / unitSizeOf(this.bom)
+    return ENDINGS[units]!
   }
 
   /** The ending for a new line at `line`: that of the line there, else of the nearest one above. */
@@ -103,76 +96,52 @@ export class Content {
   }
 
   equals(other: Content): boolean {
+    if (this.#digest && other.#digest) return this.#digest === other.#digest
     return this === other || this.bytes.equals(other.bytes)
   }
 
-  #unitAt(offset: number): number {
-    if (this.#unitSize === 1) return this.bytes[offset]!
-    return this.bom === 'utf-16le'
-      ? this.bytes.readUInt16LE(offset)
-      : this.bytes.readUInt16BE(offset)
+  /** Lines as a string in which ASCII reads right, whatever the encoding. `rawBytes` turns it back into the same bytes. */
+  rawText(from: number, to: number): string {
+    const bytes = this.slice(from, to)
+    if (unitSizeOf(this.bom) === 1) return bytes.toString('latin1')
+    const units = Buffer.from(bytes.subarray(0, bytes.length & ~1))
+    return (this.bom === 'utf-16be' ? units.swap16() : units).toString('utf16le')
   }
 
-  /** The starts of the lines between two byte offsets at which lines start, then `to`. */
-  #findStarts(from: number, to: number): Uint32Array {
-    const size = this.#unitSize
-    let starts = new Uint32Array(16 + ((to - from) >>> 5))
-    let found = 0
-    starts[found++] = from
+  rawBytes(text: string): Buffer {
+    const bytes = Buffer.from(text, unitSizeOf(this.bom) === 1 ? 'latin1' : 'utf16le')
+    return this.bom === 'utf-16be' ? bytes.swap16() : bytes
+  }
+
+  #findStarts(): Uint32Array {
+    const { bytes, bom, bomLength } = this
+    const size = unitSizeOf(bom)
+    const starts = [bomLength]
     // Searching a string is several times as fast as searching a Buffer, each call of which leaves JavaScript.
-    for (let offset = from; offset < to; offset += SEARCHED_CHUNK_BYTES) {
-      const chunk = this.bytes.toString(
-        'latin1',
-        offset,
-        Math.min(to, offset + SEARCHED_CHUNK_BYTES),
-      )
+    for (let offset = bomLength; offset < bytes.length; offset += SEARCHED_CHUNK_BYTES) {
+      const chunk = bytes.toString('latin1', offset, offset + SEARCHED_CHUNK_BYTES)
       for (let at = chunk.indexOf('\n'); at !== -1; at = chunk.indexOf('\n', at + 1)) {
         const unitStart = (offset + at) & -size
-        if (size === 2 && (unitStart + 2 > to || this.#unitAt(unitStart) !== LINE_FEED)) continue
-        if (found + 2 > starts.length) {
-          const grown = new Uint32Array(starts.length * 2)
-          grown.set(starts)
-          starts = grown
-        }
-        starts[found++] = unitStart + size
+        if (
+          size === 1 ||
+          (unitStart + size <= bytes.length && unitAt(bytes, bom, unitStart) === LINE_FEED)
+        )
+          starts.push(unitStart + size)
       }
     }
-    if (starts[found - 1]! < to) starts[found++] = to
-    return starts.subarray(0, found)
+    if (starts.at(-1)! < bytes.length) starts.push(bytes.length)
+    return new Uint32Array(starts)
   }
 
-  #fillFingerprints(fingerprints: Float64Array, from: number, to: number): Float64Array {
-    const { starts } = this
-    const bytes = dataViewOf(this.bytes)
-    for (let line = from; line < to; line++)
-      fingerprints[line] = fingerprint(bytes, starts[line]!, this.textEnd(line))
+  #findFingerprints(): Float64Array {
+    const { bytes, bom, starts, lineCount } = this
+    const view = dataViewOf(bytes)
+    const fingerprints = new Float64Array(lineCount)
+    for (let line = 0; line < lineCount; line++) {
+      const start = starts[line]!
+      fingerprints[line] = fingerprint(view, start, textEndOf(bytes, bom, start, starts[line + 1]!))
+    }
     return fingerprints
-  }
-
-  /** Takes over what `relative` knows of the lines in the bytes that both begin and end with. */
-  #inherit(relative: Content): void {
-    const { starts, lineCount } = relative
-    const shift = this.bytes.length - relative.bytes.length
-    const { head, tail } = sharedBytes(relative.bytes, this.bytes)
-    const headLines = relative.lineAt(head)
-    // The line break above an inherited line has to be shared too.
-    const tailFrom = Math.min(
-      lineCount,
-      relative.lineAt(relative.bytes.length - tail + this.#unitSize) + 1,
-    )
-    const middle = this.#findStarts(starts[headLines]!, starts[tailFrom]! + shift)
-    const tailAt = headLines + middle.length - 1
-    const inherited = new Uint32Array(tailAt + lineCount - tailFrom + 1)
-    inherited.set(starts.subarray(0, headLines))
-    inherited.set(middle, headLines)
-    for (let line = tailFrom; line <= lineCount; line++)
-      inherited[tailAt + line - tailFrom] = starts[line]! + shift
-    this.#starts = inherited
-    if (!relative.#fingerprints) return
-    const fingerprints = new Float64Array(this.lineCount)
-    fingerprints.set(relative.#fingerprints.subarray(0, headLines))
-    fingerprints.set(relative.#fingerprints.subarray(tailFrom), tailAt)
-    this.#fingerprints = this.#fillFingerprints(fingerprints, headLines, tailAt)
   }
 }
 
@@ -185,19 +154,24 @@ function bomOf(bytes: Buffer): MarkedEncoding | undefined {
   return undefined
 }
 
-/** How many bytes both begin with and, of the rest, end with: exact only to a chunk, never too many. */
-function sharedBytes(left: Buffer, right: Buffer): { head: number; tail: number } {
-  const most = Math.min(left.length, right.length)
-  const size = most > 64 * 1024 ? 4096 : 1 + (most >>> 4)
-  const isShared = (leftAt: number, rightAt: number) =>
-    left.compare(right, rightAt, rightAt + size, leftAt, leftAt + size) === 0
-  let head = 0
-  let tail = 0
-  while (head + size <= most && isShared(head, head)) head += size
-  while (
-    head + tail + size <= most &&
-    isShared(left.length - tail - size, right.length - tail - size)
-  )
-    tail += size
-  return { head, tail }
+/** Bytes in a line feed: 2 in UTF-16. */
+function unitSizeOf(bom: MarkedEncoding | undefined): number {
+  return bom === undefined || bom === 'utf-8' ? 1 : 2
+}
+
+function unitAt(bytes: Buffer, bom: MarkedEncoding | undefined, offset: number): number {
+  if (unitSizeOf(bom) === 1) return bytes[offset]!
+  return bom === 'utf-16le' ? bytes.readUInt16LE(offset) : bytes.readUInt16BE(offset)
+}
+
+function textEndOf(
+  bytes: Buffer,
+  bom: MarkedEncoding | undefined,
+  start: number,
+  end: number,
+): number {
+  const size = unitSizeOf(bom)
+  if (end - size < start || unitAt(bytes, bom, end - size) !== LINE_FEED) return end
+  const isCrLf = end - 2 * size >= start && unitAt(bytes, bom, end - 2 * size) === CARRIAGE_RETURN
+  return isCrLf ? end - 2 * size : end - size
 }

@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
 import type { Content } from './content.ts'
 import type { LineRange } from './line-map.ts'
-import { LONGEST_PROBE } from './occurrences.ts'
+import { MAX_PROBE_LENGTH } from './occurrences.ts'
 
 interface Codec {
   readonly name: string
@@ -52,7 +52,7 @@ export class Document {
       return new Document(name, content, UTF8)
     if (named === undefined) {
       const remedy = bom
-        ? 'It has a UTF-8 BOM, so mend that line with another tool.'
+        ? 'It has a UTF-8 BOM, so fix that line with another tool.'
         : 'Read it with `encoding`, such as "gbk", "shift_jis" or "windows-1252".'
       throw new LineworkError(
         'ENCODING',
@@ -70,7 +70,7 @@ export class Document {
     if (!codec.encode(codec.decode(body)).equals(body)) {
       throw new LineworkError(
         'ENCODING',
-        `${name} is not valid ${named}. ${wide ? 'Mend it with another tool.' : 'Try another `encoding`; "latin1" keeps any bytes.'}`,
+        `${name} is not valid ${named}. ${wide ? 'Fix it with another tool.' : 'Try another `encoding`; "latin1" keeps any bytes.'}`,
       )
     }
     return new Document(name, content, codec)
@@ -108,7 +108,7 @@ export class Document {
     const lines = text.split('\n')
     const needle = this.#codec
       .encode(lines.reduce((longest, line) => (line.length > longest.length ? line : longest)))
-      .subarray(0, LONGEST_PROBE)
+      .subarray(0, MAX_PROBE_LENGTH)
     const bytes = this.content.slice(range.from, range.to)
     const first = bytes.indexOf(needle)
     if (first === -1) return { from: range.from, to: range.from }

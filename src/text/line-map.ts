@@ -6,9 +6,8 @@ export interface LineRange {
 
 /**
  * `count` lines that stood at index `before` stand at index `after`, with the same text.
- * A list of runs, ordered by `after`, is the line mapping that anchors, undo and provenance all follow.
  */
-export interface Run {
+export interface MatchedRun {
   readonly before: number
   readonly after: number
   readonly count: number
@@ -17,6 +16,9 @@ export interface Run {
   /** The lines left their place, so this run is out of order on the `before` side. */
   readonly moved?: true
 }
+
+/** Which lines live on through a change, ordered by `after`. Anchors, undo, diffs and origins all follow it. */
+export type LineMap = readonly MatchedRun[]
 
 /** Old lines `before` gave way to new lines `after`. Either may be empty. */
 export interface Hunk {
@@ -29,7 +31,7 @@ export function sizeOf(range: LineRange): number {
 }
 
 /** Appends a run, joining it to the last one where it continues it. */
-export function addRun(runs: Run[], run: Run): void {
+export function addRun(runs: MatchedRun[], run: MatchedRun): void {
   if (run.count <= 0) return
   const last = runs.at(-1)
   const continues =
@@ -40,19 +42,19 @@ export function addRun(runs: Run[], run: Run): void {
 }
 
 /** The mapping of a file whose lines all stay where they are. */
-export function keptWhole(lineCount: number): Run[] {
+export function identityMap(lineCount: number): MatchedRun[] {
   return lineCount > 0 ? [{ before: 0, after: 0, count: lineCount }] : []
 }
 
-export function invertRuns(runs: readonly Run[]): Run[] {
+export function invertMap(runs: LineMap): MatchedRun[] {
   return runs
     .map((run) => ({ ...run, before: run.after, after: run.before }))
     .toSorted((left, right) => left.after - right.after)
 }
 
 /** The mapping of one change followed by another. */
-export function composeRuns(first: readonly Run[], second: readonly Run[]): Run[] {
-  const runs: Run[] = []
+export function composeMaps(first: LineMap, second: LineMap): MatchedRun[] {
+  const runs: MatchedRun[] = []
   for (const late of second) {
     const end = late.before + late.count
     for (
@@ -79,7 +81,7 @@ export function composeRuns(first: readonly Run[], second: readonly Run[]): Run[
 }
 
 /** What lies between the runs that stayed in place. A moved run counts as removed and added. */
-export function hunksOf(runs: readonly Run[], beforeCount: number, afterCount: number): Hunk[] {
+export function hunksOf(runs: LineMap, beforeCount: number, afterCount: number): Hunk[] {
   const hunks: Hunk[] = []
   let before = 0
   let after = 0
@@ -108,10 +110,10 @@ export function groupHunks(hunks: readonly Hunk[], context: number): Hunk[][] {
 }
 
 /** The new lines: those that no run covers, moved or not. */
-export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[] {
+export function freshRanges(lineMap: LineMap, lineCount: number): LineRange[] {
   const ranges: LineRange[] = []
   let next = 0
-  for (const run of [...kept, { after: lineCount, count: 0 }]) {
+  for (const run of [...lineMap, { after: lineCount, count: 0 }]) {
     if (run.after > next) ranges.push({ from: next, to: run.after })
     next = run.after + run.count
   }
@@ -119,9 +121,9 @@ export function freshRanges(kept: readonly Run[], lineCount: number): LineRange[
 }
 
 /** Carries one value a line through a change. New lines get `fresh`. */
-export function carry(
+export function mapValues(
   values: Int32Array,
-  runs: readonly Run[],
+  runs: LineMap,
   afterCount: number,
   fresh: number,
 ): Int32Array {
@@ -174,4 +176,42 @@ export function rangesOfLines(lines: Iterable<number>): LineRange[] {
 
 export function widen(range: LineRange, lines: number): LineRange {
   return { from: range.from - lines, to: range.to + lines }
+}
+
+/** The map that keeps these sorted ranges where they are, and nothing else. */
+export function identityOn(ranges: readonly LineRange[]): MatchedRun[] {
+  return ranges
+    .filter((range) => sizeOf(range) > 0)
+    .map((range) => ({ before: range.from, after: range.from, count: sizeOf(range) }))
+}
+
+/** Where a range of old lines starts now, if all of its lines are still there, in order and together. */
+export function findIntact(map: LineMap, range: LineRange): number | undefined {
+  const parts = composeMaps(identityOn([range]), map)
+  const [first] = parts
+  const total = parts.reduce((sum, part) => sum + part.count, 0)
+  if (!first || total < sizeOf(range)) return undefined
+  return parts.every((part) => part.after - part.before === first.after - first.before)
+    ? first.after
+    : undefined
+}
+
+/** One map from two that share no line. A run that is then out of order counts as moved. */
+export function mergeMaps(left: LineMap, right: LineMap): MatchedRun[] {
+  const merged: MatchedRun[] = []
+  let next = 0
+  for (const run of [...left, ...right].toSorted((one, other) => one.after - other.after)) {
+    const isInPlace = !run.moved && run.before >= next
+    if (isInPlace) next = run.before + run.count
+    addRun(merged, isInPlace ? run : { ...run, moved: true })
+  }
+  return merged
+}
+
+export function shift(range: LineRange, lines: number): LineRange {
+  return { from: range.from + lines, to: range.to + lines }
+}
+
+export function asHunk({ before, after, count }: MatchedRun): Hunk {
+  return { before: { from: before, to: before + count }, after: { from: after, to: after + count } }
 }

@@ -1,7 +1,7 @@
 /** Finds a text in another in linear time. The built-in search is quadratic for a long text that nearly matches in many places. */
 
 /** V8's search, which Node's buffers share, has its tables for 250 characters. Up to that length it is linear. */
-export const LONGEST_PROBE = 200
+export const MAX_PROBE_LENGTH = 200
 
 /** The offsets of the first `most` occurrences. This is Knuth, Morris and Pratt's search, skipping ahead with the built-in one. */
 export function findOccurrences(
@@ -11,7 +11,7 @@ export function findOccurrences(
 ): number[] {
   const offsets: number[] = []
   if (needle === '' || needle.length > haystack.length) return offsets
-  const probe = needle.slice(0, LONGEST_PROBE)
+  const probe = needle.slice(0, MAX_PROBE_LENGTH)
   /** For each length of the needle's start, the longest shorter start with which it also ends. */
   const borders = new Int32Array(needle.length + 1)
   const extend = (length: number, code: number) => {

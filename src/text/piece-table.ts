@@ -1,13 +1,13 @@
 import { firstIndex } from './line-map.ts'
 
 /** Bytes held as views of other bytes, so that a chain of deltas copies the whole once, and not once for each. */
-export class Pieces {
+export class PieceTable {
   readonly #pieces: Uint8Array[] = []
   /** The offset at which each piece ends. */
   readonly #ends: number[] = []
 
-  static of(bytes: Uint8Array): Pieces {
-    return new Pieces().add(bytes)
+  static of(bytes: Uint8Array): PieceTable {
+    return new PieceTable().add(bytes)
   }
 
   add(bytes: Uint8Array): this {
@@ -19,7 +19,7 @@ export class Pieces {
   }
 
   /** Adds the bytes `from` up to `to` of `source`. */
-  copy(source: Pieces, from: number, to: number): void {
+  copy(source: PieceTable, from: number, to: number): void {
     const ends = source.#ends
     for (
       let index = firstIndex(ends.length, (candidate) => ends[candidate]! > from);

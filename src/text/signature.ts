@@ -8,11 +8,11 @@ import { dataViewOf, fingerprint } from './fingerprint.ts'
 import type { LineRange } from './line-map.ts'
 
 const BOUNDARY_MASK = 63
-const LONGEST_BLOCK = 256
+const MAX_BLOCK_LENGTH = 256
 const FINGERPRINT_BYTES = Float64Array.BYTES_PER_ELEMENT
 
 /** `detailed` is sorted and does not overlap. */
-export function makeSketch(lines: Float64Array, detailed: readonly LineRange[]): Float64Array {
+export function makeSignature(lines: Float64Array, detailed: readonly LineRange[]): Float64Array {
   const sketch = new Float64Array(lines.length)
   const bytes = dataViewOf(lines)
   let length = 0
@@ -31,7 +31,7 @@ export function makeSketch(lines: Float64Array, detailed: readonly LineRange[]):
 }
 
 /** The sketched version's fingerprints. The lines of a block that `current` no longer holds match nothing. */
-export function expandSketch(
+export function expandSignature(
   sketch: Float64Array,
   lineCount: number,
   current: Float64Array,
@@ -62,7 +62,7 @@ function forEachBlock(lines: Float64Array, visit: (from: number, to: number) => 
     // Pairs of lines decide, so that text made of few distinct lines still has boundaries.
     const isBoundary =
       to > 1 && ((words[2 * to - 2]! ^ (words[2 * to - 4]! >>> 8)) & BOUNDARY_MASK) === 0
-    if (isBoundary || to - from === LONGEST_BLOCK || to === lines.length) {
+    if (isBoundary || to - from === MAX_BLOCK_LENGTH || to === lines.length) {
       visit(from, to)
       from = to
     }

@@ -61,13 +61,7 @@ export function spansToSplices(document: Document, spans: readonly Span[]): Spli
     const lines = text.split('\n')
     const finalNewline = lines.at(-1) === ''
     if (finalNewline) lines.pop()
-    splices.push({
-      from,
-      to,
-      lines,
-      quotes: true,
-      ...(to === document.lineCount && { finalNewline }),
-    })
+    splices.push({ from, to, lines, ...(to === document.lineCount && { finalNewline }) })
   }
   return splices
 }

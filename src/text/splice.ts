@@ -2,14 +2,12 @@ import { align } from './align.ts'
 import { RevisionBuilder, type Revision } from './builder.ts'
 import { Content } from './content.ts'
 import type { Document } from './document.ts'
-import { sizeOf, type LineRange, type Run } from './line-map.ts'
+import { sizeOf, type LineRange, type MatchedRun } from './line-map.ts'
 
 /** Replaces a range of old lines, which may be empty. */
 export interface Splice extends LineRange {
   /** New text, one string a line without its ending; or old lines of the same file that move here. */
   readonly lines: readonly string[] | LineRange
-  /** The new text quotes its surroundings, so old lines that it clearly repeats were never meant to go. */
-  readonly quotes?: boolean
   /** Whether the file ends in a newline, where the text says so. By default it stays as it was. */
   readonly finalNewline?: boolean
 }
@@ -35,8 +33,8 @@ export function applySplices(document: Document, splices: readonly Splice[]): Sp
     finalNewline = splice.finalNewline ?? finalNewline
   }
   builder.keep(next, document.lineCount)
-  const { content, kept } = builder.finish(finalNewline)
-  return { content, kept, placed }
+  const { content, lineMap } = builder.finish(finalNewline)
+  return { content, lineMap, placed }
 }
 
 function addText(
@@ -65,14 +63,16 @@ function addText(
       )
     }
     const from = splice.from + run.before
-    builder.keep(from, from + run.count, splice.quotes && !run.retyped ? {} : { retyped: true })
+    // A repeated line keeps its anchor where there is no doubt which line it is.
+    const isInPlace = run.before === run.after && sizeOf(splice) === lines.length
+    builder.keep(from, from + run.count, run.retyped && !isInPlace ? { retyped: true } : {})
     oldNext = run.before + run.count
     newNext = run.after + run.count
   }
 }
 
 /** The old lines that the new text repeats, counted from the splice's start. */
-function repeatedLines(document: Document, splice: Splice, lines: readonly string[]): Run[] {
+function repeatedLines(document: Document, splice: Splice, lines: readonly string[]): MatchedRun[] {
   if (sizeOf(splice) === 0 || lines.length === 0) return []
   // The commonest case by far, which `replace_all` can bring for every line.
   if (sizeOf(splice) === 1 && lines.length === 1)

@@ -7,13 +7,13 @@ import { firstIndex } from './line-map.ts'
 type Pair = (before: number, after: number) => void
 
 /** Caps the search's memory, which grows with the square of the edit distance. */
-const MOST_EDITS = 1500
+const MAX_EDITS = 1500
 /** Caps its time, with `STEPS_PER_LINE`. What is left over stays unpaired. */
 const BASE_STEPS = 8_000_000
 const STEPS_PER_LINE = 40
 
 /** Reports the pairs in order. Lines are small integers; `isUnique` says that one occurs once on each side. */
-export function findConsensus(
+export function findUnambiguousMatches(
   before: Int32Array,
   after: Int32Array,
   isUnique: (line: number) => boolean,
@@ -27,7 +27,7 @@ export function findConsensus(
   let afterFrom = 0
   const pairOffset: Pair = (left, right) => pair(beforeFrom + left, afterFrom + right)
   for (const [beforeTo, afterTo] of [
-    ...landmarks(before, after, isUnique),
+    ...uniqueLineMatches(before, after, isUnique),
     [before.length, after.length] as const,
   ]) {
     if (beforeTo > beforeFrom && afterTo > afterFrom)
@@ -66,7 +66,7 @@ function furthestReach(
   budget: { steps: number },
 ): Int32Array[] | undefined {
   const reach: Int32Array[] = []
-  for (let edits = 0; edits <= MOST_EDITS && budget.steps > 0; edits++) {
+  for (let edits = 0; edits <= MAX_EDITS && budget.steps > 0; edits++) {
     const previous = reach[edits - 1]
     const row = new Int32Array(edits + 1)
     reach.push(row)
@@ -117,7 +117,7 @@ function traceBack(
 }
 
 /** The unique lines that are in every longest chain of unique lines in the same order on both sides. */
-function landmarks(
+function uniqueLineMatches(
   before: Int32Array,
   after: Int32Array,
   isUnique: (line: number) => boolean,

@@ -18,3 +18,13 @@ export function lineLabel(from: number, to: number): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }
+
+/** The first `max` items, then how many are left out: "a, b and 3 more". */
+export function truncateList(items: readonly string[], max: number, separator = ', '): string {
+  const listed = items.slice(0, max).join(separator)
+  return items.length > max ? `${listed} and ${items.length - max} more` : listed
+}
+
+export function withNotes(text: string, notes: Iterable<string>): string {
+  return [text, ...Array.from(notes, (note) => `Note: ${note}`)].join('\n')
+}

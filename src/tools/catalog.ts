@@ -1,4 +1,7 @@
 import type * as v from 'valibot'
+import type { CallContext } from '../engine/call.ts'
+import { refuse, runTool, type ToolResult } from '../engine/run-tool.ts'
+import type { Tool } from '../engine/tool.ts'
 import type { Settings } from '../settings.ts'
 import { backstory, backstoryRemember } from './backstory/backstory.ts'
 import { edit } from './files/edit.ts'
@@ -10,7 +13,6 @@ import { patchApply, patchDryRun, patchReverse, patchStat } from './patch/patch.
 import { astEdit } from './search/ast-edit.ts'
 import { astGrep } from './search/ast-grep.ts'
 import { grep } from './search/grep.ts'
-import type { Tool } from '../engine/tool.ts'
 
 const catalog = {
   read,
@@ -36,4 +38,18 @@ export type ToolValues = {
 
 export function enabledTools(settings: Settings): Tool[] {
   return Object.values<Tool>(catalog).filter((tool) => settings.tools[tool.group])
+}
+
+export async function runNamedTool(
+  name: string,
+  given: unknown,
+  context: CallContext,
+): Promise<ToolResult> {
+  const tools = enabledTools(context.settings)
+  const tool = tools.find((candidate) => candidate.name === name)
+  if (tool) return (await runTool(tool, given, context)).result
+  return refuse(tool, {
+    code: 'UNKNOWN_TOOL',
+    message: `There is no tool "${name}". The tools are ${tools.map((known) => known.name).join(', ')}.`,
+  })
 }

@@ -101,7 +101,12 @@ class Simulation {
     ]
     const [targetAnchor, target] = random.pick(known)
     const range = `${anchor}-${lastAnchor}`
-    const added = [{ text: `typed ${++this.#made}` }, ...this.newLines(random.below(3))]
+    // A line that a replacement repeats may keep its anchor, so these repeat none.
+    const replaced = this.lines.slice(from, from + 3).map(({ text }) => text)
+    const added = [
+      { text: `typed ${++this.#made}` },
+      ...this.newLines(random.below(3)).filter(({ text }) => !replaced.includes(text)),
+    ]
     const text = `${added.map((each) => each.text).join('\n')}\n`
     const kind = random.pick(['replace', 'after', 'before', 'delete', 'move'])
     if (kind === 'delete' && this.lines.length < 8) return

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { isAssent } from '../../src/backstory/prompts/confirmation.ts'
+import { isConfirmation } from '../../src/backstory/prompts/confirmation.ts'
 import { requestOfEntry } from '../../src/backstory/prompts/origins.ts'
 import { redact } from '../../src/backstory/prompts/redact.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { scratch } from '../support/scratch.js'
 
 // Made up, and put together here so that no scanner takes this file for a leak.
@@ -68,9 +68,9 @@ test('tells a prompt that only agrees from a request', () => {
     '好的，继续',
     '👍',
   ])
-    assert.ok(isAssent(prompt), prompt)
+    assert.ok(isConfirmation(prompt), prompt)
   for (const prompt of ['yes, but use tabs', 'Fix the parser', '添加德语问候'])
-    assert.ok(!isAssent(prompt), prompt)
+    assert.ok(!isConfirmation(prompt), prompt)
 })
 
 test("gives a journal entry's prompt only to those who may see it", async (context) => {
@@ -81,7 +81,7 @@ test("gives a journal entry's prompt only to those who may see it", async (conte
     .beginTurn({ turn: 3, prompt: 'Greet Acme, password: hunter2' })
   const { id } = (await project.ok('write', { file_path: 'a.txt', content: 'hello\n' })).value
   const ask = async (options) => {
-    const site = openSite({ root: project.root, stateDir: project.stateDir, ...options })
+    const site = openContext({ root: project.root, stateDir: project.stateDir, ...options })
     return site.store
       .exclusive(async () => requestOfEntry(site, id), assert.fail)
       .finally(() => site.store.close())

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process'
 import { copyFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
 import { gitIn, initRepository, project, text } from './repository.js'
@@ -30,7 +30,7 @@ async function withTax(context, options) {
 }
 
 async function inStore({ root, stateDir }, work) {
-  const { store } = openSite({ root, stateDir })
+  const { store } = openContext({ root, stateDir })
   return store.exclusive(async () => work(store), assert.fail).finally(() => store.close())
 }
 
@@ -267,11 +267,13 @@ test('an origin comes along in a merge from another worktree', async (context) =
   const workspace = await openWorkspace({ root, stateDir: repository.stateDir })
   workspace.session('far').beginTurn({ turn: 3 })
   await workspace.session('far').call('read', { file_path: 'cart.js' })
-  await workspace.session('far').call('edit', {
-    file_path: 'cart.js',
-    old_string: 'function clear',
-    new_string: `${TAX}function clear`,
-  })
+  await workspace
+    .session('far')
+    .call('edit', {
+      file_path: 'cart.js',
+      old_string: 'function clear',
+      new_string: `${TAX}function clear`,
+    })
   await workspace.close()
   gitIn(root)('commit', '-am', 'Tax')
   repository.turn(1)

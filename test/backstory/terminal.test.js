@@ -93,10 +93,12 @@ test('over MCP, prompts and explanations from elsewhere are withheld unless the 
 
 test('forget erases by session, by age or altogether, from the bytes too, while the store is open elsewhere', async (context) => {
   const repository = await withPrompts(context)
-  await repository.as('one').ok('backstory_remember', {
-    path: 'src/a.txt',
-    notes: [{ line: 2, explanation: 'For the Baltic office' }],
-  })
+  await repository
+    .as('one')
+    .ok('backstory_remember', {
+      path: 'src/a.txt',
+      notes: [{ line: 2, explanation: 'For the Baltic office' }],
+    })
   const forget = async (...words) => (await linework(repository, ['forget', ...words])).stdout
   const stored = () => ['Baltic', 'Lisbon'].filter((words) => holds(repository.stateDir, words))
   assert.equal((await linework(repository, ['forget'])).status, 2)

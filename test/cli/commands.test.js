@@ -37,29 +37,28 @@ test('gives its version, and help for every command', async () => {
     'mcp',
   ])
     assert.ok(names.includes(name), name)
-  for (const name of names)
+  for (const name of names.filter((word) => word !== 'help'))
     assert.match(
       (await linework(folder, [name, 'word', '-h'])).stdout,
       new RegExp(`^Usage: linework ${name} `),
     )
-  assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit N +How many/)
+  assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit <n> +How many/)
   assert.equal(existsSync(folder.stateDir), false)
 })
 
 test("a user's mistake gets its cause and an exit code, and no stack trace", async () => {
   const folder = scratchFolder({ 'a.txt': 'one\n' })
   const mistakes = [
-    [[], 2, /Name a command/],
-    [['raed'], 2, /no command "raed"/],
-    [['read'], 2, /Name one file/],
-    [['read', 'a.txt', '--limit', 'ten'], 2, /--limit takes a whole number, not "ten"/],
-    [['read', 'a.txt', '--colour'], 2, /Unknown option '--colour'/],
+    [[], 2, /^Usage: linework /],
+    [['raed'], 2, /unknown command 'raed'/],
+    [['read'], 2, /missing required argument 'file'/],
+    [['read', 'a.txt', '--limit', 'ten'], 2, /'ten' is invalid. It takes a whole number/],
+    [['read', 'a.txt', '--colour'], 2, /unknown option '--colour'/],
     [['read', 'b.txt'], 1, /b\.txt does not exist/],
     [['read', 'a.txt', '--root', 'nowhere'], 1, /nowhere is not a folder/],
     [['grep', '('], 1, /regex parse error/],
-    [['grep', 'one', '-g', '*.txt', '-g', '*.md'], 2, /Give -g once/],
     [['show', '7'], 1, /no change #7/],
-    [['undo', '0'], 2, /ID is the number of one change/],
+    [['undo', '0'], 2, /It is the number of one change/],
     [['redo'], 1, /nothing to redo/],
   ]
   for (const [words, status, cause] of mistakes) {
@@ -217,7 +216,7 @@ test('doctor reports each part, and names what is missing or broken', async () =
   const storePath = join(
     folder.stateDir,
     'stores',
-    readdirSync(join(folder.stateDir, 'stores')).find((name) => name !== 'lock'),
+    readdirSync(join(folder.stateDir, 'stores')).find((name) => name.startsWith('project-')),
     'store.db',
   )
   const holder = new DatabaseSync(storePath)
@@ -231,6 +230,6 @@ test('doctor reports each part, and names what is missing or broken', async () =
   const sick = await examine({ PATH: folder.path('no-programs') })
   assert.equal(sick.status, 1)
   assert.match(sick.git, /^warn Not found/)
-  assert.match(sick.settings, /^fail Mend .*seperator: no such setting/)
+  assert.match(sick.settings, /^fail Fix .*seperator: no such setting/)
   assert.match(sick.store, /^warn .*damaged store is kept as damaged-/)
 })

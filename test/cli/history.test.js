@@ -2,11 +2,9 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { findEntries } from '../../src/history/entries.ts'
-import { planUndo } from '../../src/history/undo.ts'
-import { atDesk } from '../../src/engine/lock.ts'
-import { commitPlan } from '../../src/engine/commit.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { execute } from '../../src/engine/execute.ts'
+import { undoTurnAction } from '../../src/tools/files/undo-turn.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 
@@ -123,19 +121,13 @@ test('undo keeps later work, and refuses where it overlaps', async (context) => 
 
 test("one change's number does not move the others of a turn that was undone as a whole", async (context) => {
   const project = await scratch(context, {})
+  project.workspace().session('agent').beginTurn({ turn: 1 })
   for (const file_path of ['a.txt', 'b.txt'])
     await project.ok('write', { file_path, content: 'x\n' })
-  const site = openSite({ root: project.root, stateDir: project.stateDir })
-  const call = {
-    ...site,
-    session: { id: 'agent' },
-    turn: () => undefined,
-    tool: 'undo',
-    notes: new Set(),
-  }
-  await atDesk(call, async (desk) =>
-    commitPlan(desk, await planUndo(site, findEntries(site.store, 'true'), desk.nameOf)),
-  )
+  const site = openContext({ root: project.root, stateDir: project.stateDir })
+  await execute({ ...site, session: { id: 'agent' }, turn: () => undefined }, undoTurnAction, 1, {
+    reader: 'person',
+  })
   await site.store.close()
 
   assert.match((await linework(project, ['log'])).stdout, /^#3 .* undo of #1, #2 /)
@@ -148,14 +140,14 @@ test("one change's number does not move the others of a turn that was undone as 
   assert.deepEqual(Object.keys(project.tree()), ['a.txt', 'b.txt'])
 })
 
-test('an interrupted change is named and left alone, until a read recovers it', async (context) => {
+test('an interrupted change is named and left alone, until a call that may write recovers it', async (context) => {
   const project = await scratch(context, {})
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
   // This is what a kill between the last rename and the final record leaves.
-  const { store } = openSite({ root: project.root, stateDir: project.stateDir })
+  const { store } = openContext({ root: project.root, stateDir: project.stateDir })
   await store
     .exclusive(
-      async () => store.run("UPDATE entries SET state = 'pending', finished = NULL"),
+      async () => store.run("UPDATE entries SET state = 'publishing', finished = NULL"),
       assert.fail,
     )
     .finally(() => store.close())
@@ -166,7 +158,6 @@ test('an interrupted change is named and left alone, until a read recovers it', 
     /^warn +store .*A change was interrupted/m,
   )
   assert.match((await linework(project, ['gc', '--days', '0'])).stdout, /undo copies were kept/)
-  assert.match((await linework(project, ['undo', '1'])).stderr, /#1 was interrupted/)
   assert.match((await linework(project, ['read', 'a.txt'])).stdout, /it stands/)
   await linework(project, ['undo', '1'])
   assert.deepEqual(project.tree(), {})

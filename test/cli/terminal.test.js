@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 
@@ -64,7 +64,7 @@ test("asks before it takes back an agent's change", async (context) => {
 
 test('shows progress while it waits, and Ctrl-C ends the call with nothing written', async () => {
   const folder = scratchFolder()
-  const { store } = openSite({ root: folder.root, stateDir: folder.stateDir })
+  const { store } = openContext({ root: folder.root, stateDir: folder.stateDir })
   const words = ['call', 'write', '{"file_path":"a.txt","content":"one"}']
   const { status, screen } = await store.exclusive(
     () => lineworkOnTerminal(folder, words, { onScreen: typeAt('Running write', '\x03') }),

@@ -248,7 +248,7 @@ test('settings reload in mid-turn, and invalid ones refuse calls until they are 
   const { requests } = await run(project, [
     read,
     ...saveAndAwait({ separator: '│', require_line_content: true, tools: { grep: false } }, /│one/),
-    ...saveAndAwait({ separator: 'x' }, /Mend the dsh-linework settings/),
+    ...saveAndAwait({ separator: 'x' }, /Fix the dsh-linework settings/),
     ...saveAndAwait({}, /\|one/),
   ])
   const during = requests.map(toolsOf).find((tools) => tools.edit.description.includes('│'))

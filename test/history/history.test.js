@@ -1,21 +1,24 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
-import { listHistory, pastEntry } from '../../src/history/history.ts'
-import { pastDiff } from '../../src/history/past-diff.ts'
+import { History } from '../../src/history/history.ts'
+import { actionOf } from '../../src/change/file-change.ts'
+import { readableDiff } from '../../src/change/readable-diff.ts'
 import { expire } from '../../src/history/expiry.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
 
 async function inStore({ root, stateDir }, work) {
-  const { store } = openSite({ root, stateDir })
-  return store.exclusive(async () => work(store), assert.fail).finally(() => store.close())
+  const { store } = openContext({ root, stateDir })
+  return store
+    .exclusive(async () => work(new History(store), store), assert.fail)
+    .finally(() => store.close())
 }
 
 const lastDiff = (project, options) =>
-  inStore(project, (store) =>
-    pastDiff(store, listHistory(store, { limit: 1 })[0].files[0], options),
+  inStore(project, (history) =>
+    readableDiff(history.changesOf(history.list()[0]).files[0], options),
   )
 
 test('lists entries newest first, by session, by path and in pages', async (context) => {
@@ -24,23 +27,23 @@ test('lists entries newest first, by session, by path and in pages', async (cont
   await project.as('other').ok('write', { file_path: 'src2/b.txt', content: 'b\n' })
   await project.ok('edit', { file_path: 'src/a.txt', old_string: 'a', new_string: 'A' })
   await project.ok('undo_last_edit', {})
-  await inStore(project, (store) => {
-    const ids = (filter) => listHistory(store, filter).map((entry) => entry.id)
+  await inStore(project, (history) => {
+    const ids = (filter) => history.list(filter).map((entry) => entry.id)
     assert.deepEqual(ids(), [4, 3, 2, 1])
     assert.deepEqual(ids({ sessions: ['other'] }), [2])
     assert.deepEqual(ids({ path: project.path('src') }), [4, 3, 1])
     assert.deepEqual(ids({ path: project.path('src2/b.txt') }), [2])
     assert.deepEqual(ids({ beforeId: 4, limit: 2 }), [3, 2])
-    const summaries = listHistory(store).map(
-      ({ kind, state, files }) => `${kind} ${state} ${files[0].action}`,
-    )
+    const summaries = history
+      .list()
+      .map((entry) => `${entry.kind} ${entry.state} ${actionOf(history.changesOf(entry).files[0])}`)
     assert.deepEqual(summaries, [
       'undo done edited',
       'change reverted edited',
       'change done created',
       'change done created',
     ])
-    assert.equal(pastEntry(store, 5), undefined)
+    assert.equal(history.get(5), undefined)
   })
 })
 
@@ -79,9 +82,7 @@ test('decodes a legacy file, and says when the bodies have expired', async (cont
   })
   assert.deepEqual((await lastDiff(project, { encoding: 'gbk' })).hunks[0].lines, [' 中', '+文'])
   assert.deepEqual((await lastDiff(project)).hunks[0].lines, [' ÖÐ', '+ÎÄ'])
-  await inStore(project, (store) =>
-    expire(store, Date.now(), { ageMs: 1, bodyBytes: 0, viewBytes: 0 }),
-  )
+  await inStore(project, (_, store) => expire(store, { usedBefore: Date.now() + 1 }))
   assert.equal((await lastDiff(project)).problem, 'expired')
 })
 

@@ -6,6 +6,7 @@ import os from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { Store } from '../../src/system/store/store.ts'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
@@ -63,29 +64,20 @@ for (const operation of ['writeFileSync', 'fchmodSync', 'renameSync']) {
   })
 }
 
-for (const fails of [false, true]) {
-  test(`no file changes until the journal is synced${fails ? ', and none if that fails' : ''}`, async (context) => {
-    const project = await scratch(context, FILES)
-    const texts = () => Object.keys(FILES).map(project.text)
-    let whenSynced
-    const { fdatasync } = fs
-    const slow = context.mock.method(fs, 'fdatasync', (descriptor, done) =>
-      setTimeout(() => {
-        whenSynced = texts()
-        if (fails)
-          done(Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'fdatasync' }))
-        else fdatasync(descriptor, done)
-      }, 50),
-    )
-    syncBuiltinESMExports()
-    context.after(() => (slow.mock.restore(), syncBuiltinESMExports()))
-    await (fails ? project.refused('IO_ERROR', 'edit', EDIT_ALL) : project.ok('edit', EDIT_ALL))
-    assert.deepEqual(whenSynced, Object.values(FILES))
-    assert.equal(slow.mock.callCount(), 1)
+test('no file changes until the journal is synced, and none if that fails', async (context) => {
+  const project = await scratch(context, FILES)
+  const whenSynced = []
+  const failing = context.mock.method(Store.prototype, 'durableTransaction', () => {
+    whenSynced.push(Object.keys(FILES).map(project.text))
+    throw Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'fdatasync' })
   })
-}
+  await project.refused('IO_ERROR', 'edit', EDIT_ALL)
+  assert.deepEqual(whenSynced, [Object.values(FILES)])
+  failing.mock.restore()
+  await project.ok('edit', EDIT_ALL)
+})
 
-test('a folder that is swapped for a link while the journal is being synced is not written through', async (context) => {
+test('a folder that is swapped for a link after staging is not written through', async (context) => {
   const project = await scratch(context, FILES)
   const outside = join(project.base, 'outside')
   intercept(context, 'fchmodSync', 1, () =>

@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { parseSettings } from '../../src/settings.ts'
 import { enabledTools } from '../../src/tools/catalog.ts'
 import { plainSchema } from '../../src/tools/json-schema.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
@@ -113,9 +113,10 @@ test('after a kill and a reconnect, an old anchor names its old line or nothing'
     (await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'one') }] })).code,
     'ANCHOR_STALE',
   )
-  assert.ok(
-    (await call('edit', { file_path: 'a.txt', edits: [{ delete: anchorOf(before, 'two') }] })).ok,
-  )
+  const deleteTwo = (anchor) => call('edit', { file_path: 'a.txt', edits: [{ delete: anchor }] })
+  const refusal = await deleteTwo(anchorOf(before, 'two'))
+  assert.equal(refusal.code, 'ANCHOR_STALE')
+  assert.ok((await deleteTwo(anchorOf(refusal, 'two'))).ok)
   assert.equal(folder.text('a.txt'), 'new\n')
 
   for (const other of [{ name: 'another-client' }, { words: ['--session', 'second-window'] }]) {
@@ -129,7 +130,7 @@ test('after a kill and a reconnect, an old anchor names its old line or nothing'
 test('a cancelled call writes nothing, and the server goes on', async (context) => {
   const folder = scratchFolder({ 'a.txt': 'one\n' })
   const { client, call } = await connect(context, folder)
-  const { store } = openSite({ root: folder.root, stateDir: folder.stateDir })
+  const { store } = openContext({ root: folder.root, stateDir: folder.stateDir })
   context.after(() => store.close())
   // While the test holds the lock, the call waits. Messages are handled in order, so a ping's answer says that the one before has been.
   await store.exclusive(async () => {

@@ -147,7 +147,7 @@ test('killed again while recovering, the next run still finishes', async (contex
   for (const step of [2, 5, 8, 11, 14, 17, 20, 23]) {
     reset()
     assert.equal(
-      dshPatch(folder, ['apply', '-'], patch, { STEP: 23, SIGNAL: 'SIGKILL' }).signal,
+      dshPatch(folder, ['apply', '-'], patch, { STEP: 28, SIGNAL: 'SIGKILL' }).signal,
       'SIGKILL',
     )
     dshPatch(folder, ['apply', '-'], diffOf('real/f', '@@', '-no', '+such'), {
@@ -164,7 +164,7 @@ test('recovery waits neither for an undo file outside the root, nor on a read-on
   chmodSync(folder.path('x'), 0o444)
   const before = folder.tree()
   const words = ['apply', '-', '--undo-file', join(folder.base, 'undo.json')]
-  dshPatch(folder, words, rename('x', 'y') + rename('y', 'z'), { STEP: 7, SIGNAL: 'SIGKILL' })
+  dshPatch(folder, words, rename('x', 'y') + rename('y', 'z'), { STEP: 8, SIGNAL: 'SIGKILL' })
   assert.deepEqual([folder.text('y'), folder.text('z')], ['x\n', 'y\n'])
   await folder.ok('read', { file_path: 'x' })
   assert.deepEqual(folder.tree(), before)
@@ -173,7 +173,7 @@ test('recovery waits neither for an undo file outside the root, nor on a read-on
 test('recovery leaves alone a file that someone has changed since', async (context) => {
   const { folder, before, patch, reset } = await everyKind(context)
   reset()
-  dshPatch(folder, ['apply', '-'], patch, { STEP: 23, SIGNAL: 'SIGKILL' })
+  dshPatch(folder, ['apply', '-'], patch, { STEP: 28, SIGNAL: 'SIGKILL' })
   folder.put('f', 'mine\n')
   assert.match(
     (await folder.ok('read', { file_path: 'real/f' })).text,

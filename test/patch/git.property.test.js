@@ -63,12 +63,8 @@ test('git diff of random trees applies to the byte, and every way back restores 
     }
     expect(await applyUndo(undoFile, { root, stateDir }), before, 'undo file')
     expect(await apply(patch), after, 'apply again')
-    expect(await folder.as(`cli:${root}`).call('undo_last_edit'), before, 'journal undo')
-    expect(
-      await folder.as(`cli:${root}`).call('undo_last_edit', { redo: true }),
-      after,
-      'journal redo',
-    )
+    expect(await folder.as('cli:.').call('undo_last_edit'), before, 'journal undo')
+    expect(await folder.as('cli:.').call('undo_last_edit', { redo: true }), after, 'journal redo')
     expect(await apply(patch, { reverse: true }), before, 'backwards')
     for (const [name, reverse] of Object.entries({ reversePatch, reversedBefore, reversedAfter })) {
       writeTree(root, trees.at(-1))

@@ -100,7 +100,7 @@ test("after random later edits, the undo file gives what the journal's undo give
       ? folder.bytes('f')
       : undefined
     folder.put('f', later)
-    const { ok } = await folder.as(`cli:${folder.root}`).call('undo_last_edit')
+    const { ok } = await folder.as('cli:.').call('undo_last_edit')
     if (!byFile) continue
     assert.deepEqual([ok, folder.bytes('f')], [true, byFile], `seed ${seed}`)
     agreed++

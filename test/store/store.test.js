@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
+import { hash, randomBytes } from 'node:crypto'
 import {
   chmodSync,
   readdirSync,
@@ -13,15 +13,17 @@ import {
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
-import { BOUNDS, expire } from '../../src/history/expiry.ts'
+import { DAY_MS, expire } from '../../src/history/expiry.ts'
 import { Store } from '../../src/system/store/store.ts'
+import { linework } from '../support/cli.js'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { terminalSession } from '../../src/hosts/library/project.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
 
 const storesOf = (project) =>
   readdirSync(join(project.stateDir, 'stores'))
-    .filter((name) => name !== 'lock')
+    .filter((name) => name !== 'locks' && name !== 'anchors')
     .map((name) => join(project.stateDir, 'stores', name))
 const databaseOf = (project) => join(storesOf(project)[0], 'store.db')
 const git = (cwd, ...words) =>
@@ -42,7 +44,7 @@ test('one store serves a repository, its subfolders and its worktrees, and survi
     git(project.root, ...words)
   for (const [root, tool, callArguments] of [
     [join(project.base, 'other'), 'read', { file_path: 'sub/a' }],
-    [project.path('sub'), 'undo_last_edit'],
+    [project.path('sub'), 'undo_last_edit', { id: 1 }],
   ]) {
     const workspace = await openWorkspace({ root, stateDir: project.stateDir })
     assert.ok((await workspace.session('agent').call(tool, callArguments)).ok)
@@ -77,7 +79,7 @@ test('a worktree inside a bare repository can be written, and the repository can
 test('after git init above the root, the terminal gives out no anchor again', async (context) => {
   const project = await scratch(context, { a: 'one\ntwo\n' })
   const anchorAt = async (offset) =>
-    (await project.as(terminalSession(project.root)).anchors('a', { offset, limit: 1 }))[0]
+    (await project.as(terminalSession(openContext(project))).anchors('a', { offset, limit: 1 }))[0]
   const first = await anchorAt(1)
   git(project.base, 'init')
   await project.restart()
@@ -171,18 +173,20 @@ test('a call that waits for another process can be cancelled, and gives up after
     .session('agent')
     .call('edit', { file_path: 'a', delete: anchor }, { signal: AbortSignal.timeout(20) })
   assert.equal((await waiting).code, 'CANCELLED')
-  let seconds = process.uptime()
-  context.mock.method(process, 'uptime', () => (seconds += 20))
+  let now = performance.now()
+  context.mock.method(performance, 'now', () => (now += 20_000))
   await project.refused('BUSY', 'edit', { file_path: 'a', delete: anchor })
   holder.close()
   await project.edit('a', { delete: anchor })
 })
 
-test('a write that waits for another store can be cancelled, and holds up no read', async (context) => {
+test('a write that waits for the store of a wider root can be cancelled, and holds up no read', async (context) => {
   const project = await scratch(context, { a: 'one\n' })
   await project.edit('a', { after: '$', text: 'two' })
-  const holder = new DatabaseSync(join(project.stateDir, 'stores', 'lock'))
-  holder.exec('BEGIN IMMEDIATE')
+  const holder = new DatabaseSync(
+    join(project.stateDir, 'stores', 'locks', hash('sha256', project.base).slice(0, 16)),
+  )
+  holder.exec('BEGIN EXCLUSIVE')
   const waiting = project
     .workspace()
     .session('agent')
@@ -261,7 +265,11 @@ test('anchors and undo bodies expire with age, and the allocator does not', asyn
   const project = await scratch(context, { a: 'one\n', b: 'two\n' })
   const [old] = await project.anchors('a')
   await project.edit('a', { after: old, text: 'x' })
-  context.mock.timers.enable({ apis: ['Date'], now: Date.now() + BOUNDS.ageMs + 60_000 })
+  context.mock.timers.enable({ apis: ['Date'], now: Date.now() })
+  for (let day = 1; day <= 30; day++) {
+    context.mock.timers.tick(DAY_MS)
+    await project.anchors('b')
+  }
   assert.notEqual((await project.anchors('b'))[0], old)
   await project.refused('UNDO_EXPIRED', 'undo_last_edit')
   await project.refused('ANCHOR_STALE', 'edit', { file_path: 'a', delete: old })
@@ -271,11 +279,8 @@ test('past the size bound, the oldest undo bodies go first', async (context) => 
   const project = await scratch(context)
   for (const name of ['a', 'b', 'c'])
     await project.ok('write', { file_path: name, content: name.repeat(1000) })
-  const store = new Store(storesOf(project)[0])
-  await store.exclusive(
-    async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 2500 }),
-    assert.fail,
-  )
+  const store = new Store({ folder: storesOf(project)[0] })
+  await store.exclusive(async () => expire(store, { blobBytes: 2500 }), assert.fail)
   await store.close()
   await project.ok('undo_last_edit')
   await project.ok('undo_last_edit')
@@ -288,14 +293,14 @@ test('a file that is replaced again and again does not take its newest undo bodi
     project.put('a', `${randomBytes(1_000_000).toString('base64')}\n`)
     await project.edit('a', { after: '$', text: 'x' })
   }
-  const store = new Store(storesOf(project)[0])
-  await store.exclusive(
-    async () => expire(store, Date.now(), { ...BOUNDS, bodyBytes: 16_000_000 }),
-    assert.fail,
-  )
+  const store = new Store({ folder: storesOf(project)[0] })
+  await store.exclusive(async () => expire(store, { blobBytes: 16_000_000 }), assert.fail)
   await store.close()
   await project.ok('undo_last_edit')
-  await project.refused('UNDO_EXPIRED', 'undo_last_edit', { id: 1 })
+  assert.equal(
+    JSON.parse((await linework(project, ['show', '1', '--json'])).stdout).files[0].problem,
+    'expired',
+  )
 })
 
 test('a store that was restored from a backup takes changes', async (context) => {
@@ -310,7 +315,7 @@ test('a store that was restored from a backup takes changes', async (context) =>
 })
 
 test('binds numbered parameters', async (context) => {
-  const store = new Store((await scratch(context, {})).stateDir)
+  const store = new Store({ folder: (await scratch(context, {})).stateDir })
   const row = await store
     .exclusive(
       async () => store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null),

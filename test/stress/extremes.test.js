@@ -6,7 +6,7 @@ import { scratch } from '../support/scratch.js'
 import { extremeInputs } from './extreme-inputs.js'
 
 let seconds = 0
-process.uptime = () => (seconds += 0.03)
+performance.now = () => 1000 * (seconds += 0.03)
 
 /** Makes the call, and cancels it at the `last` turn of the event loop. Returns its result, and the turns that it gave. */
 async function callFor(project, [tool, callArguments], last = Infinity) {

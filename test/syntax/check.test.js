@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { findNewSyntaxProblem, MOST_CHECKED_BYTES } from '../../src/syntax/check.ts'
+import { findNewSyntaxProblem, MAX_CHECKED_BYTES } from '../../src/syntax/check.ts'
 import { Content } from '../../src/text/content.ts'
 import { Document } from '../../src/text/document.ts'
 import { applySplices } from '../../src/text/splice.ts'
@@ -131,7 +131,7 @@ test('the setting turns it off', async (context) => {
 })
 
 test('a file over the limit is checked around the change', async (context) => {
-  const project = await scratch(context, { 'a.ts': functions(MOST_CHECKED_BYTES / 25) })
+  const project = await scratch(context, { 'a.ts': functions(MAX_CHECKED_BYTES / 25) })
   assert.doesNotMatch(await replace(project, 'a.ts', 'return 5000\n', 'return (5000)\n'), SAID)
   assert.match(
     await replace(project, 'a.ts', '(5000)\n', '(5000\n'),
@@ -172,13 +172,13 @@ test('parsing only around a change gives the verdict of parsing the whole file',
     const { below } = seeded(seed)
     const from = below(document.lineCount - 3)
     const lines = Array.from({ length: below(3) }, () => document.line(below(document.lineCount)))
-    const { content, kept } = applySplices(document, [{ from, to: from + below(3), lines }])
+    const { content, lineMap } = applySplices(document, [{ from, to: from + below(3), lines }])
     const isBroken = async (options) =>
-      (await findNewSyntaxProblem(document, document.withContent(content), kept, options)) !==
+      (await findNewSyntaxProblem(document, document.withContent(content), lineMap, options)) !==
       undefined
     const verdict = await isBroken({})
     assert.equal(
-      await isBroken({ allowance: { bytes: MOST_CHECKED_BYTES, unchecked: 0 } }),
+      await isBroken({ allowance: { bytes: MAX_CHECKED_BYTES, unchecked: 0 } }),
       verdict,
       `seed ${seed}`,
     )

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { commandMatches } from '../../harness/driver/ast-grep.js'
-import { MOST_PARSED_BYTES } from '../../src/syntax/languages.ts'
+import { MAX_PARSED_BYTES } from '../../src/syntax/languages.ts'
 import { runJob } from '../../src/syntax/pool.ts'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
@@ -93,7 +93,7 @@ test('counts the files that it skipped, with the reasons', async (context) => {
   const project = await scratch(context, {
     'good.ts': 'go(1)\n',
     'binary.ts': '\0go(1)',
-    'huge.ts': `go(1)\n${' '.repeat(MOST_PARSED_BYTES)}`,
+    'huge.ts': `go(1)\n${' '.repeat(MAX_PARSED_BYTES)}`,
     'legacy.ts': Buffer.from('go(1) // \xd6\xd0\n', 'latin1'),
     'page.vue': 'go(1)\n',
     'unrelated.vue': 'stop(1)\n',

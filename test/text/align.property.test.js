@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { align } from '../../src/text/align.ts'
-import { findConsensus } from '../../src/text/unambiguous-matches.ts'
+import { findUnambiguousMatches } from '../../src/text/unambiguous-matches.ts'
 import { Content } from '../../src/text/content.ts'
 import { applyDeltas, encodeDelta } from '../../src/text/delta.ts'
 import { seeded, seeds } from '../support/random.js'
@@ -42,7 +42,7 @@ function agreedPairs(before, after) {
 
 function consensusOf(before, after) {
   const pairs = []
-  findConsensus(
+  findUnambiguousMatches(
     Int32Array.from(before),
     Int32Array.from(after),
     () => false,

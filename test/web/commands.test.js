@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { initRepository } from '../backstory/repository.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
@@ -74,7 +74,7 @@ test('/undo goes back a turn at a time, after a restart too, and redo brings a w
   )
   assert.deepEqual(project.tree(), first)
   const [one] = await turn('One of them', call('undo_last_edit', { id: 3, redo: true }))
-  assert.match(one.text, /taken back together with others, by #6/)
+  assert.match(one.text, /tied to .* `id: 6, redo: true` moves them all/)
   await turn('All of it', call('undo_last_edit', { redo: true }))
   assert.deepEqual(project.tree(), second)
 
@@ -159,7 +159,7 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
   await turn('Second', write('b', 'b\n'))
   // This is what a kill before the rename leaves.
   rmSync(project.path('b'))
-  const { store } = openSite({
+  const { store } = openContext({
     root: project.root,
     stateDir: join(home, 'plugins', 'dsh-linework'),
   })
@@ -167,7 +167,7 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
     .exclusive(
       async () =>
         store.run(
-          "UPDATE entries SET state = 'pending', finished = NULL WHERE session = ? AND turn = 2",
+          "UPDATE entries SET state = 'publishing', finished = NULL WHERE session = ? AND turn = 2",
           sessionId,
         ),
       assert.fail,

@@ -2,12 +2,13 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { listChanges } from '../../src/hosts/dsh/commands/changes.ts'
 import { undoTurn } from '../../src/hosts/dsh/commands/undo.ts'
-import { atDesk } from '../../src/engine/lock.ts'
-import { commitPlan } from '../../src/engine/commit.ts'
+import { ChangeSet } from '../../src/change/change-set.ts'
+import { inferChange, versionAtPath } from '../../src/change/file-change.ts'
+import { execute } from '../../src/engine/execute.ts'
 import { Content } from '../../src/text/content.ts'
 import { undoLastEdit } from '../../src/tools/files/undo.ts'
 import { runTool } from '../../src/engine/run-tool.ts'
-import { openSite } from '../../src/hosts/library/context.ts'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 
@@ -15,38 +16,25 @@ const NAMES = ['a', 'b', 'c', 'deep/er/d']
 
 /** A create, delete, rename, swap, change of mode or new line, whichever the two files allow. */
 function randomChanges(random, [one, other], text) {
-  const whole = ({ before }) => [{ before: 0, after: 0, count: before.content.lineCount }]
-  const moved = (from, to) => ({
-    ...to,
-    after: from.before,
-    renamedFrom: from.path,
-    kept: whole(from),
-  })
-  const { kind, mode, content } = one.before
-  if (kind === 'absent')
+  const versionOf = ({ path, before }) =>
+    versionAtPath(path, before.kind === 'file' ? before : undefined)
+  const moved = (from, { path }) => inferChange(versionOf(from), { ...versionOf(from), path })
+  const from = versionOf(one)
+  const textOf = (string) => new Content(Buffer.from(string))
+  if (!from)
     return [
-      {
-        ...one,
-        after: {
-          kind: 'file',
-          mode: 0o644,
-          content: new Content(Buffer.from(numberedLines(3, text))),
-        },
-        kept: [],
-      },
+      inferChange(undefined, {
+        path: one.path,
+        kind: 'file',
+        mode: 0o644,
+        content: textOf(numberedLines(3, text)),
+      }),
     ]
-  const gone = { ...one, after: undefined, kept: [] }
   return random.pick([
-    [gone],
-    [moved(one, other), other.before.kind === 'file' ? moved(other, one) : gone],
-    [{ ...one, after: { kind, content, mode: mode ^ 0o100 }, kept: whole(one) }],
-    [
-      {
-        ...one,
-        after: { kind, mode, content: new Content(Buffer.from(`${text}\n${content.bytes}`)) },
-        kept: [{ before: 0, after: 1, count: content.lineCount }],
-      },
-    ],
+    [inferChange(from, undefined)],
+    [moved(one, other), ...(other.before.kind === 'file' ? [moved(other, one)] : [])],
+    [inferChange(from, { ...from, mode: from.mode ^ 0o100 })],
+    [inferChange(from, { ...from, content: textOf(`${text}\n${from.content.bytes}`) })],
   ])
 }
 
@@ -54,14 +42,8 @@ test('repeated /undo passes through the tree as it was before each turn', async 
   for (const seed of seeds(25)) {
     const random = seeded(seed)
     const project = scratchFolder({ a: numberedLines(3, 'a'), b: 'b\r\nb' })
-    const site = openSite(project)
-    const callIn = (turn) => ({
-      ...site,
-      session: { id: 'agent' },
-      turn: () => turn && { turn },
-      tool: 'test',
-      notes: new Set(),
-    })
+    const site = openContext(project)
+    const callIn = (turn) => ({ ...site, session: { id: 'agent' }, turn: () => turn && { turn } })
     const trees = [undefined]
     for (let turn = 1; turn <= 4; turn++) {
       trees.push(project.tree())
@@ -75,10 +57,12 @@ test('repeated /undo passes through the tree as it was before each turn', async 
           paths.map(async (path) => ({ path, before: await site.files.read(path) })),
         )
         if (random.chance(0.3)) await runTool(undoLastEdit, {}, call)
-        else
-          await atDesk(call, (desk) =>
-            commitPlan(desk, { changes: randomChanges(random, files, `${turn}.${step}`) }),
-          )
+        else {
+          const plan = () => async () => ({
+            changes: new ChangeSet(randomChanges(random, files, `${turn}.${step}`)),
+          })
+          assert.ok((await execute(call, { name: 'test', plan })).ok)
+        }
       }
     }
 

@@ -28,7 +28,7 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
     return passages
       .filter(({ offset }) => offset - first < shown.length)
       .map((passage) => (
-        <Passage
+        <LineGroup
           key={passage.offset}
           card={card}
           passage={passage}
@@ -71,7 +71,7 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
   )
 }
 
-function Passage({
+function LineGroup({
   card,
   passage,
   tokens,

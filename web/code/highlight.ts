@@ -69,7 +69,7 @@ const COLOUR_OF = new Map(
 )
 
 /** Grammars are regular expressions, which can take quadratic time on one long line. */
-const LONGEST_HIGHLIGHTED = 1000
+const MAX_HIGHLIGHTED_LENGTH = 1000
 
 export interface Token {
   readonly text: string
@@ -102,7 +102,7 @@ export function highlight(path: string, lines: readonly string[]): Token[][] {
   if (refractor.listLanguages().includes(language)) {
     collect(
       refractor.highlight(
-        lines.map((line) => (line.length > LONGEST_HIGHLIGHTED ? '' : line)).join('\n'),
+        lines.map((line) => (line.length > MAX_HIGHLIGHTED_LENGTH ? '' : line)).join('\n'),
         language,
       ).children,
       undefined,

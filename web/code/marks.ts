@@ -31,9 +31,9 @@ export function matchFinder(
 }
 
 const WORD = /\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}_])+|[^\S\n]+|[^]/gu
-const MOST_WORD_EDITS = 300
+const MAX_WORD_EDITS = 300
 /** Where less than this share of the shorter side survives, the lines were rewritten and marks would be noise. */
-const LEAST_SHARED = 0.4
+const MIN_SHARED = 0.4
 
 /** The marks of each removed line, then of each line that replaced them. */
 export function changedWords(removed: readonly string[], added: readonly string[]): Mark[][] {
@@ -41,13 +41,13 @@ export function changedWords(removed: readonly string[], added: readonly string[
   const [before, after] = [wordsOf(removed), wordsOf(added)]
   const parts =
     before.length > 0 && after.length > 0
-      ? diffArrays(before, after, { maxEditLength: MOST_WORD_EDITS })
+      ? diffArrays(before, after, { maxEditLength: MAX_WORD_EDITS })
       : undefined
   const ink = (words: readonly string[]) => words.join('').replace(/\s/g, '').length
   if (
     !parts ||
     ink(parts.flatMap((part) => (part.added || part.removed ? [] : part.value))) <
-      LEAST_SHARED * Math.min(ink(before), ink(after))
+      MIN_SHARED * Math.min(ink(before), ink(after))
   )
     return []
 

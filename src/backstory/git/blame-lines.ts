@@ -2,25 +2,31 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { displayPath } from '../../system/files/paths.ts'
-import type { Repository } from '../../system/git/repository.ts'
 import { versionAt } from '../../system/files/version.ts'
+import { headStamp } from '../../system/git/head.ts'
+import type { Repository } from '../../system/git/repository.ts'
+import { git, GitError, ObjectReader, type GitObject, type GitPlace } from '../../system/git/run.ts'
 import { align } from '../../text/align.ts'
 import { Content } from '../../text/content.ts'
-import { carry, keptWhole, rangesOfLines, type LineRange, type Run } from '../../text/line-map.ts'
+import {
+  identityMap,
+  mapValues,
+  rangesOfLines,
+  type LineRange,
+  type MatchedRun,
+} from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
+import { hashLines } from '../lines/line-hashes.ts'
 import { pairedOldLines, pairLines } from '../lines/pairing.ts'
-import { printsOf } from '../lines/line-hashes.ts'
 import type { Commit } from '../story.ts'
 import { blame, type Blame, type BlameTarget } from './blame.ts'
 import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
-import { headStamp } from '../../system/git/head.ts'
 import { listChanges } from './history.ts'
-import { git, GitError, ObjectReader, type GitObject, type GitPlace } from '../../system/git/run.ts'
 import { blameThroughLayout, IGNORE_FILE } from './skip-formatting.ts'
 
-const MOST_HISTORY = 50
-const MOST_REMEMBERED_ANSWERS = 64
-const MOST_MERGES_CHECKED = 8
+const MAX_HISTORY = 50
+const MAX_REMEMBERED_ANSWERS = 64
+const MAX_MERGES_CHECKED = 8
 
 export interface GitQuestion {
   readonly repository: Repository
@@ -52,7 +58,7 @@ export const withoutGit = (reason: string): GitStory => ({
 /** Recent answers, for each store that asked. One holds until HEAD or the file changes. */
 const answers = new WeakMap<object, Map<string, GitStory>>()
 
-export async function askGit(
+export async function blameLines(
   owner: object,
   question: GitQuestion,
   signal: AbortSignal | undefined,
@@ -85,7 +91,7 @@ export async function askGit(
   const objects = new ObjectReader({ top: repository.top, signal })
   try {
     const story = await investigate(place, objects, question)
-    if (known.size >= MOST_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
+    if (known.size >= MAX_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
     if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
     return story
   } catch (error) {
@@ -205,18 +211,18 @@ function sourceLines(
   content: Content,
   { from, to }: LineRange,
 ): Map<number, number> {
-  const whole = keptWhole(content.lineCount)
+  const whole = identityMap(content.lineCount)
   const { certain, likely } = committed.equals(content)
     ? { certain: whole, likely: whole }
     : align(committed.fingerprints, content.fingerprints)
-  const linesBy = (runs: readonly Run[]) =>
-    carry(Int32Array.from(committed.fingerprints.keys()), runs, content.lineCount, -1).subarray(
+  const linesBy = (runs: readonly MatchedRun[]) =>
+    mapValues(Int32Array.from(committed.fingerprints.keys()), runs, content.lineCount, -1).subarray(
       from,
       to,
     )
   let sources = linesBy(certain)
   if (sources.includes(-1)) {
-    const pairing = pairLines(printsOf(committed), printsOf(content))
+    const pairing = pairLines(hashLines(committed), hashLines(content))
     const isTaken = pairedOldLines(pairing, committed.lineCount)
     sources = linesBy(likely).map((source, offset) =>
       pairing.first[from + offset] === -1 && !isTaken[source]
@@ -262,7 +268,7 @@ async function addMerges(
       // Where commits are skipped, the merge may only have brought the reformatting.
       if (
         blamed.skips &&
-        (checks++ >= MOST_MERGES_CHECKED ||
+        (checks++ >= MAX_MERGES_CHECKED ||
           !(await git(place, ['rev-list', '-1', sha, `^${merge.parents[0]}`, '--'])))
       )
         return
@@ -285,7 +291,7 @@ async function earlierChanges(
 ): Promise<Commit[]> {
   const shas = await listChanges(place, target, blamed)
   // The newest and the oldest say the most.
-  const omitted = shas.splice(MOST_HISTORY / 2, Math.max(0, shas.length - MOST_HISTORY)).length
+  const omitted = shas.splice(MAX_HISTORY / 2, Math.max(0, shas.length - MAX_HISTORY)).length
   if (omitted > 0)
     missing.push(
       `The history leaves out ${count(omitted, 'commit')} in its middle. Ask about fewer lines.`,

@@ -1,7 +1,7 @@
 /** Runs `git blame` on a commit, and reads its incremental format. */
+import { git, type GitPlace } from '../../system/git/run.ts'
 import { unquoteName } from '../../text/git-quoting.ts'
 import type { LineRange } from '../../text/line-map.ts'
-import { git, type GitPlace } from '../../system/git/run.ts'
 
 /** Where a line of the blamed commit was last changed. */
 interface BlamedLine {

@@ -1,11 +1,11 @@
 /** Reads commit objects. */
+import type { GitObject } from '../../system/git/run.ts'
 import { clip } from '../../text/words.ts'
 import type { Commit } from '../story.ts'
-import type { GitObject } from '../../system/git/run.ts'
 
-const LONGEST_SUBJECT = 200
-const LONGEST_BODY = 1500
-const MOST_REFERENCES = 8
+const MAX_SUBJECT_LENGTH = 200
+const MAX_BODY_LENGTH = 1500
+const MAX_REFERENCES = 8
 /** `#12` and `owner/name#12`; GitLab's `!12`; the address of a pull request, a merge request or an issue. */
 const REFERENCE =
   /(?<![\w&/.-])(?:[\w.-]{1,100}\/[\w.-]{1,100})?[#!][1-9]\d{0,7}\b|https?:\/\/\S{1,200}?\/(?:pulls?|pull-requests|merge_requests|issues)\/\d+/g
@@ -25,13 +25,13 @@ export function parseCommit({ sha, bytes }: GitObject): ParsedCommit {
     /^author (.*?) ?<[^>]*> (\d+) ([+-]\d{4})/m.exec(headers) ?? []
   const subject = message.split('\n\n', 1)[0]!
   const body = message.slice(subject.length).trim()
-  const references = [...new Set(message.match(REFERENCE))].slice(0, MOST_REFERENCES)
+  const references = [...new Set(message.match(REFERENCE))].slice(0, MAX_REFERENCES)
   return {
     sha,
     author,
     date: isoDate(Number(seconds), zone),
-    subject: clip(subject.replaceAll('\n', ' '), LONGEST_SUBJECT),
-    ...(body && { body: clip(body, LONGEST_BODY) }),
+    subject: clip(subject.replaceAll('\n', ' '), MAX_SUBJECT_LENGTH),
+    ...(body && { body: clip(body, MAX_BODY_LENGTH) }),
     ...(references.length > 0 && { references }),
     parents: Array.from(headers.matchAll(/^parent (\w+)/gm), (match) => match[1]!),
   }

@@ -1,9 +1,9 @@
 /** Every commit that changed some lines, back to the first. */
+import { git, type GitPlace } from '../../system/git/run.ts'
 import { rangesOfLines } from '../../text/line-map.ts'
 import type { Blame, BlameTarget } from './blame.ts'
-import { git, type GitPlace } from '../../system/git/run.ts'
 
-const MOST_RESTARTS = 8
+const MAX_RESTARTS = 8
 const LOG_OPTIONS = [
   '--no-patch',
   '--no-textconv',
@@ -31,7 +31,7 @@ export async function listChanges(
   const shas = new Set(await log(target))
   let restarts = 0
   for (const [sha, lines] of Map.groupBy(blamed.lines.values(), (line) => line.sha)) {
-    if (!shas.has(sha) && restarts++ < MOST_RESTARTS) {
+    if (!shas.has(sha) && restarts++ < MAX_RESTARTS) {
       const { path } = lines[0]!
       const ranges = rangesOfLines(
         lines.filter((line) => line.path === path).map(({ line }) => line),

@@ -1,19 +1,19 @@
 /** Blame for which "reformat" is not the answer. */
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
+import { GitError, type GitPlace, type ObjectReader } from '../../system/git/run.ts'
 import { Content } from '../../text/content.ts'
 import { rangesOfLines } from '../../text/line-map.ts'
+import { hashLines } from '../lines/line-hashes.ts'
 import { pairLines } from '../lines/pairing.ts'
-import { printsOf } from '../lines/line-hashes.ts'
 import { blame, type Blame, type BlameTarget } from './blame.ts'
-import { GitError, type GitPlace, type ObjectReader } from '../../system/git/run.ts'
 
 export const IGNORE_FILE = '.git-blame-ignore-revs'
 /** Two versions of the file are read for each commit that is checked. Among more commits, the subject decides which are. */
-const MOST_COMMITS_CHECKED = 6
+const MAX_COMMITS_CHECKED = 6
 const LAYOUT_SUBJECT =
   /format|style|prettier|white ?space|wrap|reflow|lint|fmt|indent|black|tidy|cosmetic|reorder|sort/i
-const MOST_COMMITS_SKIPPED = 6
+const MAX_COMMITS_SKIPPED = 6
 const FORMATTER_MARKS = Buffer.from(`"',;()`)
 /** One comma more is a fix, even in a commit that speaks of a date's format. */
 const FEWEST_LINES_FORMATTED = 3
@@ -32,12 +32,12 @@ export async function blameThroughLayout(
   const passLayoutCommits = async ({ lines, commits }: Blame): Promise<void> => {
     const candidates = [...commits].filter(([, commit]) => commit.previous)
     const suspects =
-      candidates.length <= MOST_COMMITS_CHECKED
+      candidates.length <= MAX_COMMITS_CHECKED
         ? candidates
         : candidates.filter(([, commit]) => LAYOUT_SUBJECT.test(commit.summary ?? ''))
     const blobs = await Promise.all(
       suspects
-        .slice(0, MOST_COMMITS_CHECKED)
+        .slice(0, MAX_COMMITS_CHECKED)
         .map(([sha, { path, previous }]) =>
           Promise.all([
             objects.read(`${previous!.head}:${previous!.path}`),
@@ -51,7 +51,7 @@ export async function blameThroughLayout(
         before &&
         after &&
         linesBeforeLayout(before.bytes, after.bytes, LAYOUT_SUBJECT.test(summary))
-      if (!first || skipped++ >= MOST_COMMITS_SKIPPED) continue
+      if (!first || skipped++ >= MAX_COMMITS_SKIPPED) continue
       const passed = [...lines].flatMap(([line, at]) =>
         at.sha === sha && at.path === path && first[at.line]! >= 0
           ? [[line, first[at.line]!] as const]
@@ -108,7 +108,7 @@ function linesBeforeLayout(
   const changed = changedCharacters(before, after)
   if (!changed.every((byte) => speaksOfLayout && FORMATTER_MARKS.includes(byte))) return undefined
   const [old, now] = [new Content(before), new Content(after)]
-  const { first, last } = pairLines(printsOf(old), printsOf(now))
+  const { first, last } = pairLines(hashLines(old), hashLines(now))
   const bare = (content: Content, from: number, to: number) =>
     content
       .slice(from, to)

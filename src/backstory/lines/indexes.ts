@@ -4,48 +4,50 @@
  */
 import type { Store } from '../../system/store/store.ts'
 import { firstIndex, type LineRange } from '../../text/line-map.ts'
+import { hasDistinctiveWords, type CurrentHashes } from './line-hashes.ts'
 import { hashOf, lengthOf } from './normalized-hash.ts'
-import { hasOwnWords, type PresentPrints } from './line-hashes.ts'
 import type { Version } from './versions.ts'
 
-const SHORTEST_MARKED = 3
+const MIN_MARKED_LENGTH = 3
 /** Of a longer run of new lines, only one line in this many is marked. */
 const SAMPLING = 8
-const MOST_MARKS = 256
+const MAX_MARKS = 256
 const VERSIONS_PER_MARK = 2
 /** The line itself, and its seams with both neighbours. */
 const PROBES_PER_LINE = 3
 /** A file's signature is the few lowest hashes of its lines. Most of them outlast an edit. */
 const SIGNATURE_SIZE = 4
 const SIGNATURE_PROBES = 32
-const MOST_RELATIVES = 64
+const MAX_RELATIVES = 64
 
 type EssenceOf = (line: number) => number
 
 /** Two neighbours make a mark even of lines that are common on their own. */
-const seamAbove = (essenceOf: EssenceOf, line: number) =>
-  (Math.imul(line > 0 ? hashOf(essenceOf(line - 1)) : 1, 31) + hashOf(essenceOf(line))) >>> 0
+const seamAbove = (normalizedHashOf: EssenceOf, line: number) =>
+  (Math.imul(line > 0 ? hashOf(normalizedHashOf(line - 1)) : 1, 31) +
+    hashOf(normalizedHashOf(line))) >>>
+  0
 
-export function saveMarks(
+export function indexVersion(
   store: Store,
   { id, file }: Version,
   written: readonly LineRange[],
   lineCount: number,
-  essenceOf: EssenceOf,
+  normalizedHashOf: EssenceOf,
 ): void {
   const hashes = new Set<number>()
   for (const { from, to } of written) {
-    hashes.add(seamAbove(essenceOf, from))
-    if (to < lineCount) hashes.add(seamAbove(essenceOf, to))
-    for (let line = from; line < to && hashes.size < MOST_MARKS; line++) {
-      const essence = essenceOf(line)
+    hashes.add(seamAbove(normalizedHashOf, from))
+    if (to < lineCount) hashes.add(seamAbove(normalizedHashOf, to))
+    for (let line = from; line < to && hashes.size < MAX_MARKS; line++) {
+      const normalizedHash = normalizedHashOf(line)
       if (
-        lengthOf(essence) >= SHORTEST_MARKED &&
-        (line - from < SAMPLING || hashOf(essence) % SAMPLING === 0)
+        lengthOf(normalizedHash) >= MIN_MARKED_LENGTH &&
+        (line - from < SAMPLING || hashOf(normalizedHash) % SAMPLING === 0)
       )
-        hashes.add(hashOf(essence))
+        hashes.add(hashOf(normalizedHash))
     }
-    if (hashes.size >= MOST_MARKS) break
+    if (hashes.size >= MAX_MARKS) break
   }
   if (hashes.size > 0)
     store.run(
@@ -57,17 +59,17 @@ export function saveMarks(
 }
 
 /** The versions of a file in which any of `lines` may have been written, each with those lines. First come the newest that a line of the file's own words leads to. */
-export function findMarked(
+export function findVersions(
   store: Store,
   file: number,
-  { essence, content }: PresentPrints,
+  { normalizedHash, content }: CurrentHashes,
   lines: readonly number[],
 ): [version: number, lines: number[]][] {
-  const essenceOf = (line: number) => essence[line]!
+  const normalizedHashOf = (line: number) => normalizedHash[line]!
   const probes = lines.flatMap((line) => [
-    hashOf(essence[line]!),
-    seamAbove(essenceOf, line),
-    line + 1 < essence.length ? seamAbove(essenceOf, line + 1) : -1,
+    hashOf(normalizedHash[line]!),
+    seamAbove(normalizedHashOf, line),
+    line + 1 < normalizedHash.length ? seamAbove(normalizedHashOf, line + 1) : -1,
   ])
   const hits = store.all<{ probe: number; version: number }>(
     `SELECT probe.key AS probe, version FROM json_each(?2) AS probe CROSS JOIN marks ON file = ?1 AND hash = probe.value
@@ -79,7 +81,11 @@ export function findMarked(
     Map.groupBy(hits, (hit) => hit.version),
     ([version, its]) => {
       const marked = its.map((hit) => lines[Math.floor(hit.probe / PROBES_PER_LINE)]!)
-      return { version, marked, weight: Number(marked.some((line) => hasOwnWords(content, line))) }
+      return {
+        version,
+        marked,
+        weight: Number(marked.some((line) => hasDistinctiveWords(content, line))),
+      }
     },
   )
   return found
@@ -87,33 +93,40 @@ export function findMarked(
     .map(({ version, marked }) => [version, marked])
 }
 
-export function saveSignature(
+export function indexSimilarity(
   store: Store,
   file: number,
-  essences: Float64Array,
+  normalizedHashes: Float64Array,
   isWholeFile: boolean,
 ): void {
   store.run(
     'INSERT OR IGNORE INTO signatures SELECT value, ? FROM json_each(?)',
     file,
-    lowestHashes(essences, isWholeFile ? SIGNATURE_SIZE : 1),
+    lowestHashes(normalizedHashes, isWholeFile ? SIGNATURE_SIZE : 1),
   )
 }
 
 /** The files that have had lines in common with these, the last changed first. */
-export function findSimilar(store: Store, essences: Float64Array): { id: number; name: string }[] {
+export function findSimilar(
+  store: Store,
+  normalizedHashes: Float64Array,
+): { id: number; name: string }[] {
   const sql = `SELECT id, name FROM files
-    WHERE id IN (SELECT file FROM signatures WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY file DESC LIMIT ${MOST_RELATIVES}) ORDER BY head DESC`
-  return store.all(sql, lowestHashes(essences, SIGNATURE_PROBES))
+    WHERE id IN (SELECT file FROM signatures WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY file DESC LIMIT ${MAX_RELATIVES}) ORDER BY head DESC`
+  const rows = store.all<{ id: number; name: string }>(
+    sql,
+    lowestHashes(normalizedHashes, SIGNATURE_PROBES),
+  )
+  return rows.map(({ id, name }) => ({ id, name: store.fromStored(name) }))
 }
 
 /** As JSON. */
-function lowestHashes(essences: Float64Array, most: number): string {
+function lowestHashes(normalizedHashes: Float64Array, most: number): string {
   const lowest: number[] = []
   let bound = Infinity
-  for (let line = 0; line < essences.length; line++) {
-    const hash = hashOf(essences[line]!)
-    if (hash >= bound || lengthOf(essences[line]!) < SHORTEST_MARKED) continue
+  for (let line = 0; line < normalizedHashes.length; line++) {
+    const hash = hashOf(normalizedHashes[line]!)
+    if (hash >= bound || lengthOf(normalizedHashes[line]!) < MIN_MARKED_LENGTH) continue
     const place = firstIndex(lowest.length, (index) => lowest[index]! >= hash)
     if (lowest[place] !== hash) lowest.splice(place, 0, hash)
     if (lowest.length > most) lowest.pop()

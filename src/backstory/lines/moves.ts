@@ -1,6 +1,6 @@
 import type { Content } from '../../text/content.ts'
-import type { Run } from '../../text/line-map.ts'
-import { hasOwnWords, soleTest } from './line-hashes.ts'
+import type { MatchedRun } from '../../text/line-map.ts'
+import { hasDistinctiveWords, uniquenessTest } from './line-hashes.ts'
 
 /** One equal line in another place may have been typed again; two of a file's own lines in a row have moved. */
 const CONVINCING_LINES = 2
@@ -11,7 +11,7 @@ export function findMoves(
   content: Content,
   isOldFree: (line: number) => boolean,
   isNewFree: (line: number) => boolean,
-): Run[] {
+): MatchedRun[] {
   const now = content.fingerprints
   const freeLines = (lines: Float64Array, isFree: (line: number) => boolean) => {
     const free = new Map<number, number>()
@@ -26,10 +26,10 @@ export function findMoves(
   )
   if (seeds.length < CONVINCING_LINES) return []
 
-  const isSole = soleTest(now)
-  const isOwn = (line: number) => hasOwnWords(content, line) && isSole(now[line]!)
+  const isSole = uniquenessTest(now)
+  const isOwn = (line: number) => hasDistinctiveWords(content, line) && isSole(now[line]!)
   const used = new Uint8Array(old.length)
-  const moves: Run[] = []
+  const moves: MatchedRun[] = []
   let done = 0
   for (const [text, seed] of seeds) {
     if (seed < done) continue
@@ -43,7 +43,7 @@ export function findMoves(
     if (!fits(seed + 1) && !fits(seed - 1)) continue
     // Upwards it stops at the first line of the file's own: a `}` above a block closes another.
     let from = seed
-    while (from > done && fits(from - 1) && hasOwnWords(content, from - 1)) from--
+    while (from > done && fits(from - 1) && hasDistinctiveWords(content, from - 1)) from--
     let to = seed
     let own = 0
     for (; fits(to); to++) if (own < CONVINCING_LINES && isOwn(to)) own++

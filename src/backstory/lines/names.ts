@@ -1,8 +1,8 @@
 /** Provenance knows a file by its path in the repository's main worktree, so that all worktrees share it and it outlasts a `git init`. */
-import { basename, dirname, join, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { isInside, statIfPresent } from '../../system/files/paths.ts'
 import type { FilePort } from '../../system/files/port.ts'
-import { findRepository, type Repository } from '../../system/git/repository.ts'
+import { findRepository, mainTopOf, type Repository } from '../../system/git/repository.ts'
 import type { Store } from '../../system/store/store.ts'
 
 export interface NamedFile {
@@ -16,8 +16,10 @@ export interface NamedFile {
 export function fileNamer({ isLocal }: Pick<FilePort, 'isLocal'>): (path: string) => NamedFile {
   const repositories = new Map<string, Repository | undefined>()
   const absent = new Map<string, boolean>()
-  const isAbsent = (path: string) =>
-    absent.get(path) ?? absent.set(path, !statIfPresent(path)).get(path)!
+  const isAbsent = (path: string) => {
+    if (!absent.has(path)) absent.set(path, !statIfPresent(path))
+    return absent.get(path)!
+  }
   return (path) => {
     if (!isLocal) return { name: path, repository: undefined, isGone: () => false }
     const folder = dirname(path)
@@ -34,14 +36,12 @@ export function fileNamer({ isLocal }: Pick<FilePort, 'isLocal'>): (path: string
   }
 }
 
-export function mainTopOf({ commonDirectory }: Repository): string {
-  return basename(commonDirectory) === '.git' ? dirname(commonDirectory) : commonDirectory
-}
-
 export function findFile(store: Store, name: string): number | undefined {
-  return store.get<{ id: number }>('SELECT id FROM files WHERE name = ?', name)?.id
+  return store.get<{ id: number }>('SELECT id FROM files WHERE name = ?', store.toStored(name))?.id
 }
 
 export function fileId(store: Store, name: string): number {
-  return findFile(store, name) ?? store.run('INSERT INTO files (name) VALUES (?)', name)
+  return (
+    findFile(store, name) ?? store.run('INSERT INTO files (name) VALUES (?)', store.toStored(name))
+  )
 }

@@ -30,28 +30,30 @@ const finish = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>>
 const keptAt = (bytes: Buffer, at: number) =>
   KEPT_AS[bytes[at]!] || (bytes[at] === OPEN && bytes[at + 1] === CLOSE ? OPEN : 0)
 
-export const hashOf = (essence: number): number => Math.floor(essence / (LENGTHS * TRAITS))
+export const hashOf = (normalizedHash: number): number =>
+  Math.floor(normalizedHash / (LENGTHS * TRAITS))
 /** Equal for two lines with the same essence, whatever their traits. */
-export const keyOf = (essence: number): number => Math.floor(essence / TRAITS)
-export const lengthOf = (essence: number): number => keyOf(essence) % LENGTHS
-export const parenthesesOf = (essence: number): number => (essence % 32) >> 2
+export const keyOf = (normalizedHash: number): number => Math.floor(normalizedHash / TRAITS)
+export const lengthOf = (normalizedHash: number): number => keyOf(normalizedHash) % LENGTHS
+export const parenthesesOf = (normalizedHash: number): number => (normalizedHash % 32) >> 2
 /** Tells `f(g(a), b)` from `f(g(a, b))`. Parentheses at either end of the line do not count, since wrapping moves those. */
-export const groupingOf = (essence: number): number => (essence % TRAITS) >> 5
-export const closesBracket = (essence: number): boolean => ((essence % TRAITS) & 2) !== 0
-export const opensBracket = (essence: number): boolean => essence % 2 === 1
+export const groupingOf = (normalizedHash: number): number => (normalizedHash % TRAITS) >> 5
+export const closesBracket = (normalizedHash: number): boolean =>
+  ((normalizedHash % TRAITS) & 2) !== 0
+export const opensBracket = (normalizedHash: number): boolean => normalizedHash % 2 === 1
 
 /** How many brackets these lines close that they did not open, and how many they leave open. */
-export function looseBrackets(essences: Float64Array): [closed: number, open: number] {
+export function looseBrackets(normalizedHashes: Float64Array): [closed: number, open: number] {
   let [closed, open] = [0, 0]
-  for (const essence of essences) {
-    if (closesBracket(essence) && open === 0) closed++
-    else if (closesBracket(essence)) open--
-    if (opensBracket(essence)) open++
+  for (const normalizedHash of normalizedHashes) {
+    if (closesBracket(normalizedHash) && open === 0) closed++
+    else if (closesBracket(normalizedHash)) open--
+    if (opensBracket(normalizedHash)) open++
   }
   return [closed, open]
 }
 
-export function essenceOf({ bytes, starts }: Content, line: number): number {
+export function normalizedHashOf({ bytes, starts }: Content, line: number): number {
   let from = starts[line]!
   let to = starts[line + 1]!
   while (from < to && bytes[from]! <= 0x20) from++
@@ -87,7 +89,7 @@ export function essenceOf({ bytes, starts }: Content, line: number): number {
 }
 
 /** The essences of some lines run together, in which an old line can be found however it has been wrapped or joined. */
-export class EssenceStream {
+export class NormalizedText {
   readonly #bytes: Uint8Array
   /** Where each of the lines starts in the stream, then its length. */
   readonly starts: number[] = [0]
@@ -102,11 +104,11 @@ export class EssenceStream {
     }
   }
 
-  holds(offset: number, essence: number): boolean {
-    const end = offset + lengthOf(essence)
+  holds(offset: number, normalizedHash: number): boolean {
+    const end = offset + lengthOf(normalizedHash)
     if (end > this.starts.at(-1)!) return false
     let hash = FIRST_HASH
     for (let at = offset; at < end; at++) hash = stir(hash, this.#bytes[at]!)
-    return finish(hash) === hashOf(essence)
+    return finish(hash) === hashOf(normalizedHash)
   }
 }

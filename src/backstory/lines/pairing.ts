@@ -1,6 +1,8 @@
 /** Pairs the lines of a recorded version with those of the file as it is now, through edits, moves and formatting that nobody recorded. */
 import { align, commonHead, commonTail } from '../../text/align.ts'
-import { hunksOf, sizeOf, type Hunk, type Run } from '../../text/line-map.ts'
+import { hunksOf, shift, sizeOf, type Hunk, type MatchedRun } from '../../text/line-map.ts'
+import { originOf, type CurrentHashes, type LineHashes, type TracedHashes } from './line-hashes.ts'
+import { findMoves } from './moves.ts'
 import {
   groupingOf,
   keyOf,
@@ -9,12 +11,10 @@ import {
   opensBracket,
   parenthesesOf,
 } from './normalized-hash.ts'
-import { findMoves } from './moves.ts'
-import { originOf, type PresentPrints, type Prints, type TracedPrints } from './line-hashes.ts'
 import { findReflows } from './reflow.ts'
 
 /** Each way of reading a slide is checked whole, so their number is bounded. */
-const MOST_SLIDE_READINGS = 64
+const MAX_SLIDE_READINGS = 64
 
 /** For each present line, the first and the last old line that it holds; -1 for none. They differ where lines were joined or wrapped. */
 export interface Pairing {
@@ -22,9 +22,9 @@ export interface Pairing {
   readonly last: Int32Array
 }
 
-type OldPrints = Prints & Partial<TracedPrints>
+type OldHashes = LineHashes & Partial<TracedHashes>
 
-export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
+export function pairLines(old: OldHashes, now: CurrentHashes): Pairing {
   const first = new Int32Array(now.exact.length).fill(-1)
   const last = first.slice()
   const isTaken = new Uint8Array(old.exact.length)
@@ -33,7 +33,7 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
     last.fill(before.to - 1, after.from, after.to)
     isTaken.fill(1, before.from, before.to)
   }
-  const pairRun = ({ before, after, count }: Run) => {
+  const pairRun = ({ before, after, count }: MatchedRun) => {
     for (let offset = 0; offset < count; offset++) {
       if (changesMeaning(old, before + offset, now, after + offset)) continue
       first[after + offset] = last[after + offset] = before + offset
@@ -43,7 +43,7 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
   /** Pairs what is certain by these keys, and returns the gaps that are left to explain. */
   const narrow = (
     gap: Hunk,
-    keysOf: (prints: Prints, from: number, to: number) => Float64Array,
+    keysOf: (hashes: LineHashes, from: number, to: number) => Float64Array,
   ): Hunk[] => {
     const oldKeys = keysOf(old, gap.before.from, gap.before.to)
     const newKeys = keysOf(now, gap.after.from, gap.after.to)
@@ -76,7 +76,7 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
     before: { from: 0, to: old.exact.length },
     after: { from: 0, to: now.exact.length },
   }
-  const gaps = narrow(whole, (prints) => prints.exact)
+  const gaps = narrow(whole, (hashes) => hashes.exact)
   // Moves go first: a moved block's `}` must not be paired with another in the gap that it left.
   const moves = findMoves(
     old.exact,
@@ -85,11 +85,11 @@ export function pairLines(old: OldPrints, now: PresentPrints): Pairing {
     (line) => first[line] === -1,
   )
   moves.forEach(pairRun)
-  const untakenKeys = (prints: Prints, from: number, to: number) =>
-    prints.essence.slice(from, to).map((essence, offset) => {
+  const untakenKeys = (hashes: LineHashes, from: number, to: number) =>
+    hashes.normalizedHash.slice(from, to).map((normalizedHash, offset) => {
       const line = from + offset
-      if (prints === old ? isTaken[line] : first[line] !== -1) return prints === old ? -1 : -2
-      return lengthOf(essence) > 0 ? keyOf(essence) : essence
+      if (hashes === old ? isTaken[line] : first[line] !== -1) return hashes === old ? -1 : -2
+      return lengthOf(normalizedHash) > 0 ? keyOf(normalizedHash) : normalizedHash
     })
   for (const gap of gaps.flatMap((outer) => narrow(outer, untakenKeys))) {
     for (const group of findReflows(old, now, gap)) {
@@ -109,12 +109,15 @@ export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint
   return isPaired
 }
 
-const shift = ({ from, to }: Hunk['before'], by: number) => ({ from: from + by, to: to + by })
-
 /** On a line that stays one line, formatters add parentheses round an arrow function's parameter and after a spread. Others change what it computes. */
-function changesMeaning(old: Prints, before: number, now: PresentPrints, after: number): boolean {
+function changesMeaning(
+  old: LineHashes,
+  before: number,
+  now: CurrentHashes,
+  after: number,
+): boolean {
   if (old.exact[before] === now.exact[after]) return false
-  const [was, is] = [old.essence[before]!, now.essence[after]!]
+  const [was, is] = [old.normalizedHash[before]!, now.normalizedHash[after]!]
   if (parenthesesOf(was) === parenthesesOf(is)) return groupingOf(was) !== groupingOf(is)
   return !/=>|\.{3}\(/.test(now.content.slice(after, after + 1).toString('latin1'))
 }
@@ -125,25 +128,25 @@ function changesMeaning(old: Prints, before: number, now: PresentPrints, after: 
  * The lines on which the remaining readings agree are paired.
  */
 function settleSlide(
-  old: OldPrints,
-  now: Prints,
+  old: OldHashes,
+  now: LineHashes,
   gap: Hunk,
   oldKeys: Float64Array,
   newKeys: Float64Array,
-): Run[] | undefined {
+): MatchedRun[] | undefined {
   const shorter = Math.min(oldKeys.length, newKeys.length)
   const [earliest, latest] = [shorter - commonTail(oldKeys, newKeys), commonHead(oldKeys, newKeys)]
   if (earliest > latest) return undefined
   const longer =
     oldKeys.length > shorter
-      ? old.essence.subarray(gap.before.from, gap.before.to)
-      : now.essence.subarray(gap.after.from, gap.after.to)
+      ? old.normalizedHash.subarray(gap.before.from, gap.before.to)
+      : now.normalizedHash.subarray(gap.after.from, gap.after.to)
   const blockAt = (cut: number) => longer.subarray(cut, cut + longer.length - shorter)
   const isSeam = (line: number) =>
-    originOf(old.births?.[line - 1] ?? 0) !== originOf(old.births?.[line] ?? 0)
+    originOf(old.lineIds?.[line - 1] ?? 0) !== originOf(old.lineIds?.[line] ?? 0)
 
   const cuts =
-    latest - earliest < MOST_SLIDE_READINGS
+    latest - earliest < MAX_SLIDE_READINGS
       ? Array.from({ length: latest - earliest + 1 }, (_, offset) => earliest + offset)
       : []
   const balanced = cuts.filter((cut) => looseBrackets(blockAt(cut)).every((loose) => loose === 0))

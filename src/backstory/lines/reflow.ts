@@ -1,7 +1,7 @@
 /** Finds old lines in text that a formatter has wrapped or joined. */
 import { sizeOf, type Hunk } from '../../text/line-map.ts'
-import { closesBracket, EssenceStream, lengthOf } from './normalized-hash.ts'
-import type { PresentPrints, Prints } from './line-hashes.ts'
+import type { CurrentHashes, LineHashes } from './line-hashes.ts'
+import { closesBracket, lengthOf, NormalizedText } from './normalized-hash.ts'
 
 /** How far down an old line is sought. It bounds the work on a rewrite, where none is found. */
 const LOOKAHEAD = 24
@@ -11,8 +11,8 @@ const STEPS_PER_LINE = 4
 const CONVINCING_LENGTH = 8
 
 /** The parts of `gap` whose two sides are the same text in another layout. */
-export function findReflows(old: Prints, now: PresentPrints, gap: Hunk): Hunk[] {
-  const stream = new EssenceStream(now.content, gap.after.from, gap.after.to)
+export function findReflows(old: LineHashes, now: CurrentHashes, gap: Hunk): Hunk[] {
+  const stream = new NormalizedText(now.content, gap.after.from, gap.after.to)
   const startOf = (line: number) => stream.starts[line - gap.after.from]!
 
   /** The fewest lines from these two on that have the same essence. */
@@ -21,20 +21,20 @@ export function findReflows(old: Prints, now: PresentPrints, gap: Hunk): Hunk[] 
     let afterEnd = after
     for (
       let line = before;
-      line < gap.before.to && stream.holds(offset, old.essence[line]!);
+      line < gap.before.to && stream.holds(offset, old.normalizedHash[line]!);
       line++
     ) {
-      offset += lengthOf(old.essence[line]!)
+      offset += lengthOf(old.normalizedHash[line]!)
       while (startOf(afterEnd) < offset) afterEnd++
       if (startOf(afterEnd) === offset)
         return { before: { from: before, to: line + 1 }, after: { from: after, to: afterEnd } }
     }
     return undefined
   }
-  const isEmpty = (prints: Prints, line: number, end: number) =>
-    line < end && lengthOf(prints.essence[line]!) === 0
-  const isCloser = (prints: Prints, line: number, end: number) =>
-    isEmpty(prints, line, end) && closesBracket(prints.essence[line]!)
+  const isEmpty = (hashes: LineHashes, line: number, end: number) =>
+    line < end && lengthOf(hashes.normalizedHash[line]!) === 0
+  const isCloser = (hashes: LineHashes, line: number, end: number) =>
+    isEmpty(hashes, line, end) && closesBracket(hashes.normalizedHash[line]!)
 
   /** The groups that follow one another from here. A lone `)` goes with the group above it, and blank lines pair off. */
   const chainAt = (before: number, after: number): Hunk[] => {

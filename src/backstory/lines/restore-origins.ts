@@ -1,16 +1,16 @@
 /** Gives the lines that an undo brings back the births that they had. */
 import type { Store } from '../../system/store/store.ts'
 import type { Content } from '../../text/content.ts'
-import { hunksOf, type LineRange, type Run } from '../../text/line-map.ts'
+import { hunksOf, type LineRange, type MatchedRun } from '../../text/line-map.ts'
+import { hashLines } from './line-hashes.ts'
 import { pairLines } from './pairing.ts'
-import { printsOf } from './line-hashes.ts'
-import { loadPrints, versionById, versionsOfEntry, type Version } from './versions.ts'
+import { loadHashes, versionById, versionsOfEntry, type Version } from './versions.ts'
 
 /** What the entries that are taken back did to a file, oldest first. */
 export type UndoneSteps = {
   readonly before: Version
   readonly after: Version
-  readonly kept: readonly Run[]
+  readonly kept: readonly MatchedRun[]
 }[]
 
 /** By the file as it was named before each step. */
@@ -26,7 +26,7 @@ export function undoneSteps(store: Store, entries: readonly number[]): Map<numbe
 }
 
 /** The birth for each line of `content` that lies in `fresh`. */
-export function revivedBirths(
+export function restoreOrigins(
   store: Store,
   steps: UndoneSteps | undefined,
   content: Content,
@@ -34,21 +34,24 @@ export function revivedBirths(
 ): (line: number) => number {
   const [oldest] = steps ?? []
   if (!oldest) return () => 0
-  const old = loadPrints(store, oldest.before)
-  if (oldest.before.digest === content.digest) return (line) => old.births[line]!
+  const old = loadHashes(store, oldest.before)
+  if (oldest.before.digest === content.digest) return (line) => old.lineIds[line]!
   if (steps!.length > 1 || oldest.after.file !== oldest.before.file) {
-    const { first } = pairLines(old, printsOf(content))
-    return (line) => old.births[first[line]!] ?? 0
+    const { first } = pairLines(old, hashLines(content))
+    return (line) => old.lineIds[first[line]!] ?? 0
   }
   // The lines that one step removed come back in their old order.
   const removed = hunksOf(oldest.kept, old.exact.length, 0).flatMap(({ before }) => linesOf(before))
   const queues = Map.groupBy(removed.toReversed(), (line) => old.exact[line]!)
-  const births = new Map(
+  const lineIds = new Map(
     fresh
       .flatMap(linesOf)
-      .map((line) => [line, old.births[queues.get(content.fingerprints[line]!)?.pop() ?? -1] ?? 0]),
+      .map((line) => [
+        line,
+        old.lineIds[queues.get(content.fingerprints[line]!)?.pop() ?? -1] ?? 0,
+      ]),
   )
-  return (line) => births.get(line)!
+  return (line) => lineIds.get(line)!
 }
 
 function linesOf({ from, to }: LineRange): number[] {

@@ -5,21 +5,21 @@
 import type { Store } from '../../system/store/store.ts'
 import type { Content } from '../../text/content.ts'
 import { firstIndex } from '../../text/line-map.ts'
-import { claimLines, DECISIVE, type Claims } from './attribution.ts'
-import { lengthOf } from './normalized-hash.ts'
-import { findMarked, findSimilar, saveSignature } from './indexes.ts'
+import { attributeLines, DECISIVE, type Attribution } from './attribution.ts'
+import { findSimilar, findVersions, indexSimilarity } from './indexes.ts'
+import {
+  hasDistinctiveWords,
+  hashLines,
+  originOf,
+  type CurrentHashes,
+  type TracedHashes,
+} from './line-hashes.ts'
 import { fileId, findFile, type NamedFile } from './names.ts'
+import { lengthOf } from './normalized-hash.ts'
 import { pairLines, type Pairing } from './pairing.ts'
 import {
-  hasOwnWords,
-  originOf,
-  printsOf,
-  type PresentPrints,
-  type TracedPrints,
-} from './line-hashes.ts'
-import {
   headOf,
-  loadPrints,
+  loadHashes,
   saveVersion,
   setHead,
   versionById,
@@ -27,15 +27,15 @@ import {
   type Version,
 } from './versions.ts'
 
-const MOST_COMPARISONS = 32
+const MAX_COMPARISONS = 32
 /** Bounds the lines compared in all, for a large file. */
-const MOST_COMPARED_LINES = 500_000
-const MOST_LINES_LOOKED_UP = 2000
-const MOST_FORMER_FILES = 4
+const MAX_COMPARED_LINES = 500_000
+const MAX_LINES_LOOKED_UP = 2000
+const MAX_FORMER_FILES = 4
 
 interface Match {
   readonly version: Version
-  readonly old: TracedPrints
+  readonly old: TracedHashes
   readonly pairing: Pairing
   /** Paired lines with any essence. */
   readonly shared: number
@@ -44,14 +44,14 @@ interface Match {
 }
 
 interface Comparison extends Match {
-  readonly claims: Claims
+  readonly attribution: Attribution
   /** Whether the claims were made as those of the closest version. */
   readonly isClosestSoFar: boolean
 }
 
 export interface Trace {
-  readonly now: PresentPrints
-  readonly births: Float64Array
+  readonly now: CurrentHashes
+  readonly lineIds: Float64Array
   readonly closest: Comparison | undefined
 }
 
@@ -70,7 +70,7 @@ function knownVersion(store: Store, { name }: NamedFile, { digest }: Content): V
 }
 
 /** The birth of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
-export function birthsOf(
+export function lineIdsOf(
   store: Store,
   named: NamedFile,
   content: Content,
@@ -79,23 +79,23 @@ export function birthsOf(
   const known = knownVersion(store, named, content)
   if (known) {
     setHead(store, known)
-    return loadPrints(store, known).births
+    return loadHashes(store, known).lineIds
   }
   const traced = trace(store, named, content, formerNames)
-  if (traced.births.some(Boolean))
+  if (traced.lineIds.some(Boolean))
     store.transaction(() => saveTrace(store, fileId(store, named.name), traced))
-  return traced.births
+  return traced.lineIds
 }
 
-export function saveTrace(store: Store, file: number, { now, births, closest }: Trace): Version {
+export function saveTrace(store: Store, file: number, { now, lineIds, closest }: Trace): Version {
   const kept: { before: number; after: number; count: number }[] = []
   if (closest) {
-    for (let after = 0; after < births.length; after++) {
+    for (let after = 0; after < lineIds.length; after++) {
       const before = closest.pairing.first[after]!
       if (
         before < 0 ||
         closest.old.exact[before] !== now.exact[after] ||
-        closest.old.births[before] !== births[after]
+        closest.old.lineIds[before] !== lineIds[after]
       )
         continue
       const run = kept[kept.length - 1]
@@ -103,12 +103,12 @@ export function saveTrace(store: Store, file: number, { now, births, closest }: 
       else kept.push({ before, after, count: 1 })
     }
   }
-  saveSignature(store, file, now.essence, true)
+  indexSimilarity(store, file, now.normalizedHash, true)
   const { digest, lineCount } = now.content
   const lines = {
     exact: now.exact,
-    essenceOf: (line: number) => now.essence[line]!,
-    birthOf: (line: number) => births[line]!,
+    normalizedHashOf: (line: number) => now.normalizedHash[line]!,
+    lineIdOf: (line: number) => lineIds[line]!,
   }
   return saveVersion(store, {
     file,
@@ -130,27 +130,31 @@ export function trace(
   const own = new Set([named.name, ...formerNames].flatMap((name) => findFile(store, name) ?? []))
   const heads = [...own]
     .flatMap((file) => likeliestVersion(store, file, content) ?? [])
-    .map((version) => ({ version, old: loadPrints(store, version) }))
-  const now = printsOf(content, heads[0]?.old)
+    .map((version) => ({ version, old: loadHashes(store, version) }))
+  const now = hashLines(content)
   const [closest, ...others] = gather(store, named, now, heads).toSorted(
     (left, right) => right.closeness - left.closeness,
   )
-  if (!closest) return { now, births: new Float64Array(content.lineCount), closest }
-  const { births, strengths } = closest.isClosestSoFar
-    ? closest.claims
-    : claimLines(closest.old, now, closest.pairing, true)
+  if (!closest) return { now, lineIds: new Float64Array(content.lineCount), closest }
+  const { lineIds, strengths } = closest.isClosestSoFar
+    ? closest.attribution
+    : attributeLines(closest.old, now, closest.pairing, true)
   let changes: Set<number> | undefined
-  const holdsChange = (birth: number) =>
-    (changes ??= new Set(closest.old.births.map(originOf))).has(originOf(birth))
+  const holdsChange = (lineId: number) =>
+    (changes ??= new Set(closest.old.lineIds.map(originOf))).has(originOf(lineId))
   for (const other of others) {
-    const claims = other.isClosestSoFar
-      ? claimLines(other.old, now, other.pairing, false)
-      : other.claims
-    const won = linesWhere(births.length, (line) => claims.strengths[line]! > strengths[line]!)
+    const attribution = other.isClosestSoFar
+      ? attributeLines(other.old, now, other.pairing, false)
+      : other.attribution
+    const won = linesWhere(
+      lineIds.length,
+      (line) => attribution.strengths[line]! > strengths[line]!,
+    )
     // A line lives in one place: where a closer version has put it, a copy elsewhere is someone else's.
-    const placed = new Set(won.length > 0 ? births.filter(Boolean) : [])
+    const placed = new Set(won.length > 0 ? lineIds.filter(Boolean) : [])
     for (const line of won) {
-      if (placed.has(claims.births[line]!) && births[line] !== claims.births[line]) continue
+      if (placed.has(attribution.lineIds[line]!) && lineIds[line] !== attribution.lineIds[line])
+        continue
       // The closest version has this change without this common line, so it was deleted. Next to new text, it has been typed again.
       const isByNewText = [line - 1, line + 1].some(
         (next) => other.pairing.first[next] === -1 && closest.pairing.first[next] === -1,
@@ -158,47 +162,52 @@ export function trace(
       if (
         isByNewText &&
         closest.pairing.first[line] === -1 &&
-        !hasOwnWords(content, line) &&
-        holdsChange(claims.births[line]!)
+        !hasDistinctiveWords(content, line) &&
+        holdsChange(attribution.lineIds[line]!)
       )
         continue
-      births[line] = claims.births[line]!
-      strengths[line] = claims.strengths[line]!
+      lineIds[line] = attribution.lineIds[line]!
+      strengths[line] = attribution.strengths[line]!
     }
   }
-  return { now, births, closest }
+  return { now, lineIds, closest }
 }
 
 /** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
 function gather(
   store: Store,
   named: NamedFile,
-  now: PresentPrints,
+  now: CurrentHashes,
   heads: readonly Pick<Match, 'version' | 'old'>[],
 ): Comparison[] {
   const comparisons: Comparison[] = []
   const tried = new Set<number>()
-  const most = Math.max(2, Math.min(MOST_COMPARISONS, MOST_COMPARED_LINES / now.exact.length))
+  const most = Math.max(2, Math.min(MAX_COMPARISONS, MAX_COMPARED_LINES / now.exact.length))
   let open = linesWhere(now.exact.length, () => true)
 
   const consider = (
     version: Version | undefined,
     isKin: (match: Match) => boolean,
-    old?: TracedPrints,
+    old?: TracedHashes,
   ): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
-    const match = compare(version, old ?? loadPrints(store, version), now)
+    const match = compare(version, old ?? loadHashes(store, version), now)
     if (!isKin(match)) return false
     const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
-    const claims = claimLines(match.old, now, match.pairing, isClosestSoFar)
-    comparisons.push({ ...match, claims, isClosestSoFar })
-    open = open.filter((line) => claims.strengths[line]! < DECISIVE)
+    const attribution = attributeLines(match.old, now, match.pairing, isClosestSoFar)
+    comparisons.push({ ...match, attribution, isClosestSoFar })
+    open = open.filter((line) => attribution.strengths[line]! < DECISIVE)
     return true
   }
-  const followMarks = (file: number, isKin: (match: Match) => boolean, sought = open) => {
+  const followVersionIndex = (file: number, isKin: (match: Match) => boolean, sought = open) => {
     if (tried.size >= most || sought.length === 0) return
-    for (const [id, lines] of findMarked(store, file, now, sought.slice(0, MOST_LINES_LOOKED_UP))) {
+    for (const [id, lines] of findVersions(
+      store,
+      file,
+      now,
+      sought.slice(0, MAX_LINES_LOOKED_UP),
+    )) {
       if (
         lines.some(
           (line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line,
@@ -210,24 +219,26 @@ function gather(
 
   const own = new Set(heads.map(({ version }) => version.file))
   for (const { version, old } of heads) consider(version, sharesLines, old)
-  for (const file of own) followMarks(file, sharesLines)
+  for (const file of own) followVersionIndex(file, sharesLines)
   const isNew = (line: number) =>
-    comparisons.every(({ pairing }) => pairing.first[line] === -1) && hasOwnWords(now.content, line)
+    comparisons.every(({ pairing }) => pairing.first[line] === -1) &&
+    hasDistinctiveWords(now.content, line)
   if (comparisons.length > 0 && !open.some(isNew)) return comparisons
 
   // As in git, a file that is gone was renamed if half of it is here. A couple of shared lines, such as imports, must be all of it.
   const isRename = ({ old, shared }: Match) =>
     shared > 0 &&
-    (shared > 2 ? 2 : 1) * shared >= Math.max(substanceOf(now.essence), substanceOf(old.essence))
+    (shared > 2 ? 2 : 1) * shared >=
+      Math.max(countNonTrivialLines(now.normalizedHash), countNonTrivialLines(old.normalizedHash))
   let relatives = 0
-  for (const { id, name } of findSimilar(store, now.essence)) {
+  for (const { id, name } of findSimilar(store, now.normalizedHash)) {
     if (own.has(id) || !named.isGone(name)) continue
     // A file with a history of its own may have been merged with work done under its former name.
     if (comparisons.length > 0)
-      followMarks(id, isRename, open.slice(0, MOST_LINES_LOOKED_UP).filter(isNew))
+      followVersionIndex(id, isRename, open.slice(0, MAX_LINES_LOOKED_UP).filter(isNew))
     else if (consider(likeliestVersion(store, id, now.content), isRename))
-      followMarks(id, sharesLines)
-    if (++relatives === MOST_FORMER_FILES) break
+      followVersionIndex(id, sharesLines)
+    if (++relatives === MAX_FORMER_FILES) break
   }
   return comparisons
 }
@@ -244,10 +255,10 @@ function linesWhere(lineCount: number, passes: (line: number) => boolean): numbe
 
 /** One equal line in a file that is otherwise new is equal text, and no more. */
 function sharesLines({ old, shared }: Match): boolean {
-  return shared > 1 || substanceOf(old.essence) <= 2 * shared
+  return shared > 1 || countNonTrivialLines(old.normalizedHash) <= 2 * shared
 }
 
-function compare(version: Version, old: TracedPrints, now: PresentPrints): Match {
+function compare(version: Version, old: TracedHashes, now: CurrentHashes): Match {
   const pairing = pairLines(old, now)
   let paired = 0
   let shared = 0
@@ -255,11 +266,14 @@ function compare(version: Version, old: TracedPrints, now: PresentPrints): Match
     const before = pairing.first[line]!
     if (before < 0) continue
     if (before !== pairing.first[line - 1]) paired += pairing.last[line]! - before + 1
-    if (lengthOf(now.essence[line]!) > 1) shared++
+    if (lengthOf(now.normalizedHash[line]!) > 1) shared++
   }
   return { version, old, pairing, shared, closeness: 2 * paired - old.exact.length }
 }
 
-function substanceOf(essences: Float64Array): number {
-  return essences.reduce((total, essence) => total + Number(lengthOf(essence) > 1), 0)
+function countNonTrivialLines(normalizedHashes: Float64Array): number {
+  return normalizedHashes.reduce(
+    (total, normalizedHash) => total + Number(lengthOf(normalizedHash) > 1),
+    0,
+  )
 }

@@ -1,11 +1,11 @@
 /** The stored versions of files. A version is its lines' prints and births: whole, or the new lines over a parent. Nothing here grows with the journal. */
 import type { Store } from '../../system/store/store.ts'
-import { freshRanges, type Run } from '../../text/line-map.ts'
-import { Pieces } from '../../text/piece-table.ts'
-import type { TracedPrints } from './line-hashes.ts'
+import { freshRanges, type MatchedRun } from '../../text/line-map.ts'
+import { PieceTable } from '../../text/piece-table.ts'
+import type { TracedHashes } from './line-hashes.ts'
 
 /** Loading a version reads every delta under it. */
-const DEEPEST_DELTA = 64
+const MAX_DELTA_DEPTH = 64
 /** A stored line is its exact print, its essence and its birth. */
 const WIDTH = 3
 const LINE_BYTES = WIDTH * Float64Array.BYTES_PER_ELEMENT
@@ -55,12 +55,14 @@ export function versionWith(store: Store, file: number, digest: string): Version
 }
 
 /** What a journal entry made of each of its files, and from what. */
-export function versionsOfEntry(store: Store, entry: number): (Version & { kept: Run[] })[] {
+export function versionsOfEntry(store: Store, entry: number): (Version & { kept: MatchedRun[] })[] {
   return store
     .all<Version & { kept: string }>(`SELECT ${COLUMNS}, kept FROM versions WHERE entry = ?`, entry)
     .map(
       (row) =>
-        Object.assign(row, { kept: JSON.parse(row.kept) as Run[] }) as Version & { kept: Run[] },
+        Object.assign(row, { kept: JSON.parse(row.kept) as MatchedRun[] }) as Version & {
+          kept: MatchedRun[]
+        },
     )
 }
 
@@ -71,17 +73,17 @@ export interface NewVersion {
   readonly entry: number | undefined
   readonly parent: Version | undefined
   /** The lines that are as in the parent, birth and all. */
-  readonly kept: readonly Run[]
+  readonly kept: readonly MatchedRun[]
   /** Asked only about the other lines. */
   readonly exact: Float64Array
-  readonly essenceOf: (line: number) => number
-  readonly birthOf: (line: number) => number
+  readonly normalizedHashOf: (line: number) => number
+  readonly lineIdOf: (line: number) => number
 }
 
 /** Stores the version, and makes it the file's head. */
 export function saveVersion(
   store: Store,
-  { file, digest, lineCount, entry, parent, kept, exact, essenceOf, birthOf }: NewVersion,
+  { file, digest, lineCount, entry, parent, kept, exact, normalizedHashOf, lineIdOf }: NewVersion,
 ): Version {
   const fresh = freshRanges(kept, lineCount)
   const lines = new Float64Array(
@@ -91,13 +93,13 @@ export function saveVersion(
   for (const { from, to } of fresh) {
     for (let line = from; line < to; line++) {
       lines[at++] = exact[line]!
-      lines[at++] = essenceOf(line)
-      lines[at++] = birthOf(line)
+      lines[at++] = normalizedHashOf(line)
+      lines[at++] = lineIdOf(line)
     }
   }
   let depth = parent && kept.length > 0 ? parent.depth + 1 : 0
   let bytes: Uint8Array = new Uint8Array(lines.buffer)
-  if (depth > DEEPEST_DELTA) {
+  if (depth > MAX_DELTA_DEPTH) {
     bytes = applyDelta(loadLines(store, parent!), kept, bytes).join()
     depth = 0
   }
@@ -117,7 +119,7 @@ export function saveVersion(
   return version
 }
 
-export function loadPrints(store: Store, version: Version): TracedPrints {
+export function loadHashes(store: Store, version: Version): TracedHashes {
   const bytes = loadLines(store, version).join()
   const lines = new Float64Array(
     bytes.buffer,
@@ -125,20 +127,20 @@ export function loadPrints(store: Store, version: Version): TracedPrints {
     bytes.length / Float64Array.BYTES_PER_ELEMENT,
   )
   const count = lines.length / WIDTH
-  const [exact, essence, births] = [
+  const [exact, normalizedHash, lineIds] = [
     new Float64Array(count),
     new Float64Array(count),
     new Float64Array(count),
   ]
   for (let line = 0, at = 0; line < count; line++) {
     exact[line] = lines[at++]!
-    essence[line] = lines[at++]!
-    births[line] = lines[at++]!
+    normalizedHash[line] = lines[at++]!
+    lineIds[line] = lines[at++]!
   }
-  return { exact, essence, births }
+  return { exact, normalizedHash, lineIds }
 }
 
-function loadLines(store: Store, { id }: Version): Pieces {
+function loadLines(store: Store, { id }: Version): PieceTable {
   const [whole, ...deltas] = store
     .all<{ kept: string; lines: Uint8Array }>(
       `WITH RECURSIVE chain (parent, depth, kept, lines) AS (
@@ -149,14 +151,14 @@ function loadLines(store: Store, { id }: Version): Pieces {
     )
     .toReversed()
   return deltas.reduce(
-    (base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as Run[], lines),
-    Pieces.of(whole!.lines),
+    (base, { kept, lines }) => applyDelta(base, JSON.parse(kept) as MatchedRun[], lines),
+    PieceTable.of(whole!.lines),
   )
 }
 
 /** The `fresh` lines fill the gaps between the runs. */
-function applyDelta(base: Pieces, kept: readonly Run[], fresh: Uint8Array): Pieces {
-  const result = new Pieces()
+function applyDelta(base: PieceTable, kept: readonly MatchedRun[], fresh: Uint8Array): PieceTable {
+  const result = new PieceTable()
   let line = 0
   let at = 0
   for (const { before, after, count } of kept) {

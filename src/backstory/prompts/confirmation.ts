@@ -1,4 +1,4 @@
-const LONGEST_ASSENT = 80
+const MAX_ASSENT_LENGTH = 80
 const ASSENT_WORDS = new Set(
   `y yes yeah yep yup ok okay k sure fine good great right correct perfect agreed approved lgtm please thanks thank you go on ahead do it that this them so
   continue proceed carry keep going resume next again retry try sounds looks works all both and then now just the for with to me let lets s us apply make
@@ -10,8 +10,8 @@ const CHINESE_ASSENT =
   /^(?:好|的|吧|行|是|对|嗯|可以|继续|请|确认|同意|没问题|开始|执行|就这样|谢谢|はい|続けて)+$/
 
 /** Whether a prompt only tells the agent to go on, and so says nothing of why. */
-export function isAssent(prompt: string): boolean {
-  if (prompt.length > LONGEST_ASSENT) return false
+export function isConfirmation(prompt: string): boolean {
+  if (prompt.length > MAX_ASSENT_LENGTH) return false
   return (prompt.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).every(
     (word) => ASSENT_WORDS.has(word) || CHINESE_ASSENT.test(word),
   )

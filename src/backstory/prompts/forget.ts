@@ -1,5 +1,6 @@
 /** Erases prompts, and the explanations that may quote them. The caller holds the store's lock. */
 import { LineworkError } from '../../errors.ts'
+import { namesSession } from '../../history/history.ts'
 import type { Store } from '../../system/store/store.ts'
 
 /** With neither `sessions` nor `before`, everything. */
@@ -21,7 +22,7 @@ export interface Forgotten {
 export function forget(store: Store, { sessions, before, origins }: Forgetting): Forgotten {
   const erase = (table: string, sessionColumns: readonly string[]) => {
     const named = sessionColumns
-      .map((column) => `${column} IN (SELECT value FROM json_each(?2))`)
+      .map((column) => `EXISTS (SELECT 1 FROM json_each(?2) WHERE ${namesSession(column)})`)
       .join(' OR ')
     store.run(
       `DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`,

@@ -47,17 +47,9 @@ export interface StoredOrigin extends Request {
 }
 
 const REQUEST_FIELDS = ['prompt', 'earlier', 'brief'] as const
-const MOST_REMEMBERED_TEXTS = 32
-/** The texts that each store has had redacted lately, so that a turn's many edits scan its prompt once. */
-const redactions = new WeakMap<Store, Map<string, string>>()
 
 /** The turn as it may be kept or shown: redacted, or with `backstory.record` off, without its words. */
-export async function redactTurn(
-  { store, settings: { backstory } }: Asker,
-  turn: Turn,
-): Promise<Turn> {
-  const known = redactions.get(store) ?? new Map<string, string>()
-  redactions.set(store, known)
+export async function redactTurn({ settings: { backstory } }: Asker, turn: Turn): Promise<Turn> {
   const safe: { -readonly [Field in keyof Turn]: Turn[Field] } = {
     turn: turn.turn,
     ...(turn.lead && { lead: turn.lead }),
@@ -65,10 +57,7 @@ export async function redactTurn(
   for (const field of REQUEST_FIELDS) {
     const text = turn[field]
     if (!backstory.record || typeof text !== 'string' || text === '') continue
-    const key = backstory.redact.length === 0 ? text : [...backstory.redact, text].join('\0')
-    const redacted = known.get(key) ?? (await redact(text, backstory.redact))
-    if (known.size >= MOST_REMEMBERED_TEXTS) known.clear()
-    known.set(key, (safe[field] = redacted))
+    safe[field] = await redact(text, backstory.redact)
   }
   return safe
 }
@@ -137,6 +126,19 @@ export function requestOfEntry(asker: Asker, entry: number): Request {
     asker,
     asker.store.get<OriginRow>('SELECT prompt FROM origins WHERE entry = ?', entry)?.prompt ?? null,
   )
+}
+
+/** Undefined for a change that was inferred. */
+export function entryOfOrigin(store: Store, origin: number): number | undefined {
+  return store.get<OriginRow>('SELECT entry FROM origins WHERE id = ?', origin)?.entry ?? undefined
+}
+
+/** Redacted, as it was recorded with the turn's last change. */
+export function promptOfTurn(asker: Asker, { session, turn }: LeadTurn): string | undefined {
+  const sql =
+    'SELECT id FROM origins WHERE coalesce(lead_session, session) = ? AND coalesce(lead_turn, turn) = ? ORDER BY id DESC LIMIT 1'
+  const origin = asker.store.get<{ id: number }>(sql, session, turn)
+  return origin && loadOrigin(asker, origin.id)?.prompt
 }
 
 /** An MCP client may hand what it is shown to another provider than the one that the words were written for. */

@@ -2,9 +2,9 @@
 import { clip, escapeRegExp } from '../../text/words.ts'
 
 const MASK = '[redacted]'
-const LONGEST_KEPT = 2000
+const MAX_KEPT_LENGTH = 2000
 /** Far more is scanned than kept, so that the cut cannot hide from a rule the end of a secret. */
-const LONGEST_SCANNED = 16_000
+const MAX_SCANNED_LENGTH = 16_000
 
 type Span = readonly [from: number, to: number]
 
@@ -29,7 +29,7 @@ const PROSE_RULES = [
 
 /** For text on its way into the store, or out of the host's log. The rule set is loaded on first use. */
 export async function redact(text: string, patterns: readonly string[]): Promise<string> {
-  const scanned = text.slice(0, LONGEST_SCANNED).toWellFormed()
+  const scanned = text.slice(0, MAX_SCANNED_LENGTH).toWellFormed()
   const { findSecrets } = await import('./secret-rules.ts')
   const prose = PROSE_RULES.flatMap((rule) =>
     Array.from(scanned.matchAll(rule), ({ indices }) => (indices![1] ?? indices![0])!),
@@ -40,7 +40,7 @@ export async function redact(text: string, patterns: readonly string[]): Promise
       ...prose,
       ...findPatterns(scanned, patterns),
     ]).trim(),
-    LONGEST_KEPT,
+    MAX_KEPT_LENGTH,
   )
 }
 

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { statIfPresent } from '../../system/files/paths.ts'
-import type { Repository } from '../../system/git/repository.ts'
 import { versionAt } from '../../system/files/version.ts'
 import { headStamp } from '../../system/git/head.ts'
+import type { Repository } from '../../system/git/repository.ts'
 
 /** A reflog row of a plain commit: the old id, the new one, who and when, and what. */
 const COMMIT_ROW = /^(\w+) (\w+) [^\t]*\tcommit(?: \((?:amend|initial)\))?: /

@@ -2,17 +2,17 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { statIfPresent } from '../../system/files/paths.ts'
-import type { Repository } from '../../system/git/repository.ts'
 import { isRecent, TIMESTAMP_STEP_MS, versionAt, versionOf } from '../../system/files/version.ts'
-import { Content } from '../../text/content.ts'
+import type { Repository } from '../../system/git/repository.ts'
 import { git, ObjectReader, type GitPlace } from '../../system/git/run.ts'
+import { Content } from '../../text/content.ts'
 import { gitMarksOf, movesSince, type GitMarks } from './tree-moves.ts'
 
 /** Past these bounds, a file's changes are not inferred. */
-const MOST_WATCHED_FILES = 2000
-const MOST_WATCHED_BYTES = 32 * 1024 * 1024
-const LARGEST_WATCHED_FILE = 2 * 1024 * 1024
-const MOST_CHANGED_FILES = 500
+const MAX_WATCHED_FILES = 2000
+const MAX_WATCHED_BYTES = 32 * 1024 * 1024
+const MAX_WATCHED_FILE_BYTES = 2 * 1024 * 1024
+const MAX_CHANGED_FILES = 500
 /** File times come from a clock that lags by up to a tick. */
 const CLOCK_TICK_MS = 20
 const NO_OBJECT = /^0+$/
@@ -60,8 +60,8 @@ export async function lookAtTree(
   const listed = await listFiles(tree)
   if (!listed) return undefined
   const copies = new Map<string, Copy>()
-  let room = MOST_WATCHED_BYTES
-  for (const path of [...listed.keys()].slice(0, MOST_WATCHED_FILES)) {
+  let room = MAX_WATCHED_BYTES
+  for (const path of [...listed.keys()].slice(0, MAX_WATCHED_FILES)) {
     const known = previous?.copies.get(path)
     const copy = known?.isSettled && known.version === versionAt(path) ? known : copyOf(path, room)
     if (copy) room -= copies.set(path, copy).get(path)!.bytes.length
@@ -86,7 +86,7 @@ export async function changesSince(
   try {
     for (const path of new Set([...listed.keys(), ...before.copies.keys()])) {
       const [was, is, copy] = [before.listed.get(path), listed.get(path), before.copies.get(path)]
-      if ((was && !copy) || changes.length === MOST_CHANGED_FILES) continue
+      if ((was && !copy) || changes.length === MAX_CHANGED_FILES) continue
       const status = statIfPresent(path)
       // A file that is back as committed, or that git has put into the index and the tree at once, holds nobody's new work.
       if (status && (!is || (is.isStaged && is.staged !== was?.staged && !stages))) continue
@@ -150,7 +150,7 @@ function isFiltered(blob: Buffer, file: Buffer): boolean {
 
 function copyOf(path: string, room: number): Copy | undefined {
   const status = statIfPresent(path)
-  if (!status?.isFile() || status.size > Math.min(room, LARGEST_WATCHED_FILE)) return undefined
+  if (!status?.isFile() || status.size > Math.min(room, MAX_WATCHED_FILE_BYTES)) return undefined
   try {
     return { version: versionOf(status), bytes: readFileSync(path), isSettled: !isRecent(status) }
   } catch {
@@ -195,7 +195,7 @@ function walk(top: string): Map<string, Listed> | undefined {
       else if (entry.isDirectory() && !entry.name.startsWith('.') && entry.name !== 'node_modules')
         folders.push(join(folder, entry.name))
     }
-    if (listed.size + folders.length > MOST_WATCHED_FILES) return undefined
+    if (listed.size + folders.length > MAX_WATCHED_FILES) return undefined
   }
   return listed
 }

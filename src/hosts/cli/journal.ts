@@ -1,39 +1,40 @@
 /** What the commands that look at history share: finding it, and describing an entry. */
-import { existsSync } from 'node:fs'
-import { requestOfEntry, type Asker, type Request } from '../../backstory/prompts/origins.ts'
+import { requestOfEntry, type Request } from '../../backstory/prompts/origins.ts'
+import { describeFile, type FileStat } from '../../change/change-set.ts'
+import type { LineCounts } from '../../change/file-change.ts'
+import type { CallContext } from '../../engine/call.ts'
 import { LineworkError } from '../../errors.ts'
+import { isPending, type Entry } from '../../history/entries.ts'
+import { History } from '../../history/history.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
-import { chainFrom, originalIds, type PastEntry, type PastFile } from '../../history/history.ts'
 import { clip } from '../../text/words.ts'
+import { terminalContext } from '../library/context.ts'
 import { defaultStateDirectory } from '../library/home.ts'
-import { locateProject, terminalSession } from '../library/project.ts'
-import { openSite } from '../library/context.ts'
-import { oneLine, paint, print, UsageError, withProgress, type Text } from './terminal.ts'
-
-export const JOURNAL_OPTIONS = { root: { type: 'string' }, json: { type: 'boolean' } } as const
+import { locateProject, TERMINAL_SESSION } from '../library/project.ts'
+import { oneLine, paint, print, withProgress, type Text } from './terminal.ts'
 
 /** As with git, history is that of the whole work tree from any subfolder, unless the subfolder has a store of its own. */
 export function historyRoot(given: string | undefined): string {
   const locate = (root: string) => locateProject(root, defaultStateDirectory())
-  const { root, storeFolder } = locate(given ?? '.')
+  const { root, store } = locate(given ?? '.')
   const top = given === undefined ? findRepository(root)?.top : undefined
-  return top !== undefined && locate(top).storeFolder === storeFolder ? top : root
+  return top !== undefined && locate(top).store.folder === store.folder ? top : root
 }
 
 /** Runs `work` under the store's lock. Looking must not create a store, so where there is none the answer is undefined. */
 export async function inStore<Result>(
   root: string,
-  work: (asker: Asker) => Result | Promise<Result>,
+  work: (history: History, context: CallContext) => Result | Promise<Result>,
 ): Promise<Result | undefined> {
-  const site = openSite({ root, frontEnd: 'cli' })
-  const { store } = site
-  if (!existsSync(store.folder)) return undefined
+  const context = terminalContext({ root, frontEnd: 'cli' })
+  const { store } = context
+  if (!(await store.hasHistory())) return undefined
   const notes: string[] = []
   try {
     return await withProgress('Reading the store', () =>
       store.exclusive(
-        async () => work(site),
+        async () => work(new History(store), context),
         (note) => notes.push(note),
       ),
     )
@@ -41,14 +42,6 @@ export async function inStore<Result>(
     for (const note of notes) print(process.stderr, note)
     await store.close()
   }
-}
-
-/** The one optional word of `show`, `undo` and `redo`: a change's number, as `log` prints it or bare. */
-export function changeId([word, ...extra]: readonly string[]): number | undefined {
-  if (word === undefined) return undefined
-  if (extra.length > 0 || !/^#?[1-9]\d{0,14}$/.test(word))
-    throw new UsageError('ID is the number of one change. `linework log` lists them.')
-  return Number(word.replace('#', ''))
 }
 
 export function noSuchChange(root: string, id: number | undefined): LineworkError {
@@ -60,14 +53,10 @@ export function noSuchChange(root: string, id: number | undefined): LineworkErro
   )
 }
 
-export interface FileSummary {
-  readonly path: string
-  readonly action: PastFile['action']
-  readonly from?: string
-}
+export type FileSummary = Omit<FileStat, keyof LineCounts>
 
 /** An entry as `--json` prints it. */
-export interface Summary extends Pick<PastEntry, 'id' | 'session' | 'tool' | 'kind'>, Request {
+export interface Summary extends Pick<Entry, 'id' | 'session' | 'tool' | 'kind'>, Request {
   readonly time: string
   readonly turn?: number
   /** For an undo or a redo, the changes that it is about. */
@@ -76,48 +65,33 @@ export interface Summary extends Pick<PastEntry, 'id' | 'session' | 'tool' | 'ki
   readonly files: readonly FileSummary[]
 }
 
-export function summarize(asker: Asker, root: string, entry: PastEntry): Summary {
-  const { store } = asker
+export function summarizeEntry(history: History, context: CallContext, entry: Entry): Summary {
   const { id, session, turn, tool, kind } = entry
+  const standing = history.isInEffect(entry) ? 'in effect' : 'undone'
   return {
     id,
     time: new Date(entry.time).toISOString(),
     session,
     turn: turn ?? undefined,
-    ...requestOfEntry(asker, id),
+    ...requestOfEntry(context, id),
     tool,
     kind,
-    of: kind === 'change' ? undefined : originalIds(store, id),
-    state:
-      entry.state === 'pending'
-        ? 'interrupted'
-        : entry.state !== 'failed' && chainFrom(store, entry).length % 2 === 1
-          ? 'in effect'
-          : 'undone',
-    files: entry.files.map(({ path, action, renamedFrom }) => ({
-      path: displayPath(root, path),
-      action,
-      from: renamedFrom && displayPath(root, renamedFrom),
-    })),
+    of: kind === 'change' ? undefined : history.originalsOf(entry).map((original) => original.id),
+    state: isPending(entry) ? 'interrupted' : standing,
+    files: history
+      .changesOf(entry)
+      .files.map((file) => describeFile(file, (path) => displayPath(context.root, path))),
   }
 }
 
-/** The session that the terminal or an MCP client has by default is named without its root. */
-function authorOf({ session, turn }: Summary, root: string): string {
-  const name =
-    session === terminalSession(root)
-      ? 'cli'
-      : session.endsWith(`:${root}`)
-        ? session.slice(0, -root.length - 1)
-        : session
+function authorOf({ session, turn }: Summary): string {
+  const name = session === `${TERMINAL_SESSION}.` ? 'cli' : session
   return oneLine(name) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
-/** The ids that `--session` may mean, since a session can be named as the log prints it. */
-export function sessionsNamed(name: string | undefined, root: string): string[] | undefined {
-  return name === undefined
-    ? undefined
-    : [name, `${name}:${root}`, ...(name === 'cli' ? [terminalSession(root)] : [])]
+/** For `--session`. `cli` also stands for the terminal's sessions, and `mcp:NAME` for all of that client's. */
+export function sessionsNamed(name: string | undefined): string[] | undefined {
+  return name === undefined ? undefined : [name]
 }
 
 function localTime(time: string): string {
@@ -130,18 +104,14 @@ function localTime(time: string): string {
 
 export const numbers = (ids: readonly number[]): string => ids.map((id) => `#${id}`).join(', ')
 
-const LONGEST_PROMPT = 140
-const MOST_FILES_LISTED = 10
+const MAX_PROMPT_LENGTH = 140
+const MAX_FILES_LISTED = 10
 
-export function headingOf(summary: Summary, root: string): Text {
+export function headingOf(summary: Summary): Text {
   const { id, kind, of, state } = summary
   const what = of ? `${kind} of ${numbers(of)}` : summary.tool
-  const remark =
-    state === 'interrupted'
-      ? paint('red', '  (interrupted)')
-      : state === 'undone' && kind === 'change'
-        ? paint('dim', '  (undone)')
-        : ''
+  const undone = state === 'undone' && kind === 'change' ? paint('dim', '  (undone)') : ''
+  const remark = state === 'interrupted' ? paint('red', '  (interrupted)') : undone
   return [
     paint('yellow', `#${id}`),
     '  ',
@@ -149,7 +119,7 @@ export function headingOf(summary: Summary, root: string): Text {
     '  ',
     paint('bold', what),
     '  ',
-    paint('cyan', authorOf(summary, root)),
+    paint('cyan', authorOf(summary)),
     remark,
   ]
 }
@@ -169,16 +139,16 @@ export function wordsOf({ earlier, prompt, brief }: Request): [label: string, te
 }
 
 /** The rows of one entry in the log. */
-export function rowsOf(summary: Summary, root: string): Text[] {
+export function rowsOf(summary: Summary): Text[] {
   const { files } = summary
-  const unlisted = files.length - MOST_FILES_LISTED
+  const unlisted = files.length - MAX_FILES_LISTED
   return [
-    headingOf(summary, root),
+    headingOf(summary),
     ...wordsOf(summary).map(
       ([label, text]) =>
-        `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), LONGEST_PROMPT))}`,
+        `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), MAX_PROMPT_LENGTH))}`,
     ),
-    ...files.slice(0, MOST_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
+    ...files.slice(0, MAX_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
     ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more`)] : []),
   ]
 }

@@ -12,7 +12,7 @@ type Stream = NodeJS.WriteStream
 const CONTROL_CHARACTERS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g
 
 /** Spells out the characters that a terminal would act on. Tabs and line feeds stay. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(CONTROL_CHARACTERS, (character) => {
     const code = character.charCodeAt(0).toString(16)
     return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`
@@ -21,7 +21,7 @@ export function harmless(text: string): string {
 
 /** For a path, a name or a prompt inside a line of ours, which it must not break. Harmless in a pipe too. */
 export function oneLine(text: string): string {
-  return harmless(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t')
+  return escapeControls(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t')
 }
 
 const STYLES = {
@@ -51,7 +51,7 @@ const isLive = (stream: Stream) => stream.isTTY && process.env.TERM !== 'dumb'
 /** Prints `text` and a line feed. A terminal gets colour, unless `NO_COLOR` is set, and no control character. A pipe gets the text as it is. */
 export function print(stream: Stream, text: Text): void {
   const hasColour = isLive(stream) && !process.env.NO_COLOR
-  const safe = stream.isTTY ? harmless : (plain: string) => plain
+  const safe = stream.isTTY ? escapeControls : (plain: string) => plain
   const render = (part: Text): string => {
     if (typeof part === 'string') return safe(part)
     if (!('style' in part)) return part.map(render).join('')
@@ -100,26 +100,20 @@ export async function withProgress<Result>(
   }
 }
 
-/** Runs `work` with a signal that Ctrl-C aborts, so that a transaction ends wholly before or wholly after. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+/** Runs `work` with a signal that Ctrl-C or a closed terminal aborts, so that a transaction ends wholly before or wholly after. */
 export async function interruptible<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const controller = new AbortController()
   const abort = () => controller.abort()
-  process.on('SIGINT', abort).on('SIGTERM', abort)
+  for (const name of STOP_SIGNALS) process.on(name, abort)
   try {
     return await work(controller.signal)
   } finally {
-    process.off('SIGINT', abort).off('SIGTERM', abort)
+    for (const name of STOP_SIGNALS) process.off(name, abort)
   }
-}
-
-/** The value of an option that takes a whole number. */
-export function wholeNumber(name: string, given: string | undefined): number | undefined {
-  if (given === undefined) return undefined
-  if (!/^\d{1,15}$/.test(given))
-    throw new UsageError(`${name} takes a whole number, not "${given}".`)
-  return Number(given)
 }
 
 /** Asks on standard error. Anything but a yes, Ctrl-C and Ctrl-D included, is a no. */

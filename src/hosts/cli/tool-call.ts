@@ -1,9 +1,10 @@
 /** Runs one tool for a command, and prints what it answers. */
+import type { ToolResult } from '../../engine/run-tool.ts'
 import type { Settings } from '../../settings.ts'
 import { escapeRegExp } from '../../text/words.ts'
-import type { ToolResult } from '../../engine/run-tool.ts'
-import { terminalSession } from '../library/project.ts'
-import { openWorkspace } from '../library/workspace.ts'
+import { runNamedTool } from '../../tools/catalog.ts'
+import { closeContext, terminalContext } from '../library/context.ts'
+import type { CommonOptions } from './options.ts'
 import {
   EXIT,
   interruptible,
@@ -15,16 +16,7 @@ import {
   type Text,
 } from './terminal.ts'
 
-export const TOOL_OPTIONS = {
-  root: { type: 'string' },
-  session: { type: 'string' },
-  json: { type: 'boolean' },
-} as const
-
-interface ToolOptions {
-  readonly root?: string | undefined
-  readonly session?: string | undefined
-  readonly json?: boolean | undefined
+interface ToolOptions extends CommonOptions {
   /** Where a refusal goes. */
   readonly refusals?: NodeJS.WriteStream
 }
@@ -34,22 +26,19 @@ export async function callAndPrint(
   callArguments: unknown,
   { root = '.', session, json, refusals = process.stderr }: ToolOptions,
 ): Promise<ToolResult> {
-  const workspace = await openWorkspace({ root, frontEnd: 'cli' })
-  try {
-    const { call } = workspace.session(session ?? terminalSession(workspace.root))
-    const result = await withProgress(`Running ${tool}`, () =>
-      interruptible((signal) => call(tool, callArguments, { signal })),
-    )
-    if (json) printJson(result)
-    else print(result.ok ? process.stdout : refusals, paintRows(result.text, workspace.settings))
-    return result
-  } finally {
-    await workspace.close()
-  }
+  const context = terminalContext({ root, frontEnd: 'cli' }, session)
+  const run = (signal: AbortSignal) => runNamedTool(tool, callArguments, { ...context, signal })
+  const result = await withProgress(`Running ${tool}`, () => interruptible(run)).finally(() =>
+    closeContext(context),
+  )
+  if (json) printJson(result)
+  else print(result.ok ? process.stdout : refusals, paintRows(result.text, context.settings))
+  return result
 }
 
 export function exitCodeOf(result: ToolResult): number {
-  return result.ok ? EXIT.done : result.code === 'UNKNOWN_TOOL' ? EXIT.usage : EXIT.refused
+  if (result.ok) return EXIT.done
+  return result.code === 'UNKNOWN_TOOL' ? EXIT.usage : EXIT.refused
 }
 
 /** The words stay exactly those that a model is shown. */

@@ -1,14 +1,14 @@
 import type { FsTarget } from '@deepseek-ai/dsh-fs'
+import type { CallContext } from '../../engine/call.ts'
+import { ServerPool } from '../../lsp/pool.ts'
 import { protect } from '../../system/files/access.ts'
 import { LocalFiles } from '../../system/files/local.ts'
 import { realPath } from '../../system/files/paths.ts'
-import { ServerPool } from '../../lsp/pool.ts'
-import type { CallOptions } from '../../engine/call.ts'
-import { storeFolder } from '../../system/store/location.ts'
+import { storeFolder, type StoreLocation } from '../../system/store/location.ts'
 import { Store } from '../../system/store/store.ts'
 import { defaultStateDirectory } from '../library/home.ts'
 import { locateProject, type Project } from '../library/project.ts'
-import { identityOf, turnOf } from './conversation.ts'
+import { deliveryOf, identityOf, turnOf } from './conversation.ts'
 import { fileSystemOf, homeFolderOf, isStockLocal, workingFolderOf, type Context } from './host.ts'
 import { ProviderFiles } from './provider-files.ts'
 import {
@@ -18,6 +18,7 @@ import {
   type Actor,
   type Escalation,
 } from './sandbox.ts'
+import { loggedChanges } from './session-log.ts'
 import type { LiveSettings } from './settings.ts'
 
 /** The stock provider's key for a file is its real path. */
@@ -38,7 +39,7 @@ export class HostCalls {
     this.#settings = settings
   }
 
-  async optionsFor(actor: Actor, escalation: Escalation = {}): Promise<CallOptions> {
+  async optionsFor(actor: Actor, escalation: Escalation = {}): Promise<CallContext> {
     const ctx = this.#ctx
     const { agent, signal } = actor
     if (this.#settings.problem) throw this.#settings.problem
@@ -47,6 +48,7 @@ export class HostCalls {
     const folder = await workingFolderOf(ctx, agent, signal)
     const caller = {
       session: identityOf(ctx, agent),
+      delivery: deliveryOf(actor),
       turn: () => turnOf(ctx, agent),
       frontEnd: 'dsh' as const,
     }
@@ -75,16 +77,19 @@ export class HostCalls {
       return {
         ...shared,
         root: realPath(folder),
-        store: this.#storeAt(project.storeFolder),
+        store: this.#storeAt(project.store),
         files: this.#files,
         access,
         ...this.#logOf(agent, this.#files),
       }
     }
     // Its paths are not this machine's, so its journal must never meet the local port.
-    const store = this.#storeAt(
-      storeFolder(defaultStateDirectory(), `${fileSystem.constructor.name}:${homeFolderOf(agent)}`),
-    )
+    const store = this.#storeAt({
+      folder: storeFolder(
+        defaultStateDirectory(),
+        `${fileSystem.constructor.name}:${homeFolderOf(agent)}`,
+      ),
+    })
     const files = new ProviderFiles(fileSystem, policy)
     const access = protect(hostAccess(ctx, actor, policy, false, files.targetOf), [])
     return {
@@ -101,17 +106,13 @@ export class HostCalls {
     await Promise.all([this.#servers, ...this.#stores.values()].map((owned) => owned.close()))
   }
 
-  #logOf(agent: Actor['agent'], files: CallOptions['files']): Pick<CallOptions, 'loggedChanges'> {
-    return {
-      loggedChanges:
-        agent &&
-        (async (path) =>
-          (await import('./session-log.ts')).loggedChanges(this.#ctx, agent, files, path)),
-    }
+  #logOf(agent: Actor['agent'], files: CallContext['files']): Pick<CallContext, 'loggedChanges'> {
+    return { loggedChanges: agent && ((path) => loggedChanges(this.#ctx, agent, files, path)) }
   }
 
-  #storeAt(folder: string): Store {
-    if (!this.#stores.has(folder)) this.#stores.set(folder, new Store(folder))
-    return this.#stores.get(folder)!
+  #storeAt(location: StoreLocation): Store {
+    const key = `${location.folder}\0${location.project?.top}`
+    if (!this.#stores.has(key)) this.#stores.set(key, new Store(location))
+    return this.#stores.get(key)!
   }
 }

@@ -1,8 +1,9 @@
 /** Reads who is calling, and in which turn, from the host's session. */
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
-import type { SessionIdentity } from '../../anchors/anchor-store.ts'
-import { isAssent } from '../../backstory/prompts/confirmation.ts'
-import type { Turn } from '../../engine/call.ts'
+import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
+import type { Delivery, SessionIdentity } from '../../anchors/anchor-store.ts'
+import { isConfirmation } from '../../backstory/prompts/confirmation.ts'
+import type { Turn } from '../../backstory/prompts/origins.ts'
 import { eventsOf, forkedAt, type Agent, type Context } from './host.ts'
 
 /** The heading of a run of rows and the start of its first row, as they look in a logged result. */
@@ -30,6 +31,26 @@ export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdent
   }
 }
 
+/** The calls of one message are all sent before any result is in. A program in code mode does receive its own calls' results. */
+export function deliveryOf({
+  agent,
+  callId,
+  rootCallId = callId,
+}: Partial<ToolRunContext>): Delivery | undefined {
+  if (!agent || !rootCallId) return undefined
+  const last = eventsOf(agent).findLast((event) => event.type === 'assistant/message')
+  const ids =
+    last?.type === 'assistant/message'
+      ? last.data.message.content.flatMap((block) => (block.type === 'tool-call' ? [block.id] : []))
+      : []
+  // A provider may use the same call ids in each message.
+  const unique = (id: string) => `${last?.seq}:${id}`
+  return {
+    callId: unique(rootCallId),
+    unreceived: new Set(ids.filter((id) => id !== rootCallId).map(unique)),
+  }
+}
+
 export function turnOf(ctx: Context, agent: Agent | undefined): Turn | undefined {
   return agent && turnAt(ctx, agent, eventsOf(agent).length)
 }
@@ -44,8 +65,8 @@ export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefine
   const { turn } = opening.data
   const words = events.slice(start, end).map(wordsOf).filter(Boolean).join('\n\n')
   // Also for a turn with no words of its own, such as one that a finished job has woken.
-  const earlier = isAssent(words)
-    ? wordsOf(events.findLast((event, index) => index < start && !isAssent(wordsOf(event))))
+  const earlier = isConfirmation(words)
+    ? wordsOf(events.findLast((event, index) => index < start && !isConfirmation(wordsOf(event))))
     : undefined
 
   const { origin, parentSession } = agent.session.header

@@ -1,13 +1,15 @@
-/** One of our tools as the host defines one. Not through its `defineTool`, which would reject the slips that ours mend. */
+/** One of our tools as the host defines one. Not through its `defineTool`, which would reject the small mistakes that ours accept. */
 import type { FsErrorCode } from '@deepseek-ai/dsh-fs'
 import type { ToolCallView, ToolDefinition } from '@deepseek-ai/dsh-tools'
-import { explainError, LineworkError } from '../../errors.ts'
-import type { CallOptions } from '../../engine/call.ts'
-import { plainSchema } from '../../tools/json-schema.ts'
+import type { CallContext } from '../../engine/call.ts'
 import { refuse, renderValue, runTool } from '../../engine/run-tool.ts'
 import { mayWrite, type Tool } from '../../engine/tool.ts'
+import { explainError, LineworkError } from '../../errors.ts'
+import { plainSchema } from '../../tools/json-schema.ts'
 import type { HostCalls } from './calls.ts'
-import { metaOf, withDiff } from './cards/meta.ts'
+import { diffCard } from './cards/diff.ts'
+import { metaOf } from './cards/meta.ts'
+import type { DiffCard } from './cards/types.ts'
 import { FsError } from './packages.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
@@ -25,6 +27,8 @@ export function toDefinition(
   if (tool.writes && canWrite && isSandboxed)
     parameters.properties = { ...parameters.properties, ...ESCALATION_PARAMETERS }
   value.properties = { ...value.properties, notes: { type: 'array', items: { type: 'string' } } }
+  // A value holds too little for a diff. The host hands `presentationMeta` only the value and the arguments, so the card waits under those.
+  const diffs = new WeakMap<object, DiffCard>()
   return {
     name: tool.name,
     description: tool.describe(settings.current),
@@ -37,7 +41,8 @@ export function toDefinition(
           text: renderValue(tool, result as Record<string, unknown>, settings.current),
         },
       ],
-      presentationMeta: (given, result) => metaOf(tool.name, given, result) as never,
+      presentationMeta: (given, result) =>
+        metaOf(tool.name, result, diffs.get(given as object)) as never,
     },
     isConcurrencySafe: (given) => !mayWrite(tool, given),
     presentCall: (given) => presentCall(tool, given),
@@ -50,13 +55,24 @@ export function toDefinition(
       >
       const writes = mayWrite(tool, given)
       const escalation = writes ? { sandbox_permissions, justification } : {}
-      const result = await calls.optionsFor(exec, canWrite ? escalation : {}).then(
-        (options) =>
-          withDiff(exec.arguments, canWrite ? options : withoutWrites(options), (watched) =>
-            runTool(tool, isObject ? own : given, watched),
-          ),
-        (error: unknown) => refuse(writes ? tool : undefined, explainError(error)),
-      )
+      const run = async (context: CallContext) => {
+        const { result, plan } = await runTool(
+          tool,
+          isObject ? own : given,
+          canWrite ? context : withoutWrites(context),
+        )
+        if (!result.ok || !plan || !isObject || (plan.changes.isEmpty && !plan.reverts))
+          return result
+        // The files have changed by now, so a failure costs the card and nothing more.
+        const card = await diffCard(context, plan.changes, result.value.id !== undefined).catch(
+          () => undefined,
+        )
+        if (card) diffs.set(exec.arguments as object, card)
+        return result
+      }
+      const result = await calls
+        .optionsFor(exec, canWrite ? escalation : {})
+        .then(run, (error: unknown) => refuse(writes ? tool : undefined, explainError(error)))
       if (result.ok) return result.value
       // The host keeps a code only on its own error types.
       throw new FsError(
@@ -68,7 +84,7 @@ export function toDefinition(
 }
 
 /** The rule sits where every write passes, so it holds however the arguments are spelled. */
-function withoutWrites(options: CallOptions): CallOptions {
+function withoutWrites(options: CallContext): CallContext {
   const denial = () =>
     new LineworkError(
       'VETOED',

@@ -1,6 +1,6 @@
+import type { Tool } from '../../engine/tool.ts'
 import { messageOf } from '../../errors.ts'
 import { enabledTools } from '../../tools/catalog.ts'
-import type { Tool } from '../../engine/tool.ts'
 import type { HostCalls } from './calls.ts'
 import { toDefinition } from './definition.ts'
 import { addToolSection, fileSystemOf, isStockLocal, type Agent, type Context } from './host.ts'

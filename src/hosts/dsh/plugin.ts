@@ -1,5 +1,6 @@
+import { executeForPerson } from '../../engine/execute.ts'
+import { withLock } from '../../engine/lock.ts'
 import { messageOf } from '../../errors.ts'
-import { atDesk } from '../../engine/lock.ts'
 import { HostCalls } from './calls.ts'
 import { registerCommands } from './commands/register.ts'
 import { forkedAt, type Agent, type Context } from './host.ts'
@@ -22,7 +23,7 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
   ctx.on('agent/created', ({ agent }) => {
     installer?.equip(agent)
     if (forkedAt(agent) !== undefined)
-      enrolFork(calls, agent).catch((error: unknown) =>
+      registerFork(calls, agent).catch((error: unknown) =>
         ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`),
       )
   })
@@ -39,10 +40,10 @@ export function apply(ctx: Context, config: Readonly<Record<string, unknown>> = 
 }
 
 /** Done at once, before the parent looks at more files. */
-async function enrolFork(calls: HostCalls, agent: Agent): Promise<void> {
-  await atDesk(
-    { ...(await calls.optionsFor({ agent })), tool: 'fork', notes: new Set() },
-    async () => undefined,
-    { dryRun: true },
+async function registerFork(calls: HostCalls, agent: Agent): Promise<void> {
+  await executeForPerson(
+    await calls.optionsFor({ agent }),
+    { name: 'fork', query: (_, call) => withLock(call, async () => ({})) },
+    undefined,
   )
 }

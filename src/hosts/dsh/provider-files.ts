@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import type { FsTarget, FsVersion } from '@deepseek-ai/dsh-fs'
 import { LineworkError, messageOf, systemCode, type ErrorCode } from '../../errors.ts'
-import { MOST_FILE_BYTES, stateOf, type FilePort, type Snapshot } from '../../system/files/port.ts'
+import { MAX_FILE_BYTES, stateOf, type FilePort, type Snapshot } from '../../system/files/port.ts'
 import { Content } from '../../text/content.ts'
 import type { Context } from './host.ts'
 import { sandboxDenial, type Policy } from './sandbox.ts'
@@ -44,9 +44,7 @@ export class ProviderFiles implements FilePort {
     const info = await this.#ask(() => this.#provider.stat(target))
     if (info?.type !== 'file')
       return { kind: !info ? 'absent' : info.type === 'directory' ? 'directory' : 'special' }
-    const bytes = await this.#ask(() =>
-      this.#provider.readBytes(target, undefined, MOST_FILE_BYTES),
-    )
+    const bytes = await this.#ask(() => this.#provider.readBytes(target, undefined, MAX_FILE_BYTES))
     return {
       kind: 'file',
       content: new Content(Buffer.from(bytes)),
@@ -58,8 +56,8 @@ export class ProviderFiles implements FilePort {
     }
   }
 
-  prepare: FilePort['prepare'] = async (steps) => {
-    for (const { path, before, after } of steps) {
+  prepare: FilePort['prepare'] = async (writes) => {
+    for (const { path, before, after } of writes) {
       const lacks = (what: string) =>
         new LineworkError(
           'UNSUPPORTED',
@@ -72,34 +70,37 @@ export class ProviderFiles implements FilePort {
         throw lacks('set a mode')
       if (![after, stateOf(before) ?? after].every((state) => isUtf8(state.content.bytes)))
         throw lacks('write anything but UTF-8')
-      if (before.kind === 'absent' && steps.length > 1)
+      if (before.kind === 'absent' && writes.length > 1)
         throw lacks('take back a new file, should another part of the change fail')
     }
     return { makeFolders: [], pruneFolders: [] }
   }
 
-  publish: FilePort['publish'] = async ({ steps, journaled, signal }, onPublished) => {
-    await journaled
-    for (const step of steps) {
+  publish: FilePort['publish'] = async ({ writes, signal }, onPublished) => {
+    for (const write of writes) {
       signal?.throwIfAborted()
-      const version = stateOf(step.before)?.version as FsVersion | undefined
+      const version = stateOf(write.before)?.version as FsVersion | undefined
       const intent =
         version === undefined
           ? ({ kind: 'createIfAbsent' } as const)
           : ({ kind: 'replaceIfVersion', version } as const)
-      const text = step.after!.content.bytes.toString()
+      const text = write.after!.content.bytes.toString()
       const written = await this.#ask(() =>
-        this.#provider.writeText(this.targetOf(step.path), text, intent, undefined, this.#policy),
+        this.#provider.writeText(this.targetOf(write.path), text, intent, undefined, this.#policy),
       ).catch((error: LineworkError) => {
         // The write may have landed and only its answer been lost. Reported, it is looked at by the rollback.
-        if (error.code === 'IO_ERROR' || error.code === 'CANCELLED') onPublished(step, undefined)
+        if (error.code === 'IO_ERROR' || error.code === 'CANCELLED') onPublished(write, undefined)
         throw error
       })
-      onPublished(step, written.version)
+      onPublished(write, written.version)
     }
   }
 
   /** The provider does its own staging. */
+  async stage(): Promise<void> {}
+
+  isStaged = (): boolean => false
+
   async discard(): Promise<void> {}
 
   async #ask<Result>(request: () => Promise<Result>): Promise<Result> {

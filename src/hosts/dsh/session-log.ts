@@ -1,8 +1,8 @@
 /** Finds in the host's log the changes that a session made with the built-in tools, before Linework was there. */
 import { basename, resolve } from 'node:path'
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
-import type { FilePort } from '../../system/files/port.ts'
 import type { LoggedChange } from '../../engine/call.ts'
+import type { FilePort } from '../../system/files/port.ts'
 import { turnAt } from './conversation.ts'
 import { eventsOf, homeFolderOf, type Agent, type Context } from './host.ts'
 

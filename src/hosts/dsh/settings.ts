@@ -87,7 +87,7 @@ export function watchSettings(
     } catch (error) {
       live.problem = new LineworkError(
         'BAD_SETTINGS',
-        `Mend the ${PLUGIN_NAME} settings, and restart dsh. ${messageOf(error)}`,
+        `Fix the ${PLUGIN_NAME} settings, and restart dsh. ${messageOf(error)}`,
       )
     }
   })

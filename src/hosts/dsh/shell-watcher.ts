@@ -4,12 +4,12 @@ import { redactTurn } from '../../backstory/prompts/origins.ts'
 import { isOwnWork, stagesFiles } from '../../backstory/shell/command.ts'
 import { recordInferred } from '../../backstory/shell/infer.ts'
 import { changesSince, lookAtTree, type Tree, type TreeState } from '../../backstory/shell/tree.ts'
+import type { CallContext } from '../../engine/call.ts'
 import { findRepository } from '../../system/git/repository.ts'
-import type { CallOptions } from '../../engine/call.ts'
 import type { Context } from './host.ts'
 
 /** A tree that takes longer to look at is left alone for a while. */
-const LONGEST_LOOK_MS = 3000
+const MAX_LOOK_MS = 3000
 const REST_MS = 10 * 60_000
 
 /** Compares the tree before and after one shell command, at the cost of two `git status`. */
@@ -25,7 +25,7 @@ export class ShellWatcher {
 
   /** Returns what to do once the command has ended, unless nothing can be inferred from it. */
   async begin(
-    call: CallOptions,
+    call: CallContext,
     exec: ToolExecution,
     overlaps: () => boolean,
   ): Promise<(() => Promise<void>) | undefined> {
@@ -53,10 +53,10 @@ export class ShellWatcher {
       top,
       repository,
       confine: call.confine,
-      signal: AbortSignal.timeout(LONGEST_LOOK_MS),
+      signal: AbortSignal.timeout(MAX_LOOK_MS),
     })
     const before = (this.#last = await lookAtTree(treeNow(), this.#last).catch((error: unknown) => {
-      if (Date.now() - started >= LONGEST_LOOK_MS) this.#restingUntil.set(top, Date.now() + REST_MS)
+      if (Date.now() - started >= MAX_LOOK_MS) this.#restingUntil.set(top, Date.now() + REST_MS)
       throw error
     }))
     if (!before) return undefined
@@ -72,7 +72,7 @@ export class ShellWatcher {
       await call.store.exclusive(
         () => recordInferred(call, author, changes),
         (note) => this.#ctx.logger.warn(note),
-        AbortSignal.timeout(LONGEST_LOOK_MS),
+        AbortSignal.timeout(MAX_LOOK_MS),
       )
     }
   }

@@ -1,13 +1,13 @@
 /** A local root with its store and settings, for callers that need no tools and should not pay for loading them. */
+import type { CallContext } from '../../engine/call.ts'
 import { LineworkError } from '../../errors.ts'
+import { ServerPool } from '../../lsp/pool.ts'
+import type { SettingsInput } from '../../settings.ts'
 import { confineReads, confineTo, protect } from '../../system/files/access.ts'
 import { LocalFiles } from '../../system/files/local.ts'
-import { ServerPool } from '../../lsp/pool.ts'
-import type { CallOptions } from '../../engine/call.ts'
-import type { SettingsInput } from '../../settings.ts'
 import { Store } from '../../system/store/store.ts'
 import { defaultStateDirectory, loadSettings } from './home.ts'
-import { locateProject } from './project.ts'
+import { identityFor, locateProject, terminalSession } from './project.ts'
 
 export interface WorkspaceOptions {
   /** Relative paths start here, and writes are confined to it. */
@@ -19,17 +19,17 @@ export interface WorkspaceOptions {
   /** Confines reads and searches to the root too, as the MCP server does. */
   readonly confineReads?: boolean | undefined
   /** With `mcp`, prompts from other front ends are withheld unless `backstory.mcp_prompts` is set. */
-  readonly frontEnd?: CallOptions['frontEnd']
+  readonly frontEnd?: CallContext['frontEnd']
 }
 
-/** The parts of a call that all sessions of a local root share. Close `store` when done, and `servers` if `lsp` was called. */
-export function openSite({
+/** The parts of a call that all sessions of a local root share. Call `closeContext` when done. */
+export function openContext({
   root,
   stateDir = defaultStateDirectory(),
   settings,
   confineReads: confinesReads,
   frontEnd,
-}: WorkspaceOptions): Omit<CallOptions, 'session' | 'turn'> {
+}: WorkspaceOptions): Omit<CallContext, 'session' | 'turn'> {
   if (typeof root !== 'string')
     throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
   const project = locateProject(root, stateDir)
@@ -38,9 +38,24 @@ export function openSite({
     root: project.root,
     frontEnd,
     settings: loadSettings(stateDir, settings),
-    store: new Store(project.storeFolder),
+    store: new Store(project.store),
     files: new LocalFiles(),
     servers: new ServerPool(),
     access: confinesReads ? confineReads(access, project.root) : access,
   }
+}
+
+/** The context of a call from the terminal or the patch functions, which belongs to no turn. */
+export function terminalContext(options: WorkspaceOptions, session?: string): CallContext {
+  if (session === '')
+    throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
+  const site = openContext(options)
+  return { ...site, session: identityFor(session ?? terminalSession(site)), turn: () => undefined }
+}
+
+export async function closeContext({
+  store,
+  servers,
+}: Pick<CallContext, 'store' | 'servers'>): Promise<void> {
+  await Promise.all([store.close(), servers.close()])
 }

@@ -20,7 +20,7 @@ export function loadSettings(stateDirectory: string, overrides: object = {}): Se
   try {
     if (existsSync(path)) stored = JSON.parse(new TextDecoder().decode(readFileSync(path)))
   } catch (error) {
-    throw new LineworkError('BAD_SETTINGS', `Mend ${path}. ${messageOf(error)}`)
+    throw new LineworkError('BAD_SETTINGS', `Fix ${path}. ${messageOf(error)}`)
   }
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined)
   return parseSettings(

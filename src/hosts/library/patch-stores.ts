@@ -2,7 +2,7 @@
 import type { Store } from '../../system/store/store.ts'
 
 const IDLE_MS = 1000
-const MOST_IDLE = 4
+const MAX_IDLE = 4
 
 const idle = new Map<string, { store: Store; timer: NodeJS.Timeout }>()
 
@@ -11,19 +11,21 @@ export async function withStore<Result>(
   fresh: Store,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  const store = take(fresh.folder) ?? fresh
+  const store = take(keyOf(fresh)) ?? fresh
   try {
     return await work(store)
   } finally {
     const displaced =
-      take(store.folder) ?? (idle.size >= MOST_IDLE ? take(idle.keys().next().value!) : undefined)
-    idle.set(store.folder, {
+      take(keyOf(store)) ?? (idle.size >= MAX_IDLE ? take(idle.keys().next().value!) : undefined)
+    idle.set(keyOf(store), {
       store,
-      timer: setTimeout(() => close(take(store.folder)), IDLE_MS).unref(),
+      timer: setTimeout(() => close(take(keyOf(store))), IDLE_MS).unref(),
     })
     await close(displaced)
   }
 }
+
+const keyOf = ({ folder, top }: Store) => `${folder}\0${top}`
 
 function take(folder: string): Store | undefined {
   const entry = idle.get(folder)

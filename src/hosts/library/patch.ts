@@ -1,34 +1,30 @@
 /** The library's patch functions. They need no workspace: each call opens its root by itself. */
-import { readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { pathOfChange } from '../../change/file-change.ts'
+import type { Call } from '../../engine/call.ts'
+import { execute, type Execution } from '../../engine/execute.ts'
+import { withLock } from '../../engine/lock.ts'
+import type { ChangeReport, FileReport } from '../../engine/report.ts'
+import type { Action, PlanStep } from '../../engine/tool.ts'
 import { explainError, LineworkError } from '../../errors.ts'
-import { protect } from '../../system/files/access.ts'
-import { realParentPath } from '../../system/files/paths.ts'
-import { MOST_FILE_BYTES } from '../../system/files/port.ts'
-import { stopAtInterrupted } from '../../history/interrupted.ts'
-import type { Plan } from '../../history/plan.ts'
-import { lastEntry } from '../../history/undo.ts'
 import { PatchRefusal, type Conflict } from '../../patch/conflicts.ts'
 import { formatPatch } from '../../patch/format.ts'
 import { toText, withoutEnding, type PatchAction } from '../../patch/model.ts'
 import { readPatch } from '../../patch/parse/parse.ts'
 import type { ParseOptions } from '../../patch/parse/unified.ts'
 import { PatchPaths } from '../../patch/paths.ts'
-import type { PlannedPatch, Skipped } from '../../patch/plan.ts'
-import { describePlan } from '../../patch/reverse.ts'
+import type { Skipped } from '../../patch/plan.ts'
+import { describeChanges } from '../../patch/reverse.ts'
 import { statOf, type PatchStat } from '../../patch/stat.ts'
-import { encodeUndoFile, planUndoFile } from '../../patch/undo-file.ts'
-import { atDesk } from '../../engine/lock.ts'
-import type { Call } from '../../engine/call.ts'
-import { commitPlan } from '../../engine/commit.ts'
-import type { Desk } from '../../engine/open-files.ts'
-import type { FileReport } from '../../engine/report.ts'
-import { MOST_FUZZ } from '../../settings.ts'
-import { invertAt, planAt, rehearse, reverseAt, type PatchRules } from '../../tools/patch/plan.ts'
+import { MAX_FUZZ } from '../../settings.ts'
+import { protect } from '../../system/files/access.ts'
+import { displayPath, realPath } from '../../system/files/paths.ts'
+import { invertAt, planAt, reverseAt, type PatchRules } from '../../tools/patch/plan.ts'
+import { planUndoByFile, undoPathOf, withUndoFile } from '../../tools/patch/undo-file.ts'
+import { terminalContext, type WorkspaceOptions } from './context.ts'
 import { defaultStateDirectory } from './home.ts'
 import { withStore } from './patch-stores.ts'
-import { identityFor, locateProject, terminalSession } from './project.ts'
-import { openSite, type WorkspaceOptions } from './context.ts'
+import { locateProject } from './project.ts'
 
 export type { Conflict, ParseOptions, PatchStat }
 
@@ -57,73 +53,61 @@ export interface PatchReport {
   readonly reversePatch: string
 }
 
+type PatchValue = ChangeReport & { readonly skipped: Skipped[] }
+
 /** Never rejects: a malformed patch, a conflict and a failed write all give `ok: false`. */
 export function applyPatchText(
   text: string | Uint8Array,
   options: ApplyOptions,
 ): Promise<PatchReport> {
-  return report(options, 'patch_apply', () => {
+  return runPatch(options, 'patch_apply', () => {
     const given = readChecked(text, options)
-    return async (desk, paths) => {
-      const planned = await planAt(
-        desk,
-        options.reverse ? invertAt(desk, given, paths) : given,
+    return async (openFiles) => {
+      const paths = new PatchPaths(openFiles)
+      const { plan, skipped, notes } = await planAt(
+        openFiles,
+        options.reverse ? invertAt(openFiles, given, paths) : given,
         paths,
         options,
       )
-      return { ...planned, notes: [...given.notes, ...planned.notes] }
+      for (const note of [...given.notes, ...notes]) openFiles.note(note)
+      const hasUndoFile = options.undoFile !== undefined && !plan.changes.isEmpty
+      return {
+        ...(hasUndoFile
+          ? await withUndoFile(openFiles, plan, undoPathOf(openFiles.call.root, options.undoFile))
+          : plan),
+        value: { skipped },
+      }
     }
   })
 }
 
 /** Takes back the patch that an undo file records, keeping later changes to other lines. A relative path starts at the root. Never rejects. */
 export function applyUndo(undoFile: string, options: UndoOptions): Promise<PatchReport> {
-  return report(options && { ...options, undoFile: undefined }, 'patch_undo', () => {
-    const path = resolve(options.root, undoFile)
-    const status = statSync(path, { throwIfNoEntry: false })
-    if (!status?.isFile())
-      throw new LineworkError(
-        'NOT_FOUND',
-        `There is no undo file ${path}. Name the one that dsh-patch apply wrote.`,
-      )
-    if (status.size > MOST_FILE_BYTES)
-      throw new LineworkError(
-        'TOO_LARGE',
-        `${path} is too large to be an undo file. Name the one that dsh-patch apply wrote.`,
-      )
-    // Read under the lock, since recovery may put an earlier one back.
-    return async ({ call: { store } }, paths) => {
-      const real = undoPathOf(options.root, undoFile)
-      if (!options.dryRun)
-        stopAtInterrupted(
-          store,
-          lastEntry(store, undefined, 'undo', real),
-          (entry) => entry.companion === real,
-        )
-      return {
-        plan: await planUndoFile(readFileSync(path), undoFile, paths),
-        skipped: [],
-        notes: [],
-      }
-    }
-  })
+  return runPatch(
+    options && { ...options, undoFile: undefined },
+    'patch_undo',
+    () => async (openFiles) => ({
+      ...(await planUndoByFile(openFiles, undoFile, options.dryRun ?? false)),
+      value: { skipped: [] },
+    }),
+  )
 }
 
 /** The patch that takes `text` back, whether or not it has been applied. */
-export function reversePatchText(
+export async function reversePatchText(
   text: string | Uint8Array,
   options: ApplyOptions,
 ): Promise<{ bytes: Buffer; skipped: Skipped[]; notes: string[] }> {
   const patch = readChecked(text, options)
-  return inCall(options, 'patch_reverse', async (call) => {
-    const reversed = await atDesk(
-      call,
-      (desk) => withoutRows(() => reverseAt(desk, patch, new PatchPaths(call), options)),
-      { dryRun: true },
-    )
-    if (reversed instanceof LineworkError) throw reversed
-    return { ...reversed, notes: [...patch.notes, ...reversed.notes, ...call.notes] }
-  })
+  const query = (_: undefined, call: Call) =>
+    withLock(call, (openFiles) => reverseAt(openFiles, patch, new PatchPaths(openFiles), options))
+  const execution = await executeAt(options, { name: 'patch_reverse', query })
+  if (!execution.ok) throw execution.error
+  return {
+    ...execution.value,
+    notes: [...patch.notes, ...execution.value.notes, ...execution.notes],
+  }
 }
 
 export interface ParsedPatch {
@@ -192,7 +176,7 @@ export function statPatch(
 
 function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRules) {
   for (const [name, most] of [
-    ['fuzz', MOST_FUZZ],
+    ['fuzz', MAX_FUZZ],
     ['strip', 1000],
   ] as const) {
     const value = options[name] ?? 0
@@ -205,157 +189,74 @@ function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRul
   return readPatch(text, options)
 }
 
-type Planning = (desk: Desk, paths: PatchPaths) => Promise<PlannedPatch>
-
-/** `prepare` does what needs no lock, and gives the planning. */
-async function report(
+async function runPatch(
   options: ApplyOptions,
-  tool: string,
-  prepare: () => Planning,
+  name: string,
+  plan: () => PlanStep<PatchValue>,
 ): Promise<PatchReport> {
-  const notes = new Set<string>()
-  try {
-    if (typeof options?.root !== 'string')
-      throw new LineworkError('BAD_ARGUMENTS', '`root` is missing. Pass the folder to work in.')
-    const planning = prepare()
-    return await inCall(options, tool, (call) =>
-      commitAndReport({ ...call, notes }, options, planning),
-    )
-  } catch (error) {
-    const { code, message } = explainError(error, options?.signal)
-    return {
-      ok: false,
-      files: [],
-      conflicts: error instanceof PatchRefusal ? [...error.conflicts] : [{ code, message }],
-      skipped: [],
-      notes: [...notes],
-      reversePatch: '',
-    }
+  const execution = await executeAt<PatchValue>(options, { name, plan })
+  const { notes } = execution
+  if (!execution.ok) {
+    const { error } = execution
+    const conflicts =
+      error instanceof PatchRefusal
+        ? [...error.conflicts]
+        : [{ code: error.code, message: error.message }]
+    return { ok: false, files: [], conflicts, skipped: [], notes, reversePatch: '' }
   }
-}
-
-async function commitAndReport(
-  call: Call,
-  { dryRun = false, undoFile }: ApplyOptions,
-  planning: Planning,
-): Promise<PatchReport> {
-  let planned: PlannedPatch
-  let files: readonly FileReport[]
-  const undoPath = undoFile === undefined ? undefined : undoPathOf(call.root, undoFile)
-  const paths = new PatchPaths(call)
-  const work = async (desk: Desk) => {
-    planned = await planning(desk, paths)
-    const plan =
-      undoPath === undefined || planned.plan.changes.length === 0
-        ? planned.plan
-        : await withUndoFile(call, planned.plan, undoPath, paths)
-    return dryRun
-      ? rehearse(desk, plan)
-      : (await commitPlan(desk, plan, { rows: 0, anonymous: true })).files
-  }
-  try {
-    const result = await atDesk(call, (desk) => withoutRows(() => work(desk)), { dryRun })
-    if (result instanceof LineworkError) throw result
-    files = result
-  } catch (error) {
-    if (!call.written) throw error
-    files = call.written.files
-    call.notes.add(
-      `The change was written, but recording it failed. ${explainError(error).message}`,
-    )
-  }
-  const { plan, skipped, notes } = planned!
-  const { nameOf } = paths
+  const { changes, undoFile } = execution.plan!
+  const isOwn = (index: number) => pathOfChange(changes.files[index]!) !== undoFile
+  const root = realPath(resolve(options.root))
   let reversePatch: string | undefined
   return {
     ok: true,
-    files: files
-      .filter((file) => undoPath === undefined || file.path !== nameOf(undoPath))
+    files: execution.value.files
+      .filter((_, index) => isOwn(index))
       .map(({ excerpts: _rows, ...file }) => file),
     conflicts: [],
-    skipped,
-    notes: [...notes, ...call.notes],
+    skipped: execution.value.skipped,
+    notes,
     get reversePatch() {
-      return (reversePatch ??= formatPatch(describePlan(plan, nameOf, 'backward')).toString())
+      const inverse = () => changes.filterFiles((file) => pathOfChange(file) !== undoFile).invert()
+      reversePatch ??= formatPatch(
+        describeChanges(inverse(), (path) => displayPath(root, path)),
+      ).toString()
+      return reversePatch
     },
   }
 }
 
-/** Hands back a refusal that has rows, which `atDesk` would otherwise show with anchors that nobody here can use. */
-async function withoutRows<Result>(work: () => Promise<Result>): Promise<Result | LineworkError> {
-  try {
-    return await work()
-  } catch (error) {
-    if (
-      error instanceof PatchRefusal ||
-      (error instanceof LineworkError && error.places.length > 0)
-    )
-      return error
-    throw error
-  }
-}
-
-async function withUndoFile(
-  { files }: Call,
-  plan: Plan,
-  path: string,
-  { nameOf }: PatchPaths,
-): Promise<Plan> {
-  if (plan.changes.some((change) => change.path === path)) {
-    throw new LineworkError(
-      'OVERLAP',
-      `The patch changes ${nameOf(path)}, which is to be its undo file. Name another one, or none.`,
-    )
-  }
-  const content = encodeUndoFile(
-    plan,
-    await files.prepare(plan.changes, plan.pruneFolders ?? []),
-    nameOf,
-  )
-  return {
-    ...plan,
-    companion: path,
-    changes: [
-      ...plan.changes,
-      {
-        path,
-        before: await files.read(path),
-        after: { kind: 'file', mode: 0o600, content },
-        kept: [],
-      },
-    ],
-  }
-}
-
-const undoPathOf = (root: string, undoFile: string) => realParentPath(resolve(root, undoFile))
-
 /** The session is the command line's, so that `linework undo` can take the change back too. */
-function inCall<Result>(
+async function executeAt<Value extends object>(
   options: ApplyOptions,
-  tool: string,
-  work: (call: Call) => Promise<Result>,
-): Promise<Result> {
-  const { root, stateDir = defaultStateDirectory(), settings, signal, undoFile } = options
-  const site = openSite({ root, stateDir, settings })
-  let { access } = site
-  if (undoFile !== undefined) {
-    // The undo file may lie outside the root. The patch's own paths are held to the root before this is asked.
-    const undoPath = undoPathOf(site.root, undoFile)
-    access = protect(
-      { denial: (path) => (path === undoPath ? undefined : site.access.denial(path)) },
-      locateProject(root, stateDir).protectedFolders,
-    )
-  }
-  return withStore(site.store, (store) =>
-    work({
-      ...site,
-      store,
-      access,
+  action: Action<undefined, Value>,
+): Promise<Execution<Value>> {
+  try {
+    const {
+      root,
+      stateDir = defaultStateDirectory(),
+      settings,
       signal,
-      tool,
-      session: identityFor(terminalSession(site.root)),
-      turn: () => undefined,
-      notes: new Set(),
-    }),
-  )
+      undoFile,
+      dryRun,
+    } = options ?? {}
+    const context = terminalContext({ root, stateDir, settings })
+    let { access } = context
+    if (undoFile !== undefined) {
+      // The undo file may lie outside the root. The patch's own paths are held to the root before this is asked.
+      const undoPath = undoPathOf(context.root, undoFile)
+      access = protect(
+        { denial: (path) => (path === undoPath ? undefined : context.access.denial(path)) },
+        locateProject(root, stateDir).protectedFolders,
+      )
+    }
+    return await withStore(context.store, (store) =>
+      execute({ ...context, store, access, signal }, action, undefined, {
+        reader: 'person',
+        dryRun,
+      }),
+    )
+  } catch (error) {
+    return { ok: false, error: explainError(error), notes: [] }
+  }
 }

@@ -1,15 +1,16 @@
 import { resolve } from 'node:path'
 import type { SessionIdentity } from '../../anchors/anchor-store.ts'
 import { LineworkError } from '../../errors.ts'
+import type { Site } from '../../history/site.ts'
 import { isInside, realPath, statIfPresent } from '../../system/files/paths.ts'
 import { findRepository, type Repository } from '../../system/git/repository.ts'
-import { locateStore } from '../../system/store/location.ts'
+import { locateStore, type StoreLocation } from '../../system/store/location.ts'
 
 /** A local root, and where its state lives. */
 export interface Project {
   /** A real path. */
   readonly root: string
-  readonly storeFolder: string
+  readonly store: StoreLocation
   /** Folders in which no tool may write. */
   readonly protectedFolders: readonly string[]
 }
@@ -25,7 +26,7 @@ export function locateProject(givenRoot: string, givenStateDirectory: string): P
   const repository = findRepository(root)
   return {
     root,
-    storeFolder: locateStore(stateDirectory, root, repository?.commonDirectory),
+    store: locateStore(stateDirectory, root, repository),
     protectedFolders: [
       resolve(stateDirectory, 'stores'),
       resolve(stateDirectory, 'settings.json'),
@@ -56,11 +57,15 @@ function gitFoldersOf({ top, commonDirectory }: Repository): string[] {
 export const TERMINAL_SESSION = 'cli:'
 
 /** One for a whole work tree: with one for each folder, an anchor would name another line after a `cd`. */
-export function terminalSession(root: string): string {
-  return TERMINAL_SESSION + (findRepository(root)?.top ?? root)
+export function terminalSession({ root, store }: Pick<Site, 'root' | 'store'>): string {
+  return TERMINAL_SESSION + store.toStored(findRepository(root)?.top ?? root)
 }
 
-/** The terminal's sessions in one store share an allocator, so that no anchor is given out again when `git init` changes the session. */
+/**
+ * The terminal's sessions share an allocator, and so do the conversations of one MCP client, `mcp:NAME:…`. So no anchor is
+ * given out again when a `git init` or a reconnect changes the session.
+ */
 export function identityFor(id: string): SessionIdentity {
-  return id.startsWith(TERMINAL_SESSION) ? { id, ancestors: [TERMINAL_SESSION] } : { id }
+  const family = /^(?:cli:|mcp:.*(?=:))/s.exec(id)?.[0]
+  return { id, ancestors: family === undefined ? [] : [family], spansStores: true }
 }

@@ -1,11 +1,12 @@
 /** The library's face: a root, its store, and sessions that call tools. */
+import { randomUUID } from 'node:crypto'
+import type { Turn } from '../../backstory/prompts/origins.ts'
+import { refuse, type ToolResult } from '../../engine/run-tool.ts'
 import { LineworkError } from '../../errors.ts'
-import type { Turn } from '../../engine/call.ts'
 import type { Settings } from '../../settings.ts'
-import { enabledTools, type ToolValues } from '../../tools/catalog.ts'
-import { refuse, runTool, type ToolResult } from '../../engine/run-tool.ts'
+import { runNamedTool, type ToolValues } from '../../tools/catalog.ts'
+import { closeContext, openContext, type WorkspaceOptions } from './context.ts'
 import { identityFor } from './project.ts'
-import { openSite, type WorkspaceOptions } from './context.ts'
 
 export interface Workspace {
   /** The real path of the root. */
@@ -31,39 +32,41 @@ export interface Session {
 }
 
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const site = openSite(options)
-  const tools = new Map(enabledTools(site.settings).map((tool) => [tool.name, tool]))
+  const site = openContext(options)
   const sessions = new Map<string, Session>()
   const running = new Set<Promise<unknown>>()
   let isClosed = false
 
   const createSession = (id: string): Session => {
     let turn: Turn | undefined
+    /** For each call under way, the others that have overlapped it. Its caller cannot have had their results. */
+    const underWay = new Map<string, Set<string>>()
     const call = async (
       name: string,
       callArguments?: unknown,
       { signal }: { signal?: AbortSignal | undefined } = {},
     ): Promise<ToolResult> => {
-      const tool = tools.get(name)
-      if (!tool)
-        return refuse(tool, {
-          code: 'UNKNOWN_TOOL',
-          message: `There is no tool "${name}". The tools are ${[...tools.keys()].join(', ')}.`,
-        })
       if (isClosed)
-        return refuse(tool, {
+        return refuse(undefined, {
           code: 'CANCELLED',
           message: 'The workspace is closed. Open it again.',
         })
       const callTurn = turn
-      const result = runTool(tool, callArguments, {
+      const delivery = { callId: randomUUID().slice(0, 8), unreceived: new Set(underWay.keys()) }
+      for (const others of underWay.values()) others.add(delivery.callId)
+      underWay.set(delivery.callId, delivery.unreceived)
+      const run = runNamedTool(name, callArguments, {
         ...site,
         session: identityFor(id),
+        delivery,
         turn: () => callTurn,
         signal,
       })
-      running.add(result)
-      return result.finally(() => running.delete(result))
+      running.add(run)
+      const result = await run
+      running.delete(run)
+      underWay.delete(delivery.callId)
+      return result
     }
     return { id, call: call as Session['call'], beginTurn: (next) => void (turn = next) }
   }
@@ -83,7 +86,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     async close() {
       isClosed = true
       await Promise.all(running)
-      await Promise.all([site.store.close(), site.servers.close()])
+      await closeContext(site)
     },
   }
 }

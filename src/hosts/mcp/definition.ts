@@ -1,8 +1,8 @@
 /** One of our tools as MCP lists one. */
 import type { Tool as Definition } from '@modelcontextprotocol/server'
+import type { Tool } from '../../engine/tool.ts'
 import type { Settings } from '../../settings.ts'
 import { plainSchema } from '../../tools/json-schema.ts'
-import type { Tool } from '../../engine/tool.ts'
 
 export function toDefinition(tool: Tool, settings: Settings): Definition {
   return {

@@ -1,4 +1,5 @@
 /** Serves the tools over MCP on standard input and output, to clients of the 2025 revisions and of later ones. */
+import { randomUUID } from 'node:crypto'
 import {
   CLIENT_INFO_META_KEY,
   ProtocolError,
@@ -16,36 +17,47 @@ import { toDefinition } from './definition.ts'
 
 export interface ServeOptions {
   readonly root: string
-  /** By default, each client name has one lasting session for the root. */
+  /** By default, each conversation has its own. */
   readonly session: string | undefined
   readonly signal: AbortSignal
   /** Is told of messages that cannot be answered. */
   report(problem: string): void
 }
 
-const LONGEST_CLIENT_NAME = 100
-const LONGEST_PROBLEM = 300
+const MAX_CLIENT_NAME_LENGTH = 100
+const MAX_PROBLEM_LENGTH = 300
 
 /** Returns once the client has gone or `signal` is aborted, and the calls under way have landed or rolled back. */
 export async function serve({ root, session, signal, report }: ServeOptions): Promise<void> {
   const workspace = await openWorkspace({ root, confineReads: true, frontEnd: 'mcp' })
+  // Where the client names no conversation, a connection is taken for one: each window starts its own server.
+  const connectionId = process.env.CLAUDE_CODE_SESSION_ID || randomUUID().slice(0, 8)
   await new Promise<void>((finish) => {
     const transport = new StdioServerTransport()
-    const connection = serveStdio(() => createServer(workspace, session), {
+    const connection = serveStdio(() => createServer(workspace, session, connectionId), {
       transport,
-      onerror: (error) => report(clip(error.message, LONGEST_PROBLEM)),
+      onerror: (error) => report(clip(error.message, MAX_PROBLEM_LENGTH)),
     })
     // The SDK has no event for the end of a connection but the transport's one callback, which it has just taken.
     const { onclose } = transport
-    Object.assign(transport, { onclose: () => (onclose?.(), finish()) })
+    Object.assign(transport, {
+      onclose() {
+        onclose?.()
+        finish()
+      },
+    })
     if (signal.aborted) void connection.close()
     signal.addEventListener('abort', () => void connection.close())
   })
   await workspace.close()
 }
 
-/** The low-level server, because `McpServer` would reject the slips in arguments that our tools mend. */
-function createServer(workspace: Workspace, session: string | undefined): Server {
+/** The low-level server, because `McpServer` would reject the small mistakes in arguments that our tools accept. */
+function createServer(
+  workspace: Workspace,
+  session: string | undefined,
+  connectionId: string,
+): Server {
   const { root, settings } = workspace
   const tools = enabledTools(settings)
   const instructions = [
@@ -62,14 +74,19 @@ function createServer(workspace: Workspace, session: string | undefined): Server
     const client =
       (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY] ??
       server.getClientVersion()
-    return clip(client?.name || 'unnamed', LONGEST_CLIENT_NAME)
+    return clip(client?.name || 'unnamed', MAX_CLIENT_NAME_LENGTH)
   }
 
   server.setRequestHandler('tools/list', () => ({
     tools: tools.map((tool) => toDefinition(tool, settings)),
   }))
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const { call } = workspace.session(session ?? `mcp:${clientName(context)}:${root}`)
+    const { _meta: meta } = params
+    const conversation = typeof meta?.threadId === 'string' ? meta.threadId : connectionId
+    const { call } = workspace.session(
+      session ??
+        `mcp:${clientName(context)}:${clip(conversation, MAX_CLIENT_NAME_LENGTH).replaceAll(':', '-')}`,
+    )
     const result = await call(params.name, params.arguments, { signal: context.mcpReq.signal })
     // No structured content: clients pass it to the model beside the text, or in its place, at twice the tokens.
     const content = [{ type: 'text' as const, text: result.text }]

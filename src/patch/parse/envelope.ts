@@ -78,7 +78,7 @@ function readOperation(reader: Reader, commit: number): FilePatch {
   reader.at++
   const path = nameIn(name, patchLine)
   const file = { patchLine, commit, oldPath: path, newPath: path }
-  if (verb === 'Delete') return { ...file, action: 'delete', hunks: [], blind: true }
+  if (verb === 'Delete') return { ...file, action: 'delete', hunks: [], withoutContent: true }
   if (verb === 'Add') {
     skipUnifiedHeader(reader, path)
     if (reader.peek()?.startsWith('@@')) reader.at++

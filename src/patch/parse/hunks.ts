@@ -61,7 +61,7 @@ function readHunk(reader: Reader, rules: HunkRules): PatchHunk {
     if (/^@@(?:@| ?-\d)/.test(header))
       throw malformed(
         patchLine,
-        'the hunk header is not "@@ -START,COUNT +START,COUNT @@". Mend it, or write a bare "@@".',
+        'the hunk header is not "@@ -START,COUNT +START,COUNT @@". Fix it, or write a bare "@@".',
       )
     const hint = unpadded(header.replace(/^@@(?:.*?@@)?/s, ''))
     const { rows } = readBody(reader, rules, undefined)
@@ -81,7 +81,7 @@ function readHunk(reader: Reader, rules: HunkRules): PatchHunk {
       )
     }
     if (!rules.recount)
-      throw malformed(patchLine, `${mismatch}. Mend the header, or ask for a recount.`)
+      throw malformed(patchLine, `${mismatch}. Fix the header, or ask for a recount.`)
     reader.notes.push(`Recounted the hunk at patch line ${patchLine}: ${mismatch}.`)
   }
   // An empty side names the line before it.

@@ -4,11 +4,11 @@ import { commonTail } from '../../text/align.ts'
 import { QUOTED_NAME, unquoteName } from '../../text/git-quoting.ts'
 import { malformed, toBytes } from '../model.ts'
 
-const LONGEST_NAME = 4096
+const MAX_NAME_LENGTH = 4096
 
 export function decodeName(byteString: string, patchLine: number): string {
-  if (byteString.length > 4 * LONGEST_NAME)
-    throw malformed(patchLine, `the file name is longer than ${LONGEST_NAME} bytes.`)
+  if (byteString.length > 4 * MAX_NAME_LENGTH)
+    throw malformed(patchLine, `the file name is longer than ${MAX_NAME_LENGTH} bytes.`)
   const bytes = toBytes(unquoteName(byteString))
   if (!isUtf8(bytes))
     throw malformed(patchLine, 'the file name is not UTF-8. Use git apply for this file.')
@@ -23,7 +23,7 @@ export function splitNames(
   separator: string,
   patchLine: number,
 ): [string, string] | undefined {
-  if (both.length > 8 * LONGEST_NAME) return undefined
+  if (both.length > 8 * MAX_NAME_LENGTH) return undefined
   const quotedLength = QUOTED_NAME.exec(both)?.[0].length ?? 0
   let best: { names: [string, string]; score: number } | undefined
   for (

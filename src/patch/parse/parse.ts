@@ -7,9 +7,9 @@ import { isEnvelope, readEnvelopes } from './envelope.ts'
 import { Reader } from './reader.ts'
 import { readUnified, type ParseOptions } from './unified.ts'
 
-export const MOST_PATCH_BYTES = 128 * 1024 * 1024
-const MOST_PATCH_LINES = 5_000_000
-const MOST_NOTES = 20
+export const MAX_PATCH_BYTES = 128 * 1024 * 1024
+const MAX_PATCH_LINES = 5_000_000
+const MAX_NOTES = 20
 /** Why a text that was meant as a patch shows no changes. */
 const UNREAD: readonly (readonly [RegExp, string])[] = [
   [/\[[\d;]{1,20}m@@/, 'It has colour codes: make it with --no-color.'],
@@ -46,9 +46,9 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
 
 /** Keeps a list of notes within what anyone would read. */
 export function shorten(notes: readonly string[]): string[] {
-  return notes.length <= MOST_NOTES
+  return notes.length <= MAX_NOTES
     ? [...notes]
-    : [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more such notes.`]
+    : [...notes.slice(0, MAX_NOTES), `And ${notes.length - MAX_NOTES} more such notes.`]
 }
 
 function byteStringOf(given: string | Uint8Array): string {
@@ -65,8 +65,8 @@ function byteStringOf(given: string | Uint8Array): string {
       : Buffer.from(given.buffer, given.byteOffset, given.length),
   )
   if (
-    content.bytes.length > MOST_PATCH_BYTES ||
-    (content.bytes.length > MOST_PATCH_LINES && content.lineCount > MOST_PATCH_LINES)
+    content.bytes.length > MAX_PATCH_BYTES ||
+    (content.bytes.length > MAX_PATCH_LINES && content.lineCount > MAX_PATCH_LINES)
   )
     throw patchTooLarge()
   // Windows PowerShell saves redirected output as UTF-16.
@@ -80,6 +80,6 @@ function byteStringOf(given: string | Uint8Array): string {
 export function patchTooLarge(): LineworkError {
   return new LineworkError(
     'TOO_LARGE',
-    `The patch is over the limit of ${MOST_PATCH_BYTES >> 20} MiB or ${MOST_PATCH_LINES / 1e6} million lines. Split it.`,
+    `The patch is over the limit of ${MAX_PATCH_BYTES >> 20} MiB or ${MAX_PATCH_LINES / 1e6} million lines. Split it.`,
   )
 }

@@ -23,7 +23,7 @@ const LEFT_OUT =
   /^(?:Only in .+: |File .+ is a .+ while file |Symbolic links .+ differ$|\* Unmerged path )/
 const TIMESTAMP = /(?:\t| +)(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [-+]\d{4})?)$/
 const SUBMODULE_MODE = '160000'
-const LONGEST_HEADER = 40_000
+const MAX_HEADER_LENGTH = 40_000
 
 export function readUnified(reader: Reader, { recount = false, strip }: ParseOptions): FilePatch[] {
   const sections: (Section & { commit: number })[] = []
@@ -31,7 +31,7 @@ export function readUnified(reader: Reader, { recount = false, strip }: ParseOpt
   /** Text right after a hunk may be rows that lost their signs; a commit's message may hold anything. */
   let zone: 'prose' | 'after-hunk' | 'message' = 'prose'
   while (!reader.isDone) {
-    const line = reader.peek()!.slice(0, LONGEST_HEADER)
+    const line = reader.peek()!.slice(0, MAX_HEADER_LENGTH)
     const section = line.startsWith('diff --git ')
       ? readGitFile(reader, recount)
       : isFileHeader(reader)

@@ -1,22 +1,30 @@
 /** Decides, among the places that fit a hunk, whether it is to be applied, is already there, or is in doubt. */
 import { sizeOf, type LineRange } from '../../text/line-map.ts'
 import type { PatchHunk } from '../model.ts'
-import { findFits, fitAt, isTelling, linesOf, sideOf, type Fit, type Side } from './locate.ts'
-import { loosen, type Sheet } from './line-index.ts'
+import { normalize, type LineIndex } from './line-index.ts'
+import {
+  findFits,
+  fitAt,
+  hasWordCharacter,
+  linesOf,
+  sideOf,
+  type HunkMatch,
+  type Side,
+} from './locate.ts'
 
 /** Line numbers tell two places apart only if one is several times farther from where the hunk should be: more so, the farther both are. */
 const CLEARLY_FARTHER = { least: 3, most: 10 }
 /** In lines of context that differ. Only whole ones count against the fuzz. */
 const COST = { loose: 0.001, awayFromEdge: 0.5, otherFunction: 1.25 }
 
-export type Verdict =
-  | { readonly kind: 'apply' | 'already'; readonly fit: Fit }
+export type PlacementResult =
+  | { readonly kind: 'apply' | 'already'; readonly fit: HunkMatch }
   | { readonly kind: 'ambiguous'; readonly places: readonly LineRange[] }
   | { readonly kind: 'missing'; readonly hint?: string }
   | { readonly kind: 'outside'; readonly places: readonly LineRange[] }
 
 export interface Search {
-  readonly sheet: Sheet
+  readonly lineIndex: LineIndex
   readonly fuzz: number
   /** The lines between the hunks before and after this one. A place outside counts only if it fits better than any inside. */
   readonly window: LineRange
@@ -26,14 +34,14 @@ export interface Search {
 
 type Sides = Readonly<Record<'old' | 'new', Side>>
 
-interface Candidate extends Fit {
+interface Candidate extends HunkMatch {
   readonly cost: number
   /** Lines from where it should be; 0 for a hunk with no numbers. */
   readonly distance: number
 }
 
-export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
-  const { sheet } = search
+export function choosePlace(hunk: PatchHunk, search: Search): PlacementResult {
+  const { lineIndex } = search
   const sides = { old: sideOf(hunk.rows, '-'), new: sideOf(hunk.rows, '+') }
   const hintLines = hunk.hint === undefined ? undefined : findHint(search, hunk.hint)
   if (hintLines?.length === 0) return { kind: 'missing', hint: hunk.hint! }
@@ -41,7 +49,7 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
   const expected = isNumbered
     ? search.shifts.map((shift) => hunk.oldStart! + sides.old.above.length + shift)
     : undefined
-  const plain = expected?.length === 1 ? plainVerdict(sheet, sides, expected[0]!) : undefined
+  const plain = expected?.length === 1 ? plainVerdict(lineIndex, sides, expected[0]!) : undefined
   if (plain) return plain
   // With no context, only the header can say where a hunk belongs.
   const hasContext = sides.old.above.length + sides.old.below.length > 0
@@ -51,66 +59,74 @@ export function choosePlace(hunk: PatchHunk, search: Search): Verdict {
 
   const candidatesFor = (side: Side, isResult: boolean): Candidate[] => {
     const starts = hunk.atEnd
-      ? [sheet.lineCount - side.below.length - side.core.length]
+      ? [lineIndex.lineCount - side.below.length - side.core.length]
       : isResult || side.core.length === 0
         ? stated
         : undefined
     const fuzz = isResult && !isNumbered ? Math.min(1, search.fuzz) : search.fuzz
     const fits = starts
-      ? [...new Set(starts)].flatMap((from) => fitAt(sheet, side, from, fuzz) ?? [])
-      : findFits(sheet, side, fuzz)
+      ? [...new Set(starts)].flatMap((from) => fitAt(lineIndex, side, from, fuzz) ?? [])
+      : findFits(lineIndex, side, fuzz)
     // A removed line that reads otherwise now must not pass for one that is gone.
-    const proven = isResult ? fits.filter((fit) => fit.isSnug && linesOf(side).length > 0) : fits
+    const proven = isResult
+      ? fits.filter((fit) => fit.adjacentContextMatches && linesOf(side).length > 0)
+      : fits
     const rated = proven.map((fit) => ({
       ...fit,
-      cost: costOf(hunk, side, fit, sheet),
+      cost: costOf(hunk, side, fit, lineIndex),
       distance: expected ? Math.min(...expected.map((line) => Math.abs(line - fit.from))) : 0,
     }))
     return hintLines ? firstUnder(hintLines, rated) : rated
   }
-  const isInWindow = (fit: Fit) => fit.from >= search.window.from && fit.to <= search.window.to
+  const isInWindow = (fit: HunkMatch) =>
+    fit.from >= search.window.from && fit.to <= search.window.to
   const sameLines =
     linesOf(sides.old).join('\n') === linesOf(sides.new).join('\n') &&
     sides.old.core.length === sides.new.core.length
   let old = candidatesFor(sides.old, false)
   let result = sameLines ? [] : candidatesFor(sides.new, true)
-  if (sheet.lineCount === 0 && linesOf(sides.old).length === 0)
-    return { kind: 'apply', fit: fitAt(sheet, sides.old, 0, 0)! }
+  if (lineIndex.lineCount === 0 && linesOf(sides.old).length === 0)
+    return { kind: 'apply', fit: fitAt(lineIndex, sides.old, 0, 0)! }
   const inside = bestOf([...old, ...result].filter(isInWindow))[0]
   const counts = (fit: Candidate) =>
     !inside || isInWindow(fit) || (fit.misses < inside.misses && fit.distance <= inside.distance)
   ;[old, result] = [old.filter(counts), result.filter(counts)]
   if (hunk.heading && old.length + result.length > 1)
     [old, result] = [
-      old.map(byHeading(hunk, sides.old, sheet)),
-      result.map(byHeading(hunk, sides.new, sheet)),
+      old.map(byHeading(hunk, sides.old, lineIndex)),
+      result.map(byHeading(hunk, sides.new, lineIndex)),
     ]
   const verdict = weigh(bestOf(old), bestOf(result), sides, hunk)
   if (
     verdict.kind !== 'apply' ||
     !hintLines ||
     hunk.atEnd ||
-    [...sides.old.above, ...sides.old.below].some(isTelling)
+    [...sides.old.above, ...sides.old.below].some(hasWordCharacter)
   )
     return verdict
   // With only the hint to go by, a twin in the next class or function must not stand in for a line that is gone.
   const opener = hintLines.findLast((line) => line < verdict.fit.to)!
-  return leavesBlock(sheet, opener, verdict.fit.from)
+  return leavesBlock(lineIndex, opener, verdict.fit.from)
     ? { kind: 'outside', places: [verdict.fit] }
     : verdict
 }
 
 /** Spares the search where one side is exactly where it should be, with context at both ends, and the other is not there too. */
-function plainVerdict(sheet: Sheet, sides: Sides, from: number): Verdict | undefined {
+function plainVerdict(
+  lineIndex: LineIndex,
+  sides: Sides,
+  from: number,
+): PlacementResult | undefined {
   if (sides.old.above.length === 0 || sides.old.above.length !== sides.old.below.length)
     return undefined
   for (const [kind, side, other] of [
     ['apply', sides.old, sides.new],
     ['already', sides.new, sides.old],
   ] as const) {
-    const fit = fitAt(sheet, side, from, 0)
+    const fit = fitAt(lineIndex, side, from, 0)
     if (fit)
-      return fitAt(sheet, other, from, 0) || fitAt(sheet, other, fit.to - other.core.length, 0)
+      return fitAt(lineIndex, other, from, 0) ||
+        fitAt(lineIndex, other, fit.to - other.core.length, 0)
         ? undefined
         : { kind, fit }
   }
@@ -123,15 +139,15 @@ function weigh(
   result: readonly Candidate[],
   sides: Sides,
   hunk: PatchHunk,
-): Verdict {
+): PlacementResult {
   const [toApply, done] = [old[0], result[0]]
-  const apply: Verdict = !toApply
+  const apply: PlacementResult = !toApply
     ? { kind: 'missing' }
     : old.length > 1
       ? { kind: 'ambiguous', places: old }
       : { kind: 'apply', fit: toApply }
   if (!done) return apply
-  const already: Verdict = { kind: 'already', fit: done }
+  const already: PlacementResult = { kind: 'already', fit: done }
   if (!toApply) return already
   const reach = Math.max(sides.old.above.length, sides.old.below.length)
   const areSameLines =
@@ -165,7 +181,9 @@ function chooseReading(
   }
   // One more blank or bracket is no evidence that a hunk is there.
   const changed = new Set(
-    (likelier === toApply ? sides.old : sides.new).core.map((line) => line.text).filter(isTelling),
+    (likelier === toApply ? sides.old : sides.new).core
+      .map((line) => line.text)
+      .filter(hasWordCharacter),
   )
   const numbersHelp =
     hunk.oldStart !== undefined &&
@@ -218,12 +236,14 @@ function bestOf(candidates: readonly Candidate[]): Candidate[] {
 function costOf(
   { oldStart, isPart }: PatchHunk,
   { above, below }: Side,
-  fit: Fit,
-  sheet: Sheet,
+  fit: HunkMatch,
+  lineIndex: LineIndex,
 ): number {
   const missesTop = oldStart === 0 && above.length < below.length && fit.from > above.length
   const missesBottom =
-    oldStart !== undefined && below.length < above.length && fit.to + below.length < sheet.lineCount
+    oldStart !== undefined &&
+    below.length < above.length &&
+    fit.to + below.length < lineIndex.lineCount
   return (
     fit.misses +
     fit.loose * COST.loose +
@@ -235,28 +255,28 @@ function costOf(
 function byHeading(
   { heading }: PatchHunk,
   side: Side,
-  sheet: Sheet,
+  lineIndex: LineIndex,
 ): (candidate: Candidate) => Candidate {
   return (candidate) => {
     for (let line = candidate.from - side.above.length - 1; line >= 0; line--) {
-      if (sheet.loose[line]!.startsWith(heading!.trimEnd())) return candidate
-      if (/^[A-Za-z_$]/.test(sheet.line(line)!)) break
+      if (lineIndex.loose[line]!.startsWith(heading!.trimEnd())) return candidate
+      if (/^[A-Za-z_$]/.test(lineIndex.line(line)!)) break
     }
     return { ...candidate, cost: candidate.cost + COST.otherFunction }
   }
 }
 
 /** The lines that read as the hint does or, failing that, hold it. Of stacked hints, each is the first one under the one before. */
-function findHint({ sheet, window }: Search, hint: string): readonly number[] {
+function findHint({ lineIndex, window }: Search, hint: string): readonly number[] {
   const levels = hint
     .split('\n')
-    .map(loosen)
+    .map(normalize)
     .map((loose) => {
-      const equal = sheet.find(loose)
-      sheet.spend(equal.length || sheet.lineCount)
+      const equal = lineIndex.find(loose)
+      lineIndex.spend(equal.length || lineIndex.lineCount)
       return equal.length > 0
         ? equal
-        : sheet.loose.flatMap((text, line) => (text.includes(loose) ? [line] : []))
+        : lineIndex.loose.flatMap((text, line) => (text.includes(loose) ? [line] : []))
     })
   const lines = levels.reduce((outer, inner) => {
     let next = 0
@@ -265,7 +285,7 @@ function findHint({ sheet, window }: Search, hint: string): readonly number[] {
       return (
         next > 0 &&
         outer[next - 1]! >= (inner[index - 1] ?? 0) &&
-        !leavesBlock(sheet, outer[next - 1]!, line)
+        !leavesBlock(lineIndex, outer[next - 1]!, line)
       )
     })
   })
@@ -274,13 +294,13 @@ function findHint({ sheet, window }: Search, hint: string): readonly number[] {
 }
 
 /** Whether `opener` starts an indented block, and a word that is not indented under it comes before the line `end`. */
-function leavesBlock(sheet: Sheet, opener: number, end: number): boolean {
-  const depthOf = (line: number) => sheet.line(line)!.search(/[^ \t]/)
+function leavesBlock(lineIndex: LineIndex, opener: number, end: number): boolean {
+  const depthOf = (line: number) => lineIndex.line(line)!.search(/[^ \t]/)
   let isOpen = false
   for (let line = opener + 1; line < end; line++) {
-    sheet.spend(1)
+    lineIndex.spend(1)
     if (depthOf(line) > depthOf(opener)) isOpen = true
-    else if (/^[ \t]*\w/.test(sheet.line(line)!)) return isOpen
+    else if (/^[ \t]*\w/.test(lineIndex.line(line)!)) return isOpen
   }
   return false
 }

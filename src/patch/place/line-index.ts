@@ -11,15 +11,15 @@ const ASCII_FORMS = new Map(
 const LOOK_ALIKE = new RegExp([...ASCII_FORMS.keys()].join('|'), 'g')
 /** Line comparisons allowed for each line of the file, and for any file. Only a file of near-identical lines needs more. */
 const EFFORT_PER_LINE = 200
-const LEAST_EFFORT = 20_000_000
+const MIN_EFFORT = 20_000_000
 
 /** The form in which context still matches: without its indentation, its trailing blanks and its typography. */
-export function loosen(text: string): string {
+export function normalize(text: string): string {
   return unpadded(text.replace(LOOK_ALIKE, (bytes) => ASCII_FORMS.get(bytes)!))
 }
 
 /** A file as git sees it: a byte string cut at each LF. It is searched only if a hunk is not where it says. */
-export class Sheet {
+export class LineIndex {
   readonly text: string
   readonly lineCount: number
   readonly #starts: number[] = [0]
@@ -48,7 +48,7 @@ export class Sheet {
 
   get loose(): readonly string[] {
     return (this.#loose ??= Array.from({ length: this.lineCount }, (_, index) =>
-      loosen(this.line(index)!),
+      normalize(this.line(index)!),
     ))
   }
 
@@ -64,7 +64,7 @@ export class Sheet {
 
   spend(effort: number): void {
     this.#effort += effort
-    if (this.#effort <= LEAST_EFFORT + EFFORT_PER_LINE * this.lineCount) return
+    if (this.#effort <= MIN_EFFORT + EFFORT_PER_LINE * this.lineCount) return
     throw new LineworkError(
       'TOO_LARGE',
       'Its lines are too much alike to search for so many displaced hunks. Make the patch again from this version of the file.',

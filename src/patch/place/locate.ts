@@ -1,7 +1,7 @@
 /** Finds the places at which one side of a hunk fits a file, and says how well. */
 import type { LineRange } from '../../text/line-map.ts'
 import { withoutEnding } from '../model.ts'
-import { loosen, type Sheet } from './line-index.ts'
+import { normalize, type LineIndex } from './line-index.ts'
 
 /** One side of a hunk: the file as the hunk expects to find it, or as it leaves it. Lines have no endings. */
 export interface Side {
@@ -13,13 +13,13 @@ export interface Side {
 }
 
 /** A place for a side's core. */
-export interface Fit extends LineRange {
+export interface HunkMatch extends LineRange {
   /** Context lines that differ, at both ends together. */
   readonly misses: number
   /** Context lines that match only loosely. */
   readonly loose: number
   /** The lines next to the core both match. */
-  readonly isSnug: boolean
+  readonly adjacentContextMatches: boolean
 }
 
 export function sideOf(rows: readonly string[], sign: '-' | '+'): Side {
@@ -43,11 +43,14 @@ export const linesOf = ({ above, core, below }: Side): string[] => [
 ]
 
 /** Blanks and brackets are everywhere, so they alone prove no place. */
-export const isTelling = (text: string) => /[\w\x80-\xff]/.test(text)
+export const hasWordCharacter = (text: string) => /[\w\x80-\xff]/.test(text)
 
 /** Every place that fits, in order. A side without any line has none. */
-export function findFits(sheet: Sheet, side: Side, fuzz: number): Fit[] {
-  const startsFrom = (text: string, offset: number) => ({ lines: sheet.find(loosen(text)), offset })
+export function findFits(lineIndex: LineIndex, side: Side, fuzz: number): HunkMatch[] {
+  const startsFrom = (text: string, offset: number) => ({
+    lines: lineIndex.find(normalize(text)),
+    offset,
+  })
   // Any one line of the core leads to every place. Without a core, any one of the nearest context lines may be all that matches.
   const leads =
     side.core.length > 0
@@ -61,39 +64,50 @@ export function findFits(sheet: Sheet, side: Side, fuzz: number): Fit[] {
           ...side.below.slice(0, 2).map((text, index) => startsFrom(text, -index)),
         ]
   const starts = new Set(leads.flatMap(({ lines, offset }) => lines.map((line) => line + offset)))
-  sheet.spend(starts.size * 4)
+  lineIndex.spend(starts.size * 4)
   return [...starts]
     .toSorted((left, right) => left - right)
-    .flatMap((from) => fitAt(sheet, side, from, fuzz) ?? [])
+    .flatMap((from) => fitAt(lineIndex, side, from, fuzz) ?? [])
 }
 
-export function fitAt(sheet: Sheet, side: Side, from: number, fuzz: number): Fit | undefined {
+export function fitAt(
+  lineIndex: LineIndex,
+  side: Side,
+  from: number,
+  fuzz: number,
+): HunkMatch | undefined {
   const to = from + side.core.length
-  if (from < 0 || to > sheet.lineCount) return undefined
+  if (from < 0 || to > lineIndex.lineCount) return undefined
   let loose = 0
   for (const [index, { text, isContext }] of side.core.entries()) {
-    if (sheet.line(from + index) === text) continue
-    if (!isContext || fuzz === 0 || sheet.loose[from + index] !== loosen(text)) return undefined
+    if (lineIndex.line(from + index) === text) continue
+    if (!isContext || fuzz === 0 || lineIndex.loose[from + index] !== normalize(text))
+      return undefined
     loose++
   }
-  const above = compareContext(sheet, side.above, from - 1, -1, fuzz)
-  const below = above && compareContext(sheet, side.below, to, 1, fuzz)
+  const above = compareContext(lineIndex, side.above, from - 1, -1, fuzz)
+  const below = above && compareContext(lineIndex, side.below, to, 1, fuzz)
   if (!above || !below) return undefined
   const misses = above.misses + below.misses
   if (
     misses > 0 &&
-    ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(isTelling)
+    ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(
+      hasWordCharacter,
+    )
   )
     return undefined
   // An insertion, or the removal of a blank, has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
-  if ((above.isParted || below.isParted) && !side.core.some((line) => isTelling(line.text)))
+  if (
+    (above.contextIsSplit || below.contextIsSplit) &&
+    !side.core.some((line) => hasWordCharacter(line.text))
+  )
     return undefined
   return {
     from,
     to,
     misses,
     loose: loose + above.loose + below.loose,
-    isSnug: above.isSnug && below.isSnug,
+    adjacentContextMatches: above.adjacentContextMatches && below.adjacentContextMatches,
   }
 }
 
@@ -101,23 +115,23 @@ interface Comparison {
   readonly misses: number
   readonly loose: number
   readonly matched: readonly string[]
-  readonly isSnug: boolean
+  readonly adjacentContextMatches: boolean
   /** The nearest line does not match, and no line beyond it holds its place. */
-  readonly isParted: boolean
+  readonly contextIsSplit: boolean
 }
 
 /** Walks away from the change. Past the first line that differs, the rest may have shifted, at a miss for each line of the shift. */
 function compareContext(
-  sheet: Sheet,
+  lineIndex: LineIndex,
   context: readonly string[],
   start: number,
   step: 1 | -1,
   fuzz: number,
 ): Comparison | undefined {
-  const isExact = (index: number) => sheet.line(start + index * step) === context[index]
+  const isExact = (index: number) => lineIndex.line(start + index * step) === context[index]
   const matches = (index: number, shift: number) => (
-    sheet.spend(1),
-    sheet.loose[start + (index + shift) * step] === loosen(context[index]!)
+    lineIndex.spend(1),
+    lineIndex.loose[start + (index + shift) * step] === normalize(context[index]!)
   )
   let near = 0
   let loose = 0
@@ -143,12 +157,12 @@ function compareContext(
       best = { misses, far, shift }
   }
   if (best.misses > fuzz) return undefined
-  const isSnug = near > 0 || context.length === 0
+  const adjacentContextMatches = near > 0 || context.length === 0
   return {
     misses: best.misses,
     loose,
     matched: [...context.slice(0, near), ...best.far],
-    isSnug,
-    isParted: !isSnug && best.shift !== 0,
+    adjacentContextMatches,
+    contextIsSplit: !adjacentContextMatches && best.shift !== 0,
   }
 }

@@ -1,16 +1,17 @@
 /** Places all the hunks of one file. */
 import type { LineRange } from '../../text/line-map.ts'
 import type { PatchHunk } from '../model.ts'
-import { choosePlace, type Search, type Verdict } from './choose.ts'
-import { fitAt, sideOf, type Fit } from './locate.ts'
-import type { Sheet } from './line-index.ts'
+import { choosePlace, type PlacementResult, type Search } from './choose.ts'
+import type { LineIndex } from './line-index.ts'
+import { fitAt, sideOf, type HunkMatch } from './locate.ts'
 
 export interface Placement {
   /** The hunk, or a part of it. */
   readonly hunk: PatchHunk
   /** Its one-based number in its file. */
   readonly number: number
-  readonly verdict: Verdict | { readonly kind: 'overlap'; readonly places: readonly LineRange[] }
+  readonly verdict:
+    PlacementResult | { readonly kind: 'overlap'; readonly places: readonly LineRange[] }
 }
 
 export interface PlaceOptions {
@@ -20,7 +21,7 @@ export interface PlaceOptions {
 }
 
 const contextAbove = (hunk: PatchHunk) => hunk.rows.findIndex((row) => row[0] !== ' ')
-const fitOf = ({ verdict }: Pick<Placement, 'verdict'>): Fit | undefined =>
+const fitOf = ({ verdict }: Pick<Placement, 'verdict'>): HunkMatch | undefined =>
   'fit' in verdict ? verdict.fit : undefined
 
 /** How far the end of a placed hunk lies from its line numbers. */
@@ -39,17 +40,17 @@ export function shiftOf(
 
 /** Hunks that hold only context are left out. */
 export function placeHunks(
-  sheet: Sheet,
+  lineIndex: LineIndex,
   hunks: readonly PatchHunk[],
   options: PlaceOptions,
 ): Placement[] {
-  const stated = placeAsStated(sheet, hunks, options)
+  const stated = placeAsStated(lineIndex, hunks, options)
   if (stated) return markOverlaps(stated)
 
   const whole: Search = {
-    sheet,
+    lineIndex,
     fuzz: options.fuzz,
-    window: { from: 0, to: sheet.lineCount },
+    window: { from: 0, to: lineIndex.lineCount },
     shifts: [0],
   }
   let search = whole
@@ -90,7 +91,7 @@ export function placeHunks(
 
 /** The usual case, which needs no search: every hunk is exactly where it says, and none could be taken for applied. */
 function placeAsStated(
-  sheet: Sheet,
+  lineIndex: LineIndex,
   hunks: readonly PatchHunk[],
   { isOriginal }: PlaceOptions,
 ): Placement[] | undefined {
@@ -99,15 +100,15 @@ function placeAsStated(
   for (const [index, hunk] of hunks.entries()) {
     if (hunk.oldStart === undefined || contextAbove(hunk) === -1) return undefined
     const side = sideOf(hunk.rows, '-')
-    const fit = fitAt(sheet, side, hunk.oldStart + side.above.length, 0)
+    const fit = fitAt(lineIndex, side, hunk.oldStart + side.above.length, 0)
     if (!fit) return undefined
     const result = sideOf(hunk.rows, '+')
     isInDoubt ||=
-      result.core.length > side.core.length && fitAt(sheet, result, fit.from, 0) !== undefined
+      result.core.length > side.core.length && fitAt(lineIndex, result, fit.from, 0) !== undefined
     isInDoubt ||=
       side.below.length <
         Math.max(side.above.length, Number(side.core.some((line) => line.isContext))) &&
-      fit.to + side.below.length < sheet.lineCount
+      fit.to + side.below.length < lineIndex.lineCount
     placements.push({ hunk, number: index + 1, verdict: { kind: 'apply', fit } })
   }
   return !isInDoubt || isOriginal() ? placements : undefined
@@ -118,7 +119,7 @@ function following(search: Search, placement: Omit<Placement, 'number'>): Search
   return fit
     ? {
         ...search,
-        window: { from: fit.to, to: search.sheet.lineCount },
+        window: { from: fit.to, to: search.lineIndex.lineCount },
         shifts: [shiftOf(placement, 'to') ?? 0],
       }
     : search
@@ -186,7 +187,7 @@ function placeInParts(
     const verdict = choosePlace(part, search)
     if (
       !('fit' in verdict) ||
-      !verdict.fit.isSnug ||
+      !verdict.fit.adjacentContextMatches ||
       verdict.fit.from < search.window.from ||
       verdict.fit.to > outer.window.to
     )
@@ -205,7 +206,7 @@ function markOverlaps(placements: readonly Placement[]): Placement[] {
   const sorted = placements.toSorted(
     (left, right) => (fitOf(left)?.from ?? -1) - (fitOf(right)?.from ?? -1),
   )
-  let last: Fit | undefined
+  let last: HunkMatch | undefined
   return sorted.map((placement) => {
     if (placement.verdict.kind !== 'apply') return placement
     const { fit } = placement.verdict

@@ -3,8 +3,8 @@ import type { LineRange } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { DECLARATION_KINDS, type DeclarationKind } from './declaration-kinds.ts'
-import { linesOf } from './parse-errors.ts'
 import { parse, type Node } from './grammars.ts'
+import { linesOf } from './parse-errors.ts'
 
 /** `from` and `to` take in its decorators and its body, but not the comment above it. */
 export interface Declaration extends LineRange {
@@ -17,8 +17,8 @@ export interface Declaration extends LineRange {
   readonly depth: number
 }
 
-const LONGEST_NAME = 80
-const DEEPEST_NESTING = 200
+const MAX_NAME_LENGTH = 80
+const MAX_NESTING_DEPTH = 200
 const FUNCTION_VALUES =
   /^(?:arrow_function|function_expression|generator_function|func_literal|lambda|lambda_expression|closure_expression)$/
 const WRAPPERS = /^(?:decorated_definition|export_statement|template_declaration)$/
@@ -53,7 +53,7 @@ export function findDeclarations({
     nesting: number,
     inCallback: boolean,
   ): void => {
-    if (nesting > DEEPEST_NESTING) return
+    if (nesting > MAX_NESTING_DEPTH) return
     for (const node of parent.namedChildren()) {
       const nodeKind = String(node.kind())
       const listed = kinds.get(nodeKind)
@@ -74,7 +74,7 @@ export function findDeclarations({
           .text()
           .split('\n')[0]!
           .replace(/^(["'`])(.*)\1$/, '$2'),
-        LONGEST_NAME,
+        MAX_NAME_LENGTH,
       )
       const extent = WRAPPERS.test(String(parent.kind())) ? parent : node
       const declaration = {

@@ -3,7 +3,7 @@
  * `if ($C) $T` a statement with an `else`. It gives only the whole node, and replacing that would lose the rest.
  */
 import type { Node } from './grammars.ts'
-import type { Goal, Pattern } from './pattern.ts'
+import type { Pattern, PatternNode } from './pattern.ts'
 
 export interface Extent {
   /** The offset at which the pattern's last token ends. */
@@ -13,7 +13,7 @@ export interface Extent {
 }
 
 /** Undefined if `node` does not have the goal's shape. */
-export function extentOf(goal: Goal, node: Node, match = node): Extent | undefined {
+export function extentOf(goal: PatternNode, node: Node, match = node): Extent | undefined {
   if (
     goal.type === 'one' &&
     (isComment(node) ||

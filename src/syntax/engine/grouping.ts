@@ -4,8 +4,8 @@
  */
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
-import { flawedNodes } from './parse-errors.ts'
 import { parse, type Node } from './grammars.ts'
+import { flawedNodes } from './parse-errors.ts'
 
 /** Offsets count UTF-16 units. */
 export interface Replacement {
@@ -31,7 +31,7 @@ const WITHOUT_EXPRESSIONS: ReadonlySet<Language> = new Set(['html', 'css', 'json
 const SHAPELESS = /^(?:ERROR|modifiers|jsx_text)$|string_(?:\w+_)?(?:fragment|content)$/
 /** An outer piece is often whole once those in it are. Each round costs a parse, so later ones wrap all that is torn. */
 const INNERMOST_ROUNDS = 2
-const MOST_ROUNDS = 8
+const MAX_ROUNDS = 8
 
 /** Marks `text`, which is `node` or takes its place, as a piece. */
 export function markPiece(text: string, node: Node): string {
@@ -67,7 +67,7 @@ export function keepGrouping(
     )
     if (torn.length === 0) return { replacements: plain(current), torn: [] }
     const hopeless =
-      round === MOST_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
+      round === MAX_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
     if (hopeless.length > 0)
       return {
         replacements: plain(marked),

@@ -1,9 +1,9 @@
 /** The parser process: one job at a time, text in and plain data out. It writes no file, and ends with its parent. */
 import { explainError, type ErrorCode } from '../../errors.ts'
 import { findDeclarations } from './declarations.ts'
-import { findFlaws } from './parse-errors.ts'
 import { probeGrammars } from './grammars.ts'
 import { isBloated, releaseTrees } from './memory.ts'
+import { findFlaws } from './parse-errors.ts'
 import { rewriteText } from './rewrite.ts'
 import { explainPattern, searchFiles, searchText } from './search.ts'
 

@@ -2,7 +2,7 @@
 
 /** A tree takes about thirty bytes for each character. */
 const CHARACTERS_BETWEEN_COLLECTIONS = 1_000_000
-const MOST_RESIDENT_BYTES = 512 * 1024 * 1024
+const MAX_RESIDENT_BYTES = 512 * 1024 * 1024
 
 let parsedCharacters = 0
 let collector: (() => void) | undefined
@@ -28,5 +28,5 @@ export function collect(): void {
 }
 
 export function isBloated(): boolean {
-  return process.memoryUsage.rss() > MOST_RESIDENT_BYTES
+  return process.memoryUsage.rss() > MAX_RESIDENT_BYTES
 }

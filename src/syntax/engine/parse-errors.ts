@@ -4,12 +4,12 @@ import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { parse, type Node } from './grammars.ts'
 
-export interface Flaw extends LineRange {
+export interface ParseError extends LineRange {
   /** Such as "missing `}`". */
   readonly what: string
 }
 
-const LONGEST_QUOTE = 40
+const MAX_QUOTE_LENGTH = 40
 /** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
 const FLAWED = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
 /** Nodes that are empty in sound text. */
@@ -23,18 +23,21 @@ export function findFlaws({
 }: {
   language: Language
   texts: readonly string[]
-}): Flaw[][] {
+}): ParseError[][] {
   return texts.map((text) => {
     const root = parse(language, text)
-    const flaws = flawedNodes(root).map((node) => ({ ...linesOf(node), what: describeFlaw(node) }))
+    const parseErrors = flawedNodes(root).map((node) => ({
+      ...linesOf(node),
+      what: describeFlaw(node),
+    }))
     // Around an error the blocks are guesswork.
-    return language === 'python' && flaws.length === 0 ? indentationFlaws(root) : flaws
+    return language === 'python' && parseErrors.length === 0 ? indentationFlaws(root) : parseErrors
   })
 }
 
 /** Python's grammar takes a block whose statements do not line up, as when the `if` above some of them is gone. Gives the first in each block. */
-function indentationFlaws(root: Node): Flaw[] {
-  const flaws: Flaw[] = []
+function indentationFlaws(root: Node): ParseError[] {
+  const parseErrors: ParseError[] = []
   for (const block of [root, ...root.findAll({ rule: { kind: 'block' } })]) {
     let column = block === root ? 0 : undefined
     let lastLine = -1
@@ -44,7 +47,7 @@ function indentationFlaws(root: Node): Flaw[] {
         start.line > lastLine && child.kind() !== 'comment' && child.kind() !== 'line_continuation'
       lastLine = end.line
       if (!isStatement || start.column === (column ??= start.column)) continue
-      flaws.push({
+      parseErrors.push({
         from: start.line,
         to: start.line + 1,
         what: 'the indentation does not match its block',
@@ -52,7 +55,7 @@ function indentationFlaws(root: Node): Flaw[] {
       break
     }
   }
-  return flaws.toSorted((one, other) => one.from - other.from)
+  return parseErrors.toSorted((one, other) => one.from - other.from)
 }
 
 export function flawedNodes(root: Node): Node[] {
@@ -68,7 +71,7 @@ export function flawedNodes(root: Node): Node[] {
 export function describeFlaw(node: Node): string {
   const kind = String(node.kind())
   if (kind === 'ERROR')
-    return `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), LONGEST_QUOTE)}\``
+    return `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), MAX_QUOTE_LENGTH)}\``
   return `missing ${node.isNamed() ? kind.replaceAll('_', ' ') : `\`${kind.trim() || 'line break'}\``}`
 }
 

@@ -3,11 +3,11 @@ import type { NapiConfig } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
 import { ALONE, CONTEXTS } from './contexts.ts'
-import { describeFlaw, flawedNodes } from './parse-errors.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
+import { describeFlaw, flawedNodes } from './parse-errors.ts'
 
 /** A node of the pattern, as plain data. */
-export type Goal =
+export type PatternNode =
   | { readonly type: 'one'; readonly name: string | undefined; readonly takesTokens: boolean }
   | { readonly type: 'many'; readonly name: string | undefined }
   | {
@@ -17,11 +17,11 @@ export type Goal =
       readonly isNamed: boolean
       readonly hasOwnText?: true
     }
-  | { readonly type: 'branch'; readonly kind: string; readonly children: readonly Goal[] }
+  | { readonly type: 'branch'; readonly kind: string; readonly children: readonly PatternNode[] }
 
 export interface Pattern {
   readonly config: NapiConfig
-  readonly goal: Goal
+  readonly goal: PatternNode
   /** Some node has text that belongs to none of its children. */
   readonly hasOwnText: boolean
   /** Such as `===`. A text that lacks one of them holds no match. */
@@ -33,7 +33,7 @@ const HINT =
 const JSON_KIND =
   /^(?:object|array|pair|string|string_fragment|escape_sequence|number|unary_expression|true|false|null|comment|[-"{}[\]:,])$/
 const OPERATOR = /^[-+*/%&|^!?=<>.:]{2,}$/
-const DEEPEST_PATTERN = 100
+const MAX_PATTERN_DEPTH = 100
 
 /** Reads a pattern once for each language that it is needed in. */
 export class PatternReader {
@@ -96,16 +96,20 @@ function readPattern(language: Language, source: string): Pattern | string {
     if (when && !when.test(source)) continue
     const root = parse(language, opening + text + closing)
     // A metavariable may stand where the grammar takes no name, as for the members of a class.
-    const flaws = flawedNodes(root).filter(
+    const parseErrors = flawedNodes(root).filter(
       (node) => !isVariable(node) && !(node.parent() && isVariable(node.parent()!)),
     )
-    const flaw = flaws.find((node) => node.kind() !== ';' || node.parent()?.text() === '')
-    if (flaw && context === ALONE)
-      problem = describeFlaw(flaw).replace(
+    const parseError = parseErrors.find(
+      (node) => node.kind() !== ';' || node.parent()?.text() === '',
+    )
+    if (parseError && context === ALONE)
+      problem = describeFlaw(parseError).replace(
         new RegExp(`[${sigil}]+(?=[A-Z_])|[${sigil}]{3}`, 'g'),
         (marks) => '$'.repeat(marks.length),
       )
-    const node = flaw ? undefined : nodeSpanning(root, opening.length, opening.length + text.length)
+    const node = parseError
+      ? undefined
+      : nodeSpanning(root, opening.length, opening.length + text.length)
     if (!node) continue
     const goal = goalOf(node, sigil, 0)
     if (goal.type === 'many') return '`$$$` alone is a list, not a node'
@@ -134,7 +138,7 @@ function readPattern(language: Language, source: string): Pattern | string {
       .filter((leaf) => leaf.kind === leaf.text && OPERATOR.test(leaf.text))
       .map((leaf) => leaf.text)
     const pattern = { config, goal, hasOwnText: leaves.some((leaf) => leaf.hasOwnText), operators }
-    if (flaws.length === 0) return pattern
+    if (parseErrors.length === 0) return pattern
     // `let $A = $B` needs no semicolon, but a reading that lacks nothing is better.
     if (context === ALONE || !lastResort) lastResort = pattern
   }
@@ -154,7 +158,7 @@ function nodeSpanning(root: Node, start: number, end: number): Node | undefined 
   return found
 }
 
-function variableOf(node: Node, sigil: string): Goal | undefined {
+function variableOf(node: Node, sigil: string): PatternNode | undefined {
   const [, marks, name] =
     new RegExp(`^([${sigil}]{1,3})([A-Z_][A-Z0-9_]*)?$`).exec(node.text()) ?? []
   if (!marks || (!name && marks.length < 3)) return undefined
@@ -164,11 +168,11 @@ function variableOf(node: Node, sigil: string): Goal | undefined {
     : { type: 'one', name: captured, takesTokens: marks.length === 2 }
 }
 
-function goalOf(node: Node, sigil: string, depth: number): Goal {
-  if (depth > DEEPEST_PATTERN)
+function goalOf(node: Node, sigil: string, depth: number): PatternNode {
+  if (depth > MAX_PATTERN_DEPTH)
     throw new LineworkError(
       'BAD_PATTERN',
-      `The pattern is nested more than ${DEEPEST_PATTERN} deep. Put a metavariable for its inner part.`,
+      `The pattern is nested more than ${MAX_PATTERN_DEPTH} deep. Put a metavariable for its inner part.`,
     )
   const kind = String(node.kind())
   const variable = variableOf(node, sigil)
@@ -188,6 +192,6 @@ function goalOf(node: Node, sigil: string, depth: number): Goal {
 }
 
 /** Every goal, the pattern's own first. */
-export function goalsIn(goal: Goal): Goal[] {
+export function goalsIn(goal: PatternNode): PatternNode[] {
   return goal.type === 'branch' ? [goal, ...goal.children.flatMap(goalsIn)] : [goal]
 }

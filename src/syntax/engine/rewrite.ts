@@ -6,11 +6,11 @@ import type { Language } from '../languages.ts'
 import { extentOf, isComment, withoutLookAlikes } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
-import { PatternReader, type Goal } from './pattern.ts'
+import { PatternReader, type PatternNode } from './pattern.ts'
 import { indentationAt, readTemplate, reindent, type Slot } from './template.ts'
 
 /** What a match holds beyond its pattern. It is `kept` if it follows the pattern's end; within, it is a mere `word` or comment, or `code`. */
-export interface Remainder {
+export interface UnmatchedPart {
   readonly fate: 'kept' | 'word' | 'code'
   readonly line: number
   readonly text: string
@@ -21,7 +21,7 @@ export interface Rewritten {
   readonly replacements: Replacement[]
   /** With those inside others. */
   readonly matchCount: number
-  readonly remainders: Remainder[]
+  readonly remainders: UnmatchedPart[]
   /** The lines of matches whose new text would group wrongly with the code around it. */
   readonly tornLines: number[]
 }
@@ -40,8 +40,8 @@ interface Capture {
   readonly endsInComma: boolean
 }
 
-const DEEPEST_NESTING = 200
-const MOST_GROWTH = 32 * 1024 * 1024
+const MAX_NESTING_DEPTH = 200
+const MAX_GROWTH = 32 * 1024 * 1024
 /** Stands in for a line break inside a string, which must not be indented. Text that we decoded holds no lone surrogate. */
 const KEPT_BREAK = '\uD800'
 const KEPT_BREAKS = /\uD800/gu
@@ -110,14 +110,14 @@ export function rewriteText({
 
 class Rewriter {
   readonly rewritten = new Map<Match, Replacement>()
-  readonly remainders: Remainder[] = []
+  readonly remainders: UnmatchedPart[] = []
   /** Where the body of an `if` or a loop is removed, so that the next statement would take its place. */
   readonly lostBodies: number[] = []
   readonly #language: Language
   readonly #text: string
   /** Outer before inner, and so by their starts. */
   readonly #matches: readonly Match[]
-  readonly #goal: Goal
+  readonly #goal: PatternNode
   readonly #template: readonly (string | Slot)[]
   readonly #lineStarts: number[]
   #growth = 0
@@ -126,7 +126,7 @@ class Rewriter {
     language: Language,
     text: string,
     matches: readonly Match[],
-    goal: Goal,
+    goal: PatternNode,
     template: readonly (string | Slot)[],
   ) {
     this.#language = language
@@ -139,10 +139,10 @@ class Rewriter {
 
   /** For the outermost matches within `start` and `end` that come after match number `outer`. */
   replacementsIn(start: number, end: number, outer: number, depth: number): Replacement[] {
-    if (depth > DEEPEST_NESTING)
+    if (depth > MAX_NESTING_DEPTH)
       throw new LineworkError(
         'TOO_LARGE',
-        `Matches are nested more than ${DEEPEST_NESTING} deep. Use a narrower pattern.`,
+        `Matches are nested more than ${MAX_NESTING_DEPTH} deep. Use a narrower pattern.`,
       )
     const matches = this.#matches
     const replacements: Replacement[] = []
@@ -191,10 +191,10 @@ class Rewriter {
         : markPiece(filled.text, node)
     if (this.#text[end] !== '\n') text += filled.last?.endsInComment ? '\n' : ''
     else if (filled.last?.endsInBreak) text = text.trimEnd()
-    if ((this.#growth += Math.max(0, text.length - (end - start))) > MOST_GROWTH) {
+    if ((this.#growth += Math.max(0, text.length - (end - start))) > MAX_GROWTH) {
       throw new LineworkError(
         'TOO_LARGE',
-        `The rewrite would add over ${MOST_GROWTH >> 20} MiB to one file. Use a narrower pattern.`,
+        `The rewrite would add over ${MAX_GROWTH >> 20} MiB to one file. Use a narrower pattern.`,
       )
     }
     for (const passed of extent.passed.filter(

@@ -5,11 +5,11 @@ import { systemCode } from '../../errors.ts'
 import { Content } from '../../text/content.ts'
 import { isBinary } from '../../text/document.ts'
 import type { LineRange } from '../../text/line-map.ts'
-import { languageOf, languageOfText, MOST_PARSED_BYTES, type Language } from '../languages.ts'
+import { languageOf, languageOfText, MAX_PARSED_BYTES, type Language } from '../languages.ts'
 import { withoutLookAlikes } from './extent.ts'
-import { linesOf } from './parse-errors.ts'
 import { astGrep, grammarOf, parse, type Node } from './grammars.ts'
 import { countParsed, releaseTrees } from './memory.ts'
+import { linesOf } from './parse-errors.ts'
 import { PatternReader, type Pattern } from './pattern.ts'
 
 export interface Matches {
@@ -148,8 +148,8 @@ export function explainPattern({
 /** The file's content, or why there is none. */
 function readSource(path: string): Content | string {
   try {
-    return statSync(path).size > MOST_PARSED_BYTES
-      ? `over ${MOST_PARSED_BYTES >> 20} MiB`
+    return statSync(path).size > MAX_PARSED_BYTES
+      ? `over ${MAX_PARSED_BYTES >> 20} MiB`
       : new Content(readFileSync(path))
   } catch (error) {
     return `unreadable, ${systemCode(error)}`

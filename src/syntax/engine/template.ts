@@ -1,6 +1,6 @@
 /** The text of a rewrite, and the indentation of what goes into it. */
 import { LineworkError } from '../../errors.ts'
-import { goalsIn, type Goal } from './pattern.ts'
+import { goalsIn, type PatternNode } from './pattern.ts'
 
 export interface Slot {
   readonly name: string
@@ -12,7 +12,11 @@ export interface Slot {
 }
 
 /** Refuses a metavariable that the pattern does not capture: ast-grep would put nothing in its place, and so lose code. */
-export function readTemplate(template: string, pattern: string, goal: Goal): (string | Slot)[] {
+export function readTemplate(
+  template: string,
+  pattern: string,
+  goal: PatternNode,
+): (string | Slot)[] {
   const lists = new Map(
     goalsIn(goal).flatMap((each) =>
       'name' in each && each.name ? [[each.name, each.type === 'many'] as const] : [],

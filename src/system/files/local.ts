@@ -10,14 +10,14 @@ import {
 import { LineworkError } from '../../errors.ts'
 import { Content } from '../../text/content.ts'
 import { realParentPath, realPath, statIfPresent } from './paths.ts'
-import { MOST_FILE_BYTES, type FilePort, type Snapshot } from './port.ts'
+import { MAX_FILE_BYTES, type FilePort, type Snapshot } from './port.ts'
 import { prepare } from './prepare.ts'
 import { publish } from './publish.ts'
-import { discard } from './staging.ts'
+import { discard, findStaged, stageAll } from './staging.ts'
 import { isRecent, versionOf } from './version.ts'
 
-const MOST_CACHED_BYTES = 64 * 1024 * 1024
-const MOST_CACHED_FILES = 512
+const MAX_CACHED_BYTES = 64 * 1024 * 1024
+const MAX_CACHED_FILES = 512
 
 export class LocalFiles implements FilePort {
   readonly isLocal = true
@@ -37,15 +37,13 @@ export class LocalFiles implements FilePort {
     if (!status.isFile() && !status.isSymbolicLink()) return { kind: 'special' }
     const isFile = status.isFile()
     const recent = isRecent(status)
-    const cached = this.#contents.get(path)
     const content = isFile
-      ? this.#readContent(path, status, cached)
+      ? this.#readContent(path, status)
       : new Content(readlinkSync(path, 'buffer'))
     return {
       kind: isFile ? 'file' : 'symlink',
       recent,
       content,
-      earlier: cached === content ? undefined : cached,
       mode: isFile ? Number(status.mode) & 0o7777 : 0,
       version: versionOf(status),
       modifiedMs: Number(status.mtimeMs),
@@ -54,21 +52,25 @@ export class LocalFiles implements FilePort {
     }
   }
 
-  prepare: FilePort['prepare'] = async (steps, pruneFolders) => prepare(steps, pruneFolders)
+  prepare: FilePort['prepare'] = async (writes, pruneFolders) => prepare(writes, pruneFolders)
 
-  publish: FilePort['publish'] = (publication, onPublished) =>
-    publish(publication, (step, version) => {
-      if (step.after?.kind === 'file') this.#remember(step.path, step.after.content)
-      onPublished(step, version)
+  stage = stageAll
+
+  isStaged: FilePort['isStaged'] = (tag, path) => findStaged(tag, path) !== undefined
+
+  publish: FilePort['publish'] = (batch, onPublished) =>
+    publish(batch, (write, version) => {
+      if (write.after?.kind === 'file') this.#remember(write.path, write.after.content)
+      onPublished(write, version)
     })
 
   discard: FilePort['discard'] = async (tag, paths) => discard(tag, paths)
 
-  #readContent(path: string, status: BigIntStats, cached: Content | undefined): Content {
-    if (status.size > MOST_FILE_BYTES)
+  #readContent(path: string, status: BigIntStats): Content {
+    if (status.size > MAX_FILE_BYTES)
       throw new LineworkError(
         'TOO_LARGE',
-        `${path} is over the limit of ${MOST_FILE_BYTES >> 20} MiB. Use a shell command for it.`,
+        `${path} is over the limit of ${MAX_FILE_BYTES >> 20} MiB. Use a shell command for it.`,
       )
     // Should the file be swapped for a link or a FIFO just now, neither follow it nor hang.
     const descriptor = openSync(
@@ -77,7 +79,8 @@ export class LocalFiles implements FilePort {
     )
     try {
       const bytes = readFileSync(descriptor)
-      return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes, cached))
+      const cached = this.#contents.get(path)
+      return this.#remember(path, cached?.bytes.equals(bytes) ? cached : new Content(bytes))
     } finally {
       closeSync(descriptor)
     }
@@ -88,7 +91,7 @@ export class LocalFiles implements FilePort {
     this.#contents.set(path, content)
     this.#cachedBytes += content.bytes.length
     for (const oldest of this.#contents.keys()) {
-      if (this.#cachedBytes <= MOST_CACHED_BYTES && this.#contents.size <= MOST_CACHED_FILES) break
+      if (this.#cachedBytes <= MAX_CACHED_BYTES && this.#contents.size <= MAX_CACHED_FILES) break
       this.#forget(oldest)
     }
     return content

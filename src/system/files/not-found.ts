@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path'
 import { ancestorsOf, statIfPresent } from './paths.ts'
 
 /** Why nothing is at a local path, where the cause is one that nobody can see. */
-export function hiddenCause(path: string): string | undefined {
+export function explainNotFound(path: string): string | undefined {
   const missing = [path, ...ancestorsOf(path)].findLast((candidate) => !statIfPresent(candidate))
   const name = basename(missing ?? '')
   if (!/\P{ASCII}/u.test(name) || !statIfPresent(dirname(missing!))?.isDirectory()) return undefined

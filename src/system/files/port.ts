@@ -2,7 +2,7 @@
 import { systemCode } from '../../errors.ts'
 import type { Content } from '../../text/content.ts'
 
-export const MOST_FILE_BYTES = 256 * 1024 * 1024
+export const MAX_FILE_BYTES = 256 * 1024 * 1024
 
 /** A regular file, or a symlink whose content is its target. */
 export interface FileState {
@@ -20,14 +20,12 @@ export interface FileSnapshot extends FileState {
   readonly owner?: { readonly uid: number; readonly gid: number }
   /** Read so soon after a change that a second one could have left the version as it was. */
   readonly recent: boolean
-  /** What this process last saw at the path, if someone has changed it since. The journal stores only the difference. */
-  readonly earlier?: Content | undefined
 }
 
 export type Snapshot = FileSnapshot | { readonly kind: 'absent' | 'directory' | 'special' }
 
 /** One path going from the state in which it was read to a new one. `after` is undefined for a delete. */
-export interface Step {
+export interface FileWrite {
   readonly path: string
   readonly before: Snapshot
   readonly after: FileState | undefined
@@ -38,19 +36,16 @@ export interface Folder {
   readonly mode?: number
 }
 
-export interface Publication {
+/** The writes of one change. */
+export interface WriteBatch {
   /** Names the staging files, so that recovery can find them. */
   readonly tag: string
-  readonly steps: readonly Step[]
+  readonly writes: readonly FileWrite[]
   /** Parents first. */
   readonly makeFolders: readonly Folder[]
   /** Children first. Each is removed only if it is empty. */
   readonly pruneFolders: readonly Folder[]
-  /** No path may change until this has resolved. */
-  readonly journaled?: Promise<void>
-  /** Runs the steps while no other Linework process runs its own. */
-  readonly alone: (work: () => Promise<void>, signal?: AbortSignal) => Promise<void>
-  /** Stops it between two steps. */
+  /** Stops it between two writes. */
   readonly signal?: AbortSignal | undefined
 }
 
@@ -61,27 +56,31 @@ export interface FilePort {
   resolve(path: string, finalLink: 'follow' | 'keep'): Promise<string>
   /** Does not follow a final symlink, and opens nothing but a regular file. */
   read(path: string): Promise<Snapshot>
-  /** Refuses steps that cannot be published, and works out the folders that they need. Writes nothing. */
+  /** Refuses writes that cannot be published, and works out the folders that they need. Writes nothing. */
   prepare(
-    steps: readonly Step[],
+    writes: readonly FileWrite[],
     pruneFolders: readonly string[],
-  ): Promise<Pick<Publication, 'makeFolders' | 'pruneFolders'>>
-  /** Rechecks each step's version just before it takes effect. On a throw, only the steps reported so far can have happened. */
+  ): Promise<Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>>
+  /** Puts a staging file beside each path, so that a full disk fails before any file has changed. */
+  stage(batch: WriteBatch): Promise<void>
+  /** Whether the path's staging file is still there, which proves that the path has not been written. */
+  isStaged(tag: string, path: string): boolean
+  /** Rechecks each write's version just before it takes effect. On a throw, only the writes reported so far can have happened. */
   publish(
-    publication: Publication,
-    onPublished: (step: Step, version: string | undefined) => void,
+    batch: WriteBatch,
+    onPublished: (write: FileWrite, version: string | undefined) => void,
   ): Promise<void>
-  /** Removes the staging files that a publication for these paths left behind. */
+  /** Removes the staging files that a batch for these paths left behind. */
   discard(tag: string, paths: readonly string[]): Promise<void>
 }
 
 /** Reads a path that was real when it was recorded. If a link now stands where one of its folders was, the file is gone. */
-export async function readUnlinked(files: FilePort, path: string): Promise<Snapshot> {
-  return (await isUnlinked(files, path)) ? files.read(path) : { kind: 'absent' }
+export async function readNoFollow(files: FilePort, path: string): Promise<Snapshot> {
+  return (await hasNoSymlinkParent(files, path)) ? files.read(path) : { kind: 'absent' }
 }
 
 /** Whether no link, not even one that loops, stands in place of a folder above `path`. */
-export async function isUnlinked(files: FilePort, path: string): Promise<boolean> {
+export async function hasNoSymlinkParent(files: FilePort, path: string): Promise<boolean> {
   try {
     return (await files.resolve(path, 'keep')) === path
   } catch (error) {

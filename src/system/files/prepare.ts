@@ -1,35 +1,35 @@
-/** Checks, before anything is journaled or written, that local steps can be published. */
+/** Checks, before anything is journaled or written, that local writes can be published. */
 import { accessSync, constants, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { combineErrors, LineworkError } from '../../errors.ts'
 import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
-import { MOST_FILE_BYTES, type Folder, type Publication, type Step } from './port.ts'
+import { MAX_FILE_BYTES, type FileWrite, type Folder, type WriteBatch } from './port.ts'
 
 export function prepare(
-  steps: readonly Step[],
+  writes: readonly FileWrite[],
   pruneFolders: readonly string[],
-): Pick<Publication, 'makeFolders' | 'pruneFolders'> {
-  const deleted = new Set(steps.filter((step) => !step.after).map((step) => step.path))
+): Pick<WriteBatch, 'makeFolders' | 'pruneFolders'> {
+  const deleted = new Set(writes.filter((write) => !write.after).map((write) => write.path))
   // What lies under a deleted link goes with it, whatever the link leads to now.
   const isDeleted = (folder: string) =>
     deleted.size > 0 && [folder, ...ancestorsOf(folder)].some((path) => deleted.has(path))
-  const written = new Set(steps.filter((step) => step.after).map((step) => step.path))
+  const written = new Set(writes.filter((write) => write.after).map((write) => write.path))
   const needed = new Set<string>()
   const missing: string[] = []
   const pruned = new Set(pruneFolders)
   const problems: LineworkError[] = []
 
-  for (const { path, before, after } of steps) {
+  for (const { path, before, after } of writes) {
     if (before.kind === 'special')
       problems.push(
         new LineworkError('NOT_A_FILE', `${path} is not a regular file. Name another path.`),
       )
     if (!after) continue
-    if (after.content.bytes.length > MOST_FILE_BYTES)
+    if (after.content.bytes.length > MAX_FILE_BYTES)
       problems.push(
         new LineworkError(
           'TOO_LARGE',
-          `${path} would be over the limit of ${MOST_FILE_BYTES >> 20} MiB.`,
+          `${path} would be over the limit of ${MAX_FILE_BYTES >> 20} MiB.`,
         ),
       )
     if (

@@ -1,22 +1,57 @@
-/** New files wait beside their targets, under names that recovery can work out. */
-import { hash } from 'node:crypto'
+/**
+ * New files wait beside their targets, under names that recovery can work out. A delete has an empty staging file too.
+ * Each goes as its write takes effect, so those that are left after a kill say exactly which paths we never touched.
+ */
 import fs from 'node:fs'
-import { join } from 'node:path'
+import { hash } from 'node:crypto'
+import { dirname, join } from 'node:path'
 import { systemCode } from '../../errors.ts'
-import { ancestorsOf, statIfPresent } from './paths.ts'
-import { stateOf, type FileState, type Step } from './port.ts'
+import { yieldIfBusy } from '../../event-loop.ts'
+import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
+import { stateOf, type FileState, type FileWrite, type WriteBatch } from './port.ts'
+import { changed } from './swap.ts'
 
 export function stagingName(tag: string, path: string): string {
   return `.linework-${tag}-${hash('sha256', path).slice(0, 16)}.tmp`
 }
 
-export function stage(stagingPath: string, step: Step, after: FileState): void {
+/** In the nearest folder above `path` that the batch does not have to make first. */
+export function stagingPaths({ tag, makeFolders }: WriteBatch): (path: string) => string {
+  const unmade = new Set(makeFolders.map((folder) => folder.path))
+  return (path) =>
+    join(
+      ancestorsOf(path).find((folder) => !unmade.has(folder))!,
+      stagingName(tag, path),
+    )
+}
+
+export async function stageAll(batch: WriteBatch): Promise<void> {
+  const stagingPathOf = stagingPaths(batch)
+  requireRealFolders(batch)
+  for (const write of batch.writes) {
+    await yieldIfBusy(batch.signal)
+    if (write.after) stage(stagingPathOf(write.path), write, write.after)
+    else fs.closeSync(fs.openSync(stagingPathOf(write.path), 'wx', 0o600))
+  }
+}
+
+/** The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere. */
+export function requireRealFolders(batch: WriteBatch): void {
+  const stagingPathOf = stagingPaths(batch)
+  new Set(batch.writes.map(({ path }) => dirname(stagingPathOf(path)))).forEach(requireReal)
+}
+
+export function requireReal(folder: string): void {
+  if (realPath(folder) !== folder) throw changed(folder)
+}
+
+export function stage(stagingPath: string, write: FileWrite, after: FileState): void {
   if (after.kind === 'symlink') return fs.symlinkSync(after.content.bytes, stagingPath)
   // Private until it has its owner, so that it is never more readable than the file that it replaces.
   const descriptor = fs.openSync(stagingPath, 'wx', 0o600)
   try {
     fs.writeFileSync(descriptor, after.content.bytes)
-    const owner = stateOf(step.before)?.owner
+    const owner = stateOf(write.before)?.owner
     // Only root can give a file away, and some file systems have neither owners nor modes.
     if (owner) tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => keepOwner(descriptor, owner))
     tolerate(['EPERM', 'ENOTSUP'], () => fs.fchmodSync(descriptor, after.mode))
@@ -31,14 +66,17 @@ function keepOwner(descriptor: number, { uid, gid }: { uid: number; gid: number 
   if (status.uid !== uid) fs.fchownSync(descriptor, uid, -1)
 }
 
+export function findStaged(tag: string, path: string): string | undefined {
+  const name = stagingName(tag, path)
+  return ancestorsOf(path)
+    .map((folder) => join(folder, name))
+    .find(statIfPresent)
+}
+
 export function discard(tag: string, paths: readonly string[]): void {
   for (const path of paths) {
-    const name = stagingName(tag, path)
-    for (const folder of ancestorsOf(path)) {
-      if (!statIfPresent(join(folder, name))) continue
-      fs.unlinkSync(join(folder, name))
-      break
-    }
+    const staged = findStaged(tag, path)
+    if (staged) fs.unlinkSync(staged)
   }
 }
 

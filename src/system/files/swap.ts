@@ -1,26 +1,25 @@
 /** The moment at which one file gives way, and what others may write to it around that moment. */
 import fs from 'node:fs'
-import { LineworkError } from '../../errors.ts'
+import { RaceError, type LineworkError } from '../../errors.ts'
 import { statIfPresent } from './paths.ts'
-import { stateOf, type Step } from './port.ts'
+import { stateOf, type FileWrite } from './port.ts'
 import { versionAt, versionOf, withoutChangeTime } from './version.ts'
 
 /**
- * Rechecks the step's file, then renames `stagingPath` over it or, without one, deletes it. A rename can take milliseconds,
+ * Rechecks the write's file, then renames `stagingPath` over it or, without one, deletes it. A rename can take milliseconds,
  * so the old file is held open through it. Returns its bytes if someone wrote to it meanwhile: they are now nowhere else.
  */
 export function swap(
-  step: Step,
+  write: FileWrite,
   stagingPath: string | undefined,
   onSwapped: () => void,
-  close: (descriptor: number) => void = fs.closeSync,
 ): Buffer | undefined {
-  const { path, before } = step
+  const { path, before } = write
   // Windows cannot replace an open file, and the other names of a hard link keep what is written to it.
   const canHold = before.kind === 'file' && !before.hardLinked && process.platform !== 'win32'
   const descriptor = canHold && statIfPresent(path)?.isFile() ? fs.openSync(path, 'r') : undefined
   try {
-    recheck(step)
+    recheck(write)
     if (stagingPath === undefined) fs.unlinkSync(path)
     else fs.renameSync(stagingPath, path)
     onSwapped()
@@ -30,23 +29,23 @@ export function swap(
       ? undefined
       : fs.readFileSync(descriptor)
   } finally {
-    if (descriptor !== undefined) close(descriptor)
+    if (descriptor !== undefined) fs.closeSync(descriptor)
   }
 }
 
-function recheck(step: Step): void {
-  const { path } = step
-  const expected = stateOf(step.before)
+function recheck(write: FileWrite): void {
+  const { path } = write
+  const expected = stateOf(write.before)
   const compareBytes = expected?.kind === 'file' && (expected.recent || expected.hardLinked)
   if (
     compareBytes &&
     !(statIfPresent(path)?.isFile() && fs.readFileSync(path).equals(expected.content.bytes))
   )
     throw changed(path)
-  recheckVersion(step)
+  recheckVersion(write)
 }
 
-export function recheckVersion({ path, before }: Step): void {
+export function recheckVersion({ path, before }: FileWrite): void {
   const expected = stateOf(before)
   // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
   const comparable = (version: string | undefined) =>
@@ -55,8 +54,7 @@ export function recheckVersion({ path, before }: Step): void {
 }
 
 export function changed(path: string): LineworkError {
-  return new LineworkError(
-    'FILE_CHANGED',
+  return new RaceError(
     `${path} changed while it was being written. Try again once the other writer is done.`,
   )
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { ancestorsOf, realPath } from '../files/paths.ts'
 
 export interface Repository {
@@ -30,4 +30,9 @@ export function findRepository(folder: string): Repository | undefined {
 
 function followPointer(file: string, prefix: RegExp): string {
   return resolve(dirname(file), readFileSync(file, 'utf8').replace(prefix, '').trim())
+}
+
+/** The top of the main worktree or, for a bare repository, its own folder. */
+export function mainTopOf({ commonDirectory }: Repository): string {
+  return basename(commonDirectory) === '.git' ? dirname(commonDirectory) : commonDirectory
 }

@@ -1,9 +1,9 @@
 /** Runs git so that it takes no lock, reaches no network, and starts none of the programs that a repository's configuration can name. */
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { systemCode } from '../../errors.ts'
 
-const LONGEST_RUN_MS = 60_000
-const MOST_OUTPUT_BYTES = 128 * 1024 * 1024
+const MAX_RUN_MS = 60_000
+const MAX_OUTPUT_BYTES = 128 * 1024 * 1024
 const SAFE_CONFIGURATION = [
   'core.fsmonitor=false',
   'protocol.allow=never',
@@ -36,20 +36,35 @@ const argvOf = (top: string, words: readonly string[]) => [
   ...words,
 ]
 
+function environment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name))
+  return {
+    ...Object.fromEntries(inherited),
+    LC_ALL: 'C',
+    GIT_NO_LAZY_FETCH: '1',
+    GIT_TERMINAL_PROMPT: '0',
+  }
+}
+
+/** For a question that git answers at once. Undefined if it has no answer. */
+export function gitSync(top: string, words: readonly string[]): string | undefined {
+  const [program, ...args] = argvOf(top, words)
+  const { status, stdout } = spawnSync(program!, args, {
+    env: environment(),
+    encoding: 'utf8',
+    windowsHide: true,
+  })
+  return (status === 0 && stdout.trim()) || undefined
+}
+
 function start(
   [program, ...words]: readonly string[],
   signal: AbortSignal | undefined,
 ): { child: ChildProcessWithoutNullStreams; ended: Promise<void> } {
-  const env: NodeJS.ProcessEnv = { LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' }
-  for (const name of Object.keys(process.env))
-    if (!REDIRECTING.test(name)) env[name] ??= process.env[name]
-  const child = spawn(program!, words, { env, signal, windowsHide: true })
-  const timer = setTimeout(() => child.kill(), LONGEST_RUN_MS).unref()
-  let complaint = ''
-  child.stderr.on(
-    'data',
-    (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(0, 2000)),
-  )
+  const child = spawn(program!, words, { env: environment(), signal, windowsHide: true })
+  const timer = setTimeout(() => child.kill(), MAX_RUN_MS).unref()
+  let stderr = ''
+  child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(0, 2000)))
   // A git that has ended is reported by its exit.
   child.stdin.on('error', () => undefined)
   const ended = new Promise<void>((resolve, reject) => {
@@ -65,8 +80,8 @@ function start(
       reject(
         new GitError(
           code === null
-            ? 'git took too long or gave too much'
-            : `git failed (${/^fatal: (.*)/m.exec(complaint)?.[1] ?? complaint.split('\n')[0]})`,
+            ? 'git took too long or gave too much output'
+            : `git failed (${/^fatal: (.*)/m.exec(stderr)?.[1] ?? stderr.split('\n')[0]})`,
         ),
       )
     })
@@ -85,7 +100,7 @@ export async function git(
   let size = 0
   child.stdin.end()
   child.stdout.on('data', (chunk: Buffer) =>
-    (size += chunk.length) > MOST_OUTPUT_BYTES ? child.kill() : chunks.push(chunk),
+    (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : chunks.push(chunk),
   )
   await ended
   return Buffer.concat(chunks).toString()
@@ -136,7 +151,7 @@ export class ObjectReader {
       const [, sha, type, size] =
         /^([0-9a-f]{40,}) (\w+) (\d+)$/.exec(rest.toString('latin1', 0, end)) ?? []
       this.#needed = end + 1 + (size === undefined ? 0 : Number(size) + 1)
-      if (this.#needed > MOST_OUTPUT_BYTES) this.#child.kill()
+      if (this.#needed > MAX_OUTPUT_BYTES) this.#child.kill()
       if (rest.length < this.#needed) break
       this.#waiting.shift()?.(
         sha === undefined

@@ -2,14 +2,18 @@ import { mkdirSync, truncateSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { LineworkError } from '../../errors.ts'
-import { now } from '../../event-loop.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
-const LONGEST_WAIT_MS = 60_000
+const MAX_WAIT_MS = 60_000
+
+const STATEMENTS = {
+  exclusive: 'BEGIN EXCLUSIVE',
+  shared: 'BEGIN; SELECT 1 FROM sqlite_master',
+}
 
 /**
- * One holder at a time, across processes. It is SQLite's write lock on an empty database, which the system releases when
- * its holder dies. So whoever holds it knows that the owner of any unfinished transaction is gone.
+ * A lock across processes. It is SQLite's lock on an empty database, which the system releases when its holder dies.
+ * So whoever holds a store's lock knows that the owner of any unfinished transaction is gone.
  */
 export class Lock {
   readonly #path: string
@@ -20,17 +24,26 @@ export class Lock {
     this.#path = path
   }
 
-  hold<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const turn = this.#queue.then(async () => {
-      const { database } = await this.#acquire(signal)
+  /** `signal` ends the wait at once, whether it is for this process or for another. */
+  async hold<Result>(
+    work: () => Promise<Result>,
+    signal?: AbortSignal,
+    mode: keyof typeof STATEMENTS = 'exclusive',
+  ): Promise<Result> {
+    const earlier = this.#queue
+    const { promise: released, resolve: release } = Promise.withResolvers<void>()
+    this.#queue = earlier.then(() => released)
+    try {
+      await untilAborted(earlier, signal)
+      const { database } = await this.#acquire(STATEMENTS[mode], signal)
       try {
         return await work()
       } finally {
         database.exec('ROLLBACK')
       }
-    })
-    this.#queue = turn.catch(() => undefined)
-    return turn
+    } finally {
+      release()
+    }
   }
 
   /** Waits for the work that is already queued. */
@@ -39,8 +52,8 @@ export class Lock {
     this.#disconnect()
   }
 
-  async #acquire(signal: AbortSignal | undefined): Promise<Connection> {
-    const deadline = now() + LONGEST_WAIT_MS
+  async #acquire(statement: string, signal: AbortSignal | undefined): Promise<Connection> {
+    const deadline = performance.now() + MAX_WAIT_MS
     do {
       signal?.throwIfAborted()
       if (!this.#connection?.isCurrent()) {
@@ -48,10 +61,11 @@ export class Lock {
         mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
       }
       try {
-        const connection = (this.#connection ??= connect(this.#path))
-        connection.database.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE')
-        return connection
+        this.#connection ??= connect(this.#path)
+        this.#connection.database.exec(`PRAGMA journal_mode = MEMORY; ${statement}`)
+        return this.#connection
       } catch (error) {
+        if (this.#connection?.database.isTransaction) this.#connection.database.exec('ROLLBACK')
         if (isDamage(error)) {
           this.#disconnect()
           truncateSync(this.#path)
@@ -59,7 +73,7 @@ export class Lock {
       }
       // Polling keeps the event loop free, where SQLite's own wait would block it.
       await setTimeout(1 + Math.random() * 4)
-    } while (now() < deadline)
+    } while (performance.now() < deadline)
     throw new LineworkError(
       'BUSY',
       `Another Linework process has held ${this.#path} for a minute. Let it finish, or stop it, and try again.`,
@@ -70,4 +84,17 @@ export class Lock {
     this.#connection?.database.close()
     this.#connection = undefined
   }
+}
+
+async function untilAborted(
+  waiting: Promise<unknown>,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  signal?.throwIfAborted()
+  const { promise: aborted, reject } = Promise.withResolvers<never>()
+  const onAbort = () => reject(signal?.reason)
+  signal?.addEventListener('abort', onAbort)
+  await Promise.race([waiting, aborted]).finally(() =>
+    signal?.removeEventListener('abort', onAbort),
+  )
 }

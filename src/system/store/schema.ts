@@ -1,80 +1,84 @@
 /** Raise this, and add a tested migration, for any change to a released schema or to what its columns hold. */
-export const FORMAT_VERSION = 1
+export const FORMAT_VERSION = 2
 
-/** Paths are absolute and real; times are milliseconds since 1970; a digest is a base64url SHA-256. */
+/**
+ * A path is relative to the top of the project, with forward slashes, or absolute if it lies outside. Times are milliseconds
+ * since 1970, and a digest is a base64url SHA-256. Every statement says IF NOT EXISTS, so that a migration can run it too.
+ */
 export const SCHEMA = `
-CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
--- Never expires. A session, its forks and its subagents name the same allocator.
-CREATE TABLE allocators (id TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE sessions (id TEXT PRIMARY KEY, allocator TEXT NOT NULL) WITHOUT ROWID;
+-- Never expires. A session, its forks and its subagents name the same allocator. "lease_end": anchors/leases.ts.
+CREATE TABLE IF NOT EXISTS allocators (id TEXT PRIMARY KEY, position INTEGER NOT NULL, lease_end INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, allocator TEXT NOT NULL) WITHOUT ROWID;
 
--- What a session has seen of a file: anchors/view.ts and text/sketch.ts.
-CREATE TABLE views (
+-- What a session has seen of a file: anchors/file-anchors.ts and text/signature.ts.
+CREATE TABLE IF NOT EXISTS views (
   session TEXT NOT NULL, path TEXT NOT NULL, digest TEXT NOT NULL, used INTEGER NOT NULL, state TEXT NOT NULL, sketch BLOB NOT NULL,
   PRIMARY KEY (session, path)
 );
-CREATE INDEX views_by_digest ON views (session, digest);
+CREATE INDEX IF NOT EXISTS views_by_digest ON views (session, digest);
 
 -- The journal: one entry a call. An undo or redo "reverts" others, a JSON list: one, or those of "reverts_turn".
 -- "lead_session" and "lead_turn" are the user's turn that the call served: its own, unless it came from a subagent.
--- One that recovery rolled back has no "finished" until an undo has stopped at it.
-CREATE TABLE entries (
+-- One that recovery rolled back has no "finished" until an undo has stopped at it. "details" is JSON: history/entries.ts.
+CREATE TABLE IF NOT EXISTS entries (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, finished INTEGER,
   session TEXT NOT NULL, turn INTEGER, lead_session TEXT NOT NULL, lead_turn INTEGER, tool TEXT NOT NULL,
   kind TEXT NOT NULL CHECK (kind IN ('change', 'undo', 'redo')), reverts TEXT NOT NULL, reverts_turn INTEGER,
-  state TEXT NOT NULL CHECK (state IN ('pending', 'done', 'reverted', 'failed')),
-  tag TEXT NOT NULL, folders TEXT NOT NULL
+  state TEXT NOT NULL CHECK (state IN ('staging', 'publishing', 'done', 'reverted', 'failed')),
+  tag TEXT NOT NULL, details TEXT NOT NULL
 );
-CREATE INDEX entries_by_session ON entries (session, kind = 'undo', id) WHERE state = 'done';
-CREATE INDEX entries_by_turn ON entries (lead_session, lead_turn);
-CREATE INDEX entries_unfinished ON entries (id) WHERE finished IS NULL;
+CREATE INDEX IF NOT EXISTS entries_by_session ON entries (session, kind = 'undo', id) WHERE state = 'done';
+CREATE INDEX IF NOT EXISTS entries_by_turn ON entries (lead_session, lead_turn);
+CREATE INDEX IF NOT EXISTS entries_unfinished ON entries (id) WHERE finished IS NULL;
 
--- No digest means that the path was absent, and no mode that it was a symlink. "kept" is the line mapping, as JSON runs.
-CREATE TABLE changes (
-  entry INTEGER NOT NULL, path TEXT NOT NULL, renamed_from TEXT,
-  before_digest TEXT, before_mode INTEGER, after_digest TEXT, after_mode INTEGER, kept TEXT NOT NULL,
-  PRIMARY KEY (entry, path)
+-- One row for each file of an entry. No path means that there is no such version, and no mode that it is a symlink.
+-- "lines" is the line map and "moves" the lines from other files, both as JSON.
+CREATE TABLE IF NOT EXISTS changes (
+  entry INTEGER NOT NULL, position INTEGER NOT NULL,
+  from_path TEXT, from_digest TEXT, from_mode INTEGER, to_path TEXT, to_digest TEXT, to_mode INTEGER, lines TEXT NOT NULL, moves TEXT,
+  PRIMARY KEY (entry, position)
 ) WITHOUT ROWID;
 
 -- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.
-CREATE TABLE bodies (
+CREATE TABLE IF NOT EXISTS bodies (
   id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family INTEGER NOT NULL, base INTEGER, depth INTEGER NOT NULL, is_zstd INTEGER NOT NULL, data BLOB NOT NULL
 );
-CREATE INDEX bodies_by_family ON bodies (family);
-CREATE TABLE families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
+CREATE INDEX IF NOT EXISTS bodies_by_family ON bodies (family);
+CREATE TABLE IF NOT EXISTS families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
 
 -- Provenance never expires; "linework forget" erases it. The texts of a prompt are redacted. "lead_session" is the person's own session.
-CREATE TABLE prompts (
+CREATE TABLE IF NOT EXISTS prompts (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, session TEXT NOT NULL, turn INTEGER NOT NULL, lead_session TEXT NOT NULL,
   front_end TEXT NOT NULL, prompt TEXT, earlier TEXT, brief TEXT
 );
-CREATE INDEX prompts_by_turn ON prompts (session, turn);
+CREATE INDEX IF NOT EXISTS prompts_by_turn ON prompts (session, turn);
 
 -- The author of a journal entry or, with no entry, of a change that was inferred from a shell command.
-CREATE TABLE origins (
+CREATE TABLE IF NOT EXISTS origins (
   id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER UNIQUE, time INTEGER NOT NULL,
   session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER
 );
 
 -- A file by its path in the main worktree, and its versions without their text: backstory/lines/versions.ts. "head" is the one last seen.
-CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, head INTEGER);
-CREATE TABLE versions (
+CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, head INTEGER);
+CREATE TABLE IF NOT EXISTS versions (
   id INTEGER PRIMARY KEY, file INTEGER NOT NULL, digest TEXT NOT NULL, entry INTEGER, parent INTEGER, depth INTEGER NOT NULL,
   line_count INTEGER NOT NULL, kept TEXT NOT NULL, lines BLOB NOT NULL
 );
-CREATE INDEX versions_by_digest ON versions (file, digest);
-CREATE INDEX versions_by_entry ON versions (entry) WHERE entry IS NOT NULL;
-CREATE TABLE marks (file INTEGER NOT NULL, hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (file, hash, version)) WITHOUT ROWID;
-CREATE TABLE signatures (hash INTEGER NOT NULL, file INTEGER NOT NULL, PRIMARY KEY (hash, file)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS versions_by_digest ON versions (file, digest);
+CREATE INDEX IF NOT EXISTS versions_by_entry ON versions (entry) WHERE entry IS NOT NULL;
+CREATE TABLE IF NOT EXISTS marks (file INTEGER NOT NULL, hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (file, hash, version)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS signatures (hash INTEGER NOT NULL, file INTEGER NOT NULL, PRIMARY KEY (hash, file)) WITHOUT ROWID;
 
 -- The files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
-CREATE TABLE shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
 
 -- backstory/explanations.ts. The REAL columns are line fingerprints.
-CREATE TABLE explanations (
+CREATE TABLE IF NOT EXISTS explanations (
   id INTEGER PRIMARY KEY, file INTEGER NOT NULL, hash TEXT NOT NULL, count INTEGER NOT NULL, first_line REAL NOT NULL, above REAL NOT NULL, below REAL NOT NULL,
   had_twin INTEGER NOT NULL, time INTEGER NOT NULL, session TEXT NOT NULL, front_end TEXT NOT NULL, text TEXT NOT NULL
 );
-CREATE INDEX explanations_by_file ON explanations (file);
+CREATE INDEX IF NOT EXISTS explanations_by_file ON explanations (file);
 `

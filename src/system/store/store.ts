@@ -1,27 +1,40 @@
-import { closeSync, existsSync, fdatasync, openSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, renameSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
-import { promisify } from 'node:util'
 import { LineworkError } from '../../errors.ts'
+import { displayPath } from '../files/paths.ts'
+import { FolderLocks } from './folder-locks.ts'
+import { findFormerStore, type StoreLocation } from './location.ts'
 import { Lock } from './lock.ts'
+import { migrate } from './migrations.ts'
+import { readProjectRecord, writeProjectRecord } from './project-id.ts'
 import { FORMAT_VERSION, SCHEMA } from './schema.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
-/** The SQLite store of one repository. It opens on first use, and is only touched inside `exclusive`. */
+/** A file that outlives the database, and so tells a replacement from a first store. */
+const CREATED_MARKER = 'created'
+
+/** The SQLite store of one project. It opens on first use, and is only written inside `exclusive`. */
 export class Store {
   readonly folder: string
+  /** The top of the project, which stored paths start from. */
+  readonly top: string | undefined
+  readonly folderLocks: FolderLocks
+  readonly #location: StoreLocation
   readonly #path: string
   readonly #lock: Lock
-  readonly #sharedLock: Lock
   readonly #statements = new Map<string, StatementSync>()
   #connection: Connection | undefined
   #hasOpened = false
 
-  constructor(folder: string) {
+  constructor(location: StoreLocation) {
+    const { folder, project } = location
+    this.#location = location
     this.folder = folder
+    this.top = project?.top
     this.#path = join(folder, 'store.db')
     this.#lock = new Lock(join(folder, 'lock'))
-    this.#sharedLock = new Lock(join(dirname(folder), 'lock'))
+    this.folderLocks = new FolderLocks(join(dirname(folder), 'locks'))
   }
 
   /** Runs `work` while no other call, in any process, uses this store. A damaged store is set aside, and `notify` told. */
@@ -31,7 +44,7 @@ export class Store {
     signal?: AbortSignal,
   ): Promise<Result> {
     const attempt = async () => {
-      if (!this.#connection?.isCurrent()) this.#open(notify)
+      if (!this.#connection?.isCurrent()) await this.#open(notify)
       return work()
     }
     return this.#lock.hold(async () => {
@@ -51,9 +64,21 @@ export class Store {
     }, signal)
   }
 
-  /** Runs `work` while no neighbouring store does. Roots that overlap can have different stores, and must not replace one file at once. */
-  readonly amongStores = (work: () => Promise<void>, signal?: AbortSignal): Promise<void> =>
-    this.#sharedLock.hold(work, signal)
+  /** Whether there is anything to look at, so that looking need not create a store. */
+  async hasHistory(): Promise<boolean> {
+    return existsSync(this.folder) || (await findFormerStore(this.#location)) !== undefined
+  }
+
+  get isOpen(): boolean {
+    return this.#connection !== undefined
+  }
+
+  /** A real path as the store holds it. */
+  readonly toStored = (path: string): string =>
+    this.top === undefined ? path : displayPath(this.top, path)
+
+  readonly fromStored = (stored: string): string =>
+    this.top === undefined ? stored : resolve(this.top, stored)
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
     return this.#prepare(sql).get(...bound(sql, values)) as Row | undefined
@@ -98,26 +123,31 @@ export class Store {
     }
   }
 
-  /**
-   * Makes all that is committed survive a power cut too. This is the sync that `synchronous = FULL` would add to a commit, but on
-   * another thread. SQLite holds no lock on the log's file, so closing it here drops none.
-   */
-  async sync(): Promise<void> {
-    const descriptor = openSync(`${this.#path}-wal`, 'r+')
-    await promisify(fdatasync)(descriptor).finally(() => closeSync(descriptor))
+  /** A transaction that also survives a power cut, with all that was committed before it. */
+  durableTransaction(work: () => void): void {
+    this.exec('PRAGMA synchronous = FULL')
+    try {
+      this.transaction(work)
+    } finally {
+      this.exec('PRAGMA synchronous = NORMAL')
+    }
   }
 
-  fact(name: string): number | undefined {
-    return this.get<{ value: number }>('SELECT value FROM facts WHERE name = ?', name)?.value
+  defineFunction(name: string, compute: (value: string) => string): void {
+    this.#database.function(name, (value) => compute(String(value)))
   }
 
-  setFact(name: string, value: number): void {
+  metadata<Value extends number | string = number>(name: string): Value | undefined {
+    return this.get<{ value: Value }>('SELECT value FROM facts WHERE name = ?', name)?.value
+  }
+
+  setMetadata(name: string, value: number | string): void {
     this.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', name, value)
   }
 
   async close(): Promise<void> {
     await this.#lock.close()
-    await this.#sharedLock.close()
+    await this.folderLocks.close()
     this.#disconnect()
   }
 
@@ -126,14 +156,21 @@ export class Store {
   }
 
   #prepare(sql: string): StatementSync {
-    let statement = this.#statements.get(sql)
-    if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql)))
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
+    this.#statements.set(sql, statement)
     return statement
   }
 
-  #open(notify: (note: string) => void): void {
+  async #open(notify: (note: string) => void): Promise<void> {
     const wasReplaced = this.#connection !== undefined
     this.#disconnect()
+    const isFirst = !existsSync(this.#path) && !existsSync(join(this.folder, CREATED_MARKER))
+    const former = isFirst ? await findFormerStore(this.#location) : undefined
+    if (former) await this.#copyFrom(former, notify)
+    // A process that still has a moved or deleted project open must not claim the store back for it.
+    const { project } = this.#location
+    if (project && (!this.#hasOpened || !readProjectRecord(this.folder)))
+      writeProjectRecord(this.folder, project)
     this.#connection = connect(this.#path)
     try {
       // Another Linework process takes SQLite's own locks only as the last to close the store. So only opening it is worth a wait, which blocks.
@@ -149,8 +186,9 @@ export class Store {
       if (version === 0) this.#create(notify)
       // A copy made with VACUUM INTO has lost its log.
       else this.exec('PRAGMA journal_mode = WAL')
+      migrate(this, version)
       // Whoever made the new one may not know that this process has shown anchors from the old.
-      if (wasReplaced) this.setFact('replacesLostStore', 1)
+      if (wasReplaced) this.setMetadata('replacesLostStore', 1)
       this.exec('PRAGMA busy_timeout = 100')
       this.#hasOpened = true
     } catch (error) {
@@ -160,19 +198,29 @@ export class Store {
   }
 
   #create(notify: (note: string) => void): void {
-    // The marker outlives the database, and so tells a replacement from a first store.
-    const marker = join(this.folder, 'created')
+    const marker = join(this.folder, CREATED_MARKER)
     this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
     const isReplacement = this.#hasOpened || existsSync(marker)
     this.transaction(() => {
       this.exec(`${SCHEMA}; PRAGMA user_version = ${FORMAT_VERSION}`)
-      if (isReplacement) this.setFact('replacesLostStore', 1)
+      if (isReplacement) this.setMetadata('replacesLostStore', 1)
     })
     writeFileSync(marker, '', { mode: 0o600 })
     if (isReplacement)
       notify(
         "Linework's store was started anew. Earlier anchors and undo history are gone; read files again.",
       )
+  }
+
+  /** A copy, since the project that the store was made for may only have moved, and may still need it. */
+  async #copyFrom(folder: string, notify: (note: string) => void): Promise<void> {
+    const former = new Store({ folder })
+    const copy = `${this.#path}.copy`
+    writeFileSync(copy, '', { mode: 0o600 })
+    await former
+      .exclusive(async () => former.run('VACUUM INTO ?', copy), notify)
+      .finally(() => former.close())
+    renameSync(copy, this.#path)
   }
 
   #setAside(): string {

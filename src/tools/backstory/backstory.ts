@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import { labelOf, renderStory } from '../../backstory/render.ts'
 import { storySchema } from '../../backstory/story.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
+import { backstoryAction, rememberExplanations } from './query.ts'
 
 export const backstory = defineTool({
   name: 'backstory',
@@ -19,8 +20,7 @@ export const backstory = defineTool({
   }),
   aliases: { end_line: 'endLine', startLine: 'line', start_line: 'line' },
   value: storySchema,
-  run: async (question, call) =>
-    (await import('./query.ts')).queryBackstory(call, question, 'model'),
+  query: backstoryAction.query,
   render: renderStory,
 })
 
@@ -49,7 +49,6 @@ export const backstoryRemember = defineTool({
     path: v.string(),
     remembered: v.array(v.object({ line: v.number(), endLine: v.number() })),
   }),
-  run: async (parameters, call) =>
-    (await import('./query.ts')).rememberExplanations(call, parameters),
+  query: (parameters, call) => rememberExplanations(call, parameters),
   render: ({ path, remembered }) => `Remembered ${path}:${remembered.map(labelOf).join(', ')}.`,
 })

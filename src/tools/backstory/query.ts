@@ -1,24 +1,25 @@
-/** The work of `backstory` and `backstory_remember`, for a model and for a person. It is loaded on first use. */
+/** The work of `backstory` and `backstory_remember`, for a model and for a person. */
 import type { Excerpt } from '../../anchors/rows.ts'
-import { Budget, LONGEST_ROW, type SeenFile } from '../../anchors/show.ts'
+import { Budget, MAX_ROW_LENGTH, type OpenFile } from '../../anchors/show.ts'
 import { saveExplanation } from '../../backstory/explanations.ts'
-import { askGit, withoutGit } from '../../backstory/git/blame-lines.ts'
+import { blameLines, withoutGit } from '../../backstory/git/blame-lines.ts'
 import { fileId, fileNamer } from '../../backstory/lines/names.ts'
 import { redactTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
+import { buildStory, numbered } from '../../backstory/query.ts'
 import type { NumberedRange, Origin, Story } from '../../backstory/story.ts'
-import { numbered, tellStory } from '../../backstory/query.ts'
-import { LineworkError } from '../../errors.ts'
-import { atDesk } from '../../engine/lock.ts'
 import type { Call } from '../../engine/call.ts'
+import { withLock } from '../../engine/lock.ts'
 import { readablePath } from '../../engine/paths.ts'
+import type { Action } from '../../engine/tool.ts'
+import { LineworkError } from '../../errors.ts'
 import type { Document } from '../../text/document.ts'
 import type { LineRange } from '../../text/line-map.ts'
 import { clip, count, lineLabel } from '../../text/words.ts'
 
-const MOST_LINES = 400
-const MOST_ATTEMPTS = 3
-const MOST_LOGGED = 10
+const MAX_LINES = 400
+const MAX_ATTEMPTS = 3
+const MAX_LOGGED = 10
 
 interface Lines {
   readonly line?: number | undefined
@@ -30,24 +31,26 @@ export interface Question extends Lines {
   readonly history?: boolean | undefined
 }
 
+/** For a person's command. */
+export const backstoryAction: Action<Question, Story> = {
+  name: 'backstory',
+  query: (question, call) => queryBackstory(call, question),
+}
+
 /** Only a model's rows get anchors: what a person is shown, the model has not seen. */
-export async function queryBackstory(
-  call: Call,
-  question: Question,
-  reader: 'model' | 'person',
-): Promise<Story> {
+export async function queryBackstory(call: Call, question: Question): Promise<Story> {
   const path = await readablePath(call, question.path)
   const named = fileNamer(call.files)(path)
   const { repository } = named
-  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+  for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     // Git may take seconds, so it is asked before the lock is taken.
     const snapshot = await call.files.read(path)
     const content = snapshot.kind === 'file' ? snapshot.content : undefined
     const wanted = rangeOf(question, content?.lineCount ?? 0)
-    const range = { from: wanted.from, to: Math.min(wanted.to, wanted.from + MOST_LINES) }
+    const range = { from: wanted.from, to: Math.min(wanted.to, wanted.from + MAX_LINES) }
     const fromGit =
       content && repository && range.to > range.from
-        ? await askGit(
+        ? await blameLines(
             call.store,
             { repository, path, content, range, history: question.history ?? false },
             call.signal,
@@ -58,36 +61,32 @@ export async function queryBackstory(
               : 'The file is on another machine, so git was not asked.',
           )
 
-    const story = await atDesk(
-      call,
-      async (desk): Promise<Story | undefined> => {
-        const file = await desk.openReal(path)
-        const { document } = file
-        if (!content?.equals(document.content)) return undefined
-        const heading = { path: document.name, totalLines: document.lineCount }
-        if (document.lineCount === 0)
-          return {
-            ...heading,
-            lines: [],
-            commits: [],
-            explanations: [],
-            unexplained: [],
-            missing: [],
-          }
-        requireLine(document, range.from)
-        const rows =
-          reader === 'model'
-            ? desk.show(file, [range], new Budget({ rows: MOST_LINES }))[0]!
-            : plainRows(file, range)
-        const end = range.from + rows.lines.length
+    const story = await withLock(call, async (openFiles): Promise<Story | undefined> => {
+      const file = await openFiles.openReal(path)
+      const { document } = file
+      if (!content?.equals(document.content)) return undefined
+      const heading = { path: document.name, totalLines: document.lineCount }
+      if (document.lineCount === 0)
         return {
           ...heading,
-          ...tellStory(call, named, content, rows, fromGit),
-          ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }),
+          lines: [],
+          commits: [],
+          explanations: [],
+          unexplained: [],
+          missing: [],
         }
-      },
-      { dryRun: reader === 'person' },
-    )
+      requireLine(document, range.from)
+      const rows =
+        call.reader === 'model'
+          ? openFiles.show(file, [range], new Budget({ rows: MAX_LINES }))[0]!
+          : plainRows(file, range)
+      const end = range.from + rows.lines.length
+      return {
+        ...heading,
+        ...buildStory(call, named, content, rows, fromGit),
+        ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }),
+      }
+    })
     if (!story) continue
     const logged = story.lines.some((line) => !line.origin) ? await loggedOrigins(call, path) : []
     return logged.length > 0 ? { ...story, logged } : story
@@ -105,8 +104,8 @@ export async function rememberExplanations(
   const texts = await Promise.all(
     notes.map((note) => redact(note.explanation, call.settings.backstory.redact)),
   )
-  return atDesk(call, async (desk) => {
-    const file = await desk.open(path)
+  return withLock(call, async (openFiles) => {
+    const file = await openFiles.open(path)
     const { document, view } = file
     const ranges = notes.map((note) => rangeOf(note, Infinity))
     for (const range of ranges) {
@@ -121,7 +120,7 @@ export async function rememberExplanations(
     const { name } = fileNamer(call.files)(file.path)
     // A subagent's explanations are forgotten with the session that the person knows.
     const session = call.turn()?.lead?.session ?? call.session.id
-    desk.records.push(() => {
+    call.store.transaction(() => {
       const id = fileId(call.store, name)
       ranges.forEach((range, index) =>
         saveExplanation(call, id, session, document.content.fingerprints, {
@@ -149,15 +148,15 @@ function requireLine({ name, lineCount }: Document, index: number): void {
     )
 }
 
-function plainRows({ document }: SeenFile, { from, to }: LineRange): Excerpt {
-  const lines = document.lines(from, to).map((line) => clip(line, LONGEST_ROW))
+function plainRows({ document }: OpenFile, { from, to }: LineRange): Excerpt {
+  const lines = document.lines(from, to).map((line) => clip(line, MAX_ROW_LENGTH))
   return { offset: from + 1, anchors: lines.map(() => ''), lines }
 }
 
 async function loggedOrigins(call: Call, path: string): Promise<Origin[]> {
   const origins: Origin[] = []
   for (const { turn, tool, time } of ((await call.loggedChanges?.(path)) ?? []).slice(
-    -MOST_LOGGED,
+    -MAX_LOGGED,
   )) {
     origins.push({
       session: call.session.id,

@@ -1,14 +1,12 @@
 import * as v from 'valibot'
 import { itemSchema } from '../../edit/items.ts'
 import { planEdit } from '../../edit/plan-edit.ts'
-import { LineworkError } from '../../errors.ts'
-import { atDesk } from '../../engine/lock.ts'
-import { commitPlan } from '../../engine/commit.ts'
-import { countIdleCall } from '../../engine/no-op-guard.ts'
+import { countNoOp } from '../../engine/no-op-guard.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { defineTool, described } from '../../engine/tool.ts'
+import { LineworkError } from '../../errors.ts'
 
-const MOST_ITEMS = 10_000
+const MAX_ITEMS = 10_000
 const ITEM_FIELDS = Object.keys(itemSchema.entries).filter((field) => field !== 'file_path')
 
 export const edit = defineTool({
@@ -28,7 +26,7 @@ export const edit = defineTool({
     'Change files with edit. An anchor stays valid until its own line changes, and results show the new ones, so do not read again between edits or after a refusal. Put related changes in one call.',
   parameters: v.object({
     file_path: v.optional(v.string()),
-    edits: v.optional(v.pipe(v.array(itemSchema), v.maxLength(MOST_ITEMS))),
+    edits: v.optional(v.pipe(v.array(itemSchema), v.maxLength(MAX_ITEMS))),
     old_string: v.optional(described(v.string(), 'Literal text that occurs once')),
     new_string: v.optional(v.string()),
     replace_all: v.optional(v.boolean()),
@@ -55,16 +53,15 @@ export const edit = defineTool({
     return rest
   },
 
-  run: (parameters, call) =>
-    atDesk(call, async (desk) => {
-      const { plan, files } = await planEdit(desk, {
-        filePath: parameters.file_path,
-        items: parameters.edits ?? [],
-        exact: parameters.exact ?? false,
-      })
-      if (plan.changes.length === 0 && files[0]) countIdleCall(files[0], parameters)
-      return commitPlan(desk, plan)
-    }),
+  plan: (parameters) => async (openFiles) => {
+    const { changes, files } = await planEdit(openFiles, {
+      filePath: parameters.file_path,
+      items: parameters.edits ?? [],
+      exact: parameters.exact ?? false,
+    })
+    if (changes.isEmpty && files[0]) countNoOp(files[0], parameters)
+    return { changes }
+  },
 
   render: renderChangeReport,
 })

@@ -1,10 +1,13 @@
 /** `read` with `outline`: one row for each declaration, under its line range. The folded lines are not shown, so they do not count as seen. */
 import * as v from 'valibot'
 import { renderRows, type Excerpt, type RowStyle } from '../../anchors/rows.ts'
-import type { Budget, SeenFile } from '../../anchors/show.ts'
-import type { Desk } from '../../engine/open-files.ts'
-import { languageOf, MOST_PARSED_BYTES } from '../../syntax/languages.ts'
+import type { Budget, OpenFile } from '../../anchors/show.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
+import { RaceError } from '../../errors.ts'
+import { listDeclarations } from '../../syntax/declarations.ts'
+import { languageOf, MAX_PARSED_BYTES } from '../../syntax/languages.ts'
 import { outlineOf } from '../../syntax/outline.ts'
+import type { Document } from '../../text/document.ts'
 import type { LineRange } from '../../text/line-map.ts'
 import { lineLabel } from '../../text/words.ts'
 
@@ -22,16 +25,22 @@ type Outline = v.InferOutput<typeof outlineSchema>
 /** What a line range costs beside its row. */
 const RANGE_BYTES = 14
 
+/** Parsing is slow, so it is done before the store's lock is taken. */
+export async function parseOutline(document: Document, signal: AbortSignal | undefined) {
+  return { content: document.content, declarations: await listDeclarations(document, signal) }
+}
+
 /** The declarations that are named within `range`. Undefined, with a note, where a plain read has to do. */
-export async function showOutline(
-  desk: Desk,
-  file: SeenFile,
+export function showOutline(
+  openFiles: OpenFiles,
+  file: OpenFile,
+  { content, declarations }: Awaited<ReturnType<typeof parseOutline>>,
   range: LineRange,
   budget: Budget,
-): Promise<(Excerpt & { outline: Outline }) | undefined> {
+): (Excerpt & { outline: Outline }) | undefined {
   const { document } = file
-  const { listDeclarations } = await import('../../syntax/declarations.ts')
-  const declarations = await listDeclarations(document, desk.call.signal)
+  if (!content.equals(document.content))
+    throw new RaceError(`${document.name} keeps changing. Ask again once it is still.`)
   const entries = outlineOf(document, declarations ?? []).filter(
     ({ line }) => line >= range.from && line < range.to,
   )
@@ -39,15 +48,15 @@ export async function showOutline(
     const reason = declarations
       ? 'no declarations here'
       : languageOf(document.name)
-        ? `the file is over ${MOST_PARSED_BYTES >> 20} MiB`
+        ? `the file is over ${MAX_PARSED_BYTES >> 20} MiB`
         : 'no grammar for this kind of file'
-    desk.note(`No outline: ${reason}. These are its plain rows.`)
+    openFiles.note(`No outline: ${reason}. These are its plain rows.`)
     return undefined
   }
   const rows: Excerpt[] = []
   for (const { line } of entries) {
     if (budget.isSpent) break
-    rows.push(...desk.show(file, [{ from: line, to: line + 1 }], budget))
+    rows.push(...openFiles.show(file, [{ from: line, to: line + 1 }], budget))
     budget.bytes -= RANGE_BYTES
   }
   const shown = entries.slice(0, rows.length)

@@ -1,17 +1,19 @@
 import * as v from 'valibot'
 import { rangeOf, renderRows } from '../../anchors/rows.ts'
-import { Budget, LONGEST_ROW } from '../../anchors/show.ts'
-import { LineworkError } from '../../errors.ts'
-import { atDesk } from '../../engine/lock.ts'
-import { count } from '../../text/words.ts'
+import { Budget, MAX_ROW_LENGTH } from '../../anchors/show.ts'
+import { withLock } from '../../engine/lock.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
+import { readablePath } from '../../engine/paths.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
-import { outlineSchema, renderOutline, showOutline } from './outline.ts'
+import { LineworkError } from '../../errors.ts'
+import { count } from '../../text/words.ts'
+import { outlineSchema, parseOutline, renderOutline, showOutline } from './outline.ts'
 
 /** The same window as dsh's own `read`. */
-const MOST_ROWS = 2000
-const MOST_BYTES = 50 * 1024
+const MAX_ROWS = 2000
+const MAX_BYTES = 50 * 1024
 /** A line that is read on its own is shown whole up to this length, so that it can be given an anchor. */
-const LONGEST_LONE_ROW = 40_000
+const MAX_LONE_ROW_LENGTH = 40_000
 
 export const read = defineTool({
   name: 'read',
@@ -23,7 +25,7 @@ export const read = defineTool({
   parameters: v.object({
     file_path: v.string(),
     offset: v.optional(described(wholeNumber(0), 'First line, from 1')),
-    limit: v.optional(described(wholeNumber(1), `Lines, at most ${MOST_ROWS}`)),
+    limit: v.optional(described(wholeNumber(1), `Lines, at most ${MAX_ROWS}`)),
     encoding: v.optional(described(v.string(), 'If not UTF-8, e.g. gbk')),
     outline: v.optional(described(v.boolean(), 'Only declarations, with line ranges')),
   }),
@@ -37,11 +39,14 @@ export const read = defineTool({
     outline: v.optional(outlineSchema),
   }),
 
-  run: ({ file_path, offset, limit, encoding, outline }, call) =>
-    atDesk(call, async (desk) => {
-      const file = await desk.openReal(await desk.resolve(file_path), {
-        encoding: encoding || undefined,
-      })
+  async query({ file_path, offset, limit, encoding, outline }, call) {
+    const path = await readablePath(call, file_path)
+    const open = (openFiles: OpenFiles) => openFiles.openReal(path, encoding || undefined)
+    const parsed = outline
+      ? await parseOutline((await withLock(call, open)).document, call.signal)
+      : undefined
+    return withLock(call, async (openFiles) => {
+      const file = await open(openFiles)
       const { name, lineCount } = file.document
       const from = (offset || 1) - 1
       if (from > 0 && from >= lineCount)
@@ -50,23 +55,23 @@ export const read = defineTool({
           `${name} has ${count(lineCount, 'line')}, so offset ${offset} is past its end.`,
         )
       const budget = new Budget({
-        rows: MOST_ROWS,
-        bytes: MOST_BYTES,
+        rows: MAX_ROWS,
+        bytes: MAX_BYTES,
         rowOverhead: 0,
-        longestRow: limit === 1 ? LONGEST_LONE_ROW : LONGEST_ROW,
+        maxRowLength: limit === 1 ? MAX_LONE_ROW_LENGTH : MAX_ROW_LENGTH,
       })
-      const folded = outline
-        ? await showOutline(desk, file, { from, to: from + (limit ?? lineCount) }, budget)
-        : undefined
+      const folded =
+        parsed &&
+        showOutline(openFiles, file, parsed, { from, to: from + (limit ?? lineCount) }, budget)
       const excerpt =
-        folded ?? desk.show(file, [{ from, to: from + (limit ?? MOST_ROWS) }], budget)[0]!
+        folded ?? openFiles.show(file, [{ from, to: from + (limit ?? MAX_ROWS) }], budget)[0]!
       if (excerpt.anchors.includes('')) {
-        desk.note(
+        openFiles.note(
           `A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`,
         )
       }
       if (lineCount === 1 && excerpt.lines[0]?.includes('\r'))
-        desk.note(
+        openFiles.note(
           'Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.',
         )
       file.view.wasRead ||= !folded
@@ -79,7 +84,8 @@ export const read = defineTool({
         lines: excerpt.lines,
         ...(folded && { outline: folded.outline }),
       }
-    }),
+    })
+  },
 
   render(value, settings) {
     if (value.totalLines === 0) return `${value.path} is empty.`

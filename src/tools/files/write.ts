@@ -1,13 +1,12 @@
 import * as v from 'valibot'
-import { revise } from '../../anchors/show.ts'
+import { toFileChange } from '../../anchors/show.ts'
+import { ChangeSet } from '../../change/change-set.ts'
 import { planOverwrite, utf8Content } from '../../edit/plan-write.ts'
-import { newFileMode } from '../../system/files/port.ts'
-import { atDesk } from '../../engine/lock.ts'
-import { commitPlan } from '../../engine/commit.ts'
-import { countIdleCall } from '../../engine/no-op-guard.ts'
+import { countNoOp } from '../../engine/no-op-guard.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
-import { Content, EMPTY_CONTENT } from '../../text/content.ts'
 import { defineTool, described } from '../../engine/tool.ts'
+import { newFileMode } from '../../system/files/port.ts'
+import { Content, EMPTY_CONTENT } from '../../text/content.ts'
 
 export const write = defineTool({
   name: 'write',
@@ -24,40 +23,38 @@ export const write = defineTool({
   }),
   value: changeReportSchema,
 
-  run: (parameters, call) =>
-    atDesk(call, async (desk) => {
-      const { content: text, raw } = parameters
-      const path = await desk.resolve(parameters.file_path)
-      const denial = call.access.denial(path)
-      if (denial) throw denial
-      const before = await call.files.read(path)
-      if (before.kind === 'absent') {
-        // A new file takes the encoding that the settings name for its path.
-        const blank = raw ? undefined : await desk.decode(path, EMPTY_CONTENT, undefined)
-        const content = blank ? new Content(blank.encode(text)) : utf8Content(text)
-        return commitPlan(desk, {
-          changes: [
-            {
-              path,
-              before,
-              after: { kind: 'file', mode: newFileMode(), content },
-              kept: [],
-              encoding: blank?.encoding,
-            },
-          ],
-        })
+  plan: (parameters, call) => async (openFiles) => {
+    const { content: text, raw } = parameters
+    const path = await openFiles.resolve(parameters.file_path)
+    const denial = call.access.denial(path)
+    if (denial) throw denial
+    if ((await openFiles.read(path)).kind === 'absent') {
+      // A new file takes the encoding that the settings name for its path.
+      const blank = raw ? undefined : await openFiles.decode(path, EMPTY_CONTENT, undefined)
+      const content = blank ? new Content(blank.encode(text)) : utf8Content(text)
+      return {
+        changes: new ChangeSet([
+          {
+            to: { path, kind: 'file', mode: newFileMode(), content, encoding: blank?.encoding },
+            lines: [],
+          },
+        ]),
       }
+    }
 
-      const file = await desk.openReal(path, { snapshot: before })
-      const { content, kept } = planOverwrite(desk, file, text, parameters)
-      const isIdle = content.equals(file.snapshot.content)
-      if (isIdle) countIdleCall(file, parameters)
-      const change = { ...revise(file, { content, kept }), ...(raw && { encoding: 'utf-8' }) }
-      const report = await commitPlan(desk, { changes: isIdle ? [] : [change] })
-      file.view.credit({ from: 0, to: content.lineCount }, 'session')
+    const file = await openFiles.openReal(path)
+    const revision = planOverwrite(openFiles, file, text, parameters)
+    const change = toFileChange(file, revision)
+    const changes = new ChangeSet([
+      raw ? { ...change, to: { ...change.to!, encoding: 'utf-8' } } : change,
+    ]).withoutNoOps()
+    if (changes.isEmpty) {
+      countNoOp(file, parameters)
+      file.view.markAuthor({ from: 0, to: file.document.lineCount }, 'session')
       file.view.wasRead = true
-      return report
-    }),
+    }
+    return { changes, isWholeText: true }
+  },
 
   render: renderChangeReport,
 })

@@ -1,8 +1,6 @@
 import * as v from 'valibot'
-import type { RowStyle } from '../../anchors/rows.ts'
+import { placesSchema, renderPlaces } from '../../engine/hits.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
-import { count } from '../../text/words.ts'
-import { fileSchema, renderFileHits } from '../../engine/hits.ts'
 import { defineTool, described } from '../../engine/tool.ts'
 
 const OPERATIONS = [
@@ -30,12 +28,6 @@ const parameters = v.object({
   new_name: v.optional(v.string()),
 })
 
-const placesSchema = v.object({
-  ...fileSchema.entries,
-  /** For each hit, the symbol's name or the diagnostic. */
-  labels: v.optional(v.array(v.string())),
-})
-
 const value = v.object({
   ...changeReportSchema.entries,
   operation: v.optional(v.picklist(OPERATIONS)),
@@ -50,7 +42,6 @@ const value = v.object({
 
 export type LspParameters = v.InferOutput<typeof parameters>
 export type LspValue = v.InferOutput<typeof value>
-export type Places = v.InferOutput<typeof placesSchema>
 
 export const lsp = defineTool({
   name: 'lsp',
@@ -69,10 +60,11 @@ export const lsp = defineTool({
   /** Models fill what an operation does not need with empty strings. */
   reshape: (given) => Object.fromEntries(Object.entries(given).filter(([, field]) => field !== '')),
 
-  run: async (given, call) => ({
+  query: async (given, call) => ({
     operation: given.operation,
-    ...(await (await import('./operations.ts')).runOperation(given, call)),
+    ...(await (await import('./operations.ts')).queryServer(given, call)),
   }),
+  plan: async (given, call) => (await import('./operations.ts')).planServerEdit(given, call),
 
   render(result, settings) {
     const { operation, places, total = 0, text } = result
@@ -86,21 +78,4 @@ export const lsp = defineTool({
 
 function isWriting(operation: unknown): boolean {
   return operation === 'rename' || operation === 'format'
-}
-
-export function renderPlaces(
-  places: readonly Places[],
-  total: number,
-  style: RowStyle,
-  withLabels: boolean,
-): string {
-  const sections = places.flatMap(({ labels = [], ...file }) => [
-    renderFileHits(file, style),
-    ...(withLabels ? labels.map((label, index) => `Line ${file.hits[index]}, ${label}`) : []),
-  ])
-  const left = total - places.reduce((sum, { hits }) => sum + hits.length, 0)
-  return [
-    ...sections,
-    ...(left > 0 ? [`(${left} of ${count(total, 'result')} not shown)`] : []),
-  ].join('\n')
 }

@@ -1,12 +1,17 @@
-/** Each operation takes a short desk to find its place, asks a server without the lock, and takes another desk to show or to commit. */
-import type { SeenFile } from '../../anchors/show.ts'
+/** Each operation takes the lock briefly to find its place, asks a server without it, and takes it again to show or to plan. */
+import type { OpenFile } from '../../anchors/show.ts'
+import { ChangeSet } from '../../change/change-set.ts'
+import type { FileChange } from '../../change/file-change.ts'
+import type { Call } from '../../engine/call.ts'
+import { renderPlaces } from '../../engine/hits.ts'
+import { readerFor, showLocations, type Showing } from '../../engine/locations.ts'
+import { withLock } from '../../engine/lock.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
+import type { PlanStep, ToolPlan } from '../../engine/tool.ts'
 import { explainError, LineworkError } from '../../errors.ts'
-import { displayPath } from '../../system/files/paths.ts'
-import type { FileChange } from '../../history/plan.ts'
 import { Client } from '../../lsp/client.ts'
-import { covers, MOST_MENTIONS_OPENED, unopened } from '../../lsp/project-requests.ts'
 import { findServers } from '../../lsp/discovery.ts'
-import { MOST_DOCUMENT_BYTES } from '../../lsp/documents.ts'
+import { MAX_DOCUMENT_BYTES } from '../../lsp/documents.ts'
 import {
   askFormat,
   askRename,
@@ -16,8 +21,9 @@ import {
   UnreadableFile,
   type FileEdits,
 } from '../../lsp/edits.ts'
-import { findDeclarations, hasGrammar, isCode, MOST_FILES_PARSED } from '../../lsp/fallback.ts'
+import { findDeclarations, hasGrammar, isCode, MAX_FILES_PARSED } from '../../lsp/fallback.ts'
 import { filesMentioning } from '../../lsp/mentions.ts'
+import { covers, MAX_MENTIONS_OPENED, unopened } from '../../lsp/project-requests.ts'
 import {
   findDefinition,
   findHover,
@@ -25,33 +31,32 @@ import {
   findUses,
   listSymbols,
   searchSymbols,
-  type Spot,
+  type Location,
 } from '../../lsp/queries.ts'
-import type { LanguageServer, Visit } from '../../lsp/server.ts'
+import type { LanguageServer, RequestContext } from '../../lsp/server.ts'
 import { parseSymbol, resolveTarget, wordPattern, type Target } from '../../lsp/target.ts'
-import { atDesk } from '../../engine/lock.ts'
-import type { Call } from '../../engine/call.ts'
-import { commitPlan } from '../../engine/commit.ts'
-import type { Desk } from '../../engine/open-files.ts'
+import { displayPath } from '../../system/files/paths.ts'
 import { count } from '../../text/words.ts'
-import { renderPlaces, type LspParameters, type LspValue } from './lsp.ts'
-import { readerFor, showSpots, type Showing } from '../../engine/locations.ts'
+import type { LspParameters, LspValue } from './lsp.ts'
 
 const LIST: Showing = { most: 250 }
 const SHORT_LIST: Showing = { most: 50 }
 /** A definition's first lines usually hold its signature. */
 const DEFINITIONS: Showing = { most: 20, below: 3 }
-const MOST_PROJECTS_SEARCHED = 4
-const MOST_FILES_NAMED = 5
+const MAX_PROJECTS_SEARCHED = 4
+const MAX_FILES_NAMED = 5
 const GUESSED = 'With no server, this is from the syntax tree, matched by name only.'
 
-export async function runOperation(given: LspParameters, call: Call): Promise<LspValue> {
-  if (!call.files.isLocal)
-    throw new LineworkError(
-      'UNSUPPORTED',
-      'These files are not on this machine, so no language server can read them. Use grep.',
-    )
-  return new Operations(given, call)[given.operation]()
+type Writing = 'rename' | 'format'
+
+export function queryServer(given: LspParameters, call: Call): Promise<LspValue> {
+  return new Operations(given, call)[
+    given.operation as Exclude<LspParameters['operation'], Writing>
+  ]()
+}
+
+export function planServerEdit(given: LspParameters, call: Call): Promise<PlanStep<LspValue>> {
+  return new Operations(given, call)[given.operation as Writing]()
 }
 
 class Operations {
@@ -60,6 +65,11 @@ class Operations {
   readonly #client: Client
 
   constructor(given: LspParameters, call: Call) {
+    if (!call.files.isLocal)
+      throw new LineworkError(
+        'UNSUPPORTED',
+        'These files are not on this machine, so no language server can read them. Use grep.',
+      )
     this.#given = given
     this.#call = call
     this.#client = new Client(call, readerFor(call))
@@ -124,7 +134,7 @@ class Operations {
     )
   }
 
-  async rename(): Promise<LspValue> {
+  async rename(): Promise<PlanStep<LspValue>> {
     const newName = this.#require('new_name')
     const target = await this.#target()
     checkNewName(target.name, newName)
@@ -148,23 +158,25 @@ class Operations {
           `A file that holds the name could be missed. ${cause.message}`,
         )
     }
-    const report = await this.#commit(edits)
     const taken = edits
       .filter(({ document }) => wordPattern(newName).test(document.text()))
       .map(({ path }) => path)
-    if (taken.length > 0)
-      this.#call.notes.add(
-        `The word ${newName} was already in ${this.#list(taken)}. Check that the two do not clash.`,
-      )
-    await this.#noteRemains(target, leftOut)
-    return report
+    const followUp = async () => {
+      if (taken.length > 0)
+        this.#call.notes.add(
+          `The word ${newName} was already in ${this.#list(taken)}. Check that the two do not clash.`,
+        )
+      await this.#noteRemains(target, leftOut)
+    }
+    return this.#plan(edits, { followUp })
   }
 
-  async format(): Promise<LspValue> {
+  async format(): Promise<PlanStep<LspValue>> {
     const { path, document } = await this.#file()
     this.#requireWritable(path)
-    return this.#commit(
+    return this.#plan(
       await this.#client.ask(path, (server, visit) => askFormat(server, visit, path, document)),
+      { isFormatting: true },
     )
   }
 
@@ -184,9 +196,9 @@ class Operations {
   }
 
   /** Templates and documents hold names too, so files of every kind are searched. The code is named first. */
-  async #noteRemains({ path, name }: Target, leftOut: readonly Spot[]): Promise<void> {
+  async #noteRemains({ path, name }: Target, leftOut: readonly Location[]): Promise<void> {
     const { notes, settings } = this.#call
-    const { places, total } = await showSpots(this.#call, leftOut, SHORT_LIST)
+    const { places, total } = await showLocations(this.#call, leftOut, SHORT_LIST)
     if (total > 0)
       notes.add(
         `The server did not rename these references. Edit them if they should follow:\n${renderPlaces(places, total, settings, false)}`,
@@ -200,7 +212,7 @@ class Operations {
   async #uses(operation: 'references' | 'implementation'): Promise<LspValue> {
     const target = await this.#target()
     const {
-      answer: spots,
+      answer: locations,
       mentions,
       unread,
       uncovered,
@@ -208,25 +220,25 @@ class Operations {
       findUses(server, visit, operation, target, files),
     )
     const { notes } = this.#call
-    if (mentions.length > MOST_MENTIONS_OPENED)
+    if (mentions.length > MAX_MENTIONS_OPENED)
       notes.add(
-        `${mentions.length} files hold this name. Beyond ${MOST_MENTIONS_OPENED}, only the server's own index was searched.`,
+        `${mentions.length} files hold this name. Beyond ${MAX_MENTIONS_OPENED}, only the server's own index was searched.`,
       )
     if (unread.length > 0)
       notes.add(
         `The name is also in ${this.#list(unread)}, which could not be given to the server.`,
       )
-    const unsearched = without(uncovered, spots)
+    const unsearched = without(uncovered, locations)
     if (unsearched.length > 0)
       notes.add(`The name is also in ${this.#list(unsearched)}, which this server does not cover.`)
     const shown = await this.#show(
-      spots.toSorted(
+      locations.toSorted(
         (left, right) => Number(left.path > right.path) - Number(left.path < right.path),
       ),
       LIST,
     )
     // Even an unused symbol has its declaration, and "no references" would invite deleting it.
-    if (operation === 'references' && spots.length === 0)
+    if (operation === 'references' && locations.length === 0)
       return {
         ...shown,
         text: `The server sees no symbol ${target.name} there. Ask where it is declared, or use grep.`,
@@ -239,27 +251,27 @@ class Operations {
     const { root, signal, notes } = this.#call
     const paths = await filesMentioning({ folder: root, name: query, loose: true }, signal)
     const groups = this.#client.groupByProject(paths)
-    if (groups.length > MOST_PROJECTS_SEARCHED)
+    if (groups.length > MAX_PROJECTS_SEARCHED)
       notes.add(
-        `${groups.length} projects hold this name, and only ${MOST_PROJECTS_SEARCHED} were searched. Use grep for the rest.`,
+        `${groups.length} projects hold this name, and only ${MAX_PROJECTS_SEARCHED} were searched. Use grep for the rest.`,
       )
     const unserved = paths.filter((path) => !this.#client.kindOf(path))
     const answers = await Promise.all(
-      groups.slice(0, MOST_PROJECTS_SEARCHED).map(async (group) => {
-        const spots = await this.#client
+      groups.slice(0, MAX_PROJECTS_SEARCHED).map(async (group) => {
+        const locations = await this.#client
           .ask(group[0]!, (server, visit) => searchSymbols(server, visit, query, group))
           .catch((error: unknown) => this.#noteNoServer(error))
-        if (!spots) unserved.push(...group)
-        return spots ?? []
+        if (!locations) unserved.push(...group)
+        return locations ?? []
       }),
     )
     const guessed = named(await this.#declarationsIn(unserved.filter(isCode)), query)
     if (guessed.length > 0) notes.add(GUESSED)
-    const spots = [...named(answers.flat(), query), ...guessed].toSorted(
+    const locations = [...named(answers.flat(), query), ...guessed].toSorted(
       (left, right) => Number(right.label === query) - Number(left.label === query),
     )
     return {
-      ...(await this.#show(spots, SHORT_LIST)),
+      ...(await this.#show(locations, SHORT_LIST)),
       ...(guessed.length > 0 && { fromSyntax: true }),
     }
   }
@@ -267,13 +279,13 @@ class Operations {
   async #showOrGuess(
     showing: Showing,
     path: string,
-    ask: () => Promise<Spot[]>,
-    guess: () => Promise<Spot[]>,
+    ask: () => Promise<Location[]>,
+    guess: () => Promise<Location[]>,
   ): Promise<LspValue> {
-    const spots = await (hasGrammar(path)
+    const locations = await (hasGrammar(path)
       ? ask().catch((error: unknown) => this.#noteNoServer(error))
       : ask())
-    if (spots) return this.#show(spots, showing)
+    if (locations) return this.#show(locations, showing)
     this.#call.notes.add(GUESSED)
     return { ...(await this.#show(await guess(), showing)), fromSyntax: true }
   }
@@ -284,10 +296,10 @@ class Operations {
     return undefined
   }
 
-  #declarationsIn(paths: readonly string[]): Promise<Spot[]> {
-    if (paths.length > MOST_FILES_PARSED)
+  #declarationsIn(paths: readonly string[]): Promise<Location[]> {
+    if (paths.length > MAX_FILES_PARSED)
       this.#call.notes.add(
-        `Only ${MOST_FILES_PARSED} of the ${paths.length} files that hold this name were parsed.`,
+        `Only ${MAX_FILES_PARSED} of the ${paths.length} files that hold this name were parsed.`,
       )
     return findDeclarations(paths, readerFor(this.#call), this.#call.signal)
   }
@@ -295,7 +307,11 @@ class Operations {
   /** The search for the files that hold the name runs while the server works. It is never remembered: the watcher does not see every change. */
   #askProject<Answer>(
     { path, name }: Target,
-    ask: (server: LanguageServer, visit: Visit, mentions: Promise<string[]>) => Promise<Answer>,
+    ask: (
+      server: LanguageServer,
+      visit: RequestContext,
+      mentions: Promise<string[]>,
+    ) => Promise<Answer>,
   ) {
     return this.#client.ask(path, async (server, visit) => {
       const search = this.#client.mentionsOf(path, name, 'its language')
@@ -310,46 +326,56 @@ class Operations {
   }
 
   #whyUnread(path: string): Promise<LineworkError | undefined> {
-    return atDesk(this.#call, (desk) => this.#open(desk, path)).then(() => undefined, explainError)
+    return withLock(this.#call, (openFiles) => this.#open(openFiles, path)).then(
+      () => undefined,
+      explainError,
+    )
   }
 
   #list(paths: readonly string[]): string {
-    const names = paths.slice(0, MOST_FILES_NAMED).map((path) => displayPath(this.#call.root, path))
+    const names = paths.slice(0, MAX_FILES_NAMED).map((path) => displayPath(this.#call.root, path))
     return (
       names.join(', ') +
       (paths.length > names.length ? ` and ${count(paths.length - names.length, 'more file')}` : '')
     )
   }
 
-  async #show(spots: readonly Spot[], showing: Showing): Promise<LspValue> {
-    return { files: [], ...(await showSpots(this.#call, spots, showing)) }
+  async #show(locations: readonly Location[], showing: Showing): Promise<LspValue> {
+    return { files: [], ...(await showLocations(this.#call, locations, showing)) }
   }
 
-  #commit(edits: readonly FileEdits[]): Promise<LspValue> {
-    return atDesk(this.#call, async (desk) => {
+  #plan(
+    edits: readonly FileEdits[],
+    traits: Pick<ToolPlan, 'followUp' | 'isFormatting'>,
+  ): PlanStep<LspValue> {
+    return async (openFiles) => {
       const changes: FileChange[] = []
       for (const fileEdits of edits.toSorted((left, right) => (left.path < right.path ? -1 : 1))) {
-        const change = changeOf(await desk.openReal(fileEdits.path), fileEdits)
+        const change = changeOf(await openFiles.openReal(fileEdits.path), fileEdits)
         if (change) changes.push(change)
       }
-      return commitPlan(desk, { changes })
-    })
+      return {
+        changes: new ChangeSet(changes),
+        value: { operation: this.#given.operation },
+        ...traits,
+      }
+    }
   }
 
-  /** The commit checks it too, but only after the server's work. */
+  /** `execute` checks it too, but only after the server's work. */
   #requireWritable(path: string): void {
     const denial = this.#call.access.denial(path)
     if (denial) throw denial
   }
 
-  #file(): Promise<SeenFile> {
-    return atDesk(this.#call, (desk) => this.#open(desk))
+  #file(): Promise<OpenFile> {
+    return withLock(this.#call, (openFiles) => this.#open(openFiles))
   }
 
   async #target(): Promise<Target> {
     const symbol = this.#require('symbol')
-    const target = await atDesk(this.#call, async (desk) =>
-      resolveTarget(desk, await this.#open(desk), this.#given.at, symbol),
+    const target = await withLock(this.#call, async (openFiles) =>
+      resolveTarget(openFiles, await this.#open(openFiles), this.#given.at, symbol),
     )
     const { name, positions } = target
     if (positions.length > 1 && this.#given.operation !== 'rename')
@@ -357,12 +383,12 @@ class Operations {
     return target
   }
 
-  async #open(desk: Desk, path = this.#require('file_path')): Promise<SeenFile> {
-    const file = await desk.open(path)
-    if (file.document.content.bytes.length <= MOST_DOCUMENT_BYTES) return file
+  async #open(openFiles: OpenFiles, path = this.#require('file_path')): Promise<OpenFile> {
+    const file = await openFiles.open(path)
+    if (file.document.content.bytes.length <= MAX_DOCUMENT_BYTES) return file
     throw new LineworkError(
       'TOO_LARGE',
-      `${file.document.name} is over the ${MOST_DOCUMENT_BYTES >> 20} MiB that a language server is given. Use grep.`,
+      `${file.document.name} is over the ${MAX_DOCUMENT_BYTES >> 20} MiB that a language server is given. Use grep.`,
     )
   }
 
@@ -376,12 +402,12 @@ class Operations {
   }
 }
 
-function without(paths: readonly string[], spots: readonly Spot[]): string[] {
-  const known = new Set(spots.map(({ path }) => path))
+function without(paths: readonly string[], locations: readonly Location[]): string[] {
+  const known = new Set(locations.map(({ path }) => path))
   return paths.filter((path) => !known.has(path))
 }
 
 /** Servers match loosely, each in its own way. */
-function named(spots: readonly Spot[], part = ''): Spot[] {
-  return spots.filter(({ label = '' }) => label.toLowerCase().includes(part.toLowerCase()))
+function named(locations: readonly Location[], part = ''): Location[] {
+  return locations.filter(({ label = '' }) => label.toLowerCase().includes(part.toLowerCase()))
 }

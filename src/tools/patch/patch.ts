@@ -1,17 +1,16 @@
 import * as v from 'valibot'
+import type { Call } from '../../engine/call.ts'
+import { withLock } from '../../engine/lock.ts'
+import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
+import { defineTool, described, type PlanStep } from '../../engine/tool.ts'
 import { readPatch } from '../../patch/parse/parse.ts'
 import { renderStat, statOf } from '../../patch/stat.ts'
-import { atDesk } from '../../engine/lock.ts'
-import type { Call } from '../../engine/call.ts'
-import { commitPlan } from '../../engine/commit.ts'
-import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import type { Settings } from '../../settings.ts'
-import { defineTool, described } from '../../engine/tool.ts'
-import { headline, pathsAt, planAt, rehearse, reverseAt } from './plan.ts'
+import { headline, pathsAt, planAt, reverseAt } from './plan.ts'
 
 /** A reverse patch that was cut would not apply, so a longer one is in the value only. */
-const MOST_REVERSE_BYTES = 40_000
-const MOST_FILES_STATED = 200
+const MAX_REVERSE_BYTES = 40_000
+const MAX_FILES_STATED = 200
 
 const skippedSchema = v.optional(v.array(v.object({ path: v.string(), reason: v.string() })))
 const patchReportSchema = v.object({ ...changeReportSchema.entries, skipped: skippedSchema })
@@ -28,26 +27,19 @@ function read(text: string, { settings, notes }: Call) {
   return patch
 }
 
-function run(dryRun: boolean) {
-  return ({ patch: text, cwd }: { patch: string; cwd?: string | undefined }, call: Call) => {
-    const patch = read(text, call)
-    return atDesk(
-      call,
-      async (desk) => {
-        const { plan, skipped, notes } = await planAt(desk, patch, await pathsAt(desk, cwd))
-        for (const note of notes) desk.note(note)
-        try {
-          return {
-            ...(dryRun ? { files: await rehearse(desk, plan) } : await commitPlan(desk, plan)),
-            skipped,
-          }
-        } finally {
-          // Should the rows fail after the write, this is what the caller is told.
-          if (call.written) Object.assign(call.written, { skipped })
-        }
-      },
-      { dryRun },
-    )
+function plan(
+  { patch: text, cwd }: { patch: string; cwd?: string | undefined },
+  call: Call,
+): PlanStep<v.InferOutput<typeof patchReportSchema>> {
+  const patch = read(text, call)
+  return async (openFiles) => {
+    const {
+      plan: planned,
+      skipped,
+      notes,
+    } = await planAt(openFiles, patch, await pathsAt(openFiles, cwd))
+    for (const note of notes) openFiles.note(note)
+    return { ...planned, value: { skipped } }
   }
 }
 
@@ -73,7 +65,7 @@ export const patchApply = defineTool({
     cwd: v.optional(described(v.string(), "Where the patch's paths start")),
   }),
   value: patchReportSchema,
-  run: run(false),
+  plan,
   render: render('Patched'),
 })
 
@@ -82,7 +74,8 @@ export const patchDryRun = defineTool({
   name: 'patch_dry_run',
   describe: () => 'Check that patch_apply would succeed. Writes nothing.',
   value: patchReportSchema,
-  run: run(true),
+  plan,
+  isDryRun: () => true,
   render: render('Dry run: nothing was written. It would patch'),
 })
 
@@ -93,22 +86,26 @@ export const patchReverse = defineTool({
     'Print the git patch that takes a patch back, before or after it is applied. Writes nothing.',
   value: v.object({ patch: v.string(), skipped: skippedSchema }),
 
-  run({ patch: text, cwd }, call) {
+  query({ patch: text, cwd }, call) {
     const patch = read(text, call)
-    return atDesk(
+    return withLock(
       call,
-      async (desk) => {
-        const { bytes, skipped, notes } = await reverseAt(desk, patch, await pathsAt(desk, cwd))
-        for (const note of notes) desk.note(note)
+      async (openFiles) => {
+        const { bytes, skipped, notes } = await reverseAt(
+          openFiles,
+          patch,
+          await pathsAt(openFiles, cwd),
+        )
+        for (const note of notes) openFiles.note(note)
         return { patch: bytes.toString(), skipped }
       },
-      { dryRun: true },
+      { recovers: false },
     )
   },
 
   render({ patch, skipped = [] }) {
     const text =
-      Buffer.byteLength(patch) > MOST_REVERSE_BYTES
+      Buffer.byteLength(patch) > MAX_REVERSE_BYTES
         ? 'The reverse patch is too long to show. Use undo_last_edit, or dsh-patch reverse with --out.'
         : patch
     return skipped.length > 0
@@ -136,6 +133,6 @@ export const patchStat = defineTool({
     added: v.number(),
     removed: v.number(),
   }),
-  run: async ({ patch }, call) => statOf(read(patch, call)),
-  render: (stat) => renderStat(stat, MOST_FILES_STATED).join('\n'),
+  query: async ({ patch }, call) => statOf(read(patch, call)),
+  render: (stat) => renderStat(stat, MAX_FILES_STATED).join('\n'),
 })

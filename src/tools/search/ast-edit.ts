@@ -1,22 +1,22 @@
 import * as v from 'valibot'
 import { excerptSchema, renderExcerpts } from '../../anchors/rows.ts'
-import { Budget, type SeenFile } from '../../anchors/show.ts'
-import { LineworkError } from '../../errors.ts'
-import type { Plan } from '../../history/plan.ts'
-import { checkPlan } from '../../history/transaction.ts'
-import { atDesk } from '../../engine/lock.ts'
-import { commitPlan, summarize } from '../../engine/commit.ts'
-import type { Desk } from '../../engine/open-files.ts'
+import { Budget, type TextFile } from '../../anchors/show.ts'
+import type { ChangeSet } from '../../change/change-set.ts'
+import { changedHunks, pathOfChange } from '../../change/file-change.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
-import { hunksOf, sizeOf } from '../../text/line-map.ts'
-import { clip, count } from '../../text/words.ts'
 import { defineTool, described } from '../../engine/tool.ts'
-import { AST_ALIASES, patternSchema, Survey } from './ast-search.ts'
+import { LineworkError } from '../../errors.ts'
+import { planRewrite } from '../../syntax/plan-rewrite.ts'
+import { changed } from '../../system/files/swap.ts'
+import { sizeOf } from '../../text/line-map.ts'
+import { clip, count } from '../../text/words.ts'
+import { AST_ALIASES, AstSearch, patternSchema } from './ast-search.ts'
 
-const MOST_FILES = 2000
-const MOST_BYTES = 64 * 1024 * 1024
-const MOST_PREVIEW_ROWS = 200
-const LONGEST_PREVIEW_ROW = 500
+const MAX_FILES = 2000
+const MAX_BYTES = 64 * 1024 * 1024
+const MAX_PREVIEW_ROWS = 200
+const MAX_PREVIEW_ROW_LENGTH = 500
 
 /** The rows as they are, which may be none, and the lines that would take their place. */
 const previewSchema = v.object({
@@ -46,38 +46,37 @@ export const astEdit = defineTool({
     preview: v.optional(v.array(previewSchema)),
   }),
 
-  async run(parameters, call) {
+  isDryRun: ({ dry_run }) => dry_run ?? false,
+
+  async plan(parameters, call) {
     if (parameters.path.trim() === '')
       throw new LineworkError(
         'BAD_ARGUMENTS',
         '`path` is empty. Name a file or a folder; "." is the whole project.',
       )
-    const dryRun = parameters.dry_run ?? false
-    const survey = await Survey.take(call, parameters, 0)
-    const { planRewrite } = await import('../../syntax/plan-rewrite.ts')
-    const work = async (desk: Desk) => {
-      const { plan, matchCount, notes } = await planRewrite(
-        await openAll(desk, survey),
-        survey.query,
-        parameters.rewrite,
-      )
-      notes.forEach((note) => desk.note(note))
-      if (!dryRun)
-        return { ...(await commitPlan(desk, plan, { checkSyntax: false })), matches: matchCount }
-      await checkPlan(call, plan)
-      return {
-        files: [...summarize(desk, plan).values()],
-        matches: matchCount,
-        preview: await showPreview(desk, plan),
-      }
-    }
-    const report = await atDesk(call, work, { dryRun }).finally(() => survey.noteSkipped())
-    if (report.matches === 0)
+    const search = await AstSearch.take(call, parameters, 0)
+    const files = await readAll(search).finally(() => search.noteSkipped())
+    const { changes, matchCount, notes } = await planRewrite(
+      files,
+      search.query,
+      parameters.rewrite,
+    )
+    if (matchCount === 0)
       throw new LineworkError(
         'NO_MATCH',
-        `No matches. ${await survey.explainNoMatch()} Try it with ast_grep.`,
+        `No matches. ${await search.explainNoMatch()} Try it with ast_grep.`,
       )
-    return report
+    return async (openFiles) => {
+      for (const note of notes) openFiles.note(note)
+      return {
+        changes,
+        isParsed: true,
+        value: {
+          matches: matchCount,
+          ...(parameters.dry_run && { preview: await showPreview(openFiles, changes) }),
+        },
+      }
+    }
   },
 
   render(value, settings) {
@@ -107,45 +106,45 @@ export const astEdit = defineTool({
   },
 })
 
-async function openAll(desk: Desk, survey: Survey): Promise<SeenFile[]> {
-  const paths = [...survey.found.matches.keys(), ...survey.found.undecoded].toSorted()
+async function readAll(search: AstSearch): Promise<TextFile[]> {
+  const paths = [...search.found.matches.keys(), ...search.found.undecoded].toSorted()
   const tooMuch = () =>
     new LineworkError(
       'TOO_LARGE',
-      `One rewrite takes at most ${MOST_FILES} files and ${MOST_BYTES >> 20} MiB, and more match. Narrow \`path\`.`,
+      `One rewrite takes at most ${MAX_FILES} files and ${MAX_BYTES >> 20} MiB, and more match. Narrow \`path\`.`,
     )
-  if (paths.length > MOST_FILES) throw tooMuch()
-  const files: SeenFile[] = []
+  if (paths.length > MAX_FILES) throw tooMuch()
+  const files: TextFile[] = []
   let bytes = 0
   for (const path of paths) {
-    const file = await survey.open(desk, path)
+    const file = await search.read(path)
     if (file) files.push(file)
-    if ((bytes += file?.snapshot.content.bytes.length ?? 0) > MOST_BYTES && paths.length > 1)
-      throw tooMuch()
+    bytes += file?.snapshot.content.bytes.length ?? 0
+    if (bytes > MAX_BYTES && paths.length > 1) throw tooMuch()
   }
   return files
 }
 
-async function showPreview(desk: Desk, plan: Plan): Promise<v.InferOutput<typeof previewSchema>[]> {
-  const budget = new Budget({ rows: MOST_PREVIEW_ROWS, longestRow: LONGEST_PREVIEW_ROW })
+async function showPreview(
+  openFiles: OpenFiles,
+  changes: ChangeSet,
+): Promise<v.InferOutput<typeof previewSchema>[]> {
+  const budget = new Budget({ rows: MAX_PREVIEW_ROWS, maxRowLength: MAX_PREVIEW_ROW_LENGTH })
   const preview: v.InferOutput<typeof previewSchema>[] = []
-  for (const change of plan.changes) {
-    const file = await desk.openReal(change.path)
-    const revised = file.document.withContent(change.after!.content)
-    for (const { before, after } of hunksOf(
-      change.kept,
-      file.document.lineCount,
-      revised.lineCount,
-    )) {
+  for (const change of changes.files) {
+    const file = await openFiles.openReal(pathOfChange(change))
+    if (!file.document.content.equals(change.from!.content)) throw changed(file.path)
+    const revised = file.document.withContent(change.to!.content)
+    for (const { before, after } of changedHunks(change)) {
       if (budget.isSpent) return preview
-      const rows = desk.show(file, [before], budget)[0]!
+      const rows = openFiles.show(file, [before], budget)[0]!
       const becomes: string[] = []
       for (
         ;
         becomes.length < sizeOf(after) && (becomes.length === 0 || !budget.isSpent);
         budget.rows--
       ) {
-        becomes.push(clip(revised.line(after.from + becomes.length), LONGEST_PREVIEW_ROW))
+        becomes.push(clip(revised.line(after.from + becomes.length), MAX_PREVIEW_ROW_LENGTH))
         budget.bytes -= Buffer.byteLength(becomes.at(-1)!)
       }
       budget.bytes -= file.document.name.length

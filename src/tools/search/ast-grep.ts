@@ -1,13 +1,14 @@
 import * as v from 'valibot'
-import { atDesk } from '../../engine/lock.ts'
-import type { Desk } from '../../engine/open-files.ts'
-import { sizeOf, type LineRange } from '../../text/line-map.ts'
+import { hitsSchema, MAX_HITS, renderHits, showHits, type Hit } from '../../engine/hits.ts'
+import { withLock } from '../../engine/lock.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
 import { defineTool, described } from '../../engine/tool.ts'
-import { hitsSchema, MOST_HITS, renderHits, showHits, type Hit } from '../../engine/hits.ts'
-import { AST_ALIASES, patternSchema, Survey } from './ast-search.ts'
+import { searchDocument } from '../../syntax/search.ts'
+import { sizeOf, type LineRange } from '../../text/line-map.ts'
+import { AST_ALIASES, AstSearch, patternSchema } from './ast-search.ts'
 
 /** A longer match shows its first rows and its last. */
-const LONGEST_UNFOLDED = 12
+const MAX_UNFOLDED_LENGTH = 12
 const FOLDED_ROWS = 4
 
 export const astGrep = defineTool({
@@ -24,34 +25,35 @@ export const astGrep = defineTool({
   aliases: AST_ALIASES,
   value: hitsSchema,
 
-  async run(parameters, call) {
-    const survey = await Survey.take(call, parameters, MOST_HITS)
-    const { matches, undecoded } = survey.found
-    const files = await atDesk(call, async (desk) => {
-      for (const path of undecoded) await settle(desk, survey, path)
-      return showHits(desk, matches.keys(), (path) => settle(desk, survey, path))
-    })
+  async query(parameters, call) {
+    const search = await AstSearch.take(call, parameters, MAX_HITS)
+    const { matches, undecoded } = search.found
+    for (const path of undecoded) await searchAgain(search, path)
+    const files = await withLock(call, (openFiles) =>
+      showHits(openFiles, matches.keys(), (path) => hitsIn(openFiles, search, path)),
+    )
     const total = [...matches.values()].reduce((sum, file) => sum + file.total, 0)
-    if (total === 0) call.notes.add(await survey.explainNoMatch())
-    survey.noteSkipped()
+    if (total === 0) call.notes.add(await search.explainNoMatch())
+    search.noteSkipped()
     return { total, totalFiles: matches.size, files }
   },
 
   render: (value, settings) => renderHits(value, settings, '`pattern` or `path`'),
 })
 
-/** The hits in the file as the desk reads it. If those are not the bytes that were searched, it is searched now. */
-async function settle(desk: Desk, survey: Survey, path: string): Promise<Hit[]> {
-  const { matches } = survey.found
-  const document = (await survey.open(desk, path))?.document
-  if (document && matches.get(path)?.digest !== document.content.digest) {
-    const { searchDocument } = await import('../../syntax/search.ts')
-    matches.set(path, {
-      ...(await searchDocument(document, survey.query, MOST_HITS)),
-      digest: document.content.digest,
-    })
-  }
-  if (!document || matches.get(path)?.total === 0) matches.delete(path)
+/** For a file that the parser's process could not read as text by itself. */
+async function searchAgain(search: AstSearch, path: string): Promise<void> {
+  const document = (await search.read(path))?.document
+  const found = document && (await searchDocument(document, search.query, MAX_HITS))
+  if (found?.total) search.found.matches.set(path, { ...found, digest: document!.content.digest })
+  else search.found.matches.delete(path)
+}
+
+/** The hits in the file as it is under the lock. Only one that has just changed is parsed again here. */
+async function hitsIn(openFiles: OpenFiles, search: AstSearch, path: string): Promise<Hit[]> {
+  const { matches } = search.found
+  const file = await openFiles.tryOpen(path)
+  if (matches.get(path)?.digest !== file?.document.content.digest) await searchAgain(search, path)
   return matches.get(path)?.ranges.map(hitOf) ?? []
 }
 
@@ -60,7 +62,7 @@ function hitOf(range: LineRange): Hit {
   return {
     line: from,
     rows:
-      sizeOf(range) <= LONGEST_UNFOLDED
+      sizeOf(range) <= MAX_UNFOLDED_LENGTH
         ? [range]
         : [
             { from, to: from + FOLDED_ROWS },

@@ -1,15 +1,15 @@
 import * as v from 'valibot'
-import { LineworkError } from '../../errors.ts'
-import { displayPath } from '../../system/files/paths.ts'
-import { findHits, type FileHits, type Query } from '../../search/hits.ts'
-import { atDesk } from '../../engine/lock.ts'
 import type { Call } from '../../engine/call.ts'
 import { configuredEncoding } from '../../engine/encodings.ts'
-import { widen } from '../../text/line-map.ts'
+import { hitsSchema, MAX_HITS, renderHits, searchScope, showHits } from '../../engine/hits.ts'
+import { withLock } from '../../engine/lock.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
-import { hitsSchema, MOST_HITS, renderHits, searchScope, showHits } from '../../engine/hits.ts'
+import { LineworkError } from '../../errors.ts'
+import { findHits, type FileHits, type Query } from '../../search/hits.ts'
+import { displayPath } from '../../system/files/paths.ts'
+import { widen } from '../../text/line-map.ts'
 
-const MOST_CONTEXT = 50
+const MAX_CONTEXT = 50
 
 export const grep = defineTool({
   name: 'grep',
@@ -29,7 +29,7 @@ export const grep = defineTool({
   aliases: { glob: 'include', query: 'pattern' },
   value: hitsSchema,
 
-  async run({ pattern, path, include, context = 0, literal = false, ignore_case = false }, call) {
+  async query({ pattern, path, include, context = 0, literal = false, ignore_case = false }, call) {
     if (!call.files.isLocal)
       throw new LineworkError(
         'UNSUPPORTED',
@@ -43,20 +43,22 @@ export const grep = defineTool({
       include,
       literal,
       ignoreCase: ignore_case,
-      keep: MOST_HITS,
+      keep: MAX_HITS,
     })
     const total = [...found.values()].reduce((sum, hits) => sum + hits.total, 0)
     if (total === 0 && !literal && pattern.includes('\\|'))
       call.notes.add('`\\|` is a literal bar here. For "or", write `|`.')
     const hitsIn = (file: string) =>
-      found.get(file)!.lines.map((line) => ({
-        line,
-        rows: [widen({ from: line, to: line + 1 }, Math.min(context, MOST_CONTEXT))],
-      }))
+      found
+        .get(file)!
+        .lines.map((line) => ({
+          line,
+          rows: [widen({ from: line, to: line + 1 }, Math.min(context, MAX_CONTEXT))],
+        }))
     return {
       total,
       totalFiles: found.size,
-      files: await atDesk(call, (desk) => showHits(desk, found.keys(), hitsIn)),
+      files: await withLock(call, (openFiles) => showHits(openFiles, found.keys(), hitsIn)),
     }
   },
 
@@ -68,7 +70,7 @@ async function search(call: Call, query: Query): Promise<Map<string, FileHits>> 
   const { files, notes } = await findHits(query, call.signal)
   notes.forEach((note) => call.notes.add(note))
   if (!/\P{ASCII}/u.test(query.pattern)) return files
-  const named = await atDesk(call, async (desk) => desk.memory.namedEncodings())
+  const named = await withLock(call, async (openFiles) => openFiles.anchorStore.namedEncodings())
   for (const encoding of new Set([...named.values(), ...Object.values(call.settings.encodings)])) {
     try {
       for (const [path, hits] of (await findHits({ ...query, encoding }, call.signal)).files) {

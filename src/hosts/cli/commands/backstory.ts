@@ -1,30 +1,30 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import {
   labelOf,
   outlineStory,
   rangeOfLines,
   shortSha,
-  type Passage,
+  type LineGroup,
   type StoryRecord,
 } from '../../../backstory/render.ts'
 import type { Story, StoryLine } from '../../../backstory/story.ts'
 import { parseTarget } from '../../../backstory/target.ts'
-import { queryBackstory } from '../../../tools/backstory/query.ts'
-import { identityFor, terminalSession } from '../../library/project.ts'
-import { openSite } from '../../library/context.ts'
-import { historyRoot, JOURNAL_OPTIONS } from '../journal.ts'
+import { executeForPerson } from '../../../engine/execute.ts'
+import { backstoryAction } from '../../../tools/backstory/query.ts'
+import { closeContext, terminalContext } from '../../library/context.ts'
+import { historyRoot } from '../journal.ts'
+import { addHistoryOptions, type CommonOptions } from '../options.ts'
 import {
+  escapeControls,
   EXIT,
-  harmless,
   interruptible,
   lines,
   oneLine,
   paint,
   print,
   printJson,
-  UsageError,
   withProgress,
   type Style,
   type Text,
@@ -38,36 +38,29 @@ const STYLES: Readonly<Record<StoryRecord['kind'], Style>> = {
   explained: 'green',
 }
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: { ...JOURNAL_OPTIONS, history: { type: 'boolean' } },
-  })
-  if (positionals.length !== 1)
-    throw new UsageError('Name one file, as path, path:7 or path:10-40.')
-  const absolute = (path: string) => resolve(values.root ?? '.', path)
-  const target = parseTarget(positionals[0]!, (path) => existsSync(absolute(path)))
-  const site = openSite({ root: historyRoot(values.root), frontEnd: 'cli' })
-  const notes = new Set<string>()
-  const ask = (signal: AbortSignal) => {
-    const call = {
-      ...site,
-      session: identityFor(terminalSession(site.root)),
-      turn: () => undefined,
-      tool: 'backstory',
-      notes,
-      signal,
-    }
-    return queryBackstory(
-      call,
-      { ...target, path: absolute(target.path), history: values.history },
-      'person',
+export function define(command: Command): void {
+  command
+    .description(
+      "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
     )
-  }
-  const story = await withProgress('Asking git', () => interruptible(ask)).finally(() =>
-    site.store.close(),
-  )
+    .argument('<file>', 'As path, path:7 or path:10-40.')
+    .option('--history', 'Also list the earlier commits that changed them.')
+  addHistoryOptions(command)
+}
+
+export async function run(
+  [file]: string[],
+  values: CommonOptions & { history?: boolean },
+): Promise<number> {
+  const absolute = (path: string) => resolve(values.root ?? '.', path)
+  const target = parseTarget(file!, (path) => existsSync(absolute(path)))
+  const context = terminalContext({ root: historyRoot(values.root), frontEnd: 'cli' })
+  const question = { ...target, path: absolute(target.path), history: values.history }
+  const ask = (signal: AbortSignal) =>
+    executeForPerson({ ...context, signal }, backstoryAction, question)
+  const { value: story, notes } = await withProgress('Asking git', () =>
+    interruptible(ask),
+  ).finally(() => closeContext(context))
 
   if (values.json) printJson({ ok: true, ...story })
   else print(process.stdout, paintStory(story, target.path))
@@ -95,7 +88,7 @@ function paintStory(story: Story, typed: string): Text {
       paint(STYLES[kind], `${kind} ${oneLine(heading)}`),
       ...fields.map(([name, text]) => [
         paint('dim', `  ${name.padEnd(8)}`),
-        harmless(text).replaceAll('\n', `\n${' '.repeat(10)}`),
+        escapeControls(text).replaceAll('\n', `\n${' '.repeat(10)}`),
       ]),
     ]),
     ...story.missing.flatMap((text) => ['', paint('magenta', oneLine(text))]),
@@ -105,7 +98,7 @@ function paintStory(story: Story, typed: string): Text {
   ])
 }
 
-function captionOf({ lines: [first], sha, label }: Passage): Text {
+function captionOf({ lines: [first], sha, label }: LineGroup): Text {
   const { commit, origin } = first!
   const turn = origin?.turn === undefined ? '' : `, turn ${origin.turn}`
   return [

@@ -1,22 +1,22 @@
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import { LineworkError } from '../../../errors.ts'
 import { Content } from '../../../text/content.ts'
-import { UsageError } from '../terminal.ts'
-import { callAndPrint, exitCodeOf, TOOL_OPTIONS } from '../tool-call.ts'
+import { addToolOptions, type CommonOptions } from '../options.ts'
+import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: TOOL_OPTIONS,
-  })
-  const [tool, json = '{}', ...extra] = positionals
-  if (tool === undefined || extra.length > 0)
-    throw new UsageError('Give a tool, and its arguments as one JSON word.')
+export function define(command: Command): void {
+  command
+    .description('Run any tool.')
+    .argument('<tool>')
+    .argument('[json]', 'Its arguments as one JSON word, or - to read them from standard input.')
+  addToolOptions(command)
+}
+
+export async function run([tool, json = '{}']: string[], values: CommonOptions): Promise<number> {
   const callArguments = json === '-' ? await readInput() : json
   // The caller stands in for a model, to which a refusal is an answer like any other.
   return exitCodeOf(
-    await callAndPrint(tool, callArguments, { ...values, refusals: process.stdout }),
+    await callAndPrint(tool!, callArguments, { ...values, refusals: process.stdout }),
   )
 }
 

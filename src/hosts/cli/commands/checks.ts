@@ -5,12 +5,12 @@ import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import manifest from '../../../../package.json' with { type: 'json' }
 import { messageOf } from '../../../errors.ts'
-import { ancestorsOf, realPath } from '../../../system/files/paths.ts'
-import { pendingEntries } from '../../../history/entries.ts'
+import { storeSize } from '../../../history/expiry.ts'
+import { History } from '../../../history/history.ts'
 import { findServers } from '../../../lsp/discovery.ts'
-import { sizeOf } from '../../../history/expiry.ts'
-import { Store } from '../../../system/store/store.ts'
 import { grammarStatus } from '../../../syntax/grammar-status.ts'
+import { ancestorsOf, realPath } from '../../../system/files/paths.ts'
+import { Store } from '../../../system/store/store.ts'
 import { count } from '../../../text/words.ts'
 import { defaultStateDirectory, loadSettings } from '../../library/home.ts'
 import { locateProject } from '../../library/project.ts'
@@ -23,13 +23,13 @@ export interface Finding {
 }
 
 const ok = (detail: string): Finding => ({ status: 'ok', detail })
-const LONGEST_RUN_MS = 10_000
+const MAX_RUN_MS = 10_000
 
 /** Not run in the project, where Windows would look for the program first. */
 async function versionOf(program: string): Promise<string> {
   const { stdout } = await promisify(execFile)(program, ['--version'], {
     cwd: dirname(process.execPath),
-    timeout: LONGEST_RUN_MS,
+    timeout: MAX_RUN_MS,
     windowsHide: true,
   })
   return /\d+\.\d+\S*/.exec(stdout)?.[0] ?? stdout.trim()
@@ -94,13 +94,14 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
 }
 
 async function checkStore(root: string): Promise<Finding> {
-  const folder = locateProject(root, defaultStateDirectory()).storeFolder
+  const location = locateProject(root, defaultStateDirectory()).store
+  const { folder } = location
   const nearest = [folder, ...ancestorsOf(folder)].find(existsSync)!
   if (!statSync(nearest).isDirectory())
     return { status: 'fail', detail: `${nearest} is not a folder. Set LINEWORK_HOME to one.` }
   accessSync(nearest, constants.W_OK)
   if (!existsSync(folder)) return ok(`None yet. It will be in ${folder}.`)
-  const store = new Store(folder)
+  const store = new Store(location)
   const inspect = async (): Promise<Finding> => {
     const verdict = store.get<{ quick_check: string }>('PRAGMA quick_check(1)')!.quick_check
     if (verdict !== 'ok')
@@ -110,18 +111,16 @@ async function checkStore(root: string): Promise<Finding> {
       }
     // Fails as an edit would where the store is read-only or locked.
     store.transaction(() => undefined)
-    const { total } = store.get<{ total: number }>(
-      "SELECT count(*) AS total FROM entries WHERE state IN ('done', 'reverted')",
-    )!
+    const history = new History(store)
     const warnings = [
-      ...(pendingEntries(store).length > 0
+      ...(history.pending().length > 0
         ? ['A change was interrupted. Any `linework read` from the root recovers it.']
         : []),
       ...readdirSync(folder)
         .filter((name) => /^damaged-.*\.db$/.test(name))
         .map((name) => `A damaged store is kept as ${name}; delete it once you do not need it.`),
     ]
-    const summary = `${count(total, 'change')} and ${byteSize(sizeOf(store))} in ${folder}.`
+    const summary = `${count(history.count(), 'change')} and ${byteSize(storeSize(store))} in ${folder}.`
     return { status: warnings.length > 0 ? 'warn' : 'ok', detail: [summary, ...warnings].join(' ') }
   }
   return store.exclusive(inspect, () => undefined).finally(() => store.close())

@@ -1,13 +1,21 @@
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import { explainError } from '../../../errors.ts'
-import { historyRoot, JOURNAL_OPTIONS } from '../journal.ts'
+import { historyRoot } from '../journal.ts'
+import { addHistoryOptions, type CommonOptions } from '../options.ts'
 import { EXIT, lines, oneLine, paint, print, printJson, withProgress } from '../terminal.ts'
 import { CHECKS, type Finding } from './checks.ts'
 
 const STATUS_STYLES = { ok: 'green', warn: 'yellow', fail: 'red' } as const
 
-export async function run(words: string[]): Promise<number> {
-  const { values } = parseArgs({ args: words, options: JOURNAL_OPTIONS })
+export function define(command: Command): void {
+  addHistoryOptions(
+    command.description(
+      'Check Node, git, ripgrep, grammars, language servers and the store. It exits with 1 if something is broken.',
+    ),
+  )
+}
+
+export async function run(_args: string[], values: CommonOptions): Promise<number> {
   const root = historyRoot(values.root)
   const checks: (Finding & { name: string })[] = []
   await withProgress('Checking', async (relabel) => {

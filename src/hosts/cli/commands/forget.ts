@@ -1,51 +1,59 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { parseArgs } from 'node:util'
+import { join } from 'node:path'
+import type { Command } from 'commander'
 import { forget } from '../../../backstory/prompts/forget.ts'
 import { DAY_MS } from '../../../history/expiry.ts'
+import { allStoreFolders } from '../../../system/store/location.ts'
 import { Store } from '../../../system/store/store.ts'
 import { count } from '../../../text/words.ts'
 import { defaultStateDirectory } from '../../library/home.ts'
 import { locateProject } from '../../library/project.ts'
-import { historyRoot, JOURNAL_OPTIONS, sessionsNamed } from '../journal.ts'
+import { historyRoot, sessionsNamed } from '../journal.ts'
+import { addHistoryOptions, type CommonOptions } from '../options.ts'
 import { EXIT, oneLine, print, printJson, UsageError, withProgress } from '../terminal.ts'
 
 const UNITS: Readonly<Record<string, number>> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS }
 
-export async function run(words: string[]): Promise<number> {
-  const flag = { type: 'boolean' } as const
-  const { values } = parseArgs({
-    args: words,
-    options: {
-      ...JOURNAL_OPTIONS,
-      session: { type: 'string' },
-      'older-than': { type: 'string' },
-      all: flag,
-      origins: flag,
-      everywhere: flag,
-    },
-  })
-  const age = values['older-than']
+export function define(command: Command): void {
+  command
+    .description(
+      "Erase stored prompts and explanations. They go from the store's bytes too, and cannot be brought back.",
+    )
+    .option('--all', 'All of them.')
+    .option('--session <id>', 'Those of that session and its subagents.')
+    .option('--older-than <age>', 'Those older than, say, 12h, 30d or 8w.')
+    .option('--origins', 'Also which turn wrote which line.')
+    .option('--everywhere', 'In the stores of all projects.')
+  addHistoryOptions(command)
+}
+
+export async function run(
+  _args: string[],
+  values: CommonOptions & {
+    olderThan?: string
+    all?: boolean
+    origins?: boolean
+    everywhere?: boolean
+  },
+): Promise<number> {
+  const age = values.olderThan
   const isSelective = values.session !== undefined || age !== undefined
   if (Boolean(values.all) === isSelective)
     throw new UsageError('Say what to forget: --session ID, --older-than AGE, or else --all.')
   const root = historyRoot(values.root)
   const forgetting = {
-    sessions: sessionsNamed(values.session, root),
+    sessions: sessionsNamed(values.session),
     before: age === undefined ? undefined : Date.now() - parseAge(age),
     origins: values.origins,
   }
 
-  const own = locateProject(root, defaultStateDirectory()).storeFolder
-  const stores = dirname(own)
-  const folders =
-    values.everywhere && existsSync(stores)
-      ? readdirSync(stores).map((name) => join(stores, name))
-      : [own]
+  const folders = values.everywhere
+    ? allStoreFolders(defaultStateDirectory())
+    : [locateProject(root, defaultStateDirectory()).store.folder]
   const total = { prompts: 0, explanations: 0, origins: 0 }
   const damaged: string[] = []
   for (const folder of folders.filter((candidate) => existsSync(join(candidate, 'store.db')))) {
-    const store = new Store(folder)
+    const store = new Store({ folder })
     const erase = () =>
       store.exclusive(
         async () => forget(store, forgetting),

@@ -1,22 +1,33 @@
-import { parseArgs } from 'node:util'
-import { pendingEntries } from '../../../history/entries.ts'
-import { BOUNDS, DAY_MS, expire, sizeOf } from '../../../history/expiry.ts'
-import { historyRoot, inStore, JOURNAL_OPTIONS } from '../journal.ts'
-import { byteSize, EXIT, oneLine, print, printJson, wholeNumber } from '../terminal.ts'
+import type { Command } from 'commander'
+import { DAY_MS, expire, storeSize } from '../../../history/expiry.ts'
+import { historyRoot, inStore } from '../journal.ts'
+import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
+import { byteSize, EXIT, oneLine, print, printJson } from '../terminal.ts'
 
-export async function run(words: string[]): Promise<number> {
-  const { values } = parseArgs({
-    args: words,
-    options: { ...JOURNAL_OPTIONS, days: { type: 'string' } },
-  })
-  const days = wholeNumber('--days', values.days)
+export function define(command: Command): void {
+  command
+    .description(
+      'Drop old anchors and undo copies from the store. The log and the provenance stay.',
+    )
+    .option(
+      '--days <n>',
+      'Keep what was used in the last N days. Default: the last 30 days of use. Older changes can no longer be shown or undone.',
+      parseCount,
+    )
+  addHistoryOptions(command)
+}
+
+export async function run(
+  _args: string[],
+  { days, ...values }: CommonOptions & { days?: number },
+): Promise<number> {
   const root = historyRoot(values.root)
-  const swept = await inStore(root, ({ store }) => {
-    const bytesBefore = sizeOf(store)
-    expire(store, Date.now(), days === undefined ? BOUNDS : { ...BOUNDS, ageMs: days * DAY_MS })
+  const swept = await inStore(root, (history, { store }) => {
+    const bytesBefore = storeSize(store)
+    expire(store, { usedBefore: days === undefined ? undefined : Date.now() - days * DAY_MS })
     // Until the write-ahead log is folded in, the files on disk are no smaller.
     store.exec('PRAGMA wal_checkpoint(TRUNCATE)')
-    return { bytesBefore, bytesAfter: sizeOf(store), interrupted: pendingEntries(store).length > 0 }
+    return { bytesBefore, bytesAfter: storeSize(store), interrupted: history.pending().length > 0 }
   })
 
   if (values.json)

@@ -1,41 +1,34 @@
-import { parseArgs } from 'node:util'
-import { EXIT, UsageError, wholeNumber } from '../terminal.ts'
-import { callAndPrint, exitCodeOf, TOOL_OPTIONS } from '../tool-call.ts'
+import type { Command } from 'commander'
+import { addToolOptions, parseCount, type CommonOptions } from '../options.ts'
+import { EXIT } from '../terminal.ts'
+import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: {
-      ...TOOL_OPTIONS,
-      'ignore-case': { type: 'boolean', short: 'i' },
-      literal: { type: 'boolean', short: 'F' },
-      context: { type: 'string', short: 'C' },
-      include: { type: 'string', short: 'g', multiple: true },
-    },
-  })
-  const [pattern, path, ...extra] = positionals
-  if (pattern === undefined || extra.length > 0)
-    throw new UsageError(
-      'Give a pattern, and at most one file or folder. Quote a pattern that has spaces.',
+export function define(command: Command): void {
+  command
+    .description(
+      'Search files with a ripgrep regex. It exits with 1 if nothing matches. Put -- before a pattern that starts with a dash.',
     )
-  const [include, ...moreGlobs] = values.include ?? []
-  if (moreGlobs.length > 0)
-    throw new UsageError(
-      "Give -g once. One glob can name several kinds of file, as in '*.{py,rst}'.",
+    .argument('<pattern>')
+    .argument('[path]', 'A file or a folder.')
+    .option('-i, --ignore-case', 'Match upper and lower case alike.')
+    .option('-F, --literal', 'The pattern is plain text.')
+    .option('-C, --context <n>', 'Lines around each hit.', parseCount)
+    .option(
+      '-g, --include <glob>',
+      'Only files that match, such as "*.ts".',
+      (glob, earlier?: string) => (earlier ? `${earlier},${glob}` : glob),
     )
-  const { literal, 'ignore-case': ignore_case } = values
+  addToolOptions(command)
+}
+
+export async function run(
+  [pattern, path]: string[],
+  { root, session, json, ignoreCase, ...args }: CommonOptions & { ignoreCase?: boolean },
+): Promise<number> {
   const result = await callAndPrint(
     'grep',
-    {
-      pattern,
-      path,
-      include,
-      literal,
-      ignore_case,
-      context: wholeNumber('--context', values.context),
-    },
-    values,
+    { pattern, path, ignore_case: ignoreCase, ...args },
+    { root, session, json },
   )
   return result.ok && result.value.total === 0 ? EXIT.refused : exitCodeOf(result)
 }

@@ -1,52 +1,37 @@
 import { resolve } from 'node:path'
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import { realPath } from '../../../system/files/paths.ts'
-import { listHistory } from '../../../history/history.ts'
-import {
-  historyRoot,
-  inStore,
-  JOURNAL_OPTIONS,
-  rowsOf,
-  sessionsNamed,
-  summarize,
-} from '../journal.ts'
-import {
-  EXIT,
-  lines,
-  oneLine,
-  paint,
-  print,
-  printJson,
-  UsageError,
-  wholeNumber,
-} from '../terminal.ts'
+import { historyRoot, inStore, rowsOf, sessionsNamed, summarizeEntry } from '../journal.ts'
+import { addHistoryOptions, parseChangeId, parseCount, type CommonOptions } from '../options.ts'
+import { EXIT, lines, oneLine, paint, print, printJson, UsageError } from '../terminal.ts'
 
 const PAGE = 20
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: {
-      ...JOURNAL_OPTIONS,
-      limit: { type: 'string', short: 'n' },
-      before: { type: 'string' },
-      session: { type: 'string' },
-    },
-  })
-  const [given, ...extra] = positionals
-  if (extra.length > 0) throw new UsageError('Name at most one file or folder.')
-  const limit = wholeNumber('--limit', values.limit) ?? PAGE
+export function define(command: Command): void {
+  command
+    .description(
+      'List recorded changes: when, who, the prompt and the files. The newest comes first.',
+    )
+    .argument('[path]', 'Only the changes of that file or folder.')
+    .option('-n, --limit <n>', 'How many.', parseCount, PAGE)
+    .option('--before <id>', 'Start below that change.', parseChangeId)
+    .option('--session <id>', "Only that session's changes.")
+  addHistoryOptions(command)
+}
+
+export async function run(
+  [given]: string[],
+  { limit, before: beforeId, ...values }: CommonOptions & { limit: number; before?: number },
+): Promise<number> {
   if (limit === 0) throw new UsageError('--limit must be 1 or more.')
-  const beforeId = wholeNumber('--before', values.before?.replace(/^#/, ''))
   const root = historyRoot(values.root)
   const path = given === undefined ? root : realPath(resolve(values.root ?? '.', given))
-  const sessions = sessionsNamed(values.session, root)
+  const sessions = sessionsNamed(values.session)
 
   const filter = { path, sessions, beforeId, limit: limit + 1 }
   const found =
-    (await inStore(root, (asker) =>
-      listHistory(asker.store, filter).map((entry) => summarize(asker, root, entry)),
+    (await inStore(root, (history, context) =>
+      history.list(filter).map((entry) => summarizeEntry(history, context, entry)),
     )) ?? []
   const entries = found.slice(0, limit)
   const next = found.length > limit ? entries.at(-1)?.id : undefined
@@ -60,7 +45,7 @@ export async function run(words: string[]): Promise<number> {
     print(
       process.stdout,
       lines([
-        ...entries.flatMap((entry) => rowsOf(entry, root)),
+        ...entries.flatMap(rowsOf),
         ...(next ? [paint('dim', `(More: --before ${next})`)] : []),
       ]),
     )

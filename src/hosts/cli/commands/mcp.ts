@@ -1,15 +1,21 @@
 import { homedir } from 'node:os'
 import { dirname } from 'node:path'
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import { realPath } from '../../../system/files/paths.ts'
 import { serve } from '../../mcp/server.ts'
+import type { CommonOptions } from '../options.ts'
 import { EXIT, interruptible, oneLine, print, UsageError } from '../terminal.ts'
 
-export async function run(words: string[]): Promise<number> {
-  const { values } = parseArgs({
-    args: words,
-    options: { root: { type: 'string' }, session: { type: 'string' } },
-  })
+export function define(command: Command): void {
+  command
+    .description(
+      'Serve the tools to another agent over MCP. It uses standard input and output, and neither reads nor writes outside the root.',
+    )
+    .option('--root <dir>', 'The project. Default: the current folder.')
+    .option('--session <id>', 'Use this session. Default: one for each conversation.')
+}
+
+export async function run(_args: string[], values: CommonOptions): Promise<number> {
   const here = realPath(process.cwd())
   // Desktop clients start their servers in such a folder, where the root would confine next to nothing.
   if (values.root === undefined && (here === dirname(here) || here === realPath(homedir()))) {

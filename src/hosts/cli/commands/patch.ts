@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import { createReadStream, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
 import { LineworkError } from '../../../errors.ts'
 import { expectedRows, type Conflict } from '../../../patch/conflicts.ts'
-import { MOST_PATCH_BYTES, patchTooLarge } from '../../../patch/parse/parse.ts'
+import { MAX_PATCH_BYTES, patchTooLarge } from '../../../patch/parse/parse.ts'
 import { renderFile, renderStat } from '../../../patch/stat.ts'
-import { MOST_FUZZ } from '../../../settings.ts'
+import { MAX_FUZZ } from '../../../settings.ts'
 import { headline } from '../../../tools/patch/plan.ts'
 import {
   applyPatchText,
@@ -16,9 +16,10 @@ import {
   type ApplyOptions,
   type PatchReport,
 } from '../../library/patch.ts'
+import { parseCount } from '../options.ts'
 import {
+  escapeControls,
   EXIT,
-  harmless,
   interruptible,
   lines,
   oneLine,
@@ -26,7 +27,6 @@ import {
   print,
   printJson,
   UsageError,
-  wholeNumber,
   withProgress,
   type Text,
 } from '../terminal.ts'
@@ -34,54 +34,62 @@ import {
 const DEFAULT_UNDO_FILE = '.dsh-patch-undo.json'
 const EXIT_SKIPPED = 3
 
-const OPTIONS = {
-  root: { type: 'string', default: '.' },
-  json: { type: 'boolean' },
-  'dry-run': { type: 'boolean' },
-  fuzz: { type: 'string' },
-  recount: { type: 'boolean' },
-  'strict-sha': { type: 'boolean' },
-  strip: { type: 'string', short: 'p' },
-  reverse: { type: 'boolean', short: 'R' },
-  out: { type: 'string' },
-  'undo-file': { type: 'string' },
-  'no-undo': { type: 'boolean' },
-} as const
+const SUBCOMMANDS = ['apply', 'dry-run', 'reverse', 'stat', 'undo']
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: OPTIONS,
-  })
-  const [command = '', file, ...extra] = positionals
-  if (!['apply', 'dry-run', 'reverse', 'stat', 'undo'].includes(command)) {
-    throw new UsageError(
-      `${command ? `There is no patch command "${command}". ` : ''}Name apply, dry-run, reverse, stat or undo.`,
+interface PatchOptions extends Pick<
+  ApplyOptions,
+  'root' | 'dryRun' | 'fuzz' | 'recount' | 'strictSha' | 'strip' | 'reverse' | 'undoFile'
+> {
+  readonly json?: boolean
+  readonly out?: string
+  /** False for `--no-undo`. */
+  readonly undo: boolean
+}
+
+export function define(command: Command): void {
+  command
+    .description(
+      'Apply a patch whole or not at all, or take it back. The same as dsh-patch. It exits with 0 when done, 1 when not applied, 2 on wrong usage, and 3 when files were skipped.',
     )
-  }
-  if (extra.length > 0 || (file === undefined && command !== 'undo'))
+    .addArgument(command.createArgument('<command>').choices(SUBCOMMANDS))
+    .argument('[file]', 'The patch, or - for standard input. For undo, the undo file.')
+    .option('--dry-run', 'Check everything, and write nothing.')
+    .option(
+      '--fuzz <n>',
+      'Context lines that may differ at each end of a hunk. Default: 2.',
+      parseCount,
+    )
+    .option('--recount', "Trust a hunk's body where its header miscounts it.")
+    .option('--strict-sha', 'Refuse a file that does not match its index line.')
+    .option(
+      '-p, --strip <n>',
+      'Drop N leading folders from each name. Default: work the prefixes out.',
+      parseCount,
+    )
+    .option('-R, --reverse', 'Apply the patch backwards.')
+    .option('--out <file>', 'Where reverse writes. Default: standard output.')
+    .option(
+      '--undo-file <file>',
+      `Where apply writes its undo file. Default: ${DEFAULT_UNDO_FILE} in the root.`,
+    )
+    .option('--no-undo', 'Write no undo file.')
+    .option('--root <dir>', "Where the patch's paths start.", '.')
+    .option('--json', 'Print the report as one line of JSON.')
+}
+
+export async function run([command = '', file]: string[], values: PatchOptions): Promise<number> {
+  if (file === undefined && command !== 'undo')
     throw new UsageError('Name one patch file, or - for standard input.')
   if (values.out !== undefined && command !== 'reverse')
     throw new UsageError('--out goes with reverse only.')
   if (values.reverse && !['apply', 'dry-run'].includes(command))
     throw new UsageError('-R goes with apply and dry-run only.')
-  if (values['no-undo'] && values['undo-file'] !== undefined)
+  if (!values.undo && values.undoFile !== undefined)
     throw new UsageError('Give --undo-file or --no-undo, not both.')
-  const fuzz = wholeNumber('--fuzz', values.fuzz)
-  if ((fuzz ?? 0) > MOST_FUZZ) throw new UsageError(`--fuzz is at most ${MOST_FUZZ}.`)
-  const dryRun = command === 'dry-run' || values['dry-run']
-  const options: ApplyOptions = {
-    root: values.root,
-    dryRun,
-    fuzz,
-    recount: values.recount,
-    strictSha: values['strict-sha'],
-    strip: wholeNumber('-p', values.strip),
-    reverse: values.reverse,
-  }
-  const undoFile =
-    values['undo-file'] === undefined ? DEFAULT_UNDO_FILE : resolve(values['undo-file'])
+  if ((values.fuzz ?? 0) > MAX_FUZZ) throw new UsageError(`--fuzz is at most ${MAX_FUZZ}.`)
+  const dryRun = command === 'dry-run' || values.dryRun
+  const options: ApplyOptions = { ...values, dryRun, undoFile: undefined }
+  const undoFile = values.undoFile === undefined ? DEFAULT_UNDO_FILE : resolve(values.undoFile)
 
   if (command === 'stat') return stat(await readInput(file!), options, values.json)
   if (command === 'reverse')
@@ -93,21 +101,20 @@ export async function run(words: string[]): Promise<number> {
         ? applyPatchText(patch, {
             ...options,
             signal,
-            undoFile: values['no-undo'] ? undefined : undoFile,
+            undoFile: values.undo ? undoFile : undefined,
           })
         : applyUndo(file === undefined ? undoFile : resolve(file), { ...options, signal }),
     ),
   )
+  const verdict = patch ? 'Patched' : 'Restored'
   if (values.json) printJson(report)
   else
     print(
       report.ok ? process.stdout : process.stderr,
-      describe(
-        report,
-        dryRun ? 'Dry run: nothing was written. It would change' : patch ? 'Patched' : 'Restored',
-      ),
+      describe(report, dryRun ? 'Dry run: nothing was written. It would change' : verdict),
     )
-  return !report.ok ? EXIT.refused : report.skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
+  if (!report.ok) return EXIT.refused
+  return report.skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
 }
 
 async function readInput(file: string): Promise<Buffer> {
@@ -118,14 +125,15 @@ async function readInput(file: string): Promise<Buffer> {
         'NOT_FOUND',
         `There is no patch file ${file}. Name one, or - for standard input.`,
       )
-    if (status.size > MOST_PATCH_BYTES) throw patchTooLarge()
+    if (status.size > MAX_PATCH_BYTES) throw patchTooLarge()
     if (status.isFile()) return readFileSync(file)
   }
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
     chunks.push(chunk as Buffer)
-    if ((size += chunks.at(-1)!.length) > MOST_PATCH_BYTES) throw patchTooLarge()
+    size += chunks.at(-1)!.length
+    if (size > MAX_PATCH_BYTES) throw patchTooLarge()
   }
   return Buffer.concat(chunks)
 }
@@ -160,7 +168,7 @@ async function reverse(
     })
   else {
     if (out === undefined)
-      process.stdout.write(process.stdout.isTTY ? harmless(bytes.toString()) : bytes)
+      process.stdout.write(process.stdout.isTTY ? escapeControls(bytes.toString()) : bytes)
     for (const row of [
       ...skipped.map(({ path, reason }) => oneLine(`SKIPPED ${path} (${reason})`)),
       ...noteRows(notes),

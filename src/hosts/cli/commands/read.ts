@@ -1,29 +1,21 @@
-import { parseArgs } from 'node:util'
-import { UsageError, wholeNumber } from '../terminal.ts'
-import { callAndPrint, exitCodeOf, TOOL_OPTIONS } from '../tool-call.ts'
+import type { Command } from 'commander'
+import { addToolOptions, parseCount, type CommonOptions } from '../options.ts'
+import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: {
-      ...TOOL_OPTIONS,
-      offset: { type: 'string' },
-      limit: { type: 'string' },
-      encoding: { type: 'string' },
-      outline: { type: 'boolean' },
-    },
-  })
-  if (positionals.length !== 1) throw new UsageError('Name one file.')
-  const window = {
-    offset: wholeNumber('--offset', values.offset),
-    limit: wholeNumber('--limit', values.limit),
-  }
-  return exitCodeOf(
-    await callAndPrint(
-      'read',
-      { file_path: positionals[0], ...window, encoding: values.encoding, outline: values.outline },
-      values,
-    ),
-  )
+export function define(command: Command): void {
+  command
+    .description('Show a file as anchored rows.')
+    .argument('<file>')
+    .option('--offset <n>', 'The first line, from 1.', parseCount)
+    .option('--limit <n>', 'How many lines.', parseCount)
+    .option('--outline', 'Only the declarations.')
+    .option('--encoding <name>', 'For a file that is not UTF-8, such as gbk.')
+  addToolOptions(command)
+}
+
+export async function run(
+  [file_path]: string[],
+  { root, session, json, ...args }: CommonOptions,
+): Promise<number> {
+  return exitCodeOf(await callAndPrint('read', { file_path, ...args }, { root, session, json }))
 }

@@ -1,65 +1,64 @@
-import { parseArgs } from 'node:util'
-import { listHistory, pastEntry, type PastFile } from '../../../history/history.ts'
-import { pastDiff, type DiffHunk, type PastDiff } from '../../../history/past-diff.ts'
+import type { Command } from 'commander'
+import type { FileChange } from '../../../change/file-change.ts'
+import { readableDiff, type DiffHunk, type ReadableDiff } from '../../../change/readable-diff.ts'
+import { hunkHeader } from '../../../change/unified.ts'
 import { configuredEncoding } from '../../../engine/encodings.ts'
 import {
-  changeId,
   fileLabel,
   headingOf,
   historyRoot,
   inStore,
-  JOURNAL_OPTIONS,
   noSuchChange,
-  summarize,
+  summarizeEntry,
   wordsOf,
   type FileSummary,
 } from '../journal.ts'
+import { addHistoryOptions, parseChangeId, parseCount, type CommonOptions } from '../options.ts'
 import {
+  escapeControls,
   EXIT,
-  harmless,
   lines,
   oneLine,
   paint,
   print,
   printJson,
-  wholeNumber,
   type Style,
   type Text,
 } from '../terminal.ts'
 
-interface FileDiff extends FileSummary, PastDiff {
+interface FileDiff extends FileSummary, ReadableDiff {
   /** Octal, where the change altered it. */
   readonly mode?: { readonly before: string; readonly after: string }
 }
 
-export async function run(words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: {
-      ...JOURNAL_OPTIONS,
-      context: { type: 'string', short: 'U' },
-      encoding: { type: 'string' },
-    },
-  })
-  const id = changeId(positionals)
-  const context = wholeNumber('--context', values.context)
+export function define(command: Command): void {
+  command
+    .description("Show a change's diff.")
+    .argument('[id]', 'Its number. Default: the newest.', parseChangeId)
+    .option('-U, --context <n>', 'Lines around each change. Default: 3.', parseCount)
+    .option('--encoding <name>', 'For files that are not UTF-8, such as gbk.')
+  addHistoryOptions(command)
+}
+
+export async function run(
+  [given]: string[],
+  { context, ...values }: CommonOptions & { context?: number; encoding?: string },
+): Promise<number> {
+  const id = given === undefined ? undefined : parseChangeId(given)
   const root = historyRoot(values.root)
 
-  const change = await inStore(root, async (asker) => {
-    const { store, settings } = asker
-    const entry =
-      id === undefined ? listHistory(store, { path: root, limit: 1 })[0] : pastEntry(store, id)
+  const change = await inStore(root, async (history, call) => {
+    const entry = id === undefined ? history.list({ path: root, limit: 1 })[0] : history.get(id)
     if (!entry) return undefined
-    const summary = summarize(asker, root, entry)
+    const summary = summarizeEntry(history, call, entry)
     const files: FileDiff[] = []
-    for (const [index, file] of entry.files.entries()) {
+    for (const [index, file] of history.changesOf(entry).files.entries()) {
       const named = summary.files[index]!
-      const encoding = values.encoding ?? (await configuredEncoding(settings, named.path))
+      const encoding = values.encoding ?? (await configuredEncoding(call.settings, named.path))
       files.push({
         ...named,
         mode: modeChange(file),
-        ...(await pastDiff(store, file, { context, encoding })),
+        ...(await readableDiff(file, { context, encoding })),
       })
     }
     return { ...summary, files }
@@ -69,17 +68,17 @@ export async function run(words: string[]): Promise<number> {
   if (values.json) printJson({ ok: true, ...change })
   else {
     const prompt = wordsOf(change).flatMap(([label, text]) =>
-      (label + text).split(/\r?\n/).map((row) => `    > ${harmless(row)}`),
+      (label + text).split(/\r?\n/).map((row) => `    > ${escapeControls(row)}`),
     )
     print(
       process.stdout,
-      lines([headingOf(change, root), ...prompt, ...change.files.flatMap(rowsOfFile)]),
+      lines([headingOf(change), ...prompt, ...change.files.flatMap(rowsOfFile)]),
     )
   }
   return EXIT.done
 }
 
-function modeChange({ source, after }: PastFile): FileDiff['mode'] {
+function modeChange({ from: source, to: after }: FileChange): FileDiff['mode'] {
   if (source?.kind !== 'file' || after?.kind !== 'file' || source.mode === after.mode)
     return undefined
   return { before: source.mode.toString(8), after: after.mode.toString(8) }
@@ -109,8 +108,7 @@ function rowsOfFile(file: FileDiff): Text[] {
 const SIGN_STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '\\': 'dim' }
 
 function rowsOfHunk(hunk: DiffHunk): Text[] {
-  // A unified diff places an empty side by the line above it.
-  const range = (line: number, count: number) => `${count === 0 ? line - 1 : line},${count}`
+  const rangeOf = (line: number, count: number) => ({ from: line - 1, to: line - 1 + count })
   // Neighbours with one sign are painted together: a new file may have a million lines.
   const rows: Text[] = []
   for (let from = 0, to = 0; from < hunk.lines.length; from = to) {
@@ -122,7 +120,10 @@ function rowsOfHunk(hunk: DiffHunk): Text[] {
   return [
     paint(
       'cyan',
-      `@@ -${range(hunk.beforeLine, hunk.beforeCount)} +${range(hunk.afterLine, hunk.afterCount)} @@`,
+      hunkHeader({
+        before: rangeOf(hunk.beforeLine, hunk.beforeCount),
+        after: rangeOf(hunk.afterLine, hunk.afterCount),
+      }),
     ),
     ...rows,
   ]

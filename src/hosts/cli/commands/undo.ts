@@ -1,67 +1,92 @@
 /** `undo` and `redo`. The entry is chosen as a reader of the log would choose it, and then named to the tool by its number. */
-import { parseArgs } from 'node:util'
+import type { Command } from 'commander'
+import type { Call } from '../../../engine/call.ts'
+import { executeForPerson } from '../../../engine/execute.ts'
+import { withStoreLock } from '../../../engine/lock.ts'
+import { requireUncommitted } from '../../../engine/undo.ts'
 import { LineworkError } from '../../../errors.ts'
-import {
-  chainFrom,
-  listHistory,
-  originalIds,
-  pastEntry,
-  type PastEntry,
-} from '../../../history/history.ts'
-import type { Store } from '../../../system/store/store.ts'
+import { History, type Direction } from '../../../history/history.ts'
+import { selectByNumber, selectNewest, type Spelling } from '../../../history/select.ts'
+import { closeContext, terminalContext } from '../../library/context.ts'
 import { TERMINAL_SESSION } from '../../library/project.ts'
 import {
-  changeId,
   historyRoot,
-  inStore,
   noSuchChange,
   numbers,
   rowsOf,
   sessionsNamed,
-  summarize,
+  summarizeEntry,
   type Summary,
 } from '../journal.ts'
-import { confirm, lines, oneLine, print } from '../terminal.ts'
-import { callAndPrint, exitCodeOf, TOOL_OPTIONS } from '../tool-call.ts'
+import { addHistoryOptions, parseChangeId, type CommonOptions } from '../options.ts'
+import { confirm, lines, oneLine, print, withProgress } from '../terminal.ts'
+import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
-type Direction = 'undo' | 'redo'
+export function define(command: Command): void {
+  const isRedo = command.name() === 'redo'
+  command
+    .description(
+      isRedo
+        ? 'Bring back a change that was undone. Without ID, the one undone last; if an agent undid it, only after asking.'
+        : "Take back a change, keeping later work. Without ID, the newest one in effect; if that is an agent's, only after asking.",
+    )
+    .argument('[id]', "The change's number.", parseChangeId)
+    .option(
+      '--session <id>',
+      `Act as that session: without ID, take back its last ${isRedo ? 'undo' : 'change'}.`,
+    )
+  addHistoryOptions(command)
+}
 
-export const commandFor = (direction: Direction) => ({
-  run: (words: string[]) => run(direction, words),
-})
-
-async function run(direction: Direction, words: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args: words,
-    allowPositionals: true,
-    options: TOOL_OPTIONS,
-  })
-  const id = changeId(positionals)
+export async function run([given]: string[], values: CommonOptions, name: string): Promise<number> {
+  const direction = name as Direction
+  const id = given === undefined ? undefined : parseChangeId(given)
   const root = historyRoot(values.root)
-  const sessions = sessionsNamed(values.session, root)
-  const target = await inStore(root, (asker) => {
-    const { store } = asker
+  const sessions = sessionsNamed(values.session)
+  const nothing = () =>
+    new LineworkError(
+      'NOTHING_TO_UNDO',
+      `There is nothing to ${direction} in ${root}${sessions ? ' for that session' : ''}.`,
+    )
+  const select = (history: History) => {
+    if (id !== undefined && !history.get(id)) throw noSuchChange(root, id)
     const entry =
       id === undefined
-        ? listHistory(store, { path: root, sessions, openTo: direction, limit: 1 })[0]
-        : entryToRevert(store, id, direction)
-    return entry && { ...summarize(asker, root, entry), isRolledBack: entry.state === 'failed' }
-  })
-  if (!target)
-    throw id === undefined
-      ? refusal(
-          `There is nothing to ${direction} in ${root}${sessions ? ' for that session' : ''}.`,
+        ? selectNewest(history, direction, { path: root, sessions })
+        : selectByNumber(history, id, direction, spell)
+    if (!entry) throw nothing()
+    return [entry]
+  }
+  const query = async (_: undefined, call: Call) => {
+    if (!(await call.store.hasHistory()))
+      throw id === undefined ? nothing() : noSuchChange(root, id)
+    const history = new History(call.store)
+    const isBareUndo = id === undefined && direction === 'undo'
+    const [entry] = isBareUndo
+      ? await requireUncommitted(
+          call,
+          select,
+          (found) => `${spell('undo', found.id)} takes it back all the same.`,
         )
-      : noSuchChange(root, id)
-
-  if (
-    id === undefined &&
-    !sessions &&
-    !target.isRolledBack &&
-    !target.session.startsWith(TERMINAL_SESSION)
+      : await withStoreLock(call, { recovers: true }, async () => select(history))
+    return summarizeEntry(history, call, entry!)
+  }
+  const context = terminalContext({ root, frontEnd: 'cli' })
+  const { value: target, notes } = await withProgress('Reading the store', () =>
+    executeForPerson(context, { name, query }, undefined),
   )
-    await requireConsent(target, direction, root, values.json)
-  const session = sessions?.includes(target.session) ? target.session : values.session
+    .catch((error: LineworkError) =>
+      Promise.reject(error.code === 'NOTHING_TO_UNDO' ? refusal(error.message) : error),
+    )
+    .finally(() => closeContext(context))
+  for (const note of notes) print(process.stderr, note)
+
+  if (id === undefined && !sessions && !target.session.startsWith(TERMINAL_SESSION))
+    await requireConsent(target, direction, values.json)
+  const session =
+    sessions && `${target.session}:`.startsWith(`${values.session}:`)
+      ? target.session
+      : values.session
   return exitCodeOf(
     await callAndPrint(
       'undo_last_edit',
@@ -71,35 +96,14 @@ async function run(direction: Direction, words: string[]): Promise<number> {
   )
 }
 
+const spell: Spelling = (direction, id) => `\`linework ${direction} ${id}\``
 const refusal = (reason: string) =>
   new LineworkError('NOTHING_TO_UNDO', `Nothing was written. ${reason}`)
-
-/** The last link of the numbered entry's chain. Repeating a command never flips a change back, and one number never moves other changes. */
-function entryToRevert(store: Store, id: number, direction: Direction): PastEntry | undefined {
-  const named = pastEntry(store, id)
-  if (!named || named.state === 'failed') return named
-  const last = pastEntry(store, chainFrom(store, named).at(-1)!)!
-  if (last.state === 'pending')
-    throw refusal(`Change #${id} was interrupted. Any \`linework read\` from the root recovers it.`)
-  const changes = originalIds(store, id)
-  const subject = `${changes.length > 1 ? 'Changes' : 'Change'} ${numbers(changes)} ${changes.length > 1 ? 'are' : 'is'}`
-  if (direction === 'undo' && last.kind === 'undo')
-    throw refusal(`${subject} already undone. \`linework redo ${id}\` takes the undo back.`)
-  if (direction === 'redo' && last.kind !== 'undo')
-    throw refusal(`${subject} in effect, so there is nothing to redo.`)
-  const others = originalIds(store, last.id).filter((other) => !changes.includes(other))
-  if (others.length > 0)
-    throw refusal(
-      `${subject} tied to ${numbers(others)} by one ${last.kind}. \`linework ${direction} ${last.id}\` moves them all.`,
-    )
-  return last
-}
 
 /** Another session may be at work, and its newest change may not be the one that was last seen in the log. */
 async function requireConsent(
   target: Summary,
   direction: Direction,
-  root: string,
   json: boolean | undefined,
 ): Promise<void> {
   if (json || !process.stdin.isTTY || !process.stderr.isTTY) {
@@ -108,7 +112,7 @@ async function requireConsent(
       `${cause} If you mean that one, run \`linework ${direction} ${target.id}\`. \`linework log\` lists the others.`,
     )
   }
-  print(process.stderr, lines(rowsOf(target, root)))
+  print(process.stderr, lines(rowsOf(target)))
   const question = `This is another session's. ${direction === 'undo' ? 'Undo' : 'Redo'} ${numbers(target.of ?? [target.id])}?`
   if (!(await confirm(question))) throw new LineworkError('CANCELLED', 'Nothing was written.')
 }

@@ -3,18 +3,18 @@ import type { Commit, Origin, Story } from '../../../backstory/story.ts'
 import { clip } from '../../../text/words.ts'
 import type { BackstoryCard } from './types.ts'
 
-const MOST_CHARACTERS = 60_000
-const LONGEST_TEXT = 4000
+const MAX_CHARACTERS = 60_000
+const MAX_TEXT_LENGTH = 4000
 /** What is left of each text once the others have used up the room. */
-const SHORTEST_TEXT = 200
+const MIN_TEXT_LENGTH = 200
 
 /** The value repeats a commit and an origin for each line. The card has each once. */
 export function backstoryCard(story: Story): BackstoryCard {
-  let room = MOST_CHARACTERS
+  let room = MAX_CHARACTERS
   const bounded = <Item extends Commit | Origin>(item: Item): Item =>
     JSON.parse(JSON.stringify(item), (_key, value: unknown) => {
       if (typeof value !== 'string') return value
-      const text = clip(value, Math.max(SHORTEST_TEXT, Math.min(LONGEST_TEXT, room)))
+      const text = clip(value, Math.max(MIN_TEXT_LENGTH, Math.min(MAX_TEXT_LENGTH, room)))
       room -= text.length
       return text
     }) as Item

@@ -3,15 +3,16 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { renderStory } from '../../../backstory/render.ts'
 import { parseTarget } from '../../../backstory/target.ts'
+import type { CallContext } from '../../../engine/call.ts'
+import { executeForPerson } from '../../../engine/execute.ts'
 import { LineworkError } from '../../../errors.ts'
-import type { Call } from '../../../engine/call.ts'
-import { queryBackstory } from '../../../tools/backstory/query.ts'
+import { backstoryAction } from '../../../tools/backstory/query.ts'
 import { backstoryCard } from '../cards/backstory.ts'
 import { withCard } from '../cards/meta.ts'
 
 const HISTORY_FLAG = /(?:^|\s)--history(?=\s|$)/
 
-export async function showBackstory(call: Call, input: string): Promise<string> {
+export async function showBackstory(call: CallContext, input: string): Promise<string> {
   const given = input.replace(HISTORY_FLAG, '').trim()
   if (given === '')
     throw new LineworkError(
@@ -22,10 +23,9 @@ export async function showBackstory(call: Call, input: string): Promise<string> 
     given,
     (path) => call.files.isLocal && existsSync(resolve(call.root, path)),
   )
-  const story = await queryBackstory(
-    call,
-    { ...target, history: HISTORY_FLAG.test(input) },
-    'person',
-  )
-  return withCard(renderStory(story), backstoryCard(story), call.notes)
+  const { value: story, notes } = await executeForPerson(call, backstoryAction, {
+    ...target,
+    history: HISTORY_FLAG.test(input),
+  })
+  return withCard(renderStory(story), backstoryCard(story), notes)
 }

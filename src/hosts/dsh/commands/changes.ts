@@ -1,121 +1,63 @@
 /** `/changes`: what each turn of the session changed. */
-import { pastEntry, type PastFile } from '../../../history/history.ts'
-import { pastDiff } from '../../../history/past-diff.ts'
-import { entriesOfTurn, standingEntries } from '../../../history/turns.ts'
-import { atDesk } from '../../../engine/lock.ts'
-import type { Call } from '../../../engine/call.ts'
-import type { Desk } from '../../../engine/open-files.ts'
+import { promptOfTurn } from '../../../backstory/prompts/origins.ts'
+import type { Call, CallContext } from '../../../engine/call.ts'
+import { executeForPerson } from '../../../engine/execute.ts'
+import { withLock } from '../../../engine/lock.ts'
 import { renderChangeReport } from '../../../engine/report.ts'
-import { composeRuns } from '../../../text/line-map.ts'
+import { isPending } from '../../../history/entries.ts'
+import { History } from '../../../history/history.ts'
+import { selectTurn } from '../../../history/select.ts'
+import { displayPath } from '../../../system/files/paths.ts'
 import { clip, count } from '../../../text/words.ts'
 import { withCard } from '../cards/meta.ts'
-import type { ChangedFile, TurnChanges } from '../cards/types.ts'
-import { changedTurns, promptOf, shellFilesOf } from './turns.ts'
+import type { ChangesCard, TurnChanges } from '../cards/types.ts'
 
-const MOST_TURNS = 30
-const MOST_FILES = 50
-const LONGEST_PROMPT = 200
+const MAX_TURNS = 30
+const MAX_FILES = 50
+const MAX_PROMPT_LENGTH = 200
 
-export async function listChanges(call: Call): Promise<string> {
-  const list = async (desk: Desk) => {
-    const numbers = changedTurns(call)
-    const turns: TurnChanges[] = []
-    for (const turn of numbers.slice(0, MOST_TURNS)) turns.push(await changesOfTurn(desk, turn))
-    return { card: 'changes', totalTurns: numbers.length, turns } as const
+export async function listChanges(context: CallContext): Promise<string> {
+  const list = async (call: Call): Promise<ChangesCard> => {
+    const numbers = new History(call.store).turns(call.session.id)
+    return {
+      card: 'changes',
+      totalTurns: numbers.length,
+      turns: numbers.slice(0, MAX_TURNS).map((turn) => changesOfTurn(call, turn)),
+    }
   }
-  const card = await atDesk(call, list, { dryRun: true })
+  const { value: card, notes } = await executeForPerson(
+    context,
+    { name: '/changes', query: (_, call) => withLock(call, () => list(call)) },
+    undefined,
+  )
   const lines = card.turns.flatMap(({ turn, prompt, isUndone, files, totalFiles, shellFiles }) => [
     `Turn ${turn}${isUndone ? ' (undone)' : ''}${prompt ? `: ${prompt}` : ''}`,
     ...files.map(
-      (file) => `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, call.settings)}`,
+      (file) => `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, context.settings)}`,
     ),
     ...(totalFiles > files.length
       ? [`  (and ${count(totalFiles - files.length, 'more file')})`]
       : []),
     ...shellFiles.map((path) => `  Changed by the shell: ${path}`),
   ])
-  if (card.totalTurns > MOST_TURNS)
-    lines.push(`(and ${count(card.totalTurns - MOST_TURNS, 'earlier turn')})`)
-  return withCard(lines.join('\n') || 'No turn has changed a file.', card, call.notes)
+  if (card.totalTurns > MAX_TURNS)
+    lines.push(`(and ${count(card.totalTurns - MAX_TURNS, 'earlier turn')})`)
+  return withCard(lines.join('\n') || 'No turn has changed a file.', card, notes)
 }
 
-async function changesOfTurn(desk: Desk, turn: number): Promise<TurnChanges> {
-  const { call } = desk
+function changesOfTurn(call: Call, turn: number): TurnChanges {
+  const history = new History(call.store)
+  const nameOf = (path: string) => displayPath(call.root, path)
   const lead = { session: call.session.id, turn }
-  const entries = entriesOfTurn(call.store, lead)
-  const stories = netChanges(entries.map(({ id }) => pastEntry(call.store, id)!.files))
-  const files: ChangedFile[] = []
-  for (const steps of stories.slice(0, MOST_FILES)) files.push(await summarize(desk, steps))
-  const prompt = promptOf(call, turn)
+  const entries = history.list({ turn: lead }).filter((entry) => !isPending(entry))
+  const { totalFiles, files } = history.summarize(entries, nameOf, MAX_FILES)
+  const prompt = promptOfTurn(call, lead)
   return {
     turn,
-    ...(prompt && { prompt: clip(prompt.replace(/\s+/g, ' '), LONGEST_PROMPT) }),
-    isUndone: entries.length > 0 && standingEntries(call.store, lead).length === 0,
-    totalFiles: stories.length,
+    ...(prompt && { prompt: clip(prompt.replace(/\s+/g, ' '), MAX_PROMPT_LENGTH) }),
+    isUndone: entries.length > 0 && selectTurn(history, lead).length === 0,
+    totalFiles,
     files,
-    shellFiles: shellFilesOf(call, turn),
+    shellFiles: history.shellPaths(lead).map(nameOf),
   }
-}
-
-/** Follows each file through the entries. Its steps are joined into one, except across a change by someone else. Files that end as they began are left out. */
-function netChanges(entries: readonly (readonly PastFile[])[]): PastFile[][] {
-  const stories = new Map<string, PastFile[]>()
-  for (const files of entries) {
-    // All are taken before any is put back, since two files may swap names.
-    const continued = files.map(
-      (file) =>
-        [
-          file,
-          (file.source || !stories.get(file.path)?.at(-1)?.after) &&
-            stories.get(file.renamedFrom ?? file.path),
-        ] as const,
-    )
-    for (const { renamedFrom } of files) if (renamedFrom) stories.delete(renamedFrom)
-    for (const [file, earlier] of continued) {
-      const steps = earlier || []
-      const last = steps.at(-1)
-      if (!last || last.after?.digest !== file.source?.digest) steps.push(file)
-      else
-        steps[steps.length - 1] = {
-          ...file,
-          source: last.source,
-          renamedFrom: last.renamedFrom ?? last.path,
-          kept: composeRuns(last.kept, file.kept),
-        }
-      stories.set(file.path, steps)
-    }
-  }
-  return [...stories.values()].filter((steps) => {
-    const [first, last] = [steps[0]!, steps.at(-1)!]
-    return (
-      first.source?.digest !== last.after?.digest ||
-      first.source?.mode !== last.after?.mode ||
-      (last.after && (first.renamedFrom ?? first.path) !== last.path)
-    )
-  })
-}
-
-async function summarize({ call, nameOf }: Desk, steps: readonly PastFile[]): Promise<ChangedFile> {
-  const [first, last] = [steps[0]!, steps.at(-1)!]
-  const from = first.renamedFrom ?? first.path
-  const action = !last.after
-    ? 'deleted'
-    : !first.source
-      ? 'created'
-      : from === last.path
-        ? 'edited'
-        : 'renamed'
-  const file = {
-    path: nameOf(last.path),
-    action,
-    ...(action === 'renamed' && { from: nameOf(from) }),
-    added: 0,
-    removed: 0,
-  } satisfies ChangedFile
-  for (const step of steps) {
-    const { added, removed } = await pastDiff(call.store, step, { mostLines: 0 })
-    file.added += added
-    file.removed += removed
-  }
-  return file
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { carry, composeRuns } from '../../src/text/line-map.ts'
+import { mapValues, composeMaps } from '../../src/text/line-map.ts'
 import { seeded, seeds } from '../support/random.js'
 
 /** Drops some lines, adds some, and moves one. */
@@ -22,15 +22,15 @@ test('a composed mapping carries lines as its two parts do in turn', () => {
     const lines = Int32Array.from({ length: 20 }, (_, line) => line)
     const first = randomRuns(random, lines.length)
     const second = randomRuns(random, first.lineCount)
-    const stepwise = carry(
-      carry(lines, first.runs, first.lineCount, -1),
+    const stepwise = mapValues(
+      mapValues(lines, first.runs, first.lineCount, -1),
       second.runs,
       second.lineCount,
       -1,
     )
-    const joined = composeRuns([{ before: 0, after: 0, count: lines.length }], first.runs)
+    const joined = composeMaps([{ before: 0, after: 0, count: lines.length }], first.runs)
     assert.deepEqual(
-      carry(lines, composeRuns(joined, second.runs), second.lineCount, -1),
+      mapValues(lines, composeMaps(joined, second.runs), second.lineCount, -1),
       stepwise,
       `seed ${seed}`,
     )

@@ -1,0 +1,73 @@
+/** A file's diff as text for people. */
+import { LineworkError } from '../errors.ts'
+import type { Content } from '../text/content.ts'
+import { Document } from '../text/document.ts'
+import { sizeOf } from '../text/line-map.ts'
+import { contentsOf, countLines, type FileChange, type LineCounts } from './file-change.ts'
+import { NO_NEWLINE, unifiedHunks } from './unified.ts'
+
+export interface DiffHunk {
+  /** One-based first lines, and how many lines the hunk covers on each side, context included. */
+  readonly beforeLine: number
+  readonly beforeCount: number
+  readonly afterLine: number
+  readonly afterCount: number
+  /** As in a unified diff, each starts with ` `, `-` or `+`, or is the `\ No newline` marker. Endings are left out. */
+  readonly lines: readonly string[]
+}
+
+export interface ReadableDiff extends LineCounts {
+  readonly hunks: readonly DiffHunk[]
+  /** Why there are no hunks, where that is not because no line changed. */
+  readonly problem?: 'expired' | 'binary'
+}
+
+export interface DiffOptions {
+  readonly context?: number | undefined
+  /** For a file that is not UTF-8. Without one that fits, it is shown as Latin-1. */
+  readonly encoding?: string | undefined
+  /** The hunks stop once they hold this many lines. The counts still cover the whole change. */
+  readonly maxLines?: number | undefined
+}
+
+export async function readableDiff(
+  change: FileChange,
+  { context, encoding = change.to?.encoding, maxLines = Infinity }: DiffOptions = {},
+): Promise<ReadableDiff> {
+  const decode = (content: Content) =>
+    Document.open('', content, encoding).catch(() => Document.open('', content, 'latin1'))
+  let documents: Document[]
+  try {
+    documents = await Promise.all(contentsOf(change).map(decode))
+  } catch (error) {
+    if (!(error instanceof LineworkError)) throw error
+    return {
+      added: 0,
+      removed: 0,
+      hunks: [],
+      problem: error.code === 'UNDO_EXPIRED' ? 'expired' : 'binary',
+    }
+  }
+  const hunks: DiffHunk[] = []
+  let room = maxLines
+  for (const { before, after, rows } of unifiedHunks(change, context)) {
+    if (room <= 0) break
+    const lines: string[] = []
+    for (const { sign, lines: range } of rows) {
+      const document = documents[sign === '+' ? 1 : 0]!
+      const to = Math.min(range.to, range.from + room - lines.length)
+      for (const line of document.lines(range.from, to)) lines.push(sign + line)
+      if (to > range.from && to === document.lineCount && document.content.lacksFinalNewline)
+        lines.push(NO_NEWLINE)
+    }
+    room -= lines.length
+    hunks.push({
+      beforeLine: before.from + 1,
+      beforeCount: sizeOf(before),
+      afterLine: after.from + 1,
+      afterCount: sizeOf(after),
+      lines,
+    })
+  }
+  return { ...countLines(change), hunks }
+}

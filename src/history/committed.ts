@@ -1,0 +1,75 @@
+/** An undo that names no change must not reach into committed work, or into another branch. */
+import { dirname } from 'node:path'
+import type { ChangeSet } from '../change/change-set.ts'
+import {
+  actionOf,
+  changedHunks,
+  inferChange,
+  pathOfChange,
+  type FileChange,
+} from '../change/file-change.ts'
+import { displayPath } from '../system/files/paths.ts'
+import { readHead } from '../system/git/head.ts'
+import { findRepository, type Repository } from '../system/git/repository.ts'
+import { GitError, ObjectReader } from '../system/git/run.ts'
+import { Content } from '../text/content.ts'
+import { findIntact, mergeRanges, sizeOf, widen } from '../text/line-map.ts'
+import type { Entry } from './entries.ts'
+
+/** The repository that a change's files are in. */
+export function repositoryOf(changes: ChangeSet): Repository | undefined {
+  return changes.isEmpty ? undefined : findRepository(dirname(pathOfChange(changes.files[0]!)))
+}
+
+/** Why an undo has to name this entry, if it has to. It may run git, so call it outside the store's lock. */
+export async function whyNeedsNumber(
+  entry: Entry,
+  changes: ChangeSet,
+  signal: AbortSignal | undefined,
+): Promise<string | undefined> {
+  const repository = repositoryOf(changes)
+  if (!repository) return undefined
+  const head = readHead(repository)
+  if (entry.head?.branch !== undefined && entry.head.branch !== head.branch)
+    return `was made on the branch ${entry.head.branch}`
+  if (head.commit === undefined || head.commit === entry.head?.commit) return undefined
+
+  const objects = new ObjectReader({ top: repository.top, signal })
+  try {
+    for (const file of changes.files) {
+      const name = displayPath(repository.top, pathOfChange(file))
+      const now = await objects.read(`${head.commit}:${name}`)
+      const then =
+        entry.head?.commit === undefined
+          ? undefined
+          : await objects.read(`${entry.head.commit}:${name}`)
+      if (now?.sha !== then?.sha && holdsChange(now && new Content(now.bytes), file))
+        return 'is committed'
+    }
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error
+    return `may be committed (${error.message})`
+  } finally {
+    objects.close()
+  }
+  return undefined
+}
+
+/** Whether a committed version, which differs from that at the time of the change, has any part of the change. */
+function holdsChange(committed: Content | undefined, file: FileChange): boolean {
+  if (!file.to || !committed) return !file.to && !committed
+  if (actionOf(file) !== 'edited' || committed.equals(file.to.content)) return true
+  const { lines } = inferChange(file.to, { ...file.to, content: committed })
+  const { lineCount } = file.to.content
+  return changedHunks(file).some(({ after }) => {
+    if (sizeOf(after) > 0) return findIntact(lines, after) !== undefined
+    // Removed lines are committed where the lines on both sides of them stand together.
+    const [around] = mergeRanges([widen(after, 1)], lineCount)
+    const start = around && findIntact(lines, around)
+    if (!around || start === undefined) return false
+    return (
+      (after.from > 0 || start === 0) &&
+      (after.to < lineCount || start + sizeOf(around) === committed.lineCount)
+    )
+  })
+}

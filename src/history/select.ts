@@ -1,0 +1,103 @@
+/** Which entries an undo or a redo means. Every front end asks here, so that they all agree. */
+import { LineworkError } from '../errors.ts'
+import { isPending, type Entry, type LeadTurn } from './entries.ts'
+import type { Direction, History, HistoryFilter } from './history.ts'
+
+export const changeNumbers = (entries: readonly Pick<Entry, 'id'>[]): string =>
+  entries.map(({ id }) => `#${id}`).join(', ')
+
+/** How the front end spells "undo number N" and "redo number N". */
+export type Spelling = (direction: Direction, id: number) => string
+
+const nothingToUndo = (message: string) => new LineworkError('NOTHING_TO_UNDO', message)
+
+/**
+ * The newest entry that `direction` would take back. An undo that follows a kill most likely means the change that was cut
+ * off, so it stops there once, and does not pass on to an earlier one unasked.
+ */
+export function selectNewest(
+  history: History,
+  direction: Direction,
+  filter: HistoryFilter,
+): Entry | undefined {
+  const [entry] = history.list({ ...filter, openTo: direction, limit: 1 })
+  if (entry && entry.state !== 'done')
+    throw refuseUnfinished(history, entry, ' Undo again to take back the change before it.')
+  return entry
+}
+
+/** A change keeps its number through undos and redos. Asking twice never flips it back, and one number never moves other changes. */
+export function selectByNumber(
+  history: History,
+  id: number,
+  direction: Direction,
+  spell: Spelling,
+): Entry {
+  const named = history.get(id)
+  if (!named) throw nothingToUndo(`There is no change #${id}.`)
+  if (named.state !== 'done' && named.state !== 'reverted') throw refuseUnfinished(history, named)
+  const last = history.chainFrom(named).at(-1)!
+  const changes = history.originalsOf(named)
+  const subject =
+    changes.length > 1
+      ? `Changes ${changeNumbers(changes)} are`
+      : `Change ${changeNumbers(changes)} is`
+  if (direction === 'undo' && last.kind === 'undo')
+    throw nothingToUndo(`${subject} already undone. ${spell('redo', id)} takes the undo back.`)
+  if (direction === 'redo' && last.kind !== 'undo')
+    throw nothingToUndo(`${subject} in effect, so there is nothing to redo.`)
+  const others = history
+    .originalsOf(last)
+    .filter((other) => !changes.some((change) => change.id === other.id))
+  if (others.length > 0)
+    throw nothingToUndo(
+      `${subject} tied to ${changeNumbers(others)} by one ${last.kind}. ${spell(direction, last.id)} moves them all.`,
+    )
+  return last
+}
+
+export function refuseUnfinished(history: History, entry: Entry, next = ''): LineworkError {
+  const { id } = entry
+  if (isPending(entry))
+    return new LineworkError(
+      'INTERRUPTED',
+      `Change #${id} was interrupted. Make any call with access to all of its files to recover it.`,
+    )
+  history.finish(id, 'failed')
+  return nothingToUndo(
+    `Change #${id} never finished, and is rolled back in every file that nobody had changed since.${next}`,
+  )
+}
+
+/**
+ * The entries to revert so that nothing is left of a turn. A turn may hold several links of one chain, as when it made a change
+ * and undid it. Two links cancel out, so a chain counts only if the turn has an odd number of them.
+ */
+export function selectTurn(history: History, turn: LeadTurn): Entry[] {
+  const entries = history
+    .list({ turn })
+    .filter((entry) => !isPending(entry))
+    .toReversed()
+  const own = new Set(entries.map((entry) => entry.id))
+  const firstLinks = entries.filter(
+    (entry) => entry.kind === 'change' || !entry.reverts.some((id) => own.has(id)),
+  )
+  const chains = firstLinks.map((first) => history.chainFrom(first))
+  const members = new Set(chains.flat().map((link) => link.id))
+  const standing = new Map<number, Entry>()
+  for (const chain of chains) {
+    if (chain.filter((link) => own.has(link.id)).length % 2 === 0 || !history.isInEffect(chain[0]!))
+      continue
+    // This turn undid an earlier turn's change, and that turn has been taken back as a whole since: leave it undone.
+    if (chain.some((link) => (link.revertsTurn ?? Infinity) < turn.turn)) continue
+    // Revert the last link that has the first one's effect, but stop short of a link that moves another turn's changes too.
+    const shared = chain.findIndex(
+      (link, index) => index > 0 && link.reverts.some((id) => !members.has(id)),
+    )
+    const target = chain
+      .slice(0, shared === -1 ? undefined : shared)
+      .findLast((_, index) => index % 2 === 0)!
+    standing.set(target.id, target)
+  }
+  return [...standing.values()]
+}

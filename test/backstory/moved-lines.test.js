@@ -1,0 +1,57 @@
+// A line keeps its origin when it is only moved, indented or formatted.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { scratch } from '../support/scratch.js'
+
+const turnsOf = async (project, path) =>
+  (await project.ok('backstory', { path })).value.lines.map((line) => line.origin?.turn)
+
+async function afterFirstTurn(context, name) {
+  const project = await scratch(context, { [name]: 'theirs(a,b)\n', other: 'kept\n' })
+  const session = project.workspace().session('agent')
+  session.beginTurn({ turn: 1 })
+  await project.edit(name, { after: '$', text: 'mine(c,d)' })
+  session.beginTurn({ turn: 2 })
+  return [project, await project.anchors(name)]
+}
+
+test('indenting, wrapping and moving to another file credit the turn with nothing', async (context) => {
+  const [project, anchors] = await afterFirstTurn(context, 'a')
+  await project.edit('a', { indent: 1, in: anchors.join('-') })
+  assert.deepEqual(await turnsOf(project, 'a'), [undefined, 1])
+  await project.edit('a', {
+    replace: (await project.anchors('a'))[1],
+    text: 'mine(\n  c,\n  d,\n)\nfresh()',
+  })
+  assert.deepEqual(await turnsOf(project, 'a'), [undefined, 1, 1, 1, 1, 2])
+  const all = await project.anchors('a')
+  await project.edit('other', { move: `${all[0]}-${all[1]}`, from_path: 'a', after: '$' })
+  assert.deepEqual(await turnsOf(project, 'other'), [undefined, undefined, 1])
+})
+
+test('when a patch moves a file and adds a new one in its place, anchors and origins follow the move', async (context) => {
+  const [project, anchors] = await afterFirstTurn(context, 'today.log')
+  const patch = [
+    'diff --git a/today.log b/old.log',
+    'rename from today.log',
+    'rename to old.log',
+    'diff --git a/today.log b/today.log',
+    'new file mode 100644',
+    '--- /dev/null',
+    '+++ b/today.log',
+    '@@ -0,0 +1 @@',
+    '+mine(c,d)',
+    '',
+  ].join('\n')
+  const { files } = (await project.ok('patch_apply', { patch })).value
+  assert.deepEqual(files.map(({ path, action }) => `${action} ${path}`).toSorted(), [
+    'created today.log',
+    'renamed old.log',
+  ])
+  assert.deepEqual(await project.anchors('old.log'), anchors)
+  assert.ok(!anchors.includes((await project.anchors('today.log'))[0]))
+  assert.deepEqual(
+    [await turnsOf(project, 'old.log'), await turnsOf(project, 'today.log')],
+    [[undefined, 1], [2]],
+  )
+})
