@@ -1,0 +1,71 @@
+/** The one way to start a program: with no shell, and never one that merely lies in the current folder. */
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { accessSync, constants, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, isAbsolute, join } from 'node:path'
+
+const IS_WINDOWS = process.platform === 'win32'
+
+export interface StartOptions {
+  readonly cwd?: string | undefined
+  /** By default, this process's. */
+  readonly env?: NodeJS.ProcessEnv | undefined
+  /** In a process group of its own, so that `killProcess` ends its helpers too. Ctrl-C then does not reach it. */
+  readonly hasOwnGroup?: boolean
+}
+
+/** The full path of a program. Only absolute folders are searched, since a repository could fill any other. */
+export function findProgram(
+  name: string,
+  folders = (process.env.PATH ?? '').split(delimiter),
+): string | undefined {
+  const suffixes = IS_WINDOWS ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : ['']
+  const bases = isAbsolute(name)
+    ? [name]
+    : folders.filter(isAbsolute).map((folder) => join(folder, name))
+  return bases.flatMap((base) => suffixes.map((suffix) => base + suffix)).find(isProgram)
+}
+
+function isProgram(path: string): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    // A folder on PATH may be closed to this user.
+    return false
+  }
+}
+
+/** Throws an error with the code `ENOENT` if there is no such program. */
+export function startProcess(
+  [name = '', ...args]: readonly string[],
+  { cwd, env = process.env, hasOwnGroup = false }: StartOptions = {},
+): ChildProcessWithoutNullStreams {
+  const program = findProgram(name)
+  if (!program) throw Object.assign(new Error(`${name} is not installed`), { code: 'ENOENT' })
+  if (!IS_WINDOWS) return spawn(program, args, { cwd, env, detached: hasOwnGroup })
+  // A `.cmd` file runs in cmd.exe, which needs its own quoting, and would look in the current folder first.
+  const start = /\.exe$/i.test(program)
+    ? spawn
+    : (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
+  return start(program, args, {
+    cwd,
+    env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' },
+    windowsHide: true,
+  })
+}
+
+/** Ends a process at once: on Windows with all that it has started, and elsewhere with its group if it has its own. */
+export function killProcess(child: ChildProcessWithoutNullStreams): void {
+  const { pid } = child
+  if (pid === undefined) return
+  const taskkill = IS_WINDOWS && child.exitCode === null ? findProgram('taskkill') : undefined
+  if (taskkill) spawnSync(taskkill, ['/T', '/F', '/PID', String(pid)], { windowsHide: true })
+  try {
+    if (!IS_WINDOWS) process.kill(-pid, 'SIGKILL')
+  } catch {
+    // It has no group of its own, or the group is gone.
+  }
+  child.kill('SIGKILL')
+}
