@@ -2,7 +2,7 @@
 import { isAbsolute } from 'node:path'
 import { Budget } from '../anchors/show.ts'
 import { explainError, LineworkError } from '../errors.ts'
-import { MAX_DOCUMENT_BYTES, type Reader } from '../lsp/documents.ts'
+import { MAX_DOCUMENT_BYTES, type ReadDocument } from '../lsp/documents.ts'
 import type { Location } from '../lsp/queries.ts'
 import { ServerText } from '../lsp/text.ts'
 import { realPath } from '../system/files/paths.ts'
@@ -18,7 +18,7 @@ import { decodeText } from './read-text.ts'
 const MAX_ROW_LENGTH = 500
 
 /** Reads without the store's lock. */
-export function readerFor(call: Call): Reader {
+export function readerFor(call: Call): ReadDocument {
   return async (path) => {
     try {
       const snapshot = call.access.readDenial?.(path) ? undefined : await call.files.read(path)
@@ -49,7 +49,7 @@ export interface Showing {
   readonly below?: number
 }
 
-/** Files are in the order of their first spots. The rows are our own reading, whatever the server has. */
+/** Files are in the order of their first locations. The rows are our own reading, whatever the server has. */
 export async function showLocations(
   call: Call,
   locations: readonly Location[],

@@ -33,8 +33,8 @@ export async function reportNewProblems(call: Call, plan: Plan): Promise<void> {
           ? await renamedWords(files, readerFor(call))
           : new Set<string>()
       await withDeadline(call.settings.lsp.diagnostics_ms, call.signal, (signal) =>
-        server.turn({ signal, read: readerFor(call) }, (visit) =>
-          findNewProblems(server, visit, files, renamed, found),
+        server.enqueue({ signal, read: readerFor(call) }, (context) =>
+          findNewProblems(server, context, files, renamed, found),
         ),
       )
       call.servers.report(server, 'answered')

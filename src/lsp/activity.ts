@@ -31,10 +31,10 @@ export class Activity {
   }
 
   end(token: string | number): void {
-    if (this.#tasks.delete(token) && this.#tasks.size === 0) this.#events.emit('rest')
+    if (this.#tasks.delete(token) && this.#tasks.size === 0) this.#events.emit('idle')
   }
 
-  async rest(signal: AbortSignal): Promise<void> {
-    while (this.#tasks.size > 0) await unlessAborted(once(this.#events, 'rest', { signal }), signal)
+  async untilIdle(signal: AbortSignal): Promise<void> {
+    while (this.#tasks.size > 0) await unlessAborted(once(this.#events, 'idle', { signal }), signal)
   }
 }

@@ -18,7 +18,7 @@ export interface ServerKind {
   readonly options?: (program: string) => object
   /** The log line that ends the start of a server which reports no progress for it. */
   readonly readyLog?: RegExp
-  /** It says when it is at rest, through rust-analyzer's `experimental/serverStatus`. */
+  /** It says when it is idle, through rust-analyzer's `experimental/serverStatus`. */
   readonly reportsStatus?: boolean
 }
 

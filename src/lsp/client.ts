@@ -1,4 +1,4 @@
-/** One call's way to the servers: which one serves a file, and a turn with it under the time limit. */
+/** One call's way to the servers: which one serves a file, and a request to it under the time limit. */
 import { extname } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Settings } from '../settings.ts'
@@ -13,7 +13,7 @@ import {
   remedyFor,
   serverEnvironment,
 } from './discovery.ts'
-import type { Reader } from './documents.ts'
+import type { ReadDocument } from './documents.ts'
 import { filesMentioning } from './mentions.ts'
 import type { ServerPool } from './pool.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
@@ -35,11 +35,11 @@ interface Project {
 
 export class Client {
   readonly #caller: Caller
-  readonly #read: Reader
+  readonly #read: ReadDocument
   readonly #kinds: readonly ServerKind[]
   readonly #outerFolder: string
 
-  constructor(caller: Caller, read: Reader) {
+  constructor(caller: Caller, read: ReadDocument) {
     this.#caller = caller
     this.#read = read
     this.#kinds = serverKinds(caller.settings)
@@ -77,18 +77,18 @@ export class Client {
     )
   }
 
-  /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it at a desk. */
+  /** Runs `work` with the server for the file, once that knows the state of the disk. Never call it under the store's lock. */
   async ask<Result>(
     path: string,
-    work: (server: LanguageServer, visit: RequestContext) => Promise<Result>,
+    work: (server: LanguageServer, context: RequestContext) => Promise<Result>,
   ): Promise<Result> {
     const { servers, settings, signal } = this.#caller
     const server = await this.#serverFor(path)
     try {
       const result = await withDeadline(settings.lsp.timeout * 1000, signal, (limit) =>
-        server.turn({ signal: limit, read: this.#read }, async (visit) => {
-          await server.catchUp(visit)
-          return work(server, visit)
+        server.enqueue({ signal: limit, read: this.#read }, async (context) => {
+          await server.catchUp(context)
+          return work(server, context)
         }),
       )
       servers.report(server, 'answered')

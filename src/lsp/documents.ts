@@ -5,14 +5,14 @@ import { languageIdOf } from './catalog.ts'
 import { ServerText, uriOf } from './text.ts'
 import type { DiskChange } from './watcher.ts'
 
-export interface Reading {
+export interface FileText {
   readonly document: Document
   /** The file's version, if it is old enough to prove that the file has not changed. */
   readonly settledVersion?: string | undefined
 }
 
 /** Undefined for a file that is gone, is too large, or is no text that the caller may read. */
-export type Reader = (path: string) => Promise<Reading | undefined>
+export type ReadDocument = (path: string) => Promise<FileText | undefined>
 
 export interface OpenDocument {
   readonly path: string
@@ -45,7 +45,7 @@ export class Documents {
   }
 
   /** Opens the file, or brings it up to date. */
-  put(path: string, { document, settledVersion }: Reading): OpenDocument {
+  put(path: string, { document, settledVersion }: FileText): OpenDocument {
     const former = this.#open.get(path)
     const isSame =
       former?.text.document.content.equals(document.content) &&
@@ -87,7 +87,7 @@ export class Documents {
   }
 
   /** Brings every open file up to date, except those `held` as they are, and closes the oldest of too many. */
-  async refresh(read: Reader, held: ReadonlySet<string>): Promise<void> {
+  async refresh(read: ReadDocument, held: ReadonlySet<string>): Promise<void> {
     for (const { path, settledVersion } of Array.from(this.#open.values())) {
       if (held.has(path)) continue
       if (this.#open.size <= MAX_OPEN && settledVersion && versionAt(path) === settledVersion)

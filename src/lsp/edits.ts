@@ -53,27 +53,14 @@ export function checkNewName(name: string, newName: string): void {
 
 export async function askRename(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   target: Target,
   newName: string,
   mentions: Promise<string[]>,
 ): Promise<FileEdits[]> {
   requireFeature(server, 'renameProvider', 'rename')
   const parameters = { ...positionOf(server, target), newName }
-  const ask = async () =>
-    editsByFile(
-      server,
-      await server.request<protocol.WorkspaceEdit>('textDocument/rename', parameters, visit.signal),
-    )
-  let edits = await requestWholeProject(server, visit, mentions, ask)
-  // Positions in a file that the server read for itself may be of another version, or count a BOM.
-  while (edits.size <= MAX_RENAMED_FILES && (await openAll(server, visit, [...edits.keys()])))
-    edits = await requestWhenIdle(server, visit, ask)
-  if (edits.size > MAX_RENAMED_FILES)
-    throw new LineworkError(
-      'TOO_LARGE',
-      `The rename would change ${edits.size} files, and the limit is ${MAX_RENAMED_FILES}.`,
-    )
+  const edits = await requestEdits(server, context, mentions, 'textDocument/rename', parameters)
   if (edits.size === 0)
     throw new LineworkError(
       'LSP_FAILED',
@@ -92,9 +79,33 @@ export async function askRename(
   return files
 }
 
+/** Asks for edits to the whole project. Every file among them that can be read is then open in the server. */
+export async function requestEdits(
+  server: LanguageServer,
+  context: RequestContext,
+  mentions: Promise<string[]>,
+  method: string,
+  parameters: object,
+): Promise<Map<string, protocol.TextEdit[]>> {
+  const ask = async () =>
+    editsByFile(
+      server,
+      await server.request<protocol.WorkspaceEdit>(method, parameters, context.signal),
+    )
+  let edits = await requestWholeProject(server, context, mentions, ask)
+  // Positions in a file that the server read for itself may be of another version, or count a BOM.
+  while (edits.size <= MAX_RENAMED_FILES && (await openAll(server, context, [...edits.keys()])))
+    edits = await requestWhenIdle(server, context, ask)
+  if (edits.size <= MAX_RENAMED_FILES) return edits
+  throw new LineworkError(
+    'TOO_LARGE',
+    `The rename would change ${edits.size} files, and the limit is ${MAX_RENAMED_FILES}.`,
+  )
+}
+
 export async function askFormat(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   path: string,
   document: Document,
 ): Promise<FileEdits[]> {
@@ -110,30 +121,35 @@ export async function askFormat(
   const edits = await server.request<protocol.TextEdit[]>(
     'textDocument/formatting',
     { textDocument: { uri: open.uri }, options },
-    visit.signal,
+    context.signal,
   )
   return [toFileEdits(open, replacementsOf(server, open, edits ?? []))]
 }
 
 /** The change to `file`, which must still be what the server saw. Undefined if the spans change nothing. */
-export function changeOf(file: OpenFile, { document, spans }: FileEdits): FileChange | undefined {
-  if (
-    !file.document.content.equals(document.content) ||
-    file.document.encoding !== document.encoding
-  ) {
-    throw new LineworkError(
-      'FILE_CHANGED',
-      `${file.document.name} changed while the server was working. Try again.`,
-    )
-  }
-  const revision = applySplices(document, spansToSplices(document, spans))
+export function changeOf(file: OpenFile, edits: FileEdits): FileChange | undefined {
+  const { document } = file
+  const revision = applySplices(document, spansToSplices(document, spansFor(file, edits)))
   return revision.content.equals(document.content) ? undefined : toFileChange(file, revision)
+}
+
+/** The spans, if `file` is still what the server saw. */
+export function spansFor(file: OpenFile, { document, spans }: FileEdits): readonly Span[] {
+  if (
+    file.document.content.equals(document.content) &&
+    file.document.encoding === document.encoding
+  )
+    return spans
+  throw new LineworkError(
+    'FILE_CHANGED',
+    `${file.document.name} changed while the server was working. Try again.`,
+  )
 }
 
 /** References in files that a rename leaves alone, as pyright does with those that its configuration does not include. */
 export async function findLeftOut(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   target: Target,
   edits: readonly FileEdits[],
   mentions: readonly string[],
@@ -145,7 +161,7 @@ export async function findLeftOut(
     spans.some(({ text }) => text.search(wordPattern(target.name)) !== -1),
   )
   if (untouched.size === 0 || keepsName || !server.capabilities.referencesProvider) return []
-  return (await findUses(server, visit, 'references', target, Promise.resolve([]))).filter(
+  return (await findUses(server, context, 'references', target, Promise.resolve([]))).filter(
     ({ path }) => untouched.has(path),
   )
 }
@@ -174,7 +190,7 @@ function editsByFile(
 }
 
 /** In order, and without the repeats that come of a file being in two projects. Insertions at one place keep their order. */
-function replacementsOf(
+export function replacementsOf(
   server: LanguageServer,
   { text }: OpenDocument,
   edits: readonly protocol.TextEdit[],
@@ -256,7 +272,7 @@ function checkCovers(
   })
 }
 
-function toFileEdits(
+export function toFileEdits(
   { path, text: source }: OpenDocument,
   replacements: readonly Replacement[],
 ): FileEdits {

@@ -1,7 +1,7 @@
 /** Declarations from syntax trees, where there is no server. They are matched by name alone. */
 import { listDeclarations } from '../syntax/declarations.ts'
 import { languageOf } from '../syntax/languages.ts'
-import type { Reader } from './documents.ts'
+import type { ReadDocument } from './documents.ts'
 import type { Location } from './queries.ts'
 import { ServerText } from './text.ts'
 
@@ -18,7 +18,7 @@ export function isCode(path: string): boolean {
 
 export async function findDeclarations(
   paths: readonly string[],
-  read: Reader,
+  read: ReadDocument,
   signal: AbortSignal | undefined,
 ): Promise<Location[]> {
   const locations: Location[] = []

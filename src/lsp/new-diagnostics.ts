@@ -2,7 +2,7 @@
 import type { Document } from '../text/document.ts'
 import { unmatched } from '../text/unmatched.ts'
 import type { Problem } from './diagnostics.ts'
-import type { OpenDocument, Reader } from './documents.ts'
+import type { OpenDocument, ReadDocument } from './documents.ts'
 import type { Location } from './queries.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
 
@@ -17,7 +17,7 @@ interface Finding extends Problem {
 }
 
 /** Besides the changed files, since a change often breaks those that were worked on just before it. */
-const MAX_BYSTANDERS = 4
+const MAX_RECENT_FILES = 4
 const WORDS = /[\p{ID_Continue}$]+/gu
 /** The old name, the new one, and the keyword of an alias. */
 const MAX_WORDS_IN_RENAME = 3
@@ -27,7 +27,7 @@ const COMPARED_CHARACTERS = 150
 /** Adds to `found` as it goes, so that what was found in time is kept. A message is not new for naming another of the `renamed` words. */
 export async function findNewProblems(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   files: readonly ChangedFile[],
   renamed: ReadonlySet<string>,
   found: Location[],
@@ -36,9 +36,9 @@ export async function findNewProblems(
   const changed = new Set(files.flatMap(({ path, before }) => [path, before?.path ?? path]))
   const recentFiles = diagnostics.recent
     .filter((path) => !changed.has(path) && documents.get(path))
-    .slice(0, MAX_BYSTANDERS)
+    .slice(0, MAX_RECENT_FILES)
   const findingsIn = async (open: OpenDocument): Promise<Finding[]> => {
-    const problems = diagnostics.known(open) ?? (await diagnostics.check(open, visit.signal))
+    const problems = diagnostics.known(open) ?? (await diagnostics.check(open, context.signal))
     const { text } = open
     return problems.map((problem) => ({
       ...problem,
@@ -55,15 +55,15 @@ export async function findNewProblems(
       ),
     )
 
-  await server.catchUp(visit, changed)
+  await server.catchUp(context, changed)
   const formers = files.flatMap(({ before }) => before ?? [])
   for (const { path, document } of formers) documents.put(path, { document })
   const old = await findingsBy([...formers.map(({ path }) => path), ...recentFiles])
 
-  await server.catchUp(visit)
+  await server.catchUp(context)
   const checks = [...files, ...recentFiles.map((path) => ({ path, before: { path } }))].map(
     async ({ path, before }) => {
-      const reading = await visit.read(path)
+      const reading = await context.read(path)
       if (!reading) return
       const fresh = subtract(
         await findingsIn(documents.put(path, reading)),
@@ -79,7 +79,7 @@ export async function findNewProblems(
 /** The words that the change has made more or less frequent, if they are as few as in a rename. */
 export async function renamedWords(
   files: readonly ChangedFile[],
-  read: Reader,
+  read: ReadDocument,
 ): Promise<Set<string>> {
   const gains = new Map<string, number>()
   const tally = (document: Document | undefined, step: number) => {

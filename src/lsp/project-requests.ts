@@ -1,6 +1,6 @@
 /**
  * Questions about a whole project. A server answers them at once from whatever it has read so far, and not every server says
- * that it is still reading. So it is given every file that mentions the name, and only an answer given at rest counts.
+ * that it is still reading. So it is given every file that mentions the name, and only an answer given while it is idle counts.
  */
 import { isDeepStrictEqual } from 'node:util'
 import { isInside } from '../system/files/paths.ts'
@@ -13,13 +13,13 @@ export const MAX_MENTIONS_OPENED = 200
 /** `mentions` may still be under way: a server that has those files open already need not wait for it. */
 export async function requestWholeProject<Answer>(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   mentions: Promise<readonly string[]>,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
-  const [answer, paths] = await Promise.all([requestWhenIdle(server, visit, ask), mentions])
-  return (await openAll(server, visit, unopened(server, paths)))
-    ? requestWhenIdle(server, visit, ask)
+  const [answer, paths] = await Promise.all([requestWhenIdle(server, context, ask), mentions])
+  return (await openAll(server, context, unopened(server, paths)))
+    ? requestWhenIdle(server, context, ask)
     : answer
 }
 
@@ -36,7 +36,7 @@ export function covers({ root, kind }: LanguageServer, path: string): boolean {
 }
 
 /**
- * If the server worked on anything meanwhile, it is asked until two answers agree and it is at rest. Some servers report work
+ * If the server worked on anything meanwhile, it is asked until two answers agree and it is idle. Some servers report work
  * for every request, and end it only after the answer; from those, three answers that agree will do.
  */
 export async function requestWhenIdle<Answer>(
@@ -46,7 +46,7 @@ export async function requestWhenIdle<Answer>(
 ): Promise<Answer> {
   let previous: Answer | undefined
   for (let agreeing = 0; ;) {
-    await activity.rest(signal)
+    await activity.untilIdle(signal)
     const { begun } = activity
     const answer = await ask()
     agreeing = isDeepStrictEqual(previous, answer) ? agreeing + 1 : 1

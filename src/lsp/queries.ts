@@ -47,60 +47,62 @@ export function positionOf(
 /** Finding something needs no index, but finding nothing may only mean that it is not there yet. */
 async function askUntilFound<Answer>(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   ask: () => Promise<Answer>,
   isEmpty: (answer: Answer) => boolean,
 ): Promise<Answer> {
   const { begun, current } = server.activity
   const answer = await ask()
   return isEmpty(answer) && (current !== undefined || server.activity.begun !== begun)
-    ? requestWhenIdle(server, visit, ask)
+    ? requestWhenIdle(server, context, ask)
     : answer
 }
 
 export async function findDefinition(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   target: Target,
 ): Promise<Location[]> {
   requireFeature(server, 'definitionProvider', 'definition')
   const parameters = positionOf(server, target)
   const ask = async () =>
-    spotsOf(await server.request<Locations>('textDocument/definition', parameters, visit.signal))
-  return askUntilFound(server, visit, ask, (locations) => locations.length === 0)
+    locationsOf(
+      await server.request<Locations>('textDocument/definition', parameters, context.signal),
+    )
+  return askUntilFound(server, context, ask, (locations) => locations.length === 0)
 }
 
 export async function findUses(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   operation: 'references' | 'implementation',
   target: Target,
   mentions: Promise<string[]>,
 ): Promise<Location[]> {
   requireFeature(server, `${operation}Provider`, operation)
   const parameters = { ...positionOf(server, target), context: { includeDeclaration: true } }
-  return spotsOf(
-    await requestWholeProject(server, visit, mentions, () =>
-      server.request<Locations>(`textDocument/${operation}`, parameters, visit.signal),
+  return locationsOf(
+    await requestWholeProject(server, context, mentions, () =>
+      server.request<Locations>(`textDocument/${operation}`, parameters, context.signal),
     ),
   )
 }
 
 export async function findHover(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   target: Target,
 ): Promise<string> {
   requireFeature(server, 'hoverProvider', 'hover')
   const parameters = positionOf(server, target)
   const ask = async () => {
     const parts = [
-      (await server.request<protocol.Hover>('textDocument/hover', parameters, visit.signal))
+      (await server.request<protocol.Hover>('textDocument/hover', parameters, context.signal))
         ?.contents ?? [],
     ].flat()
     return parts.map((part) => (typeof part === 'string' ? part : part.value)).join('\n')
   }
-  const text = await askUntilFound(server, visit, ask, (answer) => answer === '')
+  const text = await askUntilFound(server, context, ask, (answer) => answer === '')
   return clip(
     text
       .replace(/^```.*$/gm, '')
@@ -113,7 +115,7 @@ export async function findHover(
 /** Each is labelled with its name. What is local to a function is left out. */
 export async function listSymbols(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   path: string,
   document: Document,
 ): Promise<Location[]> {
@@ -121,7 +123,7 @@ export async function listSymbols(
   const { uri } = server.documents.put(path, { document })
   const flatten = (symbols: Symbols): Location[] =>
     symbols.flatMap((symbol) => {
-      if ('location' in symbol) return [{ ...symbolSpot(symbol), path }]
+      if ('location' in symbol) return [{ ...symbolLocation(symbol), path }]
       return [
         { path, start: symbol.selectionRange.start, label: symbol.name },
         ...(KINDS_WITH_LOCALS.has(symbol.kind) ? [] : flatten(symbol.children ?? [])),
@@ -131,39 +133,39 @@ export async function listSymbols(
     (await server.request<Symbols>(
       'textDocument/documentSymbol',
       { textDocument: { uri } },
-      visit.signal,
+      context.signal,
     )) ?? [],
   )
 }
 
 export async function findProblems(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   path: string,
   document: Document,
 ): Promise<Location[]> {
   const open = server.documents.put(path, { document })
-  await server.activity.rest(visit.signal)
-  const problems = await server.diagnostics.check(open, visit.signal)
+  await server.activity.untilIdle(context.signal)
+  const problems = await server.diagnostics.check(open, context.signal)
   return problems.map((problem) => ({ path, ...problem }))
 }
 
 /** `mentions` are the files that hold the query. */
 export async function searchSymbols(
   server: LanguageServer,
-  visit: RequestContext,
+  context: RequestContext,
   query: string,
   mentions: readonly string[],
 ): Promise<Location[]> {
   requireFeature(server, 'workspaceSymbolProvider', 'symbols of the workspace')
-  await openAll(server, visit, mentions.slice(0, MAX_MENTIONS_OPENED))
-  const symbols = await requestWhenIdle(server, visit, () =>
-    server.request<protocol.WorkspaceSymbol[]>('workspace/symbol', { query }, visit.signal),
+  await openAll(server, context, mentions.slice(0, MAX_MENTIONS_OPENED))
+  const symbols = await requestWhenIdle(server, context, () =>
+    server.request<protocol.WorkspaceSymbol[]>('workspace/symbol', { query }, context.signal),
   )
-  return (symbols ?? []).map(symbolSpot)
+  return (symbols ?? []).map(symbolLocation)
 }
 
-function symbolSpot({
+function symbolLocation({
   name,
   location,
 }: protocol.SymbolInformation | protocol.WorkspaceSymbol): Location {
@@ -174,7 +176,7 @@ function symbolSpot({
   }
 }
 
-function spotsOf(locations: Locations | null): Location[] {
+function locationsOf(locations: Locations | null): Location[] {
   return [locations ?? []].flat().map((location) => {
     const [uri, range] =
       'uri' in location

@@ -1,4 +1,4 @@
-/** One running server: the handshake, what it may ask of us, and turns in which to ask it. */
+/** One running server: the handshake, what it may ask of us, and the queue of the calls that ask it. */
 import { basename } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { CancellationTokenSource, ErrorCodes, ResponseError } from 'vscode-jsonrpc/node'
@@ -10,7 +10,7 @@ import { Activity } from './activity.ts'
 import { handles, type ServerKind } from './catalog.ts'
 import { unlessAborted } from './deadline.ts'
 import { Diagnostics } from './diagnostics.ts'
-import { Documents, type Reader } from './documents.ts'
+import { Documents, type ReadDocument } from './documents.ts'
 import { ServerProcess } from './process.ts'
 import { uriOf } from './text.ts'
 import { Watcher } from './watcher.ts'
@@ -24,10 +24,10 @@ export interface Launch {
   readonly environment: NodeJS.ProcessEnv
 }
 
-/** What one call brings to its turn with a server. */
+/** What one call brings to its requests. */
 export interface RequestContext {
   readonly signal: AbortSignal
-  readonly read: Reader
+  readonly read: ReadDocument
 }
 
 const OUR_TOKEN = 'linework/'
@@ -46,6 +46,7 @@ const CAPABILITIES: protocol.ClientCapabilities = {
     configuration: true,
     workspaceFolders: true,
     workspaceEdit: { documentChanges: true },
+    fileOperations: { willRename: true },
   },
   textDocument: {
     hover: { contentFormat: ['plaintext', 'markdown'] },
@@ -92,18 +93,18 @@ export class LanguageServer {
     )
   }
 
-  /** Runs `work` after the turns before it, so that the open files stay as it left them. */
-  turn<Result>(
+  /** Runs `work` after all work that was queued before it, so that the open files stay as it left them. */
+  enqueue<Result>(
     { signal, read }: RequestContext,
-    work: (visit: RequestContext) => Promise<Result>,
+    work: (context: RequestContext) => Promise<Result>,
   ): Promise<Result> {
-    const visit = { read, signal: AbortSignal.any([signal, this.#gone.signal]) }
+    const context = { read, signal: AbortSignal.any([signal, this.#gone.signal]) }
     const result = this.#queue.then(async () => {
-      await unlessAborted(this.#ready, visit.signal)
-      return work(visit)
+      await unlessAborted(this.#ready, context.signal)
+      return work(context)
     })
     this.#queue = result.catch(() => undefined)
-    return unlessAborted(result, visit.signal)
+    return unlessAborted(result, context.signal)
   }
 
   /** Tells the server what has happened on disk. The `held` files stay as it has them. */

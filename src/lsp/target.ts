@@ -75,13 +75,13 @@ export function resolveTarget(
   const nearest = linesWithIt().toSorted(
     (left, right) => Math.abs(left.from - line) - Math.abs(right.from - line),
   )
-  const stderr =
+  const reason =
     found.length > 0
       ? `has ${quoted} only ${count(found.length, 'time')}`
       : `does not hold ${quoted}`
   throw refusal(
     'NO_MATCH',
-    `Line ${line + 1} of ${document.name} ${stderr}. Fix \`at\` or \`symbol\`.`,
+    `Line ${line + 1} of ${document.name} ${reason}. Fix \`at\` or \`symbol\`.`,
     file,
     [{ from: line, to: line + 1 }, ...nearest.slice(0, 3)],
   )

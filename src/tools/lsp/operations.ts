@@ -79,7 +79,7 @@ class Operations {
     const target = await this.#target()
     const { path, name } = target
     const ask = () =>
-      this.#client.ask(path, (server, visit) => findDefinition(server, visit, target))
+      this.#client.ask(path, (server, context) => findDefinition(server, context, target))
     return this.#showOrGuess(DEFINITIONS, path, ask, async () => {
       const others = (
         await filesMentioning({ folder: this.#call.root, name }, this.#call.signal)
@@ -101,8 +101,8 @@ class Operations {
     return {
       files: [],
       text:
-        (await this.#client.ask(target.path, (server, visit) =>
-          findHover(server, visit, target),
+        (await this.#client.ask(target.path, (server, context) =>
+          findHover(server, context, target),
         )) || `The server knows nothing of ${target.name} there.`,
     }
   }
@@ -118,7 +118,9 @@ class Operations {
     const { path, document } = await this.#file()
     const ask = async () =>
       named(
-        await this.#client.ask(path, (server, visit) => listSymbols(server, visit, path, document)),
+        await this.#client.ask(path, (server, context) =>
+          listSymbols(server, context, path, document),
+        ),
         symbol,
       )
     return this.#showOrGuess(LIST, path, ask, async () =>
@@ -129,7 +131,9 @@ class Operations {
   async diagnostics(): Promise<LspValue> {
     const { path, document } = await this.#file()
     return this.#show(
-      await this.#client.ask(path, (server, visit) => findProblems(server, visit, path, document)),
+      await this.#client.ask(path, (server, context) =>
+        findProblems(server, context, path, document),
+      ),
       SHORT_LIST,
     )
   }
@@ -139,9 +143,9 @@ class Operations {
     const target = await this.#target()
     checkNewName(target.name, newName)
     this.#requireWritable(target.path)
-    const ask = this.#askProject(target, async (server, visit, mentions) => {
-      const edits = await askRename(server, visit, target, newName, mentions)
-      return { edits, leftOut: await findLeftOut(server, visit, target, edits, await mentions) }
+    const ask = this.#askProject(target, async (server, context, mentions) => {
+      const edits = await askRename(server, context, target, newName, mentions)
+      return { edits, leftOut: await findLeftOut(server, context, target, edits, await mentions) }
     })
     const {
       answer: { edits, leftOut },
@@ -175,7 +179,7 @@ class Operations {
     const { path, document } = await this.#file()
     this.#requireWritable(path)
     return this.#plan(
-      await this.#client.ask(path, (server, visit) => askFormat(server, visit, path, document)),
+      await this.#client.ask(path, (server, context) => askFormat(server, context, path, document)),
       { isFormatting: true },
     )
   }
@@ -216,8 +220,8 @@ class Operations {
       mentions,
       unread,
       uncovered,
-    } = await this.#askProject(target, (server, visit, files) =>
-      findUses(server, visit, operation, target, files),
+    } = await this.#askProject(target, (server, context, files) =>
+      findUses(server, context, operation, target, files),
     )
     const { notes } = this.#call
     if (mentions.length > MAX_MENTIONS_OPENED)
@@ -259,7 +263,7 @@ class Operations {
     const answers = await Promise.all(
       groups.slice(0, MAX_PROJECTS_SEARCHED).map(async (group) => {
         const locations = await this.#client
-          .ask(group[0]!, (server, visit) => searchSymbols(server, visit, query, group))
+          .ask(group[0]!, (server, context) => searchSymbols(server, context, query, group))
           .catch((error: unknown) => this.#noteNoServer(error))
         if (!locations) unserved.push(...group)
         return locations ?? []
@@ -309,13 +313,13 @@ class Operations {
     { path, name }: Target,
     ask: (
       server: LanguageServer,
-      visit: RequestContext,
+      context: RequestContext,
       mentions: Promise<string[]>,
     ) => Promise<Answer>,
   ) {
-    return this.#client.ask(path, async (server, visit) => {
+    return this.#client.ask(path, async (server, context) => {
       const search = this.#client.mentionsOf(path, name, 'its language')
-      const [answer, mentions] = await Promise.all([ask(server, visit, search), search])
+      const [answer, mentions] = await Promise.all([ask(server, context, search), search])
       return {
         answer,
         mentions,
