@@ -4,11 +4,14 @@
  *     plan -> lock -> recover -> recheck -> journal -> publish -> finish -> unlock -> syntax, diagnostics
  */
 import { recordChange } from '../backstory/lines/record.ts'
+import { ChangeSet } from '../change/change-set.ts'
+import type { FileChange } from '../change/file-change.ts'
 import { explainError, LineworkError, RaceError } from '../errors.ts'
 import { History } from '../history/history.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Site } from '../history/site.ts'
 import { checkPlan, journalPlan, publishEntry } from '../history/transaction.ts'
+import { readAttributes } from '../system/files/attributes.ts'
 import { withNotes } from '../text/words.ts'
 import type { Audience, Call, CallContext } from './call.ts'
 import { markIfMistakable } from './encodings.ts'
@@ -97,7 +100,7 @@ async function change(
   const { plan, report } = await withStoreLock(call, { recovers: !dryRun }, async () => {
     // Plan, and recheck the plan against the files and the rules.
     const openFiles = new OpenFiles(call)
-    const planned = await finishPlan(openFiles)
+    const planned = withAttributes(call, await finishPlan(openFiles))
     const { changes } = planned
     const batch = {
       ...(await checkPlan(dryRun ? asDryRun(call) : call, planned, openFiles.read)),
@@ -159,6 +162,17 @@ async function change(
     }
   }
   return { plan, report }
+}
+
+/** A renamed file takes its ACL and other attributes along, and the journal keeps those of a deleted one for its undo. */
+function withAttributes({ files }: Call, plan: ToolPlan): ToolPlan {
+  const annotate = (file: FileChange): FileChange => {
+    const { from, to } = file
+    if (!files.isLocal || from?.kind !== 'file' || from.path === to?.path) return file
+    const attributes = readAttributes(from.path)
+    return { ...file, from: { ...from, attributes }, to: to && { ...to, attributes } }
+  }
+  return { ...plan, changes: new ChangeSet(plan.changes.files.map(annotate)) }
 }
 
 /** A sandbox that forbids the write is only noted, so that a read-only session can still look. */

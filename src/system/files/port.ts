@@ -1,6 +1,7 @@
 /** What the rest of Linework may ask of a file system. Paths are absolute and real unless said otherwise. */
 import { systemCode } from '../../errors.ts'
 import type { Content } from '../../text/content.ts'
+import type { Attributes } from './attributes.ts'
 
 export const MAX_FILE_BYTES = 256 * 1024 * 1024
 
@@ -10,6 +11,8 @@ export interface FileState {
   readonly content: Content
   /** Permission bits; 0 for a symlink. */
   readonly mode: number
+  /** Given only for a file that leaves its path. One that is replaced in place keeps those that it has. */
+  readonly attributes?: Attributes | undefined
 }
 
 export interface FileSnapshot extends FileState {

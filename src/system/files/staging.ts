@@ -7,8 +7,9 @@ import { hash } from 'node:crypto'
 import { dirname, join } from 'node:path'
 import { systemCode } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
+import { accessWouldWiden, readAttributes, writeAttributes } from './attributes.ts'
 import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
-import { stateOf, type FileState, type FileWrite, type WriteBatch } from './port.ts'
+import type { FileState, FileWrite, WriteBatch } from './port.ts'
 import { changed } from './swap.ts'
 
 export function stagingName(tag: string, path: string): string {
@@ -51,19 +52,33 @@ export function stage(stagingPath: string, write: FileWrite, after: FileState): 
   const descriptor = fs.openSync(stagingPath, 'wx', 0o600)
   try {
     fs.writeFileSync(descriptor, after.content.bytes)
-    const owner = stateOf(write.before)?.owner
-    // Only root can give a file away, and some file systems have neither owners nor modes.
-    if (owner) tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => keepOwner(descriptor, owner))
+    const before = write.before.kind === 'file' ? write.before : undefined
+    const attributes = after.attributes ?? (before && readAttributes(write.path))
+    if (before?.owner) keepOwner(descriptor, before.owner, after.mode, write.path)
+    if (attributes) writeAttributes(stagingPath, attributes, write.path)
     tolerate(['EPERM', 'ENOTSUP'], () => fs.fchmodSync(descriptor, after.mode))
   } finally {
     fs.closeSync(descriptor)
   }
 }
 
-function keepOwner(descriptor: number, { uid, gid }: { uid: number; gid: number }): void {
+/** Only root can give a file away, and some file systems have no owners. But another group must not get the rights of the old one. */
+function keepOwner(
+  descriptor: number,
+  { uid, gid }: { uid: number; gid: number },
+  mode: number,
+  path: string,
+): void {
   const status = fs.fstatSync(descriptor)
-  if (status.gid !== gid) fs.fchownSync(descriptor, -1, gid)
-  if (status.uid !== uid) fs.fchownSync(descriptor, uid, -1)
+  const change = (user: number, group: number) =>
+    tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => fs.fchownSync(descriptor, user, group))
+  if (status.gid !== gid) {
+    change(-1, gid)
+    const groupHasMore = ((mode >> 3) & ~mode & 0o7) !== 0
+    if (groupHasMore && fs.fstatSync(descriptor).gid !== gid)
+      throw accessWouldWiden(path, 'its group cannot be kept')
+  }
+  if (status.uid !== uid) change(uid, -1)
 }
 
 export function findStaged(tag: string, path: string): string | undefined {

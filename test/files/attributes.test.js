@@ -1,0 +1,72 @@
+// A change keeps who may use a file. The tools of the `acl` and `attr` packages set and read that here.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { chmodSync, chownSync } from 'node:fs'
+import { test } from 'node:test'
+import { findProgram } from '../../src/system/process/start.ts'
+import { scratch } from '../support/scratch.js'
+
+const skip =
+  !process.env.LINEWORK_REQUIRE_TOOLS &&
+  !(findProgram('setfacl') && findProgram('setfattr')) &&
+  'needs the acl and attr packages'
+const run = ({ root }, program, ...args) =>
+  execFileSync(program, args, { cwd: root, encoding: 'utf8' })
+const rightsOf = (project, name) =>
+  run(project, 'getfacl', '-c', name) + run(project, 'getfattr', '-d', name).replace(/^#.*/, '')
+
+async function sharedFile(context) {
+  const project = await scratch(context, { a: 'one\n' })
+  chmodSync(project.path('a'), 0o600)
+  run(project, 'setfacl', '-m', 'user:nobody:rw', 'a')
+  run(project, 'setfattr', '-n', 'user.colour', '-v', 'grün', 'a')
+  const rights = rightsOf(project, 'a')
+  assert.match(rights, /nobody:rw-\ngroup::---[^]*user\.colour/)
+  return [project, rights]
+}
+
+test(
+  'an edit, a rename and their undos keep the ACL and the attributes',
+  { skip },
+  async (context) => {
+    const [project, rights] = await sharedFile(context)
+    await project.edit('a', { after: '$', text: 'two' })
+    assert.equal(rightsOf(project, 'a'), rights)
+    await project.ok('patch_apply', { patch: 'diff --git a/a b/b\nrename from a\nrename to b\n' })
+    assert.equal(rightsOf(project, 'b'), rights)
+    for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
+    assert.deepEqual([project.text('a'), rightsOf(project, 'a')], ['one\n', rights])
+  },
+)
+
+test("an edit does not give a file its folder's default ACL", { skip }, async (context) => {
+  const project = await scratch(context, { a: 'one\n' })
+  run(project, 'setfacl', '-d', '-m', 'user:nobody:rw', '.')
+  const rights = rightsOf(project, 'a')
+  await project.edit('a', { after: '$', text: 'two' })
+  assert.equal(rightsOf(project, 'a'), rights)
+})
+
+test(
+  "an edit is refused if another group would get the rights of the file's own",
+  { skip: process.getuid?.() !== 0 },
+  async (context) => {
+    const project = await scratch(context, { private: 'one\n', open: 'one\n' })
+    const USER = 65534
+    for (const name of ['..', '.', 'private', 'open']) chownSync(project.path(name), USER, 4242)
+    chmodSync(project.path('private'), 0o640)
+    process.seteuid(USER)
+    context.after(() => process.seteuid(0))
+    assert.match(
+      (
+        await project.refused('READ_ONLY_FILE', 'edit', {
+          file_path: 'private',
+          after: '$',
+          text: 'two',
+        })
+      ).text,
+      /its group cannot be kept/,
+    )
+    await project.edit('open', { after: '$', text: 'two' })
+  },
+)
