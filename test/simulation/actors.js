@@ -33,14 +33,17 @@ export class Actor {
 
   async call(tool, args) {
     this.session?.().beginTurn({ turn: this.turn, prompt: `Request ${this.turn}` })
-    const result = await this.world.attempt(`${this.name} ${tool} ${JSON.stringify(args)}`, () => this.send(tool, args))
+    const result = await this.world.attempt(`${this.name} ${tool} ${JSON.stringify(args)}`, () =>
+      this.send(tool, args),
+    )
     let path
     for (const row of result.text.split('\n')) {
       path = /^(.+\.js):\d/.exec(row)?.[1] ?? path
       const [, anchor, text] = /^([A-Za-z\d]{2,6})\|(.*)/.exec(row) ?? []
       if (!anchor) continue
       const key = keyOf(text)
-      if ((this.anchors.get(anchor)?.key ?? key) !== key) throw new Error(`anchor ${anchor} was given to another line`)
+      if ((this.anchors.get(anchor)?.key ?? key) !== key)
+        throw new Error(`anchor ${anchor} was given to another line`)
       this.anchors.set(anchor, { key, path })
       this.seen.add(key)
     }
@@ -49,7 +52,13 @@ export class Actor {
 
   /** Remembers a change that it has made. */
   record(result, moved = []) {
-    const change = { ...this.world.adopt(this.author), moved, before: result.before, after: this.world.bytes(), step: this.world.log.length }
+    const change = {
+      ...this.world.adopt(this.author),
+      moved,
+      before: result.before,
+      after: this.world.bytes(),
+      step: this.world.log.length,
+    }
     for (const { key } of change.added) this.seen.add(key)
     if (JSON.stringify(change.before) !== JSON.stringify(change.after)) this.changes.push(change)
     return change
@@ -64,12 +73,17 @@ export function libraryActor(world, name) {
 export function terminalActor(world) {
   return new Actor(world, 'terminal', (tool, args) => {
     const words = [BIN, 'call', tool, JSON.stringify(args), '--session', 'terminal', '--json']
-    return JSON.parse(spawnSync(process.execPath, words, { cwd: world.root, env: environmentFor(world.folder) }).stdout)
+    return JSON.parse(
+      spawnSync(process.execPath, words, { cwd: world.root, env: environmentFor(world.folder) })
+        .stdout,
+    )
   })
 }
 
 /** A window of an MCP client. All windows have one client name. */
 export async function windowActor(world, name) {
   const { call, close } = await connectMcp(world.folder, { bin: BIN })
-  return Object.assign(new Actor(world, name, call, { isSession: (id) => id.startsWith('mcp:') }), { close })
+  return Object.assign(new Actor(world, name, call, { isSession: (id) => id.startsWith('mcp:') }), {
+    close,
+  })
 }

@@ -25,8 +25,14 @@ function runGit(world) {
   world.log.push(`git ${command}`)
   if (command === 'commit') world.commit()
   if (command === 'switch') git(world.root, 'switch', '-c', `branch-${world.log.length}`)
-  if (command === 'stash' && git(world.root, 'stash', '--include-untracked').startsWith('Saved')) git(world.root, 'stash', 'pop')
-  if (command === 'reset') for (const args of [['reset', '--hard'], ['clean', '-fd']]) git(world.root, ...args)
+  if (command === 'stash' && git(world.root, 'stash', '--include-untracked').startsWith('Saved'))
+    git(world.root, 'stash', 'pop')
+  if (command === 'reset')
+    for (const args of [
+      ['reset', '--hard'],
+      ['clean', '-fd'],
+    ])
+      git(world.root, ...args)
   world.adopt(undefined, [...world.committed.values()])
   world.count(`git ${command}`)
 }
@@ -43,16 +49,26 @@ export async function moveProject(world) {
 /** A patch of every file is killed at some step. Whatever is written there afterwards, it ends whole or absent. */
 export async function killPatch(world, reader) {
   const { random } = world
-  const files = Object.entries(world.tree()).filter(([, texts]) => texts.length > 0).map(([name, texts]) => [name, texts, world.newTexts(1)])
+  const files = Object.entries(world.tree())
+    .filter(([, texts]) => texts.length > 0)
+    .map(([name, texts]) => [name, texts, world.newTexts(1)])
   if (files.length < 2) return
   const before = world.bytes()
-  const stop = { call: random.pick(['fchmodSync', 'renameSync', 'renameSync']), nth: random.pick([1, 2, files.length]), when: random.pick(['before', 'after']) }
+  const stop = {
+    call: random.pick(['fchmodSync', 'renameSync', 'renameSync']),
+    nth: random.pick([1, 2, files.length]),
+    when: random.pick(['before', 'after']),
+  }
   const patch = files.map(([name, texts, fresh]) => editPatch(name, texts, 0, 0, fresh)).join('')
   world.log.push(`a patch is killed: ${JSON.stringify(stop)}`)
-  assert.equal(runPatchUntil({ ...world.folder, root: world.root }, patch, stop, BIN).signal, 'SIGKILL')
+  assert.equal(
+    runPatchUntil({ ...world.folder, root: world.root }, patch, stop, BIN).signal,
+    'SIGKILL',
+  )
   const isWhole = stop.call === 'renameSync' && stop.nth === files.length && stop.when === 'after'
   const [name] = files[0]
-  if (isWhole) writeFileSync(join(world.root, name), world.bytes()[name] + world.join(world.newTexts(1)))
+  if (isWhole)
+    writeFileSync(join(world.root, name), world.bytes()[name] + world.join(world.newTexts(1)))
   const expected = isWhole ? world.bytes() : before
   await reader.send('read', { file_path: name })
   assert.deepEqual(world.bytes(), expected, 'recovery did not leave the patch whole or absent')

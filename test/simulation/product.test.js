@@ -9,13 +9,32 @@ import { Twins, World } from './world.js'
 
 const STEPS = 50
 /** A run in which one of these never happened has proved too little. */
-const REQUIRED = ['edit', 'write', 'patch_apply', 'ast_edit', 'refusal', 'undo', 'undo over later work', 'refused undo', 'redo', 'retyped line', 'git commit', 'git reset', 'move', 'kill that is rolled back', 'origin found']
+const REQUIRED = [
+  'edit',
+  'write',
+  'patch_apply',
+  'ast_edit',
+  'refusal',
+  'undo',
+  'undo over later work',
+  'refused undo',
+  'redo',
+  'retyped line',
+  'git commit',
+  'git reset',
+  'move',
+  'kill that is rolled back',
+  'origin found',
+]
 
 async function simulate(world, seed) {
   const { random } = world
   const [one, two, retyper] = ['one', 'two', 'retyper'].map((name) => libraryActor(world, name))
   // Other processes are slow to start, so only some runs have them.
-  const windows = seed % 5 === 0 ? await Promise.all(['window 1', 'window 2'].map((name) => windowActor(world, name))) : []
+  const windows =
+    seed % 5 === 0
+      ? await Promise.all(['window 1', 'window 2'].map((name) => windowActor(world, name)))
+      : []
   const actors = [one, one, two, ...windows, ...(seed % 5 === 1 ? [terminalActor(world)] : [])]
   try {
     for (let step = 0; step < STEPS; step++) {
@@ -35,22 +54,33 @@ async function simulate(world, seed) {
   }
 }
 
-test('sessions, front ends, a person, git, moves and kills, all mixed', { timeout: 3_600_000 }, async (context) => {
-  const counts = {}
-  const failures = []
-  for (const seed of process.env.SEED ? process.env.SEED.split(',').map(Number) : seeds(20)) {
-    const world = new World(seed, counts)
-    world.workspace = await openWorkspace(world.folder)
-    try {
-      await simulate(world, seed)
-    } catch (error) {
-      if (error instanceof Twins) world.count('run ended early')
-      else failures.push(`SEED=${seed}: ${error.message}${process.env.SEED ? `\n${world.log.join('\n')}\n${JSON.stringify(world.tree(), null, 1)}\n${error.stack}` : ''}`)
-    } finally {
-      await world.workspace.close()
+test(
+  'sessions, front ends, a person, git, moves and kills, all mixed',
+  { timeout: 3_600_000 },
+  async (context) => {
+    const counts = {}
+    const failures = []
+    for (const seed of process.env.SEED ? process.env.SEED.split(',').map(Number) : seeds(20)) {
+      const world = new World(seed, counts)
+      world.workspace = await openWorkspace(world.folder)
+      try {
+        await simulate(world, seed)
+      } catch (error) {
+        if (error instanceof Twins) world.count('run ended early')
+        else
+          failures.push(
+            `SEED=${seed}: ${error.message}${process.env.SEED ? `\n${world.log.join('\n')}\n${JSON.stringify(world.tree(), null, 1)}\n${error.stack}` : ''}`,
+          )
+      } finally {
+        await world.workspace.close()
+      }
     }
-  }
-  context.diagnostic(JSON.stringify(counts))
-  assert.equal(failures.length, 0, failures.join('\n\n'))
-  if (!process.env.SEED) assert.deepEqual(REQUIRED.filter((event) => !counts[event]), [])
-})
+    context.diagnostic(JSON.stringify(counts))
+    assert.equal(failures.length, 0, failures.join('\n\n'))
+    if (!process.env.SEED)
+      assert.deepEqual(
+        REQUIRED.filter((event) => !counts[event]),
+        [],
+      )
+  },
+)

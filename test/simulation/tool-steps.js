@@ -2,18 +2,29 @@
 import assert from 'node:assert/strict'
 import { keyOf } from './world.js'
 
-export const renamePatch = (from, to) => `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n`
+export const renamePatch = (from, to) =>
+  `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n`
 
 /** A git patch that replaces lines of a file, with one line of context. */
 export function editPatch(name, texts, at, count, fresh) {
-  const [above, below] = [texts.slice(Math.max(0, at - 1), at), texts.slice(at + count, at + count + 1)]
+  const [above, below] = [
+    texts.slice(Math.max(0, at - 1), at),
+    texts.slice(at + count, at + count + 1),
+  ]
   const gone = texts.slice(at, at + count)
-  const rows = [[' ', above], ['-', gone], ['+', fresh], [' ', below]].flatMap(([sign, lines]) => lines.map((line) => `${sign}${line}\n`))
-  const range = (middle) => `${at - above.length + 1},${above.length + middle.length + below.length}`
+  const rows = [
+    [' ', above],
+    ['-', gone],
+    ['+', fresh],
+    [' ', below],
+  ].flatMap(([sign, lines]) => lines.map((line) => `${sign}${line}\n`))
+  const range = (middle) =>
+    `${at - above.length + 1},${above.length + middle.length + below.length}`
   return `diff --git a/${name} b/${name}\n--- a/${name}\t\n+++ b/${name}\t\n@@ -${range(gone)} +${range(fresh)} @@\n${rows.join('')}`
 }
 
-const keysOf = (tree) => Object.fromEntries(Object.entries(tree).map(([name, texts]) => [name, texts.map(keyOf)]))
+const keysOf = (tree) =>
+  Object.fromEntries(Object.entries(tree).map(([name, texts]) => [name, texts.map(keyOf)]))
 
 /** Makes a call that should turn the tree into what `change` makes of it, unless it is refused. */
 async function expectChange(actor, tool, args, change, { mustHaveSeen = false } = {}) {
@@ -25,7 +36,8 @@ async function expectChange(actor, tool, args, change, { mustHaveSeen = false } 
   const moved = (change(expected) ?? []).map((text) => world.lines.get(keyOf(text)))
   assert.deepEqual(keysOf(world.tree()), keysOf(expected), 'a wrong line was written')
   const { removed } = actor.record(result, moved)
-  if (mustHaveSeen) for (const { key } of removed) assert.ok(seen.has(key), `${key} was dropped unseen`)
+  if (mustHaveSeen)
+    for (const { key } of removed) assert.ok(seen.has(key), `${key} was dropped unseen`)
   return world.count(tool)
 }
 
@@ -34,7 +46,10 @@ async function read(actor) {
   const [name, texts] = world.pickFile()
   if (!name) return
   const isWhole = world.random.chance(0.8)
-  const result = await actor.call('read', { file_path: name, ...(!isWhole && { offset: 1 + world.random.below(texts.length), limit: 3 }) })
+  const result = await actor.call('read', {
+    file_path: name,
+    ...(!isWhole && { offset: 1 + world.random.below(texts.length), limit: 3 }),
+  })
   assert.ok(result.ok, result.text)
   if (isWhole) actor.memory.set(name, texts)
 }
@@ -45,7 +60,10 @@ async function editByAnchor(actor) {
   if (actor.anchors.size === 0 || random.chance(0.4)) await read(actor)
   const known = [...actor.anchors]
   if (known.length === 0) return
-  const pick = () => (random.chance(0.6) ? Math.max(0, known.length - 1 - random.below(8)) : random.below(known.length))
+  const pick = () =>
+    random.chance(0.6)
+      ? Math.max(0, known.length - 1 - random.below(8))
+      : random.below(known.length)
   const start = pick()
   const [[first, { key, path }], [target, destination]] = [known[start], known[pick()]]
   const [last, end] = known[start + random.below(3)] ?? known[start]
@@ -64,18 +82,24 @@ async function editByAnchor(actor) {
     const marker = tree[destination.path][indexOf(tree[destination.path], destination.key)]
     const moved = splice(tree, 'HOLE')
     const isInside = moved.includes(marker)
-    if (!isInside) tree[destination.path].splice(tree[destination.path].indexOf(marker) + 1, 0, ...moved)
+    if (!isInside)
+      tree[destination.path].splice(tree[destination.path].indexOf(marker) + 1, 0, ...moved)
     tree[path].splice(tree[path].indexOf('HOLE'), 1, ...(isInside ? moved : []))
     return moved
   }
   const [item, change] = random.pick([
     [{ replace: range, text: fresh.join('\n') }, (tree) => void splice(tree, ...fresh)],
-    [{ after: first, text: fresh.join('\n') }, (tree) => void tree[path].splice(indexOf(tree[path], key) + 1, 0, ...fresh)],
+    [
+      { after: first, text: fresh.join('\n') },
+      (tree) => void tree[path].splice(indexOf(tree[path], key) + 1, 0, ...fresh),
+    ],
     [{ delete: range }, (tree) => void splice(tree)],
     [{ indent: 1, in: range }, (tree) => splice(structuredClone(tree))],
     [{ move: range, from_path: path, after: target, file_path: destination.path }, move],
   ])
-  await expectChange(actor, 'edit', { file_path: path, edits: [item] }, change, { mustHaveSeen: true })
+  await expectChange(actor, 'edit', { file_path: path, edits: [item] }, change, {
+    mustHaveSeen: true,
+  })
 }
 
 /** Rewrites a file as it remembers it, sometimes in one message with the read that would have shown what has changed. */
@@ -85,14 +109,26 @@ async function writeFromMemory(actor) {
   if (!name) return
   const now = new Set(world.tree()[name]?.map(keyOf))
   const texts = [...remembered.filter((text) => now.has(keyOf(text))), ...world.newTexts()]
-  const besideRead = actor.session && world.random.chance(0.5) ? actor.send('read', { file_path: name }) : undefined
-  await expectChange(actor, 'write', { file_path: name, content: world.join(texts) }, (tree) => void (tree[name] = texts), { mustHaveSeen: true })
+  const besideRead =
+    actor.session && world.random.chance(0.5) ? actor.send('read', { file_path: name }) : undefined
+  await expectChange(
+    actor,
+    'write',
+    { file_path: name, content: world.join(texts) },
+    (tree) => void (tree[name] = texts),
+    { mustHaveSeen: true },
+  )
   if (besideRead) await actor.call('read', await besideRead.then(() => ({ file_path: name })))
 }
 
 function create(actor) {
   const [name, texts] = [actor.world.newName(), actor.world.newTexts(3)]
-  return expectChange(actor, 'write', { file_path: name, content: actor.world.join(texts) }, (tree) => void (tree[name] = texts))
+  return expectChange(
+    actor,
+    'write',
+    { file_path: name, content: actor.world.join(texts) },
+    (tree) => void (tree[name] = texts),
+  )
 }
 
 async function patch(actor) {
@@ -114,7 +150,10 @@ async function patch(actor) {
     [editPatch(name, texts, at, 0, fresh), (tree) => void tree[name].splice(at, 0, ...fresh)],
     [renamePatch(name, other), rename],
     [renamePatch(name, other) + added, rotate],
-    [`*** Begin Patch\n*** Delete File: ${name}\n*** End Patch\n`, (tree) => void delete tree[name]],
+    [
+      `*** Begin Patch\n*** Delete File: ${name}\n*** End Patch\n`,
+      (tree) => void delete tree[name],
+    ],
   ])
   await expectChange(actor, 'patch_apply', { patch: text }, change)
 }
@@ -124,7 +163,11 @@ async function rewriteSyntax(actor) {
   if (!name) return
   const at = actor.world.random.below(texts.length)
   const [fresh] = actor.world.newTexts(1)
-  const args = { pattern: `const ${/v\d+/.exec(texts[at])[0]} = $A`, rewrite: fresh.replace(/f\(.*/, '$A'), path: '.' }
+  const args = {
+    pattern: `const ${/v\d+/.exec(texts[at])[0]} = $A`,
+    rewrite: fresh.replace(/f\(.*/, '$A'),
+    path: '.',
+  }
   await expectChange(actor, 'ast_edit', args, (tree) => void (tree[name][at] = fresh))
 }
 
@@ -141,7 +184,13 @@ async function undo(actor) {
   assert.ok(change, "it undid another session's change")
   actor.changes.pop()
   if (isFresh) assert.deepEqual(world.bytes(), change.before)
-  for (const line of change.added) assert.ok(world.committed.get(line.key) !== line || !world.lines.has(line.key) || world.keys().includes(line.key), `it deleted ${line.key}, which is committed`)
+  for (const line of change.added)
+    assert.ok(
+      world.committed.get(line.key) !== line ||
+        !world.lines.has(line.key) ||
+        world.keys().includes(line.key),
+      `it deleted ${line.key}, which is committed`,
+    )
   const undone = world.checkUndone([change], result.before)
   world.count(isFresh ? 'undo' : 'undo over later work')
   if (!world.random.chance(0.2)) return undefined
@@ -159,8 +208,18 @@ export async function retype(actor) {
   if (!(texts?.length > 1)) return
   const at = 1 + world.random.below(texts.length - 1)
   const old = world.lines.get(keyOf(texts[at]))
-  await expectChange(actor, 'patch_apply', { patch: editPatch(name, texts, at, 1, []) }, (tree) => void tree[name].splice(at, 1))
-  await expectChange(actor, 'patch_apply', { patch: editPatch(name, world.tree()[name], at, 0, [texts[at]]) }, (tree) => void tree[name].splice(at, 0, texts[at]))
+  await expectChange(
+    actor,
+    'patch_apply',
+    { patch: editPatch(name, texts, at, 1, []) },
+    (tree) => void tree[name].splice(at, 1),
+  )
+  await expectChange(
+    actor,
+    'patch_apply',
+    { patch: editPatch(name, world.tree()[name], at, 0, [texts[at]]) },
+    (tree) => void tree[name].splice(at, 0, texts[at]),
+  )
   // Git cannot tell the two apart, so after a reset either may be meant.
   Object.assign(world.lines.get(old.key), { twin: old })
   old.twin ??= world.lines.get(old.key)
@@ -176,10 +235,24 @@ export async function checkOrigins(actor, name) {
     const modelled = world.lines.get(keyOf(line))
     if (modelled.author) world.count(origin ? 'origin found' : 'origin unknown')
     const authors = [modelled, modelled.twin, modelled.twin?.twin].map((each) => each?.author)
-    const isRight = (author) => author?.actor.isSession(origin.session) && author.turn === origin.turn
-    assert.ok(!origin || authors.some(isRight), `${line} in ${name} has the false origin ${JSON.stringify(origin)}`)
+    const isRight = (author) =>
+      author?.actor.isSession(origin.session) && author.turn === origin.turn
+    assert.ok(
+      !origin || authors.some(isRight),
+      `${line} in ${name} has the false origin ${JSON.stringify(origin)}`,
+    )
   }
 }
 
-export const WRITING_STEPS = [editByAnchor, editByAnchor, editByAnchor, editByAnchor, writeFromMemory, create, patch, patch, rewriteSyntax]
+export const WRITING_STEPS = [
+  editByAnchor,
+  editByAnchor,
+  editByAnchor,
+  editByAnchor,
+  writeFromMemory,
+  create,
+  patch,
+  patch,
+  rewriteSyntax,
+]
 export const TOOL_STEPS = [...WRITING_STEPS, read, read, undo, undo, undo, undo]

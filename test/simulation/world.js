@@ -27,7 +27,8 @@ export class World {
     this.folder = scratchFolder()
     this.root = this.folder.root
     this.ending = this.random.pick(['\n', '\n', '\r\n'])
-    for (const name of ['a.js', 'b.js', 'lib/c.js']) this.folder.put(name, this.join(this.newTexts(6 + this.random.below(10))))
+    for (const name of ['a.js', 'b.js', 'lib/c.js'])
+      this.folder.put(name, this.join(this.newTexts(6 + this.random.below(10))))
     this.adopt(undefined)
     this.commit()
   }
@@ -50,13 +51,19 @@ export class World {
 
   /** Every file outside `.git` with its text, a stray one too. */
   bytes() {
-    const names = readdirSync(this.root, { recursive: true }).filter((name) => !/^\.git(?:\/|$)/.test(name) && statSync(join(this.root, name)).isFile())
-    return Object.fromEntries(names.toSorted().map((name) => [name, readFileSync(join(this.root, name), 'utf8')]))
+    const names = readdirSync(this.root, { recursive: true }).filter(
+      (name) => !/^\.git(?:\/|$)/.test(name) && statSync(join(this.root, name)).isFile(),
+    )
+    return Object.fromEntries(
+      names.toSorted().map((name) => [name, readFileSync(join(this.root, name), 'utf8')]),
+    )
   }
 
   /** Each file's lines. */
   tree() {
-    return Object.fromEntries(Object.entries(this.bytes()).map(([name, text]) => [name, text.split(/\r?\n/).slice(0, -1)]))
+    return Object.fromEntries(
+      Object.entries(this.bytes()).map(([name, text]) => [name, text.split(/\r?\n/).slice(0, -1)]),
+    )
   }
 
   keys() {
@@ -65,7 +72,9 @@ export class World {
 
   /** A file that has lines, and those lines. */
   pickFile() {
-    return this.random.pick(Object.entries(this.tree()).filter(([, texts]) => texts.length > 0)) ?? []
+    return (
+      this.random.pick(Object.entries(this.tree()).filter(([, texts]) => texts.length > 0)) ?? []
+    )
   }
 
   commit() {
@@ -78,7 +87,8 @@ export class World {
     const keys = this.keys()
     if (new Set(keys).size < keys.length) throw new Twins()
     const before = this.lines
-    const lineFor = (key) => before.get(key) ?? known.find((line) => line.key === key) ?? { key, author }
+    const lineFor = (key) =>
+      before.get(key) ?? known.find((line) => line.key === key) ?? { key, author }
     this.lines = new Map(keys.map((key) => [key, lineFor(key)]))
     const removed = [...before.values()].filter(({ key }) => !this.lines.has(key))
     for (const line of removed) line.hasLeft = true
@@ -100,20 +110,30 @@ export class World {
    * still there, in its old order.
    */
   checkUndone(changes, before) {
-    const [added, removed, moved] = ['added', 'removed', 'moved'].map((side) => changes.flatMap((change) => change[side] ?? []))
+    const [added, removed, moved] = ['added', 'removed', 'moved'].map((side) =>
+      changes.flatMap((change) => change[side] ?? []),
+    )
     const keys = this.keys()
     const isThere = ({ key }) => keys.includes(key)
     for (const line of this.lines.values()) {
       if (!added.includes(line)) assert.ok(isThere(line), `the undo lost ${line.key}`)
       // A line that went and came back unrecorded may be taken for someone else's.
-      else if (!line.hasLeft && !removed.includes(line)) assert.ok(!isThere(line), `the undo left ${line.key}`)
+      else if (!line.hasLeft && !removed.includes(line))
+        assert.ok(!isThere(line), `the undo left ${line.key}`)
     }
-    for (const line of removed) assert.ok(isThere(line) || added.includes(line), `the undo did not bring back ${line.key}`)
+    for (const line of removed)
+      assert.ok(isThere(line) || added.includes(line), `the undo did not bring back ${line.key}`)
     const mayReturn = new Set([...removed, ...moved].map(({ key }) => key))
-    for (const key of keys) assert.ok(this.lines.has(key) || mayReturn.has(key), `the undo made up ${key}`)
-    const stays = (key) => keys.includes(key) && !mayReturn.has(key) && !added.some((line) => line.key === key)
+    for (const key of keys)
+      assert.ok(this.lines.has(key) || mayReturn.has(key), `the undo made up ${key}`)
+    const stays = (key) =>
+      keys.includes(key) && !mayReturn.has(key) && !added.some((line) => line.key === key)
     const order = keys.filter(stays).join()
-    for (const text of Object.values(before)) assert.ok(order.includes(text.split('\n').map(keyOf).filter(stays).join()), 'the undo reordered other lines')
+    for (const text of Object.values(before))
+      assert.ok(
+        order.includes(text.split('\n').map(keyOf).filter(stays).join()),
+        'the undo reordered other lines',
+      )
     return { ...this.adopt(undefined, [...removed, ...moved]), moved }
   }
 }
