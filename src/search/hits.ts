@@ -2,7 +2,7 @@
 import { relative, resolve, sep } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
-import { includeFilter, runRipgrep } from './ripgrep.ts'
+import { includeFilter, runRipgrep } from './old-ripgrep.ts'
 
 export interface Query {
   readonly pattern: string

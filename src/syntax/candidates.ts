@@ -35,5 +35,5 @@ export function listCandidates({
 }: Listing): ReturnType<typeof listFiles> {
   const extensions =
     language && extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
-  return listFiles({ root, scope, extensions, text: word, flags: ['--binary'], signal })
+  return listFiles({ root, scope, extensions, text: word, signal })
 }

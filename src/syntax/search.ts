@@ -32,7 +32,7 @@ export async function searchFolder(
   const { pattern, language, signal } = query
   const words = requiredWords(pattern)
   // Asking about the pattern refuses a bad one at once, and starts the parser while ripgrep works.
-  const [{ paths, stderr }] = await Promise.all([
+  const [{ paths, skipped }] = await Promise.all([
     listCandidates({ ...query, word: words[0] }),
     explainPattern(query, language ? [language] : LANGUAGES),
   ])
@@ -46,7 +46,7 @@ export async function searchFolder(
   )
   for (const path of unknown)
     result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
-  return { ...result, stderr }
+  return { ...result, stderr: skipped.unreadable }
 }
 
 /** What the pattern was taken for. Refuses one that parses in no language of the folder, where "no matches" would mislead. */

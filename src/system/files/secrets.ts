@@ -1,0 +1,24 @@
+/** Which files usually hold passwords or keys. Their text is shown only to someone who names the file. */
+
+const SECRET_NAMES = [
+  /(?:^|\.)env$|^\.env[._-]|^\.envrc$|^\.dev\.vars$/,
+  /\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)$/,
+  /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/,
+  /^[._]netrc$|^\.(?:npmrc|pypirc|pgpass|htpasswd|my\.cnf|git-credentials|vault-token|s3cfg)$/,
+  /^\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini)$|^\.secrets$/,
+  /^(?:client_secret|service[_-]?account).*\.json$/,
+]
+const SECRET_PLACES =
+  /(?:^|\/)(?:\.(?:ssh|gnupg|aws)\/|\.kube\/config$|\.docker\/config\.json$|\.config\/gh\/hosts\.yml$)/
+/** `.env.example` is committed to be read. */
+const TEMPLATE = /[._-](?:example|sample|template|dist|defaults)(?:\.|$)/
+
+/** Goes by the name alone. `path` may be relative or absolute, with either kind of slash. */
+export function isSecretFile(path: string): boolean {
+  const plain = path.replaceAll('\\', '/').toLowerCase()
+  const name = plain.slice(plain.lastIndexOf('/') + 1)
+  return (
+    SECRET_PLACES.test(plain) ||
+    (SECRET_NAMES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name))
+  )
+}
