@@ -109,15 +109,22 @@ async function writeFromMemory(actor) {
   if (!name) return
   const now = new Set(world.tree()[name]?.map(keyOf))
   const texts = [...remembered.filter((text) => now.has(keyOf(text))), ...world.newTexts()]
+  // Lines that have moved since it read them move back.
+  const rewrite = (tree) => {
+    const current = tree[name] ?? []
+    tree[name] = texts
+    const order = (lines, others) =>
+      lines
+        .map(keyOf)
+        .filter((key) => others.map(keyOf).includes(key))
+        .join()
+    return order(current, texts) === order(texts, current) ? [] : current
+  }
   const besideRead =
     actor.session && world.random.chance(0.5) ? actor.send('read', { file_path: name }) : undefined
-  await expectChange(
-    actor,
-    'write',
-    { file_path: name, content: world.join(texts) },
-    (tree) => void (tree[name] = texts),
-    { mustHaveSeen: true },
-  )
+  await expectChange(actor, 'write', { file_path: name, content: world.join(texts) }, rewrite, {
+    mustHaveSeen: true,
+  })
   if (besideRead) await actor.call('read', await besideRead.then(() => ({ file_path: name })))
 }
 
