@@ -24,30 +24,33 @@ export interface ReadableDiff extends LineCounts {
 
 export interface DiffOptions {
   readonly context?: number | undefined
-  /** For a file that is not UTF-8. Without one that fits, it is shown as Latin-1. */
+  /** For a file that is not UTF-8. */
   readonly encoding?: string | undefined
   /** The hunks stop once they hold this many lines. The counts still cover the whole change. */
   readonly maxLines?: number | undefined
 }
 
-export async function readableDiff(
+/** Both versions as text, or why they have none. Without an encoding that fits, a version is read as Latin-1. */
+export async function openVersions(
   change: FileChange,
-  { context, encoding = change.to?.encoding, maxLines = Infinity }: DiffOptions = {},
-): Promise<ReadableDiff> {
+  encoding = change.to?.encoding,
+): Promise<Document[] | 'expired' | 'binary'> {
   const decode = (content: Content) =>
     Document.open('', content, encoding).catch(() => Document.open('', content, 'latin1'))
-  let documents: Document[]
   try {
-    documents = await Promise.all(contentsOf(change).map(decode))
+    return await Promise.all(contentsOf(change).map(decode))
   } catch (error) {
     if (!(error instanceof LineworkError)) throw error
-    return {
-      added: 0,
-      removed: 0,
-      hunks: [],
-      problem: error.code === 'UNDO_EXPIRED' ? 'expired' : 'binary',
-    }
+    return error.code === 'UNDO_EXPIRED' ? 'expired' : 'binary'
   }
+}
+
+export async function readableDiff(
+  change: FileChange,
+  { context, encoding, maxLines = Infinity }: DiffOptions = {},
+): Promise<ReadableDiff> {
+  const documents = await openVersions(change, encoding)
+  if (typeof documents === 'string') return { added: 0, removed: 0, hunks: [], problem: documents }
   const hunks: DiffHunk[] = []
   let room = maxLines
   for (const { before, after, rows } of unifiedHunks(change, context)) {

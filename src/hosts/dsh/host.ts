@@ -1,4 +1,6 @@
 /** The host's types, and the few members that only newer hosts have. Code asks for a member, never for a version. */
+import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import type { Context } from '@deepseek-ai/cordis'
 import type { Agent } from '@deepseek-ai/dsh-agent'
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
@@ -7,19 +9,99 @@ export type { Agent, Context }
 
 export const PLUGIN_NAME = 'dsh-linework'
 
-export function eventsOf({ session }: Agent): readonly SessionEvent[] {
-  return (
-    (session as { snapshotEvents?(): readonly SessionEvent[] }).snapshotEvents?.() ?? session.events
-  )
+/** Each way in which some host gives a session's log. */
+interface SessionLog {
+  readonly events?: readonly SessionEvent[]
+  snapshotEvents?(): readonly SessionEvent[]
+  eventAt?(seq: number): SessionEvent | undefined
+  ownEvents?(): readonly SessionEvent[]
+  readonly inheritedEventCount?: number
+}
+
+/** The whole log, with what a fork has inherited. Empty on a host that has none of the known ways. */
+export function eventsOf(agent: Agent): readonly SessionEvent[] {
+  const log: SessionLog = agent.session
+  const whole = log.snapshotEvents?.() ?? log.events
+  if (whole) return whole
+  if (!log.eventAt) return log.ownEvents?.() ?? []
+  const events: SessionEvent[] = []
+  for (let event = log.eventAt(0); event; event = log.eventAt(events.length)) events.push(event)
+  return events
+}
+
+export function hasReadableLog(agent: Agent): boolean {
+  const log: SessionLog = agent.session
+  return Boolean(log.snapshotEvents ?? log.events ?? log.eventAt ?? log.ownEvents)
+}
+
+function lastInheritedEvent(agent: Agent): SessionEvent | undefined {
+  const log: SessionLog = agent.session
+  const inherited = log.inheritedEventCount ?? agent.session.header.seedLength ?? 0
+  return inherited > 0 ? eventsOf(agent).find(({ seq }) => seq === inherited - 1) : undefined
 }
 
 /** If the session began with a copy of another's conversation, the time of the last event in that copy. */
 export function forkedAt(agent: Agent): number | undefined {
-  const inherited =
-    (agent.session as { inheritedEventCount?: number }).inheritedEventCount ??
-    agent.session.header.seedLength ??
-    0
-  return inherited > 0 ? eventsOf(agent)[inherited - 1]?.time : undefined
+  return lastInheritedEvent(agent)?.time
+}
+
+/** The session that this one was forked or started from. Newer hosts do not name a fork's, so it is found by the event that both logs hold. */
+export function parentOf(ctx: Context, agent: Agent): Agent['id'] | undefined {
+  const { parentSession, createdAt } = agent.session.header
+  const shared = parentSession === undefined ? lastInheritedEvent(agent) : undefined
+  if (!shared) return parentSession
+  const isSource = (other: Agent) =>
+    other.session.header.createdAt < createdAt &&
+    other.session.header.cwd === agent.session.header.cwd &&
+    isDeepStrictEqual(eventsOf(other)[shared.seq], shared)
+  return ctx.agents.list().find(isSource)?.id
+}
+
+/** Whether the agent is at work, or a subagent below it: those can outlive their parent's turn. */
+export function isBusy(ctx: Context, agent: Agent): boolean {
+  const isChild = ({ session: { header } }: Agent) =>
+    header.origin === 'subagent' && header.parentSession === agent.id
+  return (
+    agent.status === 'running' ||
+    ctx.agents.list().some((other) => isChild(other) && isBusy(ctx, other))
+  )
+}
+
+/** The agent's background jobs. Older hosts take the agent and newer ones its id; given the other, each lists only jobs without an owner. */
+export function jobsOf(ctx: Context, agent: Agent) {
+  const jobs = ctx.get('jobs')
+  const all = [agent, agent.id].flatMap((caller) => jobs?.list(caller as Agent) ?? [])
+  return [...new Map(all.map((job) => [job.id, job])).values()]
+}
+
+/** From this format on, the source kind `plugin` fails the turn. Before it, any other kind makes the log unreadable later. */
+const FIRST_FORMAT_WITH_NAMED_SOURCES = 4
+
+/** Queues a message that the model gets before it next acts. It does not wake the agent, and a cancellation may drop it. */
+export function notifyModel(agent: Agent, text: string): void {
+  const source =
+    agent.session.header.version >= FIRST_FORMAT_WITH_NAMED_SOURCES
+      ? { kind: `plugin:${PLUGIN_NAME}` }
+      : { kind: 'plugin', plugin: PLUGIN_NAME }
+  const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+  agent.inject(message as Parameters<Agent['inject']>[0])
+}
+
+/** Whether the agent may use a tool, also from a program. Where the host cannot say, it may not. */
+export function hasTool(ctx: Context, name: string, agent?: Agent): boolean {
+  // In the newest hosts' code mode, `get` knows only `run_code`.
+  const { registered = ctx.tools.get } = ctx.tools as { registered?: Context['tools']['get'] }
+  try {
+    return registered.call(ctx.tools, name, agent) !== undefined
+  } catch {
+    return false
+  }
+}
+
+/** Tells the user what Linework leaves undone on this host. The host's log is not shown in every profile. */
+export function warnUser(ctx: Context, message: string): void {
+  ctx.logger.warn(message)
+  console.warn(`${PLUGIN_NAME}: ${message}`)
 }
 
 /** The folder that the session began in. */

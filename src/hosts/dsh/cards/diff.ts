@@ -1,81 +1,114 @@
+/** A change as the browser's diff view takes it. Whatever differs is either in the rows or named, and so is all that is left out. */
 import { namedEncoding } from '../../../anchors/anchor-store.ts'
 import type { ChangeSet } from '../../../change/change-set.ts'
-import { pathOfChange, type LineCounts } from '../../../change/file-change.ts'
-import { readableDiff } from '../../../change/readable-diff.ts'
+import { pathOfChange, type FileChange, type LineCounts } from '../../../change/file-change.ts'
+import { openVersions } from '../../../change/readable-diff.ts'
+import { unifiedHunks } from '../../../change/unified.ts'
 import type { CallContext } from '../../../engine/call.ts'
 import { configuredEncoding } from '../../../engine/encodings.ts'
 import { displayPath } from '../../../system/files/paths.ts'
-import { clip } from '../../../text/words.ts'
+import type { Document } from '../../../text/document.ts'
+import { fairShare, runSizes, showHunks, type DiffSource } from './hunks.ts'
+import { findMoves } from './moves.ts'
 import type { DiffCard, FileDiff } from './types.ts'
 
 export const MAX_FILES = 100
-const MAX_FILE_LINES = 400
 const MAX_CHARACTERS = 100_000
-const MAX_LINE_LENGTH = 500
-const LEAD_IN = 40
+
+export interface DiffLimits {
+  readonly maxFiles?: number
+  /** For the rows of all files together, roughly. */
+  readonly maxCharacters?: number
+}
 
 export async function diffCard(
   call: CallContext,
   changes: ChangeSet,
   isWritten: boolean,
+  { maxFiles = MAX_FILES, maxCharacters = MAX_CHARACTERS }: DiffLimits = {},
 ): Promise<DiffCard> {
   const stats = changes.stat((path) => displayPath(call.root, path))
+  const names = stats.map(({ path }) => path)
+  const shown = changes.files.slice(0, maxFiles)
+  const opened = await Promise.all(shown.map((change, index) => open(call, change, names[index]!)))
+  const room = Math.min(
+    maxCharacters,
+    fairShare(
+      opened.map(({ source }) => (source ? sum(runSizes(source)) : 0)),
+      maxCharacters,
+    ),
+  )
+  const moves = findMoves(shown, names)
   const files: FileDiff[] = []
-  let room = MAX_CHARACTERS
-  for (const [index, change] of changes.files.slice(0, MAX_FILES).entries()) {
-    const { from: source, to: after } = change
-    const path = pathOfChange(change)
-    const encoding =
-      namedEncoding(call.store, call.session.id, path) ??
-      (await configuredEncoding(call.settings, stats[index]!.path))
-    const diff = await readableDiff(change, { maxLines: room > 0 ? MAX_FILE_LINES : 0, encoding })
-    const hunks = diff.hunks.flatMap(({ beforeLine, afterLine, lines }) => {
-      const fitting = clipLines(lines).filter((line) => {
-        room -= line.length
-        return room > 0
-      })
-      return fitting.length > 0 ? [{ beforeLine, afterLine, text: fitting.join('\n') }] : []
-    })
-    const modes =
-      source &&
-      after &&
-      source.mode !== after.mode &&
-      [source, after].map(({ mode }) => mode.toString(8))
+  for (const [index, { source, facts }] of opened.entries()) {
     files.push({
       ...stats[index]!,
-      hunks,
-      ...(diff.problem && { isBinary: true }),
-      ...(modes && { modes }),
+      ...facts,
+      ...(source ? showHunks(source, room) : { hunks: [] }),
+      ...(moves[index]!.length > 0 && { moves: moves[index]! }),
     })
   }
-  const total = (side: keyof LineCounts) => stats.reduce((sum, file) => sum + file[side], 0)
+  const total = (side: keyof LineCounts) => sum(stats.map((file) => file[side]))
+  const moved = sum(moves.flat().map(({ sign, count }) => (sign === '+' ? count : 0)))
   return {
     card: 'diff',
     totalFiles: stats.length,
     added: total('added'),
     removed: total('removed'),
+    ...(moved > 0 && { moved }),
     files,
     isWritten,
   }
 }
 
-/** A long line that replaces another is shown from just before they differ. Their starts may be the same. */
-function clipLines(lines: readonly string[]): string[] {
-  const shown = [...lines]
-  let removed: number[] = []
-  for (const [index, line] of lines.entries()) {
-    if (line[0] === ' ') removed = []
-    if (line[0] === '-') removed.push(index)
-    const partner = line[0] === '+' ? removed.shift() : undefined
-    if (partner === undefined) continue
-    const old = lines[partner]!
-    let same = 1
-    while (same < line.length && line[same] === old[same]) same++
-    if (same < MAX_LINE_LENGTH - LEAD_IN || Math.max(line.length, old.length) <= MAX_LINE_LENGTH)
-      continue
-    for (const side of [partner, index])
-      shown[side] =
-        `${lines[side]![0]}…${lines[side]!.slice(same - LEAD_IN).replace(/^\p{Surrogate}/u, '')}`
+/** The file's text, if it has any, and the differences that no row shows. */
+async function open(
+  call: CallContext,
+  change: FileChange,
+  name: string,
+): Promise<{ source?: DiffSource; facts: Partial<FileDiff> }> {
+  const { from, to } = change
+  const facts = {
+    ...differing('kinds', [from?.kind, to?.kind]),
+    ...(from?.kind === to?.kind &&
+      differing('modes', [from?.mode.toString(8), to?.mode.toString(8)])),
   }
-  return shown.map((line) => clip(line, MAX_LINE_LENGTH))
+  const encoding =
+    namedEncoding(call.store, call.session.id, pathOfChange(change)) ??
+    (await configuredEncoding(call.settings, name))
+  const documents = await openVersions(change, encoding)
+  if (documents === 'binary') return { facts: { ...facts, isBinary: true } }
+  if (documents === 'expired') return { facts: { ...facts, isExpired: true } }
+
+  const endings = documents.map(endingOf)
+  const endingChange = differing('endings', endings)
+  const showsEndings = 'endings' in endingChange || endings.includes('mixed')
+  return {
+    source: { documents, hunks: unifiedHunks(change), showsEndings },
+    facts: {
+      ...facts,
+      ...endingChange,
+      ...(showsEndings && { showsEndings }),
+      ...(from && to && differing('encodings', documents.map(encodingOf))),
+    },
+  }
 }
+
+/** The old and the new value under `key`, where both are known and they differ. */
+function differing(key: keyof FileDiff, [before, after]: readonly unknown[]): Partial<FileDiff> {
+  const differs = before !== undefined && after !== undefined && before !== after
+  return differs ? { [key]: [before, after] } : {}
+}
+
+function endingOf({ content }: Document): 'LF' | 'CRLF' | 'mixed' | undefined {
+  const endings = new Set<string>()
+  for (let line = 0; line < content.lineCount; line++) endings.add(content.ending(line))
+  if (endings.has('\r\n')) return endings.has('\n') ? 'mixed' : 'CRLF'
+  return endings.has('\n') ? 'LF' : undefined
+}
+
+function encodingOf({ encoding, content }: Document): string {
+  return encoding.toUpperCase() + (content.bom ? ' BOM' : '')
+}
+
+const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0)

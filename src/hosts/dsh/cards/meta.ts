@@ -72,10 +72,10 @@ const OPENING: CardOpening = '\n<!-- linework '
 const CLOSING: CardClosing = ' -->'
 
 /** A command's answer: its text for any UI, then its card. */
-export function withCard(text: string, card: Card, notes: Iterable<string> = []): string {
-  const meta: Meta = { linework: 1, ...card, notes: [...notes] }
+export function withCard<Data extends { readonly card: string }>(text: string, card: Data, notes: Iterable<string> = []): string {
+  const meta = { linework: 1, ...card, notes: [...notes] }
   return (
-    withNotes(text, meta.notes!) +
+    withNotes(text, meta.notes) +
     OPENING +
     JSON.stringify(meta).replaceAll('>', '\\u003e') +
     CLOSING

@@ -1,5 +1,6 @@
 /** What the browser draws its cards from. It is kept in session logs: add to it freely, but change nothing without a new `linework` number. */
 import type { Commit, Origin, Story } from '../../../backstory/story.ts'
+import type { ErrorCode } from '../../../errors.ts'
 
 /** Neighbouring rows. One string costs the host's tool runtime a fraction of what an array does. */
 export interface Rows {
@@ -42,16 +43,53 @@ export interface ChangedFile {
   readonly removed: number
 }
 
+export interface ShownHunk {
+  readonly beforeLine: number
+  readonly afterLine: number
+  /**
+   * The rows of a unified diff, joined by line feeds. A row such as `~+120` stands for 120 lines of that sign that are left out.
+   * In a long line, `…` stands for text that is the same on both sides.
+   */
+  readonly text: string
+}
+
+/** `count` removed or added lines, from the one-based `line` on, that stand on the other side at `otherLine`. */
+export interface Move {
+  readonly sign: '-' | '+'
+  readonly line: number
+  readonly count: number
+  readonly otherLine: number
+  /** Where that is in another file. */
+  readonly otherPath?: string
+}
+
 export interface FileDiff extends ChangedFile {
-  /** `text` is the lines of a unified diff, joined by line feeds. They may stop short of the counts. */
-  readonly hunks: readonly {
-    readonly beforeLine: number
-    readonly afterLine: number
-    readonly text: string
-  }[]
+  /** They may stop short of the counts. */
+  readonly hunks: readonly ShownHunk[]
+  readonly moves?: readonly Move[]
   readonly isBinary?: true
-  /** The old and the new mode, in octal. */
+  /** The stored copies have expired. */
+  readonly isExpired?: true
+  /** Some changed text of a long line is left out. */
+  readonly hasCutLines?: true
+  /** The lines do not all end alike, so a row that ends in CRLF keeps its CR. */
+  readonly showsEndings?: true
+  /** Each of these is the old and the new value, and is there only if they differ. Modes are in octal. */
   readonly modes?: readonly string[]
+  readonly kinds?: readonly ('file' | 'symlink')[]
+  readonly endings?: readonly ('LF' | 'CRLF' | 'mixed')[]
+  /** Such as `UTF-8` and `UTF-8 BOM`. */
+  readonly encodings?: readonly string[]
+}
+
+/** An error or a warning that a change brought. Its file need not be among the changed ones. */
+export interface Problem {
+  readonly path: string
+  readonly line: number
+  readonly severity: 'error' | 'warning'
+  readonly message: string
+  /** The line's text. */
+  readonly text: string
 }
 
 export interface DiffCard {
@@ -59,9 +97,17 @@ export interface DiffCard {
   readonly totalFiles: number
   readonly added: number
   readonly removed: number
+  /** How many of the added lines, and as many of the removed ones, have only moved. */
+  readonly moved?: number
   readonly files: readonly FileDiff[]
   /** False for a dry run. */
   readonly isWritten: boolean
+  /** The journal entry. */
+  readonly id?: number | undefined
+  readonly problems?: readonly Problem[] | undefined
+  readonly totalProblems?: number | undefined
+  /** Changed source files whose types no server checked. */
+  readonly unchecked?: readonly string[] | undefined
 }
 
 export interface StatedFile extends Omit<ChangedFile, 'action'> {
@@ -122,8 +168,26 @@ export interface BackstoryCard extends Pick<
   readonly logged: readonly Origin[]
 }
 
+/** Why a command did nothing, in a form that the browser can put in the user's language. */
+export interface Refusal {
+  readonly reason:
+    | 'usage'
+    | 'running'
+    | 'permission'
+    | 'nothing-to-undo'
+    | 'nothing-to-redo'
+    | 'conflict'
+  readonly turn?: number | undefined
+  readonly paths?: readonly string[]
+}
+
+export interface RefusalCard extends Partial<Refusal> {
+  readonly card: 'refusal'
+  readonly code: ErrorCode
+}
+
 export type Card =
-  ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
+  RefusalCard |  ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
 
 /** A file of a patch that was passed over. */
 export interface Skipped {
