@@ -35,7 +35,10 @@ export function runSizes({ documents, hunks }: DiffSource): number[] {
   return hunks.flatMap(({ rows }) => rows.map((run) => fitRun(documents, run, Infinity).size))
 }
 
-export function showHunks(source: DiffSource, room: number): Pick<FileDiff, 'hunks' | 'hasCutLines'> {
+export function showHunks(
+  source: DiffSource,
+  room: number,
+): Pick<FileDiff, 'hunks' | 'hasCutLines'> {
   const { documents } = source
   const share = Math.max(MIN_RUN_CHARACTERS, fairShare(runSizes(source), room))
   const hunks: ShownHunk[] = []
@@ -85,7 +88,8 @@ function groupSides(runs: readonly Run[]): Run[][] {
   return groups
 }
 
-const documentOf = (documents: readonly Document[], { sign }: Run) => documents[sign === '+' ? 1 : 0]!
+const documentOf = (documents: readonly Document[], { sign }: Run) =>
+  documents[sign === '+' ? 1 : 0]!
 
 /** Where the run's lines stop fitting in `room`, and their size up to there. The first always fits. */
 function fitRun(documents: readonly Document[], run: Run, room: number) {
@@ -101,7 +105,11 @@ function fitRun(documents: readonly Document[], run: Run, room: number) {
   return { to, size }
 }
 
-function rowsOf({ documents, showsEndings }: DiffSource, run: Run, texts: readonly string[]): string[] {
+function rowsOf(
+  { documents, showsEndings }: DiffSource,
+  run: Run,
+  texts: readonly string[],
+): string[] {
   const { content } = documentOf(documents, run)
   const rows = texts.map((text, index) => {
     const keepsReturn = showsEndings && content.ending(run.lines.from + index) === '\r\n'

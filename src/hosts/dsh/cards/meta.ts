@@ -72,7 +72,11 @@ const OPENING: CardOpening = '\n<!-- linework '
 const CLOSING: CardClosing = ' -->'
 
 /** A command's answer: its text for any UI, then its card. */
-export function withCard<Data extends { readonly card: string }>(text: string, card: Data, notes: Iterable<string> = []): string {
+export function withCard<Data extends { readonly card: string }>(
+  text: string,
+  card: Data,
+  notes: Iterable<string> = [],
+): string {
   const meta = { linework: 1, ...card, notes: [...notes] }
   return (
     withNotes(text, meta.notes) +

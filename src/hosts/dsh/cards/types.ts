@@ -171,12 +171,7 @@ export interface BackstoryCard extends Pick<
 /** Why a command did nothing, in a form that the browser can put in the user's language. */
 export interface Refusal {
   readonly reason:
-    | 'usage'
-    | 'running'
-    | 'permission'
-    | 'nothing-to-undo'
-    | 'nothing-to-redo'
-    | 'conflict'
+    'usage' | 'running' | 'permission' | 'nothing-to-undo' | 'nothing-to-redo' | 'conflict'
   readonly turn?: number | undefined
   readonly paths?: readonly string[]
 }
@@ -187,7 +182,15 @@ export interface RefusalCard extends Partial<Refusal> {
 }
 
 export type Card =
-  RefusalCard |  ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard | UndoCard | ChangesCard
+  | RefusalCard
+  | ReadCard
+  | SearchCard
+  | DiffCard
+  | StatCard
+  | PatchCard
+  | BackstoryCard
+  | UndoCard
+  | ChangesCard
 
 /** A file of a patch that was passed over. */
 export interface Skipped {
