@@ -22,6 +22,8 @@ export interface Delivery {
   readonly callId: string
   /** The session's other calls whose results the model did not have when it sent this one. */
   readonly unreceived: ReadonlySet<string>
+  /** The texts that the model's context still holds, if the host has pruned or compacted it. */
+  readonly remainingTexts?: (() => string[] | undefined) | undefined
 }
 
 /** Lost allocators restart at a random one of these, so that losing one twice is unlikely to repeat an anchor either. */
@@ -73,7 +75,7 @@ export class AnchorStore {
   find(path: string, content: Content): FileAnchors | undefined {
     if (!this.#views.has(path)) {
       const stored = this.#store.get<StoredAnchors>(
-        'SELECT digest, state, sketch FROM views WHERE session = ? AND path = ?',
+        'SELECT digest, state, sketch AS signature FROM views WHERE session = ? AND path = ?',
         this.#session,
         this.#store.toStored(path),
       )
@@ -87,7 +89,7 @@ export class AnchorStore {
     return this.place(
       path,
       FileAnchors.restore(
-        { digest: view.content.digest, state: view.serialize(), sketch: view.sketch() },
+        { digest: view.content.digest, state: view.serialize(), signature: view.signature() },
         content,
         this.#delivery?.unreceived,
       ),
@@ -111,14 +113,16 @@ export class AnchorStore {
       .map((row) => this.#store.fromStored(row.path))
   }
 
-  /** The file in which the anchor at `position` was live when last seen. */
-  ownerOf(position: number): string | undefined {
-    const rows = this.#store.all<{ path: string; state: string }>(
-      'SELECT path, state FROM views WHERE session = ?',
-      this.#session,
-    )
-    const owner = rows.find((row) => holdsAnchor(row.state, position))
-    return owner && this.#store.fromStored(owner.path)
+  /** The files in which any of these anchors was live when last seen. */
+  ownersOf(positions: readonly number[]): string[] {
+    const sorted = positions.toSorted((left, right) => left - right)
+    return this.#store
+      .all<{ path: string; state: string }>(
+        'SELECT path, state FROM views WHERE session = ?',
+        this.#session,
+      )
+      .filter((row) => holdsAnchor(row.state, sorted))
+      .map((row) => this.#store.fromStored(row.path))
   }
 
   /** The encodings that the session has named, by path. */
@@ -163,7 +167,7 @@ export class AnchorStore {
         digest,
         Date.now(),
         state,
-        view.sketch(),
+        view.signature(),
       )
     }
   }

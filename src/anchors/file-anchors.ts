@@ -1,6 +1,7 @@
 import { align } from '../text/align.ts'
 import type { Content } from '../text/content.ts'
 import {
+  firstIndex,
   hunksOf,
   mapValues,
   mergeRanges,
@@ -43,7 +44,7 @@ interface AnchorState {
 export interface StoredAnchors {
   readonly digest: string
   readonly state: string
-  readonly sketch: Uint8Array
+  readonly signature: Uint8Array
 }
 
 /** What one session knows of one file: a mark for each line of `content`. */
@@ -94,7 +95,7 @@ export class FileAnchors {
     view.idle = state.idle
     if (stored.digest !== content.digest) {
       const oldLines = expandSignature(
-        new Float64Array(new Uint8Array(stored.sketch).buffer),
+        new Float64Array(new Uint8Array(stored.signature).buffer),
         state.lineCount,
         content.fingerprints,
       )
@@ -103,7 +104,7 @@ export class FileAnchors {
     return view
   }
 
-  /** The state alone; `sketch` goes with it. */
+  /** The state alone; `signature` goes with it. */
   serialize(callId?: string): string {
     const isPending = callId !== undefined && this.#unreceived
     const unreceived = isPending
@@ -123,12 +124,12 @@ export class FileAnchors {
     } satisfies AnchorState)
   }
 
-  sketch(): Uint8Array {
+  signature(): Uint8Array {
     const known = markRuns(this.#marks, UNSEEN).flatMap(([from, count, mark]) =>
       mark === FOREIGN ? [] : [widen({ from, to: from + count }, SIGNATURE_MARGIN)],
     )
-    const sketch = makeSignature(this.content.fingerprints, mergeRanges(known, this.#marks.length))
-    return new Uint8Array(sketch.buffer, sketch.byteOffset, sketch.byteLength)
+    const signature = makeSignature(this.content.fingerprints, mergeRanges(known, this.#marks.length))
+    return new Uint8Array(signature.buffer, signature.byteOffset, signature.byteLength)
   }
 
   /** Carries the view through a change that the session made itself. */
@@ -290,9 +291,10 @@ function fillMarks(marks: Int32Array, runs: readonly MarkRun[]): Int32Array {
   return marks
 }
 
-/** Whether a stored view holds the anchor at `position`, without reading its file. */
-export function holdsAnchor(state: string, position: number): boolean {
-  return (JSON.parse(state) as AnchorState).marks.some(
-    ([, count, mark]) => mark >= 0 && position >= mark && position < mark + count,
-  )
+/** Whether a stored view holds an anchor at one of the sorted `positions`, without reading its file. */
+export function holdsAnchor(state: string, positions: readonly number[]): boolean {
+  return (JSON.parse(state) as AnchorState).marks.some(([, count, mark]) => {
+    const next = positions[firstIndex(positions.length, (at) => positions[at]! >= mark)]
+    return mark >= 0 && next !== undefined && next < mark + count
+  })
 }

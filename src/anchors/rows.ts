@@ -1,7 +1,7 @@
 /** Rows as values, and as the text that a model is shown. */
 import * as v from 'valibot'
 import type { Settings } from '../settings.ts'
-import { count, lineLabel } from '../text/words.ts'
+import { count, escapeRegExp, lineLabel } from '../text/words.ts'
 
 /** Neighbouring rows. Parallel arrays of strings cost dsh's tool runtime a fraction of what an object for each row does. */
 export const excerptSchema = v.object({
@@ -34,6 +34,11 @@ export function renderExcerpts(
         `${pathOnce && index > 0 ? '' : path}:${rangeOf(excerpt)}\n${renderRows(excerpt, style)}`,
     )
     .join('\n')
+}
+
+/** Matches what stands before a row's text. Its group is the anchor. */
+export function rowPrefix(separator: string): RegExp {
+  return new RegExp(`^(?:\\d+:)?([A-Za-z0-9]{2,6})${escapeRegExp(separator)}`)
 }
 
 export function rangeOf({ offset, lines }: Excerpt): string {

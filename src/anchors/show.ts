@@ -2,11 +2,12 @@ import { versionAtPath, type FileChange } from '../change/file-change.ts'
 import type { FileSnapshot } from '../system/files/port.ts'
 import type { Revision } from '../text/builder.ts'
 import type { Document } from '../text/document.ts'
-import type { LineRange } from '../text/line-map.ts'
+import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { clip } from '../text/words.ts'
 import type { AnchorStore } from './anchor-store.ts'
 import type { FileAnchors } from './file-anchors.ts'
 import { anchorAt } from './names.ts'
+import type { ResultLimit } from './result-limit.ts'
 import type { Excerpt } from './rows.ts'
 
 /** A text file as it is now. */
@@ -32,6 +33,9 @@ export function toFileChange(
 }
 
 export const MAX_ROW_LENGTH = 2000
+/** A run always has its first row, cut to this length if the result is full. */
+const MIN_ROW_LENGTH = 100
+const HEADING_LENGTH = 16
 
 /** What one result may still show. The defaults stay under the size at which dsh would cut a result itself. */
 export class Budget {
@@ -53,34 +57,36 @@ export class Budget {
   }
 }
 
-/** As many rows of `range` as the budget allows. This is where anchors are minted and rows come to count as seen. */
+/** As many rows of `range` as the budget and the limit allow. This is where anchors are minted and rows come to count as seen. */
 export function showRows(
   anchorStore: AnchorStore,
   { document, view }: OpenFile,
   range: LineRange,
   budget: Budget,
+  limit?: ResultLimit,
 ): Excerpt {
   const { starts } = document.content
+  if (limit) limit.room -= HEADING_LENGTH + (sizeOf(range) > 1 ? document.name.length : 0)
+  const room = limit?.room ?? Infinity
+  const maxRowLength = Math.min(budget.maxRowLength, Math.max(room, MIN_ROW_LENGTH))
+  const last = Math.min(range.to, document.lineCount)
   let to = range.from
-  for (
-    const last = Math.min(range.to, document.lineCount);
-    to < last && !budget.isSpent;
-    to++, budget.rows--
-  ) {
+  for (; to < last && !budget.isSpent; to++, budget.rows--) {
     // A character takes at most three bytes for each of its UTF-16 units.
-    budget.bytes -=
-      Math.min(starts[to + 1]! - starts[to]!, budget.maxRowLength * 3) + budget.rowOverhead
+    budget.bytes -= Math.min(starts[to + 1]! - starts[to]!, maxRowLength * 3) + budget.rowOverhead
+    if (limit) {
+      limit.room -= Math.min(document.line(to).length, maxRowLength) + limit.rowOverhead
+      if (limit.room < 0) budget.bytes = -1
+    }
     if (budget.bytes < 0 && to > range.from) break
   }
   const lines = document.lines(range.from, to)
   const positions = view.show(
     { from: range.from, to },
     anchorStore.mint,
-    (line) => lines[line - range.from]!.length > budget.maxRowLength,
+    (line) => lines[line - range.from]!.length > maxRowLength,
   )
-  return {
-    offset: range.from + 1,
-    anchors: positions.map((position) => (position === undefined ? '' : anchorAt(position))),
-    lines: lines.map((line) => clip(line, budget.maxRowLength)),
-  }
+  const anchors = positions.map((position) => (position === undefined ? '' : anchorAt(position)))
+  for (const anchor of anchors) if (anchor) limit?.anchors.add(anchor)
+  return { offset: range.from + 1, anchors, lines: lines.map((line) => clip(line, maxRowLength)) }
 }

@@ -1,7 +1,7 @@
 /** Turns the anchors that a model sends into lines, or refuses with the rows that it needs to try again. */
 import { LineworkError, type ErrorCode } from '../errors.ts'
 import type { Settings } from '../settings.ts'
-import type { LineRange } from '../text/line-map.ts'
+import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { clip, escapeRegExp, lineLabel } from '../text/words.ts'
 import type { AnchorStore } from './anchor-store.ts'
 import { positionOf } from './names.ts'
@@ -188,7 +188,7 @@ function explainMissing(
       file,
       around(former),
     )
-  const owner = context.anchorStore.ownerOf(position)
+  const [owner] = context.anchorStore.ownersOf([position])
   if (owner !== undefined && owner !== file.path)
     return refusal(
       'ANCHOR_WRONG_FILE',
@@ -214,6 +214,10 @@ function linesWith({ document }: OpenFile, text: string): LineRange[] {
     .get(document)!
     .some((line, from) => line === text && found.push({ from, to: from + 1 }) === MAX_LOOKALIKES)
   return found
+}
+
+export function totalSize(ranges: readonly LineRange[]): number {
+  return ranges.reduce((total, range) => total + sizeOf(range), 0)
 }
 
 function endsOf({ from, to }: LineRange): LineRange[] {

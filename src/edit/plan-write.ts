@@ -1,35 +1,55 @@
 /** Plans a whole-file write over an existing file, without losing work that the session has not seen. */
+import { rowPrefix } from '../anchors/rows.ts'
 import type { OpenFile } from '../anchors/show.ts'
-import { refusal, type AnchorContext } from '../anchors/verify.ts'
+import { refusal, totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import { align } from '../text/align.ts'
 import type { Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
-import { hunksOf, sizeOf, widen } from '../text/line-map.ts'
+import { hunksOf, sizeOf, widen, type LineRange } from '../text/line-map.ts'
 import { applySplices } from '../text/splice.ts'
 import { count } from '../text/words.ts'
-import { stripPastedAnchors } from './pasted.ts'
+import { checkNewText } from './new-text.ts'
+import { stripPastedAnchors, type PasteContext } from './pasted.ts'
 import { findWarnings } from './warnings.ts'
 
-/** With `exact`, nothing is taken for a pasted anchor. With `raw` too, and the file becomes `text` in UTF-8, whatever its encoding, BOM and endings were. */
-export function planOverwrite(
-  context: AnchorContext,
-  file: OpenFile,
-  text: string,
-  { exact = false, raw = false },
-): Revision {
-  const { document, view } = file
-  const whole = { from: 0, to: document.lineCount }
-  if (!view.wasRead && view.unseen(whole).length > 0)
-    throw new LineworkError(
-      'NOT_READ',
-      `${document.name} exists, and you have not read it. Read it first, or edit it.`,
-    )
+export interface WriteOptions {
+  /** Take the text as it is, even where it looks like pasted rows or holds control characters. */
+  readonly exact?: boolean | undefined
+  /** As `exact`, and the file becomes the text in UTF-8, whatever its encoding, BOM and endings were. */
+  readonly raw?: boolean | undefined
+  /** How many lines that the session has not seen are meant to go. */
+  readonly lines?: number | undefined
+}
 
+/** `remainingTexts` is what the model's context still holds, if the host has shortened it. */
+export async function planOverwrite(
+  context: PasteContext,
+  file: OpenFile,
+  given: string,
+  { exact, raw, lines }: WriteOptions,
+  remainingTexts?: readonly string[],
+): Promise<Revision> {
+  const { document, view } = file
+  const text =
+    exact || raw
+      ? given
+      : stripPastedAnchors(context, file, await checkNewText(context, given, file))
   const revision = raw
     ? relate(document.content, utf8Content(text))
-    : inFileStyle(context, file, exact ? text : stripPastedAnchors(context, file, text))
+    : inFileStyle(context, file, text)
   const hunks = hunksOf(revision.lineMap, document.lineCount, revision.content.lineCount)
+  const dropped = hunks.map((hunk) => hunk.before)
+  const unseen = countUnseen(context, file, dropped, remainingTexts)
+  const isMeant = unseen > 0 && lines === unseen
+  const onPurpose = `To drop ${unseen === 1 ? 'that line' : 'those lines'} on purpose, pass lines: ${unseen}.`
+  const isUnread = !view.wasRead && view.unseen({ from: 0, to: document.lineCount }).length > 0
+  if (isUnread && !isMeant)
+    throw new LineworkError(
+      'NOT_READ',
+      `${document.name} exists, and you have not read it. Read it first, or edit it.${unseen > 0 ? ` To drop its lines unread, pass lines: ${unseen}.` : ''}`,
+    )
+
   const atRisk = hunks.flatMap((hunk) => [
     ...view.foreign(hunk.before),
     ...(sizeOf(hunk.after) > 0 ? view.unseenDeletions(widen(hunk.before, 1)) : []),
@@ -43,12 +63,10 @@ export function planOverwrite(
     )
   }
 
-  const unseen = hunks
-    .flatMap((hunk) => view.unseen(hunk.before))
-    .reduce((total, range) => total + sizeOf(range), 0)
-  if (unseen > 0)
-    context.note(
-      `This write dropped ${count(unseen, 'line')} that you had not been shown. If that was not meant, undo.`,
+  if (unseen > 0 && !isMeant)
+    throw new LineworkError(
+      'NOT_SEEN',
+      `This write would drop ${count(unseen, 'line')} of ${document.name} that you have not been shown${remainingTexts ? ', or no longer have in your context' : ''}. Use edit, or read the rest. ${onPurpose}`,
     )
   const revised = document.withContent(revision.content)
   for (const { before, after } of raw ? [] : hunks) {
@@ -58,6 +76,27 @@ export function planOverwrite(
       )
   }
   return revision
+}
+
+function countUnseen(
+  { settings }: AnchorContext,
+  { document, view }: OpenFile,
+  ranges: readonly LineRange[],
+  remainingTexts: readonly string[] | undefined,
+): number {
+  if (!remainingTexts) return totalSize(ranges.flatMap((range) => view.unseen(range)))
+  const prefix = rowPrefix(settings.separator)
+  const remaining = new Set(
+    remainingTexts
+      .flatMap((text) => text.split('\n'))
+      .flatMap((line) => [line.trim(), line.replace(prefix, '').trim()]),
+  )
+  const isUnseen = (from: number) =>
+    view.unseen({ from, to: from + 1 }).length > 0 || !remaining.has(document.line(from).trim())
+  let total = 0
+  for (const { from, to } of ranges)
+    for (let line = from; line < to; line++) if (isUnseen(line)) total++
+  return total
 }
 
 export function utf8Content(text: string): Content {

@@ -2,18 +2,30 @@
 import * as v from 'valibot'
 import { LineworkError } from '../errors.ts'
 import { clip } from '../text/words.ts'
-import type { Tool } from './tool.ts'
+import { mayWrite, type Tool } from './tool.ts'
 
 const COMMON_ALIASES: Readonly<Record<string, string>> = {
   path: 'file_path',
   file_path: 'path',
   old_str: 'old_string',
   new_str: 'new_string',
+  file: 'file_path',
+  file_text: 'content',
+  start_line: 'offset',
+  line_start: 'offset',
+  '-i': 'ignore_case',
+  case_insensitive: 'ignore_case',
+  '-C': 'context',
+  context_lines: 'context',
+  '-F': 'literal',
+  fixed_strings: 'literal',
+  '-l': 'files_only',
+  '-U': 'multiline',
 }
 
-/** Unknown arguments pass, as they do with dsh's own tools, but not those that ask for another write than ours would make. */
-const CHANGES_THE_WRITE =
-  /append|prepend|insert|dry|preview|check|mode|line|offset|range|start|end|regex|count|occurrence|encoding|reverse|steps/i
+/** Unknown arguments that cannot change what a write should do. A writing tool refuses all others. */
+const HARMLESS = /^(?:description|explanation|instructions?|reason|justification|why)$/
+const HARMLESS_IF_FALSE = /^(?:dry_run|append)$/
 
 /** The parts of a Valibot schema that say which type it wants. */
 interface Shape {
@@ -36,34 +48,62 @@ export async function readArguments(
       `The arguments of ${tool.name} must be one JSON object.`,
     )
   const { entries } = tool.parameters
-  const named = rename(parsed, entries, { ...COMMON_ALIASES, ...tool.aliases })
-  const coerced = (await coerce(tool.parameters, tool.reshape?.(named) ?? named)) as Record<
-    string,
-    unknown
-  >
+  const aliases = { ...COMMON_ALIASES, ...tool.aliases }
+  const named = respell(rename(parsed, entries, aliases), entries)
+  const coerced = await coerceObject(entries, tool.reshape?.(named) ?? named)
   const result = v.safeParse(tool.parameters, coerced)
   if (!result.success)
     throw new LineworkError('BAD_ARGUMENTS', result.issues.slice(0, 5).map(explainIssue).join('\n'))
   const unknown = Object.keys(coerced).filter((key) => !Object.hasOwn(entries, key))
-  const meaningful =
-    tool.writes &&
-    unknown.find(
-      (key) =>
-        CHANGES_THE_WRITE.test(key) && coerced[key] && !/^utf-?8$/i.test(String(coerced[key])),
-    )
-  if (meaningful)
+  const refused = mayWrite(tool, coerced) && unknown.find((key) => !isHarmless(key, coerced[key]))
+  if (refused)
     throw new LineworkError(
       'BAD_ARGUMENTS',
-      `${tool.name} has no \`${clip(meaningful, 40)}\`, and ignoring it could write the wrong thing. Say it another way.`,
+      `${tool.name} has no \`${clip(refused, 40)}\`, and ignoring it could write the wrong thing. It takes ${Object.keys(entries).join(', ')}.`,
     )
   if (unknown.length > 0) note(`Ignored unknown arguments: ${clip(unknown.join(', '), 200)}.`)
   return result.output
 }
 
+function isHarmless(key: string, value: unknown): boolean {
+  if (key === 'encoding') return /^(?:utf-?8)?$/i.test(String(value))
+  return HARMLESS.test(key) || value === '' || (value === false && HARMLESS_IF_FALSE.test(key))
+}
+
+/** Other tools' ways to ask for a window of lines or for a kind of search, where a new name is not enough. */
+function respell(given: Record<string, unknown>, entries: object): Record<string, unknown> {
+  const result = { ...given }
+  const take = (ours: string, theirs: string[], convert: (value: unknown) => unknown) => {
+    if (!Object.hasOwn(entries, ours) || ours in result) return
+    const keys = theirs.filter((key) => key in result && !Object.hasOwn(entries, key))
+    if (keys.length === 0) return
+    const value = convert(keys.length === 1 ? result[keys[0]!] : keys.map((key) => result[key]))
+    for (const key of keys) delete result[key]
+    if (value !== undefined) result[ours] = value
+  }
+  if (Object.hasOwn(entries, 'offset') && Array.isArray(result.view_range)) {
+    ;[result.offset, result.end_line] = result.view_range
+    delete result.view_range
+  }
+  take('limit', ['end_line', 'endLine', 'line_end'], (end) => {
+    const [first, last] = [Math.max(1, Number(result.offset ?? 1)), Number(end)]
+    if (last >= first) return last - first + 1
+    if (last === -1) return undefined
+    throw new LineworkError('BAD_ARGUMENTS', `The last line must be a number from ${first} on.`)
+  })
+  take('context', ['-A', '-B'], (sizes) => Math.max(...[sizes].flat().map(Number)))
+  take('ignore_case', ['case_sensitive'], (value) => String(value) === 'false')
+  if (result.output_mode !== 'count')
+    take('files_only', ['output_mode'], (mode) => mode === 'files_with_matches')
+  return result
+}
+
 async function coerce(shape: Shape, value: unknown): Promise<unknown> {
   if (shape.wrapped) return coerce(shape.wrapped, value)
-  if (shape.entries)
-    return coerceObject(shape.entries, typeof value === 'string' ? await parseJson(value) : value)
+  if (shape.entries) {
+    const parsed = typeof value === 'string' ? await parseJson(value) : value
+    return isRecord(parsed) ? coerceObject(shape.entries, parsed) : parsed
+  }
   if (shape.item) {
     const parsed =
       typeof value === 'string' && /^\s*[[{]/.test(value) ? await parseJson(value) : value
@@ -81,9 +121,8 @@ async function coerce(shape: Shape, value: unknown): Promise<unknown> {
 
 async function coerceObject(
   entries: Readonly<Record<string, Shape>>,
-  value: unknown,
-): Promise<unknown> {
-  if (!isRecord(value)) return value
+  value: Record<string, unknown>,
+): Promise<Record<string, unknown>> {
   const coerced: [string, unknown][] = []
   for (const [key, field] of Object.entries(rename(value, entries, COMMON_ALIASES))) {
     // Only `text` is documented as lines, so only there does a list of strings plainly mean them.
@@ -92,19 +131,14 @@ async function coerceObject(
       Array.isArray(field) &&
       field.length > 0 &&
       field.every((line) => typeof line === 'string')
-    coerced.push([
-      key,
-      isLines
-        ? `${field.join('\n')}\n`
-        : Object.hasOwn(entries, key)
-          ? await coerce(entries[key]!, field)
-          : field,
-    ])
+    if (isLines) coerced.push([key, `${field.join('\n')}\n`])
+    else if (Object.hasOwn(entries, key)) coerced.push([key, await coerce(entries[key]!, field)])
+    else coerced.push([key, field])
   }
   return Object.fromEntries(coerced)
 }
 
-/** Also drops nulls, which models send for what they do not mean to set. */
+/** Takes aliases and camel case. Also drops nulls, which models send for what they do not mean to set. */
 function rename(
   given: Record<string, unknown>,
   entries: object,
@@ -113,9 +147,13 @@ function rename(
   const present = new Map(
     Object.entries(given).filter(([, value]) => value !== null && value !== undefined),
   )
-  for (const [alias, name] of Object.entries(aliases)) {
-    if (!present.has(alias) || Object.hasOwn(entries, alias) || !Object.hasOwn(entries, name))
-      continue
+  for (const alias of Array.from(present.keys())) {
+    if (Object.hasOwn(entries, alias)) continue
+    const snakeCase = alias.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+    const name = [aliases[alias], snakeCase, aliases[snakeCase]].find(
+      (candidate) => typeof candidate === 'string' && Object.hasOwn(entries, candidate),
+    )
+    if (name === undefined) continue
     if (present.has(name) && present.get(name) !== present.get(alias))
       throw new LineworkError(
         'BAD_ARGUMENTS',

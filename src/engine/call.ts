@@ -1,4 +1,5 @@
 import type { Delivery, SessionIdentity } from '../anchors/anchor-store.ts'
+import type { ResultLimit } from '../anchors/result-limit.ts'
 import type { FrontEnd, Turn } from '../backstory/prompts/origins.ts'
 import type { Site } from '../history/site.ts'
 import type { ServerPool } from '../lsp/pool.ts'
@@ -32,6 +33,10 @@ export interface CallContext extends Site, Confinement {
   readonly frontEnd?: FrontEnd | undefined
   /** The session's changes to a real path that only the host's own log knows of, oldest first. */
   readonly loggedChanges?: ((path: string) => Promise<LoggedChange[]>) | undefined
+  /** The most characters that the client passes on to its model. */
+  readonly maxResultLength?: number | undefined
+  /** What is left of them. `runTool` sets it. */
+  readonly resultLimit?: ResultLimit | undefined
   readonly signal?: AbortSignal | undefined
 }
 

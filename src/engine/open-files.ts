@@ -21,7 +21,7 @@ import type { Document } from '../text/document.ts'
 import type { LineRange } from '../text/line-map.ts'
 import type { Call } from './call.ts'
 import { decodeAs } from './encodings.ts'
-import { readablePath, requireFile } from './paths.ts'
+import { readablePath, requireFile, requireFileName } from './paths.ts'
 
 /** The files that one call has open, each joined to what the session knows of it. It exists only while the store's lock is held. */
 export class OpenFiles {
@@ -69,9 +69,9 @@ export class OpenFiles {
     return this.#realFolders.get(key)!
   }
 
-  /** The real path for a path that a model sent, through any symlink. */
-  resolve(given: string): Promise<string> {
-    return readablePath(this.call, given)
+  /** The real path for a file's path that a model sent, through any symlink. */
+  async resolve(given: string): Promise<string> {
+    return readablePath(this.call, requireFileName(given))
   }
 
   /** Opens a text file by a path that a model sent. Every name of one file gives the same object. */
@@ -115,7 +115,7 @@ export class OpenFiles {
   /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */
   show(file: OpenFile, ranges: readonly LineRange[], budget: Budget): Excerpt[] {
     return ranges.flatMap((range) =>
-      budget.isSpent ? [] : [showRows(this.anchorStore, file, range, budget)],
+      budget.isSpent ? [] : [showRows(this.anchorStore, file, range, budget, this.call.resultLimit)],
     )
   }
 

@@ -1,11 +1,13 @@
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join, resolve, sep } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { requireReadable } from '../system/files/access.ts'
 import { explainNotFound } from '../system/files/not-found.ts'
 import { displayPath, statIfPresent, withoutSelfLinks } from '../system/files/paths.ts'
 import type { FileSnapshot, Snapshot } from '../system/files/port.ts'
 import type { Call } from './call.ts'
+
+const ENDS_AS_FOLDER = sep === '/' ? /\/\.{0,2}$/ : /[\\/]\.{0,2}$/
 
 /** The absolute form of a path that a model sent. A name that exists is always taken literally. */
 function absolutePath({ root, files, notes }: Call, given: string): string {
@@ -25,6 +27,17 @@ function absolutePath({ root, files, notes }: Call, given: string): string {
 /** The real path, through any symlink, of a file or a search scope that a model sent. Refuses one that the caller may not read. */
 export async function readablePath(call: Call, given: string): Promise<string> {
   return requireReadable(call.access, await call.files.resolve(absolutePath(call, given), 'follow'))
+}
+
+/** Resolving a path drops a final slash, which would turn the name of a folder into that of a file. */
+export function requireFileName(given: string): string {
+  if (!ENDS_AS_FOLDER.test(given)) return given
+  throw new LineworkError('NOT_A_FILE', `${given} names a folder. Add the file's name.`)
+}
+
+/** The real path of a name itself, which may be a symlink, for a call that renames or removes it. */
+export async function entryPath(call: Call, given: string): Promise<string> {
+  return requireReadable(call.access, await call.files.resolve(absolutePath(call, given), 'keep'))
 }
 
 export function requireFile(

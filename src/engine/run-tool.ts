@@ -1,3 +1,4 @@
+import { ResultLimit } from '../anchors/result-limit.ts'
 import { explainError, type ErrorCode } from '../errors.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Settings } from '../settings.ts'
@@ -22,17 +23,22 @@ export async function runTool(
   given: unknown,
   context: CallContext,
 ): Promise<{ result: ToolResult; plan?: Plan | undefined }> {
+  const { maxResultLength, settings } = context
+  const resultLimit = maxResultLength ? new ResultLimit(maxResultLength, settings) : undefined
+  const fit = (text: string) => resultLimit?.fit(text) ?? text
   const notes: string[] = []
   const execution = await readArguments(tool, given, (note) => notes.push(note)).then(
-    (args) => execute(context, tool, args),
+    (args) => execute({ ...context, resultLimit }, tool, args),
     (error: unknown): Execution<never> => ({ ok: false, error: explainError(error), notes: [] }),
   )
   notes.push(...execution.notes)
-  if (!execution.ok)
-    return { result: refuse(mayWrite(tool, given) ? tool : undefined, execution.error, notes) }
+  if (!execution.ok) {
+    const refusal = refuse(mayWrite(tool, given) ? tool : undefined, execution.error, notes)
+    return { result: { ...refusal, text: fit(refusal.text) } }
+  }
   const value = notes.length > 0 ? { ...execution.value, notes } : execution.value
   return {
-    result: { ok: true, value, text: renderValue(tool, value, context.settings) },
+    result: { ok: true, value, text: fit(renderValue(tool, value, settings)) },
     plan: execution.plan,
   }
 }

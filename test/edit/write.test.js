@@ -48,13 +48,15 @@ test("a write that keeps a person's line goes through", async (context) => {
   await project.ok('write', { file_path: 'a', content: 'A\nb\ntheirs\n' })
 })
 
-test('a write over lines never shown warns, and can be undone', async (context) => {
+test('a write over lines never shown needs their count, and can be undone', async (context) => {
   const project = await scratch(context, { a: numberedLines(900) })
   await project.anchors('a', { limit: 200 })
-  assert.match(
-    (await project.ok('write', { file_path: 'a', content: numberedLines(200) })).text,
-    /dropped 700 lines that you had not been shown/,
-  )
+  const call = { file_path: 'a', content: numberedLines(200) }
+  const { text } = await project.refused('NOT_SEEN', 'write', call)
+  assert.match(text, /lines: 700/)
+  assert.doesNotMatch(text, /line 201/)
+  await project.refused('NOT_SEEN', 'write', { ...call, lines: 699 })
+  await project.ok('write', { ...call, lines: 700 })
   await project.ok('undo_last_edit')
   assert.equal(project.text('a'), numberedLines(900))
 })

@@ -22,6 +22,9 @@ export interface WorkspaceOptions {
   readonly frontEnd?: CallContext['frontEnd']
 }
 
+/** Claude Code, Codex and Gemini CLI each cut a longer result. */
+const MAX_MCP_RESULT_LENGTH = 30_000
+
 /** The parts of a call that all sessions of a local root share. Call `closeContext` when done. */
 export function openContext({
   root,
@@ -37,6 +40,7 @@ export function openContext({
   return {
     root: project.root,
     frontEnd,
+    maxResultLength: frontEnd === 'mcp' ? MAX_MCP_RESULT_LENGTH : undefined,
     settings: loadSettings(stateDir, settings),
     store: new Store(project.store),
     files: new LocalFiles(),
