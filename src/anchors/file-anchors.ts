@@ -128,7 +128,10 @@ export class FileAnchors {
     const known = markRuns(this.#marks, UNSEEN).flatMap(([from, count, mark]) =>
       mark === FOREIGN ? [] : [widen({ from, to: from + count }, SIGNATURE_MARGIN)],
     )
-    const signature = makeSignature(this.content.fingerprints, mergeRanges(known, this.#marks.length))
+    const signature = makeSignature(
+      this.content.fingerprints,
+      mergeRanges(known, this.#marks.length),
+    )
     return new Uint8Array(signature.buffer, signature.byteOffset, signature.byteLength)
   }
 

@@ -115,7 +115,9 @@ export class OpenFiles {
   /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */
   show(file: OpenFile, ranges: readonly LineRange[], budget: Budget): Excerpt[] {
     return ranges.flatMap((range) =>
-      budget.isSpent ? [] : [showRows(this.anchorStore, file, range, budget, this.call.resultLimit)],
+      budget.isSpent
+        ? []
+        : [showRows(this.anchorStore, file, range, budget, this.call.resultLimit)],
     )
   }
 

@@ -7,6 +7,7 @@ import type { Document } from '../text/document.ts'
 import { mergeRanges, sizeOf, widen, type Hunk, type LineRange } from '../text/line-map.ts'
 import { clip, count } from '../text/words.ts'
 import type { OpenFiles } from './open-files.ts'
+import { problemsSchema } from './problems.ts'
 
 const fileReportSchema = v.object({
   path: v.string(),
@@ -25,6 +26,7 @@ export const changeReportSchema = v.object({
   /** The journal entry. */
   id: v.optional(v.number()),
   files: v.array(fileReportSchema),
+  ...problemsSchema.entries,
 })
 
 export type FileReport = v.InferOutput<typeof fileReportSchema>

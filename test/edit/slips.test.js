@@ -209,7 +209,11 @@ test('a notebook gets a one-line change, and a warning if its JSON breaks', asyn
 test('a writing tool refuses an unknown argument, unless it is harmless', async (context) => {
   const [project] = await fileOf(context, '1\n')
   await project.refused('BAD_ARGUMENTS', 'write', { file_path: 'a', content: 'x', append: true })
-  await project.refused('BAD_ARGUMENTS', 'write', { file_path: 'a', content: 'x', overwrite: false })
+  await project.refused('BAD_ARGUMENTS', 'write', {
+    file_path: 'a',
+    content: 'x',
+    overwrite: false,
+  })
   await project.refused('BAD_ARGUMENTS', 'undo_last_edit', { confirm: false })
   const rewrite = { pattern: '1', rewrite: '2', path: '.', skip: 'gen/**' }
   await project.refused('BAD_ARGUMENTS', 'ast_edit', rewrite)
