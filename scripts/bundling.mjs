@@ -6,7 +6,7 @@ import { join } from 'node:path'
 const root = join(import.meta.dirname, '..')
 
 /** Every call loads these and uses a small part of them, so a trimmed copy starts faster. */
-const BUNDLED = /^(?:commander|diff|valibot|@valibot\/to-json-schema)$/
+const BUNDLED = /^(?:commander|diff|ignore|valibot|@valibot\/to-json-schema)$/
 
 export const externalPackages = {
   name: 'external-packages',

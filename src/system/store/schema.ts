@@ -72,7 +72,22 @@ CREATE INDEX IF NOT EXISTS versions_by_entry ON versions (entry) WHERE entry IS 
 CREATE TABLE IF NOT EXISTS marks (file INTEGER NOT NULL, hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (file, hash, version)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS signatures (hash INTEGER NOT NULL, file INTEGER NOT NULL, PRIMARY KEY (hash, file)) WITHOUT ROWID;
 
--- The files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
+-- The commands that have begun and not ended. "details" is JSON: history/observe/open-commands.ts.
+CREATE TABLE IF NOT EXISTS open_commands (
+  id TEXT PRIMARY KEY, tree TEXT NOT NULL, time INTEGER NOT NULL, session TEXT NOT NULL, lead_session TEXT NOT NULL, details TEXT NOT NULL
+) WITHOUT ROWID;
+-- The redacted text of the command behind an observed entry. It is as private as a prompt.
+CREATE TABLE IF NOT EXISTS commands (
+  entry INTEGER PRIMARY KEY, time INTEGER NOT NULL, session TEXT NOT NULL, lead_session TEXT NOT NULL, front_end TEXT NOT NULL, text TEXT NOT NULL
+);
+-- What a user's turn may have changed without a record: history/missed.ts.
+CREATE TABLE IF NOT EXISTS missed (
+  session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (session, turn, path, reason)
+) WITHOUT ROWID;
+-- The files that git ignored when a command changed them. Their text stays withheld, whatever the rules say later.
+CREATE TABLE IF NOT EXISTS ignored_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Only format 1 wrote this: the files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
 CREATE TABLE IF NOT EXISTS shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
 
 -- backstory/explanations.ts. The REAL columns are line fingerprints.
