@@ -45,6 +45,7 @@ export const settingsSchema = v.strictObject({
     {},
   ),
   syntax_check: flag(true, 'Report a syntax error that a change introduces.'),
+  observe: flag(true, 'Record what shell commands change, so that it can be undone.'),
   patch: v.optional(
     v.strictObject({
       fuzz: whole(2, MAX_FUZZ, 'Context lines that may differ at each end of a hunk.'),
@@ -66,7 +67,7 @@ export const settingsSchema = v.strictObject({
         [],
       ),
       mcp_prompts: flag(false, 'Show MCP clients the prompts written in other front ends.'),
-      shell: flag(true, 'In dsh, credit a turn with the lines that its shell commands change.'),
+      shell: flag(true, 'Credit a turn with the lines that its shell commands change.'),
     }),
     {},
   ),

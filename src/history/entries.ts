@@ -1,5 +1,6 @@
 /** The journal's rows, as values. Only `History` uses the functions here. */
 import type { FileChange, FileVersion, MovedLines } from '../change/file-change.ts'
+import type { Attributes } from '../system/files/attributes.ts'
 import type { WriteBatch } from '../system/files/port.ts'
 import type { Head } from '../system/git/head.ts'
 import type { Store } from '../system/store/store.ts'
@@ -122,13 +123,14 @@ export function insertFile(
       : [null, null, null]
   const storedMoves = moves?.length ? JSON.stringify(moves, convertingPaths(store.toStored)) : null
   store.run(
-    'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     entry,
     position,
     ...columns(from),
     ...columns(to),
     JSON.stringify(lines),
     storedMoves,
+    !to && Object.keys(from!.attributes ?? {}).length > 0 ? JSON.stringify(from!.attributes) : null,
   )
 }
 
@@ -150,7 +152,8 @@ function lastStored(store: Store, { path, content }: FileVersion): Revision | un
 
 type Side = 'from' | 'to'
 type FileRow = Record<`${Side}_${'path' | 'digest'}`, string | null> &
-  Record<`${Side}_mode`, number | null> & { entry: number; lines: string; moves: string | null }
+  Record<`${Side}_mode`, number | null> &
+  Record<'moves' | 'attributes', string | null> & { entry: number; lines: string }
 
 /** File records with their entries, oldest first. Equal versions share one `Content`, so that each is loaded at most once. */
 export function selectFiles(
@@ -169,6 +172,7 @@ export function selectFiles(
       kind: mode === null ? 'symlink' : 'file',
       mode: mode ?? 0,
       content,
+      ...(row.attributes !== null && { attributes: JSON.parse(row.attributes) as Attributes }),
     }
   }
   return store

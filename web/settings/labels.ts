@@ -14,6 +14,7 @@ const LABELS: Readonly<
   ],
   encodings: ['Encodings', '编码', '按 glob 指定非 UTF-8 文件的编码。'],
   syntax_check: ['Syntax check', '语法检查', '报告改动引入的语法错误。'],
+  observe: ['Record shell commands', '记录 shell 命令', '记录 shell 命令改动的文件，以便撤销。'],
   'patch.fuzz': ['Patch fuzz', '补丁容差', '每个补丁块两端允许不一致的上下文行数。'],
   'patch.strict': [
     'Strict patches',
