@@ -66,3 +66,11 @@ export function languageOfText(path: string, text: string): Language | undefined
     ? 'cpp'
     : languageOf(path)
 }
+
+/** What has declarations. Markdown and TOML have parsers of their own, and cannot be searched by pattern. */
+export type Format = Language | 'markdown' | 'toml'
+
+export function formatOf(path: string, text = ''): Format | undefined {
+  if (/\.(?:md|mdx|markdown)$/i.test(path)) return 'markdown'
+  return /\.toml$/i.test(path) ? 'toml' : languageOfText(path, text)
+}

@@ -47,11 +47,8 @@ const CASES = {
     'class Box {\n  int size;\n  void Open() {}\n}\n',
     'class Box 1-4; >member size 2-2; >method Open 3-3',
   ],
-  'a.css': ['@media print {\n  a { color: red }\n}\n', 'block @media print { 1-3; >block a 2-2'],
-  'a.html': [
-    '<body>\n<div>\n<p id="x">a</p>\n</div>\n</body>\n',
-    'block <body> 1-5; >block <p id="x"> 3-3',
-  ],
+  'a.css': ['@media print {\n  a { color: red }\n}\n', 'block @media print 1-3; >block a 2-2'],
+  'a.html': ['<body>\n<div>\n<p id="x">a</p>\n</div>\n</body>\n', 'block body 1-5; >block x 3-3'],
   'a.json': ['{\n"a": {\n"b": 1\n}\n}\n', 'key a 2-4; >key b 3-3'],
   'a.yaml': ['a:\n  b: 1\nc: 2\n', 'key a 1-2; >key b 2-2; key c 3-3'],
 }

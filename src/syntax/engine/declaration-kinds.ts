@@ -1,25 +1,8 @@
 /** Which nodes of each grammar declare something. */
+import type { DeclarationKind } from '../declaration.ts'
 import type { Language } from '../languages.ts'
 
-export type DeclarationKind =
-  | 'function'
-  | 'method'
-  | 'class'
-  | 'interface'
-  | 'struct'
-  | 'enum'
-  | 'type'
-  | 'module'
-  | 'macro'
-  | 'variable'
-  /** A field, a property, or a member of an enum or an interface. */
-  | 'member'
-  /** What has a label and no name: a test, an `impl`, a CSS rule, an HTML element. */
-  | 'block'
-  /** A key of JSON or YAML. */
-  | 'key'
-
-/** Node kinds, separated by spaces. */
+/** Node kinds, separated by spaces. `a>b` is a `b` right inside an `a`. */
 type Table = Partial<Record<DeclarationKind, string>>
 
 const JAVASCRIPT: Table = {
@@ -27,20 +10,21 @@ const JAVASCRIPT: Table = {
   method: 'method_definition',
   class: 'class_declaration',
   variable: 'variable_declarator',
-  member: 'field_definition',
+  member: 'field_definition pair',
   block: 'expression_statement export_statement',
 }
 
 const TYPESCRIPT: Table = {
   ...JAVASCRIPT,
   function: `${JAVASCRIPT.function} function_signature`,
-  method: 'method_definition abstract_method_signature',
+  method: 'method_definition abstract_method_signature method_signature',
   class: 'class_declaration abstract_class_declaration',
   interface: 'interface_declaration',
   enum: 'enum_declaration',
   type: 'type_alias_declaration',
   module: 'internal_module module',
-  member: 'public_field_definition property_signature method_signature enum_assignment',
+  member:
+    'public_field_definition property_signature enum_assignment enum_body>property_identifier pair',
 }
 
 const C: Table = {
@@ -65,17 +49,17 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
   },
   go: {
     function: 'function_declaration',
-    method: 'method_declaration',
+    method: 'method_declaration method_elem',
     type: 'type_spec type_alias',
     variable: 'const_spec var_spec',
-    member: 'field_declaration method_elem',
+    member: 'field_declaration',
   },
   rust: {
     function: 'function_item function_signature_item',
     interface: 'trait_item',
     struct: 'struct_item union_item',
     enum: 'enum_item',
-    type: 'type_item',
+    type: 'type_item associated_type',
     module: 'mod_item',
     macro: 'macro_definition',
     variable: 'const_item static_item',
@@ -83,7 +67,8 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
     block: 'impl_item',
   },
   java: {
-    method: 'method_declaration constructor_declaration',
+    method:
+      'method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration',
     class: 'class_declaration record_declaration',
     interface: 'interface_declaration annotation_type_declaration',
     enum: 'enum_declaration',
@@ -106,10 +91,60 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
     enum: 'enum_declaration',
     type: 'delegate_declaration',
     module: 'namespace_declaration file_scoped_namespace_declaration',
-    member: 'property_declaration field_declaration enum_member_declaration',
+    member:
+      'property_declaration field_declaration event_declaration event_field_declaration enum_member_declaration',
   },
   html: { block: 'element script_element style_element' },
   css: { block: 'rule_set media_statement keyframes_statement supports_statement at_rule' },
-  json: { key: 'pair' },
-  yaml: { key: 'block_mapping_pair' },
+  json: { key: 'pair object' },
+  yaml: { key: 'block_mapping_pair flow_pair block_sequence_item' },
+}
+
+/** Other nodes that matter to a declaration. Each grammar has only some of these. */
+export interface OtherKinds {
+  /** Comments, and the attributes and decorators that stand beside a declaration's node. */
+  readonly annotations: string
+  /** The literals that can run over several lines, and whose indentation is part of their value. */
+  readonly strings?: string
+  /** Functions without a name. */
+  readonly callbacks?: string
+}
+
+const OTHER_JAVASCRIPT: OtherKinds = {
+  annotations: 'comment decorator',
+  strings: 'string template_string',
+  callbacks: 'arrow_function function_expression generator_function class_static_block',
+}
+
+export const OTHER_KINDS: Readonly<Record<Language, OtherKinds>> = {
+  typescript: OTHER_JAVASCRIPT,
+  tsx: OTHER_JAVASCRIPT,
+  javascript: OTHER_JAVASCRIPT,
+  python: { annotations: 'comment', strings: 'string' },
+  go: { annotations: 'comment', strings: 'raw_string_literal', callbacks: 'func_literal' },
+  rust: {
+    annotations: 'line_comment block_comment attribute_item',
+    strings: 'string_literal raw_string_literal',
+    callbacks: 'closure_expression',
+  },
+  java: {
+    annotations: 'line_comment block_comment',
+    strings: 'string_literal',
+    callbacks: 'lambda_expression static_initializer',
+  },
+  c: { annotations: 'comment', strings: 'string_literal' },
+  cpp: {
+    annotations: 'comment',
+    strings: 'string_literal raw_string_literal',
+    callbacks: 'lambda_expression',
+  },
+  csharp: {
+    annotations: 'comment',
+    strings: 'verbatim_string_literal raw_string_literal interpolated_string_expression',
+    callbacks: 'lambda_expression accessor_declaration',
+  },
+  html: { annotations: 'comment', strings: 'quoted_attribute_value' },
+  css: { annotations: 'comment', strings: 'string_value' },
+  json: { annotations: 'comment' },
+  yaml: { annotations: 'comment' },
 }

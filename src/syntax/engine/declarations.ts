@@ -1,187 +1,172 @@
-/** Finds the declarations of a text, by walking down its tree as far as the bodies of its functions. */
+/** Finds the declarations of a text in its syntax tree. */
 import type { LineRange } from '../../text/line-map.ts'
-import { clip } from '../../text/words.ts'
-import type { Language } from '../languages.ts'
-import { DECLARATION_KINDS, type DeclarationKind } from './declaration-kinds.ts'
+import type { Declaration, DeclarationKind, Extent, Structure } from '../declaration.ts'
+import type { Format, Language } from '../languages.ts'
+import { Extents } from './declaration-extent.ts'
+import { DECLARATION_KINDS, OTHER_KINDS } from './declaration-kinds.ts'
+import { describe, kindOf, type Description } from './declaration-names.ts'
 import { parse, type Node } from './grammars.ts'
-import { linesOf } from './parse-errors.ts'
+import { findFlaws } from './parse-errors.ts'
+import { SourceText } from './source-text.ts'
 
-/** `from` and `to` take in its decorators and its body, but not the comment above it. */
-export interface Declaration extends LineRange {
-  readonly name: string
-  readonly kind: DeclarationKind
-  /** Where the name stands: a zero-based line, and a column in UTF-16 units. */
-  readonly line: number
-  readonly column: number
-  /** How many declarations enclose it. */
-  readonly depth: number
+/** A declaration or a callback that the walk is inside. */
+interface Scope {
+  readonly end: number
+  /** The index of the innermost declaration. */
+  readonly owner?: number
+  readonly isLocal: boolean
+  /** Statements stand right in it, and not members. */
+  readonly isCode: boolean
 }
 
-const MAX_NAME_LENGTH = 80
-const MAX_NESTING_DEPTH = 200
-const FUNCTION_VALUES =
-  /^(?:arrow_function|function_expression|generator_function|func_literal|lambda|lambda_expression|closure_expression)$/
-const WRAPPERS = /^(?:decorated_definition|export_statement|template_declaration)$/
-const TYPES: ReadonlySet<DeclarationKind | undefined> = new Set([
-  'class',
-  'interface',
-  'struct',
-  'enum',
-  'block',
-])
-const LANDMARKS =
-  /^<(?:head|body|header|nav|main|section|article|aside|footer|form|table|dialog|template|script|style|h[1-6])[\s>]|\sid\s*=/i
+/** Deeper declarations are left out: each holds its whole path. */
+const MAX_DEPTH = 50
+const TYPES = /^(?:class|interface|struct|enum|type)$/
 
-/** In the order of the text. What a function declares inside itself is left out. */
-export function findDeclarations({
-  language,
+export async function findStructure({
+  format,
   text,
 }: {
-  language: Language
+  format: Format
   text: string
-}): Declaration[] {
+}): Promise<Structure> {
+  const source = new SourceText(text)
+  if (format === 'markdown') return (await import('./markdown.ts')).findSections(source)
+  if (format === 'toml') return (await import('./toml.ts')).findTomlKeys(source)
+
+  const root = parse(format, text, true)
+  const errors = findFlaws({ language: format, texts: [text] })[0]!
+  return {
+    declarations: findDeclarations(format, root, source, errors),
+    strings: findNodes(root, OTHER_KINDS[format].strings)
+      .map((node) => source.linesOf(node))
+      .flatMap(({ from, to }) => (to > from + 1 ? [{ from: from + 1, to }] : [])),
+    errors,
+  }
+}
+
+/** `kinds` are separated by spaces. The nodes come in the order of the text, outer ones first. */
+function findNodes(root: Node, kinds: string | undefined): Node[] {
+  if (!kinds) return []
+  const any = kinds.split(' ').map((entry) => {
+    const [kind, parent] = entry.split('>').toReversed()
+    return { kind: kind!, ...(parent && { inside: { kind: parent } }) }
+  })
+  return root.findAll({ rule: { any } })
+}
+
+function findDeclarations(
+  language: Language,
+  root: Node,
+  source: SourceText,
+  errors: readonly LineRange[],
+): Declaration[] {
+  const table = DECLARATION_KINDS[language]
   const kinds = new Map(
-    Object.entries(DECLARATION_KINDS[language]).flatMap(([kind, nodes]) =>
-      nodes.split(' ').map((node) => [node, kind as DeclarationKind]),
+    Object.entries(table).flatMap(([kind, nodes]) =>
+      nodes.split(' ').map((node) => [node.split('>').at(-1)!, kind as DeclarationKind]),
     ),
   )
+  const { annotations, callbacks = '' } = OTHER_KINDS[language]
+  const extents = new Extents(language, source, findNodes(root, annotations))
   const declarations: Declaration[] = []
+  const scopes: Scope[] = [{ end: Infinity, isLocal: false, isCode: false }]
+  const itemCounts = new Map<number, number>()
 
-  const visit = (
-    parent: Node,
-    owner: Declaration | undefined,
-    nesting: number,
-    inCallback: boolean,
-  ): void => {
-    if (nesting > MAX_NESTING_DEPTH) return
-    for (const node of parent.namedChildren()) {
-      const nodeKind = String(node.kind())
-      const listed = kinds.get(nodeKind)
-      const found =
-        listed && !(inCallback && listed === 'variable')
-          ? describe(node, listed, owner, inCallback)
-          : undefined
-      if (!found) {
-        // A callback at the top may be a module's wrapper or a suite of tests, so its functions are listed, though not its variables.
-        const isFunction = FUNCTION_VALUES.test(nodeKind)
-        if (!isFunction || !owner || owner.kind === 'block')
-          visit(node, owner, nesting + 1, inCallback || isFunction)
-        continue
-      }
-      const { line, column } = found.name.range().start
-      const name = clip(
-        found.name
-          .text()
-          .split('\n')[0]!
-          .replace(/^(["'`])(.*)\1$/, '$2'),
-        MAX_NAME_LENGTH,
-      )
-      const extent = WRAPPERS.test(String(parent.kind())) ? parent : node
-      const declaration = {
-        name,
-        kind: found.kind,
-        ...linesOf(extent),
-        line,
-        column,
-        depth: owner ? owner.depth + 1 : 0,
-      }
-      declarations.push(declaration)
-      if (found.kind !== 'function' && found.kind !== 'method' && !found.isOpaque)
-        visit(node, declaration, nesting + 1, inCallback)
+  /** An item of a list in JSON or YAML is named by its index. */
+  const describeItem = (node: Node): Description | undefined => {
+    const list = node.parent()!
+    if (!/^(?:array|block_sequence)$/.test(kindOf(list))) return undefined
+    if (!itemCounts.has(node.id())) {
+      const items = list.namedChildren().filter((item) => kindOf(item) !== 'comment')
+      items.forEach((item, index) => itemCounts.set(item.id(), index))
     }
+    return { kind: 'key', nameNode: node, name: String(itemCounts.get(node.id())) }
   }
-  visit(parse(language, text), undefined, 0, false)
+
+  for (const node of findNodes(root, [...Object.values(table), callbacks].join(' ').trim())) {
+    const { start, end } = source.offsetsOf(node)
+    while (start >= scopes.at(-1)!.end) scopes.pop()
+    const scope = scopes.at(-1)!
+    const owner = scope.owner === undefined ? undefined : declarations[scope.owner]
+    const listed = kinds.get(kindOf(node))
+    if (!listed) {
+      // A callback at the top may be a module's wrapper or a suite of tests, so its functions are no locals.
+      const isLocal = scope.isLocal || (owner !== undefined && owner.kind !== 'block')
+      scopes.push({ ...scope, end, isLocal, isCode: true })
+      continue
+    }
+    const isItem = listed === 'key' && !kindOf(node).endsWith('pair')
+    const found = isItem ? describeItem(node) : describe(node, listed)
+    if (!found || scopes.length > MAX_DEPTH || !isListed(node, found, scope, owner)) continue
+
+    const name = nameOf(found)
+    // `typedef struct box {…} box` declares one thing.
+    if (owner?.kind === 'type' && owner.name === name && !scope.isCode) continue
+    const extent = extents.of(node)
+    const kind = kindWithin(found.kind, scope.isCode ? undefined : owner)
+    const isFunction = kind === 'function' || kind === 'method' || found.hasLocals === true
+    scopes.push({
+      end,
+      owner: declarations.length,
+      isLocal: scope.isLocal || isFunction,
+      isCode: isFunction,
+    })
+    declarations.push({
+      name,
+      path: [...(owner?.path ?? []), ...(found.qualifiers ?? []), name],
+      ...(found.alias && { alias: found.alias }),
+      kind,
+      ...extent,
+      ...source.positionOf(source.offsetsOf(found.nameNode).start),
+      depth: owner ? owner.depth + 1 : 0,
+      ...(owner && { parent: scope.owner! }),
+      isLocal: scope.isLocal,
+      isBroken: errors.length > 0 && isBroken(language, source, node, extent, errors),
+    })
+  }
   return declarations
 }
 
-interface Description {
-  readonly name: Node
-  readonly kind: DeclarationKind
-  /** Nothing inside it is listed. */
-  readonly isOpaque?: boolean
+/** Leaves out the variables of functions, and the properties of objects that have no name. */
+function isListed(node: Node, { kind }: Description, scope: Scope, owner?: Declaration): boolean {
+  if (kind === 'variable') return !scope.isCode
+  if (kind !== 'member') return true
+  if (scope.isCode || !owner) return false
+  return kindOf(node) !== 'pair' || (!scope.isLocal && !TYPES.test(owner.kind))
 }
 
-function describe(
+function nameOf({ name, nameNode }: Description): string {
+  return (name ?? nameNode.text().replace(/^(["'`])(.*)\1$/s, '$2')).replace(/\s+/g, ' ').trim()
+}
+
+/** In a type or an object, a function is a method and a variable is a member. */
+function kindWithin(kind: DeclarationKind, owner: Declaration | undefined): DeclarationKind {
+  if (!owner || owner.kind === 'module') return kind
+  if (kind === 'function') return 'method'
+  return kind === 'variable' ? 'member' : kind
+}
+
+/** For a text with errors: whether one of them may have moved the ends of this declaration. */
+function isBroken(
+  language: Language,
+  source: SourceText,
   node: Node,
-  listed: DeclarationKind,
-  owner: Declaration | undefined,
-  inCallback: boolean,
-): Description | undefined {
-  if (listed === 'block') return describeBlock(node, inCallback)
-  // In C, `struct point` without a body only mentions the type.
-  if (String(node.kind()).endsWith('_specifier') && !node.field('body')) return undefined
-  const { name, isCallable } = findName(node)
-  if (!name) return undefined
-  const holdsFunction =
-    (listed === 'variable' || listed === 'member') &&
-    (isCallable || FUNCTION_VALUES.test(String(node.field('value')?.kind())))
-  const inType = TYPES.has(owner?.kind) && !inCallback
-  if (listed === 'function' || holdsFunction) return { name, kind: inType ? 'method' : 'function' }
-  return { name, kind: listed === 'variable' && inType ? 'member' : listed }
-}
+  { from, to, body }: Extent,
+  errors: readonly LineRange[],
+): boolean {
+  // A stray closer ends a declaration early, and the parser only fails further down. The layout shows it.
+  const indent = source.indentOf(from)
+  const next = source.trim({ from: to, to: source.lines.length })
+  const isClosedAskew = body && body.to < to && source.indentOf(body.to) > indent
+  if (isClosedAskew || (next.from < next.to && source.indentOf(next.from) > indent)) return true
 
-/** C hides a name at the end of a chain of declarators, and Java and C# that of a field. */
-function findName(declaration: Node): { name: Node | null; isCallable: boolean } {
-  let node = declaration
-  let isCallable = false
-  for (;;) {
-    const kind = String(node.kind())
-    isCallable ||= kind === 'function_declarator'
-    const name =
-      node.field('name') ??
-      node.field('key') ??
-      node.field('left') ??
-      node.field('property') ??
-      node.field('operator')
-    if (name)
-      return {
-        name: name.kind() === 'qualified_identifier' ? findName(name).name : name,
-        isCallable,
-      }
-    const inner =
-      node.field('declarator') ??
-      node
-        .namedChildren()
-        .find((child) => /_declarator$|^variable_declaration$/.test(String(child.kind())))
-    const next = inner ?? (kind.endsWith('_declarator') ? node.namedChildren()[0] : undefined)
-    if (!next) return { name: node === declaration ? null : node, isCallable }
-    node = next
-  }
-}
-
-function describeBlock(node: Node, inCallback: boolean): Description | undefined {
-  const first = node.namedChildren()[0]
-  const block = (name: Node | null | undefined, isOpaque = false): Description | undefined =>
-    name ? { name, kind: 'block', isOpaque } : undefined
-  switch (node.kind()) {
-    case 'impl_item':
-      return block(node.field('type'))
-    case 'export_statement':
-      return node.field('value')
-        ? block(node.children().find((child) => child.kind() === 'default'))
-        : undefined
-    case 'expression_statement': {
-      // `app.use = function () {}` defines a function, and `test('name', () => {})` a labelled block.
-      if (first?.kind() === 'assignment_expression') {
-        const target = first.field('left')!
-        if (FUNCTION_VALUES.test(String(first.field('right')!.kind())))
-          return { name: target.field('property') ?? target, kind: 'function' }
-        return inCallback ? undefined : block(target)
-      }
-      const given =
-        first?.kind() === 'call_expression' ? (first.field('arguments')?.namedChildren() ?? []) : []
-      const isLabelled =
-        String(given[0]?.kind()).endsWith('string') &&
-        FUNCTION_VALUES.test(String(given.at(-1)?.kind()))
-      return isLabelled
-        ? block(given[0], /^(?:it|test)\b(?!\.describe)/.test(first!.field('function')!.text()))
-        : undefined
-    }
-    case 'element':
-    case 'script_element':
-    case 'style_element':
-      return first && LANDMARKS.test(first.text()) ? block(first) : undefined
-    default:
-      return block(node.kind() === 'rule_set' ? first : node)
-  }
+  const touches = errors.some((error) => error.from < to && error.to > from)
+  // The grammar cannot expand macros, so sound C is full of errors. Its braces and its layout must then agree.
+  if (!touches || (language !== 'c' && language !== 'cpp')) return touches
+  const text = node.text()
+  const isBalanced = text.split('{').length === text.split('}').length
+  const isWithin = (error: LineRange) => error.to <= from || error.from >= to || error.from > from
+  const isClosedInLine = body && body.to < to && source.indentOf(body.to) === indent
+  return !(isBalanced && isClosedInLine && errors.every(isWithin))
 }

@@ -1,6 +1,6 @@
 /** The parser process: one job at a time, text in and plain data out. It writes no file, and ends with its parent. */
 import { explainError, type ErrorCode } from '../../errors.ts'
-import { findDeclarations } from './declarations.ts'
+import { findStructure } from './declarations.ts'
 import { probeGrammars } from './grammars.ts'
 import { isBloated, releaseTrees } from './memory.ts'
 import { findFlaws } from './parse-errors.ts'
@@ -9,7 +9,7 @@ import { explainPattern, searchFiles, searchText } from './search.ts'
 
 const jobs = {
   explainPattern,
-  findDeclarations,
+  findStructure,
   findFlaws,
   probeGrammars,
   rewriteText,

@@ -1,0 +1,212 @@
+/**
+ * Works out the lines that a declaration takes up:
+ *
+ *     // Parses a header.          <- from: the comments right above it, and its attributes
+ *     export function parse() {    <- the wrappers around its node, such as `export`
+ *       return 1                   <- body
+ *     } // of parse                <- a comma, a semicolon or a comment on its last line
+ */
+import type { LineRange } from '../../text/line-map.ts'
+import type { Position } from '../../text/spans.ts'
+import type { Extent } from '../declaration.ts'
+import type { Language } from '../languages.ts'
+import { kindOf } from './declaration-names.ts'
+import type { Node } from './grammars.ts'
+import type { SourceText } from './source-text.ts'
+
+/** A comment, an attribute or a decorator, by its offsets. */
+interface Annotation {
+  readonly start: number
+  readonly end: number
+  readonly isComment: boolean
+}
+
+/** Nodes that belong to the one declaration inside them. */
+const WRAPPERS =
+  /^(?:decorated_definition|export_statement|ambient_declaration|template_declaration|linkage_specification|expression_statement|global_statement|friend_declaration)$/
+/** Nodes that can hold several declarations, and belong to it if there is only one. */
+const GROUPS = /^(?:(?:lexical|variable|type|const|var)_declaration|var_spec_list)$/
+/** Nodes whose items have commas between them. */
+const LISTS =
+  /^(?:object|array|enum_body|enumerator_list|enum_variant_list|enum_member_declaration_list|flow_mapping)$/
+/** A comment about the file or a region, which stays when the declaration under it goes. */
+const FILE_COMMENT =
+  /^(?:#!|\/\/!|\/\*!|\/\/\/\s*<reference|\/\/go:build|#\s*%%|#.*coding[:=]|\W*(?:#?(?:end)?region\b|@ts-(?:no)?check|eslint-(?:dis|en)able(?!-)|yaml-language-server))/
+const LICENCE = /copyright|\blicen[cs]ed?\b|@file(?:overview)?\b|@module\b/i
+const PARENTHESIZED = /^(?:parenthesized_expression|tuple|ordered_field_declaration_list)$/
+/** Nodes whose brackets hold no body. */
+const NO_BODY = /^(?:subscript|index_|array_(?:type|declarator)|slice_type|map_type)/
+const CLOSERS: Readonly<Record<string, string>> = { '{': '}', '[': ']', '(': ')' }
+
+export class Extents {
+  readonly #language: Language
+  readonly #source: SourceText
+  readonly #byStart = new Map<number, Annotation>()
+  readonly #byEnd = new Map<number, Annotation>()
+  /** The offset of the first thing that is no comment. */
+  readonly #codeStart: number
+
+  constructor(language: Language, source: SourceText, annotations: readonly Node[]) {
+    this.#language = language
+    this.#source = source
+    for (const node of annotations) {
+      const annotation = { ...source.offsetsOf(node), isComment: kindOf(node).endsWith('comment') }
+      this.#byStart.set(annotation.start, annotation)
+      this.#byEnd.set(annotation.end, annotation)
+    }
+    let offset = source.skipSpace(0)
+    while (this.#byStart.get(offset)?.isComment)
+      offset = source.skipSpace(this.#byStart.get(offset)!.end)
+    this.#codeStart = offset
+  }
+
+  of(node: Node): Extent {
+    const source = this.#source
+    const outer = outermost(node)
+    const own = source.offsetsOf(outer)
+    const start = this.#withAnnotations(own.start)
+    const ownEnd = this.#withoutOuterComments(own)
+    const end = this.#withRestOfLine(ownEnd)
+    const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
+    const body = this.#bodyOf(node, range)
+    const parent = outer.parent()!
+    return {
+      ...range,
+      ...(body && { body }),
+      sharesLine: !source.startsLine(start) || !source.endsLine(end),
+      ...(this.#isList(parent) && { listItem: listItem(outer, source.positionOf(ownEnd)) }),
+      ...(GROUPS.test(kindOf(parent)) && { group: source.linesOf(parent) }),
+    }
+  }
+
+  #isList(node: Node): boolean {
+    const kind = kindOf(node)
+    return LISTS.test(kind) || (this.#language === 'rust' && kind === 'field_declaration_list')
+  }
+
+  /** Moves `start` up over the attributes, and over the comments that no empty line parts from it. */
+  #withAnnotations(ownStart: number): number {
+    const source = this.#source
+    const indent = source.positionOf(ownStart).column
+    let start = ownStart
+    for (;;) {
+      const above = this.#byEnd.get(source.skipSpaceBack(start))
+      if (!above) return start
+      const text = source.text.slice(above.start, above.end)
+      const gap = source.positionOf(start).line - source.positionOf(above.end).line
+      const isAttribute =
+        !above.isComment || (this.#language === 'rust' && /^\/(?:\/\/|\*\*)(?![/*])/.test(text))
+      const isOwnComment =
+        gap <= 1 &&
+        source.startsLine(above.start) &&
+        // Where indentation makes the blocks, a deeper comment ends the block above.
+        !(this.#isIndentBased && source.positionOf(above.start).column > indent) &&
+        !FILE_COMMENT.test(text)
+      if (!isAttribute && !isOwnComment) return start
+      if (!isAttribute && above.start < this.#codeStart && LICENCE.test(text))
+        return text.includes('\n') ? start : ownStart
+      start = above.start
+    }
+  }
+
+  get #isIndentBased(): boolean {
+    return this.#language === 'python' || this.#language === 'yaml'
+  }
+
+  /** The grammars of Python and YAML can count the comments above the next declaration to this one. */
+  #withoutOuterComments(own: { start: number; end: number }): number {
+    const source = this.#source
+    if (!this.#isIndentBased) return own.end
+    const indent = source.positionOf(own.start).column
+    let end = own.end
+    for (let cursor = end; ;) {
+      const comment = this.#byEnd.get(cursor)
+      if (!comment || !source.startsLine(comment.start)) return end
+      cursor = source.skipSpaceBack(comment.start)
+      if (source.positionOf(comment.start).column <= indent) end = cursor
+    }
+  }
+
+  /** Moves `end` over the separator and the comments that follow on its line. */
+  #withRestOfLine(ownEnd: number): number {
+    const { text } = this.#source
+    let end = ownEnd
+    for (;;) {
+      const next = this.#source.skipSpace(end, /[ \t]*/y)
+      const comment = this.#byStart.get(next)
+      if (comment?.isComment) end = comment.end
+      else if (text[next] === ';' || text[next] === ',') end = next + 1
+      else return end
+    }
+  }
+
+  /** The whole lines between the end of the header and the closer, if there is one. */
+  #bodyOf(node: Node, extent: LineRange): LineRange | undefined {
+    const source = this.#source
+    const { opener, closer } = findDelimiters(node) ?? {}
+    if (!opener) return undefined
+    const headerEnd = this.#withRestOfLine(source.offsetsOf(opener).end)
+    if (!source.endsLine(headerEnd)) return undefined
+    const from = source.positionOf(headerEnd).line + 1
+    if (!closer) return from < extent.to ? { from, to: extent.to } : undefined
+    const { start } = source.offsetsOf(closer)
+    return source.startsLine(start) ? { from, to: source.positionOf(start).line } : undefined
+  }
+}
+
+function outermost(node: Node): Node {
+  const parent = node.parent()!
+  const kind = kindOf(parent)
+  const isOnly = () =>
+    parent.namedChildren().filter((child) => !kindOf(child).endsWith('comment')).length === 1
+  const holdsType = /^(?:type_definition|(?:field_)?declaration)$/.test(kind)
+  return WRAPPERS.test(kind) || holdsType || (GROUPS.test(kind) && isOnly())
+    ? outermost(parent)
+    : node
+}
+
+function listItem(item: Node, end: Position): NonNullable<Extent['listItem']> {
+  const commaAt = (step: (node: Node) => Node | null): Position | undefined => {
+    let node = step(item)
+    while (node && /comment$|^attribute_item$/.test(kindOf(node))) node = step(node)
+    if (kindOf(node) !== ',') return undefined
+    const { line, column } = node!.range().start
+    return { line, column }
+  }
+  const comma = commaAt((node) => node.next())
+  const commaBefore = commaAt((node) => node.prev())
+  return { end, ...(comma && { comma }), ...(commaBefore && { commaBefore }) }
+}
+
+/** What opens a declaration's body, and what closes it unless indentation does. */
+function findDelimiters(node: Node): { opener: Node; closer?: Node } | undefined {
+  const kind = kindOf(node)
+  const children = node.children()
+  const child = (wanted: string) => children.findLast((each) => kindOf(each) === wanted)
+  const opener = child('{') ?? child('[') ?? (PARENTHESIZED.test(kind) ? child('(') : undefined)
+  const closer = opener && child(CLOSERS[kindOf(opener)]!)
+  if (opener && closer && !NO_BODY.test(kind)) return { opener, closer }
+  if (child('start_tag') && child('end_tag'))
+    return { opener: child('start_tag')!, closer: child('end_tag')! }
+
+  const inner = node.field('body') ?? node.field('value') ?? node.field('right') ?? onlyTall(node)
+  if (!inner) return undefined
+  const isIndented = kindOf(inner) === 'block_node' || (kindOf(inner) === 'block' && child(':'))
+  if (!isIndented) return findDelimiters(inner)
+  // After a YAML key can come an anchor, a tag, or the `|` of a block of text.
+  const colon = child(':') ?? child('-')!
+  const marks = inner
+    .children()
+    .flatMap((each) => (kindOf(each) === 'block_scalar' ? each.children() : [each]))
+    .filter((each) => /^(?:anchor|tag|[|>])$/.test(kindOf(each)))
+  return { opener: marks.at(-1) ?? colon }
+}
+
+/** The one child that runs over several lines, such as the function among a test's arguments. */
+function onlyTall(node: Node): Node | undefined {
+  const tall = node.namedChildren().filter((child) => {
+    const { start, end } = child.range()
+    return end.line > start.line && !/parameter|comment$|^decorator$|^attribute/.test(kindOf(child))
+  })
+  return tall.length === 1 ? tall[0] : tall.find((child) => /function/.test(kindOf(child)))
+}
