@@ -48,6 +48,8 @@ test(
         .join('')
         .match(/^direct \d+$/gm),
     ).size
+    // A write in the instant of a rename can be lost, since no lock binds another program. Nearly all must survive.
+    assert.ok(directWrites > 0 && survived >= 0.9 * directWrites, `${survived} of ${directWrites}`)
     context.diagnostic(
       `${2 * NAMES.length * editCount} edits; ${directWrites - survived} of ${directWrites} direct writes fell in the window that no lock can close; ${copies.length} rescued copies`,
     )

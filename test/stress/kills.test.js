@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
@@ -20,6 +20,16 @@ const PATCH_PARTS = [
 const CALLS = {
   edit: { edits: NAMES.map((file_path) => ({ file_path, after: '$', text: 'new' })) },
   patch_apply: { patch: NAMES.map((name, index) => PATCH_PARTS[index % 3](name)).join('') },
+}
+
+async function stopInMidWrite(writer, project) {
+  for (;;) {
+    writer.kill('SIGSTOP')
+    await setTimeout(5)
+    if (readdirSync(project.root, { recursive: true }).some((name) => name.includes('.linework-'))) return
+    writer.kill('SIGCONT')
+    await setTimeout(2)
+  }
 }
 
 for (const [tool, callArguments] of Object.entries(CALLS)) {
@@ -46,8 +56,13 @@ for (const [tool, callArguments] of Object.entries(CALLS)) {
           { execArgv: [] },
         )
         const exited = once(writer, 'exit')
+        // It reports when it starts, and again once it has made the call and taken it back.
         await once(writer, 'message')
+        const isLate = seed % 4 !== 1
+        if (isLate) await once(writer, 'message')
         await setTimeout(random.below(random.pick([25, 200])))
+        // Every fifth kill waits for a staging file, so that some surely come in mid-write.
+        if (seed % 5 === 0) await stopInMidWrite(writer, project)
         writer.kill('SIGKILL')
         assert.equal((await exited)[1], 'SIGKILL')
         if (![before, after].includes(JSON.stringify(project.tree()))) interrupted++
@@ -59,6 +74,10 @@ for (const [tool, callArguments] of Object.entries(CALLS)) {
           `seed ${seed}: ${JSON.stringify(project.tree(), null, 1)}`,
         )
       }
+      // Each late kill came after a whole round, so a writer that does nothing cannot pass.
+      const { id } = (await project.ok('write', { file_path: 'last', content: '' })).value
+      assert.ok(id > seeds(10).length, `only ${id} changes were made`)
+      assert.ok(interrupted > 0, 'no kill came in mid-write')
       context.diagnostic(`${interrupted} of ${seeds(10).length} kills left something to recover`)
     },
   )
