@@ -1,7 +1,14 @@
 // The docs' examples are run, and their references are held to the code.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { parseSettings } from '../../src/settings.ts'
@@ -17,7 +24,15 @@ const blocksOf = (name, language) =>
     (match) => match[1],
   )
 
-const PAGES = ['README.md', 'README.zh.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...readdirSync(join(checkout, 'docs')).filter((file) => file.endsWith('.md')).map((file) => `docs/${file}`)]
+const PAGES = [
+  'README.md',
+  'README.zh.md',
+  'CONTRIBUTING.md',
+  'CHANGELOG.md',
+  ...readdirSync(join(checkout, 'docs'))
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => `docs/${file}`),
+]
 const GREET = 'def greet():\n    return "hello"\n'
 
 /** The project that the examples start from: a repository with `greet.py`, and the package installed. */
@@ -28,26 +43,43 @@ function exampleProject() {
   mkdirSync(join(modules, '.bin'), { recursive: true })
   symlinkSync(checkout, join(modules, 'dsh-linework'))
   for (const bin of ['linework', 'dsh-patch']) {
-    writeFileSync(join(modules, '.bin', bin), `#!/bin/sh\nexec "${process.execPath}" "${checkout}/dist/${bin}.cjs" "$@"\n`, { mode: 0o755 })
+    writeFileSync(
+      join(modules, '.bin', bin),
+      `#!/bin/sh\nexec "${process.execPath}" "${checkout}/dist/${bin}.cjs" "$@"\n`,
+      { mode: 0o755 },
+    )
   }
-  const env = environmentFor(project, { PATH: [join(modules, '.bin'), process.env.PATH].join(delimiter) })
-  const run = (program, ...args) => execFileSync(program, args, { cwd: project.root, env, encoding: 'utf8' })
-  return { ...project, shell: (script) => run('bash', '-eo', 'pipefail', '-c', `exec 2>&1\n${script}`), node: (code) => run(process.execPath, '--input-type=module', '-e', code) }
+  const env = environmentFor(project, {
+    PATH: [join(modules, '.bin'), process.env.PATH].join(delimiter),
+  })
+  const run = (program, ...args) =>
+    execFileSync(program, args, { cwd: project.root, env, encoding: 'utf8' })
+  return {
+    ...project,
+    shell: (script) => run('bash', '-eo', 'pipefail', '-c', `exec 2>&1\n${script}`),
+    node: (code) => run(process.execPath, '--input-type=module', '-e', code),
+  }
 }
 
 const withoutTimes = (text) => text.replace(/\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?/g, 'TIME')
 const SESSIONS = PAGES.filter((name) => blocksOf(name, 'console').length > 0)
 
 test('the main pages have shell sessions', () => {
-  for (const name of ['README.md', 'README.zh.md', 'docs/cli.md']) assert.ok(SESSIONS.includes(name), name)
+  for (const name of ['README.md', 'README.zh.md', 'docs/cli.md'])
+    assert.ok(SESSIONS.includes(name), name)
 })
 
 for (const name of SESSIONS) {
   test(`the shell sessions in ${name} print what they show`, () => {
     const project = exampleProject()
-    const commands = [...blocksOf(name, 'console').join('').matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)]
+    const commands = [
+      ...blocksOf(name, 'console')
+        .join('')
+        .matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm),
+    ]
     assert.ok(commands.length > 0)
-    for (const [, command, output] of commands) assert.equal(withoutTimes(project.shell(command)), withoutTimes(output), command)
+    for (const [, command, output] of commands)
+      assert.equal(withoutTimes(project.shell(command)), withoutTimes(output), command)
   })
 }
 
@@ -58,10 +90,15 @@ test("the patch page's examples apply a patch and take it back", () => {
   commitAll(project.root)
   git(project.root, 'switch', 'main')
   const commands = blocksOf('docs/patches.md', 'sh')[0].trim().split('\n')
-  assert.deepEqual(commands.map((command) => project.shell(command) && project.text('greet.py').includes('hallo')), [true, false])
+  assert.deepEqual(
+    commands.map((command) => project.shell(command) && project.text('greet.py').includes('hallo')),
+    [true, false],
+  )
 
   const given = `const root = '.', textOrBytes = ${JSON.stringify(git(project.root, 'diff', 'main', 'feature'))}`
-  const printed = project.node(`${given}\n${blocksOf('docs/patches.md', 'js')[0]}\nconsole.log(report.files[0].action)`)
+  const printed = project.node(
+    `${given}\n${blocksOf('docs/patches.md', 'js')[0]}\nconsole.log(report.files[0].action)`,
+  )
   assert.deepEqual([printed, project.text('greet.py')], ['edited\n', GREET])
 })
 
@@ -69,7 +106,10 @@ test("each of the library page's examples prints what its comments say", () => {
   const examples = blocksOf('docs/library.md', 'js')
   assert.ok(examples.length >= 2)
   for (const example of examples) {
-    const comments = Array.from(example.matchAll(/^console\.log.* \/\/ (.*\n)/gm), (match) => match[1])
+    const comments = Array.from(
+      example.matchAll(/^console\.log.* \/\/ (.*\n)/gm),
+      (match) => match[1],
+    )
     assert.ok(comments.length > 0)
     assert.equal(exampleProject().node(example), comments.join(''))
   }
@@ -90,8 +130,7 @@ test('the settings page has every setting with its default, and the errors page 
   }
   const codes = [...page('src/errors.ts').matchAll(/^ {2}\| '(\w+)'/gm)]
   assert.ok(codes.length > 40)
-  for (const [, code] of codes)
-    assert.ok(page('docs/errors.md').includes(`\`${code}\``), code)
+  for (const [, code] of codes) assert.ok(page('docs/errors.md').includes(`\`${code}\``), code)
 })
 
 test('every link between the pages leads to a file and a heading', () => {

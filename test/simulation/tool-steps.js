@@ -120,7 +120,11 @@ async function writeFromMemory(actor) {
         .join()
     if (order(current, texts) === order(texts, current)) return []
     // A line that is written in another place may count as typed again.
-    for (const text of current) world.lines.get(keyOf(text)).retypedBy = [...(world.lines.get(keyOf(text)).retypedBy ?? []), actor.author]
+    for (const text of current)
+      world.lines.get(keyOf(text)).retypedBy = [
+        ...(world.lines.get(keyOf(text)).retypedBy ?? []),
+        actor.author,
+      ]
     return current
   }
   const besideRead =
@@ -244,7 +248,10 @@ export async function checkOrigins(actor, name) {
   for (const { text: line, origin } of value.lines) {
     const modelled = world.lines.get(keyOf(line))
     if (modelled.author) world.count(origin ? 'origin found' : 'origin unknown')
-    const authors = [modelled, modelled.twin, modelled.twin?.twin].flatMap((each) => [each?.author, ...(each?.retypedBy ?? [])])
+    const authors = [modelled, modelled.twin, modelled.twin?.twin].flatMap((each) => [
+      each?.author,
+      ...(each?.retypedBy ?? []),
+    ])
     const isRight = (author) =>
       author?.actor.isSession(origin.session) && author.turn === origin.turn
     assert.ok(

@@ -26,7 +26,8 @@ async function stopInMidWrite(writer, project) {
   for (;;) {
     writer.kill('SIGSTOP')
     await setTimeout(5)
-    if (readdirSync(project.root, { recursive: true }).some((name) => name.includes('.linework-'))) return
+    if (readdirSync(project.root, { recursive: true }).some((name) => name.includes('.linework-')))
+      return
     writer.kill('SIGCONT')
     await setTimeout(2)
   }

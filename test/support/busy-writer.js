@@ -17,4 +17,5 @@ for (;;) {
     await session.call('undo_last_edit'),
   ])
     assert.ok(result.ok, result.text)
+  process.send('round')
 }
