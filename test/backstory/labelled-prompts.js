@@ -1,0 +1,129 @@
+// Invented prompts and command lines, model-labelled. «...» marks a secret, and all other text must stay.
+// {hex32}, {mixed24} and the like stand for random text of that alphabet and length, so that no scanner takes this file for a leak.
+import { seeded } from '../support/random.js'
+
+/** Written before the rules were, and not looked at while they were tuned. */
+export const HELD_OUT = String.raw`
+Staging is down again. You can get in with ops / «Winter2026!» if you need to look
+here's the new webhook signing secret «whsec_{mixed32}», update the handler
+I rotated it, use «{mixed40}» from now on
+The admin account's password was changed to «blue-Otter-91» yesterday
+connect with psql "host=db user=app password=«s3cr3tpw» sslmode=require"
+PGPASSWORD=«marmalade» psql -h db -U app -c 'select 1'
+export TWILIO_AUTH_TOKEN=«{hex32}»
+docker login -u robot -p «{mixed20}» registry.example.test
+our Mailgun key is «key-{hex32}» and the domain is mg.example.test
+put «{base64:44}» in the vault under jwt
+curl -H 'X-Api-Key: «{hex32}»' https://api.example.test/v1/items
+curl "https://maps.example.test/geo?q=Oslo&key=«{mixed32}»&format=json"
+mongosh --username root --password «Tr1cky#Pass» shop
+ALTER ROLE app WITH PASSWORD '«correct horse battery»';
+wifi passphrase for the test rig: «purple monkey dishwasher»
+openssl pkcs12 -export -passout pass:«changeit99» -out a.p12
+keytool -list -keystore app.jks -storepass «andr0idkeys»
+const client = new Client({ apiKey: "«{mixed28}»", region: "eu" })
+app.config["SECRET_KEY"] = "«dev-only-9f3k»"
+os.getenv("DB_PASSWORD", "«postgres123»") should have no default
+conn = connect("db", "app", "«{mixed16}»") fails with error 1045
+测试环境的密码为 «Qwe123456»，账号是 admin
+把 token 换成 «{mixed32}» 再试一次
+数据库口令：«root@2026»，端口 3306
+Das Passwort ist «Sommer2025» für den Testserver
+la contraseña es «gatoNegro7»
+echo '«hunter22»' | sudo -S apt-get update
+gh auth login --with-token <<< «ghp_{mixed36}»
+SENTRY_DSN=https://«{hex32}»@o1.ingest.example.test/42
+AccountName=acme;AccountKey=«{base64:88}»;EndpointSuffix=core.example.test
+The client secret for the sandbox app is «{mixed8}~{mixed24}» and expires in May
+login with user demo, pwd «demo1234»
+bot token «123456789:{mixed35}» stopped working
+htpasswd -b .htpasswd ada «lovelace1815»
+npm config set //registry.example.test/:_authToken «{uuid}»
+the datadog app key, «{hex40}», needs to go in the CI settings
+kubectl create secret generic db --from-literal=password=«Zx81spectrum»
+ssh-keygen -t ed25519 -N '«long walk home»' -f id_test
+amqp://worker:«r4bbitH0le»@queue.example.test:5672/jobs times out
+smtp_pass: «{lower16}»
+Try «{upper20}» as the licence code
+ldapsearch -x -D cn=admin -w «dirM4nager» -b dc=example
+Revert {hex40} and explain what it broke
+cherry-pick {hex8} and {hex12} onto the release branch
+Request {uuid} returned a 500, find out why
+The image is app@sha256:{hex64}, pin it in the chart
+Rename AbstractSingletonProxyFactoryBean2 to something shorter
+convertUtf8ToBase64UrlSafeString drops the padding
+interface Login { user: string; password: string; token?: string }
+def sign(secret: bytes, token: Optional[str] = None) -> str:
+The password is required, so show an error when it is empty
+The token is expired after 15 minutes, add a refresh
+the API key is read from the environment, keep it that way
+Set max_tokens=4096 and temperature=0.2
+token = lexer.next_token() raises at the end of the file
+password = request.form["password"] must be hashed before it is saved
+const apiKey = process.env.OPENAI_API_KEY
+export GITHUB_TOKEN=$(gh auth token)
+password: ${'$'}{{ secrets.DB_PASSWORD }} is empty on forks
+Change the password field to type="password" and add a show button
+Move the secret to AWS Secrets Manager
+Make the password at least 12 characters long
+密码长度至少 8 位，否则提示错误
+密钥是从配置文件读取的，不要改
+用户忘记密码：发送重置邮件
+mkdir -p build/out && cp -a assets build/out
+ssh -p 2222 deploy@host.example.test uptime
+docker run -p 8080:80 -e MODE=test nginx:1.27-alpine
+mysql -u root -p shop < dump.sql
+git log -p --since=2.weeks -- src/auth/token.ts
+grep -rn "password" src/ --include=*.py
+pytest tests/test_oauth2_token_refresh_v2.py::test_401_then_retry -x
+Open node_modules/.pnpm/@babel+core@7.24.5/node_modules/@babel/core/lib/index.js
+The build made dist/assets/index-B7xK2mQp.js, which is 2 MB
+Use TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 only
+Target x86_64-unknown-linux-musl and aarch64-apple-darwin
+The migration is 20260114093012_add_index_to_users_email.rb
+See https://example.test/acme/shop/pull/4821#discussion_r1849203711
+sort_key=created_at and primary_key=True are both ignored
+The cache key is user:42:profile, and it never expires
+Switch the model to claude-3-5-sonnet-20241022 or Qwen2.5-Coder-32B-Instruct
+--password-file=/run/secrets/db is not honoured
+Error: invalid token: unexpected end of input
+credentials: 'include' is missing from the fetch call
+Store the token in localStorage under auth_v2
+`
+
+const LOWER = 'abcdefghijklmnopqrstuvwxyz'
+const ALPHABETS = {
+  hex: '0123456789abcdef',
+  lower: LOWER,
+  upper: `${LOWER.toUpperCase()}0123456789`,
+  mixed: `${LOWER}${LOWER.toUpperCase()}0123456789`,
+  'base64:': `${LOWER}${LOWER.toUpperCase()}0123456789+/`,
+}
+
+/** Each line as `{ text, secrets, rest }`, where `rest` is the words that must stay. */
+export function labelled(lines, seed = 1) {
+  const random = seeded(seed)
+  const draw = (_, kind, length) =>
+    Array.from({ length }, () => ALPHABETS[kind][random.below(ALPHABETS[kind].length)]).join('')
+  return lines
+    .trim()
+    .replaceAll('{uuid}', '{hex8}-{hex4}-{hex4}-{hex4}-{hex12}')
+    .replace(/\{(hex|lower|upper|mixed|base64:)(\d+)\}/g, draw)
+    .split('\n')
+    .map((line) => ({
+      text: line.replace(/[«»]/g, ''),
+      secrets: Array.from(line.matchAll(/«(.*?)»/g), (match) => match[1]),
+      rest: line.replace(/«.*?»/g, ' ').match(/[\p{L}\p{N}]+/gu) ?? [],
+    }))
+}
+
+/** A secret has leaked if any six characters of it in a row are left. Too much was taken if any other word is gone. */
+export function judge({ secrets, rest }, redacted) {
+  const pieces = secrets.flatMap((secret) =>
+    Array.from({ length: Math.max(1, secret.length - 5) }, (_, at) => secret.slice(at, at + 6)),
+  )
+  return {
+    leaks: pieces.some((piece) => redacted.includes(piece) && !rest.join(' ').includes(piece)),
+    takesTooMuch: rest.some((word) => !redacted.includes(word)),
+  }
+}
