@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto'
 import type { Store } from '../system/store/store.ts'
 import type { LineRange } from '../text/line-map.ts'
-import { mayShowWordsFrom, type Asker, type FrontEnd } from './prompts/origins.ts'
+import { agentOf, mayShowWordsFrom, type Asker } from './prompts/origins.ts'
 import { redactStored } from './prompts/redact.ts'
 
 /** A file keeps its newest. */
@@ -20,7 +20,8 @@ interface ExplanationRow {
   above: number
   below: number
   had_twin: number
-  front_end: FrontEnd
+  /** The agent that wrote it. */
+  front_end: string
   text: string
 }
 
@@ -46,12 +47,13 @@ function placesOf(lines: Float64Array, first: number, count: number, wanted: str
 
 /** `lines` are the file's fingerprints, and `text` is already redacted. It replaces an earlier explanation of the same lines. */
 export function saveExplanation(
-  { store, frontEnd = 'library' }: Asker,
+  asker: Asker,
   file: number,
   session: string,
   lines: Float64Array,
   { from, to, text }: Explanation,
 ): void {
+  const { store } = asker
   const count = to - from
   const key = hashOfLines(lines, from, count)
   const hadTwin = Number(placesOf(lines, lines[from]!, count, key).length > 1)
@@ -73,7 +75,7 @@ export function saveExplanation(
     hadTwin,
     Date.now(),
     session,
-    frontEnd,
+    agentOf(asker),
     text,
   )
   store.run(

@@ -10,7 +10,7 @@
  *     commit 1a2b3c4d 2026-03-01 Sample Author      a record: a heading, then `  FIELD: text`; further lines of a text are indented by four
  *       subject: Greet in French                   also body, refs, merge
  *     origin A 2026-03-02 turn 14, edit, session s1    also `, inferred`
- *       prompt: Add a German greeting              also earlier, brief, asked
+ *       prompt: Add a German greeting              also earlier, brief, asked, model said
  *     history 9f8e7d6c 2025-01-01 Sample Author     fields as in commit; none if that commit is given above
  *     logged 2026-03-02 turn 3, edit, session s1   fields as in origin
  *     explained 2-3
@@ -60,7 +60,7 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
     let label = passages.at(-1)?.label
     if (!origin) label = undefined
     else if (origin !== previous?.origin) {
-      const key = JSON.stringify([origin.session, origin.turn, origin.prompt, origin.inferred])
+      const key = JSON.stringify([origin.session, origin.turn, origin.prompt, origin.why, origin.inferred])
       if (!origins.has(key))
         origins.set(key, { label: letters(origins.size), origin, tools: new Set() })
       origins.get(key)!.tools.add(origin.tool)
@@ -80,7 +80,7 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
     origin: Origin,
     tools: string,
   ): StoryRecord => {
-    const { session, turn, date, prompt, earlier, brief, lead, inferred } = origin
+    const { session, turn, date, prompt, earlier, brief, why, lead, inferred } = origin
     const facts = [
       turn !== undefined && `turn ${turn}`,
       tools,
@@ -98,6 +98,7 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
       earlier: twin ? undefined : earlier,
       brief,
       asked,
+      'model said': why,
     })
     return { kind, heading: `${label ? `${label} ` : ''}${date.slice(0, 10)} ${facts}`, fields }
   }

@@ -18,6 +18,8 @@ const fullCommitSchema = v.object({
 })
 
 const originSchema = v.object({
+  /** Such as `dsh`, `claude` or an MCP client's name. */
+  agent: v.optional(v.string()),
   session: v.string(),
   turn: v.optional(v.number()),
   tool: v.string(),
@@ -28,6 +30,8 @@ const originSchema = v.object({
   /** What a subagent was told, and where the person's prompt was written. */
   brief: v.optional(v.string()),
   lead: v.optional(v.object({ session: v.string(), turn: v.number() })),
+  /** The model's own reason, which no person wrote. */
+  why: v.optional(v.string()),
   /** The change was seen around a shell command, not made through the journal. */
   inferred: v.optional(v.boolean()),
 })

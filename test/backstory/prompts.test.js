@@ -1,9 +1,16 @@
 import assert from 'node:assert/strict'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { isConfirmation } from '../../src/backstory/prompts/confirmation.ts'
+import { forget } from '../../src/backstory/prompts/forget.ts'
 import { requestOfEntry } from '../../src/backstory/prompts/origins.ts'
 import { redact } from '../../src/backstory/prompts/redact.ts'
+import { execute } from '../../src/engine/execute.ts'
 import { openContext } from '../../src/hosts/library/context.ts'
+import { identityFor } from '../../src/hosts/library/project.ts'
+import { backstoryAction } from '../../src/tools/backstory/query.ts'
+import { write } from '../../src/tools/files/write.ts'
 import { scratch } from '../support/scratch.js'
 
 // Made up, and put together here so that no scanner takes this file for a leak.
@@ -93,4 +100,58 @@ test("gives a journal entry's prompt only to those who may see it", async (conte
   assert.deepEqual(await ask({ settings: { backstory: { record: false } } }), {})
   assert.deepEqual(await ask({ frontEnd: 'mcp' }), {})
   assert.ok((await ask({ frontEnd: 'mcp', settings: { backstory: { mcp_prompts: true } } })).prompt)
+})
+
+test('a model is shown only the words that were typed to its own agent, and a person all', async (context) => {
+  const project = await scratch(context)
+  const call = async (asker, tool, args) => {
+    const site = openContext({ root: project.root, stateDir: project.stateDir, ...asker })
+    const { reader, agent, turn } = asker
+    const result = await execute({ ...site, agent, session: identityFor('s'), turn: () => turn }, tool, args, { reader })
+    await site.store.close()
+    assert.ok(result.ok, result.error)
+    return result.value
+  }
+  const turn = { turn: 1, prompt: 'Greet Acme', why: 'They asked, token: abc123xyz' }
+  await call({ agent: 'claude', turn }, write, { file_path: 'a.txt', content: 'hello\n' })
+  const shown = async (asker) => {
+    const { origin } = (await call(asker, backstoryAction, { path: 'a.txt' })).lines[0]
+    assert.equal(origin.agent, 'claude')
+    return [origin.prompt, origin.why]
+  }
+  for (const asker of [
+    { agent: 'claude', frontEnd: 'mcp' },
+    { frontEnd: 'dsh', reader: 'person' },
+    { frontEnd: 'cli' },
+    { agent: 'codex', frontEnd: 'mcp', settings: { backstory: { mcp_prompts: true } } },
+    { frontEnd: 'dsh', settings: { backstory: { all_prompts: true } } },
+  ])
+    assert.deepEqual(await shown(asker), ['Greet Acme', 'They asked, token: [redacted]'])
+  for (const asker of [{}, { frontEnd: 'dsh' }, { agent: 'codex', frontEnd: 'mcp' }])
+    assert.deepEqual(await shown(asker), [undefined, undefined])
+})
+
+test("a reason needs no turn, is shown as the model's own words, and is forgotten", async (context) => {
+  const project = await scratch(context)
+  project.workspace().session('agent').beginTurn({ why: 'The test needs a greeting' })
+  await project.ok('write', { file_path: 'a.txt', content: 'hello\n' })
+  const story = async () => (await project.ok('backstory', { path: 'a.txt' })).text
+  assert.match(await story(), /session agent\n {2}model said: The test needs a greeting/)
+  const { store } = openContext({ root: project.root, stateDir: project.stateDir })
+  await store.exclusive(async () => forget(store, {}), assert.fail).finally(() => store.close())
+  assert.doesNotMatch(await story(), /greeting/)
+})
+
+test('settings that a program gives go over the file one by one', async (context) => {
+  const { root, stateDir } = await scratch(context)
+  mkdirSync(stateDir, { recursive: true })
+  const stored = { backstory: { record: false, redact: ['acme'] }, encodings: { '*.txt': 'gbk' } }
+  writeFileSync(join(stateDir, 'settings.json'), JSON.stringify(stored))
+  const given = { backstory: { shell: false, record: undefined }, encodings: {} }
+  const { backstory, encodings } = openContext({ root, stateDir, settings: given }).settings
+  assert.deepEqual(
+    [backstory.record, backstory.redact, backstory.shell, encodings],
+    [false, ['acme'], false, {}],
+  )
+  assert.throws(() => openContext({ root, stateDir, settings: { backstory: 1 } }), /backstory/)
 })

@@ -1,4 +1,4 @@
-/** Erases prompts, and the explanations that may quote them. The caller holds the store's lock. */
+/** Erases prompts, and the explanations and reasons that may quote them. The caller holds the store's lock. */
 import { LineworkError } from '../../errors.ts'
 import { namesSession } from '../../history/history.ts'
 import type { Store } from '../../system/store/store.ts'
@@ -20,12 +20,12 @@ export interface Forgotten {
 }
 
 export function forget(store: Store, { sessions, before, origins }: Forgetting): Forgotten {
-  const erase = (table: string, sessionColumns: readonly string[]) => {
+  const erase = (statement: string, sessionColumns = ['session', 'lead_session']) => {
     const named = sessionColumns
       .map((column) => `EXISTS (SELECT 1 FROM json_each(?2) WHERE ${namesSession(column)})`)
       .join(' OR ')
     store.run(
-      `DELETE FROM ${table} WHERE time < ?1 AND (?2 IS NULL OR ${named})`,
+      `${statement} time < ?1 AND (?2 IS NULL OR ${named})`,
       before ?? Number.MAX_SAFE_INTEGER,
       sessions ? JSON.stringify(sessions) : null,
     )
@@ -36,9 +36,9 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
       for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes'])
         store.run(`DELETE FROM ${table}`)
     return {
-      prompts: erase('prompts', ['session', 'lead_session']),
-      explanations: erase('explanations', ['session']),
-      origins: origins ? erase('origins', ['session', 'lead_session']) : 0,
+      prompts: erase('DELETE FROM prompts WHERE'),
+      explanations: erase('DELETE FROM explanations WHERE', ['session']) + erase('UPDATE origins SET why = NULL WHERE why NOT NULL AND'),
+      origins: origins ? erase('DELETE FROM origins WHERE') : 0,
     }
   })
   // Deleted text lingers in free pages and in the write-ahead log until both are rewritten. The checkpoint also syncs.

@@ -2,7 +2,8 @@
 import type { LeadTurn } from '../../history/entries.ts'
 import type { Settings } from '../../settings.ts'
 import type { Store } from '../../system/store/store.ts'
-import { redact, redactStored } from './redact.ts'
+import type { Origin } from '../story.ts'
+import { isRedactionOf, redact, redactStored } from './redact.ts'
 
 export type FrontEnd = 'dsh' | 'cli' | 'library' | 'mcp'
 
@@ -14,10 +15,13 @@ export interface Request {
   readonly earlier?: string | undefined
   /** What a subagent was told by the agent that started it. */
   readonly brief?: string | undefined
+  /** The model's own reason for one change. */
+  readonly why?: string | undefined
 }
 
 export interface Turn extends Request {
-  readonly turn: number
+  /** Absent where the host does not tell of turns, and there is only a `why`. */
+  readonly turn?: number | undefined
   /** For a subagent, the user's turn that it works for. */
   readonly lead?: LeadTurn | undefined
 }
@@ -28,7 +32,13 @@ export interface Asker {
   readonly settings: Settings
   /** By default the library. */
   readonly frontEnd?: FrontEnd | undefined
+  /** The agent that makes the call, such as `claude` or an MCP client's name. By default the front end. */
+  readonly agent?: string | undefined
+  /** By default a model. */
+  readonly reader?: 'model' | 'person' | undefined
 }
+
+export const agentOf = ({ agent, frontEnd }: Asker): string => agent ?? frontEnd ?? 'library'
 
 /** A change's author, ready to be stored. */
 export interface Author {
@@ -37,60 +47,67 @@ export interface Author {
   readonly tool: string
 }
 
-export interface StoredOrigin extends Request {
-  readonly session: string
-  readonly turn?: number
-  readonly tool: string
-  readonly date: string
-  readonly lead?: LeadTurn
-  readonly inferred?: boolean
-}
+const PROMPT_FIELDS = ['prompt', 'earlier', 'brief'] as const
+const REQUEST_FIELDS = [...PROMPT_FIELDS, 'why'] as const
 
-const REQUEST_FIELDS = ['prompt', 'earlier', 'brief'] as const
+/** "front_end" is the agent that it was typed to. */
+type PromptRow = Record<(typeof PROMPT_FIELDS)[number], string | null> & { front_end: string }
 
 /** The turn as it may be kept or shown: redacted, or with `backstory.record` off, without its words. */
-export async function redactTurn({ settings: { backstory } }: Asker, turn: Turn): Promise<Turn> {
+export async function redactTurn({ store, settings }: Asker, turn: Turn): Promise<Turn> {
+  const { record, redact: patterns } = settings.backstory
   const safe: { -readonly [Field in keyof Turn]: Turn[Field] } = {
-    turn: turn.turn,
+    ...(turn.turn !== undefined && { turn: turn.turn }),
     ...(turn.lead && { lead: turn.lead }),
   }
+  // A turn's later changes find its words already stored, and so need no new scan.
+  const sql = 'SELECT * FROM (SELECT * FROM prompts ORDER BY id DESC LIMIT 16) WHERE turn = ?'
+  const recent = store.isOpen ? store.all<Request>(sql, turn.turn ?? null) : []
   for (const field of REQUEST_FIELDS) {
     const text = turn[field]
-    if (!backstory.record || typeof text !== 'string' || text === '') continue
-    safe[field] = await redact(text, backstory.redact)
+    if (!record || typeof text !== 'string' || text === '') continue
+    const known = recent
+      .map((row) => row[field])
+      .find((stored) => stored && isRedactionOf(stored, text))
+    safe[field] = known ? redactStored(known, patterns) : await redact(text, patterns)
   }
   return safe
 }
 
 /** `author.turn` has been through `redactTurn`. Without a journal `entry`, the change was inferred. Returns the origin's id. */
 export function saveOrigin(
-  { store, frontEnd = 'library' }: Asker,
+  asker: Asker,
   { session, turn, tool }: Author,
   entry: number | undefined,
 ): number {
-  const now = Date.now()
-  const words = REQUEST_FIELDS.map((field) => turn?.[field] ?? null)
-  let prompt: number | null = null
-  if (turn && words.some((text) => text !== null)) {
-    const values = [session, turn.turn, frontEnd, ...words]
-    const find =
-      'SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?'
-    const insert =
-      'INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)'
-    prompt =
-      store.get<{ id: number }>(find, ...values)?.id ??
-      store.run(insert, ...values, turn.lead?.session ?? session, now)
-  }
-  return store.run(
-    'INSERT INTO origins (entry, time, session, turn, tool, prompt, lead_session, lead_turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+  return asker.store.run(
+    'INSERT INTO origins (entry, time, session, turn, tool, prompt, lead_session, lead_turn, agent, why) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     entry ?? null,
-    now,
+    Date.now(),
     session,
     turn?.turn ?? null,
     tool,
-    prompt,
+    (turn && savePrompt(asker, session, turn)) ?? null,
     turn?.lead?.session ?? null,
     turn?.lead?.turn ?? null,
+    agentOf(asker),
+    turn?.why ?? null,
+  )
+}
+
+/** A turn's changes share one row. Undefined if the turn has no words. */
+function savePrompt(asker: Asker, session: string, turn: Turn): number | undefined {
+  const { store } = asker
+  const words = PROMPT_FIELDS.map((field) => turn[field] ?? null)
+  if (words.every((text) => text === null)) return undefined
+  const values = [session, turn.turn ?? 0, agentOf(asker), ...words]
+  const find =
+    'SELECT id FROM prompts WHERE session = ? AND turn = ? AND front_end = ? AND prompt IS ? AND earlier IS ? AND brief IS ?'
+  const insert =
+    'INSERT INTO prompts (session, turn, front_end, prompt, earlier, brief, lead_session, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)'
+  return (
+    store.get<{ id: number }>(find, ...values)?.id ??
+    store.run(insert, ...values, turn.lead?.session ?? session, Date.now())
   )
 }
 
@@ -103,18 +120,22 @@ interface OriginRow {
   prompt: number | null
   lead_session: string | null
   lead_turn: number | null
+  /** Format 1 did not store it. */
+  agent: string | null
+  why: string | null
 }
 
 /** Undefined once it has been forgotten. The caller holds the store's lock. */
-export function loadOrigin(asker: Asker, id: number): StoredOrigin | undefined {
+export function loadOrigin(asker: Asker, id: number): Origin | undefined {
   const row = asker.store.get<OriginRow>('SELECT * FROM origins WHERE id = ?', id)
   if (!row) return undefined
   return {
+    ...(row.agent !== null && { agent: row.agent }),
     session: row.session,
     ...(row.turn !== null && { turn: row.turn }),
     tool: row.tool,
     date: new Date(row.time).toISOString(),
-    ...loadRequest(asker, row.prompt),
+    ...loadRequest(asker, row),
     ...(row.lead_session !== null && { lead: { session: row.lead_session, turn: row.lead_turn! } }),
     ...(row.entry === null && { inferred: true }),
   }
@@ -122,10 +143,8 @@ export function loadOrigin(asker: Asker, id: number): StoredOrigin | undefined {
 
 /** The redacted words behind a journal entry: none if there were none, or the asker may not see them. The caller holds the store's lock. */
 export function requestOfEntry(asker: Asker, entry: number): Request {
-  return loadRequest(
-    asker,
-    asker.store.get<OriginRow>('SELECT prompt FROM origins WHERE entry = ?', entry)?.prompt ?? null,
-  )
+  const row = asker.store.get<OriginRow>('SELECT * FROM origins WHERE entry = ?', entry)
+  return row ? loadRequest(asker, row) : {}
 }
 
 /** Undefined for a change that was inferred. */
@@ -141,22 +160,30 @@ export function promptOfTurn(asker: Asker, { session, turn }: LeadTurn): string 
   return origin && loadOrigin(asker, origin.id)?.prompt
 }
 
-/** An MCP client may hand what it is shown to another provider than the one that the words were written for. */
-export function mayShowWordsFrom({ settings, frontEnd }: Asker, source: FrontEnd): boolean {
-  return frontEnd !== 'mcp' || source === 'mcp' || settings.backstory.mcp_prompts
+/** A model is not shown the words that were typed to another agent, since they would reach a second provider unasked. */
+export function mayShowWordsFrom(asker: Asker, agent: string): boolean {
+  const { reader, frontEnd, settings } = asker
+  if (reader === 'person' || frontEnd === 'cli' || settings.backstory.all_prompts) return true
+  return agent === agentOf(asker) || (frontEnd === 'mcp' && settings.backstory.mcp_prompts)
 }
 
-function loadRequest(asker: Asker, id: number | null): Request {
+/** Stored words as the asker may see them. They are redacted again, since the rules may be newer than they are. */
+export function showRequest(
+  asker: Asker,
+  agent: string,
+  words: Partial<Record<keyof Request, string | null | undefined>>,
+): Request {
   const { record, redact: patterns } = asker.settings.backstory
-  if (id === null || !record) return {}
-  const row = asker.store.get<Record<keyof Request, string | null> & { front_end: FrontEnd }>(
-    'SELECT * FROM prompts WHERE id = ?',
-    id,
-  )
-  if (!row || !mayShowWordsFrom(asker, row.front_end)) return {}
+  if (!record || !mayShowWordsFrom(asker, agent)) return {}
   return Object.fromEntries(
     REQUEST_FIELDS.flatMap((field) =>
-      row[field] === null ? [] : [[field, redactStored(row[field], patterns)]],
+      words[field] ? [[field, redactStored(words[field], patterns)]] : [],
     ),
   )
+}
+
+function loadRequest(asker: Asker, { prompt, agent, why }: OriginRow): Request {
+  const row = asker.store.get<PromptRow>('SELECT * FROM prompts WHERE id = ?', prompt)
+  const source = agent ?? row?.front_end
+  return source === undefined ? {} : showRequest(asker, source, { ...row, why })
 }

@@ -1,52 +1,43 @@
-/** Takes secrets out of a prompt: by secretlint's recommended rules, by the shapes that secrets have in prose, and by the user's own patterns. */
+/** Takes secrets out of a prompt or a command line: by secretlint's rules, by the words around them, by their shape, and by the user's own patterns. */
 import { clip, escapeRegExp } from '../../text/words.ts'
+import { findRandomWords } from './secret-shapes.ts'
+import { findNamedSecrets, type Span } from './secret-wordings.ts'
 
 const MASK = '[redacted]'
 const MAX_KEPT_LENGTH = 2000
 /** Far more is scanned than kept, so that the cut cannot hide from a rule the end of a secret. */
 const MAX_SCANNED_LENGTH = 16_000
 
-type Span = readonly [from: number, to: number]
-
-const CHINESE = { names: '密码|密钥', is: '：|是' }
-const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?|(?:api|access|private|secret|auth|encryption|signing|master|license)[ _-]?key|${CHINESE.names})`
-const QUOTED = String.raw`"[^"\n]+"|'[^'\n]+'|\x60[^\x60\n]+\x60`
-/** A scanner of source files leaves these out. The first group, where there is one, is the secret. */
-const PROSE_RULES = [
-  // The name may be quoted, bold, or in JSON within a string.
-  String.raw`${SECRET_NAME}[\\"'\x60*]{0,3}\s{0,4}(?:=>|:=|[:=]|${CHINESE.is})\*{0,2}\s{0,4}(${QUOTED}|[^\s=]\S*)`,
-  String.raw`<[\w.:-]{0,40}${SECRET_NAME}>([^<]{1,500})</`,
-  String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`,
-  String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:(\S+)`,
-  String.raw` -p(?<=\b(?:mysql|mariadb).{0,200})(${QUOTED}|\S+)`,
-  String.raw`pass(?:word|phrase) is (${QUOTED}|\S+)`,
-  String.raw`${SECRET_NAME} (?:is |to )?(${QUOTED}|(?=\S{0,80}\d)\S{6,})`,
-  String.raw`\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{12,})`,
-  String.raw`://[^\s/:@]{0,200}:([^\s/]{1,200})@`,
-  String.raw`\b(?:sk-[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
-  String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,30}-----|$)`,
-].map((source) => new RegExp(source, 'dgi'))
-
 /** For text on its way into the store, or out of the host's log. The rule set is loaded on first use. */
 export async function redact(text: string, patterns: readonly string[]): Promise<string> {
   const scanned = text.slice(0, MAX_SCANNED_LENGTH).toWellFormed()
   const { findSecrets } = await import('./secret-rules.ts')
-  const prose = PROSE_RULES.flatMap((rule) =>
-    Array.from(scanned.matchAll(rule), ({ indices }) => (indices![1] ?? indices![0])!),
-  )
-  return clip(
-    mask(scanned, [
-      ...(await findSecrets(scanned)),
-      ...prose,
-      ...findPatterns(scanned, patterns),
-    ]).trim(),
-    MAX_KEPT_LENGTH,
-  )
+  const spans = [...(await findSecrets(scanned)), ...findOwn(scanned, patterns)]
+  return clip(mask(scanned, spans).trim(), MAX_KEPT_LENGTH)
 }
 
-/** For text on its way out of the store: the user may have added patterns since it went in. */
+/** For text on its way out of the store: our rules and the user's patterns may have grown since it went in. */
 export function redactStored(text: string, patterns: readonly string[]): string {
-  return mask(text, findPatterns(text, patterns))
+  return mask(text, findOwn(text, patterns))
+}
+
+/** Whether `stored` is `text` with some single words masked, and perhaps cut. */
+export function isRedactionOf(stored: string, text: string): boolean {
+  const isCut = stored.length >= MAX_KEPT_LENGTH && stored.endsWith('…')
+  const [first, ...others] = (isCut ? stored.slice(0, -1) : stored).split(MASK)
+  let rest = text.trim()
+  if (!rest.startsWith(first!)) return false
+  rest = rest.slice(first!.length)
+  for (const part of others) {
+    const start = part === '' ? rest.length : rest.indexOf(part, 1)
+    if (start === -1 || /\s/.test(rest.slice(0, start))) return false
+    rest = rest.slice(start + part.length)
+  }
+  return isCut || rest === ''
+}
+
+function findOwn(text: string, patterns: readonly string[]): Span[] {
+  return [...findNamedSecrets(text), ...findRandomWords(text), ...findPatterns(text, patterns)]
 }
 
 /** Each pattern counts as plain text and, if it is one, as a regular expression, so that `C++ (Acme` hides itself too. */

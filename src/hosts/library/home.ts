@@ -3,7 +3,13 @@ import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { LineworkError, messageOf } from '../../errors.ts'
-import { parseSettings, type Settings } from '../../settings.ts'
+import { parseSettings, settingsSchema, type Settings } from '../../settings.ts'
+
+const GROUPS = new Set(
+  Object.entries(settingsSchema.entries).flatMap(([name, { wrapped }]) =>
+    'entries' in wrapped ? [name] : [],
+  ),
+)
 
 export function defaultStateDirectory(): string {
   const { LINEWORK_HOME, DSH_HOME } = process.env
@@ -13,7 +19,7 @@ export function defaultStateDirectory(): string {
     : join(expand(DSH_HOME?.trim() || '~/.dsh'), 'plugins', 'dsh-linework')
 }
 
-/** Each of `overrides` replaces the setting of that name in the file. Settings never come from a repository, which may not be trusted. */
+/** `overrides` go over the file, setting by setting. Settings never come from a repository, which may not be trusted. */
 export function loadSettings(stateDirectory: string, overrides: object = {}): Settings {
   const path = join(stateDirectory, 'settings.json')
   let stored: unknown = {}
@@ -22,9 +28,16 @@ export function loadSettings(stateDirectory: string, overrides: object = {}): Se
   } catch (error) {
     throw new LineworkError('BAD_SETTINGS', `Fix ${path}. ${messageOf(error)}`)
   }
-  const given = Object.entries(overrides).filter(([, value]) => value !== undefined)
-  return parseSettings(
-    { ...parseSettings(stored, path), ...Object.fromEntries(given) },
-    'the settings option',
-  )
+  return parseSettings(override(parseSettings(stored, path), overrides), 'the settings option')
+}
+
+/** A group, such as `backstory`, keeps the settings that are not given. A setting that is a list or a map is replaced whole. */
+function override(base: object, overrides: object): object {
+  const given = Object.entries(overrides)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => {
+      const isGroup = GROUPS.has(name) && value && typeof value === 'object' && !Array.isArray(value)
+      return [name, isGroup ? override(Reflect.get(base, name) ?? {}, value) : value]
+    })
+  return { ...base, ...Object.fromEntries(given) }
 }

@@ -87,7 +87,7 @@ function paintStory(story: Story, typed: string): Text {
       '',
       paint(STYLES[kind], `${kind} ${oneLine(heading)}`),
       ...fields.map(([name, text]) => [
-        paint('dim', `  ${name.padEnd(8)}`),
+        paint('dim', `  ${name.padEnd(7)} `),
         escapeControls(text).replaceAll('\n', `\n${' '.repeat(10)}`),
       ]),
     ]),

@@ -1,0 +1,102 @@
+/**
+ * Finds secrets by the words around them, which a scanner of source files leaves out.
+ *
+ * A rule finds a place where a secret may stand. The weaker the wording, the more the value must look like one:
+ * `DB_PASSWORD=swordfish` is enough, but `token: string` and `the password is required` are not.
+ */
+export type Span = readonly [from: number, to: number]
+
+const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw)|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
+const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
+const NAME = `(?:${PASSWORD}|${KEY})`
+const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
+/** Chinese has no blanks, so a bare value ends where Chinese begins. */
+const BARE = String.raw`[^\s\u2e80-\u9fff\uff00-\uffef]{1,500}`
+const VALUE = `(${QUOTED}|${BARE})`
+/** The name may be quoted, bold, an index, or in JSON within a string. */
+const ASSIGNED = String.raw`[\\"'\x60*\]]{0,3}[ \t]{0,4}(?:=>|:=|[:：]|=(?!=))\*{0,2}[ \t]{0,4}`
+const IS = String.raw`(?: (?:is|was|are|to|as|be|ist|es|est)(?: now)?\b:?| ?[:=])\s{1,4}`
+const CHINESE_IS = String.raw` ?(?:[修更]?[改换設设置]{1,2}[成为]|[是为用就は]{1,2})[:：]? ?`
+/** The rest of one shell command. */
+const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
+
+/** A variable, a placeholder, a path, code, or what has been masked already. */
+const REFERENCE =
+  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\$env:|%\w+%|\{|<|\[redacted|\*+$|\.{3}|x{3,}$|--?[a-z-]+$|(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|https?:\/\/)/
+const CODE = /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
+const KEYWORD =
+  /^(?:str(?:ing)?|text|bytes?|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|null|nil|none|undefined|await|new|required|optional|include|omit|same-origin|read|write)$|pass(?:word|phrase)$|^pwd$|token$|^secret$|(?:^|_|api)key$/i
+/** What people say of a password, in place of giving it. */
+const PROSE =
+  /^(?:.{1,3}|\w+(?:ed|ing|ly|ble|less|ive|ory)|empty|blank|wrong|(?:in)?(?:valid|correct|secure)|weak|strong|short|long|longer|shorter|never|always|still|only|also|just|sent|kept|shown|hidden|given|known|lost|reset|fine|right|plain(?:text)?|different|there|here|that|this|what|from|with|less|more|must|should|please|when|null|good|safe|present|part|over|under|either|then|once|same|your|their|taken|written|chosen)$/i
+
+const isLiteral = (value: string) => !REFERENCE.test(value)
+const isNoCode = (value: string) => isLiteral(value) && !CODE.test(value) && !KEYWORD.test(value)
+/** Digits, or a sign that words do not have. */
+const isOdd = (value: string) =>
+  isNoCode(value) && value.length >= 6 && /\d|.[!@#$%^&*+~]./.test(value) && !/^v?[\d.]{1,7}[a-z-]*$/.test(value.replace(/^\d{6,}$/, '!'))
+const isLongAndOdd = (value: string) =>
+  isOdd(value) && value.length >= 16 && /[a-z]\d+[a-z]+\d/i.test(value) && !/[/.]\w{1,4}$/.test(value)
+
+type Test = (value: string, isQuoted: boolean) => boolean
+
+const ifGiven: Test = (value, isQuoted) => (isQuoted ? isLiteral(value) && !KEYWORD.test(value) : isNoCode(value))
+const ifNoProse: Test = (value, isQuoted) =>
+  ifGiven(value, isQuoted) && (isQuoted || isOdd(value) || !PROSE.test(value))
+const ifOdd: Test = (value, isQuoted) => isOdd(value) || (isQuoted && ifGiven(value, true) && value.length >= 6)
+/** In `token = lexeme` and `token: Token`, the value is a name. */
+const ifNoName: Test = (value, isQuoted) =>
+  ifOdd(value, isQuoted) || (isNoCode(value) && /^[a-z]{14,}$/.test(value))
+
+/** The first group is the value. The rules take no notice of case, unless they say so. */
+const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] = [
+  // Assignments.
+  [`${PASSWORD}${ASSIGNED}${VALUE}`, ifNoProse],
+  [`${KEY}${ASSIGNED}${VALUE}`, ifNoName],
+  [String.raw`(?:PASS(?:WORD|WD)?|_PWD|SECRET|TOKEN|_KEY|_AUTH|_SALT)(?:_[A-Z\d]{1,12})?=${VALUE}`, (value, isQuoted) => ifGiven(value, isQuoted) && !/^\d{1,5}$/.test(value), ''],
+  [String.raw`[A-Z]_KEY${ASSIGNED}${VALUE}`, isOdd, ''],
+  [String.raw`[?&](?:key|sig|signature|auth|code|\w{0,20}${NAME})=([^\s&"'#]{8,500})`, isOdd],
+  [String.raw`(?:get|set|put|define|env)\w{0,12}\(["'][\w.-]{0,40}(?:${NAME}|_KEY)["'], ?(?:default=)?(${QUOTED})`, ifGiven],
+  [String.raw`${NAME}\((${QUOTED})\)`, isOdd],
+  [String.raw`<[\w.:-]{0,40}${NAME}>([^<]{1,500})</`, isLiteral],
+  // Sentences: "the password is X", "the API key for staging is X", "token X".
+  [String.raw`${PASSWORD}(?: (?:for|of|on|to)(?: \S{1,40}){1,4}?)? (?:is|ist|es|est)\b:?\s{1,4}${VALUE}`, ifNoProse],
+  [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}?${IS}${VALUE}`, isOdd],
+  [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}? is:? (${QUOTED})`, ifOdd],
+  [String.raw`${NAME}${CHINESE_IS}${VALUE}`, ifNoProse],
+  [String.raw`${PASSWORD} ?(?<![a-z])${VALUE}`, isOdd],
+  [String.raw`${KEY} ${VALUE}`, isOdd],
+  [String.raw`${PASSWORD} (${QUOTED})`, ifGiven],
+  [String.raw`(?:${NAME}|\bkey)\b(?:[^\n.]{0,40}?[\s"'\x60=:(])??([\w-]{16,500})`, isLongAndOdd],
+  [String.raw`\bIDENTIFIED (?:WITH \w{1,40} )?BY (${QUOTED})`, isLiteral],
+  // Command lines.
+  [String.raw`\s--?[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`, ifNoProse],
+  [String.raw`\s-pass(?:in|out)? pass:${VALUE}`, isLiteral],
+  [String.raw`\b(?:sshpass(?: -\w)?|(?:docker|podman|az|oc|helm registry) login${SAME_COMMAND}|mongo(?:sh|dump|restore)?${SAME_COMMAND}) -p ?${VALUE}`, isLiteral, ''],
+  [String.raw`\b(?:mysql|mariadb)\w{0,10}${SAME_COMMAND} -p${VALUE}`, isLiteral, ''],
+  [String.raw`\b(?:redis-cli${SAME_COMMAND} (?:-a|AUTH|auth)|(?:sqlcmd|zip|unzip)${SAME_COMMAND} -P|requirepass) ${VALUE}`, isLiteral, ''],
+  [String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']+)`, isLiteral],
+  // HTTP, and well-known forms.
+  [String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`, isLiteral],
+  [String.raw`\b(?:Bearer|Authorization: (?:Basic|Token)) ([\w.~+/=-]{12,})`, (value) => !/^[A-Z]?[a-z-]+$|^[A-Z_]+$/.test(value)],
+  [String.raw`://[^\s/:@]{0,200}:([^\s/]{1,200})@`, isLiteral],
+  [String.raw`://([\da-f]{24,200})@`, isLiteral],
+  [String.raw`\b(sk-[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`, isLiteral],
+  [String.raw`(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,30}-----|$))`, () => true],
+]
+const COMPILED = RULES.map(([source, test, flags = 'i']) => ({
+  pattern: new RegExp(source, `dg${flags}`),
+  test,
+}))
+
+export function findNamedSecrets(text: string): Span[] {
+  return COMPILED.flatMap(({ pattern, test }) =>
+    Array.from(text.matchAll(pattern)).flatMap(({ 1: found, indices }): Span[] => {
+      const [, quote = '', inner] = /^(\\?["'`“])(.*?)\\?["'`”]$/s.exec(found!) ?? []
+      // What ends a sentence or closes a bracket is no part of a bare value.
+      const value = inner ?? found!.replace(/(?<=.)[.,;:)\]}"'`]{1,4}$/, '')
+      const from = indices![1]![0] + quote.length
+      return test(value, inner !== undefined) ? [[from, from + value.length]] : []
+    }),
+  )
+}

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { isRedactionOf, redact, redactStored } from '../../src/backstory/prompts/redact.ts'
+import { labelled } from './labelled-prompts.js'
+
+const CASES = labelled(String.raw`
+The password is: «opensesame»
+my password is «hunter» and it fails
+the API key for staging is «abc123xyz»
+the password for the admin account is «swordfish».
+STRIPE_KEY=«opensesame» npm start
+sshpass -p «opensesame» ssh ada@db.test
+redis-cli -h db.test -a «opensesame» ping
+CREATE USER ada IDENTIFIED BY '«open sesame»';
+os.environ.setdefault("SECRET_KEY", "«opensesame»")
+密码改成 «abc123»，然后重启
+数据库密码是«abc123»请连接
+use «{mixed24}» for now
+it answers 401 to «{base64:40}» since Monday
+POST https://hooks.example.test/services/team/«{mixed24}» now
+the key that Ada sent is «{hex32}»
+{"api_key": "«two words»"} is refused
+**Password:** «opensesame»
+{\"password\": \"«opensesame»\"}
+mysql -P3306 -u root -p«opensesame» shop
+curl -s -u ada:«opensesame» db.test && echo done
+deploy --token «abc123xyz» --verbose
+token: string
+function login(password: string, secret: Buffer): Token
+密码是必填项，请加上校验
+the password is hashed with bcrypt
+the secret is that nobody reads it
+token = tokens[index + 1]
+this.password = options.password
+API_KEY=$API_KEY make deploy
+git show {hex40} -- src/token.ts
+order {uuid} is stuck
+call getElementsByTagNameNS on XMLHttpRequestEventTarget
+"integrity": "sha512-{base64:86}=="
+cat src/components/Oauth2Login/useToken.test.tsx
+mkdir -p a/b && ssh -p 22 db.test
+docker login --password-stdin -u ada
+`)
+
+test('takes the secret and nothing else, from prompts and from command lines', async () => {
+  const expected = CASES.map(({ text, secrets }) =>
+    secrets.reduce((rest, secret) => rest.replace(secret, '[redacted]'), text),
+  )
+  assert.deepEqual(await Promise.all(CASES.map(({ text }) => redact(text, []))), expected)
+  // Text that older rules let through, and text that is redacted already.
+  assert.deepEqual(CASES.map(({ text }) => redactStored(text, [])), expected)
+  assert.deepEqual(expected.map((text) => redactStored(text, [])), expected)
+})
+
+test('knows a stored prompt again, but not one that has grown', async () => {
+  for (const text of ['Fix it', 'password: hunter2', 'pwd=hunter2 then go', 'word '.repeat(900)])
+    assert.ok(isRedactionOf(await redact(text, []), text), text)
+  assert.ok(!isRedactionOf('Fix it', 'Fix it now'))
+  assert.ok(!isRedactionOf('password: [redacted]', 'password: hunter2 and fix the tests'))
+})
