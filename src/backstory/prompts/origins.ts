@@ -20,11 +20,13 @@ export interface Request {
 }
 
 export interface Turn extends Request {
-  /** Absent where the host does not tell of turns, and there is only a `why`. */
-  readonly turn?: number | undefined
+  readonly turn: number
   /** For a subagent, the user's turn that it works for. */
   readonly lead?: LeadTurn | undefined
 }
+
+/** Where the host does not tell of turns, there is a `why` and no number. */
+export type PartialTurn = Partial<Turn>
 
 /** The part of a call that says who is asking, and what they may be shown. */
 export interface Asker {
@@ -54,9 +56,9 @@ const REQUEST_FIELDS = [...PROMPT_FIELDS, 'why'] as const
 type PromptRow = Record<(typeof PROMPT_FIELDS)[number], string | null> & { front_end: string }
 
 /** The turn as it may be kept or shown: redacted, or with `backstory.record` off, without its words. */
-export async function redactTurn({ store, settings }: Asker, turn: Turn): Promise<Turn> {
+export async function redactTurn<Given extends PartialTurn>({ store, settings }: Asker, turn: Given): Promise<Pick<Given, 'turn'> & PartialTurn> {
   const { record, redact: patterns } = settings.backstory
-  const safe: { -readonly [Field in keyof Turn]: Turn[Field] } = {
+  const safe: { -readonly [Field in keyof Turn]?: Turn[Field] } = {
     ...(turn.turn !== undefined && { turn: turn.turn }),
     ...(turn.lead && { lead: turn.lead }),
   }
@@ -71,13 +73,13 @@ export async function redactTurn({ store, settings }: Asker, turn: Turn): Promis
       .find((stored) => stored && isRedactionOf(stored, text))
     safe[field] = known ? redactStored(known, patterns) : await redact(text, patterns)
   }
-  return safe
+  return safe as Pick<Given, 'turn'> & PartialTurn
 }
 
 /** `author.turn` has been through `redactTurn`. Without a journal `entry`, the change was inferred. Returns the origin's id. */
 export function saveOrigin(
   asker: Asker,
-  { session, turn, tool }: Author,
+  { session, turn, tool }: Omit<Author, 'turn'> & { turn: PartialTurn | undefined },
   entry: number | undefined,
 ): number {
   return asker.store.run(
@@ -96,7 +98,7 @@ export function saveOrigin(
 }
 
 /** A turn's changes share one row. Undefined if the turn has no words. */
-function savePrompt(asker: Asker, session: string, turn: Turn): number | undefined {
+function savePrompt(asker: Asker, session: string, turn: PartialTurn): number | undefined {
   const { store } = asker
   const words = PROMPT_FIELDS.map((field) => turn[field] ?? null)
   if (words.every((text) => text === null)) return undefined
