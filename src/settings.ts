@@ -66,6 +66,7 @@ export const settingsSchema = v.strictObject({
         ),
         [],
       ),
+      all_prompts: flag(false, 'Show a model the prompts that were typed to other agents too.'),
       mcp_prompts: flag(false, 'Show MCP clients the prompts written in other front ends.'),
       shell: flag(true, 'Credit a turn with the lines that its shell commands change.'),
     }),

@@ -7,7 +7,10 @@ import { printTable } from '../measure.js'
 export async function run([file]) {
   const results = []
   for (const item of labelled(HELD_OUT))
-    results.push({ ...judge(item, await redact(item.text, [])), hasSecret: item.secrets.length > 0 })
+    results.push({
+      ...judge(item, await redact(item.text, [])),
+      hasSecret: item.secrets.length > 0,
+    })
   const share = (items, error) => `${items.filter((item) => item[error]).length} of ${items.length}`
   const { true: secret, false: plain } = Object.groupBy(results, (result) => result.hasSecret)
   const rows = [

@@ -60,7 +60,13 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
     let label = passages.at(-1)?.label
     if (!origin) label = undefined
     else if (origin !== previous?.origin) {
-      const key = JSON.stringify([origin.session, origin.turn, origin.prompt, origin.why, origin.inferred])
+      const key = JSON.stringify([
+        origin.session,
+        origin.turn,
+        origin.prompt,
+        origin.why,
+        origin.inferred,
+      ])
       if (!origins.has(key))
         origins.set(key, { label: letters(origins.size), origin, tools: new Set() })
       origins.get(key)!.tools.add(origin.tool)

@@ -107,7 +107,12 @@ test('a model is shown only the words that were typed to its own agent, and a pe
   const call = async (asker, tool, args) => {
     const site = openContext({ root: project.root, stateDir: project.stateDir, ...asker })
     const { reader, agent, turn } = asker
-    const result = await execute({ ...site, agent, session: identityFor('s'), turn: () => turn }, tool, args, { reader })
+    const result = await execute(
+      { ...site, agent, session: identityFor('s'), turn: () => turn },
+      tool,
+      args,
+      { reader },
+    )
     await site.store.close()
     assert.ok(result.ok, result.error)
     return result.value

@@ -48,8 +48,14 @@ test('takes the secret and nothing else, from prompts and from command lines', a
   )
   assert.deepEqual(await Promise.all(CASES.map(({ text }) => redact(text, []))), expected)
   // Text that older rules let through, and text that is redacted already.
-  assert.deepEqual(CASES.map(({ text }) => redactStored(text, [])), expected)
-  assert.deepEqual(expected.map((text) => redactStored(text, [])), expected)
+  assert.deepEqual(
+    CASES.map(({ text }) => redactStored(text, [])),
+    expected,
+  )
+  assert.deepEqual(
+    expected.map((text) => redactStored(text, [])),
+    expected,
+  )
 })
 
 test('knows a stored prompt again, but not one that has grown', async () => {

@@ -39,6 +39,11 @@ const LABELS: Readonly<
   ],
   'backstory.record': ['Record prompts', '记录提示词', '保存并显示每次改动背后的提示词。'],
   'backstory.redact': ['Also redact', '额外脱敏', '还要从提示词中去除的内容：词语或正则表达式。'],
+  'backstory.all_prompts': [
+    'Prompts of other agents',
+    '其他智能体的提示词',
+    '也向模型显示输入给其他智能体的提示词。',
+  ],
   'backstory.mcp_prompts': [
     'Prompts over MCP',
     '向 MCP 提供提示词',

@@ -37,7 +37,9 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
         store.run(`DELETE FROM ${table}`)
     return {
       prompts: erase('DELETE FROM prompts WHERE'),
-      explanations: erase('DELETE FROM explanations WHERE', ['session']) + erase('UPDATE origins SET why = NULL WHERE why NOT NULL AND'),
+      explanations:
+        erase('DELETE FROM explanations WHERE', ['session']) +
+        erase('UPDATE origins SET why = NULL WHERE why NOT NULL AND'),
       origins: origins ? erase('DELETE FROM origins WHERE') : 0,
     }
   })

@@ -56,7 +56,10 @@ const REQUEST_FIELDS = [...PROMPT_FIELDS, 'why'] as const
 type PromptRow = Record<(typeof PROMPT_FIELDS)[number], string | null> & { front_end: string }
 
 /** The turn as it may be kept or shown: redacted, or with `backstory.record` off, without its words. */
-export async function redactTurn<Given extends PartialTurn>({ store, settings }: Asker, turn: Given): Promise<Pick<Given, 'turn'> & PartialTurn> {
+export async function redactTurn<Given extends PartialTurn>(
+  { store, settings }: Asker,
+  turn: Given,
+): Promise<Pick<Given, 'turn'> & PartialTurn> {
   const { record, redact: patterns } = settings.backstory
   const safe: { -readonly [Field in keyof Turn]?: Turn[Field] } = {
     ...(turn.turn !== undefined && { turn: turn.turn }),

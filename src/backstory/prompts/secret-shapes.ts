@@ -28,7 +28,9 @@ export function findRandomWords(text: string): Span[] {
 }
 
 function looksRandom(word: string): boolean {
-  const pieces = word.split(/[\W_]+/).filter((piece) => !/^(?:0x|[a-z])?[\da-f]*$|^[\dA-F]+$/.test(piece))
+  const pieces = word
+    .split(/[\W_]+/)
+    .filter((piece) => !/^(?:0x|[a-z])?[\da-f]*$|^[\dA-F]+$/.test(piece))
   const { length } = pieces.join('')
   // Many short pieces make a name such as `x86_64-w64-mingw32`.
   if (length < MIN_RANDOM_LENGTH || length / pieces.length < 7) return false
@@ -43,5 +45,9 @@ function isSyllables(part: string): boolean {
   if (/^(?:to|is|of|in|on|by|id|as|at|or|from|https?|html|xml|sql|ssl|tls|css|json)$/i.test(part))
     return true
   const vowels = part.match(/[aeiouy]/gi)?.length ?? 0
-  return part.length >= 3 && vowels / part.length >= 0.2 && !/[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]|[^aeioun][xz]/i.test(part)
+  return (
+    part.length >= 3 &&
+    vowels / part.length >= 0.2 &&
+    !/[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]|[^aeioun][xz]/i.test(part)
+  )
 }

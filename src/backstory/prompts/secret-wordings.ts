@@ -23,7 +23,8 @@ const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
 /** A variable, a placeholder, a path, code, or what has been masked already. */
 const REFERENCE =
   /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\$env:|%\w+%|\{|<|\[redacted|\*+$|\.{3}|x{3,}$|--?[a-z-]+$|(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|https?:\/\/)/
-const CODE = /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
+const CODE =
+  /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
 const KEYWORD =
   /^(?:str(?:ing)?|text|bytes?|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|null|nil|none|undefined|await|new|required|optional|include|omit|same-origin|read|write)$|pass(?:word|phrase)$|^pwd$|token$|^secret$|(?:^|_|api)key$/i
 /** What people say of a password, in place of giving it. */
@@ -34,16 +35,24 @@ const isLiteral = (value: string) => !REFERENCE.test(value)
 const isNoCode = (value: string) => isLiteral(value) && !CODE.test(value) && !KEYWORD.test(value)
 /** Digits, or a sign that words do not have. */
 const isOdd = (value: string) =>
-  isNoCode(value) && value.length >= 6 && /\d|.[!@#$%^&*+~]./.test(value) && !/^v?[\d.]{1,7}[a-z-]*$/.test(value.replace(/^\d{6,}$/, '!'))
+  isNoCode(value) &&
+  value.length >= 6 &&
+  /\d|.[!@#$%^&*+~]./.test(value) &&
+  !/^v?[\d.]{1,7}[a-z-]*$/.test(value.replace(/^\d{6,}$/, '!'))
 const isLongAndOdd = (value: string) =>
-  isOdd(value) && value.length >= 16 && /[a-z]\d+[a-z]+\d/i.test(value) && !/[/.]\w{1,4}$/.test(value)
+  isOdd(value) &&
+  value.length >= 16 &&
+  /[a-z]\d+[a-z]+\d/i.test(value) &&
+  !/[/.]\w{1,4}$/.test(value)
 
 type Test = (value: string, isQuoted: boolean) => boolean
 
-const ifGiven: Test = (value, isQuoted) => (isQuoted ? isLiteral(value) && !KEYWORD.test(value) : isNoCode(value))
+const ifGiven: Test = (value, isQuoted) =>
+  isQuoted ? isLiteral(value) && !KEYWORD.test(value) : isNoCode(value)
 const ifNoProse: Test = (value, isQuoted) =>
   ifGiven(value, isQuoted) && (isQuoted || isOdd(value) || !PROSE.test(value))
-const ifOdd: Test = (value, isQuoted) => isOdd(value) || (isQuoted && ifGiven(value, true) && value.length >= 6)
+const ifOdd: Test = (value, isQuoted) =>
+  isOdd(value) || (isQuoted && ifGiven(value, true) && value.length >= 6)
 /** In `token = lexeme` and `token: Token`, the value is a name. */
 const ifNoName: Test = (value, isQuoted) =>
   ifOdd(value, isQuoted) || (isNoCode(value) && /^[a-z]{14,}$/.test(value))
@@ -53,14 +62,24 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   // Assignments.
   [`${PASSWORD}${ASSIGNED}${VALUE}`, ifNoProse],
   [`${KEY}${ASSIGNED}${VALUE}`, ifNoName],
-  [String.raw`(?:PASS(?:WORD|WD)?|_PWD|SECRET|TOKEN|_KEY|_AUTH|_SALT)(?:_[A-Z\d]{1,12})?=${VALUE}`, (value, isQuoted) => ifGiven(value, isQuoted) && !/^\d{1,5}$/.test(value), ''],
+  [
+    String.raw`(?:PASS(?:WORD|WD)?|_PWD|SECRET|TOKEN|_KEY|_AUTH|_SALT)(?:_[A-Z\d]{1,12})?=${VALUE}`,
+    (value, isQuoted) => ifGiven(value, isQuoted) && !/^\d{1,5}$/.test(value),
+    '',
+  ],
   [String.raw`[A-Z]_KEY${ASSIGNED}${VALUE}`, isOdd, ''],
   [String.raw`[?&](?:key|sig|signature|auth|code|\w{0,20}${NAME})=([^\s&"'#]{8,500})`, isOdd],
-  [String.raw`(?:get|set|put|define|env)\w{0,12}\(["'][\w.-]{0,40}(?:${NAME}|_KEY)["'], ?(?:default=)?(${QUOTED})`, ifGiven],
+  [
+    String.raw`(?:get|set|put|define|env)\w{0,12}\(["'][\w.-]{0,40}(?:${NAME}|_KEY)["'], ?(?:default=)?(${QUOTED})`,
+    ifGiven,
+  ],
   [String.raw`${NAME}\((${QUOTED})\)`, isOdd],
   [String.raw`<[\w.:-]{0,40}${NAME}>([^<]{1,500})</`, isLiteral],
   // Sentences: "the password is X", "the API key for staging is X", "token X".
-  [String.raw`${PASSWORD}(?: (?:for|of|on|to)(?: \S{1,40}){1,4}?)? (?:is|ist|es|est)\b:?\s{1,4}${VALUE}`, ifNoProse],
+  [
+    String.raw`${PASSWORD}(?: (?:for|of|on|to)(?: \S{1,40}){1,4}?)? (?:is|ist|es|est)\b:?\s{1,4}${VALUE}`,
+    ifNoProse,
+  ],
   [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}?${IS}${VALUE}`, isOdd],
   [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}? is:? (${QUOTED})`, ifOdd],
   [String.raw`${NAME}${CHINESE_IS}${VALUE}`, ifNoProse],
@@ -70,19 +89,36 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   [String.raw`(?:${NAME}|\bkey)\b(?:[^\n.]{0,40}?[\s"'\x60=:(])??([\w-]{16,500})`, isLongAndOdd],
   [String.raw`\bIDENTIFIED (?:WITH \w{1,40} )?BY (${QUOTED})`, isLiteral],
   // Command lines.
-  [String.raw`\s--?[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`, ifNoProse],
+  [
+    String.raw`\s--?[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`,
+    ifNoProse,
+  ],
   [String.raw`\s-pass(?:in|out)? pass:${VALUE}`, isLiteral],
-  [String.raw`\b(?:sshpass(?: -\w)?|(?:docker|podman|az|oc|helm registry) login${SAME_COMMAND}|mongo(?:sh|dump|restore)?${SAME_COMMAND}) -p ?${VALUE}`, isLiteral, ''],
+  [
+    String.raw`\b(?:sshpass(?: -\w)?|(?:docker|podman|az|oc|helm registry) login${SAME_COMMAND}|mongo(?:sh|dump|restore)?${SAME_COMMAND}) -p ?${VALUE}`,
+    isLiteral,
+    '',
+  ],
   [String.raw`\b(?:mysql|mariadb)\w{0,10}${SAME_COMMAND} -p${VALUE}`, isLiteral, ''],
-  [String.raw`\b(?:redis-cli${SAME_COMMAND} (?:-a|AUTH|auth)|(?:sqlcmd|zip|unzip)${SAME_COMMAND} -P|requirepass) ${VALUE}`, isLiteral, ''],
+  [
+    String.raw`\b(?:redis-cli${SAME_COMMAND} (?:-a|AUTH|auth)|(?:sqlcmd|zip|unzip)${SAME_COMMAND} -P|requirepass) ${VALUE}`,
+    isLiteral,
+    '',
+  ],
   [String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']+)`, isLiteral],
   // HTTP, and well-known forms.
   [String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`, isLiteral],
-  [String.raw`\b(?:Bearer|Authorization: (?:Basic|Token)) ([\w.~+/=-]{12,})`, (value) => !/^[A-Z]?[a-z-]+$|^[A-Z_]+$/.test(value)],
+  [
+    String.raw`\b(?:Bearer|Authorization: (?:Basic|Token)) ([\w.~+/=-]{12,})`,
+    (value) => !/^[A-Z]?[a-z-]+$|^[A-Z_]+$/.test(value),
+  ],
   [String.raw`://[^\s/:@]{0,200}:([^\s/]{1,200})@`, isLiteral],
   [String.raw`://([\da-f]{24,200})@`, isLiteral],
   [String.raw`\b(sk-[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`, isLiteral],
-  [String.raw`(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,30}-----|$))`, () => true],
+  [
+    String.raw`(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,30}-----|$))`,
+    () => true,
+  ],
 ]
 const COMPILED = RULES.map(([source, test, flags = 'i']) => ({
   pattern: new RegExp(source, `dg${flags}`),

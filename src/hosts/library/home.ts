@@ -36,7 +36,8 @@ function override(base: object, overrides: object): object {
   const given = Object.entries(overrides)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => {
-      const isGroup = GROUPS.has(name) && value && typeof value === 'object' && !Array.isArray(value)
+      const isGroup =
+        GROUPS.has(name) && value && typeof value === 'object' && !Array.isArray(value)
       return [name, isGroup ? override(Reflect.get(base, name) ?? {}, value) : value]
     })
   return { ...base, ...Object.fromEntries(given) }

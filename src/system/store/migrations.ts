@@ -7,6 +7,9 @@ const FROM_FORMAT_1 = `
 DROP INDEX entries_by_session; DROP INDEX entries_by_turn; DROP INDEX entries_unfinished;
 ALTER TABLE entries RENAME TO old_entries;
 ALTER TABLE changes RENAME TO old_changes;
+ALTER TABLE origins ADD COLUMN agent TEXT;
+ALTER TABLE origins ADD COLUMN why TEXT;
+UPDATE origins SET agent = (SELECT front_end FROM prompts WHERE id = origins.prompt);
 ALTER TABLE allocators ADD COLUMN lease_end INTEGER;
 ${SCHEMA};
 

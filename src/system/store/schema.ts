@@ -48,7 +48,8 @@ CREATE TABLE IF NOT EXISTS bodies (
 CREATE INDEX IF NOT EXISTS bodies_by_family ON bodies (family);
 CREATE TABLE IF NOT EXISTS families (id INTEGER PRIMARY KEY AUTOINCREMENT, used INTEGER NOT NULL, bytes INTEGER NOT NULL);
 
--- Provenance never expires; "linework forget" erases it. The texts of a prompt are redacted. "lead_session" is the person's own session.
+-- Provenance never expires; "linework forget" erases it. The texts of a prompt are redacted. "lead_session" is the person's own session,
+-- and "front_end" the agent that it was typed to.
 CREATE TABLE IF NOT EXISTS prompts (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, session TEXT NOT NULL, turn INTEGER NOT NULL, lead_session TEXT NOT NULL,
   front_end TEXT NOT NULL, prompt TEXT, earlier TEXT, brief TEXT
@@ -58,7 +59,7 @@ CREATE INDEX IF NOT EXISTS prompts_by_turn ON prompts (session, turn);
 -- The author of a journal entry or, with no entry, of a change that was inferred from a shell command.
 CREATE TABLE IF NOT EXISTS origins (
   id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER UNIQUE, time INTEGER NOT NULL,
-  session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER
+  session TEXT NOT NULL, turn INTEGER, tool TEXT NOT NULL, prompt INTEGER, lead_session TEXT, lead_turn INTEGER, agent TEXT, why TEXT
 );
 
 -- A file by its path in the main worktree, and its versions without their text: backstory/lines/versions.ts. "head" is the one last seen.
