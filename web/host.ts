@@ -5,17 +5,22 @@ export interface ClientContext {
   readonly slots: {
     inject(slot: string, register: () => () => void): void
     register(
-      entry: { name: string; key: string; priority: number },
+      entry: { name: string; key?: string; id?: string; priority?: number; order?: number },
       component: ComponentType<never>,
     ): () => void
   }
   effect(start: () => () => void): void
-  inject(
-    services: ['settingsScope'],
-    start: (
-      ctx: ClientContext & { settingsScope: { bind(spec: { namespace: string }): SettingsScope } },
-    ) => void,
+  /** `start` runs once the service is there, which may be never. */
+  inject<Name extends keyof Services>(
+    services: [Name],
+    start: (ctx: ClientContext & Pick<Services, Name>) => void,
   ): void
+}
+
+export interface Services {
+  readonly settingsScope: { bind(spec: { namespace: string }): SettingsScope }
+  /** What newer hosts have in its place. */
+  readonly configForms: { get(entryId: string): SettingsScope }
 }
 
 export type Section = Readonly<Record<string, unknown>>
@@ -37,7 +42,7 @@ export interface SettingsScope {
 }
 
 /** A call that is still running has only `argsRaw`. */
-interface ToolBlock {
+export interface ToolBlock {
   readonly kind?: string
   readonly argsRaw?: string
   readonly call?: { readonly argsRaw: string } | null
@@ -53,14 +58,22 @@ export interface ToolProps {
   readonly toolName: string
   readonly block: ToolBlock
   readonly cwd?: string
-  readonly openFile?: (path: string) => void
+  readonly openFile?: (path: string, at?: { line: number }) => void
   readonly inspect?: () => void
 }
 
-export interface CommandProps {
-  readonly node: {
-    readonly name: string
-    readonly args: string | null
-    readonly outcome: { readonly kind: 'success' | 'error'; readonly text?: string } | null
+export interface CommandNode {
+  readonly kind: 'command'
+  readonly seq: number
+  readonly name: string
+  readonly args: string | null
+  readonly outcome: { readonly kind: 'success' | 'error'; readonly text?: string } | null
+}
+
+/** What a strip above the message box gets. */
+export interface DockProps {
+  readonly session?: {
+    readonly composerPhase?: string
+    readonly nodes?: readonly { readonly kind: string }[]
   }
 }

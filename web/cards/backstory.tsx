@@ -4,8 +4,9 @@ import type { Commit, Origin } from '../../src/backstory/story.ts'
 import type { BackstoryCard } from '../../src/hosts/dsh/cards/types.ts'
 import { Code } from '../code/code.tsx'
 import { highlight, type Token } from '../code/highlight.ts'
-import { useWords } from '../words.ts'
-import { FileLink, Folded, Listing, Panel, Remark } from './parts.tsx'
+import { spelt } from '../code/spelling.tsx'
+import { useWords, type Words } from '../words.ts'
+import { CommandHint, FileLink, Folded, Listing, Panel, Remark } from './parts.tsx'
 
 const UNFOLDED_ROWS = 30
 const UNFOLDED_RECORDS = 5
@@ -14,7 +15,7 @@ const UUID_TAIL = /(?:-[\da-f]{4}){3}-[\da-f]{12}$/
 
 export function BackstoryBody({ card }: { card: BackstoryCard }) {
   const words = useWords()
-  const { path, passages, totalLines } = card
+  const { path, passages, totalLines, rest } = card
   const first = passages[0]?.offset
   if (first === undefined)
     return (
@@ -52,6 +53,9 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
           {(shown) => <Listing>{drawPassages(shown)}</Listing>}
         </Folded>
       </Panel>
+      {rest && (
+        <CommandHint label={words.story.goOn(rest.line, rest.endLine)} line={`/backstory ${path}:${rest.line}-${rest.endLine}`} />
+      )}
       <Records
         title={words.story.history}
         records={card.history.map((commit) => (
@@ -65,7 +69,7 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
         ))}
       />
       {card.missing.map((text) => (
-        <Remark key={text}>{text}</Remark>
+        <Remark key={text}>{spelt(words.translate(text))}</Remark>
       ))}
     </>
   )
@@ -88,13 +92,9 @@ function LineGroup({
   const explanations = card.explanations.filter(
     ({ line, endLine }) => line < offset + count && endLine >= offset,
   )
-  const [who, what] = origin
-    ? [nameOf(origin, words), origin.earlier ?? origin.prompt ?? origin.brief]
-    : commit
-      ? [shortSha(commit), commit.subject]
-      : [words.story.unknown]
+  const { by, who, what = '' } = authorOf(origin, commit, words)
   return (
-    <div className="lw-passage" data-by={origin ? 'agent' : commit ? 'commit' : 'unknown'}>
+    <div className="lw-passage" data-by={by}>
       <button
         type="button"
         className="lw-gutter"
@@ -102,9 +102,9 @@ function LineGroup({
         onClick={() => setOpen(!isOpen)}
       >
         <b>{who}</b>
-        <span>{what}</span>
+        <span>{spelt(what)}</span>
       </button>
-      <div>
+      <div className="lw-line">
         {tokens.map((line, index) => (
           <div key={index} className="lw-row">
             <span className="lw-number">{offset + index}</span>
@@ -126,7 +126,7 @@ function LineGroup({
               heading={words.story.explanation}
               facts={[words.story.lines(line, endLine)]}
             >
-              <p>{explanation}</p>
+              <p>{spelt(explanation)}</p>
             </Record>
           ))}
         </div>
@@ -135,9 +135,26 @@ function LineGroup({
   )
 }
 
+function authorOf(origin: Origin | undefined, commit: Commit | undefined, words: Words) {
+  if (origin) {
+    const what = origin.earlier ?? origin.prompt ?? origin.brief
+    return { by: 'agent', who: nameOf(origin, words), what }
+  }
+  if (commit) return { by: 'commit', who: shortSha(commit), what: commit.subject }
+  return { by: 'unknown', who: words.story.unknown }
+}
+
+/** The day in the reader's time zone: a commit's date comes in its author's, and a turn's in UTC. */
+function localDay(date: string): string {
+  const time = new Date(date)
+  if (Number.isNaN(time.getTime())) return date
+  const parts = [time.getFullYear(), time.getMonth() + 1, time.getDate()]
+  return parts.map((part) => String(part).padStart(2, '0')).join('-')
+}
+
 const shortSha = ({ sha }: { sha: string }) => sha.slice(0, 8)
 
-function nameOf({ turn, lead, tool }: Origin, words: ReturnType<typeof useWords>): string {
+function nameOf({ turn, lead, tool }: Origin, words: Words): string {
   const asked = lead?.turn ?? turn
   return asked === undefined ? tool : words.turn(asked)
 }
@@ -155,7 +172,7 @@ function Record({
     <div className="lw-record">
       <div>
         <strong>{heading}</strong>{' '}
-        <span className="lw-quiet">{facts.filter(Boolean).join(' · ')}</span>
+        <span className="lw-quiet">{spelt(facts.filter(Boolean).join(' · '))}</span>
       </div>
       {children}
     </div>
@@ -168,15 +185,15 @@ function CommitRecord({ commit }: { commit: Commit }) {
   return (
     <Record
       heading={`${story.commit} ${shortSha(commit)}`}
-      facts={[author, date.slice(0, 10), ...references]}
+      facts={[author, localDay(date), ...references]}
     >
-      <p>{body ? `${subject}\n\n${body}` : subject}</p>
+      <p>{spelt(body ? `${subject}\n\n${body}` : subject)}</p>
       {merge && (
         <p>
           <span className="lw-quiet">
             {story.merge} {shortSha(merge)}
           </span>{' '}
-          {merge.subject}
+          {spelt(merge.subject)}
         </p>
       )}
     </Record>
@@ -194,7 +211,7 @@ function OriginRecord({ origin }: { origin: Origin }) {
         tool,
         lead && story.subagent,
         inferred && story.inferred,
-        date.slice(0, 10),
+        localDay(date),
         session.replace(UUID_TAIL, ''),
       ]}
     >
@@ -202,7 +219,7 @@ function OriginRecord({ origin }: { origin: Origin }) {
         (field) =>
           origin[field] && (
             <p key={field}>
-              <span className="lw-quiet">{story[field]}</span> {origin[field]}
+              <span className="lw-quiet">{story[field]}</span> {spelt(origin[field])}
             </p>
           ),
       )}

@@ -1,41 +1,37 @@
-import {
-  IconBranchOutline16,
-  IconListPenOutline16,
-  IconRefreshOutline16,
-} from '@deepseek-ai/dsh-client-ui-primitives'
-import type { CardClosing, CardOpening } from '../../src/hosts/dsh/cards/types.ts'
-import type { CommandProps } from '../host.ts'
-import { useWords } from '../words.ts'
+import type { CardClosing, CardOpening, Meta } from '../../src/hosts/dsh/cards/types.ts'
+import type { CommandNode, DockProps } from '../host.ts'
+import type { IconName } from '../icons.tsx'
+import { useWords, type Words } from '../words.ts'
 import { contentOf } from './content.tsx'
-import { Frame } from './frame.tsx'
+import { Frame, REFUSAL, type State } from './frame.tsx'
 
 export const COMMANDS = {
-  undo: IconRefreshOutline16,
-  changes: IconListPenOutline16,
-  backstory: IconBranchOutline16,
-}
+  undo: 'undo',
+  redo: 'redo',
+  changes: 'list',
+  backstory: 'clock',
+} satisfies Record<string, IconName>
+
+export type Command = keyof typeof COMMANDS
 
 const OPENING: CardOpening = '\n<!-- linework '
 const CLOSING: CardClosing = ' -->'
+const STATES: Readonly<Record<'success' | 'error', State>> = { success: 'ok', error: 'error' }
 
 /** It starts open, since the user has just asked to see it. */
-export function CommandCard({ node: { name, args, outcome } }: CommandProps) {
+export function CommandCard({ node: { name, args, outcome } }: { node: CommandNode }) {
   const words = useWords()
-  const command = name as keyof typeof COMMANDS
-  const { text, meta } =
-    outcome?.kind === 'success'
-      ? split(outcome.text ?? '')
-      : { text: outcome?.text ?? '', meta: undefined }
+  const command = name as Command
+  const { text, meta } = split(outcome?.text ?? '')
   const { subject, body, ...rest } = contentOf(meta, words)
-  const state = !outcome ? 'running' : outcome.kind === 'error' ? 'error' : 'ok'
   return (
     <Frame
       name={`/${name}`}
       icon={COMMANDS[command]}
       title={words.titles[command]}
-      state={state}
+      state={outcome ? STATES[outcome.kind] : 'running'}
       subject={subject ?? args}
-      text={subject && !body ? '' : text}
+      text={subject && !body ? '' : inUsersLanguage(text, meta, command, words)}
       startsOpen
       {...rest}
     >
@@ -44,7 +40,25 @@ export function CommandCard({ node: { name, args, outcome } }: CommandProps) {
   )
 }
 
-function split(answer: string): { text: string; meta?: unknown } {
+/** The host draws no conversation until it has a first prompt. Till then, the last command's answer stands above the message box. */
+export function NewSessionAnswer({ session }: DockProps) {
+  if (session?.composerPhase !== 'blank') return null
+  const node = session.nodes?.findLast((other): other is CommandNode => other.kind === 'command')
+  if (!node || !Object.hasOwn(COMMANDS, node.name)) return null
+  return (
+    <div className="lw-dock">
+      <CommandCard key={node.seq} node={node} />
+    </div>
+  )
+}
+
+function inUsersLanguage(text: string, meta: Meta | undefined, command: Command, words: Words) {
+  if (meta?.card !== 'refusal') return text
+  const verdict = text.startsWith(REFUSAL) ? REFUSAL : ''
+  return verdict + words.refusal(text.slice(verdict.length), meta, command)
+}
+
+function split(answer: string): { text: string; meta?: Meta } {
   const start = answer.lastIndexOf(OPENING)
   try {
     return start === -1

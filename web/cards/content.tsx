@@ -1,14 +1,16 @@
 /** From meta to what its card shows. */
 import type { ReactNode } from 'react'
 import type { DiffCard, Meta } from '../../src/hosts/dsh/cards/types.ts'
-import type { Section } from '../host.ts'
+import { spelt } from '../code/spelling.tsx'
 import type { Words } from '../words.ts'
 import { BackstoryBody } from './backstory.tsx'
-import { DiffBody } from './diff.tsx'
-import { Counts, FileLink } from './parts.tsx'
+import { DiffBody, DiffOutcome } from './diff.tsx'
+import { Counts, FileLink, FileName, Folded } from './parts.tsx'
 import { PatchBody, StatBody } from './patch.tsx'
 import { ReadBody, SearchBody } from './rows.tsx'
 import { ChangesBody, UndoBody } from './turns.tsx'
+
+const UNFOLDED_REMARKS = 5
 
 export interface Content {
   /** Where the meta knows it better than the call's arguments do. */
@@ -17,28 +19,29 @@ export interface Content {
   readonly body?: ReactNode
 }
 
-/** Empty for meta that is not ours, not of this version, or malformed. `query` is the arguments of a text search. */
-export function contentOf(given: unknown, words: Words, query?: Section): Content {
+/** Empty for meta that is not ours, not of this version, or malformed. */
+export function contentOf(given: unknown, words: Words): Content {
   const meta = given as Meta | null | undefined
   try {
-    return meta?.linework === 1 ? withRemarks(draw(meta, words, query) ?? {}, meta, words) : {}
+    return meta?.linework === 1 ? withRemarks(draw(meta, words) ?? {}, meta, words) : {}
   } catch {
     return {}
   }
 }
 
 /** These must not be overlooked, so the closed row counts them too. */
-function withRemarks(content: Content, { notes = [], skipped = [] }: Meta, words: Words): Content {
+function withRemarks(content: Content, { notes = [], skipped = [], totalSkipped = skipped.length }: Meta, words: Words): Content {
   if (!content.body) return content
   const warnings = [
-    skipped.length > 0 && words.skipped(skipped.length),
+    totalSkipped > 0 && words.skipped(totalSkipped),
     notes.length > 0 && words.notes(notes.length),
   ]
     .filter(Boolean)
     .join(' · ')
   const remarks = [
+    ...notes.map(words.translate),
     ...skipped.map(({ path, reason }) => `${words.skippedFile} ${path} (${reason})`),
-    ...notes,
+    ...(totalSkipped > skipped.length ? [words.filesLeftOut(totalSkipped - skipped.length)] : []),
   ]
   return {
     ...content,
@@ -51,32 +54,29 @@ function withRemarks(content: Content, { notes = [], skipped = [] }: Meta, words
     body: (
       <>
         {content.body}
-        {remarks.map((remark) => (
-          <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>
-            {remark}
-          </p>
-        ))}
+        <Folded items={remarks} limit={Math.max(UNFOLDED_REMARKS, notes.length)} more={words.story.more}>
+          {(shown) => shown.map((remark) => (
+            <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>
+              {spelt(remark)}
+            </p>
+          ))}
+        </Folded>
       </>
     ),
   }
 }
 
-function draw(card: Meta, words: Words, query: Section | undefined): Content | undefined {
+function draw(card: Meta, words: Words): Content | undefined {
   switch (card.card) {
     case 'read':
       return { subject: <FileLink path={card.path} />, body: <ReadBody card={card} /> }
     case 'search':
-      return { outcome: words.results(card.total), body: <SearchBody card={card} query={query} /> }
+      return { outcome: words.results(card.total), body: <SearchBody card={card} /> }
     case 'diff':
       return {
         subject: subjectOf(card, words),
-        outcome: (
-          <>
-            {!card.isWritten && <span className="lw-badge">{words.notWritten}</span>}
-            <Counts {...card} />
-          </>
-        ),
-        body: <DiffBody card={card} />,
+        outcome: <DiffOutcome card={card} />,
+        body: card.totalFiles > 0 && <DiffBody card={card} />,
       }
     case 'stat':
       return {
@@ -93,8 +93,10 @@ function draw(card: Meta, words: Words, query: Section | undefined): Content | u
       return { subject: <FileLink path={card.path} />, body: <BackstoryBody card={card} /> }
     case 'undo': {
       const subject = `${words.turn(card.turn)} · ${card.diff.totalFiles > 0 ? words.files(card.diff.totalFiles) : words.nothingToUndo}`
-      return { subject, outcome: <Counts {...card.diff} />, body: <UndoBody card={card} /> }
+      return { subject, outcome: <DiffOutcome card={card.diff} />, body: <UndoBody card={card} /> }
     }
+    case 'refusal':
+      return undefined
     case 'changes':
       return card.totalTurns === 0
         ? { subject: words.noChanges }
@@ -103,6 +105,6 @@ function draw(card: Meta, words: Words, query: Section | undefined): Content | u
 }
 
 function subjectOf({ files: [file], totalFiles }: DiffCard, words: Words): ReactNode {
-  if (!file || totalFiles > 1) return words.files(totalFiles)
-  return file.action === 'deleted' ? file.path : <FileLink path={file.path} />
+  if (totalFiles === 0) return undefined
+  return file && totalFiles === 1 ? <FileName file={file} /> : words.files(totalFiles)
 }

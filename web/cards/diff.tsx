@@ -1,121 +1,64 @@
 /** The one card of every change. */
-import type { DiffCard, FileDiff } from '../../src/hosts/dsh/cards/types.ts'
-import { Code } from '../code/code.tsx'
-import { highlight } from '../code/highlight.ts'
-import { changedWords, type Mark } from '../code/marks.ts'
+import type { DiffCard } from '../../src/hosts/dsh/cards/types.ts'
+import { spelt } from '../code/spelling.tsx'
+import { factsOf, FileDiffView, isPartial } from '../diff/file.tsx'
+import { ProblemLines } from '../diff/problems.tsx'
 import { useWords } from '../words.ts'
-import { FileHeading, Folded, Listing, Panel, Remark, runsOf } from './parts.tsx'
+import { ActionBadge, CommandHint, Counts, FileLink, Folded, Panel, Remark } from './parts.tsx'
 
-const UNFOLDED_ROWS = 20
 const UNFOLDED_FILES = 5
+const MAX_UNCHECKED_NAMED = 3
 
-export function DiffBody({ card: { files, totalFiles } }: { card: DiffCard }) {
+/** What the closed row says of a change. */
+export function DiffOutcome({ card }: { card: DiffCard }) {
   const words = useWords()
+  const { files, totalFiles, added, removed, moved = 0, problems = [], totalProblems = 0 } = card
+  if (totalFiles === 0) return <span className="lw-badge">{words.noChange}</span>
+  const only = totalFiles === 1 ? files[0] : undefined
+  const errors = problems.filter(({ severity }) => severity === 'error').length
+  const warnings = problems.length - errors
   return (
     <>
-      <Folded items={files} limit={UNFOLDED_FILES} more={words.moreFiles}>
-        {(shown) => shown.map((file) => <FileSection key={file.path} file={file} />)}
-      </Folded>
-      {totalFiles > files.length && (
-        <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+      {!card.isWritten && <span className="lw-badge">{words.notWritten}</span>}
+      {only && <ActionBadge file={only} />}
+      {only && <span className="lw-facts">{factsOf(only, words).join(' · ')}</span>}
+      <Counts added={added - moved} removed={removed - moved} moved={moved} />
+      {errors > 0 && <span className="lw-error">{words.newErrors(errors)}</span>}
+      {warnings > 0 && <span className="lw-warning">{words.newWarnings(warnings)}</span>}
+      {totalProblems > problems.length && (
+        <span className="lw-warning">{words.moreProblems(totalProblems - problems.length)}</span>
       )}
     </>
   )
 }
 
-interface Row {
-  readonly hunk: number
-  /** A space, `-` or `+`. */
-  readonly sign: string
-  readonly before: number | undefined
-  readonly after: number | undefined
-  readonly text: string
-  marks?: Mark[] | undefined
-  lacksNewline?: boolean
-}
-
-function FileSection({ file }: { file: FileDiff }) {
+export function DiffBody({ card }: { card: DiffCard }) {
   const words = useWords()
-  const rows = file.hunks.flatMap(rowsOf)
-  const leftOut = file.added + file.removed - rows.filter((row) => row.sign !== ' ').length
-  const drawHunk = (hunk: readonly Row[]) => (
-    <Hunk key={hunk[0]!.hunk} path={file.path} rows={hunk} />
-  )
-  const drawRows = (shown: readonly Row[]) => (
+  const { id, files, totalFiles, problems = [], unchecked = [] } = card
+  const problemsOf = (path: string) => problems.filter((problem) => problem.path === path)
+  const otherPaths = new Set(problems.map(({ path }) => path))
+  for (const { path } of files) otherPaths.delete(path)
+  // Files with problems come first, so that folding hides none.
+  const troubled = files.filter(({ path }) => problemsOf(path).length > 0)
+  const ordered = [...new Set([...troubled, ...files])]
+  const named = unchecked.slice(0, MAX_UNCHECKED_NAMED).join(', ')
+  return (
     <>
-      {shown.length > 0 && (
-        <Listing>
-          {runsOf(shown, (row, previous) => row.hunk !== previous.hunk).map(drawHunk)}
-        </Listing>
-      )}
-      {leftOut > 0 && shown.length === rows.length && (
-        <Remark>{words.linesLeftOut(leftOut)}</Remark>
-      )}
-    </>
-  )
-  return (
-    <Panel banner={<FileHeading file={file} />}>
-      <Folded items={rows} limit={UNFOLDED_ROWS} more={words.moreLines}>
-        {drawRows}
+      <Folded items={ordered} limit={Math.max(UNFOLDED_FILES, troubled.length)} more={words.moreFiles}>
+        {(shown) => shown.map((file) => <FileDiffView key={file.path} file={file} problems={problemsOf(file.path)} />)}
       </Folded>
-      {file.modes && <Remark>{words.mode(file.modes[0]!, file.modes[1]!)}</Remark>}
-      {file.isBinary && <Remark>{words.binaryFile}</Remark>}
-    </Panel>
-  )
-}
-
-function rowsOf({ beforeLine, afterLine, text }: FileDiff['hunks'][number], hunk: number): Row[] {
-  const rows: Row[] = []
-  for (const line of text.split('\n')) {
-    const sign = line[0]!
-    if (sign === '\\') rows.at(-1)!.lacksNewline = true
-    else
-      rows.push({
-        hunk,
-        sign,
-        before: sign === '+' ? undefined : beforeLine++,
-        after: sign === '-' ? undefined : afterLine++,
-        text: line.slice(1),
-      })
-  }
-  for (const block of runsOf(
-    rows,
-    (row, previous) =>
-      row.sign === ' ' || previous.sign === ' ' || (previous.sign === '+' && row.sign === '-'),
-  )) {
-    const [removed, added] = ['-', '+'].map((sign) =>
-      block.filter((row) => row.sign === sign).map((row) => row.text),
-    )
-    changedWords(removed!, added!).forEach((marks, index) => (block[index]!.marks = marks))
-  }
-  return rows
-}
-
-function Hunk({ path, rows }: { path: string; rows: readonly Row[] }) {
-  const words = useWords()
-  // Each side is highlighted as the code that it is, so that a quote opened on one cannot run on into the other.
-  const tokens = new Map(
-    ['+', '-'].flatMap((otherSign) => {
-      const side = rows.filter((row) => row.sign !== otherSign)
-      return highlight(
-        path,
-        side.map((row) => row.text),
-      ).map((line, index) => [side[index]!, line] as const)
-    }),
-  )
-  return (
-    <div className="lw-run">
-      {rows.map((row, index) => (
-        <div key={index} className="lw-row" data-sign={row.sign}>
-          <span className="lw-number">{row.before}</span>
-          <span className="lw-number">{row.after}</span>
-          <span className="lw-sign">{row.sign === '-' ? '−' : row.sign}</span>
-          <Code tokens={tokens.get(row)!} marks={row.marks} />
-          {row.lacksNewline && row.sign !== ' ' && (
-            <span className="lw-no-newline">{words.noNewline}</span>
-          )}
-        </div>
+      {Array.from(otherPaths, (path) => (
+        <Panel key={path} banner={<FileLink path={path} line={problemsOf(path)[0]!.line} />}>
+          <ProblemLines problems={problemsOf(path)} />
+        </Panel>
       ))}
-    </div>
+      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+      {id !== undefined && (totalFiles > files.length || files.some(isPartial)) && (
+        <CommandHint label={words.seeAll} line={`linework show ${id}`} />
+      )}
+      {unchecked.length > 0 && (
+        <Remark>{spelt(words.unchecked(unchecked.length > MAX_UNCHECKED_NAMED ? words.files(unchecked.length) : named))}</Remark>
+      )}
+    </>
   )
 }

@@ -1,18 +1,15 @@
 /** The row that every card is, and what opens under it. */
-import {
-  DisclosureRow,
-  IconInspectOutline12,
-  StateDot,
-  type Icon,
-} from '@deepseek-ai/dsh-client-ui-primitives'
-import { Component, useState, type ReactNode } from 'react'
+import { Component, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { spelt } from '../code/spelling.tsx'
+import { Icon, type IconName } from '../icons.tsx'
 import { useWords } from '../words.ts'
+import { keepInView } from './parts.tsx'
 
 export type State = 'running' | 'stopped' | 'error' | 'ok'
 
 interface FrameProps {
   readonly name: string
-  readonly icon: Icon
+  readonly icon: IconName
   readonly title: string
   readonly state: State
   /** What the call was about. */
@@ -26,11 +23,11 @@ interface FrameProps {
   readonly children?: ReactNode
 }
 
-const REFUSAL = 'Nothing was written. '
+export const REFUSAL = 'Nothing was written. '
 
 export function Frame({
   name,
-  icon: Icon,
+  icon,
   title,
   state,
   subject,
@@ -51,47 +48,44 @@ export function Frame({
     state === 'error' ? (
       <span className="lw-subject lw-error">
         {isRefusal && `${words.nothingWritten} · `}
-        {reason.split('\n', 1)[0]}
+        {spelt(reason.split('\n', 1)[0]!)}
       </span>
     ) : (
       <>
-        <span className="lw-subject">{subject}</span>
-        <span className="lw-outcome">{state === 'ok' ? outcome : words[state]}</span>
+        <span className="lw-subject">{typeof subject === 'string' ? spelt(subject) : subject}</span>
+        <span className="lw-outcome"><Guard fallback={null}>{state === 'ok' ? outcome : words[state]}</Guard></span>
       </>
     )
+  const isShown = isOpen && hasBody
+  const toggle = () => setOpen(!isOpen)
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter' && event.key !== ' ') return
+    event.preventDefault()
+    toggle()
+  }
+  // Not a button element, since it holds the file's link.
+  const asButton = { role: 'button', tabIndex: 0, 'aria-expanded': isOpen, onClick: toggle, onKeyDown }
   return (
-    <div className="lw-card" data-linework={name} data-state={state}>
-      <DisclosureRow
-        icon={
-          state === 'error' || state === 'stopped' ? (
-            <StateDot state={state === 'error' ? 'error' : 'warning'} />
-          ) : (
-            <Icon size={14} />
-          )
-        }
-        title={title}
-        open={isOpen && hasBody}
-        expandable={hasBody}
-        onToggle={() => setOpen(!isOpen)}
-        expandOnRowClick
-        keepContentWhenOpen
-        collapsedContent={
-          <>
-            <span className="lw-dot" aria-hidden />
-            {summary}
-          </>
-        }
-      >
+    <div className="lw-card" data-linework={name} data-state={state} onFocus={keepInView}>
+      <div className="lw-head" data-disclosure-row {...(hasBody && asButton)}>
+        <span className="lw-lead">
+          {state === 'error' || state === 'stopped' ? <span className="lw-state" /> : <Icon name={icon} />}
+          <Icon name="chevron" />
+        </span>
+        <span className="lw-title">{title}</span>
+        <span className="lw-dot" aria-hidden />
+        {summary}
+      </div>
+      {isShown && (
         <div className="lw-body">
           <Guard fallback={plain}>{children || plain}</Guard>
           {inspect && (
             <button type="button" className="lw-inspect" onClick={inspect}>
-              <IconInspectOutline12 />
               {words.inspect}
             </button>
           )}
         </div>
-      </DisclosureRow>
+      )}
     </div>
   )
 }
@@ -105,14 +99,14 @@ function Plain({ text, heading }: { text: string; heading: string | undefined })
         </div>
       )}
       <pre className="lw-plain" tabIndex={0}>
-        {text}
+        {spelt(text)}
       </pre>
     </div>
   )
 }
 
 /** Meta comes from a log, which any version may have written. What cannot be drawn is shown as text. */
-class Guard extends Component<
+export class Guard extends Component<
   { fallback: ReactNode; children: ReactNode },
   { hasFailed: boolean }
 > {

@@ -1,57 +1,88 @@
 /** The pieces that the cards share. */
-import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createContext, useContext, useState, type ReactNode, type SyntheticEvent } from 'react'
-import type { StatedFile } from '../../src/hosts/dsh/cards/types.ts'
+import * as host from '@deepseek-ai/dsh-client-ui-primitives'
+import { createContext, useContext, useState, type FocusEvent, type MouseEvent, type ReactNode, type SyntheticEvent } from 'react'
+import type { FileDiff, StatedFile } from '../../src/hosts/dsh/cards/types.ts'
+import { spelt, speltPlainly } from '../code/spelling.tsx'
 import { useWords } from '../words.ts'
 
-/** Opens a file in the user's editor. The host offers this to tools' cards, and not to commands'. */
-export const OpenFile = createContext<((path: string) => void) | undefined>(undefined)
+/** Opens a file in the user's editor. The host offers this to tools' cards, and not to commands'. Older hosts ignore the line. */
+export const OpenFile = createContext<((path: string, at?: { line: number }) => void) | undefined>(undefined)
 
 /** Keeps a click or a key on a control from also toggling the row that holds it. */
 const keepHere = (event: SyntheticEvent) => event.stopPropagation()
 
-export function FileLink({ path }: { path: string }) {
-  const open = useContext(OpenFile)
-  if (!open)
-    return (
-      <span className="lw-path" title={path}>
-        {path}
-      </span>
-    )
-  const onClick = (event: SyntheticEvent) => {
-    keepHere(event)
-    open(path)
-  }
-  return (
-    <button type="button" className="lw-path" title={path} onClick={onClick} onKeyDown={keepHere}>
-      {path}
-    </button>
-  )
+/** For `onFocus`. The browser scrolls only to what is outside the window, not to what the message box or a sticky bar covers. */
+export function keepInView({ target }: FocusEvent): void {
+  if (target.matches(':focus-visible')) target.scrollIntoView({ block: 'nearest' })
 }
 
-export function Counts({ added, removed }: Pick<StatedFile, 'added' | 'removed'>) {
+export function Path({ path }: { path: string }) {
   return (
-    <span className="lw-counts">
-      {added > 0 && <span className="lw-added">+{added}</span>}
-      {removed > 0 && <span className="lw-removed">−{removed}</span>}
+    <span className="lw-path" title={speltPlainly(path)}>
+      {spelt(path)}
     </span>
   )
 }
 
-/** A changed file's name, what happened to it, and its counts. */
-export function FileHeading({ file }: { file: StatedFile }) {
+export function FileLink({ path, line }: { path: string; line?: number | undefined }) {
+  const open = useContext(OpenFile)
+  if (!open) return <Path path={path} />
+  const onClick = (event: SyntheticEvent) => {
+    keepHere(event)
+    open(path, line === undefined ? undefined : { line })
+  }
+  return (
+    <button type="button" className="lw-path" title={speltPlainly(path)} onClick={onClick} onKeyDown={keepHere}>
+      {spelt(path)}
+    </button>
+  )
+}
+
+/** Lines that only moved are counted apart. */
+export function Counts({ added, removed, moved = 0 }: { added: number; removed: number; moved?: number }) {
   const words = useWords()
   return (
+    <span className="lw-counts">
+      {added > 0 && <span className="lw-added">+{added}</span>}
+      {removed > 0 && <span className="lw-removed">−{removed}</span>}
+      {moved > 0 && <span className="lw-moved">{words.moved(moved)}</span>}
+    </span>
+  )
+}
+
+type NamedFile = StatedFile & Partial<Pick<FileDiff, 'moves' | 'hunks'>>
+
+/** A changed file's name, after its old one. */
+export function FileName({ file }: { file: NamedFile }) {
+  return (
     <>
-      {file.from && <span className="lw-path lw-quiet">{file.from} →</span>}
-      {file.action === 'deleted' ? (
-        <span className="lw-path">{file.path}</span>
-      ) : (
-        <FileLink path={file.path} />
-      )}
-      {file.action !== 'edited' && <span className="lw-badge">{words.actions[file.action]}</span>}
+      {file.from && <span className="lw-path lw-quiet">{spelt(file.from)} →</span>}
+      {file.action === 'deleted' ? <Path path={file.path} /> : <FileLink path={file.path} line={file.hunks?.[0]?.afterLine} />}
+    </>
+  )
+}
+
+export function ActionBadge({ file }: { file: StatedFile }) {
+  const words = useWords()
+  if (file.action === 'edited') return null
+  return <span className="lw-badge">{words.actions[file.action]}</span>
+}
+
+/** A changed file's name, what happened to it, and its counts. */
+export function FileHeading({ file }: { file: NamedFile }) {
+  const { added, removed, moves = [] } = file
+  const countOf = (counts: (move: (typeof moves)[number]) => boolean) =>
+    moves.filter(counts).reduce((sum, move) => sum + move.count, 0)
+  return (
+    <>
+      <FileName file={file} />
+      <ActionBadge file={file} />
       <span className="lw-aside">
-        <Counts {...file} />
+        <Counts
+          added={added - countOf(({ sign }) => sign === '+')}
+          removed={removed - countOf(({ sign }) => sign === '-')}
+          moved={countOf(({ sign, otherPath }) => sign === '+' || otherPath !== undefined)}
+        />
       </span>
     </>
   )
@@ -66,43 +97,56 @@ export function Panel({ banner, children }: { banner: ReactNode; children?: Reac
   )
 }
 
-/** Rows of code that scroll sideways, also by keyboard. */
 export function Listing({ children }: { children: ReactNode }) {
-  return (
-    <div className="lw-listing" tabIndex={0}>
-      <div>{children}</div>
-    </div>
-  )
+  return <div className="lw-listing">{children}</div>
 }
 
 export function Remark({ children }: { children: ReactNode }) {
   return <p className="lw-remark">{children}</p>
 }
 
-/** Shows the first `limit` of `items`, and a button for the rest, unless it would hide only a few. */
+/** A line for the user to type. */
+export function CommandHint({ label, line }: { label: string; line: string }) {
+  return (
+    <Remark>
+      {label} <code className="lw-command">{spelt(line)}</code> <CopyButton text={line} />
+    </Remark>
+  )
+}
+
+/** While open it sticks to the foot of the window, so the focus stays in view above any number of rows. */
+export function MoreButton({ label, isOpen, onToggle }: { label: string; isOpen: boolean; onToggle(): void }) {
+  const words = useWords()
+  const onClick = ({ currentTarget }: MouseEvent) => {
+    onToggle()
+    if (isOpen) requestAnimationFrame(() => currentTarget.scrollIntoView({ block: 'nearest' }))
+  }
+  return (
+    <button type="button" className="lw-more" aria-expanded={isOpen} onClick={onClick}>
+      {isOpen ? words.showLess : label}
+    </button>
+  )
+}
+
+/** Folding would hide too little of a list that is longer than its limit by less than this. */
+export const FOLD_MARGIN = 1.25
+
+/** Shows `limit` of `items`, the first unless `pick` chooses others, and a button for the rest. */
 export function Folded<Item>(props: {
   items: readonly Item[]
   limit: number
+  pick?: (() => readonly Item[]) | undefined
   more: (hidden: number) => string
   children: (shown: readonly Item[]) => ReactNode
 }) {
-  const { items, limit, more, children } = props
-  const words = useWords()
+  const { items, limit, pick = () => items.slice(0, limit), more, children } = props
   const [isOpen, setOpen] = useState(false)
-  const canFold = items.length > limit * 1.25
+  if (items.length <= limit * FOLD_MARGIN) return <>{children(items)}</>
+  const picked = pick()
   return (
     <>
-      {children(canFold && !isOpen ? items.slice(0, limit) : items)}
-      {canFold && (
-        <button
-          type="button"
-          className="lw-more"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-        >
-          {isOpen ? words.showLess : more(items.length - limit)}
-        </button>
-      )}
+      {children(isOpen ? items : picked)}
+      <MoreButton label={more(items.length - picked.length)} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
     </>
   )
 }
@@ -127,6 +171,8 @@ export function Files({ items }: { items: readonly ReactNode[] }) {
 export function CopyButton({ text }: { text: string }) {
   const words = useWords()
   const [isCopied, setCopied] = useState(false)
+  const { writeClipboard } = host
+  if (!writeClipboard) return null
   const copy = async () => {
     setCopied(await writeClipboard(text))
     setTimeout(() => setCopied(false), 1000)
@@ -144,8 +190,9 @@ export function runsOf<Item>(
   starts: (item: Item, previous: Item) => boolean,
 ): Item[][] {
   const runs: Item[][] = []
-  items.forEach((item, index) =>
-    index === 0 || starts(item, items[index - 1]!) ? runs.push([item]) : runs.at(-1)!.push(item),
-  )
+  for (const [index, item] of items.entries()) {
+    if (index === 0 || starts(item, items[index - 1]!)) runs.push([])
+    runs.at(-1)!.push(item)
+  }
   return runs
 }

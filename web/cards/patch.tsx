@@ -1,6 +1,6 @@
 /** The cards of the patch tools that only read. */
 import type { PatchCard, StatCard } from '../../src/hosts/dsh/cards/types.ts'
-import { spelt } from '../code/code.tsx'
+import { spelt } from '../code/spelling.tsx'
 import { useWords } from '../words.ts'
 import { CopyButton, FileHeading, Files, Folded, Listing, Panel, Remark } from './parts.tsx'
 

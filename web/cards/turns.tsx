@@ -1,8 +1,9 @@
 /** The cards of `/undo` and `/changes`. */
 import type { ChangesCard, TurnChanges, UndoCard } from '../../src/hosts/dsh/cards/types.ts'
+import { spelt, speltPlainly } from '../code/spelling.tsx'
 import { useWords } from '../words.ts'
 import { DiffBody } from './diff.tsx'
-import { FileHeading, Files, Folded, Panel, Remark } from './parts.tsx'
+import { FileHeading, Files, Folded, Panel, Path, Remark } from './parts.tsx'
 
 const UNFOLDED_TURNS = 5
 
@@ -14,15 +15,13 @@ export function UndoBody({ card: { id, diff, shellFiles } }: { card: UndoCard })
         <Panel banner={<strong className="lw-warning">{words.shellLeft}</strong>}>
           <Files
             items={shellFiles.map((path) => (
-              <span key={path} className="lw-path">
-                {path}
-              </span>
+<Path key={path} path={path} />
             ))}
           />
         </Panel>
       )}
       <DiffBody card={diff} />
-      <Remark>{id === undefined ? words.earlierTurn : words.redoHint(id)}</Remark>
+      <Remark>{id === undefined || diff.totalFiles === 0 ? words.earlierTurn : words.redoHint(id)}</Remark>
     </>
   )
 }
@@ -42,7 +41,7 @@ export function ChangesBody({ card: { turns, totalTurns } }: { card: ChangesCard
 }
 
 function Turn({
-  changes: { turn, prompt, isUndone, files, totalFiles, shellFiles },
+  changes: { turn, prompt = '', isUndone, files, totalFiles, shellFiles },
 }: {
   changes: TurnChanges
 }) {
@@ -50,8 +49,8 @@ function Turn({
   const banner = (
     <>
       <strong>{words.turn(turn)}</strong>
-      <span className="lw-prompt" title={prompt}>
-        {prompt}
+      <span className="lw-prompt" title={speltPlainly(prompt)}>
+        {spelt(prompt)}
       </span>
       {isUndone && (
         <span className="lw-aside">
@@ -62,7 +61,7 @@ function Turn({
   )
   const byShell = shellFiles.map((path) => (
     <>
-      <span className="lw-path">{path}</span>
+      <Path path={path} />
       <span className="lw-badge">{words.byShell}</span>
     </>
   ))

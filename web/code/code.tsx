@@ -1,32 +1,18 @@
 import type { ReactNode } from 'react'
 import type { Token } from './highlight.ts'
 import type { Mark } from './marks.ts'
-
-// oxlint-disable-next-line no-control-regex
-const UNSEEN = /([\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069])/
-
-/** Spells out control characters, and the marks that reorder text, with which one line can pass for another. */
-export function spelt(text: string): ReactNode[] {
-  const codeOf = (character: string) =>
-    `U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`
-  return text.split(UNSEEN).map((part, index) =>
-    index % 2 === 0 ? (
-      part
-    ) : (
-      <span key={index} className="lw-badge">
-        {codeOf(part)}
-      </span>
-    ),
-  )
-}
+import { spelt } from './spelling.tsx'
 
 /** One line of code. Marked text drops its colours, which would be hard to read on the tint. */
 export function Code({
   tokens,
   marks = [],
+  isChanged = false,
 }: {
   tokens: readonly Token[]
   marks?: readonly Mark[] | undefined
+  /** The marks are what a change touched. */
+  isChanged?: boolean
 }) {
   const between = (from: number, to: number): ReactNode[] => {
     let end = 0
@@ -46,7 +32,7 @@ export function Code({
   const line = tokens.map((token) => token.text).join('')
   const pieces = marks.flatMap(([from, to], index) => [
     between(marks[index - 1]?.[1] ?? 0, from),
-    <mark key={from}>{spelt(line.slice(from, to))}</mark>,
+    <mark key={from} data-blank={isChanged ? blankKindOf(line.slice(from, to)) : undefined}>{spelt(line.slice(from, to), isChanged)}</mark>,
   ])
   return (
     <code className="lw-code">
@@ -54,4 +40,10 @@ export function Code({
       {between(marks.at(-1)?.[1] ?? 0, Infinity)}
     </code>
   )
+}
+
+/** Marked blanks get a pattern, so that a tab differs from as many spaces. */
+function blankKindOf(text: string): 'tab' | 'space' | undefined {
+  if (!/^[ \t]+$/.test(text)) return undefined
+  return text.includes('\t') ? 'tab' : 'space'
 }

@@ -92,11 +92,10 @@ export function highlight(path: string, lines: readonly string[]): Token[][] {
             .find(Boolean) ?? colour,
         )
       if (node.type !== 'text') continue
-      node.value
-        .split('\n')
-        .forEach((text, index) =>
-          index > 0 ? tokens.push([{ text, colour }]) : tokens.at(-1)!.push({ text, colour }),
-        )
+      for (const [index, text] of node.value.split('\n').entries()) {
+        if (index > 0) tokens.push([])
+        tokens.at(-1)!.push({ text, colour })
+      }
     }
   }
   if (refractor.listLanguages().includes(language)) {

@@ -1,55 +1,48 @@
-/** Which parts of a line to mark: a search's matches, and the words that a change touched. */
+/** The words of a line that a change touched. */
 import { diffArrays } from 'diff'
-import { RE2JS } from 're2js'
 
 /** UTF-16 offsets, the end excluded. A line's marks are sorted and do not overlap. */
 export type Mark = readonly [from: number, to: number]
-
-/**
- * RE2 reads nearly all of ripgrep's syntax and, like it, takes linear time, where the browser's own engine could freeze the page.
- * A pattern that it cannot read marks nothing.
- */
-export function matchFinder(
-  pattern: string,
-  { literal, ignoreCase }: { literal: boolean; ignoreCase: boolean },
-): (line: string) => Mark[] {
-  let expression: RE2JS
-  try {
-    expression = RE2JS.compile(
-      literal ? RE2JS.quote(pattern) : pattern,
-      ignoreCase ? RE2JS.CASE_INSENSITIVE : 0,
-    )
-  } catch {
-    return () => []
-  }
-  return (line) => {
-    const marks: Mark[] = []
-    for (const matcher = expression.matcher(line); matcher.find();)
-      if (matcher.end() > matcher.start()) marks.push([matcher.start(), matcher.end()])
-    return marks
-  }
-}
 
 const WORD = /\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}_])+|[^\S\n]+|[^]/gu
 const MAX_WORD_EDITS = 300
 /** Where less than this share of the shorter side survives, the lines were rewritten and marks would be noise. */
 const MIN_SHARED = 0.4
+/** So that `naïve` against a look-alike is marked, though no word is shared. */
+const MAX_ALWAYS_MARKED_WORDS = 3
 
 /** The marks of each removed line, then of each line that replaced them. */
 export function changedWords(removed: readonly string[], added: readonly string[]): Mark[][] {
+  const together = compare(removed, added)
+  if (together) return together
+  // Many small changes, such as a blank gone from each of 400 lines, are found line by line.
+  const marks: Mark[][] = []
+  const partners = new Map(added.map((line, index) => [lettersOf(line), index]))
+  for (const [index, line] of removed.entries()) {
+    const partner = removed.length === added.length ? index : partners.get(lettersOf(line))
+    const pair = partner === undefined ? undefined : compare([line], [added[partner]!])
+    if (!pair) continue
+    marks[index] = pair[0]!
+    marks[removed.length + partner!] = pair[1]!
+  }
+  return marks
+}
+
+const lettersOf = (line: string) => line.replace(/[\s\p{C}]/gu, '')
+
+/** Undefined where the two sides have too little in common. */
+function compare(removed: readonly string[], added: readonly string[]): Mark[][] | undefined {
   const wordsOf = (lines: readonly string[]): string[] => lines.join('\n').match(WORD) ?? []
   const [before, after] = [wordsOf(removed), wordsOf(added)]
   const parts =
-    before.length > 0 && after.length > 0
-      ? diffArrays(before, after, { maxEditLength: MAX_WORD_EDITS })
-      : undefined
-  const ink = (words: readonly string[]) => words.join('').replace(/\s/g, '').length
-  if (
-    !parts ||
-    ink(parts.flatMap((part) => (part.added || part.removed ? [] : part.value))) <
-      MIN_SHARED * Math.min(ink(before), ink(after))
-  )
-    return []
+    removed.length > 0 &&
+    added.length > 0 &&
+    diffArrays(before, after, { maxEditLength: MAX_WORD_EDITS })
+  if (!parts) return undefined
+  const shared = parts.flatMap((part) => (part.added || part.removed ? [] : part.value))
+  const [sharedLength, ...lengths] = [shared, before, after].map((words) => lettersOf(words.join('')).length)
+  const isShort = Math.max(before.length, after.length) <= MAX_ALWAYS_MARKED_WORDS
+  if (!isShort && sharedLength! < MIN_SHARED * Math.min(...lengths)) return undefined
 
   const marksOf = (side: typeof parts) => {
     const lines: Mark[][] = [[]]
@@ -59,8 +52,10 @@ export function changedWords(removed: readonly string[], added: readonly string[
         .join('')
         .split('\n')
         .forEach((text, index) => {
-          if (index > 0) column = 0
-          if (index > 0) lines.push([])
+          if (index > 0) {
+            column = 0
+            lines.push([])
+          }
           if ((part.added || part.removed) && text)
             lines.at(-1)!.push([column, column + text.length])
           column += text.length

@@ -1,7 +1,8 @@
-/** The card under Settings > Plugins. Like the host's own, it holds edits until they are saved. */
-import { IconChevronDownOutline14 } from '@deepseek-ai/dsh-client-ui-primitives'
+/** The settings form. Like the host's own, it holds edits until they are saved. */
 import { useCallback, useState, useSyncExternalStore } from 'react'
+import { keepInView } from '../cards/parts.tsx'
 import type { SettingsScope } from '../host.ts'
+import { Icon } from '../icons.tsx'
 import { useWords } from '../words.ts'
 import { FIELDS, parse, save, textOf, valueIn, type Field } from './fields.ts'
 import { EXAMPLES, labelOf } from './labels.ts'
@@ -10,16 +11,46 @@ import { EXAMPLES, labelOf } from './labels.ts'
 type Edit = string | typeof RESET
 const RESET = Symbol('reset')
 
+/** One of the list under Settings > Plugins. */
 export function SettingsCard({ scope }: { scope: SettingsScope }) {
+  const words = useWords().settings
+  const [isOpen, setOpen] = useState(false)
+  const { form, isUnsaved } = useForm(scope)
+  if (!form) return null
+  return (
+    <li className="lw-settings" data-linework="settings" data-open={isOpen}>
+      <button type="button" className="lw-settings-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <span>
+          <strong>Linework</strong>
+          {words.description}
+        </span>
+        {isUnsaved && <span className="lw-badge">{words.unsaved}</span>}
+        <Icon name="chevron" />
+      </button>
+      {isOpen && form}
+    </li>
+  )
+}
+
+/** Newer hosts give each plugin a page, which has the title already. */
+export function SettingsPage({ scope }: { scope: SettingsScope }) {
+  const { form } = useForm(scope)
+  return (
+    <div className="lw-settings" data-linework="settings" data-open>
+      {form}
+    </div>
+  )
+}
+
+function useForm(scope: SettingsScope) {
   const words = useWords().settings
   const { value, base, user, writable } = useSyncExternalStore(
     useCallback((listener) => scope.subscribe(listener), [scope]),
     () => scope.getSnapshot(),
   )
-  const [isOpen, setOpen] = useState(false)
   const [edits, setEdits] = useState<ReadonlyMap<Field, Edit>>(new Map())
   const [status, setStatus] = useState<'saving' | 'failed'>()
-  if (!value) return null
+  if (!value) return {}
 
   const parsed = new Map(
     Array.from(edits, ([field, edit]) => [field, edit === RESET ? {} : parse(field, edit, words)]),
@@ -27,23 +58,20 @@ export function SettingsCard({ scope }: { scope: SettingsScope }) {
   const canSave =
     edits.size > 0 && status !== 'saving' && [...parsed.values()].every(({ problem }) => !problem)
   const onSave = async () => {
+    if (!canSave) return
     setStatus('saving')
     const isSaved = await save(
       scope,
       new Map(Array.from(parsed, ([field, result]) => [field, result.value])),
     ).catch(() => false)
     setStatus(isSaved ? undefined : 'failed')
-    if (isSaved) setEdits(new Map())
+    // What was typed while it saved is still to be saved.
+    if (isSaved) setEdits((now) => new Map([...now].filter(([field, edit]) => edits.get(field) !== edit)))
   }
   const control = (field: Field) => {
     const edit = edits.get(field)
-    const text =
-      typeof edit === 'string'
-        ? edit
-        : textOf(
-            field,
-            edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field),
-          )
+    const stored = edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field)
+    const text = typeof edit === 'string' ? edit : textOf(field, stored)
     const canReset = edit !== RESET && (edit !== undefined || valueIn(user, field) !== undefined)
     const onEdit = (next: Edit) => setEdits(new Map(edits).set(field, next))
     return (
@@ -58,39 +86,24 @@ export function SettingsCard({ scope }: { scope: SettingsScope }) {
     )
   }
 
-  return (
-    <li className="lw-settings" data-linework="settings" data-open={isOpen}>
-      <button
-        type="button"
-        className="lw-settings-head"
-        aria-expanded={isOpen}
-        onClick={() => setOpen(!isOpen)}
-      >
-        <span>
-          <strong>Linework</strong>
-          {words.description}
-        </span>
-        {edits.size > 0 && <span className="lw-badge">{words.unsaved}</span>}
-        <IconChevronDownOutline14 />
-      </button>
-      {isOpen && (
-        <fieldset disabled={!writable || status === 'saving'}>
-          {FIELDS.map(control)}
-          <footer>
-            <p role="status" className="lw-problem">
-              {!writable ? words.readOnly : status === 'failed' && words.failed}
-            </p>
-            <button type="button" disabled={edits.size === 0} onClick={() => setEdits(new Map())}>
-              {words.discard}
-            </button>
-            <button type="button" className="lw-save" disabled={!canSave} onClick={onSave}>
-              {words.save}
-            </button>
-          </footer>
-        </fieldset>
-      )}
-    </li>
+  // A button that is `disabled` would lose the focus.
+  const form = (
+    <fieldset disabled={!writable} onFocus={keepInView}>
+      {FIELDS.map(control)}
+      <footer>
+        <p role="status" className="lw-problem">
+          {!writable ? words.readOnly : status === 'failed' && words.failed}
+        </p>
+        <button type="button" aria-disabled={edits.size === 0} onClick={() => setEdits(new Map())}>
+          {words.discard}
+        </button>
+        <button type="button" className="lw-save" aria-disabled={!canSave} onClick={onSave}>
+          {words.save}
+        </button>
+      </footer>
+    </fieldset>
   )
+  return { form, isUnsaved: edits.size > 0 }
 }
 
 function Control({
@@ -121,6 +134,11 @@ function Control({
     spellCheck: false,
     onChange: (event: { target: { value: string } }) => onEdit(event.target.value),
   }
+  // The button goes, so the focus moves on to the control.
+  const onReset = () => {
+    onEdit(RESET)
+    document.getElementById(id)?.focus()
+  }
   return (
     <div className="lw-field">
       <div>
@@ -135,7 +153,7 @@ function Control({
           type="button"
           className="lw-reset"
           aria-label={`${words.settings.reset}: ${label}`}
-          onClick={() => onEdit(RESET)}
+          onClick={onReset}
         >
           {words.settings.reset}
         </button>

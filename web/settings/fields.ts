@@ -1,7 +1,18 @@
 /** The settings as a form's fields, worked out from their schema. */
-import { validate, type Schema } from '@cfworker/json-schema'
+import * as v from 'valibot'
+import { settingsSchema } from '../../src/settings.ts'
 import type { Section, SettingsScope } from '../host.ts'
 import type { Words } from '../words.ts'
+
+/** The parts of a JSON Schema that the form is drawn from. */
+export interface Schema {
+  readonly type?: string
+  readonly description?: string
+  readonly default?: unknown
+  readonly minimum?: number
+  readonly maximum?: number
+  readonly properties?: Readonly<Record<string, Schema>>
+}
 
 export interface Field {
   /** As in the settings file: `separator`, or `patch.fuzz` for one in a group. */
@@ -24,7 +35,7 @@ const fieldOf = (path: Field['path'], schema: Schema): Field => ({
   schema,
   control: CONTROLS[String(schema.type)] ?? 'json',
 })
-const membersOf = (schema: Schema) => Object.entries(schema.properties ?? {}) as [string, Schema][]
+const membersOf = (schema: Schema) => Object.entries(schema.properties ?? {})
 
 export const FIELDS: readonly Field[] = membersOf(SETTINGS_SCHEMA).flatMap(([name, schema]) =>
   schema.properties
@@ -42,31 +53,25 @@ export function textOf({ control }: Field, value: unknown): string {
   return control === 'json' ? JSON.stringify(value, undefined, 2) : String(value)
 }
 
-/** An invalid setting would make the tools refuse every call, so none is sent. */
+/** An invalid setting would make the tools refuse every call, so each passes the tools' own check before it is sent. */
 export function parse(
-  { control, schema }: Field,
+  { name, path, control, schema: { minimum, maximum } }: Field,
   text: string,
   words: Words['settings'],
 ): { value?: unknown; problem?: string } {
-  const { minimum, maximum } = schema
-  const outOfRange =
-    minimum !== undefined && maximum !== undefined ? words.between(minimum, maximum) : undefined
+  const isRanged = minimum !== undefined && maximum !== undefined
+  const allowed = isRanged ? words.between(minimum, maximum) : (words.allowed[name] ?? words.invalid)
   let value: unknown
   try {
     value = control === 'text' ? text : JSON.parse(text)
   } catch {
-    return { problem: outOfRange ?? words.notJson }
+    return { problem: control === 'json' ? words.notJson : allowed }
   }
-  const { valid, errors } = validate(value, schema, '7')
-  if (valid) return { value }
-  const detail = errors.findLast((error) => error.keyword !== 'false')!
-  return {
-    problem:
-      outOfRange ??
-      (control === 'json'
-        ? `${words.invalid} ${decodeURI(detail.instanceLocation).slice(2)} ${detail.error}`
-        : words.invalid),
-  }
+  const settings = path.reduceRight((inner, key) => ({ [key]: inner }), value)
+  const [issue] = v.safeParse(settingsSchema, settings).issues ?? []
+  if (!issue) return { value }
+  const place = v.getDotPath(issue)?.slice(name.length + 1)
+  return { problem: place ? `${place}: ${allowed}` : allowed }
 }
 
 /** Writes each value to the user's own settings, or clears it where it is undefined. Says whether the host took them all. */
@@ -74,25 +79,19 @@ export async function save(
   scope: SettingsScope,
   values: ReadonlyMap<Field, unknown>,
 ): Promise<boolean> {
-  for (const [
-    {
-      path: [top, member],
-    },
-    value,
-  ] of values) {
-    const { [member ?? '']: _replaced, ...siblings } = Object(
-      scope.getSnapshot().user?.[top],
-    ) as Section
-    const whole =
-      member === undefined
-        ? value
-        : value === undefined
-          ? siblings
-          : { ...siblings, [member]: value }
+  for (const [{ path }, value] of values) {
+    const [top, member] = path
+    const group = scope.getSnapshot().user?.[top] as Section | undefined
+    const whole = member === undefined ? value : withMember(group, member, value)
     await (whole === undefined ? scope.unset(top) : scope.set(top, whole))
   }
   return [...values].every(
     ([field, value]) =>
       JSON.stringify(valueIn(scope.getSnapshot().user, field)) === JSON.stringify(value),
   )
+}
+
+function withMember(group: Section | undefined, member: string, value: unknown): Section {
+  const { [member]: _replaced, ...others } = group ?? {}
+  return value === undefined ? others : { ...others, [member]: value }
 }

@@ -38,6 +38,7 @@ export function backstoryCard(story: Story): BackstoryCard {
     logged = [],
     explanations,
     missing,
+    rest,
   } = story
   return {
     card: 'backstory',
@@ -51,5 +52,6 @@ export function backstoryCard(story: Story): BackstoryCard {
     logged: logged.map(bounded),
     explanations,
     missing,
+    ...(rest && { rest }),
   }
 }

@@ -29,6 +29,10 @@ export interface SearchCard {
 export interface SearchedFile {
   readonly path: string
   readonly hits: readonly number[]
+  /** All of the file's hits, shown or not. */
+  readonly total?: number | undefined
+  /** The matches, as triples: a one-based line, then a start and an end in its row's text. */
+  readonly ranges?: readonly number[] | undefined
   /** For each hit, its diagnostic. */
   readonly labels?: readonly string[]
   readonly runs: readonly Rows[]
@@ -151,7 +155,7 @@ export interface ChangesCard {
 
 export interface BackstoryCard extends Pick<
   Story,
-  'path' | 'totalLines' | 'commits' | 'explanations' | 'missing'
+  'path' | 'totalLines' | 'commits' | 'explanations' | 'missing' | 'rest'
 > {
   readonly card: 'backstory'
   /** The lines of all the passages, joined by line feeds. */
@@ -202,6 +206,7 @@ export type Meta = Card & {
   readonly linework: 1
   readonly notes?: readonly string[]
   readonly skipped?: readonly Skipped[]
+  readonly totalSkipped?: number
 }
 
 /** A command can answer with text alone, so its card rides on the last line, between these. */
