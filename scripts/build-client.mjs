@@ -10,7 +10,7 @@ async function settingsSchema() {
   const contents = `
     import { toJsonSchema } from '@valibot/to-json-schema'
     import { settingsSchema } from './src/settings.ts'
-    export default toJsonSchema(settingsSchema)`
+    export default toJsonSchema(settingsSchema, { ignoreActions: ['check'] })`
   const { outputFiles } = await build({
     ...shared,
     write: false,

@@ -75,7 +75,7 @@ export function FileDiffView({ file, controls, renderHunk, folds = true, problem
           ))}
         </Listing>
       )}
-      {leftOut > 0 && shown === blocks && <Remark>{words.linesLeftOut(leftOut)}</Remark>}
+      {leftOut > 0 && !file.isWithheld && shown === blocks && <Remark>{words.linesLeftOut(leftOut)}</Remark>}
       {file.hasCutLines && <Remark>{words.cutLines}</Remark>}
       <ProblemLines problems={problems.filter((problem) => !shown.flat().some((row) => isOnRow(problem, row)))} />
       {folded && (
@@ -101,13 +101,14 @@ export function HunkBar({ caption, children }: { caption: ReactNode; children?: 
 
 /** The differences that rows do not show, or not at a glance. */
 export function factsOf(file: FileDiff, words: Words): string[] {
-  const { modes, kinds, endings, encodings, isBinary, isExpired } = file
+  const { modes, kinds, endings, encodings, isBinary, isExpired, isWithheld } = file
   return [
     kinds?.map((kind) => words.kinds[kind]).join(' → '),
     modes && words.mode(modes[0]!, modes[1]!),
     endings && words.endingChange(words.endings[endings[0]!], words.endings[endings[1]!]),
     encodings && words.encodingChange(encodings[0]!, encodings[1]!),
     isBinary && words.binaryFile,
+    isWithheld && words.withheld,
     isExpired && words.expired,
   ].filter((fact) => typeof fact === 'string')
 }
@@ -115,7 +116,7 @@ export function factsOf(file: FileDiff, words: Words): string[] {
 /** Whether some of the change is not in the card's data. */
 export function isPartial(file: FileDiff): boolean {
   const changed = file.hunks.flatMap(({ text }) => text.match(/(?:^|\n)[-+]/g) ?? [])
-  return file.hasCutLines ?? changed.length < file.added + file.removed
+  return file.hasCutLines ?? (!file.isWithheld && changed.length < file.added + file.removed)
 }
 
 const textRows = (blocks: readonly Block[]) => blocks.flat().filter((row) => !row.gap)

@@ -66,6 +66,7 @@ export const chinese: Words = {
   turnsLeftOut: (amount) => `更早的 ${amount} 轮未显示`,
   resultsLeftOut: (amount) => `另有 ${amount} 个结果未显示`,
   noChange: '没有改动',
+  withheld: '被忽略或含机密的文件，不显示内容',
   expired: '保存的副本已过期，无法显示这些行',
   cutLines: '某个长行的部分改动未显示',
   seeAll: '要查看全部内容，请运行',

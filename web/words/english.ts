@@ -69,6 +69,7 @@ export const english = {
   turnsLeftOut: (amount: number) => `${count(amount, 'earlier turn')} not shown`,
   resultsLeftOut: (amount: number) => `${count(amount, 'more result')} not shown`,
   noChange: 'nothing changed',
+  withheld: 'Ignored or secret, so its text is not shown',
   expired: 'The stored copies have expired, so the lines cannot be shown',
   cutLines: 'Some changed text of a long line is not shown',
   seeAll: 'To see all of it, run',

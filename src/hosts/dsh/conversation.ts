@@ -4,23 +4,17 @@ import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
 import type { Delivery, SessionIdentity } from '../../anchors/anchor-store.ts'
 import { isConfirmation } from '../../backstory/prompts/confirmation.ts'
 import type { Turn } from '../../backstory/prompts/origins.ts'
-import { eventsOf, forkedAt, type Agent, type Context } from './host.ts'
+import { eventsOf, forkedAt, parentOf, type Agent, type Context } from './host.ts'
+import { remainingTexts } from './remaining-texts.ts'
 
 /** The heading of a run of rows and the start of its first row, as they look in a logged result. */
 const LOGGED_ROWS = /:\d+(?:-\d+)?(?: of \d+)?\\n(?:-|(?:\d+:)?[A-Za-z0-9]{2,6})\W|\\?"anchors\\?":/
 
 export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdentity {
   if (!agent) return { id: 'dsh' }
-  const ancestors: string[] = []
-  for (
-    let parent = agent.session.header.parentSession;
-    parent !== undefined;
-    parent = ctx.agents.get(parent)?.session.header.parentSession
-  )
-    ancestors.push(parent)
   return {
     id: agent.id,
-    ancestors,
+    ancestors: ancestorsOf(ctx, agent),
     forkedAt: forkedAt(agent),
     hasHistory: () =>
       eventsOf(agent).some(
@@ -29,6 +23,12 @@ export function identityOf(ctx: Context, agent: Agent | undefined): SessionIdent
           LOGGED_ROWS.test(JSON.stringify(event.data)),
       ),
   }
+}
+
+/** Nearest first, as far as the sessions are loaded. */
+function ancestorsOf(ctx: Context, agent: Agent | undefined): string[] {
+  const parent = agent && parentOf(ctx, agent)
+  return parent === undefined ? [] : [parent, ...ancestorsOf(ctx, ctx.agents.get(parent))]
 }
 
 /** The calls of one message are all sent before any result is in. A program in code mode does receive its own calls' results. */
@@ -48,6 +48,8 @@ export function deliveryOf({
   return {
     callId: unique(rootCallId),
     unreceived: new Set(ids.filter((id) => id !== rootCallId).map(unique)),
+    // A program keeps the rows that it has received, whatever the host prunes.
+    remainingTexts: callId === rootCallId ? () => remainingTexts(agent) : undefined,
   }
 }
 
@@ -63,13 +65,14 @@ export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefine
   const opening = events[start]
   if (opening?.type !== 'turn/start') return undefined
   const { turn } = opening.data
+  const { origin, parentSession } = agent.session.header
+  const wordsOf = (event: SessionEvent | undefined) => requestIn(event, origin === 'subagent')
   const words = events.slice(start, end).map(wordsOf).filter(Boolean).join('\n\n')
   // Also for a turn with no words of its own, such as one that a finished job has woken.
   const earlier = isConfirmation(words)
     ? wordsOf(events.findLast((event, index) => index < start && !isConfirmation(wordsOf(event))))
     : undefined
 
-  const { origin, parentSession } = agent.session.header
   if (origin !== 'subagent') return { turn, prompt: words, earlier }
   const parent = parentSession && ctx.agents.get(parentSession)
   const asked = parent
@@ -85,10 +88,17 @@ export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefine
   }
 }
 
-/** The host adds `user/message` events of its own, which are nobody's words. */
-function wordsOf(event: SessionEvent | undefined): string {
-  if (event?.type !== 'user/message' || event.data.source.kind !== 'user') return ''
-  return event.data.content
+/**
+ * What the agent was asked, if this event asks anything: the host adds `user/message` events of its own.
+ * Newer hosts give a subagent its task as an `agent-message`, whose first block only names the sender.
+ */
+function requestIn(event: SessionEvent | undefined, isSubagent: boolean): string {
+  if (event?.type !== 'user/message') return ''
+  const { source, content } = event.data
+  const isRelayed = isSubagent && (source.kind as string) === 'agent-message'
+  if (source.kind !== 'user' && !isRelayed) return ''
+  return content
+    .slice(isRelayed && content.length > 1 ? 1 : 0)
     .flatMap((block) => (block.type === 'text' ? [block.text] : []))
     .join('\n')
     .trim()

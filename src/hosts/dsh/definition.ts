@@ -11,6 +11,7 @@ import { diffCard } from './cards/diff.ts'
 import { metaOf } from './cards/meta.ts'
 import type { DiffCard } from './cards/types.ts'
 import { FsError } from './packages.ts'
+import { producedPaths } from './produced.ts'
 import { ESCALATION_PARAMETERS } from './sandbox.ts'
 import type { LiveSettings } from './settings.ts'
 
@@ -61,8 +62,7 @@ export function toDefinition(
           isObject ? own : given,
           canWrite ? context : withoutWrites(context),
         )
-        if (!result.ok || !plan || !isObject || (plan.changes.isEmpty && !plan.reverts))
-          return result
+        if (!result.ok || !plan || !isObject) return result
         // The files have changed by now, so a failure costs the card and nothing more.
         const card = await diffCard(context, plan.changes, result.value.id !== undefined).catch(
           () => undefined,
@@ -93,15 +93,18 @@ function withoutWrites(options: CallContext): CallContext {
   return { ...options, access: { ...options.access, denial } }
 }
 
-/** With the kind `edit`, the host lists the file among those that the turn produced. */
+/** With the kind `edit`, the host lists the locations among the files that the turn produced. */
 function presentCall(tool: Tool, given: unknown): ToolCallView {
-  const { file_path, path = file_path, pattern } = (given ?? {}) as Record<string, unknown>
+  const fields = Object(given) as Record<string, unknown>
+  const { file_path, path = file_path, pattern } = fields
   const title = [tool.name, pattern, path].filter((part) => typeof part === 'string').join(' ')
-  const kind = mayWrite(tool, given) ? 'edit' : pattern === undefined ? 'read' : 'search'
+  const asLocation = (location: string) => ({ path: location })
+  if (mayWrite(tool, given))
+    return { card: 'generic', title, kind: 'edit', locations: producedPaths(tool, fields).map(asLocation) }
   return {
     card: 'generic',
     title,
-    kind,
-    ...(typeof path === 'string' && { locations: [{ path }] }),
+    kind: pattern === undefined ? 'read' : 'search',
+    ...(typeof path === 'string' && { locations: [asLocation(path)] }),
   }
 }

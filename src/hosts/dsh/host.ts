@@ -1,4 +1,4 @@
-/** The host's types, and the few members that only newer hosts have. Code asks for a member, never for a version. */
+/** The host's types, and the members that only newer hosts have. Code asks for a member, never for a version. */
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { Context } from '@deepseek-ai/cordis'
@@ -98,12 +98,6 @@ export function hasTool(ctx: Context, name: string, agent?: Agent): boolean {
   }
 }
 
-/** Tells the user what Linework leaves undone on this host. The host's log is not shown in every profile. */
-export function warnUser(ctx: Context, message: string): void {
-  ctx.logger.warn(message)
-  console.warn(`${PLUGIN_NAME}: ${message}`)
-}
-
 /** The folder that the session began in. */
 export function homeFolderOf(agent: Agent | undefined): string {
   return agent?.session.header.cwd ?? process.cwd()
@@ -124,6 +118,7 @@ const SECTION_ORDERS: Readonly<Record<string, number>> = {
   read: 100,
   write: 101,
   edit: 102,
+  apply_patch: 103,
   grep: 104,
 }
 const LATER_SECTION_ORDER = 105

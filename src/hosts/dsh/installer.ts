@@ -1,15 +1,18 @@
 import type { Tool } from '../../engine/tool.ts'
 import { messageOf } from '../../errors.ts'
 import { enabledTools } from '../../tools/catalog.ts'
+import { patchApply } from '../../tools/patch/patch.ts'
 import type { HostCalls } from './calls.ts'
 import { toDefinition } from './definition.ts'
-import { addToolSection, fileSystemOf, isStockLocal, type Agent, type Context } from './host.ts'
+import { addToolSection, fileSystemOf, hasTool, isStockLocal, type Agent, type Context } from './host.ts'
 import type { LiveSettings } from './settings.ts'
+import { stepAside } from './step-aside.ts'
+import { requireAgent } from './support.ts'
 
 type Dispose = () => unknown
 
 /** These take a built-in's place, which only a registration on the agent can do. */
-const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'grep'])
+const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'grep', 'apply_patch'])
 /**
  * An optional host plugin has this name too, and would fail the boot if we held it first. So it is only claimed for all agents
  * once there is one, and is then replaced on each like a built-in.
@@ -17,6 +20,12 @@ const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'gre
 const CONTESTED: ReadonlySet<string> = new Set(['lsp'])
 /** A second way to edit, which would go round the journal. */
 const RIVAL_EDITOR = 'str_replace_editor'
+/** Newer hosts have a patch tool, and tell the model to prefer it. Ours takes its name and its prompt section. */
+const APPLY_PATCH: Tool = {
+  ...patchApply,
+  name: 'apply_patch',
+  guide: () => 'apply_patch is all or nothing.',
+}
 
 /**
  * Puts the tools where each agent should have them, and takes them away again. New names are registered once for all
@@ -27,7 +36,7 @@ export class Installer {
   readonly #calls: HostCalls
   readonly #settings: LiveSettings
   readonly #agents = new Map<Agent, Dispose[]>()
-  readonly #shared: Dispose[] = []
+  readonly #shared = new Map<string, Dispose>()
   #installedAs: string | undefined
 
   constructor(ctx: Context, calls: HostCalls, settings: LiveSettings) {
@@ -52,44 +61,61 @@ export class Installer {
     for (const agent of this.#ctx.agents.list()) this.equip(agent)
   }
 
-  /** Decides afresh. A registration on an agent ignores its restrictions, so each waits on the built-in being visible. */
+  /** Decides afresh, and never throws: that would fail the session. */
   equip(agent: Agent): void {
     this.release(agent)
-    const disposers: Dispose[] = []
-    this.#agents.set(agent, disposers)
-    const settings = this.#settings.current
-    const has = (name: string) => this.#ctx.tools.get(name, agent) !== undefined
-    const hide = (name: string) =>
-      this.#attempt(disposers, () => agent.ctx.tools.restrict({ deny: [name] }))
-    const [canRead, canWrite] = [has('read'), has('edit') && has('write')]
-    const tools = enabledTools(settings)
-    for (const tool of tools)
-      if (CONTESTED.has(tool.name) && !this.#ctx.tools.get(tool.name)) this.#share(tool)
+    try {
+      requireAgent(agent)
+      this.#equip(agent)
+    } catch (error) {
+      this.release(agent)
+      for (const name of this.#shared.keys()) this.#hide(agent, name)
+      stepAside(error, ' in this session')
+    }
+  }
 
-    for (const tool of tools.filter(({ name }) => has(name))) {
-      if (!REPLACEMENTS.has(tool.name) && !(tool.writes && !tool.onlyReads ? canWrite : canRead)) {
-        hide(tool.name)
+  /** A registration on an agent ignores its restrictions, so each waits on the built-in being visible. */
+  #equip(agent: Agent): void {
+    const ctx = this.#ctx
+    const settings = this.#settings.current
+    const tools = [...enabledTools(settings), ...(settings.tools.patch ? [APPLY_PATCH] : [])]
+    for (const tool of tools)
+      if (CONTESTED.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name)) this.#share(tool)
+    if ([...this.#shared.keys()].some((name) => !hasTool(ctx, name)))
+      throw new Error('this dsh does not say which tools an agent may use')
+
+    const has = (name: string) => hasTool(ctx, name, agent)
+    const canRead = has('read')
+    const canWrite = has('edit') && has('write')
+    for (const tool of tools) {
+      const { name } = tool
+      const alwaysWrites = tool.writes && !tool.onlyReads
+      if (!REPLACEMENTS.has(name) && !(alwaysWrites ? canWrite : canRead)) {
+        if (this.#shared.has(name) || has(name)) this.#hide(agent, name)
         continue
       }
       // Our ripgrep and our servers run on this machine; the host's run where the files are.
-      if (
-        (tool.name === 'grep' || tool.name === 'lsp') &&
-        !isStockLocal(fileSystemOf(this.#ctx, agent))
-      )
-        continue
-      const isOwn =
-        REPLACEMENTS.has(tool.name) || CONTESTED.has(tool.name) || tool.onlyReads !== undefined
-      if (
-        isOwn &&
-        !this.#attempt(disposers, () =>
-          agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads)),
-        )
-      )
-        continue
-      if (tool.name === 'edit' && has(RIVAL_EDITOR)) hide(RIVAL_EDITOR)
+      const needsLocalFiles = name === 'grep' || name === 'lsp'
+      if (!has(name) || (needsLocalFiles && !isStockLocal(fileSystemOf(ctx, agent)))) continue
+
+      const isPerAgent = REPLACEMENTS.has(name) || CONTESTED.has(name) || tool.onlyReads !== undefined
+      const register = () => agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads))
+      if (isPerAgent && !this.#add(agent, register)) continue
+      if (name === 'edit' && has(RIVAL_EDITOR)) this.#hide(agent, RIVAL_EDITOR)
       const guide = tool.guide?.(settings)
-      if (guide) this.#attempt(disposers, () => addToolSection(agent, tool.name, guide))
+      if (guide) this.#add(agent, () => addToolSection(agent, name, guide))
     }
+  }
+
+  #hide(agent: Agent, name: string): void {
+    this.#add(agent, () => agent.ctx.tools.restrict({ deny: [name] }))
+  }
+
+  /** Says whether it worked. */
+  #add(agent: Agent, register: () => Dispose): boolean {
+    const dispose = this.#attempt(register)
+    if (dispose) this.#agents.set(agent, [...(this.#agents.get(agent) ?? []), dispose])
+    return dispose !== undefined
   }
 
   release(agent: Agent): void {
@@ -100,12 +126,14 @@ export class Installer {
   /** Registrations on agents would outlive the plugin. */
   uninstall(): void {
     for (const agent of this.#agents.keys()) this.release(agent)
-    for (const dispose of this.#shared.splice(0)) dispose()
+    for (const dispose of this.#shared.values()) dispose()
+    this.#shared.clear()
     this.#installedAs = undefined
   }
 
   #share(tool: Tool): void {
-    this.#attempt(this.#shared, () => this.#ctx.tools.register(this.#define(tool, undefined, true)))
+    const dispose = this.#attempt(() => this.#ctx.tools.register(this.#define(tool, undefined, true)))
+    if (dispose) this.#shared.set(tool.name, dispose)
   }
 
   #define(tool: Tool, agent: Agent | undefined, canWrite: boolean) {
@@ -119,13 +147,12 @@ export class Installer {
   }
 
   /** A throw would stop the host from booting, or fail the session. The usual cause is another plugin that has taken the name. */
-  #attempt(disposers: Dispose[], register: () => Dispose): boolean {
+  #attempt(register: () => Dispose): Dispose | undefined {
     try {
-      disposers.push(register())
-      return true
+      return register()
     } catch (error) {
       this.#ctx.logger.warn(`Linework could not register a tool: ${messageOf(error)}`)
-      return false
+      return undefined
     }
   }
 }

@@ -3,7 +3,7 @@ import type { FsTarget, FsVersion } from '@deepseek-ai/dsh-fs'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
 import type { Confinement } from '../../engine/call.ts'
-import { LineworkError, messageOf } from '../../errors.ts'
+import { LineworkError, messageOf, systemCode } from '../../errors.ts'
 import type { Access } from '../../system/files/access.ts'
 import { isInside } from '../../system/files/paths.ts'
 import type { PlainSchema } from '../../tools/json-schema.ts'
@@ -119,10 +119,11 @@ export function hostAccess(
         : policy.mode !== 'read-only'
       return isAllowed ? undefined : sandboxDenial(policy.mode)
     },
-    async approve(path) {
+    async approve(path, isDelete?: boolean) {
       try {
         // The intent that comes back is not used: our own version check decides. Other plugins veto by throwing.
         await ctx.waterfall('fs/write-intent', targetOf(path), actor, () => undefined)
+        if (isDelete) await announceDelete(ctx, targetOf(path), actor)
       } catch (error) {
         throw new LineworkError(
           'VETOED',
@@ -141,5 +142,14 @@ export function hostAccess(
         actor,
       )
     },
+  }
+}
+
+/** Only newer hosts listen. Their read-before-edit rule is no veto: Linework has its own, and an undo may delete a file that nobody read. */
+async function announceDelete(ctx: Context, target: FsTarget, actor: Actor): Promise<void> {
+  try {
+    await ctx.waterfall('fs/delete-intent' as 'fs/write-intent', target, actor, () => undefined)
+  } catch (error) {
+    if (systemCode(error) !== 'FS_NOT_OBSERVED') throw error
   }
 }

@@ -1,8 +1,9 @@
 /** Linework's settings as the host keeps them: in `settings.yaml`, or on newer hosts in live fields of the plugin's configuration. */
 import type { SettingsNamespace } from '@deepseek-ai/dsh-settings'
+import { toJsonSchema } from '@valibot/to-json-schema'
 import { explainError, LineworkError, messageOf } from '../../errors.ts'
 import { parseSettings, settingsSchema, type Settings } from '../../settings.ts'
-import { plainSchema, type PlainSchema } from '../../tools/json-schema.ts'
+import type { PlainSchema } from '../../tools/json-schema.ts'
 import { PLUGIN_NAME, type Context } from './host.ts'
 import { Schema } from './packages.ts'
 
@@ -37,7 +38,7 @@ function mapValues<From, To>(
   )
 }
 
-const fields = fieldsOf(plainSchema(settingsSchema), DEFAULTS)
+const fields = fieldsOf(toJsonSchema(settingsSchema, { ignoreActions: ['check'] }) as PlainSchema, DEFAULTS)
 
 export const Config: unknown = Schema.object(
   mapValues(fields, (field) => (field as { volatile?(): Schema }).volatile?.() ?? field),

@@ -15,7 +15,9 @@ import type { DiffCard, FileDiff } from './types.ts'
 export const MAX_FILES = 100
 const MAX_CHARACTERS = 100_000
 
-export interface DiffLimits {
+export interface DiffOptions {
+  /** Real paths whose text must not be shown. */
+  readonly withheld?: ReadonlySet<string> | undefined
   readonly maxFiles?: number
   /** For the rows of all files together, roughly. */
   readonly maxCharacters?: number
@@ -25,12 +27,12 @@ export async function diffCard(
   call: CallContext,
   changes: ChangeSet,
   isWritten: boolean,
-  { maxFiles = MAX_FILES, maxCharacters = MAX_CHARACTERS }: DiffLimits = {},
+  { withheld, maxFiles = MAX_FILES, maxCharacters = MAX_CHARACTERS }: DiffOptions = {},
 ): Promise<DiffCard> {
   const stats = changes.stat((path) => displayPath(call.root, path))
   const names = stats.map(({ path }) => path)
   const shown = changes.files.slice(0, maxFiles)
-  const opened = await Promise.all(shown.map((change, index) => open(call, change, names[index]!)))
+  const opened = await Promise.all(shown.map((change, index) => open(call, change, names[index]!, withheld)))
   const room = Math.min(
     maxCharacters,
     fairShare(
@@ -66,6 +68,7 @@ async function open(
   call: CallContext,
   change: FileChange,
   name: string,
+  withheld: DiffOptions['withheld'],
 ): Promise<{ source?: DiffSource; facts: Partial<FileDiff> }> {
   const { from, to } = change
   const facts = {
@@ -73,6 +76,7 @@ async function open(
     ...(from?.kind === to?.kind &&
       differing('modes', [from?.mode.toString(8), to?.mode.toString(8)])),
   }
+  if (withheld?.has(pathOfChange(change))) return { facts: { ...facts, isWithheld: true } }
   const encoding =
     namedEncoding(call.store, call.session.id, pathOfChange(change)) ??
     (await configuredEncoding(call.settings, name))

@@ -1,5 +1,6 @@
 /** The meta that the host stores beside a tool's result. The model and code-mode programs never see it. */
 import type { Excerpt } from '../../../anchors/rows.ts'
+import type { ChangeReport } from '../../../engine/report.ts'
 import { withNotes } from '../../../text/words.ts'
 import type { ToolValues } from '../../../tools/catalog.ts'
 import { backstoryCard } from './backstory.ts'
@@ -56,16 +57,33 @@ const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | 
 
 /** Null where the card is the text. Rows are bounded by the value's own limits. */
 export function metaOf(tool: string, value: unknown, diff: DiffCard | undefined): Meta | null {
-  const card = diff ?? CARDS[tool as keyof ToolValues]?.(value as never)
-  const { notes, skipped } = value as { notes?: string[]; skipped?: Skipped[] }
-  return card
-    ? {
-        linework: 1,
-        ...card,
-        ...(notes && { notes }),
-        ...(skipped?.length && { skipped: skipped.slice(0, MAX_FILES) }),
-      }
-    : null
+  const { notes = [], skipped = [], ...report } = value as ChangeReport & { notes?: string[]; skipped?: Skipped[] }
+  const card = diff ? withReport(diff, report) : CARDS[tool as keyof ToolValues]?.(value as never)
+  if (!card) return null
+  const ownNotes = notes.filter((note) => !repeatsProblems(note, report))
+  return {
+    linework: 1,
+    ...card,
+    ...(ownNotes.length > 0 && { notes: ownNotes }),
+    ...(skipped.length > 0 && { skipped: skipped.slice(0, MAX_FILES), totalSkipped: skipped.length }),
+  }
+}
+
+/** The host refuses a property that is undefined. */
+function withReport(diff: DiffCard, { id, problems, totalProblems, unchecked }: ChangeReport): DiffCard {
+  return {
+    ...diff,
+    ...(id !== undefined && { id }),
+    ...(problems && { problems, totalProblems: totalProblems ?? problems.length }),
+    ...(unchecked && { unchecked }),
+  }
+}
+
+/** A model reads the problems as notes. The card has them under their lines. */
+function repeatsProblems(note: string, { problems = [] }: ChangeReport): boolean {
+  return problems.some(({ source, path }) =>
+    source === 'server' ? note.startsWith('New since this change:') : /^New syntax errors? /.test(note) && note.includes(path),
+  )
 }
 
 const OPENING: CardOpening = '\n<!-- linework '

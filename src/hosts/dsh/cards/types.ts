@@ -72,6 +72,8 @@ export interface FileDiff extends ChangedFile {
   readonly hunks: readonly ShownHunk[]
   readonly moves?: readonly Move[]
   readonly isBinary?: true
+  /** The text of an ignored or secret file is shown only to someone who names it. */
+  readonly isWithheld?: true
   /** The stored copies have expired. */
   readonly isExpired?: true
   /** Some changed text of a long line is left out. */

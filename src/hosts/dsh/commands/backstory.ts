@@ -5,24 +5,24 @@ import { renderStory } from '../../../backstory/render.ts'
 import { parseTarget } from '../../../backstory/target.ts'
 import type { CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
-import { LineworkError } from '../../../errors.ts'
 import { backstoryAction } from '../../../tools/backstory/query.ts'
 import { backstoryCard } from '../cards/backstory.ts'
 import { withCard } from '../cards/meta.ts'
+import { CommandRefusal } from '../cards/refusal.ts'
 
 const HISTORY_FLAG = /(?:^|\s)--history(?=\s|$)/
+const OTHER_FLAG = /(?:^|\s)(?:--[a-z-]+|-h)(?=\s|$)/
 
 export async function showBackstory(call: CallContext, input: string): Promise<string> {
   const given = input.replace(HISTORY_FLAG, '').trim()
-  if (given === '')
-    throw new LineworkError(
+  const exists = (path: string) => call.files.isLocal && existsSync(resolve(call.root, path))
+  const target = parseTarget(given, exists)
+  if (given === '' || (OTHER_FLAG.test(given) && !exists(target.path)))
+    throw new CommandRefusal(
       'BAD_ARGUMENTS',
-      'Name a file: /backstory path, /backstory path:7 or /backstory path:10-40. Add --history for earlier commits.',
+      'Usage: /backstory path, /backstory path:7 or /backstory path:10-40. Add --history for earlier commits.',
+      { reason: 'usage' },
     )
-  const target = parseTarget(
-    given,
-    (path) => call.files.isLocal && existsSync(resolve(call.root, path)),
-  )
   const { value: story, notes } = await executeForPerson(call, backstoryAction, {
     ...target,
     history: HISTORY_FLAG.test(input),
