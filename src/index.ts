@@ -1,5 +1,5 @@
 /** The package's entry: the library and, where dsh is present, its plugin. */
-import { messageOf } from './errors.ts'
+import { stepAside } from './hosts/dsh/step-aside.ts'
 import { nodeProblem } from './node-version.ts'
 
 export { LineworkError, type ErrorCode } from './errors.ts'
@@ -24,12 +24,10 @@ export { openWorkspace, type Session, type Workspace } from './hosts/library/wor
 const problem = nodeProblem()
 if (problem) throw new Error(problem)
 
-// The host's packages are optional peers. Without them only `apply` is unusable, and it then says why.
+// The host's packages are optional peers. Without them only `apply` does nothing, and says why.
 const plugin = await import('./hosts/dsh/plugin.ts').catch((cause: unknown) => ({
   Config: undefined,
-  apply(): never {
-    throw new Error(`dsh-linework cannot load the host's packages: ${messageOf(cause)}`, { cause })
-  },
+  apply: () => stepAside(cause),
 }))
 
 export const name = 'dsh-linework'

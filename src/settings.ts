@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { LineworkError } from './errors.ts'
+import { isEncodingName } from './text/encoding-names.ts'
 
 export const MAX_FUZZ = 20
 
@@ -12,6 +13,10 @@ const whole = (initial: number, most: number, description: string) =>
   )
 
 const words = v.array(v.pipe(v.string(), v.regex(/^[^\0]+$/, 'must not be empty')))
+const encodingName = v.pipe(
+  v.string(),
+  v.check(isEncodingName, 'must name an encoding, such as "gbk", "shift_jis" or "windows-1252"'),
+)
 const languageServer = v.strictObject({
   command: v.optional(words),
   extensions: v.optional(
@@ -39,7 +44,7 @@ export const settingsSchema = v.strictObject({
   require_line_content: flag(false, "An edit must quote each anchor with its row's text."),
   encodings: v.optional(
     v.pipe(
-      v.record(v.pipe(v.string(), v.nonEmpty()), v.string()),
+      v.record(v.pipe(v.string(), v.nonEmpty()), encodingName),
       v.description('Encodings of files that are not UTF-8, by glob.'),
     ),
     {},

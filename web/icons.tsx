@@ -15,7 +15,14 @@ export type IconName = keyof typeof PATHS
 
 export function Icon({ name }: { name: IconName }) {
   return (
-    <svg className="lw-icon" data-icon={name} width="14" height="14" viewBox="0 0 16 16" aria-hidden>
+    <svg
+      className="lw-icon"
+      data-icon={name}
+      width="14"
+      height="14"
+      viewBox="0 0 16 16"
+      aria-hidden
+    >
       <path d={PATHS[name]} />
     </svg>
   )

@@ -28,7 +28,9 @@ export function apply(ctx: ClientContext): void {
   for (const tool of Object.keys(TOOLS)) fill(ctx, 'tool.call.toolview', tool, ToolCard)
   for (const command of Object.keys(COMMANDS))
     fill(ctx, 'conversation.chat.commandview', command, CommandCard)
-  ctx.slots.inject(DOCK, () => ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, NewSessionAnswer))
+  ctx.slots.inject(DOCK, () =>
+    ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, NewSessionAnswer),
+  )
 
   // A host has one of these two.
   ctx.inject(['configForms'], (inner) => {

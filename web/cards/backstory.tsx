@@ -54,7 +54,10 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
         </Folded>
       </Panel>
       {rest && (
-        <CommandHint label={words.story.goOn(rest.line, rest.endLine)} line={`/backstory ${path}:${rest.line}-${rest.endLine}`} />
+        <CommandHint
+          label={words.story.goOn(rest.line, rest.endLine)}
+          line={`/backstory ${path}:${rest.line}-${rest.endLine}`}
+        />
       )}
       <Records
         title={words.story.history}

@@ -30,7 +30,11 @@ export function contentOf(given: unknown, words: Words): Content {
 }
 
 /** These must not be overlooked, so the closed row counts them too. */
-function withRemarks(content: Content, { notes = [], skipped = [], totalSkipped = skipped.length }: Meta, words: Words): Content {
+function withRemarks(
+  content: Content,
+  { notes = [], skipped = [], totalSkipped = skipped.length }: Meta,
+  words: Words,
+): Content {
   if (!content.body) return content
   const warnings = [
     totalSkipped > 0 && words.skipped(totalSkipped),
@@ -54,12 +58,18 @@ function withRemarks(content: Content, { notes = [], skipped = [], totalSkipped 
     body: (
       <>
         {content.body}
-        <Folded items={remarks} limit={Math.max(UNFOLDED_REMARKS, notes.length)} more={words.story.more}>
-          {(shown) => shown.map((remark) => (
-            <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>
-              {spelt(remark)}
-            </p>
-          ))}
+        <Folded
+          items={remarks}
+          limit={Math.max(UNFOLDED_REMARKS, notes.length)}
+          more={words.story.more}
+        >
+          {(shown) =>
+            shown.map((remark) => (
+              <p key={remark} className="lw-note" data-has-rows={remark.includes('\n')}>
+                {spelt(remark)}
+              </p>
+            ))
+          }
         </Folded>
       </>
     ),

@@ -44,20 +44,36 @@ export function DiffBody({ card }: { card: DiffCard }) {
   const named = unchecked.slice(0, MAX_UNCHECKED_NAMED).join(', ')
   return (
     <>
-      <Folded items={ordered} limit={Math.max(UNFOLDED_FILES, troubled.length)} more={words.moreFiles}>
-        {(shown) => shown.map((file) => <FileDiffView key={file.path} file={file} problems={problemsOf(file.path)} />)}
+      <Folded
+        items={ordered}
+        limit={Math.max(UNFOLDED_FILES, troubled.length)}
+        more={words.moreFiles}
+      >
+        {(shown) =>
+          shown.map((file) => (
+            <FileDiffView key={file.path} file={file} problems={problemsOf(file.path)} />
+          ))
+        }
       </Folded>
       {Array.from(otherPaths, (path) => (
         <Panel key={path} banner={<FileLink path={path} line={problemsOf(path)[0]!.line} />}>
           <ProblemLines problems={problemsOf(path)} />
         </Panel>
       ))}
-      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+      {totalFiles > files.length && (
+        <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+      )}
       {id !== undefined && (totalFiles > files.length || files.some(isPartial)) && (
         <CommandHint label={words.seeAll} line={`linework show ${id}`} />
       )}
       {unchecked.length > 0 && (
-        <Remark>{spelt(words.unchecked(unchecked.length > MAX_UNCHECKED_NAMED ? words.files(unchecked.length) : named))}</Remark>
+        <Remark>
+          {spelt(
+            words.unchecked(
+              unchecked.length > MAX_UNCHECKED_NAMED ? words.files(unchecked.length) : named,
+            ),
+          )}
+        </Remark>
       )}
     </>
   )

@@ -53,7 +53,9 @@ export function Frame({
     ) : (
       <>
         <span className="lw-subject">{typeof subject === 'string' ? spelt(subject) : subject}</span>
-        <span className="lw-outcome"><Guard fallback={null}>{state === 'ok' ? outcome : words[state]}</Guard></span>
+        <span className="lw-outcome">
+          <Guard fallback={null}>{state === 'ok' ? outcome : words[state]}</Guard>
+        </span>
       </>
     )
   const isShown = isOpen && hasBody
@@ -64,12 +66,22 @@ export function Frame({
     toggle()
   }
   // Not a button element, since it holds the file's link.
-  const asButton = { role: 'button', tabIndex: 0, 'aria-expanded': isOpen, onClick: toggle, onKeyDown }
+  const asButton = {
+    role: 'button',
+    tabIndex: 0,
+    'aria-expanded': isOpen,
+    onClick: toggle,
+    onKeyDown,
+  }
   return (
     <div className="lw-card" data-linework={name} data-state={state} onFocus={keepInView}>
       <div className="lw-head" data-disclosure-row {...(hasBody && asButton)}>
         <span className="lw-lead">
-          {state === 'error' || state === 'stopped' ? <span className="lw-state" /> : <Icon name={icon} />}
+          {state === 'error' || state === 'stopped' ? (
+            <span className="lw-state" />
+          ) : (
+            <Icon name={icon} />
+          )}
           <Icon name="chevron" />
         </span>
         <span className="lw-title">{title}</span>

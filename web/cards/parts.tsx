@@ -1,12 +1,22 @@
 /** The pieces that the cards share. */
 import * as host from '@deepseek-ai/dsh-client-ui-primitives'
-import { createContext, useContext, useState, type FocusEvent, type MouseEvent, type ReactNode, type SyntheticEvent } from 'react'
+import {
+  createContext,
+  useContext,
+  useState,
+  type FocusEvent,
+  type MouseEvent,
+  type ReactNode,
+  type SyntheticEvent,
+} from 'react'
 import type { FileDiff, StatedFile } from '../../src/hosts/dsh/cards/types.ts'
 import { spelt, speltPlainly } from '../code/spelling.tsx'
 import { useWords } from '../words.ts'
 
 /** Opens a file in the user's editor. The host offers this to tools' cards, and not to commands'. Older hosts ignore the line. */
-export const OpenFile = createContext<((path: string, at?: { line: number }) => void) | undefined>(undefined)
+export const OpenFile = createContext<((path: string, at?: { line: number }) => void) | undefined>(
+  undefined,
+)
 
 /** Keeps a click or a key on a control from also toggling the row that holds it. */
 const keepHere = (event: SyntheticEvent) => event.stopPropagation()
@@ -32,14 +42,28 @@ export function FileLink({ path, line }: { path: string; line?: number | undefin
     open(path, line === undefined ? undefined : { line })
   }
   return (
-    <button type="button" className="lw-path" title={speltPlainly(path)} onClick={onClick} onKeyDown={keepHere}>
+    <button
+      type="button"
+      className="lw-path"
+      title={speltPlainly(path)}
+      onClick={onClick}
+      onKeyDown={keepHere}
+    >
       {spelt(path)}
     </button>
   )
 }
 
 /** Lines that only moved are counted apart. */
-export function Counts({ added, removed, moved = 0 }: { added: number; removed: number; moved?: number }) {
+export function Counts({
+  added,
+  removed,
+  moved = 0,
+}: {
+  added: number
+  removed: number
+  moved?: number
+}) {
   const words = useWords()
   return (
     <span className="lw-counts">
@@ -57,7 +81,11 @@ export function FileName({ file }: { file: NamedFile }) {
   return (
     <>
       {file.from && <span className="lw-path lw-quiet">{spelt(file.from)} →</span>}
-      {file.action === 'deleted' ? <Path path={file.path} /> : <FileLink path={file.path} line={file.hunks?.[0]?.afterLine} />}
+      {file.action === 'deleted' ? (
+        <Path path={file.path} />
+      ) : (
+        <FileLink path={file.path} line={file.hunks?.[0]?.afterLine} />
+      )}
     </>
   )
 }
@@ -115,7 +143,15 @@ export function CommandHint({ label, line }: { label: string; line: string }) {
 }
 
 /** While open it sticks to the foot of the window, so the focus stays in view above any number of rows. */
-export function MoreButton({ label, isOpen, onToggle }: { label: string; isOpen: boolean; onToggle(): void }) {
+export function MoreButton({
+  label,
+  isOpen,
+  onToggle,
+}: {
+  label: string
+  isOpen: boolean
+  onToggle(): void
+}) {
   const words = useWords()
   const onClick = ({ currentTarget }: MouseEvent) => {
     onToggle()
@@ -146,7 +182,11 @@ export function Folded<Item>(props: {
   return (
     <>
       {children(isOpen ? items : picked)}
-      <MoreButton label={more(items.length - picked.length)} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
+      <MoreButton
+        label={more(items.length - picked.length)}
+        isOpen={isOpen}
+        onToggle={() => setOpen(!isOpen)}
+      />
     </>
   )
 }

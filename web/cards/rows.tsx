@@ -71,9 +71,17 @@ function FileHits({ file }: { file: SearchedFile }) {
     <Panel banner={banner}>
       {problem && <Remark>{spelt(problem)}</Remark>}
       {rows.length > 0 && (
-        <AnchoredRows path={path} rows={rows} pick={() => nearestRows(rows, hits)} marksOf={(row) => hitMarks(file, row)} labelsOf={labelsOf} />
+        <AnchoredRows
+          path={path}
+          rows={rows}
+          pick={() => nearestRows(rows, hits)}
+          marksOf={(row) => hitMarks(file, row)}
+          labelsOf={labelsOf}
+        />
       )}
-      {hits.length > 0 && total > hits.length && <Remark>{words.resultsLeftOut(total - hits.length)}</Remark>}
+      {hits.length > 0 && total > hits.length && (
+        <Remark>{words.resultsLeftOut(total - hits.length)}</Remark>
+      )}
     </Panel>
   )
 }

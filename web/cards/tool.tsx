@@ -83,9 +83,23 @@ function argumentsOf(raw = ''): Section {
 function builtInBody(view: Section | null | undefined) {
   const { ReadBlock, DiffBlock, SearchBlock } = host
   if (view?.card === 'read' && ReadBlock)
-    return <ReadBlock label={String(view.path)} lines={view.lines} totalLines={view.totalLines} lang={view.lang} />
+    return (
+      <ReadBlock
+        label={String(view.path)}
+        lines={view.lines}
+        totalLines={view.totalLines}
+        lang={view.lang}
+      />
+    )
   if (view?.card === 'diff' && DiffBlock) return <DiffBlock diffs={view.diffs} />
   if (view?.card === 'search' && view.shape === 'matches' && SearchBlock)
-    return <SearchBlock kind="matches" files={view.files} total={view.total} truncated={view.truncated} />
+    return (
+      <SearchBlock
+        kind="matches"
+        files={view.files}
+        total={view.total}
+        truncated={view.truncated}
+      />
+    )
   return undefined
 }

@@ -15,13 +15,15 @@ export function UndoBody({ card: { id, diff, shellFiles } }: { card: UndoCard })
         <Panel banner={<strong className="lw-warning">{words.shellLeft}</strong>}>
           <Files
             items={shellFiles.map((path) => (
-<Path key={path} path={path} />
+              <Path key={path} path={path} />
             ))}
           />
         </Panel>
       )}
       <DiffBody card={diff} />
-      <Remark>{id === undefined || diff.totalFiles === 0 ? words.earlierTurn : words.redoHint(id)}</Remark>
+      <Remark>
+        {id === undefined || diff.totalFiles === 0 ? words.earlierTurn : words.redoHint(id)}
+      </Remark>
     </>
   )
 }

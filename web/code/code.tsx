@@ -32,7 +32,9 @@ export function Code({
   const line = tokens.map((token) => token.text).join('')
   const pieces = marks.flatMap(([from, to], index) => [
     between(marks[index - 1]?.[1] ?? 0, from),
-    <mark key={from} data-blank={isChanged ? blankKindOf(line.slice(from, to)) : undefined}>{spelt(line.slice(from, to), isChanged)}</mark>,
+    <mark key={from} data-blank={isChanged ? blankKindOf(line.slice(from, to)) : undefined}>
+      {spelt(line.slice(from, to), isChanged)}
+    </mark>,
   ])
   return (
     <code className="lw-code">

@@ -40,7 +40,9 @@ function compare(removed: readonly string[], added: readonly string[]): Mark[][]
     diffArrays(before, after, { maxEditLength: MAX_WORD_EDITS })
   if (!parts) return undefined
   const shared = parts.flatMap((part) => (part.added || part.removed ? [] : part.value))
-  const [sharedLength, ...lengths] = [shared, before, after].map((words) => lettersOf(words.join('')).length)
+  const [sharedLength, ...lengths] = [shared, before, after].map(
+    (words) => lettersOf(words.join('')).length,
+  )
   const isShort = Math.max(before.length, after.length) <= MAX_ALWAYS_MARKED_WORDS
   if (!isShort && sharedLength! < MIN_SHARED * Math.min(...lengths)) return undefined
 

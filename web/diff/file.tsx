@@ -31,7 +31,13 @@ export interface FileDiffProps {
   readonly problems?: readonly Problem[] | undefined
 }
 
-export function FileDiffView({ file, controls, renderHunk, folds = true, problems = [] }: FileDiffProps) {
+export function FileDiffView({
+  file,
+  controls,
+  renderHunk,
+  folds = true,
+  problems = [],
+}: FileDiffProps) {
   const words = useWords()
   const [isOpen, setOpen] = useState(false)
   const blocks = useMemo(() => blocksOf(file), [file])
@@ -39,7 +45,8 @@ export function FileDiffView({ file, controls, renderHunk, folds = true, problem
   const shown = folded && !isOpen ? folded : blocks
   const tokens = useMemo(() => highlightRows(file.path, shown.flat()), [file.path, shown])
   const hunks = shown.filter((block) => !isContext(block[0]!))
-  const isOnRow = (problem: Problem, row: Row) => row.sign !== '-' && !row.gap && row.after === problem.line
+  const isOnRow = (problem: Problem, row: Row) =>
+    row.sign !== '-' && !row.gap && row.after === problem.line
   const leftOut = linesLeftOut(file, blocks)
 
   const drawBlock = (block: Block) => {
@@ -55,7 +62,13 @@ export function FileDiffView({ file, controls, renderHunk, folds = true, problem
       </Fragment>
     ))
     const countOf = (sign: string) => countLines(block.filter((row) => row.sign === sign))
-    const hunk = { index: hunks.indexOf(block), beforeLine: before, afterLine: after, removed: countOf('-'), added: countOf('+') }
+    const hunk = {
+      index: hunks.indexOf(block),
+      beforeLine: before,
+      afterLine: after,
+      removed: countOf('-'),
+      added: countOf('+'),
+    }
     return (
       <Fragment key={`${before} ${after}`}>
         {renderHunk && !isContext(block[0]!) ? renderHunk(hunk, rows) : rows}
@@ -64,20 +77,35 @@ export function FileDiffView({ file, controls, renderHunk, folds = true, problem
   }
   const sections = runsOf(shown, (block, previous) => block[0]!.section !== previous[0]!.section)
   return (
-    <Panel banner={<><FileHeading file={file} />{controls}</>}>
+    <Panel
+      banner={
+        <>
+          <FileHeading file={file} />
+          {controls}
+        </>
+      }
+    >
       {factsOf(file, words).map((fact) => (
-        <p key={fact} className="lw-remark lw-fact">{fact}</p>
+        <p key={fact} className="lw-remark lw-fact">
+          {fact}
+        </p>
       ))}
       {shown.length > 0 && (
         <Listing>
           {sections.map((section, index) => (
-            <div key={index} className="lw-run">{section.map(drawBlock)}</div>
+            <div key={index} className="lw-run">
+              {section.map(drawBlock)}
+            </div>
           ))}
         </Listing>
       )}
-      {leftOut > 0 && !file.isWithheld && shown === blocks && <Remark>{words.linesLeftOut(leftOut)}</Remark>}
+      {leftOut > 0 && !file.isWithheld && shown === blocks && (
+        <Remark>{words.linesLeftOut(leftOut)}</Remark>
+      )}
       {file.hasCutLines && <Remark>{words.cutLines}</Remark>}
-      <ProblemLines problems={problems.filter((problem) => !shown.flat().some((row) => isOnRow(problem, row)))} />
+      <ProblemLines
+        problems={problems.filter((problem) => !shown.flat().some((row) => isOnRow(problem, row)))}
+      />
       {folded && (
         <MoreButton
           label={words.moreLines(textRows(blocks).length - textRows(folded).length)}
@@ -127,18 +155,29 @@ function linesLeftOut({ added, removed }: FileDiff, blocks: readonly Block[]): n
 
 /** Each side of a section is highlighted as the code that it is, so that a quote opened on one cannot run on into the other. */
 function highlightRows(path: string, rows: readonly Row[]): Map<Row, Token[]> {
-  const sides = runsOf(rows, (row, previous) => row.section !== previous.section).flatMap((section) =>
-    ['+', '-'].map((otherSign) => section.filter((row) => row.sign !== otherSign)),
+  const sides = runsOf(rows, (row, previous) => row.section !== previous.section).flatMap(
+    (section) => ['+', '-'].map((otherSign) => section.filter((row) => row.sign !== otherSign)),
   )
   return new Map(
     sides.flatMap((side) => {
-      const lines = highlight(path, side.map((row) => row.text))
+      const lines = highlight(
+        path,
+        side.map((row) => row.text),
+      )
       return side.map((row, index) => [row, lines[index]!] as const)
     }),
   )
 }
 
-function DiffRow({ row, tokens, children }: { row: Row; tokens: readonly Token[]; children: ReactNode }) {
+function DiffRow({
+  row,
+  tokens,
+  children,
+}: {
+  row: Row
+  tokens: readonly Token[]
+  children: ReactNode
+}) {
   const words = useWords()
   const { sign, before, after, gap, move, marks, ending } = row
   if (gap) return <div className="lw-gap">⋯ {words.gap(gap, sign)}</div>

@@ -63,7 +63,8 @@ export function blocksOf({ hunks, moves = [], showsEndings }: FileDiff): Block[]
 export const isContext = (row: Row) => row.sign === ' '
 
 /** The lines that these rows hold or stand for. */
-export const countLines = (rows: readonly Row[]) => rows.reduce((sum, row) => sum + (row.gap ?? 1), 0)
+export const countLines = (rows: readonly Row[]) =>
+  rows.reduce((sum, row) => sum + (row.gap ?? 1), 0)
 
 function markWords(block: Block): void {
   const rows = block.filter((row) => !isContext(row) && !row.gap && !row.move)

@@ -19,7 +19,12 @@ export function SettingsCard({ scope }: { scope: SettingsScope }) {
   if (!form) return null
   return (
     <li className="lw-settings" data-linework="settings" data-open={isOpen}>
-      <button type="button" className="lw-settings-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      <button
+        type="button"
+        className="lw-settings-head"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
         <span>
           <strong>Linework</strong>
           {words.description}
@@ -66,11 +71,13 @@ function useForm(scope: SettingsScope) {
     ).catch(() => false)
     setStatus(isSaved ? undefined : 'failed')
     // What was typed while it saved is still to be saved.
-    if (isSaved) setEdits((now) => new Map([...now].filter(([field, edit]) => edits.get(field) !== edit)))
+    if (isSaved)
+      setEdits((now) => new Map([...now].filter(([field, edit]) => edits.get(field) !== edit)))
   }
   const control = (field: Field) => {
     const edit = edits.get(field)
-    const stored = edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field)
+    const stored =
+      edit === RESET ? (valueIn(base, field) ?? field.schema.default) : valueIn(value, field)
     const text = typeof edit === 'string' ? edit : textOf(field, stored)
     const canReset = edit !== RESET && (edit !== undefined || valueIn(user, field) !== undefined)
     const onEdit = (next: Edit) => setEdits(new Map(edits).set(field, next))

@@ -61,7 +61,9 @@ export function parse(
   words: Words['settings'],
 ): { value?: unknown; problem?: string } {
   const isRanged = minimum !== undefined && maximum !== undefined
-  const allowed = isRanged ? words.between(minimum, maximum) : (words.allowed[name] ?? words.invalid)
+  const allowed = isRanged
+    ? words.between(minimum, maximum)
+    : (words.allowed[name] ?? words.invalid)
   let value: unknown
   try {
     value = control === 'text' ? text : JSON.parse(text)

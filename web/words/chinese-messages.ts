@@ -3,23 +3,27 @@ import type { ErrorCode } from '../../src/errors.ts'
 import type { Refusal, RefusalCard } from '../../src/hosts/dsh/cards/types.ts'
 
 const USAGE: Readonly<Record<string, string>> = {
-  backstory: '用法：/backstory 路径、/backstory 路径:7 或 /backstory 路径:10-40。加上 --history 可查看更早的提交。',
+  backstory:
+    '用法：/backstory 路径、/backstory 路径:7 或 /backstory 路径:10-40。加上 --history 可查看更早的提交。',
   undo: '用法：/undo [轮次]。省略轮次则撤销最近一轮。/changes 会列出各轮。',
   redo: '用法：/redo [轮次]。省略轮次则恢复最近撤销的一轮。',
   changes: '用法：/changes [轮次]。省略轮次则列出各轮。',
 }
 
-const REASONS: Readonly<Record<Refusal['reason'], (card: RefusalCard, command: string) => string>> = {
-  usage: (_, command) => USAGE[command] ?? '参数无效。',
-  running: () => '这一轮仍在运行。请先停止它或等它结束，然后重试。',
-  permission: () => '当前会话的权限模式不允许写入这些文件。请更改模式后重试。',
-  'nothing-to-undo': ({ turn }) =>
-    turn === undefined ? '本会话没有可撤销的改动。' : `第 ${turn} 轮没有可撤销的改动。/changes 会列出各轮。`,
-  'nothing-to-redo': ({ turn }) =>
-    turn === undefined ? '本会话没有可重做的改动。' : `第 ${turn} 轮没有可重做的改动。`,
-  conflict: ({ turn, paths = [] }, command) =>
-    `无法${command === 'redo' ? '重做' : '撤销'}${turn === undefined ? '' : `第 ${turn} 轮`}：${paths.join('、') || '文件'} 的相同位置此后又被改动过。`,
-}
+const REASONS: Readonly<Record<Refusal['reason'], (card: RefusalCard, command: string) => string>> =
+  {
+    usage: (_, command) => USAGE[command] ?? '参数无效。',
+    running: () => '这一轮仍在运行。请先停止它或等它结束，然后重试。',
+    permission: () => '当前会话的权限模式不允许写入这些文件。请更改模式后重试。',
+    'nothing-to-undo': ({ turn }) =>
+      turn === undefined
+        ? '本会话没有可撤销的改动。'
+        : `第 ${turn} 轮没有可撤销的改动。/changes 会列出各轮。`,
+    'nothing-to-redo': ({ turn }) =>
+      turn === undefined ? '本会话没有可重做的改动。' : `第 ${turn} 轮没有可重做的改动。`,
+    conflict: ({ turn, paths = [] }, command) =>
+      `无法${command === 'redo' ? '重做' : '撤销'}${turn === undefined ? '' : `第 ${turn} 轮`}：${paths.join('、') || '文件'} 的相同位置此后又被改动过。`,
+  }
 
 /** These say enough without the English message. */
 const CODES: Readonly<Partial<Record<ErrorCode, string>>> = {
@@ -61,7 +65,10 @@ const SENTENCES: readonly (readonly [RegExp, string])[] = [
   [/^The file is untracked.*/, '此文件未被跟踪或刚刚添加，因此没有提交记录。'],
   [/^The file is too large for origins.*/, '此文件过大，无法记录各行的来历。'],
   [/^The repository has no commits yet.*/, '此仓库还没有提交。'],
-  [/^This is a shallow clone.*/, '这是浅克隆：有些行可能早于最早的提交。`git fetch --unshallow` 可获取其余历史。'],
+  [
+    /^This is a shallow clone.*/,
+    '这是浅克隆：有些行可能早于最早的提交。`git fetch --unshallow` 可获取其余历史。',
+  ],
   [/^The history leaves out (\d+) commit.*/, '历史记录省略了中间的 $1 个提交。请缩小行的范围。'],
   [/^(\S+) is not applied, because a line.*/, '未应用 $1，因为其中有一行不是完整的提交 ID。'],
   [/^(.*), so no commits are known\.$/s, 'git 出错，因此无法得知提交记录：$1'],

@@ -121,4 +121,3 @@ export const chinese: Words = {
     between: (least, most) => `请输入 ${least} 到 ${most} 之间的整数。`,
   },
 }
-

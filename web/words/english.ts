@@ -1,7 +1,8 @@
 import type { Move, RefusalCard } from '../../src/hosts/dsh/cards/types.ts'
 
 const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`
-export const range = (first: number, last: number) => (first === last ? `${first}` : `${first}–${last}`)
+export const range = (first: number, last: number) =>
+  first === last ? `${first}` : `${first}–${last}`
 
 export const english = {
   language: 'en',
@@ -80,11 +81,13 @@ export const english = {
   moved: (amount: number) => `${amount} moved`,
   move: ({ sign, count: amount, otherLine, otherPath }: Move) =>
     `${count(amount, 'line')} moved ${sign === '-' ? 'to' : 'from'} line ${otherLine}${otherPath ? ` of ${otherPath}` : ''}`,
-  gap: (amount: number, sign: string) => count(amount, `more ${sign === '-' ? 'removed' : 'added'} line`),
+  gap: (amount: number, sign: string) =>
+    count(amount, `more ${sign === '-' ? 'removed' : 'added'} line`),
   newErrors: (amount: number) => count(amount, 'new error'),
   newWarnings: (amount: number) => count(amount, 'new warning'),
   moreProblems: (amount: number) => count(amount, 'more problem'),
-  unchecked: (paths: string) => `Types were not checked in ${paths}: no language server was running for it.`,
+  unchecked: (paths: string) =>
+    `Types were not checked in ${paths}: no language server was running for it.`,
   story: {
     goOn: (first: number, last: number) => `For lines ${range(first, last)}, type`,
     unknown: 'Unknown',
@@ -118,9 +121,12 @@ export const english = {
     notJson: 'This is not valid JSON.',
     invalid: 'This value is not allowed.',
     allowed: {
-      separator: 'Use one to three characters, and do not start with a letter, a digit, _, - or $. An emoji counts as two.',
-      encodings: 'Give each glob the name of an encoding, such as "gbk", "shift_jis" or "windows-1252".',
-      'lsp.servers': 'A server takes command, extensions and markers, each a list of texts, and options.',
+      separator:
+        'Use one to three characters, and do not start with a letter, a digit, _, - or $. An emoji counts as two.',
+      encodings:
+        'Give each glob the name of an encoding, such as "gbk", "shift_jis" or "windows-1252".',
+      'lsp.servers':
+        'A server takes command, extensions and markers, each a list of texts, and options.',
       'backstory.redact': 'Give a list of texts.',
     } as Readonly<Record<string, string>>,
     between: (least: number, most: number) => `Enter a whole number from ${least} to ${most}.`,

@@ -100,7 +100,12 @@ function presentCall(tool: Tool, given: unknown): ToolCallView {
   const title = [tool.name, pattern, path].filter((part) => typeof part === 'string').join(' ')
   const asLocation = (location: string) => ({ path: location })
   if (mayWrite(tool, given))
-    return { card: 'generic', title, kind: 'edit', locations: producedPaths(tool, fields).map(asLocation) }
+    return {
+      card: 'generic',
+      title,
+      kind: 'edit',
+      locations: producedPaths(tool, fields).map(asLocation),
+    }
   return {
     card: 'generic',
     title,

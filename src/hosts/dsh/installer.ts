@@ -4,7 +4,14 @@ import { enabledTools } from '../../tools/catalog.ts'
 import { patchApply } from '../../tools/patch/patch.ts'
 import type { HostCalls } from './calls.ts'
 import { toDefinition } from './definition.ts'
-import { addToolSection, fileSystemOf, hasTool, isStockLocal, type Agent, type Context } from './host.ts'
+import {
+  addToolSection,
+  fileSystemOf,
+  hasTool,
+  isStockLocal,
+  type Agent,
+  type Context,
+} from './host.ts'
 import type { LiveSettings } from './settings.ts'
 import { stepAside } from './step-aside.ts'
 import { requireAgent } from './support.ts'
@@ -80,7 +87,8 @@ export class Installer {
     const settings = this.#settings.current
     const tools = [...enabledTools(settings), ...(settings.tools.patch ? [APPLY_PATCH] : [])]
     for (const tool of tools)
-      if (CONTESTED.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name)) this.#share(tool)
+      if (CONTESTED.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name))
+        this.#share(tool)
     if ([...this.#shared.keys()].some((name) => !hasTool(ctx, name)))
       throw new Error('this dsh does not say which tools an agent may use')
 
@@ -98,8 +106,10 @@ export class Installer {
       const needsLocalFiles = name === 'grep' || name === 'lsp'
       if (!has(name) || (needsLocalFiles && !isStockLocal(fileSystemOf(ctx, agent)))) continue
 
-      const isPerAgent = REPLACEMENTS.has(name) || CONTESTED.has(name) || tool.onlyReads !== undefined
-      const register = () => agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads))
+      const isPerAgent =
+        REPLACEMENTS.has(name) || CONTESTED.has(name) || tool.onlyReads !== undefined
+      const register = () =>
+        agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads))
       if (isPerAgent && !this.#add(agent, register)) continue
       if (name === 'edit' && has(RIVAL_EDITOR)) this.#hide(agent, RIVAL_EDITOR)
       const guide = tool.guide?.(settings)
@@ -132,7 +142,9 @@ export class Installer {
   }
 
   #share(tool: Tool): void {
-    const dispose = this.#attempt(() => this.#ctx.tools.register(this.#define(tool, undefined, true)))
+    const dispose = this.#attempt(() =>
+      this.#ctx.tools.register(this.#define(tool, undefined, true)),
+    )
     if (dispose) this.#shared.set(tool.name, dispose)
   }
 

@@ -35,8 +35,8 @@ function start(ctx: Context, config: Configuration): void {
   ctx.on('agent/created', ({ agent }) => {
     installer?.equip(agent)
     registerFork(calls, agent).catch((error: unknown) =>
-        ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`),
-      )
+      ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`),
+    )
   })
   ctx.on('agent/disposed', ({ agent }) => installer?.release(agent))
   ctx.on('agent-preset/selected', (sessionId) => {

@@ -1,7 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import type { FsTarget, FsVersion } from '@deepseek-ai/dsh-fs'
 import { LineworkError, messageOf, systemCode, type ErrorCode } from '../../errors.ts'
-import { MAX_FILE_BYTES, stateOf, type FilePort, type FileWrite, type Snapshot } from '../../system/files/port.ts'
+import {
+  MAX_FILE_BYTES,
+  stateOf,
+  type FilePort,
+  type FileWrite,
+  type Snapshot,
+} from '../../system/files/port.ts'
 import { Content } from '../../text/content.ts'
 import type { Context } from './host.ts'
 import { sandboxDenial, type Policy } from './sandbox.ts'
@@ -18,7 +24,12 @@ const CODES: Readonly<Record<string, ErrorCode>> = {
 
 /** Newer hosts' providers can delete. A rename is a write and a delete, which is all that their `moveFile` does. */
 type Provider = Context['fs'] & {
-  deleteFile?(target: FsTarget, expected: { version: FsVersion }, signal?: AbortSignal, policy?: Policy): Promise<unknown>
+  deleteFile?(
+    target: FsTarget,
+    expected: { version: FsVersion },
+    signal?: AbortSignal,
+    policy?: Policy,
+  ): Promise<unknown>
 }
 
 /** The file port for a remote or custom provider, which is reached only through `ctx.fs`. It handles UTF-8 text files, and nothing else. */
@@ -42,7 +53,8 @@ export class ProviderFiles implements FilePort {
     const target = await this.#ask(() => this.#provider.resolve(path))
     const real = this.#provider.processPath(target)
     this.#targets.set(real, target)
-    const named = finalLink === 'keep' && real !== path && (await this.#ask(() => this.#provider.lstat(path)))
+    const named =
+      finalLink === 'keep' && real !== path && (await this.#ask(() => this.#provider.lstat(path)))
     if (named && named.type === 'symlink') this.#reachedByLink.add(real)
     return real
   }
@@ -52,8 +64,7 @@ export class ProviderFiles implements FilePort {
     this.#targets.set(path, target)
     const info = await this.#ask(() => this.#provider.stat(target))
     if (!info) return { kind: 'absent' }
-    if (info.type !== 'file')
-      return { kind: info.type === 'directory' ? 'directory' : 'special' }
+    if (info.type !== 'file') return { kind: info.type === 'directory' ? 'directory' : 'special' }
     const bytes = await this.#ask(() => this.#provider.readBytes(target, undefined, MAX_FILE_BYTES))
     return {
       kind: 'file',

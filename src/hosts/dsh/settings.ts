@@ -38,7 +38,10 @@ function mapValues<From, To>(
   )
 }
 
-const fields = fieldsOf(toJsonSchema(settingsSchema, { ignoreActions: ['check'] }) as PlainSchema, DEFAULTS)
+const fields = fieldsOf(
+  toJsonSchema(settingsSchema, { ignoreActions: ['check'] }) as PlainSchema,
+  DEFAULTS,
+)
 
 export const Config: unknown = Schema.object(
   mapValues(fields, (field) => (field as { volatile?(): Schema }).volatile?.() ?? field),

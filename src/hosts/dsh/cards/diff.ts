@@ -32,7 +32,9 @@ export async function diffCard(
   const stats = changes.stat((path) => displayPath(call.root, path))
   const names = stats.map(({ path }) => path)
   const shown = changes.files.slice(0, maxFiles)
-  const opened = await Promise.all(shown.map((change, index) => open(call, change, names[index]!, withheld)))
+  const opened = await Promise.all(
+    shown.map((change, index) => open(call, change, names[index]!, withheld)),
+  )
   const room = Math.min(
     maxCharacters,
     fairShare(

@@ -57,7 +57,11 @@ const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | 
 
 /** Null where the card is the text. Rows are bounded by the value's own limits. */
 export function metaOf(tool: string, value: unknown, diff: DiffCard | undefined): Meta | null {
-  const { notes = [], skipped = [], ...report } = value as ChangeReport & { notes?: string[]; skipped?: Skipped[] }
+  const {
+    notes = [],
+    skipped = [],
+    ...report
+  } = value as ChangeReport & { notes?: string[]; skipped?: Skipped[] }
   const card = diff ? withReport(diff, report) : CARDS[tool as keyof ToolValues]?.(value as never)
   if (!card) return null
   const ownNotes = notes.filter((note) => !repeatsProblems(note, report))
@@ -65,12 +69,18 @@ export function metaOf(tool: string, value: unknown, diff: DiffCard | undefined)
     linework: 1,
     ...card,
     ...(ownNotes.length > 0 && { notes: ownNotes }),
-    ...(skipped.length > 0 && { skipped: skipped.slice(0, MAX_FILES), totalSkipped: skipped.length }),
+    ...(skipped.length > 0 && {
+      skipped: skipped.slice(0, MAX_FILES),
+      totalSkipped: skipped.length,
+    }),
   }
 }
 
 /** The host refuses a property that is undefined. */
-function withReport(diff: DiffCard, { id, problems, totalProblems, unchecked }: ChangeReport): DiffCard {
+function withReport(
+  diff: DiffCard,
+  { id, problems, totalProblems, unchecked }: ChangeReport,
+): DiffCard {
   return {
     ...diff,
     ...(id !== undefined && { id }),
@@ -82,7 +92,9 @@ function withReport(diff: DiffCard, { id, problems, totalProblems, unchecked }: 
 /** A model reads the problems as notes. The card has them under their lines. */
 function repeatsProblems(note: string, { problems = [] }: ChangeReport): boolean {
   return problems.some(({ source, path }) =>
-    source === 'server' ? note.startsWith('New since this change:') : /^New syntax errors? /.test(note) && note.includes(path),
+    source === 'server'
+      ? note.startsWith('New since this change:')
+      : /^New syntax errors? /.test(note) && note.includes(path),
   )
 }
 
