@@ -1,92 +1,143 @@
-/** Finds which lines of which files match. The text of the rows comes from our own reading of each file. */
-import { relative, resolve, sep } from 'node:path'
-import { LineworkError } from '../errors.ts'
-import { clip } from '../text/words.ts'
-import { includeFilter, runRipgrep } from './old-ripgrep.ts'
+/** Finds which lines of which files match, and where in them. The text of the rows comes from our own reading of each file. */
+import { closeSync, openSync, readSync } from 'node:fs'
+import { systemCode } from '../errors.ts'
+import { yieldIfBusy } from '../event-loop.ts'
+import { Content } from '../text/content.ts'
+import { isBinary } from '../text/document.ts'
+import type { Span } from '../text/spans.ts'
+import { escapeRegExp } from '../text/words.ts'
+import { matchesIn, readReports, type FileReport } from './reports.ts'
+import type { Walk } from './walk.ts'
+
+/** Of ripgrep's report on a whole folder, at about 250 for each hit. Past that it is cheaper to count first. */
+const MAX_FIRST_REPORT_LENGTH = 2_000_000
+const MAX_REPORT_LENGTH = 64_000_000
+const PROBE_BYTES = 8192
+/** An escape, a character class or a line break. */
+const REGEX_TOKEN = /\\[^]|\[\^?\]?(?:\\[^]|\[:\w+:\]|[^\]\\])*\]|\r?\n/g
 
 export interface Query {
   readonly pattern: string
-  readonly root: string
-  /** An absolute file or folder. */
-  readonly scope: string
-  readonly include: string | undefined
   readonly literal: boolean
   readonly ignoreCase: boolean
+  readonly multiline: boolean
   /** Decode files without a BOM as this, rather than as UTF-8. */
   readonly encoding?: string
-  /** How many line numbers to keep for each file. All hits are counted. */
+  /** How many hits to locate, in the order of the paths. All are counted. */
   readonly keep: number
 }
 
+/** The matches of one line; with `multiline`, one match. */
+export type Matches = readonly Omit<Span, 'text'>[]
+
 export interface FileHits {
-  total: number
-  /** Zero-based and rising. */
-  readonly lines: number[]
+  readonly total: number
+  /** The first ones. They are worked out only for the files that are shown. */
+  hits(): Matches[]
 }
 
-export interface Hits {
+export interface Found {
   /** By absolute path. */
   readonly files: Map<string, FileHits>
-  readonly notes: string[]
+  /** Files that match, but are no text. */
+  readonly binaries: string[]
 }
 
-/** ripgrep reports a match in a binary file on a line of its own, with no NUL after the path. */
-const BINARY_NOTICE = /^.*: (?:binary file matches|WARNING: stopped searching binary file).*\n/gm
+/** Searches the walk's place, or only `paths`. */
+export async function findHits(
+  walk: Walk,
+  query: Query,
+  paths?: readonly string[],
+): Promise<Found> {
+  const flags = flagsFor(query)
+  // Without `--binary`, ripgrep drops a file at its first NUL, and says nothing.
+  const first =
+    query.keep > 0
+      ? await readReports(walk, ['--binary', ...flags], paths, MAX_FIRST_REPORT_LENGTH)
+      : undefined
+  const reports = first?.isWhole ? first.reports : new Map<string, FileReport>()
+  const totals = first?.isWhole
+    ? new Map(
+        Array.from(reports, ([path, { lines, matches }]) => [
+          path,
+          query.multiline ? matches : lines,
+        ]),
+      )
+    : await countHits(walk, [query.multiline ? '--count-matches' : '--count', ...flags], paths)
 
-export async function findHits(query: Query, signal: AbortSignal | undefined): Promise<Hits> {
-  const { root, scope } = query
-  const filter = await includeFilter(query.include)
-  const flags = [
-    '--null',
-    '--line-number',
-    '--with-filename',
-    '--no-heading',
-    '--max-columns=1',
-    '--crlf',
-    ...filter.flags,
-    `--regexp=${query.pattern}`,
-  ]
-  if (query.literal) flags.push('--fixed-strings')
-  if (query.ignoreCase) flags.push('--ignore-case')
-  if (query.encoding) flags.push(`--encoding=${query.encoding}`)
-
-  const printed = new Map<string, FileHits>()
-  const notes = new Set<string>()
-  const dropNotices = (text: string) =>
-    text.replace(BINARY_NOTICE, () => (notes.add('A binary file matches too.'), ''))
-  let pending = ''
-  // A record is `path NUL number : text LF`. A path may hold an LF; the text, cut to one column, holds neither.
-  const stderr = await runRipgrep({ root, scope, flags, signal }, (chunk) => {
-    const text = pending + chunk
-    let start = 0
-    for (;;) {
-      const pathEnd = text.indexOf('\0', start)
-      const end = pathEnd === -1 ? -1 : text.indexOf('\n', pathEnd)
-      if (end === -1) break
-      let path = text.slice(start, pathEnd)
-      if (path.includes('\n')) path = dropNotices(path)
-      let hits = printed.get(path)
-      if (!hits) printed.set(path, (hits = { total: 0, lines: [] }))
-      if (hits.total++ < query.keep) hits.lines.push(parseInt(text.slice(pathEnd + 1, end), 10) - 1)
-      start = end + 1
-    }
-    pending = text.slice(start)
-  })
-  dropNotices(pending)
-
-  if (stderr !== undefined && !/\(os error \d+\)$/.test(stderr)) {
-    const advice =
-      stderr.includes('regex') || stderr.includes('literal')
-        ? '\nEscape it, or pass literal: true. A pattern matches within one line.'
-        : ''
-    throw new LineworkError('SEARCH_FAILED', clip(stderr.split('\n\n')[0]!, 500) + advice)
-  }
-  if (stderr !== undefined) notes.add(`Not everything could be searched: ${clip(stderr, 300)}`)
   const files = new Map<string, FileHits>()
-  for (const [name, hits] of printed) {
-    const path = resolve(root, name)
-    const inBase = (base: string) => filter.accepts(relative(base, path).replaceAll(sep, '/'))
-    if (!query.include || path === scope || inBase(root) || inBase(scope)) files.set(path, hits)
+  const binaries: string[] = []
+  const unlocated: string[] = []
+  let hitsLeft = query.keep
+  for (const path of [...totals.keys()].toSorted()) {
+    // ripgrep takes a NUL for a line break, so its line numbers are then not ours.
+    const isLocated = reports.get(path)?.hasNul === false
+    if (!isLocated) await yieldIfBusy()
+    if (!isLocated && startsAsBinary(path)) {
+      binaries.push(path)
+      continue
+    }
+    if (!isLocated && hitsLeft > 0) unlocated.push(path)
+    if (!isLocated) reports.delete(path)
+    const total = totals.get(path)!
+    hitsLeft -= total
+    files.set(path, { total, hits: () => matchesIn(reports.get(path), query) })
   }
-  return { files, notes: [...notes] }
+  const second = await readReports(
+    walk,
+    ['--text', `--max-count=${query.keep}`, ...flags],
+    unlocated,
+    MAX_REPORT_LENGTH,
+  )
+  for (const [path, report] of second.reports) reports.set(path, report)
+  return { files, binaries }
+}
+
+function flagsFor({ pattern, literal, ignoreCase, multiline, encoding }: Query): string[] {
+  const regex = literal ? escapeRegExp(pattern) : pattern
+  // A line break in the pattern stands for either ending.
+  const withEndings = (token: string) =>
+    /^(?:\\n|\r?\n)$/.test(token) ? String.raw`(?:\r?\n)` : token
+  return [
+    '--crlf',
+    `--regexp=${multiline ? regex.replace(REGEX_TOKEN, withEndings) : regex}`,
+    ...(multiline ? ['--multiline'] : []),
+    ...(ignoreCase ? ['--ignore-case'] : []),
+    ...(encoding ? [`--encoding=${encoding}`] : []),
+  ]
+}
+
+async function countHits(
+  walk: Walk,
+  flags: readonly string[],
+  paths: readonly string[] | undefined,
+): Promise<Map<string, number>> {
+  let output = ''
+  await walk.run(
+    ['--binary', '--null', '--with-filename', ...flags],
+    (chunk) => void (output += chunk),
+    paths,
+  )
+  const totals = new Map<string, number>()
+  // A record is `path NUL number LF`. A path may hold an LF.
+  for (const [, printed, total] of output.matchAll(/([^\0]+)\0(\d+)\r?\n/gy)) {
+    const path = walk.take(printed!)
+    if (path !== undefined) totals.set(path, Number(total))
+  }
+  return totals
+}
+
+function startsAsBinary(path: string): boolean {
+  const start = Buffer.allocUnsafe(PROBE_BYTES)
+  let descriptor: number | undefined
+  try {
+    descriptor = openSync(path, 'r')
+    return isBinary(new Content(start.subarray(0, readSync(descriptor, start))))
+  } catch (error) {
+    // It has just gone. That is reported where its rows would be.
+    if (systemCode(error) === undefined) throw error
+    return false
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor)
+  }
 }

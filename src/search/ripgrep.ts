@@ -1,10 +1,11 @@
 /** Runs ripgrep, with no shell and no user configuration. */
-import { spawn } from 'node:child_process'
-import { LineworkError } from '../errors.ts'
+import { StringDecoder } from 'node:string_decoder'
+import { LineworkError, messageOf } from '../errors.ts'
+import { runProcess, type ProcessResult } from '../system/process/run.ts'
 import { clip } from '../text/words.ts'
 
 const MAX_RUN_MS = 30_000
-const MAX_ERROR_CHARACTERS = 4000
+const COMMON_FLAGS = ['--no-config', '--no-ignore-messages', '--color=never']
 
 /**
  * Feeds the output to `onOutput` as it comes, until that returns false. Returns what ripgrep said of files that it could
@@ -17,28 +18,27 @@ export async function runRipgrep(
 ): Promise<string | undefined> {
   if (args.some((word) => word.includes('\0')))
     throw new LineworkError('BAD_ARGUMENTS', 'A pattern or glob cannot hold a NUL. Leave it out.')
-  const { rgPath } = await import('@vscode/ripgrep')
-  const child = spawn(rgPath, ['--no-config', '--no-ignore-messages', '--color=never', ...args], {
-    cwd,
-    signal,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    windowsHide: true,
-  })
-  const timer = setTimeout(() => child.kill(), MAX_RUN_MS)
-  let stderr = ''
-  let isStopped = false
-  child.stdout.setEncoding('utf8').on('data', (text: string) => {
-    isStopped ||= onOutput(text) === false
-    if (isStopped) child.kill()
-  })
-  child.stderr
-    .setEncoding('utf8')
-    .on('data', (text: string) => (stderr = clip(stderr + text, MAX_ERROR_CHARACTERS)))
-  const exitCode = await new Promise<number | null>((resolve, reject) =>
-    child.on('error', reject).on('close', resolve),
-  ).finally(() => clearTimeout(timer))
-  if (isStopped || exitCode === 0 || exitCode === 1) return undefined
-  if (exitCode === null)
+  const enough = new AbortController()
+  const decoder = new StringDecoder()
+  let result: ProcessResult
+  try {
+    const { rgPath } = await import('@vscode/ripgrep')
+    result = await runProcess([rgPath, ...COMMON_FLAGS, ...args], {
+      cwd,
+      timeoutMs: MAX_RUN_MS,
+      signal: signal ? AbortSignal.any([signal, enough.signal]) : enough.signal,
+      onOutput(chunk) {
+        if (onOutput(decoder.write(chunk)) === false) enough.abort()
+      },
+    })
+  } catch (error) {
+    signal?.throwIfAborted()
+    if (enough.signal.aborted) return undefined
+    throw new LineworkError('SEARCH_FAILED', explainNoStart(messageOf(error)))
+  }
+  const { exitCode, stderr } = result
+  if (exitCode === 0 || exitCode === 1) return undefined
+  if (exitCode === undefined)
     throw new LineworkError(
       'SEARCH_FAILED',
       `The search was stopped (the limit is ${MAX_RUN_MS / 1000} s). Narrow \`path\` or \`include\`, or simplify the pattern.`,
@@ -51,9 +51,12 @@ export async function runRipgrep(
 }
 
 function explainFailure(message: string, exitCode: number): string {
-  if (message === '')
-    return `ripgrep could not start (exit code ${exitCode}). Reinstall Linework, or search with a shell command.`
+  if (message === '') return explainNoStart(`exit code ${exitCode}`)
   const cause = clip(message.split('\n\n')[0]!, 500)
   if (message.includes('multiline')) return `${cause}\nTo match across lines, pass multiline: true.`
   return /regex|literal/.test(message) ? `${cause}\nEscape it, or pass literal: true.` : cause
+}
+
+function explainNoStart(reason: string): string {
+  return `ripgrep could not start (${clip(reason, 200)}). Search with a shell command, and ask the user to run \`linework doctor\`.`
 }

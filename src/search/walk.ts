@@ -10,8 +10,8 @@ import { runRipgrep } from './ripgrep.ts'
 import { Skipped } from './skipped.ts'
 
 const VERSION_CONTROL_FOLDERS = '{.git,.hg,.svn,.jj,.bzr}'
-/** More would not fit on Windows' command line. They are then searched, and their hits dropped. */
-const MAX_PRUNED_FOLDERS = 200
+/** More would not fit on Windows' command line. */
+const MAX_PATHS_IN_A_RUN = 130
 
 export interface Place {
   readonly root: string
@@ -67,12 +67,19 @@ export class Walk {
     files?: readonly string[],
   ): Promise<void> {
     const paths = (files ?? [this.#scope]).map((path) => `.${sep}${relative(this.#folder, path)}`)
-    const unreadable = await runRipgrep(
-      [...(files ? [] : this.#flags), ...flags, '--', ...paths],
-      { cwd: this.#folder, signal: this.#place.signal },
-      onOutput,
-    )
-    this.skipped.unreadable ??= unreadable
+    for (let from = 0; from < paths.length; from += MAX_PATHS_IN_A_RUN) {
+      const unreadable = await runRipgrep(
+        [
+          ...(files ? [] : this.#flags),
+          ...flags,
+          '--',
+          ...paths.slice(from, from + MAX_PATHS_IN_A_RUN),
+        ],
+        { cwd: this.#folder, signal: this.#place.signal },
+        onOutput,
+      )
+      this.skipped.unreadable ??= unreadable
+    }
   }
 
   /** The absolute paths of the files that ripgrep lists with these flags, and that the search takes in. */
@@ -84,6 +91,18 @@ export class Walk {
       .slice(0, -1)
       .flatMap((name) => this.take(name) ?? [])
       .toSorted()
+  }
+
+  /** For a search with no hit: a note if `include` is why. That a folder has no file of some type goes without saying. */
+  async explainEmpty(): Promise<string[]> {
+    const { include = '' } = this.#place
+    if (!this.#include || /^\*\.\w+$/.test(include)) return []
+    const paths = await this.list(['--files'])
+    return paths.length > 0
+      ? []
+      : [
+          '`include` fits no file, ignored ones aside. To search an ignored folder, give it as `path`.',
+        ]
   }
 
   /** The absolute path for a name that ripgrep printed. Undefined for a file that the search leaves out. */
@@ -123,7 +142,7 @@ export class Walk {
     ])
     if (!wanted) return []
     return foldersBeside(wanted, this.#scope)
-      .slice(0, MAX_PRUNED_FOLDERS)
+      .slice(0, MAX_PATHS_IN_A_RUN)
       .map(
         (folder) => `--glob=!/${displayPath(this.#folder, folder).replace(/[^\w/.-]/gu, '\\$&')}/`,
       )

@@ -1,5 +1,7 @@
 /** Lets ripgrep pick the files that a pattern can match in: parsing a file costs a hundred times as much as scanning it. */
 import { listFiles } from '../search/files.ts'
+import type { Place } from '../search/walk.ts'
+import { grammarsOf } from './dialects.ts'
 import { extensionsOf, type Language } from './languages.ts'
 
 const COMMON_WORDS =
@@ -16,24 +18,16 @@ export function requiredWords(pattern: string): string[] {
   return [...words].toSorted((left, right) => rank(right) - rank(left)).slice(0, MAX_WORDS)
 }
 
-export interface Listing {
-  readonly root: string
-  /** An absolute folder. */
-  readonly scope: string
-  readonly language: Language | undefined
-  /** Only files that hold this. */
-  readonly word: string | undefined
-  readonly signal: AbortSignal | undefined
-}
-
-export function listCandidates({
-  root,
-  scope,
-  language,
-  word,
-  signal,
-}: Listing): ReturnType<typeof listFiles> {
+/** Only the files of `language` that hold `word`, where those are given. */
+export function listCandidates(
+  place: Place,
+  language: Language | undefined,
+  word: string | undefined,
+): ReturnType<typeof listFiles> {
   const extensions =
-    language && extensionsOf(language).flatMap((extension) => [extension, extension.toUpperCase()])
-  return listFiles({ root, scope, extensions, text: word, signal })
+    language &&
+    grammarsOf(language)
+      .flatMap(extensionsOf)
+      .flatMap((extension) => [extension, extension.toUpperCase()])
+  return listFiles({ ...place, extensions, text: word })
 }

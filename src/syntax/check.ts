@@ -13,7 +13,7 @@ import {
 import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { ParseError } from './engine/parse-errors.ts'
-import { findJsonFlaws } from './json.ts'
+import { findJsonErrors } from './json.ts'
 import { languageOf, languageOfText, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
 import { windowAround } from './window.ts'
@@ -25,7 +25,7 @@ const MIN_COST = 4096
 const MAX_CHECK_MS = 5000
 const MAX_WHOLE_CHECK_MS = 30_000
 const MAX_JSON_BYTES = 8 * 1024 * 1024
-const MAX_FLAWS_TOLD = 3
+const MAX_ERRORS_TOLD = 3
 /** Their grammars know no macros, templates or newer syntax, and so reject many sound files. Any grammar rejects a few, which only a new file shows. */
 const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
@@ -72,14 +72,15 @@ export async function findNewSyntaxProblem(
     )
 
   if (after.content.bytes.length > MAX_JSON_BYTES) return undefined
-  const parseErrors = await findJsonFlaws(after.name, after.text())
-  const old = before && parseErrors.length > 0 ? await findJsonFlaws(after.name, before.text()) : []
+  const parseErrors = await findJsonErrors(after.name, after.text())
+  const old =
+    before && parseErrors.length > 0 ? await findJsonErrors(after.name, before.text()) : []
   const opening =
     old.length > 0
       ? `New syntax error in ${after.name}`
       : `Syntax error: ${after.name} is ${before ? 'no longer' : 'not'} valid JSON`
   // What follows the first error is mostly its echo.
-  return tell(opening, newFlaws(old, parseErrors, hunks).slice(0, 1), { after, hunks })
+  return tell(opening, newErrors(old, parseErrors, hunks).slice(0, 1), { after, hunks })
 }
 
 interface Change {
@@ -94,7 +95,7 @@ async function checkCode(
   { allowance }: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
   if (before && hunks.length === 0) return undefined
-  const flawsOf = (...texts: string[]) =>
+  const errorsOf = (...texts: string[]) =>
     runJob(
       'findFlaws',
       { language, texts },
@@ -115,7 +116,7 @@ async function checkCode(
     : Infinity
   if (window && (isTooLarge || (window.isSelfContained && windowSize < size))) {
     if (!spend(allowance, windowSize)) return undefined
-    const [old, parseErrors] = await flawsOf(
+    const [old, parseErrors] = await errorsOf(
       before!.text(window.before.from, window.before.to),
       after.text(window.after.from, window.after.to),
     )
@@ -137,13 +138,13 @@ async function checkCode(
   if (!spend(allowance, size)) return undefined
   const text = after.text()
   if ((language === 'yaml' || language === 'html') && TEMPLATE_TAG.test(text)) return undefined
-  const [parseErrors] = await flawsOf(text)
+  const [parseErrors] = await errorsOf(text)
   knownFlaws.set(after.content, { language, parseErrors: parseErrors! })
   if (parseErrors!.length === 0 || !before) return report(parseErrors!)
   if (allowance && before.content.bytes.length > 2 * MAX_CHECKED_BYTES) return undefined
   const known = knownFlaws.get(before.content)
-  const old = known?.language === language ? known.parseErrors : (await flawsOf(before.text()))[0]!
-  const fresh = newFlaws(old, parseErrors!, hunks)
+  const old = known?.language === language ? known.parseErrors : (await errorsOf(before.text()))[0]!
+  const fresh = newErrors(old, parseErrors!, hunks)
   const surplus =
     fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0
       ? braceSurplus(text)
@@ -189,7 +190,7 @@ function bytesIn({ content }: Document, { from, to }: LineRange): number {
  * An old flaw accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
  * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
  */
-function newFlaws(
+function newErrors(
   old: readonly ParseError[],
   parseErrors: readonly ParseError[],
   hunks: readonly Hunk[],
@@ -220,7 +221,7 @@ function tell(
 ): SyntaxProblem | undefined {
   if (parseErrors.length === 0) return undefined
   const lastLine = Math.max(0, after.lineCount - 1)
-  const told = parseErrors.slice(0, MAX_FLAWS_TOLD).map((parseError) => {
+  const told = parseErrors.slice(0, MAX_ERRORS_TOLD).map((parseError) => {
     const from = Math.min(parseError.from, lastLine)
     // One lost bracket can make the parser give up on all that surrounds it. Where that begins says little, but the change does.
     const cause =

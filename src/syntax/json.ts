@@ -10,7 +10,7 @@ const LENIENT_FILE =
   /(?:^|[\\/])(?:[jt]sconfig[^\\/]*|\.?devcontainer|deno|\.vscode[\\/][^\\/]*)\.json$|\.jsonc$/i
 const COMMENT_LINE = /^\s*\/[/*]/m
 
-export async function findJsonFlaws(name: string, text: string): Promise<ParseError[]> {
+export async function findJsonErrors(name: string, text: string): Promise<ParseError[]> {
   try {
     JSON.parse(text)
     return []

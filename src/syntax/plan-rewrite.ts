@@ -83,7 +83,7 @@ export async function planRewrite(
     )
       break
   }
-  const { code, word, kept: trailing } = Object.groupBy(remainders, ({ fate }) => fate)
+  const { code, word, kept: trailing } = Object.groupBy(remainders, ({ kind }) => kind)
   if (code) {
     const places = code
       .slice(0, MAX_REMAINDERS_TOLD)

@@ -1,16 +1,13 @@
 /** Searches a folder, or one document, for a pattern. */
 import { extname } from 'node:path'
 import { LineworkError } from '../errors.ts'
+import type { Skipped } from '../search/skipped.ts'
+import type { Place } from '../search/walk.ts'
 import type { Document } from '../text/document.ts'
-import { listCandidates, requiredWords, type Listing } from './candidates.ts'
+import { listCandidates, requiredWords } from './candidates.ts'
+import { grammarFor, grammarsOf } from './dialects.ts'
 import type { FileSearchResult, Matches } from './engine/search.ts'
-import {
-  languageOf,
-  languageOfText,
-  LANGUAGES,
-  MAX_PARSED_BYTES,
-  type Language,
-} from './languages.ts'
+import { languageOf, LANGUAGES, MAX_PARSED_BYTES, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
 
 export const MAX_FILE_JOB_MS = 30_000
@@ -23,18 +20,18 @@ export interface Query {
   readonly signal: AbortSignal | undefined
 }
 
-type FolderQuery = Query & Pick<Listing, 'root' | 'scope'>
+export type FolderQuery = Query & Place & { readonly scope: string }
 
 export async function searchFolder(
   query: FolderQuery,
   keep: number,
-): Promise<FileSearchResult & { stderr: string | undefined }> {
+): Promise<Omit<FileSearchResult, 'skipped'> & { skipped: Skipped }> {
   const { pattern, language, signal } = query
   const words = requiredWords(pattern)
   // Asking about the pattern refuses a bad one at once, and starts the parser while ripgrep works.
   const [{ paths, skipped }] = await Promise.all([
-    listCandidates({ ...query, word: words[0] }),
-    explainPattern(query, language ? [language] : LANGUAGES),
+    listCandidates(query, language, words[0]),
+    explainPattern(query, language ? grammarsOf(language) : LANGUAGES),
   ])
   const { known = [], unknown = [] } = Object.groupBy(paths, (path) =>
     languageOf(path) ? 'known' : 'unknown',
@@ -44,15 +41,20 @@ export async function searchFolder(
     { pattern, language, paths: known, words, keep },
     { timeoutMs: MAX_SEARCH_MS, signal, isLong: true },
   )
-  for (const path of unknown)
-    result.skipped.set(path, `no grammar for ${extname(path) || 'the name'}`)
-  return { ...result, stderr: skipped.unreadable }
+  for (const [path, reason] of result.skipped) skipped.add(path, reason)
+  for (const path of unknown) skipped.add(path, `no grammar for ${extname(path) || 'the name'}`)
+  return { ...result, skipped }
 }
 
 /** What the pattern was taken for. Refuses one that parses in no language of the folder, where "no matches" would mislead. */
-export async function explainFolderPattern(query: FolderQuery): Promise<string> {
-  if (query.language) return explainPattern(query, [query.language])
-  const { paths } = await listCandidates({ ...query, word: undefined })
+export async function explainFolderPattern(query: FolderQuery): Promise<string[]> {
+  if (query.language) return explainPattern(query, grammarsOf(query.language))
+  const { paths } = await listCandidates(query, undefined, undefined)
+  if (paths.length === 0 && query.include)
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      '`include` fits no file there, ignored ones aside. Fix it, or leave it out.',
+    )
   const files = Map.groupBy(paths, languageOf)
   const languages = LANGUAGES.filter((language) => files.has(language)).toSorted(
     (left, right) => files.get(right)!.length - files.get(left)!.length,
@@ -68,7 +70,7 @@ export async function explainFolderPattern(query: FolderQuery): Promise<string> 
 export function explainPattern(
   { pattern, language, signal }: Query,
   languages: readonly Language[],
-): Promise<string> {
+): Promise<string[]> {
   return runJob(
     'explainPattern',
     { pattern, languages, isLanguageKnown: language !== undefined },
@@ -100,7 +102,7 @@ export function sourceOf(
       `${name} is over ${MAX_PARSED_BYTES >> 20} MiB, too large to parse. Use grep and edit.`,
     )
   const text = document.text()
-  const language = asked ?? languageOfText(name, text)
+  const language = grammarFor(name, text, asked)
   if (!language)
     throw new LineworkError(
       'UNSUPPORTED',

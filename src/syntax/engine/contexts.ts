@@ -1,7 +1,7 @@
 /** The code that a pattern is set in to be parsed. A method, say, is no whole file, and at the top of one Go and C take a call for a type. */
 import type { Language } from '../languages.ts'
 
-interface Context {
+export interface Context {
   readonly opening: string
   readonly closing: string
   /** Only for such patterns, where the grammar would also take others and misread them. */
@@ -33,7 +33,7 @@ const C: readonly Context[] = [
   { opening: 'int x = ', closing: ';' },
 ]
 
-/** Tried in order. */
+/** Tried in order, until the pattern parses. */
 export const CONTEXTS: Readonly<Record<Language, readonly Context[]>> = {
   typescript: [AS_ALIAS, ...SCRIPT],
   tsx: [AS_ALIAS, ...SCRIPT],
@@ -68,4 +68,84 @@ export const CONTEXTS: Readonly<Record<Language, readonly Context[]>> = {
   ],
   json: [IN_OBJECT, { opening: 'x = ', closing: '' }, ALONE],
   yaml: [ALONE],
+}
+
+/** With no name of its own, as in `$A[$B]`, a pattern is not meant for a type. */
+const TYPE_LIKE = /(?<![$\w])[A-Za-z]|\[\]|</
+const asType = (opening: string, closing: string): Context => ({
+  opening,
+  closing,
+  when: TYPE_LIKE,
+})
+/** `id: string`, but not `timeout: $VALUE`, whose rewrite would put a value in place of a type. */
+const TYPED_NAME = /^[\w$]+\??\s*:(?!\s*\$+[A-Z0-9_]*$)/
+/** The clauses of C's family, in a function that `opening` and `closing` make. */
+const clauses = (opening: string, closing: string): Context[] => [
+  { opening: `${opening}try {}\n`, closing, when: /^(?:catch|finally)\b/ },
+  { opening: `${opening}if (x) {}\n`, closing, when: /^else\b/ },
+  {
+    opening: `${opening}switch (x) {\n`,
+    closing: `\n}${closing}`,
+    when: /^(?:case\b|default\s*:)/,
+  },
+]
+const AS_JSX_ATTRIBUTE: Context = { opening: '<a ', closing: ' />', when: /^[\w$:-]+=[^\s=>]/ }
+const TYPESCRIPT_ROLES: readonly Context[] = [
+  asType('let x: ', ';'),
+  { opening: 'function f(', closing: ') {}', when: TYPED_NAME },
+  { opening: 'interface I {\n', closing: '\n}', when: TYPED_NAME },
+  { ...IN_CLASS, when: TYPED_NAME },
+  ...clauses('', ''),
+]
+const C_ROLES: readonly Context[] = [asType('', ' x;'), ...clauses('void f() {\n', '\n}')]
+
+/**
+ * The further roles that the same code can have, each with a tree of its own: `List[int]` is an expression and a type, and
+ * `a=1` a statement and an argument. A pattern matches in all that it parses in.
+ */
+export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
+  typescript: TYPESCRIPT_ROLES,
+  tsx: [...TYPESCRIPT_ROLES, AS_JSX_ATTRIBUTE],
+  javascript: [...clauses('', ''), AS_JSX_ATTRIBUTE],
+  python: [
+    asType('x: ', ''),
+    // As people write them: `a = 1` is a statement.
+    { opening: 'f(', closing: ')', when: /^[\w$]+=|^\*|\sfor\s/ },
+    { opening: 'def f(', closing: '): pass', when: /^[\w$]+[=:]|^\*/ },
+    { opening: 'x = {', closing: '}', when: /^["'$].*:/ },
+    { opening: 'try: pass\n', closing: '', when: /^(?:except|finally)\b/ },
+    { opening: 'if x: pass\n', closing: '', when: /^(?:elif|else)\b/ },
+    { opening: 'match x:\n ', closing: '', when: /^case\b/ },
+  ],
+  go: [
+    asType('var x ', ''),
+    { opening: 'var x = T{', closing: '}', when: /^[\w$"]+:(?!=)/ },
+    { opening: 'func f(', closing: ') {}', when: /^[\w$]+ +[\w$*[.]/ },
+    { opening: 'type T struct {\n', closing: '\n}', when: /^[\w$]+ +[\w$*[]/ },
+    { opening: 'func f() { switch x {\n', closing: '\n} }', when: /^(?:case\b|default:)/ },
+    { opening: 'func f() { switch x.(type) {\n', closing: '\n} }', when: /^case\b/ },
+    { opening: 'func f() { select {\n', closing: '\n} }', when: /^case\b.*<-/ },
+  ],
+  rust: [
+    asType('const X: ', ' = 0;'),
+    { opening: 'fn f() { let ', closing: ' = 0; }', when: /^(?:\w+::)*[A-Z]/ },
+    { opening: 'fn f() { match x {\n', closing: '\n} }', when: /=>/ },
+    { opening: 'const X: T = T { ', closing: ' };', when: /^[\w$]+:(?!:)/ },
+    { opening: 'fn f(', closing: ') {}', when: TYPED_NAME },
+    { opening: 'struct S { ', closing: ' }', when: TYPED_NAME },
+  ],
+  java: [
+    asType('class C { ', ' x; }'),
+    { opening: 'class C { void f(', closing: ') {} }', when: /[\w>\]] +[\w$]+$/ },
+    { ...IN_CLASS, when: /^(?:public|private|protected|static|final)\b/ },
+    ...clauses('class C { void f() {\n', '\n} }'),
+  ],
+  c: C_ROLES,
+  cpp: C_ROLES,
+  csharp: [
+    asType('class C { ', ' x; }'),
+    { opening: 'class C { object o = f(', closing: '); }', when: /^[\w$]+:(?!:)/ },
+    { ...BEFORE_CLASS, when: /^\[/ },
+    ...clauses('class C { void f() {\n', '\n} }'),
+  ],
 }

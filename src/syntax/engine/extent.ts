@@ -12,18 +12,18 @@ export interface Extent {
   readonly passed: readonly Node[]
 }
 
-/** Undefined if `node` does not have the goal's shape. */
-export function extentOf(goal: PatternNode, node: Node, match = node): Extent | undefined {
+/** Undefined if `node` does not have the shape's shape. */
+function extentOf(shape: PatternNode, node: Node, match: Node): Extent | undefined {
   if (
-    goal.type === 'one' &&
+    shape.type === 'one' &&
     (isComment(node) ||
-      isSkippedError(node, goal.name, match) ||
-      !(goal.takesTokens || node.isNamed()))
+      isSkippedError(node, shape.name, match) ||
+      !(shape.takesTokens || node.isNamed()))
   )
     return undefined
-  if ('kind' in goal && goal.kind !== node.kind() && goal.kind !== 'ERROR') return undefined
-  if (goal.type === 'leaf' && goal.isNamed && goal.text !== node.text()) return undefined
-  if (goal.type !== 'branch') return { end: node.range().end.index, passed: [] }
+  if ('kind' in shape && shape.kind !== node.kind() && shape.kind !== 'ERROR') return undefined
+  if (shape.type === 'leaf' && shape.isNamed && shape.text !== node.text()) return undefined
+  if (shape.type !== 'branch') return { end: node.range().end.index, passed: [] }
 
   const candidates = node.children()
   let passed: Node[] = []
@@ -32,9 +32,10 @@ export function extentOf(goal: PatternNode, node: Node, match = node): Extent | 
   /** The names of the lists that are open, and where their candidates begin. */
   let lists: (string | undefined)[] = []
   let listStart = 0
-  for (const child of goal.children) {
+  for (const child of shape.children) {
     // A list takes the tokens after it along, so `f($$$A, b)` matches `f(b)`.
-    if (child.type === 'many' && lists.push(child.name) === 1) listStart = next
+    if (child.type === 'many' && lists.length === 0) listStart = next
+    if (child.type === 'many') lists.push(child.name)
     if (child.type === 'many' || (lists.length > 0 && child.type === 'leaf' && !child.isNamed))
       continue
     let extent: Extent | undefined
@@ -84,8 +85,17 @@ function uncaptured(
 }
 
 /** ast-grep compares only a node's children, so it takes `20px` for `10px`, and in Python `"b\n"` for `"a\n"`. */
-export function withoutLookAlikes({ goal, hasOwnText }: Pattern, nodes: Node[]): Node[] {
-  return hasOwnText ? nodes.filter((node) => extentOf(goal, node)) : nodes
+export function withoutLookAlikes(pattern: Pattern, nodes: Node[]): Node[] {
+  return pattern.hasOwnText ? nodes.filter((node) => extentOfMatch(pattern, node)) : nodes
+}
+
+/** By the first of the pattern's shapes that the match has. */
+export function extentOfMatch({ shapes }: Pattern, match: Node): Extent | undefined {
+  for (const shape of shapes) {
+    const extent = extentOf(shape, match, match)
+    if (extent) return extent
+  }
+  return undefined
 }
 
 export function isComment(node: Node): boolean {

@@ -5,7 +5,7 @@
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
 import { parse, type Node } from './grammars.ts'
-import { flawedNodes } from './parse-errors.ts'
+import { errorNodes } from './parse-errors.ts'
 
 /** Offsets count UTF-16 units. */
 export interface Replacement {
@@ -220,7 +220,7 @@ class Tree {
     return (
       branch !== undefined &&
       !branch.children!.some(({ kind }) => /^(?:sequence|comma)_expression$/.test(kind)) &&
-      flawedNodes(branch.node).length === 0
+      errorNodes(branch.node).length === 0
     )
   }
 

@@ -11,7 +11,7 @@ export interface ParseError extends LineRange {
 
 const MAX_QUOTE_LENGTH = 40
 /** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
-const FLAWED = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
+const ERROR_RULE = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
 /** Nodes that are empty in sound text. */
 const MAY_BE_EMPTY =
   /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
@@ -26,17 +26,17 @@ export function findFlaws({
 }): ParseError[][] {
   return texts.map((text) => {
     const root = parse(language, text)
-    const parseErrors = flawedNodes(root).map((node) => ({
+    const parseErrors = errorNodes(root).map((node) => ({
       ...linesOf(node),
-      what: describeFlaw(node),
+      what: describeError(node),
     }))
     // Around an error the blocks are guesswork.
-    return language === 'python' && parseErrors.length === 0 ? indentationFlaws(root) : parseErrors
+    return language === 'python' && parseErrors.length === 0 ? indentationErrors(root) : parseErrors
   })
 }
 
 /** Python's grammar takes a block whose statements do not line up, as when the `if` above some of them is gone. Gives the first in each block. */
-function indentationFlaws(root: Node): ParseError[] {
+function indentationErrors(root: Node): ParseError[] {
   const parseErrors: ParseError[] = []
   for (const block of [root, ...root.findAll({ rule: { kind: 'block' } })]) {
     let column = block === root ? 0 : undefined
@@ -58,9 +58,9 @@ function indentationFlaws(root: Node): ParseError[] {
   return parseErrors.toSorted((one, other) => one.from - other.from)
 }
 
-export function flawedNodes(root: Node): Node[] {
+export function errorNodes(root: Node): Node[] {
   return root
-    .findAll(FLAWED)
+    .findAll(ERROR_RULE)
     .filter(
       (node) =>
         node.kind() === 'ERROR' ||
@@ -68,7 +68,7 @@ export function flawedNodes(root: Node): Node[] {
     )
 }
 
-export function describeFlaw(node: Node): string {
+export function describeError(node: Node): string {
   const kind = String(node.kind())
   if (kind === 'ERROR')
     return `cannot parse \`${clip(node.text().split('\n', 1)[0]!.trim(), MAX_QUOTE_LENGTH)}\``

@@ -2,9 +2,9 @@
 import type { NapiConfig } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
-import { ALONE, CONTEXTS } from './contexts.ts'
+import { ALONE, CONTEXTS, ROLES, type Context } from './contexts.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
-import { describeFlaw, flawedNodes } from './parse-errors.ts'
+import { describeError, errorNodes } from './parse-errors.ts'
 
 /** A node of the pattern, as plain data. */
 export type PatternNode =
@@ -21,11 +21,20 @@ export type PatternNode =
 
 export interface Pattern {
   readonly config: NapiConfig
-  readonly goal: PatternNode
+  /** Its tree in each role in which it parses, such as an expression and a type. */
+  readonly shapes: readonly PatternNode[]
   /** Some node has text that belongs to none of its children. */
   readonly hasOwnText: boolean
   /** Such as `===`. A text that lacks one of them holds no match. */
   readonly operators: readonly string[]
+}
+
+/** The pattern in one context. */
+interface Reading {
+  readonly rule: NapiConfig['rule']
+  readonly shape: PatternNode
+  /** False if the parser made up a semicolon. */
+  readonly isComplete: boolean
 }
 
 const HINT =
@@ -72,7 +81,7 @@ export class PatternReader {
       reading = readPattern(language, this.#source)
       const isProse =
         typeof reading !== 'string' &&
-        reading.goal.type === 'leaf' &&
+        reading.shapes[0]!.type === 'leaf' &&
         (language === 'html' || language === 'yaml')
       if (isProse && !this.#isLanguageKnown && /[^\w-]/.test(this.#source))
         reading = 'it is plain text there'
@@ -84,65 +93,91 @@ export class PatternReader {
 
 /** The pattern, or what is wrong with it. */
 function readPattern(language: Language, source: string): Pattern | string {
+  let main: Reading | undefined
+  let problem = 'it is more than one node'
+  for (const context of CONTEXTS[language]) {
+    const reading = readIn(context, language, source)
+    if (typeof reading === 'string') problem = reading
+    if (typeof reading !== 'object') continue
+    // `let $A = $B` needs no semicolon, but a reading that lacks nothing is better.
+    if (reading.isComplete || context === ALONE || !main) main = reading
+    if (reading.isComplete) break
+  }
+  if (main?.shape.type === 'many') return '`$$$` alone is a list, not a node'
+  const others = (ROLES[language] ?? [])
+    .map((context) => readIn(context, language, source))
+    .filter(
+      (reading): reading is Reading =>
+        typeof reading === 'object' && reading.isComplete && 'kind' in reading.shape,
+    )
+  const all = main ? [main, ...others] : others
+  const readings = [...Map.groupBy(all, ({ shape }) => JSON.stringify(shape)).values()].map(
+    (alike) => alike[0]!,
+  )
+  if (readings.length === 0) return problem
+
+  const shapes = readings.map(({ shape }) => shape)
+  const nodes = shapes.flatMap(nodesIn)
+  if (language === 'json' && nodes.some((node) => 'kind' in node && !JSON_KIND.test(node.kind)))
+    return 'it is not JSON'
+  const rule = { any: readings.map((reading) => reading.rule) }
+  return {
+    // In JSON a minus sign is part of its number.
+    config: {
+      rule: language === 'json' ? { ...rule, not: { inside: { kind: 'unary_expression' } } } : rule,
+    },
+    shapes,
+    hasOwnText: nodes.some((node) => node.type === 'leaf' && node.hasOwnText),
+    operators: shapes
+      .map(operatorsIn)
+      .reduce((common, own) => common.filter((operator) => own.includes(operator))),
+  }
+}
+
+/** Undefined if the pattern does not fit the context. Where it stands alone, its first error is given instead. */
+function readIn(
+  context: Context,
+  language: Language,
+  source: string,
+): Reading | string | undefined {
+  const { opening, closing, when } = context
+  if (when && !when.test(source)) return undefined
   const sigil = sigilOf(language)
   const text = source.replace(/\$+(?=[A-Z_])|(?<!\$)\$\$\$(?!\$)/g, (dollars) =>
     sigil.repeat(dollars.length),
   )
-  const isVariable = (node: Node) => variableOf(node, sigil) !== undefined
-  let problem = 'it is more than one node'
-  let lastResort: Pattern | undefined
-  for (const context of CONTEXTS[language]) {
-    const { opening, closing, when } = context
-    if (when && !when.test(source)) continue
-    const root = parse(language, opening + text + closing)
-    // A metavariable may stand where the grammar takes no name, as for the members of a class.
-    const parseErrors = flawedNodes(root).filter(
-      (node) => !isVariable(node) && !(node.parent() && isVariable(node.parent()!)),
-    )
-    const parseError = parseErrors.find(
-      (node) => node.kind() !== ';' || node.parent()?.text() === '',
-    )
-    if (parseError && context === ALONE)
-      problem = describeFlaw(parseError).replace(
-        new RegExp(`[${sigil}]+(?=[A-Z_])|[${sigil}]{3}`, 'g'),
-        (marks) => '$'.repeat(marks.length),
-      )
-    const node = parseError
-      ? undefined
-      : nodeSpanning(root, opening.length, opening.length + text.length)
-    if (!node) continue
-    const goal = goalOf(node, sigil, 0)
-    if (goal.type === 'many') return '`$$$` alone is a list, not a node'
-    if (
-      language === 'json' &&
-      !goalsIn(goal).every((each) => !('kind' in each) || JSON_KIND.test(each.kind))
-    )
-      return 'it is not JSON'
-    const selector = String(node.kind())
-    if (
-      context !== ALONE &&
-      (!node.isNamed() ||
-        selector === 'ERROR' ||
-        root.find({ rule: { kind: selector } })?.id() !== node.id())
-    )
-      continue
-    const rule = {
-      pattern: context === ALONE ? text : { context: opening + text + closing, selector },
-    }
-    // In JSON a minus sign is part of its number.
-    const config = {
-      rule: language === 'json' ? { ...rule, not: { inside: { kind: 'unary_expression' } } } : rule,
-    }
-    const leaves = goalsIn(goal).filter((each) => each.type === 'leaf')
-    const operators = leaves
-      .filter((leaf) => leaf.kind === leaf.text && OPERATOR.test(leaf.text))
-      .map((leaf) => leaf.text)
-    const pattern = { config, goal, hasOwnText: leaves.some((leaf) => leaf.hasOwnText), operators }
-    if (parseErrors.length === 0) return pattern
-    // `let $A = $B` needs no semicolon, but a reading that lacks nothing is better.
-    if (context === ALONE || !lastResort) lastResort = pattern
+  const root = parse(language, opening + text + closing)
+  // A metavariable may stand where the grammar takes no name, as for the members of a class.
+  const isVariable = (node: Node | null) => node !== null && variableOf(node, sigil) !== undefined
+  const errors = errorNodes(root).filter((node) => !isVariable(node) && !isVariable(node.parent()))
+  const error = errors.find((node) => node.kind() !== ';' || node.parent()?.text() === '')
+  if (error) {
+    const sigils = new RegExp(`[${sigil}]+(?=[A-Z_])|[${sigil}]{3}`, 'g')
+    return context === ALONE
+      ? describeError(error).replace(sigils, (run) => '$'.repeat(run.length))
+      : undefined
   }
-  return lastResort ?? problem
+  const node = nodeSpanning(root, opening.length, opening.length + text.length)
+  if (!node) return undefined
+  const shape = shapeOf(node, sigil, 0)
+  const isComplete = errors.length === 0
+  if (context === ALONE || shape.type === 'many')
+    return { rule: { pattern: text }, shape, isComplete }
+  // ast-grep takes the first node of the selector's kind.
+  const selector = String(node.kind())
+  const isSelected =
+    node.isNamed() &&
+    selector !== 'ERROR' &&
+    root.find({ rule: { kind: selector } })?.id() === node.id()
+  return isSelected
+    ? { rule: { pattern: { context: opening + text + closing, selector } }, shape, isComplete }
+    : undefined
+}
+
+function operatorsIn(shape: PatternNode): string[] {
+  return nodesIn(shape).flatMap((node) =>
+    node.type === 'leaf' && node.kind === node.text && OPERATOR.test(node.text) ? [node.text] : [],
+  )
 }
 
 /** The innermost node that covers just these characters, which is the one that ast-grep matches by. */
@@ -168,7 +203,7 @@ function variableOf(node: Node, sigil: string): PatternNode | undefined {
     : { type: 'one', name: captured, takesTokens: marks.length === 2 }
 }
 
-function goalOf(node: Node, sigil: string, depth: number): PatternNode {
+function shapeOf(node: Node, sigil: string, depth: number): PatternNode {
   if (depth > MAX_PATTERN_DEPTH)
     throw new LineworkError(
       'BAD_PATTERN',
@@ -182,16 +217,16 @@ function goalOf(node: Node, sigil: string, depth: number): PatternNode {
   const branch = {
     type: 'branch',
     kind,
-    children: children.map((child) => goalOf(child, sigil, depth + 1)),
+    children: children.map((child) => shapeOf(child, sigil, depth + 1)),
   } as const
   const squeeze = (text: string) => text.replace(/\s+/g, '')
   const hasOwnText =
     squeeze(node.text()) !== squeeze(children.map((child) => child.text()).join('')) &&
-    goalsIn(branch).every((each) => 'kind' in each)
+    nodesIn(branch).every((each) => 'kind' in each)
   return hasOwnText ? { type: 'leaf', kind, text: node.text(), isNamed: true, hasOwnText } : branch
 }
 
-/** Every goal, the pattern's own first. */
-export function goalsIn(goal: PatternNode): PatternNode[] {
-  return goal.type === 'branch' ? [goal, ...goal.children.flatMap(goalsIn)] : [goal]
+/** Every node, the outermost first. */
+export function nodesIn(shape: PatternNode): PatternNode[] {
+  return shape.type === 'branch' ? [shape, ...shape.children.flatMap(nodesIn)] : [shape]
 }

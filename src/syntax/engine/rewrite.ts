@@ -3,15 +3,15 @@ import { LineworkError } from '../../errors.ts'
 import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
-import { extentOf, isComment, withoutLookAlikes } from './extent.ts'
+import { extentOfMatch, isComment, withoutLookAlikes } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
-import { PatternReader, type PatternNode } from './pattern.ts'
+import { PatternReader, type Pattern } from './pattern.ts'
 import { indentationAt, readTemplate, reindent, type Slot } from './template.ts'
 
 /** What a match holds beyond its pattern. It is `kept` if it follows the pattern's end; within, it is a mere `word` or comment, or `code`. */
 export interface UnmatchedPart {
-  readonly fate: 'kept' | 'word' | 'code'
+  readonly kind: 'kept' | 'word' | 'code'
   readonly line: number
   readonly text: string
 }
@@ -77,7 +77,7 @@ export function rewriteText({
   const template = readTemplate(
     source.includes('\n') ? keepStringBreaks(source, parse(language, source), language) : source,
     pattern,
-    reading.goal,
+    reading.shapes[0]!,
   )
   const root = parse(language, text)
   const matches = withoutLookAlikes(reading, root.findAll(reading.config)).map((node) => ({
@@ -90,7 +90,7 @@ export function rewriteText({
     language,
     keepStringBreaks(text, root, language),
     matches,
-    reading.goal,
+    reading,
     template,
   )
   const marked = rewriter
@@ -117,7 +117,7 @@ class Rewriter {
   readonly #text: string
   /** Outer before inner, and so by their starts. */
   readonly #matches: readonly Match[]
-  readonly #goal: PatternNode
+  readonly #pattern: Pattern
   readonly #template: readonly (string | Slot)[]
   readonly #lineStarts: number[]
   #growth = 0
@@ -126,13 +126,13 @@ class Rewriter {
     language: Language,
     text: string,
     matches: readonly Match[],
-    goal: PatternNode,
+    pattern: Pattern,
     template: readonly (string | Slot)[],
   ) {
     this.#language = language
     this.#text = text
     this.#matches = matches
-    this.#goal = goal
+    this.#pattern = pattern
     this.#template = template
     this.#lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)]
   }
@@ -166,7 +166,7 @@ class Rewriter {
   }
 
   #rewrite({ node, start }: Match, index: number, depth: number): Replacement {
-    const extent = extentOf(this.#goal, node)
+    const extent = extentOfMatch(this.#pattern, node)
     if (!extent)
       throw new LineworkError(
         'UNSUPPORTED',
@@ -201,11 +201,11 @@ class Rewriter {
       (each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)),
     )) {
       const position = passed.range().start
-      const fate =
+      const kind =
         position.index >= end ? 'kept' : passed.isNamed() && !isComment(passed) ? 'code' : 'word'
-      if (fate !== 'kept' || !isComment(passed))
+      if (kind !== 'kept' || !isComment(passed))
         this.remainders.push({
-          fate,
+          kind,
           line: position.line,
           text: clip(passed.text().split('\n', 1)[0]!, 40),
         })

@@ -4,22 +4,22 @@ import { readFileSync, statSync } from 'node:fs'
 import { systemCode } from '../../errors.ts'
 import { Content } from '../../text/content.ts'
 import { isBinary } from '../../text/document.ts'
-import type { LineRange } from '../../text/line-map.ts'
-import { languageOf, languageOfText, MAX_PARSED_BYTES, type Language } from '../languages.ts'
+import type { Position, Span } from '../../text/spans.ts'
+import { grammarFor } from '../dialects.ts'
+import { languageOf, MAX_PARSED_BYTES, type Language } from '../languages.ts'
 import { withoutLookAlikes } from './extent.ts'
 import { astGrep, grammarOf, parse, type Node } from './grammars.ts'
 import { countParsed, releaseTrees } from './memory.ts'
-import { linesOf } from './parse-errors.ts'
 import { PatternReader, type Pattern } from './pattern.ts'
 
 export interface Matches {
   readonly total: number
-  /** The lines of the first ones. */
-  readonly ranges: readonly LineRange[]
+  /** Where the first ones are. */
+  readonly spans: readonly Omit<Span, 'text'>[]
 }
 
 interface FileMatches extends Matches {
-  /** Of the bytes that `ranges` refer to. Files far past the first `keep` matches are only counted, and have none. */
+  /** Of the bytes that `spans` refer to. Files far past the first `keep` matches are only counted, and have none. */
   readonly digest?: string
 }
 
@@ -73,7 +73,9 @@ export async function searchFiles({
         if (nodes.length > 0)
           result.matches.set(
             path,
-            isShown ? { ...summarize(nodes, keep), digest: content.digest } : summarize(nodes, 0),
+            isShown
+              ? { ...summarize(nodes, keep, content.bomLength > 0), digest: content.digest }
+              : summarize(nodes, 0),
           )
       },
     )
@@ -92,11 +94,8 @@ export async function searchFiles({
     const lacks = (tokens: readonly string[]) =>
       content.bomLength !== 2 && !tokens.every((token) => bytes.includes(token))
     if (lacks(words)) continue
-    const fileLanguage =
-      language ??
-      (languageOf(path) === 'c'
-        ? languageOfText(path, bytes.toString('latin1'))
-        : languageOf(path))!
+    const header = languageOf(path) === 'c' ? bytes.toString('latin1') : ''
+    const fileLanguage = grammarFor(path, header, language)!
     const reading = reader.read(fileLanguage)
     if (reading && lacks(reading.operators)) continue
     if (!reading) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
@@ -104,11 +103,11 @@ export async function searchFiles({
     else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n')))
       result.undecoded.push(path)
     else {
-      const batch =
-        batches.get(fileLanguage) ??
-        batches.set(fileLanguage, { files: new Map(), bytes: 0 }).get(fileLanguage)!
+      const batch = batches.get(fileLanguage) ?? { files: new Map(), bytes: 0 }
+      batches.set(fileLanguage, batch)
       batch.files.set(path, content)
-      if ((batch.bytes += bytes.length) > BATCH_BYTES) await flush(fileLanguage)
+      batch.bytes += bytes.length
+      if (batch.bytes > BATCH_BYTES) await flush(fileLanguage)
     }
   }
   for (const batchLanguage of batches.keys()) await flush(batchLanguage)
@@ -140,9 +139,9 @@ export function explainPattern({
   pattern: string
   languages: readonly Language[]
   isLanguageKnown: boolean
-}): string {
-  const { goal } = new PatternReader(pattern, isLanguageKnown).require(languages)
-  return 'kind' in goal ? goal.kind : 'node'
+}): string[] {
+  const { shapes } = new PatternReader(pattern, isLanguageKnown).require(languages)
+  return [...new Set(shapes.map((shape) => ('kind' in shape ? shape.kind : 'node')))]
 }
 
 /** The file's content, or why there is none. */
@@ -172,12 +171,22 @@ async function searchBatch(
     (error, nodes) => {
       if (error) return reject(error)
       onMatches(nodes[0]!.getRoot().filename(), withoutLookAlikes(pattern, nodes))
-      if (++delivered === expected) resolve()
+      delivered++
+      if (delivered === expected) resolve()
     },
   )
   if (delivered < expected) await promise
 }
 
-function summarize(nodes: readonly Node[], keep: number): Matches {
-  return { total: nodes.length, ranges: nodes.slice(0, keep).map(linesOf) }
+/** ast-grep counts a BOM as a column, and our rows have none. */
+function summarize(nodes: readonly Node[], keep: number, hasBom = false): Matches {
+  const positionOf = ({ line, column }: Position) => ({
+    line,
+    column: column - Number(hasBom && line === 0),
+  })
+  const spans = nodes.slice(0, keep).map((node) => {
+    const { start, end } = node.range()
+    return { start: positionOf(start), end: positionOf(end) }
+  })
+  return { total: nodes.length, spans }
 }

@@ -1,6 +1,6 @@
 /** The text of a rewrite, and the indentation of what goes into it. */
 import { LineworkError } from '../../errors.ts'
-import { goalsIn, type PatternNode } from './pattern.ts'
+import { nodesIn, type PatternNode } from './pattern.ts'
 
 export interface Slot {
   readonly name: string
@@ -15,25 +15,30 @@ export interface Slot {
 export function readTemplate(
   template: string,
   pattern: string,
-  goal: PatternNode,
+  shape: PatternNode,
 ): (string | Slot)[] {
   const lists = new Map(
-    goalsIn(goal).flatMap((each) =>
+    nodesIn(shape).flatMap((each) =>
       'name' in each && each.name ? [[each.name, each.type === 'many'] as const] : [],
     ),
   )
   const parts: (string | Slot)[] = []
   let next = 0
-  for (const { 0: written, 1: name, index } of template.matchAll(
-    /\${1,3}([A-Z_][A-Z0-9_]*)|\$\$\$/g,
-  )) {
-    const isList = lists.get(name ?? '')
-    if (isList === undefined) {
-      if (/[a-z]/.test(template[index + written.length] ?? '')) continue
+  for (const match of template.matchAll(/(\${1,3})([A-Z_][A-Z0-9_]*)|\$\$\$/g)) {
+    const { 0: written, 1: dollars, 2: capitals = '', index } = match
+    // Before a small letter, the last capital or underscore may open the rest of a name, as in `$N_factory` and `$NFactory`.
+    const isJoined = /[a-z]/.test(template[index + written.length] ?? '')
+    const names = isJoined ? [capitals, capitals.replace(/_*[A-Z]?$/, '')] : [capitals]
+    const name = names.find((candidate) => lists.has(candidate))
+    if (name === undefined) {
+      // `$Element` is a name, not a metavariable, and so is any that the pattern has too.
+      const word = /^\$+\w*/.exec(template.slice(index))![0]
+      if (isJoined && (names[1] === '' || capitals.startsWith('_') || pattern.includes(word)))
+        continue
       const known =
         [...lists].map(([each, many]) => (many ? '$$$' : '$') + each).join(', ') || 'nothing'
       const cause =
-        name && pattern.includes(written) && !name.startsWith('_')
+        capitals && pattern.includes(written) && !capitals.startsWith('_')
           ? ' A metavariable captures only where it stands for a whole node.'
           : ''
       const remedy = 'Name it in the pattern, as in f($$$ARGS), or write such text with edit.'
@@ -44,12 +49,12 @@ export function readTemplate(
     }
     const isInBrackets = /(?:[\w!>]\(|[[{])[^()[\]{}]*$/.test(template.slice(0, index))
     parts.push(template.slice(next, index), {
-      name: name!,
-      isList,
+      name,
+      isList: lists.get(name)!,
       indentation: indentationAt(template, index),
       isInBrackets,
     })
-    next = index + written.length
+    next = index + dollars!.length + name.length
   }
   return [...parts, template.slice(next)]
 }

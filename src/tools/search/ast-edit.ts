@@ -7,11 +7,13 @@ import type { OpenFiles } from '../../engine/open-files.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { defineTool, described } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
+import { joinInclude } from '../../search/include.ts'
 import { planRewrite } from '../../syntax/plan-rewrite.ts'
 import { changed } from '../../system/files/swap.ts'
 import { sizeOf } from '../../text/line-map.ts'
 import { clip, count } from '../../text/words.ts'
-import { AST_ALIASES, AstSearch, patternSchema } from './ast-search.ts'
+import { AstSearch, patternSchema } from './ast-search.ts'
+import { AST_ALIASES } from './spellings.ts'
 
 const MAX_FILES = 2000
 const MAX_BYTES = 64 * 1024 * 1024
@@ -35,10 +37,12 @@ export const astEdit = defineTool({
     pattern: patternSchema,
     rewrite: described(v.string(), 'May use the captures'),
     path: described(v.string(), 'File or folder'),
+    include: v.optional(v.string()),
     language: v.optional(v.string()),
     dry_run: v.optional(v.boolean()),
   }),
   aliases: { ...AST_ALIASES, replacement: 'rewrite', dryRun: 'dry_run' },
+  reshape: joinInclude,
   value: v.object({
     ...changeReportSchema.entries,
     matches: v.optional(v.number()),
@@ -111,7 +115,7 @@ async function readAll(search: AstSearch): Promise<TextFile[]> {
   const tooMuch = () =>
     new LineworkError(
       'TOO_LARGE',
-      `One rewrite takes at most ${MAX_FILES} files and ${MAX_BYTES >> 20} MiB, and more match. Narrow \`path\`.`,
+      `One rewrite takes at most ${MAX_FILES} files and ${MAX_BYTES >> 20} MiB, and more match. Narrow \`path\` or \`include\`.`,
     )
   if (paths.length > MAX_FILES) throw tooMuch()
   const files: TextFile[] = []

@@ -1,15 +1,18 @@
 import * as v from 'valibot'
-import { hitsSchema, MAX_HITS, renderHits, showHits, type Hit } from '../../engine/hits.ts'
+import {
+  hitOf,
+  hitsSchema,
+  MAX_HITS,
+  renderHits,
+  showHits,
+  type FileHits,
+} from '../../engine/hits.ts'
 import { withLock } from '../../engine/lock.ts'
-import type { OpenFiles } from '../../engine/open-files.ts'
 import { defineTool, described } from '../../engine/tool.ts'
 import { searchDocument } from '../../syntax/search.ts'
-import { sizeOf, type LineRange } from '../../text/line-map.ts'
-import { AST_ALIASES, AstSearch, patternSchema } from './ast-search.ts'
-
-/** A longer match shows its first rows and its last. */
-const MAX_UNFOLDED_LENGTH = 12
-const FOLDED_ROWS = 4
+import type { Document } from '../../text/document.ts'
+import { AstSearch, patternSchema } from './ast-search.ts'
+import { AST_ALIASES, reshapeGlobs } from './spellings.ts'
 
 export const astGrep = defineTool({
   name: 'ast_grep',
@@ -20,9 +23,11 @@ export const astGrep = defineTool({
   parameters: v.object({
     pattern: patternSchema,
     path: v.optional(described(v.string(), 'File or folder')),
+    include: v.optional(v.string()),
     language: v.optional(described(v.string(), 'Default: by file extension')),
   }),
   aliases: AST_ALIASES,
+  reshape: reshapeGlobs,
   value: hitsSchema,
 
   async query(parameters, call) {
@@ -30,7 +35,9 @@ export const astGrep = defineTool({
     const { matches, undecoded } = search.found
     for (const path of undecoded) await searchAgain(search, path)
     const files = await withLock(call, (openFiles) =>
-      showHits(openFiles, matches.keys(), (path) => hitsIn(openFiles, search, path)),
+      showHits(openFiles, [...matches.keys()].toSorted(), (path, document) =>
+        hitsIn(search, path, document),
+      ),
     )
     const total = [...matches.values()].reduce((sum, file) => sum + file.total, 0)
     if (total === 0) call.notes.add(await search.explainNoMatch())
@@ -38,7 +45,7 @@ export const astGrep = defineTool({
     return { total, totalFiles: matches.size, files }
   },
 
-  render: (value, settings) => renderHits(value, settings, '`pattern` or `path`'),
+  render: (value, settings) => renderHits(value, settings, '`pattern`, `path` or `include`'),
 })
 
 /** For a file that the parser's process could not read as text by itself. */
@@ -50,23 +57,13 @@ async function searchAgain(search: AstSearch, path: string): Promise<void> {
 }
 
 /** The hits in the file as it is under the lock. Only one that has just changed is parsed again here. */
-async function hitsIn(openFiles: OpenFiles, search: AstSearch, path: string): Promise<Hit[]> {
+async function hitsIn(
+  search: AstSearch,
+  path: string,
+  document: Document | undefined,
+): Promise<FileHits> {
   const { matches } = search.found
-  const file = await openFiles.tryOpen(path)
-  if (matches.get(path)?.digest !== file?.document.content.digest) await searchAgain(search, path)
-  return matches.get(path)?.ranges.map(hitOf) ?? []
-}
-
-function hitOf(range: LineRange): Hit {
-  const { from, to } = range
-  return {
-    line: from,
-    rows:
-      sizeOf(range) <= MAX_UNFOLDED_LENGTH
-        ? [range]
-        : [
-            { from, to: from + FOLDED_ROWS },
-            { from: to - 1, to },
-          ],
-  }
+  if (matches.get(path)?.digest !== document?.content.digest) await searchAgain(search, path)
+  const { total = 0, spans = [] } = matches.get(path) ?? {}
+  return { total, hits: spans.map((span) => hitOf([span])) }
 }

@@ -6,45 +6,37 @@ import { searchScope } from '../../engine/hits.ts'
 import { readablePath } from '../../engine/paths.ts'
 import { readText } from '../../engine/read-text.ts'
 import { LineworkError } from '../../errors.ts'
+import { Skipped } from '../../search/skipped.ts'
 import type { FileSearchResult } from '../../syntax/engine/search.ts'
-import { languageNamed, languageOf } from '../../syntax/languages.ts'
+import { grammarFor } from '../../syntax/dialects.ts'
+import { languageNamed } from '../../syntax/languages.ts'
 import {
   explainFolderPattern,
   explainPattern,
   searchFolder,
-  type Query,
+  type FolderQuery,
 } from '../../syntax/search.ts'
-import { displayPath } from '../../system/files/paths.ts'
-import { clip, count, truncateList } from '../../text/words.ts'
 
 const MAX_PATTERN_LENGTH = 20_000
-const MAX_REASONS_TOLD = 6
-const MAX_NAMES_TOLD = 2
 
 export const patternSchema = v.pipe(
   v.string(),
   v.regex(/\S/, 'must not be empty'),
   v.maxLength(MAX_PATTERN_LENGTH),
 )
-export const AST_ALIASES = { lang: 'language', query: 'pattern' }
+
+type Found = Omit<FileSearchResult, 'skipped'> & { readonly skipped: Skipped }
 
 /** The files that hold a pattern, or may. */
 export class AstSearch {
-  readonly query: Query
-  readonly found: FileSearchResult
+  readonly query: FolderQuery
+  readonly found: Found
   readonly #call: Call
-  readonly #scope: string
   readonly #isFolder: boolean
 
-  private constructor(
-    call: Call,
-    query: Query,
-    { scope, isFolder }: { scope: string; isFolder: boolean },
-    found: FileSearchResult,
-  ) {
+  private constructor(call: Call, query: FolderQuery, isFolder: boolean, found: Found) {
     this.#call = call
     this.query = query
-    this.#scope = scope
     this.#isFolder = isFolder
     this.found = found
   }
@@ -52,30 +44,19 @@ export class AstSearch {
   /** A lone file is left for `read`, so it may be on another machine, and ignore files do not apply to it. */
   static async take(
     call: Call,
-    given: { pattern: string; path?: string | undefined; language?: string | undefined },
+    given: { pattern: string; path?: string; include?: string; language?: string },
     keep: number,
   ): Promise<AstSearch> {
-    const query = {
-      pattern: given.pattern,
-      language: given.language ? languageNamed(given.language) : undefined,
-      signal: call.signal,
-    }
-    const place = call.files.isLocal
+    const language = given.language ? languageNamed(given.language) : undefined
+    const { scope, isFolder } = call.files.isLocal
       ? await searchScope(call, given.path)
       : { scope: await readablePath(call, given.path || '.'), isFolder: false }
-    if (!place.isFolder)
-      return new AstSearch(call, query, place, {
-        matches: new Map(),
-        undecoded: [place.scope],
-        skipped: new Map(),
-      })
-    const { stderr, ...found } = await searchFolder(
-      { ...query, root: call.root, scope: place.scope },
-      keep,
-    )
-    if (stderr !== undefined)
-      call.notes.add(`Not everything could be searched: ${clip(stderr, 300)}`)
-    return new AstSearch(call, query, place, found)
+    const { root, signal } = call
+    const query = { pattern: given.pattern, include: given.include, language, root, scope, signal }
+    const found = isFolder
+      ? await searchFolder(query, keep)
+      : { matches: new Map(), undecoded: [scope], skipped: new Skipped(root) }
+    return new AstSearch(call, query, isFolder, found)
   }
 
   /** Undefined for a file of a folder that cannot be shown as text, which then counts as skipped. */
@@ -85,7 +66,7 @@ export class AstSearch {
     } catch (error) {
       if (!this.#isFolder || !(error instanceof LineworkError)) throw error
       if (error.code !== 'NOT_FOUND')
-        this.found.skipped.set(
+        this.found.skipped.add(
           path,
           error.code === 'ENCODING' ? 'not UTF-8; read with `encoding` first' : 'not text',
         )
@@ -96,23 +77,17 @@ export class AstSearch {
   /** Says what the pattern was taken for, which is the usual reason for finding nothing. Refuses a pattern that cannot have matched. */
   async explainNoMatch(): Promise<string> {
     const { query } = this
-    const language = query.language ?? languageOf(this.#scope)!
-    const kind = await (this.#isFolder
-      ? explainFolderPattern({ ...query, root: this.#call.root, scope: this.#scope })
+    const language = grammarFor(query.scope, '', query.language)!
+    const kinds = await (this.#isFolder
+      ? explainFolderPattern(query)
       : explainPattern({ ...query, language }, [language]))
-    return `The pattern was read as one ${kind.replaceAll('_', ' ')}.`
+    const joined = /\w\$+[A-Z]|\$[A-Z][A-Z0-9]*_?[a-z]/.test(query.pattern)
+      ? ' A metavariable stands for a whole node, never for a part of a name.'
+      : ''
+    return `The pattern was read as one ${kinds.join(' or ').replaceAll('_', ' ')}.${joined}`
   }
 
   noteSkipped(): void {
-    const { skipped } = this.found
-    if (skipped.size === 0) return
-    const groups = [...Map.groupBy(skipped.keys(), (path) => skipped.get(path)!)]
-    const reasons = groups.slice(0, MAX_REASONS_TOLD).map(([reason, paths]) => {
-      const names = paths.map((path) => displayPath(this.#call.root, path))
-      return `${truncateList(names, MAX_NAMES_TOLD)} (${reason})`
-    })
-    this.#call.notes.add(
-      `Skipped ${count(skipped.size, 'file')} that might match: ${reasons.join('; ')}${groups.length > reasons.length ? '; and others' : ''}.`,
-    )
+    for (const note of this.found.skipped.notes()) this.#call.notes.add(note)
   }
 }

@@ -12,6 +12,8 @@ export function define(command: Command): void {
     .argument('[path]', 'A file or a folder.')
     .option('-i, --ignore-case', 'Match upper and lower case alike.')
     .option('-F, --literal', 'The pattern is plain text.')
+    .option('-U, --multiline', 'A match may span lines.')
+    .option('-l, --files-only', 'List only the files that match.')
     .option('-C, --context <n>', 'Lines around each hit.', parseCount)
     .option(
       '-g, --include <glob>',
@@ -23,11 +25,18 @@ export function define(command: Command): void {
 
 export async function run(
   [pattern, path]: string[],
-  { root, session, json, ignoreCase, ...args }: CommonOptions & { ignoreCase?: boolean },
+  {
+    root,
+    session,
+    json,
+    ignoreCase,
+    filesOnly,
+    ...args
+  }: CommonOptions & { ignoreCase?: boolean; filesOnly?: boolean },
 ): Promise<number> {
   const result = await callAndPrint(
     'grep',
-    { pattern, path, ignore_case: ignoreCase, ...args },
+    { pattern, path, ignore_case: ignoreCase, files_only: filesOnly, ...args },
     { root, session, json },
   )
   return result.ok && result.value.total === 0 ? EXIT.refused : exitCodeOf(result)
