@@ -1,4 +1,4 @@
-import type { LineRange } from '../../text/line-map.ts'
+import { firstIndex, type LineRange } from '../../text/line-map.ts'
 import type { Position } from '../../text/spans.ts'
 import type { Node } from './grammars.ts'
 
@@ -19,14 +19,9 @@ export class SourceText {
   }
 
   positionOf(offset: number): Position {
-    let low = 0
-    let high = this.#starts.length - 1
-    while (low < high) {
-      const middle = (low + high + 1) >> 1
-      if (this.#starts[middle]! <= offset) low = middle
-      else high = middle - 1
-    }
-    return { line: low, column: offset - this.#starts[low]! }
+    const starts = this.#starts
+    const line = firstIndex(starts.length, (index) => starts[index]! > offset) - 1
+    return { line, column: offset - starts[line]! }
   }
 
   /** Without the line break or the blanks that some nodes end in. */

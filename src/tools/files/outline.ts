@@ -1,13 +1,9 @@
-/** `read` with `outline`: one row for each declaration, under its line range. The folded lines are not shown, so they do not count as seen. */
+/** `read` with `outline`: a row for each declaration, under its line range. The folded lines are not shown, so they do not count as seen. */
 import * as v from 'valibot'
 import { renderRows, type Excerpt, type RowStyle } from '../../anchors/rows.ts'
 import type { Budget, OpenFile } from '../../anchors/show.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
-import { RaceError } from '../../errors.ts'
-import { listDeclarations } from '../../syntax/declarations.ts'
-import { languageOf, MAX_PARSED_BYTES } from '../../syntax/languages.ts'
-import { outlineOf } from '../../syntax/outline.ts'
-import type { Document } from '../../text/document.ts'
+import type { OutlineEntry } from '../../syntax/outline.ts'
 import type { LineRange } from '../../text/line-map.ts'
 import { lineLabel } from '../../text/words.ts'
 
@@ -25,42 +21,27 @@ type Outline = v.InferOutput<typeof outlineSchema>
 /** What a line range costs beside its row. */
 const RANGE_BYTES = 14
 
-/** Parsing is slow, so it is done before the store's lock is taken. */
-export async function parseOutline(document: Document, signal: AbortSignal | undefined) {
-  return { content: document.content, declarations: await listDeclarations(document, signal) }
-}
-
-/** The declarations that are named within `range`. Undefined, with a note, where a plain read has to do. */
+/** The rows of `entries` that lie within `range`. Undefined if there are none. */
 export function showOutline(
   openFiles: OpenFiles,
   file: OpenFile,
-  { content, declarations }: Awaited<ReturnType<typeof parseOutline>>,
+  entries: readonly OutlineEntry[],
   range: LineRange,
   budget: Budget,
 ): (Excerpt & { outline: Outline }) | undefined {
-  const { document } = file
-  if (!content.equals(document.content))
-    throw new RaceError(`${document.name} keeps changing. Ask again once it is still.`)
-  const entries = outlineOf(document, declarations ?? []).filter(
-    ({ line }) => line >= range.from && line < range.to,
-  )
-  if (entries.length === 0) {
-    const reason = declarations
-      ? 'no declarations here'
-      : languageOf(document.name)
-        ? `the file is over ${MAX_PARSED_BYTES >> 20} MiB`
-        : 'no grammar for this kind of file'
-    openFiles.note(`No outline: ${reason}. These are its plain rows.`)
-    return undefined
-  }
+  const wanted = entries
+    .flatMap(({ from, to, rows }) => rows.map((line) => ({ from, to, line })))
+    .filter(({ line }) => line >= range.from && line < range.to)
+  if (wanted.length === 0) return undefined
   const rows: Excerpt[] = []
-  for (const { line } of entries) {
-    if (budget.isSpent) break
-    rows.push(...openFiles.show(file, [{ from: line, to: line + 1 }], budget))
+  for (const { line } of wanted) {
+    const [row] = openFiles.show(file, [{ from: line, to: line + 1 }], budget)
+    if (!row?.lines.length) break
+    rows.push(row)
     budget.bytes -= RANGE_BYTES
   }
-  const shown = entries.slice(0, rows.length)
-  const next = entries[rows.length]
+  const shown = wanted.slice(0, rows.length)
+  const next = wanted[rows.length]
   return {
     offset: range.from + 1,
     anchors: rows.flatMap((row) => row.anchors),
@@ -76,16 +57,14 @@ export function showOutline(
 
 export function renderOutline(
   { path, totalLines, anchors, lines }: Excerpt & { path: string; totalLines: number },
-  outline: Outline,
+  { numbers, firstLines, lastLines, next }: Outline,
   style: RowStyle,
 ): string {
-  const rows = outline.numbers.map((offset, index) => {
+  const labels = firstLines.map((first, index) => lineLabel(first - 1, lastLines[index]!))
+  const rows = numbers.map((offset, index) => {
     const row = renderRows({ offset, anchors: [anchors[index]!], lines: [lines[index]!] }, style)
-    return `:${lineLabel(outline.firstLines[index]! - 1, outline.lastLines[index]!)}\n${row}`
+    return labels[index] === labels[index - 1] ? row : `:${labels[index]}\n${row}`
   })
-  return [
-    `${path}: outline of ${totalLines} lines`,
-    ...rows,
-    ...(outline.next ? [`(More: offset ${outline.next})`] : []),
-  ].join('\n')
+  const rest = next ? [`(More: offset ${next})`] : []
+  return [`${path}: outline of ${totalLines} lines`, ...rows, ...rest].join('\n')
 }

@@ -1,13 +1,20 @@
 import * as v from 'valibot'
 import { rangeOf, renderRows } from '../../anchors/rows.ts'
 import { Budget, MAX_ROW_LENGTH } from '../../anchors/show.ts'
+import type { Call } from '../../engine/call.ts'
 import { withLock } from '../../engine/lock.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { readablePath } from '../../engine/paths.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
-import { LineworkError } from '../../errors.ts'
+import { LineworkError, RaceError } from '../../errors.ts'
+import { parseFile, whyUnparsed } from '../../syntax/declarations.ts'
+import { findName } from '../../syntax/names.ts'
+import { outlineOf } from '../../syntax/outline.ts'
+import { statIfPresent } from '../../system/files/paths.ts'
+import type { LineRange } from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
-import { outlineSchema, parseOutline, renderOutline, showOutline } from './outline.ts'
+import { mapSchema, readFolder, renderMap } from './folder.ts'
+import { outlineSchema, renderOutline, showOutline } from './outline.ts'
 
 /** The same window as dsh's own `read`. */
 const MAX_ROWS = 2000
@@ -15,83 +22,119 @@ const MAX_BYTES = 50 * 1024
 /** A line that is read on its own is shown whole up to this length, so that it can be given an anchor. */
 const MAX_LONE_ROW_LENGTH = 40_000
 
+const parameters = v.object({
+  file_path: v.string(),
+  offset: v.optional(described(wholeNumber(0), 'First line, from 1')),
+  limit: v.optional(described(wholeNumber(1), `Lines, at most ${MAX_ROWS}`)),
+  encoding: v.optional(described(v.string(), 'If not UTF-8, e.g. gbk')),
+  outline: v.optional(described(v.boolean(), 'Only declarations, with line ranges')),
+  symbol: v.optional(described(v.string(), 'Only this one, e.g. Reader.next')),
+})
+
+const value = v.object({
+  path: v.string(),
+  offset: v.number(),
+  totalLines: v.number(),
+  anchors: v.array(v.string()),
+  lines: v.array(v.string()),
+  /** Present if the rows are an outline, and so are not neighbours. */
+  outline: v.optional(outlineSchema),
+  /** The qualified name and the last line of the declaration that was asked for. */
+  symbol: v.optional(v.object({ name: v.string(), lastLine: v.number() })),
+  /** Present for a folder, which has no rows. */
+  map: v.optional(mapSchema),
+})
+
+type Request = v.InferOutput<typeof parameters>
+
 export const read = defineTool({
   name: 'read',
   group: 'files',
   writes: false,
   describe: ({ separator }) =>
-    `Read a text file as rows \`anchor${separator}text\`. A row \`:N\` marks line N.`,
+    `Read a text file as rows \`anchor${separator}text\`. A row \`:N\` marks line N. A folder gives a map.`,
   guide: () => 'Read files with read, not cat.',
-  parameters: v.object({
-    file_path: v.string(),
-    offset: v.optional(described(wholeNumber(0), 'First line, from 1')),
-    limit: v.optional(described(wholeNumber(1), `Lines, at most ${MAX_ROWS}`)),
-    encoding: v.optional(described(v.string(), 'If not UTF-8, e.g. gbk')),
-    outline: v.optional(described(v.boolean(), 'Only declarations, with line ranges')),
-  }),
-  value: v.object({
-    path: v.string(),
-    offset: v.number(),
-    totalLines: v.number(),
-    anchors: v.array(v.string()),
-    lines: v.array(v.string()),
-    /** Present if the rows are an outline, and so are not neighbours. */
-    outline: v.optional(outlineSchema),
-  }),
+  parameters,
+  aliases: { name: 'symbol' },
+  value,
 
-  async query({ file_path, offset, limit, encoding, outline }, call) {
-    const path = await readablePath(call, file_path)
-    const open = (openFiles: OpenFiles) => openFiles.openReal(path, encoding || undefined)
-    const parsed = outline
-      ? await parseOutline((await withLock(call, open)).document, call.signal)
-      : undefined
-    return withLock(call, async (openFiles) => {
-      const file = await open(openFiles)
-      const { name, lineCount } = file.document
-      const from = (offset || 1) - 1
-      if (from > 0 && from >= lineCount)
-        throw new LineworkError(
-          'BAD_ARGUMENTS',
-          `${name} has ${count(lineCount, 'line')}, so offset ${offset} is past its end.`,
-        )
-      const budget = new Budget({
-        rows: MAX_ROWS,
-        bytes: MAX_BYTES,
-        rowOverhead: 0,
-        maxRowLength: limit === 1 ? MAX_LONE_ROW_LENGTH : MAX_ROW_LENGTH,
-      })
-      const folded =
-        parsed &&
-        showOutline(openFiles, file, parsed, { from, to: from + (limit ?? lineCount) }, budget)
-      const excerpt =
-        folded ?? openFiles.show(file, [{ from, to: from + (limit ?? MAX_ROWS) }], budget)[0]!
-      if (excerpt.anchors.includes('')) {
-        openFiles.note(
-          `A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`,
-        )
-      }
-      if (lineCount === 1 && excerpt.lines[0]?.includes('\r'))
-        openFiles.note(
-          'Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.',
-        )
-      file.view.wasRead ||= !folded
-      call.access.observe?.(file.path, file.snapshot.version)
-      return {
-        path: name,
-        offset: excerpt.offset,
-        totalLines: lineCount,
-        anchors: excerpt.anchors,
-        lines: excerpt.lines,
-        ...(folded && { outline: folded.outline }),
-      }
-    })
+  async query(request, call) {
+    const path = await readablePath(call, request.file_path)
+    const isFolder = call.files.isLocal && statIfPresent(path)?.isDirectory()
+    return isFolder ? readFolder(call, path, request.symbol) : readFile(call, path, request)
   },
 
-  render(value, settings) {
-    if (value.totalLines === 0) return `${value.path} is empty.`
-    if (value.outline) return renderOutline(value, value.outline, settings)
-    const next = value.offset + value.lines.length
-    const rest = next <= value.totalLines ? `\n(More: offset ${next})` : ''
-    return `${value.path}:${rangeOf(value)} of ${value.totalLines}\n${renderRows(value, settings)}${rest}`
+  render(result, settings) {
+    const { path, offset, lines, totalLines, symbol } = result
+    if (result.map) return renderMap(path, result.map)
+    if (totalLines === 0) return `${path} is empty.`
+    if (result.outline) return renderOutline(result, result.outline, settings)
+    if (symbol && lines.length === 0) return `The body of ${symbol.name} in ${path} is empty.`
+    const next = offset + lines.length
+    const rest = next <= (symbol?.lastLine ?? totalLines) ? `\n(More: offset ${next})` : ''
+    return `${path}:${rangeOf(result)} of ${totalLines}\n${renderRows(result, settings)}${rest}`
   },
 })
+
+async function readFile(
+  call: Call,
+  path: string,
+  { offset, limit, encoding, outline, symbol }: Request,
+): Promise<v.InferOutput<typeof value>> {
+  const open = (openFiles: OpenFiles) => openFiles.openReal(path, encoding || undefined)
+  // Parsing is slow, so the lock is let go meanwhile.
+  const early = outline || symbol ? (await withLock(call, open)).document : undefined
+  const unparsed = early && whyUnparsed(early)
+  const parsed = early && (symbol || !unparsed) ? await parseFile(early, call.signal) : undefined
+  const named = symbol ? findName(parsed!, path, symbol) : undefined
+
+  return withLock(call, async (openFiles) => {
+    const file = await open(openFiles)
+    const { name, lineCount, content } = file.document
+    if (parsed && !parsed.document.content.equals(content))
+      throw new RaceError(`${name} keeps changing. Ask again once it is still.`)
+    const whole = named?.range ?? { from: 0, to: lineCount }
+    const range = windowOf(named ? symbol! : name, whole, offset, limit)
+    const budget = new Budget({
+      rows: MAX_ROWS,
+      bytes: MAX_BYTES,
+      rowOverhead: 0,
+      maxRowLength: limit === 1 ? MAX_LONE_ROW_LENGTH : MAX_ROW_LENGTH,
+    })
+
+    const folded =
+      outline && parsed && showOutline(openFiles, file, outlineOf(parsed), range, budget)
+    if (outline && !folded)
+      openFiles.note(`No outline: ${unparsed ?? 'no declarations here'}. These are its plain rows.`)
+    const excerpt = folded || openFiles.show(file, [range], budget)[0]!
+    if (excerpt.anchors.includes(''))
+      openFiles.note(
+        `A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`,
+      )
+    if (lineCount === 1 && excerpt.lines[0]?.includes('\r'))
+      openFiles.note(
+        'Its lines end in a lone CR, which is no line break here, so it is one row. Edit it with old_string.',
+      )
+    file.view.wasRead ||= !folded
+    call.access.observe?.(path, file.snapshot.version)
+    return {
+      path: name,
+      totalLines: lineCount,
+      ...excerpt,
+      ...(named && { symbol: { name: named.declaration.path.join('.'), lastLine: whole.to } }),
+    }
+  })
+}
+
+/** The part of `whole` that `offset` and `limit` ask for. */
+function windowOf(subject: string, whole: LineRange, offset = 0, limit = Infinity): LineRange {
+  const from = Math.max(whole.from, offset - 1)
+  if (from > whole.from && from >= whole.to) {
+    const extent = whole.from > 0 ? `ends at line ${whole.to}` : `has ${count(whole.to, 'line')}`
+    throw new LineworkError(
+      'BAD_ARGUMENTS',
+      `${subject} ${extent}, so offset ${offset} is past its end.`,
+    )
+  }
+  return { from, to: Math.min(whole.to, from + limit) }
+}

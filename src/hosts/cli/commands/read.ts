@@ -4,11 +4,12 @@ import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
 export function define(command: Command): void {
   command
-    .description('Show a file as anchored rows.')
+    .description('Show a file as anchored rows, or the map of a folder.')
     .argument('<file>')
     .option('--offset <n>', 'The first line, from 1.', parseCount)
     .option('--limit <n>', 'How many lines.', parseCount)
     .option('--outline', 'Only the declarations.')
+    .option('--symbol <name>', 'Only this declaration, such as Reader.next.')
     .option('--encoding <name>', 'For a file that is not UTF-8, such as gbk.')
   addToolOptions(command)
 }
