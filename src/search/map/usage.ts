@@ -58,7 +58,7 @@ const NAMED_BY_FOLDER = /^(?:index|mod|lib|__init__)$/
 const patternFor = (path: string) => PATTERNS.find(([each]) => each.test(extname(path)))?.[1]
 
 export function isCode(path: string): boolean {
-  return patternFor(path) !== undefined && !/\.min\.js$/.test(path)
+  return patternFor(path) !== undefined && !path.endsWith('.min.js')
 }
 
 /** The declarations of `declaring`, in the order of the files and their text, with their uses among `using`. */
