@@ -21,6 +21,8 @@ const WRITTEN = -2
 /** Written by someone else since the session first looked, or no longer told apart from such a line, and not shown. */
 const FOREIGN = -3
 
+const AUTHOR_MARKS = { session: WRITTEN, others: FOREIGN, unknown: UNSEEN }
+
 const SIGNATURE_MARGIN = 16
 
 /** `count` lines from `line` on. Anchor positions rise by one a line; any other mark repeats. */
@@ -181,11 +183,11 @@ export class FileAnchors {
   }
 
   /** Says who wrote the lines of `range` that have no anchor. */
-  markAuthor(range: LineRange, author: 'session' | 'others'): void {
+  markAuthor(range: LineRange, author: keyof typeof AUTHOR_MARKS): void {
     const to = Math.min(range.to, this.#marks.length)
     if (author === 'session') this.#unreceived?.fill(WRITTEN, range.from, to)
     for (let line = range.from; line < to; line++)
-      if (this.#marks[line]! < 0) this.#marks[line] = author === 'session' ? WRITTEN : FOREIGN
+      if (this.#marks[line]! < 0) this.#marks[line] = AUTHOR_MARKS[author]
   }
 
   /** The line of a live anchor. */

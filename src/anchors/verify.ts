@@ -2,7 +2,7 @@
 import { LineworkError, type ErrorCode } from '../errors.ts'
 import type { Settings } from '../settings.ts'
 import { sizeOf, type LineRange } from '../text/line-map.ts'
-import { clip, escapeRegExp, lineLabel } from '../text/words.ts'
+import { clip, escapeRegExp } from '../text/words.ts'
 import type { AnchorStore } from './anchor-store.ts'
 import { positionOf } from './names.ts'
 import type { OpenFile } from './show.ts'
@@ -19,56 +19,7 @@ export interface AnchorContext {
 
 const ROWS_WHEN_LOST = 20
 const MAX_LOOKALIKES = 5
-
-/** Every line of the range, not only its ends, must be live, unchanged and seen by this session. */
-export function resolveRange(
-  context: AnchorContext,
-  file: OpenFile,
-  reference: RangeReference,
-): LineRange {
-  const ends = typeof reference === 'string' ? splitRange(context, file, reference) : reference
-  if (ends.length < 1 || ends.length > 2)
-    throw new LineworkError('BAD_ARGUMENTS', 'A range is "ab", "ab-Qx" or a pair ["ab", "Qx"].')
-  const lines =
-    ends[1] === '$'
-      ? [resolveAnchor(context, file, ends[0]!), file.document.lineCount - 1]
-      : resolveEnds(context, file, ends)
-  const [first, last] = [lines[0]!, lines.at(-1)!]
-  if (first > last)
-    context.note(
-      `The range at lines ${lineLabel(last, first + 1)} was given backwards; its ends were swapped.`,
-    )
-  const range = { from: Math.min(first, last), to: Math.max(first, last) + 1 }
-
-  const subject = `Range ${ends.map((end) => parseEnd(context, end).anchor).join('-')} of ${file.document.name}`
-  if (file.view.foreign(range).length > 0 || file.view.unseenDeletions(range).length > 0) {
-    throw refusal('ANCHOR_STALE', `${subject}: someone else has changed lines inside it.`, file, [
-      ...file.view.unseen(range),
-      ...file.view.unseenDeletions(range),
-      ...endsOf(range),
-    ])
-  }
-  const unseen = file.view.unseen(range)
-  if (unseen.length > 0) {
-    const listed = unseen
-      .slice(0, 3)
-      .map((part) => lineLabel(part.from, part.to))
-      .join(', ')
-    throw refusal(
-      'NOT_SEEN',
-      `${subject} spans lines that you have not been shown whole (${listed}${unseen.length > 3 ? ', …' : ''}).`,
-      file,
-      unseen,
-    )
-  }
-  return range
-}
-
-/** The lines that an anchor names or, where a model gave a range for one, that range. Its inside does not matter to an insert. */
-export function resolvePlace(context: AnchorContext, file: OpenFile, reference: string): LineRange {
-  const lines = resolveEnds(context, file, splitRange(context, file, reference))
-  return { from: Math.min(...lines), to: Math.max(...lines) + 1 }
-}
+const MAX_ANCHOR_LENGTH = 4
 
 export function resolveAnchor(context: AnchorContext, file: OpenFile, reference: string): number {
   const { anchor, text } = parseEnd(context, reference)
@@ -100,7 +51,7 @@ export function resolveAnchor(context: AnchorContext, file: OpenFile, reference:
 }
 
 /** When one end fails, the rows around the other are as useful. */
-function resolveEnds(context: AnchorContext, file: OpenFile, ends: readonly string[]): number[] {
+export function resolveEnds(context: AnchorContext, file: OpenFile, ends: readonly string[]): number[] {
   const outcomes = ends.map((end) => {
     try {
       return resolveAnchor(context, file, end)
@@ -123,7 +74,7 @@ function resolveEnds(context: AnchorContext, file: OpenFile, ends: readonly stri
   )
 }
 
-function splitRange(context: AnchorContext, file: OpenFile, reference: string): string[] {
+export function splitRange(context: AnchorContext, file: OpenFile, reference: string): string[] {
   const rows = reference.replace(/\r?\n$/, '').split(/\r?\n/)
   if (rows.length > 1) return [rows[0]!, rows.at(-1)!]
   const bare = /^\s*([A-Za-z0-9]+)\s*(?:-|\.\.)\s*([A-Za-z0-9]+.*|\$)$/s.exec(reference)
@@ -169,14 +120,14 @@ function explainMissing(
   if (/\W/.test(anchor))
     return refusal(
       'BAD_ARGUMENTS',
-      `${JSON.stringify(clip(anchor, 40))} is neither one anchor nor one range, such as "ab-Qx". Use an item for each place.`,
+      `${JSON.stringify(clip(anchor, 40))} is not one anchor, one range such as "ab-Qx", or a name such as "@parse". Use an item for each place.`,
       file,
       quoted,
     )
   if (position === undefined || !context.anchorStore.wasIssued(position))
     return refusal(
       'ANCHOR_UNKNOWN',
-      `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.`,
+      `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.${anchor.length > MAX_ANCHOR_LENGTH ? ` A name starts with "@".` : ''}`,
       file,
       guess,
     )
@@ -208,23 +159,16 @@ function explainMissing(
 const allLines = new WeakMap<OpenFile['document'], readonly string[]>()
 
 function linesWith({ document }: OpenFile, text: string): LineRange[] {
+  const lines = allLines.get(document) ?? document.lines()
+  allLines.set(document, lines)
   const found: LineRange[] = []
-  if (!allLines.has(document)) allLines.set(document, document.lines())
-  allLines
-    .get(document)!
-    .some((line, from) => line === text && found.push({ from, to: from + 1 }) === MAX_LOOKALIKES)
+  for (let from = lines.indexOf(text); from !== -1; from = lines.indexOf(text, from + 1))
+    if (found.push({ from, to: from + 1 }) === MAX_LOOKALIKES) break
   return found
 }
 
 export function totalSize(ranges: readonly LineRange[]): number {
   return ranges.reduce((total, range) => total + sizeOf(range), 0)
-}
-
-function endsOf({ from, to }: LineRange): LineRange[] {
-  return [
-    { from, to: from + 1 },
-    { from: to - 1, to },
-  ]
 }
 
 /** An error that shows these lines of the file. */

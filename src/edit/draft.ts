@@ -1,95 +1,129 @@
 import type { OpenFile } from '../anchors/show.ts'
 import { refusal } from '../anchors/verify.ts'
 import type { MovedLines } from '../change/file-change.ts'
+import type { ParsedFile } from '../syntax/declarations.ts'
 import type { Revision } from '../text/builder.ts'
-import { sizeOf } from '../text/line-map.ts'
+import { firstIndex, sizeOf, type Hunk, type LineRange } from '../text/line-map.ts'
 import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
-import { applySplices, type Splice } from '../text/splice.ts'
+import { applySplices } from '../text/splice.ts'
+import { compareClaims, isRemoval, type Claim } from './claim.ts'
+import { setCommas } from './commas.ts'
+import { linesOf } from './literal.ts'
+import { addSpacing } from './spacing.ts'
 import { findWarnings } from './warnings.ts'
 
-interface Claim extends Splice {
-  /** At one place, what goes after the line above comes before what goes before the line below. */
-  readonly rank: number
-  /** Typed by the model as whole lines, and so worth checking for mistakes. */
-  readonly typed: boolean
-  /** Where the lines stood, if they are moved here as text: from another file, or with new indentation. */
-  readonly movedFrom?: { readonly path: string; readonly line: number } | undefined
+/** A claim, with the lines that it took out and the place where its own ended up. */
+export interface Placement extends Hunk, Pick<Claim, 'isTyped' | 'source' | 'isQuiet' | 'summary'> {}
+
+export interface FinishedDraft extends Revision {
+  readonly warnings: readonly string[]
+  readonly moves: MovedLines[]
+  readonly placements: Placement[]
 }
 
 /** Collects the changes that one call makes to one file. All of them refer to the file as it was before the call. */
 export class Draft {
+  readonly claims: Claim[] = []
+  /** Whether the rows that `spans` change are left out of the result. */
+  hasQuietSpans = false
   readonly #file: OpenFile
-  readonly #claims: Claim[] = []
   readonly #spans: Span[] = []
+  readonly #optionalSpans: Span[] = []
 
   constructor(file: OpenFile) {
     this.#file = file
   }
 
-  splice(
-    splice: Splice,
-    {
-      typed = false,
-      side,
-      movedFrom,
-    }: Partial<Pick<Claim, 'typed' | 'movedFrom'>> & { side?: 'after' | 'before' } = {},
-  ): void {
-    this.#claims.push({ ...splice, rank: side === 'before' ? 1 : 0, typed, movedFrom })
+  /** An optional span, such as a server's import edit, is dropped if an item changes its line. */
+  replaceSpans(spans: readonly Span[], { isOptional = false } = {}): void {
+    for (const span of spans) (isOptional ? this.#optionalSpans : this.#spans).push(span)
   }
 
-  replaceSpans(spans: readonly Span[]): void {
-    for (const span of spans) this.#spans.push(span)
+  /** Whether it puts in any text. */
+  get addsText(): boolean {
+    return this.#spans.length > 0 || this.claims.some((claim) => !isRemoval(claim))
   }
 
   /** Refuses changes that overlap. */
   async finish(
+    parsed: ParsedFile | undefined,
     yieldIfBusy: () => Promise<void> | undefined,
-  ): Promise<Revision & { readonly warnings: readonly string[]; readonly moves: MovedLines[] }> {
+  ): Promise<FinishedDraft> {
     const { document } = this.#file
-    const overlap = (line: number) =>
-      refusal(
-        'OVERLAP',
-        `Two edits touch line ${line + 1} of ${document.name}. Each refers to the file before the call; merge them into one.`,
-        this.#file,
-        [{ from: line, to: line + 1 }],
-      )
-
-    const spans = this.#spans.toSorted((left, right) => comparePositions(left.start, right.start))
-    const clashingSpan = spans.find(
-      (span, index) => index > 0 && comparePositions(spans[index - 1]!.end, span.start) > 0,
-    )
-    if (clashingSpan) throw overlap(clashingSpan.start.line)
-    const spliced = spansToSplices(document, spans)
+    const commas = setCommas(document, parsed, withoutWrappedLayout(this.claims))
+    const own = this.#ordered([...commas.claims, ...this.#toClaims(this.#spans)])
     await yieldIfBusy()
-    const claims = [
-      ...this.#claims,
-      ...spliced.map((splice): Claim => ({ ...splice, rank: 0, typed: false })),
+    const isFree = (span: Span, taken: readonly LineRange[]) => {
+      const { from, to } = linesOf(span)
+      const next = taken[firstIndex(taken.length, (index) => taken[index]!.to > from)]
+      return !next || next.from >= to
+    }
+    // A comma can share its line with an `old_string`.
+    const spans = [
+      ...this.#spans,
+      ...this.#optionalSpans.filter((span) => isFree(span, own)),
+      ...commas.spans.filter((span) => isFree(span, commas.claims)),
     ]
-    claims.sort(
-      (left, right) => left.from - right.from || left.to - right.to || left.rank - right.rank,
-    )
-    const clashing = claims.find((claim, index) => index > 0 && claims[index - 1]!.to > claim.from)
-    if (clashing) throw overlap(clashing.from)
+    const all =
+      spans.length === this.#spans.length
+        ? own
+        : this.#ordered([...commas.claims, ...this.#toClaims(spans)])
+    const claims = addSpacing(document, parsed, all)
 
     await yieldIfBusy()
     const { content, lineMap, placed } = applySplices(document, claims)
     const revised = document.withContent(content)
-    const warnings = claims.flatMap((claim, index) =>
-      claim.typed && !('from' in claim.lines)
-        ? findWarnings(document, claim, claim.lines, revised, placed[index]!)
-        : [],
-    )
-    const moves = claims.flatMap(({ movedFrom }, index) => {
-      const range = placed[index]!
-      return movedFrom
-        ? [
-            {
-              path: movedFrom.path,
-              lines: [{ before: movedFrom.line, after: range.from, count: sizeOf(range) }],
-            },
-          ]
-        : []
+    const warnings: string[] = []
+    const moves: MovedLines[] = []
+    const placements = claims.map((claim, index): Placement => {
+      const { from, to, lines, isTyped, source, isQuiet, summary } = claim
+      const after = placed[index]!
+      if (isTyped && !('from' in lines))
+        warnings.push(...findWarnings(document, claim, lines, revised, after))
+      if (source?.isMove && !('from' in lines)) {
+        const run = { before: source.line, after: after.from, count: sizeOf(after) }
+        moves.push({ path: source.path, lines: [run] })
+      }
+      return { before: { from, to }, after, isTyped, source, isQuiet, summary }
     })
-    return { content, lineMap, warnings, moves }
+    return { content, lineMap, warnings, moves, placements }
   }
+
+  #toClaims(given: readonly Span[]): Claim[] {
+    const spans = given.toSorted((left, right) => comparePositions(left.start, right.start))
+    const clashing = spans.find(
+      (span, index) => index > 0 && comparePositions(spans[index - 1]!.end, span.start) > 0,
+    )
+    if (clashing) throw this.#overlap(clashing.start.line)
+    const isQuiet = this.hasQuietSpans || this.#spans.length === 0
+    return spansToSplices(this.#file.document, spans).map((splice) =>
+      Object.assign(splice, { isQuiet }),
+    )
+  }
+
+  #ordered(given: readonly Claim[]): Claim[] {
+    const claims = given.toSorted(compareClaims)
+    const clashing = claims.find((claim, index) => index > 0 && claims[index - 1]!.to > claim.from)
+    if (clashing) throw this.#overlap(clashing.from)
+    return claims
+  }
+
+  #overlap(line: number) {
+    return refusal(
+      'OVERLAP',
+      `Two edits touch line ${line + 1} of ${this.#file.document.name}. Each refers to the file before the call; merge them into one.`,
+      this.#file,
+      [{ from: line, to: line + 1 }],
+    )
+  }
+}
+
+/** Orders claims. Text that is typed at an end of lines that the call indents wraps them, and is no declaration of its own. */
+function withoutWrappedLayout(claims: readonly Claim[]): Claim[] {
+  const indented = claims.filter((claim) => claim.source && sizeOf(claim) > 0)
+  const ends = new Set(indented.flatMap(({ from, to }) => [from, to]))
+  const wraps = (claim: Claim) => claim.isTyped && sizeOf(claim) === 0 && ends.has(claim.from)
+  return claims
+    .map((claim) => (wraps(claim) ? { ...claim, layout: undefined } : claim))
+    .toSorted(compareClaims)
 }

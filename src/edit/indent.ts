@@ -1,8 +1,10 @@
 import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
+import type { LineRange } from '../text/line-map.ts'
 
 const SAMPLE_LINES = 1000
 const DEFAULT_UNIT = '    '
+const AT_MARGIN = /^(?:#|\/\/)/
 
 /** One level of the file's own indentation, judged around line `near`: a tab, or the commonest step in spaces. */
 export function indentUnit(document: Document, near: number): string {
@@ -29,22 +31,42 @@ export function indentUnit(document: Document, near: number): string {
   )
 }
 
-/** Blank lines stay as they are. `firstLine` is for the message. */
-export function shiftLines(
-  lines: readonly string[],
-  levels: number,
-  unit: string,
-  firstLine: number,
-): string[] {
+export function indentationOf(line: string): string {
+  return /^[ \t]*/.exec(line)![0]
+}
+
+export function isBlank(line: string): boolean {
+  return line.trim() === ''
+}
+
+/** What to take from the start of each line, and what to put there. */
+export interface Shift {
+  readonly remove: string
+  readonly add: string
+}
+
+export function shiftBy(levels: number, unit: string): Shift {
   const indentation = unit.repeat(Math.abs(levels))
-  return lines.map((line, offset) => {
-    if (line.trim() === '') return line
-    if (levels >= 0) return indentation + line
-    if (line.startsWith(indentation)) return line.slice(indentation.length)
-    const level = unit === '\t' ? 'a tab' : `${unit.length} spaces`
+  return levels < 0 ? { remove: indentation, add: '' } : { remove: '', add: indentation }
+}
+
+/** The lines of `range`, shifted. Blank lines stay as they are, and so do `strings`: the lines that start inside a string. */
+export function shiftLines(
+  document: Document,
+  range: LineRange,
+  { remove, add }: Shift,
+  strings: readonly LineRange[] = [],
+): string[] {
+  const inside = strings.filter(({ from, to }) => to > range.from && from < range.to)
+  return document.lines(range.from, range.to).map((text, offset) => {
+    const line = range.from + offset
+    if (isBlank(text) || inside.some(({ from, to }) => line >= from && line < to)) return text
+    if (text.startsWith(remove)) return add + text.slice(remove.length)
+    // A preprocessor line or a comment at the margin belongs there.
+    if (AT_MARGIN.test(text)) return text
     throw new LineworkError(
       'BAD_ARGUMENTS',
-      `Line ${firstLine + offset + 1} cannot move left by ${-levels} (a level is ${level}). Use a narrower range or fewer levels.`,
+      `Line ${line + 1} of ${document.name} cannot move left by ${JSON.stringify(remove)}. Use a narrower range, or another \`indent\`.`,
     )
   })
 }

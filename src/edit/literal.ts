@@ -6,6 +6,7 @@ import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { findOccurrences, occurs } from '../text/occurrences.ts'
 import { positionFinder, type Span } from '../text/spans.ts'
 import { lineLabel } from '../text/words.ts'
+import { indentationOf, isBlank } from './indent.ts'
 import { matchLoosely, type TextMatch } from './loose.ts'
 import { nearestLines } from './nearest.ts'
 import { stripPastedAnchors } from './pasted.ts'
@@ -15,12 +16,15 @@ export interface Literal {
   readonly oldText: string
   readonly newText: string
   readonly all: boolean
-  /** Do not look for pasted anchors. */
+  /** Take both texts as they are. */
   readonly exact: boolean
 }
 
 const MAX_RIVALS_SHOWN = 10
 const MAX_RIVALS_COUNTED = 1000
+const MAX_INDENTATION_LENGTH = 200
+const OPENS_BLOCK = /[:{([]\s*$/
+const CLOSES_BLOCK = /^\s*(?:[)\]}#]|<\/|(?:else|elif|except|finally|end|fi|done|case)\b)/
 
 /** The text of some lines, with LF for every ending, so that line breaks match whatever the file's endings are. */
 interface Haystack {
@@ -70,10 +74,12 @@ export function findSpans(
   const [first, ...rivals] = toSpans(haystack, matches.slice(0, MAX_RIVALS_SHOWN)).map(linesOf)
   if (first && (literal.all || rivals.length === 0)) {
     const text = clean(newText, first)
-    return toSpans(
+    const spans = toSpans(
       haystack,
       text === newText ? matches : matches.map(({ from, to }) => ({ from, to, text })),
     )
+    if (!literal.exact) requireWholeIndentation(file, spans, oldText)
+    return spans
   }
   if (first) {
     const times = `${offsets.length}${offsets.length === MAX_RIVALS_COUNTED ? ' or more' : ''}`
@@ -97,14 +103,37 @@ export function findSpans(
   const shown = nearest ?? { from: 0, to: Math.min(sizeOf(within), 10) }
   const differsInAccents =
     /\P{ASCII}/u.test(oldText) && occurs(haystack.text.normalize(), oldText.normalize())
-  const hint = differsInAccents
-    ? ' The file encodes its accents another way: edit by anchor.'
-    : nearest
-      ? ' The nearest rows follow.'
-      : ''
+  let hint = nearest ? ' The nearest rows follow.' : ''
+  if (differsInAccents) hint = ' The file encodes its accents another way: edit by anchor.'
   throw refusal('NO_MATCH', `old_string is not in ${subject}.${hint}`, file, [
     { from: within.from + shown.from, to: within.from + shown.to },
   ])
+}
+
+/** A quote of one line that lacks some of its indentation still matches, but the lines that it adds lack that too. */
+function requireWholeIndentation(file: OpenFile, spans: readonly Span[], oldText: string): void {
+  const [first = '', ...added] = spans[0]!.text.split('\n')
+  if (oldText.trimEnd().includes('\n') || isBlank(oldText) || added.every(isBlank)) return
+  const next = added[0]!
+  const looksShort = (missing: string) => {
+    if (indentationOf(oldText) !== '') return true
+    // A quote with no indentation at all is usual, so there only the added lines can tell.
+    if (added.includes(oldText.trimEnd())) return true
+    if (isBlank(next) || CLOSES_BLOCK.test(next)) return false
+    return indentationOf(next).length <= (OPENS_BLOCK.test(first) ? missing.length : 0)
+  }
+  const short = spans.find(({ start }) => {
+    if (start.column === 0 || start.column > MAX_INDENTATION_LENGTH) return false
+    const missing = file.document.line(start.line).slice(0, start.column)
+    return isBlank(missing) && looksShort(missing)
+  })
+  if (short)
+    throw refusal(
+      'BAD_ARGUMENTS',
+      `old_string leaves out indentation of line ${short.start.line + 1}, so the added lines could land at the wrong depth. Give both strings with their whole indentation.`,
+      file,
+      [linesOf(short)],
+    )
 }
 
 function toSpans({ text, firstLine }: Haystack, matches: readonly TextMatch[]): Span[] {

@@ -1,218 +1,311 @@
-/** Turns the items of an `edit` call into a plan over one or more files. */
+/** Turns the items of an `edit` call into one change over one or more files. */
+import { FileAnchors } from '../anchors/file-anchors.ts'
 import { toFileChange, type OpenFile } from '../anchors/show.ts'
-import { refusal, resolvePlace, resolveRange, type AnchorContext } from '../anchors/verify.ts'
 import { ChangeSet } from '../change/change-set.ts'
 import type { FileChange } from '../change/file-change.ts'
-import { combineErrors, LineworkError } from '../errors.ts'
-import { sizeOf, type LineRange } from '../text/line-map.ts'
-import { Draft } from './draft.ts'
-import { indentUnit, shiftLines } from './indent.ts'
-import { interpret, splitText, type Destination, type Item, type Operation } from './items.ts'
-import { findSpans, linesOf } from './literal.ts'
-import { stripPastedAnchors } from './pasted.ts'
-import { SizeLimit } from './size-limit.ts'
+import { combineErrors, LineworkError, RaceError } from '../errors.ts'
+import type { Plan } from '../history/plan.ts'
+import { spansFor, type FileEdits } from '../lsp/edits.ts'
+import type { ParsedFile } from '../syntax/declarations.ts'
+import { newFileMode } from '../system/files/port.ts'
+import { Content, EMPTY_CONTENT } from '../text/content.ts'
+import type { Document } from '../text/document.ts'
+import { identityMap } from '../text/line-map.ts'
+import { occurs } from '../text/occurrences.ts'
+import { count } from '../text/words.ts'
+import type { Placement } from './draft.ts'
+import { FileItems, type FileContext } from './file-items.ts'
+import { splitText, type Operation, type OperationOf } from './items.ts'
+import { LineItems } from './line-items.ts'
+import { findSpans } from './literal.ts'
+import { checkNewText } from './new-text.ts'
+import type { PasteContext } from './pasted.ts'
 
-export interface EditContext extends AnchorContext {
-  /** Gives the same object for every name of one file. */
-  open(path: string): Promise<OpenFile>
-  yieldIfBusy(): Promise<void> | undefined
+export interface EditContext extends FileContext, PasteContext {
+  /** The real path of a file that a model named. */
+  resolve(given: string): Promise<string>
+  /** Gives the same object each time. */
+  openReal(path: string): Promise<OpenFile>
+  decode(path: string, content: Content, named: undefined): Promise<Document>
+}
+
+/** An item, with what was found out for it before the lock was taken. */
+export interface PreparedItem {
+  readonly operation: Operation
+  /** For `rename` and `remove`: the real paths, but for a final link. */
+  readonly paths?: { readonly from: string; readonly to?: string }
+  /** For an `old_string` in a folder: the files that may hold it. */
+  readonly folder?: { readonly paths: readonly string[]; skip(path: string): void }
 }
 
 export interface EditRequest {
-  readonly filePath: string | undefined
-  readonly items: readonly Item[]
-  /** Take new text as it is, even where it looks like pasted rows. */
+  /** An item that has failed already is its error. */
+  readonly items: readonly (PreparedItem | LineworkError)[]
+  /** By real path, the declarations of each file that needs them, or why they are not known. */
+  readonly parsed: ReadonlyMap<string, ParsedFile | LineworkError>
+  readonly importEdits: readonly FileEdits[]
   readonly exact: boolean
+  /** How many lines that were never shown the whole call means to delete or replace. */
+  readonly unseen: number | undefined
+}
+
+export interface EditPlan extends Plan {
+  /** By each file's new path. */
+  readonly placements: ReadonlyMap<string, readonly Placement[]>
+  readonly isBrief: boolean
+  /** A file that an item named, changed or not. */
+  readonly firstFile: OpenFile | undefined
 }
 
 /** Looking for the nearest rows takes a pass over the file, and a refusal lists no more problems than this anyway. */
 const MAX_MISSES = 10
+const MAX_ITEMS_SHOWN_IN_FULL = 4
+const MAX_WARNINGS = 5
+/** Items that say which files there are come first, since the others may refer to those. */
+const STAGES: Partial<Record<Operation['kind'], number>> = { rename: 0, remove: 0, create: 1 }
 
 /** The plan leaves out the files that would not change. A refusal lists the items that failed. */
-export async function planEdit(
-  context: EditContext,
-  request: EditRequest,
-): Promise<{ changes: ChangeSet; files: OpenFile[] }> {
-  const planner = new Planner(context, request.exact)
-  const problems: LineworkError[] = []
+export async function planEdit(context: EditContext, request: EditRequest): Promise<EditPlan> {
+  const { items } = request
+  const planner = new Planner(context, request)
+  const problems = new Map<number, LineworkError>()
+  const unconfirmed = new Map<number, number>()
+  const refusal = () =>
+    combineErrors(
+      [...problems]
+        .toSorted(([left], [right]) => left - right)
+        .map(([index, error]) =>
+          items.length === 1
+            ? error
+            : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error),
+        ),
+    )
+  const stageOf = (item: PreparedItem | LineworkError) =>
+    ('operation' in item ? STAGES[item.operation.kind] : undefined) ?? 2
+  const ordered = [...items.entries()].toSorted(([, left], [, right]) => stageOf(left) - stageOf(right))
+
   let misses = 0
-  for (const [index, item] of request.items.entries()) {
+  for (const [index, item] of ordered) {
     await context.yieldIfBusy()
     try {
-      const path = item.file_path || request.filePath
-      if (!path) throw new LineworkError('BAD_ARGUMENTS', '`file_path` is missing.')
-      const operation = interpret(item)
-      await planner.add(await context.open(path), operation)
+      if (item instanceof LineworkError) throw item
+      const unseen = await planner.add(item)
+      const meant = 'unseen' in item.operation ? item.operation.unseen : undefined
+      if (unseen > 0 && meant !== unseen) unconfirmed.set(index, unseen)
     } catch (error) {
-      if (!(error instanceof LineworkError)) throw error
-      problems.push(
-        request.items.length === 1
-          ? error
-          : new LineworkError(error.code, `edits[${index}]: ${error.message}`, error),
-      )
-      const givesUp =
-        error.code === 'TOO_LARGE' || (error.code === 'NO_MATCH' && ++misses === MAX_MISSES)
-      if (!givesUp || index === request.items.length - 1) continue
-      const { code, message, places } = combineErrors(problems)
-      throw new LineworkError(
-        code,
-        `${message}\nThe items after edits[${index}] were not checked.`,
-        { places },
-      )
+      if (!(error instanceof LineworkError) || error instanceof RaceError) throw error
+      problems.set(index, error)
+      if (error.code === 'NO_MATCH') misses++
+      const givesUp = error.code === 'TOO_LARGE' || misses === MAX_MISSES
+      if (!givesUp || index === items.length - 1) continue
+      const { code, message, places } = refusal()
+      const rest = `The items after edits[${index}] were not checked.`
+      throw new LineworkError(code, `${message}\n${rest}`, { places })
     }
   }
-  if (problems.length > 0) throw combineErrors(problems)
-
-  const changes: FileChange[] = []
-  for (const [file, draft] of planner.drafts) {
-    await context.yieldIfBusy()
-    const { warnings, moves, ...revision } = await draft.finish(() => context.yieldIfBusy())
-    if (revision.content.equals(file.snapshot.content)) continue
-    changes.push({ ...toFileChange(file, revision), moves })
-    warnings.slice(0, 5).forEach((warning) => context.note(warning))
+  const total = [...unconfirmed.values()].reduce((sum, unseen) => sum + unseen, 0)
+  for (const [index, unseen] of request.unseen === total ? [] : unconfirmed) {
+    const message = `The range holds ${count(unseen, 'line')} that you have not been shown. Read first or, if the range is right, give the item lines: ${unseen}.`
+    problems.set(index, new LineworkError('NOT_SEEN', message))
   }
-  return { changes: new ChangeSet(changes), files: [...planner.drafts.keys()] }
+  if (problems.size > 0) throw refusal()
+  return planner.finish()
 }
 
 class Planner {
-  readonly drafts = new Map<OpenFile, Draft>()
   readonly #context: EditContext
-  readonly #exact: boolean
-  readonly #allowance = new SizeLimit()
+  readonly #request: EditRequest
+  readonly #lines: LineItems
+  readonly #files: FileItems
+  readonly #isBrief: boolean
+  /** By path, each file that the call creates, as an empty one. */
+  readonly #newFiles = new Map<string, OpenFile>()
+  /** The text of each `create`. */
+  readonly #createdTexts = new Map<OpenFile, string>()
+  readonly #renames: string[] = []
 
-  constructor(context: EditContext, exact: boolean) {
+  constructor(context: EditContext, request: EditRequest) {
     this.#context = context
-    this.#exact = exact
+    this.#request = request
+    this.#isBrief = request.items.length > MAX_ITEMS_SHOWN_IN_FULL
+    this.#files = new FileItems(context)
+    this.#lines = new LineItems(
+      {
+        anchorStore: context.anchorStore,
+        settings: context.settings,
+        nameOf: context.nameOf,
+        note: (text) => context.note(text),
+        tryOpen: (path) => context.tryOpen(path),
+        tryParsed: (file) => this.#tryParsed(file),
+        parsedOf: (file) => this.#parsedOf(file),
+      },
+      { exact: request.exact, isBrief: this.#isBrief },
+    )
   }
 
-  async add(file: OpenFile, operation: Operation): Promise<void> {
-    const context = this.#context
-    const draft = this.#draftOf(file)
-    const typedLines = (text: string, from: number, to: number) =>
-      splitText(this.#exact ? text : stripPastedAnchors(context, file, text, { from, to }))
+  /** Returns how many lines that were never shown it deletes or replaces. */
+  async add({ operation, paths, folder }: PreparedItem): Promise<number> {
+    const lines = this.#lines
     switch (operation.kind) {
-      case 'replace': {
-        const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice(
-          { from, to, lines: typedLines(operation.text, from, to) },
-          { typed: true },
-        )
+      case 'replace':
+        return lines.replace(await this.#open(operation.path), operation)
+      case 'delete': {
+        const file = await this.#open(operation.path)
+        return operation.ranges.reduce((sum, range) => sum + lines.delete(file, range), 0)
       }
-      case 'delete':
-        return draft.splice({ ...resolveRange(context, file, operation.range), lines: [] })
-      case 'insert': {
-        const at = this.#locate(file, operation.destination)
-        return draft.splice(
-          { from: at, to: at, lines: typedLines(operation.text, at - 1, at + 1) },
-          { typed: true, side: operation.destination.side },
-        )
-      }
-      case 'indent': {
-        const { from, to } = resolveRange(context, file, operation.range)
-        return draft.splice({
-          from,
-          to,
-          lines: this.#shift(file, { from, to }, operation.levels, indentUnit(file.document, from)),
-        })
-      }
+      case 'insert':
+        await lines.insert(await this.#open(operation.path), operation)
+        break
+      case 'indent':
+        lines.indent(await this.#open(operation.path), operation)
+        break
       case 'literal':
-        return this.#replaceLiteral(file, operation)
-      default:
-        return this.#transfer(file, operation)
+        if (folder) await this.#replaceInFolder(folder, operation)
+        else await lines.replaceText(await this.#open(operation.path), operation)
+        break
+      case 'create':
+        await this.#create(operation)
+        break
+      case 'rename':
+      case 'remove':
+        await this.#files.add(paths!.from, paths!.to)
+        if (paths!.to) this.#renames.push(paths!.to)
+        break
+      default: {
+        const source = await this.#open(operation.fromPath)
+        const file = await this.#open(operation.path, { mayCreate: true })
+        for (const range of operation.ranges) lines.transfer(source, range, file, operation)
+      }
+    }
+    return 0
+  }
+
+  async finish(): Promise<EditPlan> {
+    const context = this.#context
+    const { drafts } = this.#lines
+    const { leaving, pruneFolders, folderModes } = this.#files
+    const firstFile = drafts.keys().next().value
+    for (const path of this.#renames) await this.#files.requireFree(path)
+    for (const edits of this.#request.importEdits) {
+      if (leaving.has(edits.path) && !leaving.get(edits.path)!.newPath) continue
+      const file = await context.openReal(edits.path)
+      this.#lines.draftOf(file).replaceSpans(spansFor(file, edits), { isOptional: true })
+    }
+
+    // Keyed by old path, so that an edit and a rename of one file become one record.
+    const changes = new Map<string, FileChange>()
+    const created: FileChange[] = []
+    const placements = new Map<string, readonly Placement[]>()
+    for (const [path, { from, newPath }] of leaving) {
+      const to = newPath === undefined ? undefined : { ...from, path: newPath }
+      changes.set(path, { from, to, lines: to ? identityMap(from.content.lineCount) : [] })
+    }
+    for (const [file, draft] of drafts) {
+      await context.yieldIfBusy()
+      const isNew = this.#newFiles.get(file.path) === file
+      const path = isNew || !leaving.has(file.path) ? file.path : leaving.get(file.path)!.newPath
+      if (path === undefined) {
+        if (!draft.addsText) continue
+        const message = `The call both edits and removes ${file.document.name}. Keep one.`
+        throw new LineworkError('OVERLAP', message)
+      }
+      const finished = await draft.finish(this.#tryParsed(file), () => context.yieldIfBusy())
+      for (const warning of finished.warnings.slice(0, MAX_WARNINGS)) context.note(warning)
+      const { from, to, lines } = toFileChange(file, finished)
+      const change = { to: { ...to!, path }, lines, moves: finished.moves }
+      placements.set(path, finished.placements)
+      // A file that only `create` fills gets its text exactly, as from `write`.
+      const text = draft.claims.length <= 1 ? this.#createdTexts.get(file) : undefined
+      if (text !== undefined) change.to.content = new Content(file.document.encode(text))
+      if (isNew) created.push(change)
+      else changes.set(file.path, { ...change, from })
+    }
+    return {
+      changes: new ChangeSet([...changes.values(), ...created]).withoutNoOps(),
+      pruneFolders,
+      folderModes,
+      placements,
+      isBrief: this.#isBrief,
+      firstFile,
     }
   }
 
-  #replaceLiteral(file: OpenFile, operation: Extract<Operation, { kind: 'literal' }>): void {
-    const within = operation.range
-      ? resolveRange(this.#context, file, operation.range)
-      : { from: 0, to: file.document.lineCount }
-    const spans = findSpans(this.#context, file, within, { ...operation, exact: this.#exact })
-    if (file.view.isBlank) {
-      throw refusal(
-        'NOT_READ',
-        `You have not read ${file.document.name}. Check the rows that match, then repeat the edit.`,
-        file,
-        spans.slice(0, 10).map(linesOf),
-      )
-    }
-    const text = spans[0]?.text ?? ''
-    this.#allowance.spend(
-      spans.length * text.length,
-      spans.length * Math.max(1, text.split('\n').length - 1),
-    )
-    this.#draftOf(file).replaceSpans(spans)
+  /** A path means the file that was there before the call; failing that, the one that the call puts there. */
+  async #open(given: string, { mayCreate = false } = {}): Promise<OpenFile> {
+    const context = this.#context
+    const path = await context.resolve(given)
+    if ((await context.read(path)).kind !== 'absent') return context.openReal(path)
+    const renamed = this.#files.leaving.values().find(({ newPath }) => newPath === path)
+    if (renamed) return context.openReal(renamed.from.path)
+    return this.#newFiles.get(path) ?? (mayCreate ? this.#newFile(path) : context.openReal(path))
   }
 
-  async #transfer(
-    file: OpenFile,
-    operation: Extract<Operation, { kind: 'move' | 'copy' }>,
+  async #newFile(path: string): Promise<OpenFile> {
+    const content = EMPTY_CONTENT
+    const file: OpenFile = {
+      path,
+      snapshot: { kind: 'file', content, mode: newFileMode() },
+      document: await this.#context.decode(path, content, undefined),
+      view: new FileAnchors(content),
+    } as OpenFile
+    this.#newFiles.set(path, file)
+    return file
+  }
+
+  async #create({ path: given, text: typed }: OperationOf<'create'>): Promise<void> {
+    const path = await this.#context.resolve(given)
+    await this.#files.requireFree(path)
+    if (this.#newFiles.has(path))
+      throw new LineworkError('OVERLAP', `Two items create ${given}. Keep one.`)
+    const text = this.#request.exact ? typed : await checkNewText(this.#context, typed)
+    const file = await this.#newFile(path)
+    const { claims } = this.#lines.draftOf(file)
+    if (text === '') return
+    this.#createdTexts.set(file, text)
+    claims.push({ from: 0, to: 0, lines: splitText(text), isTyped: true, isQuiet: this.#isBrief })
+  }
+
+  async #replaceInFolder(
+    folder: NonNullable<PreparedItem['folder']>,
+    operation: OperationOf<'literal'>,
   ): Promise<void> {
-    const source =
-      operation.fromPath === undefined ? file : await this.#context.open(operation.fromPath)
-    const range = resolveRange(this.#context, source, operation.range)
-    const at = this.#locate(file, operation.destination)
-    const movesWithin = operation.kind === 'move' && source === file
-    if (movesWithin && at > range.from && at < range.to)
-      throw refusal(
-        'OVERLAP',
-        'Lines cannot move into their own range. Pick an anchor outside it.',
-        file,
-        [{ from: at, to: at + 1 }],
-      )
-
-    const { levels } = operation
-    // Going left removes the source's indentation; going right adds the destination's.
-    const unit = () =>
-      levels < 0 ? indentUnit(source.document, range.from) : indentUnit(file.document, at)
-    const lines =
-      levels !== 0
-        ? this.#shift(source, range, levels, unit())
-        : movesWithin
-          ? range
-          : this.#takeLines(source, range)
-    const isIndented = () =>
-      source.document.lines(range.from, range.to).some((line) => /^\s+\S/.test(line))
-    if (
-      source !== file &&
-      isIndented() &&
-      (indentUnit(source.document, range.from) === '\t') !==
-        (indentUnit(file.document, at) === '\t')
-    ) {
-      this.#context.note(
-        `${source.document.name} and ${file.document.name} differ in tabs and spaces. The lines kept their own indentation: check it.`,
-      )
+    const context = this.#context
+    const { exact } = this.#request
+    const newText = exact ? operation.newText : await checkNewText(context, operation.newText)
+    const oldText = operation.oldText.replaceAll('\r\n', '\n')
+    let isFound = false
+    for (const path of folder.paths) {
+      const file = await context.tryOpen(path)
+      if (!file) folder.skip(path)
+      if (!file || !occurs(file.document.text(), oldText)) continue
+      const whole = { from: 0, to: file.document.lineCount }
+      this.#lines.addSpans(file, findSpans(context, file, whole, { ...operation, newText, exact }))
+      this.#lines.draftOf(file).hasQuietSpans = true
+      isFound = true
     }
-    const movedFrom =
-      operation.kind === 'move' && lines !== range
-        ? { path: source.path, line: range.from }
-        : undefined
-    this.#draftOf(file).splice(
-      { from: at, to: at, lines },
-      { side: operation.destination.side, movedFrom },
+    if (!isFound)
+      throw new LineworkError(
+        'NO_MATCH',
+        `old_string is in no file that was searched in ${operation.path}. Look for it with grep.`,
+      )
+  }
+
+  #tryParsed(file: OpenFile): ParsedFile | undefined {
+    const parsed = this.#request.parsed.get(file.path)
+    if (!parsed || parsed instanceof LineworkError || this.#newFiles.get(file.path) === file)
+      return undefined
+    if (parsed.document.content.equals(file.document.content)) return parsed
+    throw new RaceError(`${file.document.name} keeps changing while it is parsed. Try again.`)
+  }
+
+  #parsedOf(file: OpenFile): ParsedFile {
+    const parsed = this.#tryParsed(file)
+    if (parsed) return parsed
+    const failure = this.#request.parsed.get(file.path)
+    if (failure instanceof LineworkError && failure.code !== 'NOT_FOUND') throw failure
+    throw new LineworkError(
+      'NO_MATCH',
+      `Names refer to the files before the call, and there was no ${file.document.name} then. Use its old path, or after: "$".`,
     )
-    if (operation.kind === 'move') this.#draftOf(source).splice({ ...range, lines: [] })
-  }
-
-  #shift(file: OpenFile, range: LineRange, levels: number, unit: string): string[] {
-    this.#allowance.spend(Math.max(0, levels) * unit.length * sizeOf(range), 0)
-    return shiftLines(this.#takeLines(file, range), levels, unit, range.from)
-  }
-
-  #takeLines({ document }: OpenFile, range: LineRange): string[] {
-    this.#allowance.spend(document.content.slice(range.from, range.to).length, sizeOf(range))
-    return document.lines(range.from, range.to)
-  }
-
-  /** The index of the line that new lines go above. */
-  #locate(file: OpenFile, { side, anchor }: Destination): number {
-    if (anchor !== '$')
-      return resolvePlace(this.#context, file, anchor)[side === 'after' ? 'to' : 'from']
-    if (side === 'after') return file.document.lineCount
-    throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
-  }
-
-  #draftOf(file: OpenFile): Draft {
-    if (!this.drafts.has(file)) this.drafts.set(file, new Draft(file))
-    return this.drafts.get(file)!
   }
 }

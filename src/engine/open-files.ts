@@ -107,6 +107,11 @@ export class OpenFiles {
     return this.openReal(path).catch(ignoreRefusal)
   }
 
+  /** What the session knows of a file that is open. */
+  viewOf(path: string): FileAnchors | undefined {
+    return this.#files.get(path)?.view
+  }
+
   /** Content as text. `named` is the encoding that the session has named for the file, if it has. */
   decode(path: string, content: Content, named: string | undefined): Promise<Document> {
     return decodeAs(this.call, path, content, named)

@@ -52,10 +52,13 @@ export function refuse(
   return { ok: false, code: failure.code, text: withNotes(verdict + failure.message, notes) }
 }
 
+/** The text of a write opens with its change number. */
 export function renderValue(
   tool: Tool,
   value: Record<string, unknown> & { notes?: string[] },
   settings: Settings,
 ): string {
-  return withNotes(tool.render(value, settings), value.notes ?? [])
+  const text = tool.render(value, settings)
+  const number = tool.writes && typeof value.id === 'number' ? `#${value.id} ` : ''
+  return withNotes(text.startsWith(number) ? text : number + text, value.notes ?? [])
 }

@@ -1,11 +1,15 @@
 /** After a write: carries the session's anchors through the change, and shows a model the new rows. */
 import { FileAnchors } from '../anchors/file-anchors.ts'
-import { Budget } from '../anchors/show.ts'
+import { anchorAt } from '../anchors/names.ts'
+import { Budget, type OpenFile } from '../anchors/show.ts'
 import type { FileChange } from '../change/file-change.ts'
+import type { Placement } from '../edit/draft.ts'
+import { findLeftMarkers } from '../edit/warnings.ts'
 import { ignoreRefusal } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import { stateOf } from '../system/files/port.ts'
-import { hunksOf } from '../text/line-map.ts'
+import { firstIndex, hunksOf, sizeOf, type Hunk, type LineRange } from '../text/line-map.ts'
+import { lineLabel } from '../text/words.ts'
 import type { OpenFiles } from './open-files.ts'
 import { showHunks, type FileReport } from './report.ts'
 import type { ToolPlan } from './tool.ts'
@@ -20,10 +24,13 @@ export async function showChange(
   summaries: FileReport[],
 ): Promise<FileReport[]> {
   const { changes } = plan
+  const inherited = changes.files.map(({ to }) => authorsOf(openFiles, plan, to?.path))
   // All are taken before any is placed, since two files may have swapped names.
   const carried = new Map(
     changes.files.map((file) => [file.to?.path, carryAnchors(openFiles, plan, file)]),
   )
+  for (const [index, { to }] of changes.files.entries())
+    for (const { range, author } of inherited[index]!) carried.get(to?.path)?.markAuthor(range, author)
   for (const path of changes.paths) openFiles.anchorStore.place(path, carried.get(path))
   if (openFiles.call.reader !== 'model') return summaries
   for (const [path, version] of versions) openFiles.call.access.observe?.(path, version)
@@ -32,9 +39,24 @@ export async function showChange(
   const reports: FileReport[] = []
   for (const [index, file] of changes.files.entries()) {
     await yieldIfBusy()
-    reports.push({ ...summaries[index]!, ...(await showFile(openFiles, file, versions, budget)) })
+    reports.push({ ...summaries[index]!, ...(await showFile(openFiles, plan, file, versions, budget)) })
   }
   return reports
+}
+
+/** The session knows the lines that it typed. It knows those that it moved, copied or indented as well as it did before. */
+function authorsOf(openFiles: OpenFiles, plan: ToolPlan, path: string | undefined) {
+  const placements = (path && plan.placements?.get(path)) || []
+  return placements.flatMap(({ after, isTyped, source }) => {
+    const own = { range: after, author: 'session' } as const
+    const view = source && openFiles.viewOf(source.path)
+    if (!view) return isTyped ? [own] : []
+    const old = { from: source.line, to: source.line + sizeOf(after) }
+    const offset = after.from - old.from
+    const marked = (ranges: LineRange[], author: 'unknown' | 'others') =>
+      ranges.map(({ from, to }) => ({ range: { from: from + offset, to: to + offset }, author }))
+    return [own, ...marked(view.unseen(old), 'unknown'), ...marked(view.foreign(old), 'others')]
+  })
 }
 
 function carryAnchors(
@@ -69,6 +91,7 @@ function carryAnchors(
 
 async function showFile(
   openFiles: OpenFiles,
+  plan: ToolPlan,
   { from, to, lines }: FileChange,
   versions: ReadonlyMap<string, string | undefined>,
   budget: Budget,
@@ -79,7 +102,7 @@ async function showFile(
     openFiles.note(
       `${name} was a hard link. It is now split from its other names, which did not change.`,
     )
-  if (to.kind !== 'file' || budget.isSpent) return {}
+  if (to.kind !== 'file' || (budget.isSpent && !plan.placements)) return {}
   const file = await openFiles.reopen(to, versions.get(to.path)!)
   if (!file) return {}
   if (
@@ -93,11 +116,52 @@ async function showFile(
   }
   const before =
     from && (await openFiles.decode(to.path, from.content, file.view.encoding).catch(ignoreRefusal))
+  const leftMarkers = before && findLeftMarkers(before, file.document)
+  if (leftMarkers) openFiles.note(leftMarkers)
   // Retyped lines have new anchors, so they are shown with the new rows.
   const hunks = hunksOf(
     lines.filter((run) => !run.retyped),
     from?.content.lineCount ?? 0,
     to.content.lineCount,
   )
-  return showHunks(openFiles, file, before, hunks, budget)
+  const placements = plan.placements?.get(to.path) ?? []
+  const summaries = placements.flatMap((placement) => summarizeItem(openFiles, file, placement))
+  return {
+    ...showHunks(openFiles, file, before, withoutQuiet(hunks, placements), budget, plan.isBrief),
+    ...(summaries.length > 0 && { summaries }),
+  }
+}
+
+/** Lines that the model addressed by anchors get anchors for their ends, so that it can go on without a read. */
+function summarizeItem(
+  { anchorStore, settings }: OpenFiles,
+  { view }: OpenFile,
+  { summary, after }: Placement,
+): string[] {
+  if (summary === undefined) return []
+  if (sizeOf(after) === 0) return [summary]
+  const line = `${lineLabel(after.from, after.to)}: ${summary}`
+  const ends = [...new Set([after.from, after.to - 1])].map((from) => ({ from, to: from + 1 }))
+  const areKnown = ends.every((end) => view.unseen(end).length === 0)
+  if (!areKnown || summary.includes('@') || settings.require_line_content) return [line]
+  const anchors = ends.map((end) => anchorAt(view.show(end, anchorStore.mint, () => false)[0]!))
+  return [`${line}, now ${anchors.join('-')}`]
+}
+
+/** The parts of the hunks that the placements to be shown have made. */
+function withoutQuiet(hunks: Hunk[], placements: readonly Placement[]): Hunk[] {
+  if (!placements.some(({ isQuiet }) => isQuiet)) return hunks
+  const clamp = (range: LineRange, { from, to }: LineRange) => ({
+    from: Math.min(Math.max(range.from, from), to),
+    to: Math.min(Math.max(range.to, from), to),
+  })
+  return placements.flatMap(({ isQuiet, before, after }) => {
+    if (isQuiet) return []
+    const first = firstIndex(hunks.length, (index) => hunks[index]!.after.to >= after.from)
+    const end = firstIndex(hunks.length, (index) => hunks[index]!.after.from > after.to)
+    return hunks
+      .slice(first, end)
+      .map((hunk) => ({ before: clamp(hunk.before, before), after: clamp(hunk.after, after) }))
+      .filter((hunk) => sizeOf(hunk.before) + sizeOf(hunk.after) > 0)
+  })
 }

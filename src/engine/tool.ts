@@ -1,4 +1,5 @@
 import * as v from 'valibot'
+import type { Placement } from '../edit/draft.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Settings } from '../settings.ts'
 import type { Call } from './call.ts'
@@ -11,6 +12,10 @@ export interface ToolPlan<Value = object> extends Plan {
   readonly value?: Partial<Value>
   /** The model sent each file whole, so it knows every line. */
   readonly isWholeText?: boolean
+  /** By each file's new path, what each item did there. Without it, all new lines count as typed, and are shown. */
+  readonly placements?: ReadonlyMap<string, readonly Placement[]>
+  /** The result shows new rows without the old ones and the context. */
+  readonly isBrief?: boolean
   /** Only layout changes, so no line becomes the turn's. */
   readonly isFormatting?: boolean
   /** The tool has checked the syntax of its results already. */

@@ -37,11 +37,11 @@ export function positionFinder(text: string, firstLine = 0): (offset: number) =>
 export function spansToSplices(document: Document, spans: readonly Span[]): Splice[] {
   const splices: Splice[] = []
   let cached = { line: -1, text: '' }
-  const textOf = (line: number) =>
-    (cached.line === line
-      ? cached
-      : (cached = { line, text: line < document.lineCount ? document.text(line, line + 1) : '' })
-    ).text
+  const textOf = (line: number) => {
+    if (cached.line !== line)
+      cached = { line, text: line < document.lineCount ? document.text(line, line + 1) : '' }
+    return cached.text
+  }
 
   for (let index = 0; index < spans.length;) {
     const from = spans[index]!.start.line

@@ -10,6 +10,8 @@ export interface Splice extends LineRange {
   readonly lines: readonly string[] | LineRange
   /** Whether the file ends in a newline, where the text says so. By default it stays as it was. */
   readonly finalNewline?: boolean
+  /** The ending for new lines, in a file that has none to follow. */
+  readonly ending?: '\n' | '\r\n' | undefined
 }
 
 export interface SplicedRevision extends Revision {
@@ -54,7 +56,7 @@ function addText(
       // An inserted line follows the line above it; a replacing line takes over from the one it replaces.
       const lastModel = Math.max(0, splice.from + run.before - 1)
       const endingAt = (offset: number) =>
-        content.endingNear(Math.min(splice.from + oldNext + offset, lastModel))
+        splice.ending ?? content.endingNear(Math.min(splice.from + oldNext + offset, lastModel))
       const text = lines.slice(newNext, run.after).map((line, offset) => line + endingAt(offset))
       builder.add(
         document.encode(text.join('')),

@@ -1,0 +1,99 @@
+/**
+ * Keeps a list's commas right when its items are taken out, replaced or placed by name. Every item ends in a comma but the
+ * last, which ends as the old last one did: with a comma, with nothing as in JSON, or with the `;` of a Java enum.
+ */
+import type { Declaration, ParsedFile } from '../syntax/declarations.ts'
+import type { Document } from '../text/document.ts'
+import type { Position, Span } from '../text/spans.ts'
+import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
+import { PREAMBLE } from './gaps.ts'
+import { isBlank } from './indent.ts'
+
+const MARK = /^\s*[,;]|^/
+/** What may follow an item on its last line. */
+const TAIL = /\s*[,;]?\s*(?:\/\/[^"'`]*|\/\*.*\*\/\s*)?$/
+
+/** Gives the ordered `claims` with their commas set, and the changes to the commas of lines that stay. */
+export function setCommas(
+  document: Document,
+  parsed: ParsedFile | undefined,
+  claims: readonly Claim[],
+): { claims: Claim[]; spans: Span[] } {
+  const marks = new Map<Claim, string>()
+  const spans: Span[] = []
+  const named = claims.filter((claim) => claim.layout)
+  for (const [parent, own] of Map.groupBy(named, (claim) => claim.layout!.parent)) {
+    const siblings = parsed?.declarations.filter((found) => found.parent === parent) ?? []
+    const items = siblings.filter((sibling) => sibling.listItem)
+    const isInList = ({ from }: Claim) =>
+      (siblings.find(({ to }) => to >= from) ?? siblings.at(-1))?.listItem !== undefined
+    const { inside = [], outside = [] } = Object.groupBy(
+      own.filter((claim) => !isRemoval(claim)),
+      (claim) => (isInList(claim) ? 'inside' : 'outside'),
+    )
+    for (const claim of inside) marks.set(claim, ',')
+    for (const claim of outside) if (claim.layout!.origin?.declaration.listItem) marks.set(claim, '')
+    const last = items.at(-1)
+    if (!last || last.listItem!.comma) continue
+
+    // The list has no trailing comma, so it matters what comes last now.
+    const isTaken = ({ line }: Declaration) => own.some(({ from, to }) => line >= from && line < to)
+    let first = items.length - 1
+    while (isTaken(items[first]!) && follows(items[first]!, items[first - 1], isTaken)) first--
+    const end = isTaken(last) ? items[first]!.listItem!.commaBefore : last.listItem!.end
+    const lastMark = markAt(document.line(last.listItem!.end.line), last.listItem!.end.column)
+    const lastPlaced = inside.findLast((claim) => claim.from > (end?.line ?? -1))
+    if (lastPlaced) marks.set(lastPlaced, lastMark)
+    if (end) spans.push(...setMark(document.line(end.line), end, lastPlaced ? ',' : lastMark))
+  }
+  const withMark = (claim: Claim) =>
+    marks.has(claim) ? endWith(document, claim, marks.get(claim)!) : claim
+  return { claims: claims.map(withMark), spans }
+}
+
+/** Whether `previous` is taken out too, and no item that is no declaration, such as `...rest`, stands between them. */
+function follows(
+  item: Declaration,
+  previous: Declaration | undefined,
+  isTaken: (item: Declaration) => boolean,
+): boolean {
+  return (
+    previous !== undefined &&
+    isTaken(previous) &&
+    previous.listItem!.comma?.line === item.listItem!.commaBefore?.line
+  )
+}
+
+function markAt(line: string, column: number): string {
+  return MARK.exec(line.slice(column))![0].trim()
+}
+
+function setMark(line: string, start: Position, mark: string): Span[] {
+  const [old] = MARK.exec(line.slice(start.column))!
+  const end = { line: start.line, column: start.column + old.length }
+  return old.trim() === mark ? [] : [{ start, end, text: mark }]
+}
+
+function endWith(document: Document, claim: Claim, mark: string): Claim {
+  const lines = linesOfClaim(document, claim)
+  const end = findEnd(claim, lines)
+  const [span] = end ? setMark(lines[end.line]!, end, mark) : []
+  if (!span) return claim
+  const text = lines[span.start.line]!
+  const marked = text.slice(0, span.start.column) + mark + text.slice(span.end.column)
+  return { ...claim, lines: lines.with(span.start.line, marked) }
+}
+
+/** Where the last item among a claim's lines ends. */
+function findEnd({ layout }: Claim, lines: readonly string[]): Position | undefined {
+  const { parsed, declaration } = layout!.origin ?? {}
+  if (parsed && declaration?.listItem) {
+    // Counted from the end, since the lines may have been indented anew.
+    const { end } = declaration.listItem
+    const line = lines.length - (declaration.to - end.line)
+    const rest = parsed.document.line(end.line).length - end.column
+    return { line, column: lines[line]!.length - rest }
+  }
+  const line = lines.findLastIndex((text) => !isBlank(text) && !PREAMBLE.test(text))
+  return line === -1 ? undefined : { line, column: lines[line]!.search(TAIL) }
+}
