@@ -4,6 +4,7 @@ export type ErrorCode =
   | 'UNKNOWN_TOOL'
   | 'NOT_FOUND'
   | 'NOT_A_FILE'
+  | 'ALREADY_EXISTS'
   | 'NOT_TEXT'
   | 'TOO_LARGE'
   | 'ENCODING'

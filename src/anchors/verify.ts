@@ -51,7 +51,11 @@ export function resolveAnchor(context: AnchorContext, file: OpenFile, reference:
 }
 
 /** When one end fails, the rows around the other are as useful. */
-export function resolveEnds(context: AnchorContext, file: OpenFile, ends: readonly string[]): number[] {
+export function resolveEnds(
+  context: AnchorContext,
+  file: OpenFile,
+  ends: readonly string[],
+): number[] {
   const outcomes = ends.map((end) => {
     try {
       return resolveAnchor(context, file, end)

@@ -32,7 +32,8 @@ export function setCommas(
       (claim) => (isInList(claim) ? 'inside' : 'outside'),
     )
     for (const claim of inside) marks.set(claim, ',')
-    for (const claim of outside) if (claim.layout!.origin?.declaration.listItem) marks.set(claim, '')
+    for (const claim of outside)
+      if (claim.layout!.origin?.declaration.listItem) marks.set(claim, '')
     const last = items.at(-1)
     if (!last || last.listItem!.comma) continue
 

@@ -13,7 +13,8 @@ import { addSpacing } from './spacing.ts'
 import { findWarnings } from './warnings.ts'
 
 /** A claim, with the lines that it took out and the place where its own ended up. */
-export interface Placement extends Hunk, Pick<Claim, 'isTyped' | 'source' | 'isQuiet' | 'summary'> {}
+export interface Placement
+  extends Hunk, Pick<Claim, 'isTyped' | 'source' | 'isQuiet' | 'summary'> {}
 
 export interface FinishedDraft extends Revision {
   readonly warnings: readonly string[]

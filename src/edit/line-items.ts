@@ -16,7 +16,13 @@ import { findSpans, linesOf } from './literal.ts'
 import { checkNewText } from './new-text.ts'
 import { stripPastedAnchors, type PasteContext } from './pasted.ts'
 import { SizeLimit } from './size-limit.ts'
-import { countUnseen, requirePlainPair, resolveTarget, type Target, type TargetContext } from './targets.ts'
+import {
+  countUnseen,
+  requirePlainPair,
+  resolveTarget,
+  type Target,
+  type TargetContext,
+} from './targets.ts'
 
 export interface LineContext extends TargetContext, PasteContext {
   /** Undefined if the file's declarations were not looked for, or not found. */
@@ -169,7 +175,8 @@ export class LineItems {
       to: at,
       lines: staysAsItIs ? { from: range.from, to: range.to } : this.#shift(source, range, shift),
       side: destination.side,
-      ending: file.document.lineCount === 0 ? source.document.content.endingNear(range.from) : undefined,
+      ending:
+        file.document.lineCount === 0 ? source.document.content.endingNear(range.from) : undefined,
       source: { path: source.path, line: range.from, isMove },
       isQuiet: true,
       summary: `${isMove ? 'moved' : 'copied'} ${label}${whence}`,
@@ -263,7 +270,8 @@ export class LineItems {
         `${from.name} and ${to.name} differ in tabs and spaces. The lines kept their own indentation: check it.`,
       )
     // Going left removes the source's indentation; going right adds the destination's.
-    if (levels) return shiftBy(levels, levels < 0 ? indentUnit(from, range.from) : indentUnit(to, at))
+    if (levels)
+      return shiftBy(levels, levels < 0 ? indentUnit(from, range.from) : indentUnit(to, at))
     const fits = levels === undefined && range.name && formatOf(from.name) !== 'markdown'
     if (!fits || !(isEnd || target?.name)) return { remove: '', add: '' }
     return { remove: depthOf(source, range), add: target ? depthOf(file, target) : '' }

@@ -82,7 +82,9 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
     )
   const stageOf = (item: PreparedItem | LineworkError) =>
     ('operation' in item ? STAGES[item.operation.kind] : undefined) ?? 2
-  const ordered = [...items.entries()].toSorted(([, left], [, right]) => stageOf(left) - stageOf(right))
+  const ordered = [...items.entries()].toSorted(
+    ([, left], [, right]) => stageOf(left) - stageOf(right),
+  )
 
   let misses = 0
   for (const [index, item] of ordered) {

@@ -194,7 +194,7 @@ function findNeighbour(
   step: -1 | 1,
 ): Neighbour {
   const [near, far] = step > 0 ? (['from', 'to'] as const) : (['to', 'from'] as const)
-  for (let blanks = 0; ; ) {
+  for (let blanks = 0; ;) {
     const claim = claims[next]
     if (claim?.[near] === at) {
       const given = linesOfClaim(document, claim)

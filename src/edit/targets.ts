@@ -109,8 +109,14 @@ export function countUnseen(file: OpenFile, target: Target): number {
       'ANCHOR_STALE',
       `Lines ${lineLabel(target.from, target.to)} of ${document.name}: someone else has changed lines inside this range.`,
       file,
-      [...changed, { from: target.from, to: target.from + 1 }, { from: target.to - 1, to: target.to }],
+      [
+        ...changed,
+        { from: target.from, to: target.from + 1 },
+        { from: target.to - 1, to: target.to },
+      ],
     )
-  const covered = totalSize(mergeRanges(target.named, document.lineCount).flatMap((range) => view.unseen(range)))
+  const covered = totalSize(
+    mergeRanges(target.named, document.lineCount).flatMap((range) => view.unseen(range)),
+  )
   return totalSize(view.unseen(target)) - covered
 }

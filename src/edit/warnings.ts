@@ -40,7 +40,9 @@ export function findWarnings(
   const report = (middle: number, size: number) => {
     const both = `Lines ${lineLabel(middle - size, middle)} and ${lineLabel(middle, middle + size)} of ${document.name} now both read`
     const quote = JSON.stringify(clip(revised.lines(middle, middle + size).join('\n'), 60))
-    warnings.push(`${both} ${quote}. Did you retype ${size === 1 ? 'a neighbouring line' : 'neighbouring lines'}?`)
+    warnings.push(
+      `${both} ${quote}. Did you retype ${size === 1 ? 'a neighbouring line' : 'neighbouring lines'}?`,
+    )
   }
   if (atTop) report(placed.from, atTop)
   if (atEnd) report(placed.to, atEnd)

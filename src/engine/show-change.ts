@@ -30,7 +30,8 @@ export async function showChange(
     changes.files.map((file) => [file.to?.path, carryAnchors(openFiles, plan, file)]),
   )
   for (const [index, { to }] of changes.files.entries())
-    for (const { range, author } of inherited[index]!) carried.get(to?.path)?.markAuthor(range, author)
+    for (const { range, author } of inherited[index]!)
+      carried.get(to?.path)?.markAuthor(range, author)
   for (const path of changes.paths) openFiles.anchorStore.place(path, carried.get(path))
   if (openFiles.call.reader !== 'model') return summaries
   for (const [path, version] of versions) openFiles.call.access.observe?.(path, version)
@@ -39,7 +40,10 @@ export async function showChange(
   const reports: FileReport[] = []
   for (const [index, file] of changes.files.entries()) {
     await yieldIfBusy()
-    reports.push({ ...summaries[index]!, ...(await showFile(openFiles, plan, file, versions, budget)) })
+    reports.push({
+      ...summaries[index]!,
+      ...(await showFile(openFiles, plan, file, versions, budget)),
+    })
   }
   return reports
 }

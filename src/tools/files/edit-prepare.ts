@@ -109,9 +109,12 @@ async function entryPaths(
   const denial = call.access.denial(from)
   if (denial && denial.code !== 'SANDBOX_DENIED') throw denial
   const status = statIfPresent(from)
-  const named = (given: string) => (!status || status.isDirectory() ? given : requireFileName(given))
+  const named = (given: string) =>
+    !status || status.isDirectory() ? given : requireFileName(given)
   named(operation.path)
-  return operation.kind === 'rename' ? { from, to: await entryPath(call, named(operation.to)) } : { from }
+  return operation.kind === 'rename'
+    ? { from, to: await entryPath(call, named(operation.to)) }
+    : { from }
 }
 
 async function searchFolder(

@@ -113,7 +113,8 @@ async function showPreview(
   const budget = new Budget({ rows: MAX_PREVIEW_ROWS, maxRowLength: MAX_PREVIEW_ROW_LENGTH })
   const preview: v.InferOutput<typeof previewSchema> = []
   for (const change of changes.files) {
-    const file = change.from && change.to && !budget.isSpent && (await openFiles.tryOpen(change.from.path))
+    const file =
+      change.from && change.to && !budget.isSpent && (await openFiles.tryOpen(change.from.path))
     if (!file) continue
     const ranges = changedHunks(change).map(({ before: { from, to } }) => ({
       from,
