@@ -1,4 +1,5 @@
 // Drifted patches from merges: one side's change to a file, with no index line, applied to the other side's version.
+// `git apply --3way` gets the index line and the base version, which it cannot do without. It runs the judge's own merge.
 // `git merge-file` is the judge. Arguments: git repositories; with none, made-up merges of this project's own sources.
 import { globSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -86,6 +87,7 @@ export function* casesOf(repository) {
             Buffer.from('--- a/file\n+++ b/file'),
             diff.subarray(diff.indexOf('\n@@')),
           ]),
+          base: versions[0],
           target,
           merged,
         }
@@ -98,15 +100,27 @@ export async function run(repositories) {
   const root = join(base, 'project')
   const file = join(root, 'file')
   mkdirSync(root)
+  const gitFolder = ['--git-dir', join(base, 'repository')]
+  git(root, [...gitFolder, 'init', '-q'])
+  git(root, [...gitFolder, 'config', 'core.bare', 'false'])
   // Each says whether it accepted the patch. "Already applied" is a refusal, unless the file is indeed the merged one.
   const appliers = {
-    Linework: async (patch, isMerged) => {
+    Linework: async ({ patch }, isMerged) => {
       const report = await applyPatchText(patch, { root, stateDir: join(base, 'state') })
       return report.ok
         ? report.skipped.length === 0
         : isMerged && report.conflicts[0].code === 'ALREADY_APPLIED'
     },
-    'git apply': (patch) => tryGit(root, ['apply', '--whitespace=nowarn'], patch).status === 0,
+    'git apply': ({ patch }) => tryGit(root, ['apply', '--whitespace=nowarn'], patch).status === 0,
+    'git apply --3way': ({ patch, base: old }) => {
+      const id = git(root, [...gitFolder, 'hash-object', '-w', '--stdin'], old)
+        .toString()
+        .trim()
+      const header = `diff --git a/file b/file\nindex ${id}..${'1'.repeat(40)} 100644\n`
+      git(root, [...gitFolder, 'add', 'file'])
+      const words = [...gitFolder, 'apply', '--3way', '--whitespace=nowarn']
+      return tryGit(root, words, Buffer.concat([Buffer.from(header), patch])).status === 0
+    },
   }
   const rows = []
   for (const repository of repositories.length > 0 ? repositories : [undefined]) {
@@ -117,18 +131,15 @@ export async function run(repositories) {
       refused: 0,
       twice: 0,
     }))
-    for (const { patch, target, merged } of casesOf(repository)) {
+    for (const drifted of casesOf(repository)) {
+      const { target, merged } = drifted
       for (const tally of tallies) {
         writeFileSync(file, target)
-        tally[
-          !(await appliers[tally.name](patch, target.equals(merged)))
-            ? 'refused'
-            : readFileSync(file).equals(merged)
-              ? 'right'
-              : 'wrong'
-        ]++
+        if (!(await appliers[tally.name](drifted, target.equals(merged)))) tally.refused++
+        else if (readFileSync(file).equals(merged)) tally.right++
+        else tally.wrong++
         writeFileSync(file, merged)
-        await appliers[tally.name](patch)
+        await appliers[tally.name](drifted)
         if (!readFileSync(file).equals(merged)) tally.twice++
       }
     }

@@ -1,8 +1,9 @@
 /** `GIT binary patch`: deflated data in base 85, either the whole file or a delta as in gitformat-pack(5). Also git's blob ids. */
 import { createHash } from 'node:crypto'
+import { deflateSync, inflateSync } from 'node:zlib'
 import { LineworkError } from '../errors.ts'
 import { MAX_FILE_BYTES } from '../system/files/port.ts'
-import { malformed, type BinaryHunk } from './model.ts'
+import { toBytes, type BinaryHunk } from './model.ts'
 import type { Reader } from './parse/reader.ts'
 
 const DIGITS =
@@ -14,38 +15,38 @@ const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, code) =>
 const LENGTHS = DIGITS.slice(10, 62)
 const SHA1_DIGITS = 40
 
-/** Few patches need it, and loading it would slow every start. */
-const zlib = () => process.getBuiltinModule('node:zlib')
+export type ObjectFormat = 'sha1' | 'sha256'
 
-export function blobId(bytes: Buffer, algorithm: 'sha1' | 'sha256' = 'sha1'): string {
+export function blobId(bytes: Buffer, algorithm: ObjectFormat): string {
   return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex')
 }
 
 /** A shortened id does not say which hash its repository uses. */
 export function hasBlobId(bytes: Buffer, id: string | undefined): boolean {
-  return (
-    id !== undefined &&
-    ((id.length <= SHA1_DIGITS && blobId(bytes).startsWith(id)) ||
-      (id.length !== SHA1_DIGITS && blobId(bytes, 'sha256').startsWith(id)))
-  )
+  if (id === undefined) return false
+  if (id.length <= SHA1_DIGITS && blobId(bytes, 'sha1').startsWith(id)) return true
+  return id.length !== SHA1_DIGITS && blobId(bytes, 'sha256').startsWith(id)
+}
+
+/** Under `core.autocrlf`, or `eol=crlf`, the id of a text file is that of its LF form. */
+export function hasTextId(bytes: Buffer, id: string | undefined): boolean {
+  if (hasBlobId(bytes, id)) return true
+  const asLf = () => toBytes(bytes.toString('latin1').replaceAll('\r\n', '\n'))
+  return bytes.includes('\r\n') && hasBlobId(asLf(), id)
 }
 
 export function readBinaryHunk(reader: Reader): BinaryHunk | undefined {
-  const header = /^(literal|delta) (\d{1,16})$/.exec(reader.peek() ?? '')
+  const header = /^(literal|delta) (\d{1,16})$/.exec(reader.peek())
   if (!header) return undefined
   const size = Number(header[2])
   if (size > MAX_FILE_BYTES) throw tooLarge()
   const pieces: Buffer[] = []
-  for (reader.at++; reader.peek() && !/^(?:```+|EOF)$/.test(reader.peek()!); reader.at++) {
-    const piece = decodeRow(reader.peek()!)
-    if (!piece)
-      throw malformed(
-        reader.lineNumber,
-        'the binary data is damaged. Make the patch again with git diff --binary.',
-      )
+  for (reader.at++; reader.peek() && !/^(?:```+|EOF)$/.test(reader.peek()); reader.at++) {
+    const piece = decodeRow(reader.peek())
+    if (!piece) throw reader.error('is damaged data. Make the patch again with git diff --binary.')
     pieces.push(piece)
   }
-  if (reader.peek() === '') reader.at++
+  reader.skipBlanks()
   return { method: header[1] as BinaryHunk['method'], size, deflated: Buffer.concat(pieces) }
 }
 
@@ -68,7 +69,7 @@ function decodeRow(row: string): Buffer | undefined {
 }
 
 export function literalHunk(bytes: Buffer): BinaryHunk {
-  return { method: 'literal', size: bytes.length, deflated: zlib().deflateSync(bytes) }
+  return { method: 'literal', size: bytes.length, deflated: deflateSync(bytes) }
 }
 
 export function formatBinaryHunk({ method, size, deflated }: BinaryHunk): string {
@@ -93,7 +94,7 @@ export function applyBinaryHunk(
 ): Buffer | undefined {
   let data: Buffer
   try {
-    data = zlib().inflateSync(deflated, { maxOutputLength: size + 1 })
+    data = inflateSync(deflated, { maxOutputLength: size + 1 })
   } catch {
     return undefined
   }
@@ -105,8 +106,10 @@ function applyGitDelta(delta: Buffer, base: Buffer): Buffer | undefined {
   let at = 0
   const readSize = () => {
     let size = 0
-    for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 128)
-      size += ((byte = delta[at++] ?? 0) & 0x7f) * scale
+    for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 128) {
+      byte = delta[at++] ?? 0
+      size += (byte & 0x7f) * scale
+    }
     return size
   }
   /** Each set bit says that the byte of that rank is present. */

@@ -3,7 +3,7 @@ import { nearestLines } from '../edit/nearest.ts'
 import { LineworkError, type ErrorCode, type Place } from '../errors.ts'
 import { widen, type LineRange } from '../text/line-map.ts'
 import { clip, count, lineLabel } from '../text/words.ts'
-import { toText } from './model.ts'
+import { toText, type PatchHunk } from './model.ts'
 import { normalize, type LineIndex } from './place/line-index.ts'
 import { linesOf, sideOf } from './place/locate.ts'
 import type { Placement } from './place/place.ts'
@@ -14,6 +14,9 @@ const MAX_PLACES = 4
 /** A model is shown the rows of this many, and one line for each of the rest. */
 const MAX_DETAILED = 12
 const MAX_LISTED = 200
+/** Each search for a failed hunk's likeliest place reads the whole file. */
+const MAX_SEARCHED_LINES = 300_000
+const CODES: Record<string, ErrorCode> = { ambiguous: 'AMBIGUOUS_MATCH', overlap: 'OVERLAP' }
 
 export interface Conflict {
   readonly code: ErrorCode
@@ -50,91 +53,65 @@ export function expectedRows({ expected }: Conflict): string[] {
   return expected?.length ? ['Expected:', ...expected.map((line) => `  ${line}`)] : []
 }
 
-/** `searches` is false once so many hunks have failed that looking for the likeliest place of each would take long. */
-export function hunkConflict(
+export function hunkConflicts(
   path: string,
   lineIndex: LineIndex,
-  { hunk, number, verdict }: Placement,
-  searches: boolean,
-): Conflict {
-  const side = sideOf(hunk.rows, '-')
-  const expected = linesOf(side)
-  const stated = {
-    from: hunk.oldStart ?? 0,
-    to: (hunk.oldStart ?? 0) + Math.max(1, expected.length),
+  failures: readonly Placement[],
+): Conflict[] {
+  const searches = Math.min(MAX_DETAILED, Math.floor(MAX_SEARCHED_LINES / lineIndex.lineCount))
+  const shown = (line = '') => clip(toText(line.slice(0, 4 * MAX_ROW_LENGTH)), MAX_ROW_LENGTH)
+  const rowsAt = (place: LineRange) => {
+    const from = Math.max(0, Math.min(place.from, lineIndex.lineCount - 1))
+    const length = Math.min(Math.max(1, place.to - from), MAX_ROWS, lineIndex.lineCount - from)
+    const lines = Array.from({ length }, (_, index) => shown(lineIndex.line(from + index)))
+    return { line: from + 1, lines }
   }
-  const found = 'places' in verdict ? verdict.places.slice(0, MAX_PLACES) : []
-  const likeliest = () =>
-    (searches &&
-      !isInPlace(lineIndex, stated, expected) &&
-      nearestLines(lineIndex.loose, expected.join('\n'))) ||
-    stated
-  const places: LineRange[] =
-    found.length > 0 ? found.map((place) => widen(place, 3)) : [likeliest()]
-  const looksEqual = expected.every(
-    (line, index) => lineIndex.loose[places[0]!.from + index] === normalize(line),
-  )
-  const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
-  const hint = clip(toText(hunk.hint ?? '').replaceAll('\n', ' > '), 80)
-  const [code, problem]: [ErrorCode, string] =
-    verdict.kind === 'ambiguous'
-      ? [
-          'AMBIGUOUS_MATCH',
-          `fits in more than one way, at lines ${at}. Add context that tells them apart`,
-        ]
-      : verdict.kind === 'overlap'
-        ? ['OVERLAP', `changes lines ${at}, as another hunk does. Join the two`]
-        : verdict.kind === 'outside'
-          ? [
-              'PATCH_CONFLICT',
-              `fits only at line ${at}, past the block of "${hint}". If that place is meant, add context`,
-            ]
-          : 'hint' in verdict
-            ? [
-                'PATCH_CONFLICT',
-                `is to go under "${hint}", which is not in the file. Quote a line that is`,
-              ]
-            : lineIndex.lineCount === 1 && /\r./.test(lineIndex.line(0)!)
-              ? [
-                  'PATCH_CONFLICT',
-                  "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF",
-                ]
-              : expected.length === 0
-                ? ['PATCH_CONFLICT', 'has no place in the file. Add context lines']
-                : looksEqual
-                  ? [
-                      'PATCH_CONFLICT',
-                      'differs from the file in blanks or look-alike characters. Quote its lines exactly',
-                    ]
-                  : ['PATCH_CONFLICT', 'does not match. Make it again from the current lines']
-  const shown = (lines: readonly string[]) =>
-    lines.map((line) => clip(toText(line.slice(0, 4 * MAX_ROW_LENGTH)), MAX_ROW_LENGTH))
-  return {
-    code,
-    message: `${path}: hunk ${number} (patch line ${hunk.patchLine}) ${problem}.`,
-    path,
-    hunk: number,
-    patchLine: hunk.patchLine,
-    expected: shown(expected.slice(0, MAX_ROWS)),
-    actual: places.map((place) => {
-      const from = Math.max(0, Math.min(place.from, lineIndex.lineCount - 1))
-      const length = Math.min(Math.max(1, place.to - from), MAX_ROWS, lineIndex.lineCount - from)
-      return {
-        line: from + 1,
-        lines: shown(Array.from({ length }, (_, index) => lineIndex.line(from + index)!)),
-      }
-    }),
-  }
+  const inOrder = failures.toSorted((left, right) => left.number - right.number)
+  return inOrder.map(({ hunk, number, result }, index) => {
+    const expected = linesOf(sideOf(hunk.rows, '-'))
+    const found = 'places' in result ? result.places.slice(0, MAX_PLACES) : []
+    const places = found.map((place) => widen(place, 3))
+    if (found.length === 0) places.push(likeliestPlace(lineIndex, hunk, expected, index < searches))
+    const at = found.map((place) => lineLabel(place.from, place.to)).join(', ')
+    const hint = clip(toText(hunk.hint ?? '').replaceAll('\n', ' > '), 80)
+    const problems: Partial<Record<typeof result.kind, string>> = {
+      ambiguous: `fits in more than one way, at lines ${at}. Add context that tells them apart`,
+      overlap: `changes lines ${at}, as another hunk does. Join the two`,
+      outside: `fits only at line ${at}, past the block of "${hint}". If that place is meant, add context`,
+      'no-hint': `is to go under "${hint}", which is not in the file. Quote a line that is`,
+      indented: `is not indented as the file is at line ${at}, so its new lines would be at the wrong depth. Indent all its lines as the file does`,
+    }
+    const problem = problems[result.kind] ?? whyMissing(lineIndex, expected, places[0]!.from)
+    return {
+      code: CODES[result.kind] ?? 'PATCH_CONFLICT',
+      message: `${path}: hunk ${number} (patch line ${hunk.patchLine}) ${problem}.`,
+      path,
+      hunk: number,
+      patchLine: hunk.patchLine,
+      expected: expected.slice(0, MAX_ROWS).map(shown),
+      actual: places.map(rowsAt),
+    }
+  })
 }
 
-/** Whether most of the expected lines stand where the hunk says. */
-function isInPlace(
+function whyMissing(lineIndex: LineIndex, expected: readonly string[], from: number): string {
+  if (lineIndex.lineCount === 1 && /\r./.test(lineIndex.line(0)!))
+    return "does not match: the file's lines end in a lone CR. Convert it to LF or CRLF"
+  if (expected.length === 0) return 'has no place in the file. Add context lines'
+  if (expected.every((line, index) => lineIndex.loose[from + index] === normalize(line)))
+    return 'differs from the file in blanks or look-alike characters. Quote its lines exactly'
+  return 'does not match. Make it again from the current lines'
+}
+
+/** Where the hunk says, if most of its lines stand there. */
+function likeliestPlace(
   lineIndex: LineIndex,
-  { from }: LineRange,
+  { oldStart: from = 0 }: PatchHunk,
   expected: readonly string[],
-): boolean {
-  return (
-    expected.filter((line, index) => lineIndex.line(from + index) === line).length * 2 >=
-    expected.length
-  )
+  maySearch: boolean,
+): LineRange {
+  const stated = { from, to: from + Math.max(1, expected.length) }
+  const inPlace = expected.filter((line, index) => lineIndex.line(from + index) === line)
+  if (!maySearch || inPlace.length * 2 >= expected.length) return stated
+  return nearestLines(lineIndex.loose, expected.join('\n')) ?? stated
 }

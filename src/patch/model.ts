@@ -1,6 +1,16 @@
 /**
- * A parsed patch. Its text is held as byte strings, one character a byte (Latin-1), so that any encoding passes through unchanged.
- * Paths are ordinary strings.
+ * A parsed patch, and the way that it takes through this folder:
+ *
+ *     --- a/app.ini         parse/       A `FilePatch` for app.ini, with one `PatchHunk`: `oldStart` 3, and four rows.
+ *     +++ b/app.ini         plan.ts      Finds the file. It also handles new files, deletes, renames and modes.
+ *     @@ -4,3 +4,3 @@       place/       Line 5 is not `port = 80` any more, so it looks for that line. It is on lines 9
+ *      [web]                             and 30, and only line 9 has `[web]` above it: "applied at line 9 (offset +4)".
+ *     -port = 80            content.ts   Keeps lines 1-8, adds `port = 443` with the file's own ending, and keeps the rest.
+ *     +port = 443           plan.ts      Gives a `ChangeSet` for all files, or else lists every conflict (conflicts.ts).
+ *      tls = on
+ *
+ * reverse.ts, format.ts and undo-file.ts are the ways back. A patch's text is held as byte strings, one character a byte
+ * (Latin-1), so that any encoding passes through unchanged. Paths are ordinary strings.
  */
 import { LineworkError } from '../errors.ts'
 
@@ -52,6 +62,10 @@ export interface FilePatch {
     | undefined
   /** A delete that does not say what the file holds. */
   readonly withoutContent?: boolean | undefined
+  /** No prefix was seen in its names, but their first folder may still be one. */
+  readonly mayHavePrefix?: boolean
+  /** The patch ends in this file, with no newline. */
+  readonly mayBeCut?: boolean
 }
 
 export interface Patch {
@@ -87,6 +101,17 @@ export function unpadded(line = ''): string {
 
 export function malformed(patchLine: number, problem: string): LineworkError {
   return new LineworkError('PATCH_MALFORMED', `Patch line ${patchLine}: ${problem}`)
+}
+
+export function unsupported(patchLine: number, what: string, remedy: string): LineworkError {
+  const message = `Patch line ${patchLine}: this is ${what}, which cannot be applied. ${remedy}.`
+  return new LineworkError('UNSUPPORTED', message)
+}
+
+/** A plain diff can show a new file as lines added to an empty one. */
+export function fillsEmptyFile({ action, hunks, oldId }: FilePatch): boolean {
+  const isOneHunk = action === 'edit' && oldId === undefined && hunks.length === 1
+  return isOneHunk && hunks[0]!.oldStart === 0 && hunks[0]!.rows.every((row) => row[0] === '+')
 }
 
 /** The path by which results name a file. */

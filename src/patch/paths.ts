@@ -63,13 +63,8 @@ export class PatchPaths {
       if (folder.length <= this.#root.length) break
       const kind = kindAfter(folder)
       if (kind === 'symlink' && kindAfter(path) !== 'absent') return this.#throughLink(path)
-      if (
-        isBlocked &&
-        kind &&
-        !this.#underLinks.has(folder) &&
-        (await this.#files.read(folder)).kind === 'symlink'
-      )
-        isBlocked = false
+      if (!isBlocked || !kind || this.#underLinks.has(folder)) continue
+      if ((await this.#files.read(folder)).kind === 'symlink') isBlocked = false
     }
     return isBlocked ? this.#throughLink(path) : undefined
   }

@@ -10,17 +10,17 @@ import {
   type FileVersion,
 } from '../change/file-change.ts'
 import { unifiedHunks } from '../change/unified.ts'
-import { LineworkError } from '../errors.ts'
 import type { FileState } from '../system/files/port.ts'
 import type { Content } from '../text/content.ts'
 import { isBinary } from '../text/document.ts'
 import { sizeOf } from '../text/line-map.ts'
-import { blobId, literalHunk } from './binary.ts'
+import { blobId, hasBlobId, literalHunk, type ObjectFormat } from './binary.ts'
 import {
   EXECUTABLE_MODE,
   LINK_MODE,
   PLAIN_MODE,
   rowBytes,
+  unsupported,
   type FilePatch,
   type Patch,
   type PatchAction,
@@ -40,24 +40,13 @@ const INVERSES: Readonly<Record<PatchAction, PatchAction>> = {
 export function invertPatch(patch: Patch, recall: (name: string) => FileState | undefined): Patch {
   const files = patch.files.map((file): FilePatch => {
     const { patchLine, commit, action, oldPath, newPath, binary } = file
-    if (
-      action === 'delete' &&
-      file.hunks.length === 0 &&
-      !binary &&
-      (file.withoutContent || !blobId(Buffer.alloc(0)).startsWith(file.oldId ?? ''))
-    ) {
-      const state = recall(oldPath)
-      if (!state) {
-        throw new LineworkError(
-          'UNSUPPORTED',
-          `Patch line ${patchLine}: the patch does not say what ${oldPath} held, so its delete cannot be reversed. Restore it from git.`,
-        )
-      }
-      return {
-        ...describe({ to: versionAtPath(oldPath, state), lines: [] }, (name) => name),
-        patchLine,
-        commit,
-      }
+    const wasEmpty = file.oldId === undefined || hasBlobId(Buffer.alloc(0), file.oldId)
+    const quotesContent = file.hunks.length > 0 || binary || (wasEmpty && !file.withoutContent)
+    if (action === 'delete' && !quotesContent) {
+      const to = versionAtPath(oldPath, recall(oldPath))
+      if (to) return { ...describe({ to, lines: [] }, (name) => name, 'sha1'), patchLine, commit }
+      const what = `the reverse of a delete that does not say what ${oldPath} held`
+      throw unsupported(patchLine, what, 'Restore it from git')
     }
     const moves = action === 'rename' || action === 'copy' || action === 'uncopy'
     return {
@@ -90,23 +79,22 @@ function invertHunk(hunk: PatchHunk): PatchHunk {
 }
 
 /** A change as a git patch, exactly as the files are. */
-export function describeChanges(changes: ChangeSet, nameOf: (path: string) => string): FilePatch[] {
+export function describeChanges(
+  changes: ChangeSet,
+  nameOf: (path: string) => string,
+  format: ObjectFormat,
+): FilePatch[] {
   const files = changes.files.flatMap((file): FileChange[] => {
     const { from, to } = file
     // Git will not put a folder where a link was renamed away, but will where one was deleted.
     const isOneFile =
       !from || !to || (from.kind === to.kind && (from.path === to.path || to.kind === 'file'))
-    return isOneFile
-      ? [file]
-      : [
-          { from, lines: [] },
-          { to, lines: [] },
-        ]
+    return isOneFile ? [file] : [{ from }, { to }].map((half) => ({ ...half, lines: [] }))
   })
   // Git wants a path deleted before it is used anew.
   return files
     .toSorted((left, right) => Number(!right.to) - Number(!left.to))
-    .map((file) => describe(file, nameOf))
+    .map((file) => describe(file, nameOf, format))
 }
 
 function gitModeOf(version: FileVersion | undefined): string | undefined {
@@ -122,7 +110,11 @@ const PATCH_ACTIONS = {
 } as const
 
 /** Bytes that are not UTF-8 go as binary data, so that the patch can be held in a string. */
-function describe(change: FileChange, nameOf: (path: string) => string): FilePatch {
+function describe(
+  change: FileChange,
+  nameOf: (path: string) => string,
+  format: ObjectFormat,
+): FilePatch {
   const { from, to } = change
   const [before, after] = contentsOf(change)
   const names = { oldPath: nameOf((from ?? to)!.path), newPath: nameOf(pathOfChange(change)) }
@@ -137,21 +129,17 @@ function describe(change: FileChange, nameOf: (path: string) => string): FilePat
   }
   if (from && to && before.equals(after)) return file
   const idOf = (version: FileVersion | undefined) =>
-    version ? blobId(version.content.bytes) : '0'.repeat(40)
+    version ? blobId(version.content.bytes, format) : '0'.repeat(format === 'sha1' ? 40 : 64)
   const ids = { oldId: idOf(from), newId: idOf(to) }
   // To git, a BOM with nothing after it is a line.
   const hasGitLines = (content: Content) =>
     !isBinary(content) && content.bomLength !== 2 && !(content.bom && content.lineCount === 0)
-  const text =
-    hasGitLines(before) && hasGitLines(after)
-      ? { ...file, ...ids, hunks: gitHunks(change) }
-      : undefined
-  if (text && isUtf8(rowBytes(text, ' -+'))) return text
-  return {
-    ...file,
-    ...ids,
-    binary: { forward: literalHunk(after.bytes), backward: literalHunk(before.bytes) },
+  if (hasGitLines(before) && hasGitLines(after)) {
+    const text = { ...file, ...ids, hunks: gitHunks(change) }
+    if (isUtf8(rowBytes(text, ' -+'))) return text
   }
+  const binary = { forward: literalHunk(after.bytes), backward: literalHunk(before.bytes) }
+  return { ...file, ...ids, binary }
 }
 
 /** To git a BOM is part of the first line, so a line that gains or loses one has changed. */

@@ -30,11 +30,8 @@ const PAST_TENSE = {
 
 export function statOf(patch: Patch): PatchStat {
   const files = patch.files.map((file): FileStat => {
-    const rowsWith = (sign: string) =>
-      file.hunks.reduce(
-        (total, hunk) => total + hunk.rows.filter((row) => row[0] === sign).length,
-        0,
-      )
+    const rows = file.hunks.flatMap((hunk) => hunk.rows)
+    const rowsWith = (sign: string) => rows.filter((row) => row[0] === sign).length
     return {
       path: pathOf(file),
       action: PAST_TENSE[file.action],
@@ -50,19 +47,15 @@ export function statOf(patch: Patch): PatchStat {
 }
 
 /** One row for the totals, and one for each file. */
-export function renderStat({ files, added, removed }: PatchStat, mostFiles = Infinity): string[] {
-  const rows = files.slice(0, mostFiles).map(renderFile)
-  if (files.length > mostFiles) rows.push(`(and ${count(files.length - mostFiles, 'more file')})`)
+export function renderStat({ files, added, removed }: PatchStat, maxFiles = Infinity): string[] {
+  const rows = files.slice(0, maxFiles).map(renderFile)
+  if (files.length > maxFiles) rows.push(`(and ${count(files.length - maxFiles, 'more file')})`)
   return [`${count(files.length, 'file')}, +${added} -${removed}`, ...rows]
 }
 
-export function renderFile({
-  path,
-  action,
-  from,
-  added,
-  removed,
-  binary,
-}: Omit<FileStat, 'hunks' | 'binary'> & { binary?: boolean }): string {
-  return `${action} ${from === undefined ? '' : `${from} to `}${path} ${binary ? '(binary)' : `+${added} -${removed}`}`
+export function renderFile(
+  file: Omit<FileStat, 'hunks' | 'binary'> & { binary?: boolean },
+): string {
+  const name = file.from === undefined ? file.path : `${file.from} to ${file.path}`
+  return `${file.action} ${name} ${file.binary ? '(binary)' : `+${file.added} -${file.removed}`}`
 }

@@ -60,7 +60,10 @@ test('a row that lost its sign does not drop the rows after it', () => {
   refuses(diffOf('f', '@@', '-a', '+b', '```', '-c', '+d'), /Patch line 7.*outside any hunk/)
   refuses(diffOf('f', '@@', '+b', '+++ b/g', '@@', '-c'), /Patch line 5.*no "--- a/)
   refuses('diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\nlost\n', /no hunks/)
-  assert.match(parsePatch(diffOf('f', '@@', '+b', '', 'lost')).notes[0], /line 6, "lost", as prose/)
+  assert.match(
+    parsePatch(diffOf('f', '@@', '+b', '', 'lost')).notes[0],
+    /line 6, "lost", was taken as prose/,
+  )
   refuses(envelope('*** Update File: f', '-a', 'context', '+b'), /Patch line 4/)
   assert.equal(rowsOf(diffOf('f', '@@ -1 +1 @@', '-a', '+b', '@@', '-y', '+z')).length, 2)
 })
@@ -115,7 +118,7 @@ test('a patch that cannot be read says why', () => {
   const patch = diffOf('f', '@@', '-a')
   refuses(patch.replaceAll('\n', '\r'), /lone CR/)
   refuses(patch.replaceAll('\n', '\\n'), /send real ones/)
-  refuses(patch.replace(/^/gm, '    '), /indented/)
+  refuses(patch.replace(/^/gm, '> '), /quoted/)
   refuses('*** Update File: f\n@@\n-a\n', /outside "\*\*\* Begin Patch"/)
   refuses('\x1b[1mdiff --git a/f b/f\x1b[m\nBinary files a/f and b/f differ\n', /--no-color/)
 })
@@ -260,7 +263,12 @@ test('mangled patches are read or refused, and never crash the parser or the loc
       for (const file of readPatch(Buffer.from(text, 'latin1'), { recount: random.chance(0.5) })
         .files) {
         if (!file.binary || file.binary.forward)
-          await patchContent(file, { name: 'f', content, decode: async () => undefined }, 2)
+          await patchContent(file, {
+            name: 'f',
+            content,
+            fuzz: 2,
+            decode: async () => undefined,
+          }).catch((error) => assert.ok(error instanceof LineworkError, error.stack))
       }
       outcomes.read++
     } catch (error) {

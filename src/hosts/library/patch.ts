@@ -19,6 +19,7 @@ import { statOf, type PatchStat } from '../../patch/stat.ts'
 import { MAX_FUZZ } from '../../settings.ts'
 import { protect } from '../../system/files/access.ts'
 import { displayPath, realPath } from '../../system/files/paths.ts'
+import { keepOutOfCommits, objectFormatAt } from '../../tools/patch/checkout.ts'
 import { invertAt, planAt, reverseAt, type PatchRules } from '../../tools/patch/plan.ts'
 import { planUndoByFile, undoPathOf, withUndoFile } from '../../tools/patch/undo-file.ts'
 import { terminalContext, type WorkspaceOptions } from './context.ts'
@@ -71,13 +72,13 @@ export function applyPatchText(
         options,
       )
       for (const note of [...given.notes, ...notes]) openFiles.note(note)
-      const hasUndoFile = options.undoFile !== undefined && !plan.changes.isEmpty
-      return {
-        ...(hasUndoFile
-          ? await withUndoFile(openFiles, plan, undoPathOf(openFiles.call.root, options.undoFile))
-          : plan),
-        value: { skipped },
-      }
+      const value = { skipped }
+      if (options.undoFile === undefined || plan.changes.isEmpty) return { ...plan, value }
+      const undoPath = undoPathOf(openFiles.call.root, options.undoFile)
+      const withUndo = await withUndoFile(openFiles, plan, undoPath)
+      if (!options.dryRun && !keepOutOfCommits(undoPath))
+        openFiles.note(`Git's exclude file cannot be written. Do not commit ${options.undoFile}.`)
+      return { ...withUndo, value }
     }
   })
 }
@@ -175,15 +176,15 @@ export function statPatch(
 }
 
 function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRules) {
-  for (const [name, most] of [
+  for (const [name, max] of [
     ['fuzz', MAX_FUZZ],
     ['strip', 1000],
   ] as const) {
     const value = options[name] ?? 0
-    if (!Number.isInteger(value) || value < 0 || value > most)
+    if (!Number.isInteger(value) || value < 0 || value > max)
       throw new LineworkError(
         'BAD_ARGUMENTS',
-        `\`${name}\` must be a whole number from 0 to ${most}.`,
+        `\`${name}\` must be a whole number from 0 to ${max}.`,
       )
   }
   return readPatch(text, options)
@@ -219,7 +220,7 @@ async function runPatch(
     get reversePatch() {
       const inverse = () => changes.filterFiles((file) => pathOfChange(file) !== undoFile).invert()
       reversePatch ??= formatPatch(
-        describeChanges(inverse(), (path) => displayPath(root, path)),
+        describeChanges(inverse(), (path) => displayPath(root, path), objectFormatAt(root)),
       ).toString()
       return reversePatch
     },

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { commonTail } from '../../text/align.ts'
 import { QUOTED_NAME, unquoteName } from '../../text/git-quoting.ts'
-import { malformed, toBytes } from '../model.ts'
+import { malformed, toBytes, type FilePatch } from '../model.ts'
 
 const MAX_NAME_LENGTH = 4096
 
@@ -18,27 +18,18 @@ export function decodeName(byteString: string, patchLine: number): string {
 }
 
 /** Splits two names that may hold the `separator` themselves, at the place where they have the most in common. */
-export function splitNames(
-  both: string,
-  separator: string,
-  patchLine: number,
-): [string, string] | undefined {
+export function splitNames(both: string, separator: string): [string, string] | undefined {
   if (both.length > 8 * MAX_NAME_LENGTH) return undefined
   const quotedLength = QUOTED_NAME.exec(both)?.[0].length ?? 0
   let best: { names: [string, string]; score: number } | undefined
-  for (
-    let at = both.indexOf(separator, quotedLength);
-    at !== -1;
-    at = both.indexOf(separator, at + 1)
-  ) {
+  for (let at = quotedLength; at < both.length; at++) {
+    if (!both.startsWith(separator, at)) continue
     const names: [string, string] = [both.slice(0, at), both.slice(at + separator.length)]
-    const score = names[1].startsWith('"')
-      ? Infinity
-      : commonTail(...names) * 2 - Math.abs(names[0].length - names[1].length) / both.length
+    if (quotedLength > 0 || names[1].startsWith('"')) return names
+    const score = commonTail(...names) * 2 - Math.abs(at - names[1].length) / both.length
     if (!best || score > best.score) best = { names, score }
-    if (quotedLength > 0) break
   }
-  return best && [decodeName(best.names[0], patchLine), decodeName(best.names[1], patchLine)]
+  return best?.names
 }
 
 /** The names of one file, as written. `/dev/null` is undefined. */
@@ -48,59 +39,54 @@ export interface Names {
   readonly newName: string | undefined
   /** From git's `rename` and `copy` lines, which carry no prefix. */
   readonly isBare?: boolean
+  /** What follows `diff --git`. */
+  readonly gitHeader?: string
 }
 
-/** Gives each file's old and new path. Without `strip`, a prefix is what an old and a new name do not share. */
-export function prefixStripper(
-  all: readonly Names[],
-  strip: number | undefined,
-): (names: Names) => [string, string] {
-  const known = { old: new Set<string>(), new: new Set<string>() }
-  for (const { oldName, newName, isBare } of all) {
-    const prefixes =
-      oldName !== undefined && newName !== undefined && !isBare
-        ? prefixesOf(oldName, newName)
-        : undefined
-    if (!prefixes) continue
-    known.old.add(prefixes[0])
-    known.new.add(prefixes[1])
-  }
-  const stripKnown = (name: string, seen: ReadonlySet<string>, usual: string) => {
+type Paths = Pick<FilePatch, 'oldPath' | 'newPath' | 'mayHavePrefix'>
+
+/** Gives each file's paths. Without `strip`, a prefix is what an old and a new name do not share. */
+export function prefixStripper(all: readonly Names[], strip?: number): (names: Names) => Paths {
+  if (strip !== undefined) return (names) => stripFolders(names, strip)
+  const pairs = all.map(prefixesOf).filter((pair) => pair !== undefined)
+  const known = [0, 1].map((side) => new Set(pairs.map((pair) => pair[side]!)))
+  /** The prefix that other files have on this side, or else git's usual one. */
+  const knownPrefix = (name: string, side: 0 | 1) => {
     for (let end = name.lastIndexOf('/'); end > 0; end = name.lastIndexOf('/', end - 1))
-      if (seen.has(name.slice(0, end + 1))) return name.slice(end + 1)
-    return !seen.has('') && name.startsWith(usual) ? name.slice(usual.length) : name
+      if (known[side]!.has(name.slice(0, end + 1))) return name.slice(0, end + 1)
+    const usual = side === 0 ? 'a/' : 'b/'
+    return !known[side]!.has('') && name.startsWith(usual) ? usual : ''
   }
+  // After `git diff --no-prefix`, a folder called `a` or `b` is a real one.
+  const isUnprefixed = all.some(({ gitHeader = 'a/' }) => !/^"?[ab]\//.test(gitHeader))
 
-  return ({ patchLine, oldName, newName, isBare }) => {
-    const names: [string, string] = [oldName ?? newName!, newName ?? oldName!]
-    if (strip !== undefined) {
-      const stripped = names.map((name) =>
-        name
-          .split(/\/+/)
-          .slice(isBare ? Math.max(0, strip - 1) : strip)
-          .join('/'),
-      )
-      if (stripped.includes(''))
-        throw malformed(
-          patchLine,
-          `${names[1]} has too few folders to strip ${strip}. Use a lower -p.`,
-        )
-      return [stripped[0]!, stripped[1]!]
+  return (names) => {
+    const { oldName = names.newName!, newName = oldName } = names
+    if (names.isBare) return { oldPath: oldName, newPath: newName }
+    const isOneSided = names.oldName === undefined || names.newName === undefined
+    const lone = isOneSided ? knownPrefix(newName, names.oldName === undefined ? 1 : 0) : ''
+    const [oldPrefix, newPrefix] = prefixesOf(names) ?? [lone, lone]
+    const isRealFolder = isUnprefixed && names.gitHeader !== undefined && /^[ab]\//.test(newName)
+    return {
+      oldPath: oldName.slice(oldPrefix.length),
+      newPath: newName.slice(newPrefix.length),
+      mayHavePrefix: oldPrefix === '' && newPrefix === '' && !isRealFolder,
     }
-    if (isBare) return names
-    if (oldName === undefined || newName === undefined) {
-      const path =
-        oldName === undefined
-          ? stripKnown(newName!, known.new, 'b/')
-          : stripKnown(oldName, known.old, 'a/')
-      return [path, path]
-    }
-    const [oldPrefix, newPrefix] = prefixesOf(oldName, newName) ?? ['', '']
-    return [oldName.slice(oldPrefix.length), newName.slice(newPrefix.length)]
   }
 }
 
-function prefixesOf(oldName: string, newName: string): [string, string] | undefined {
+function stripFolders({ patchLine, oldName, newName, isBare }: Names, strip: number): Paths {
+  const depth = isBare ? Math.max(0, strip - 1) : strip
+  const stripped = (name: string) => {
+    const path = name.split(/\/+/).slice(depth).join('/')
+    if (path !== '') return path
+    throw malformed(patchLine, `${name} has too few folders to strip ${strip}. Use a lower -p.`)
+  }
+  return { oldPath: stripped(oldName ?? newName!), newPath: stripped(newName ?? oldName!) }
+}
+
+function prefixesOf({ oldName, newName, isBare }: Names): [string, string] | undefined {
+  if (oldName === undefined || newName === undefined || isBare) return undefined
   if (/^(?:a\/b\/|b\/a\/)$/.test(oldName.slice(0, 2) + newName.slice(0, 2)))
     return [oldName.slice(0, 2), newName.slice(0, 2)]
   const parts = [oldName.split('/'), newName.split('/')] as const

@@ -2,7 +2,7 @@
 import { LineworkError } from '../../errors.ts'
 import { withoutSelfLinks } from '../../system/files/paths.ts'
 import { Content } from '../../text/content.ts'
-import type { Patch } from '../model.ts'
+import { malformed, type Patch } from '../model.ts'
 import { isEnvelope, readEnvelopes } from './envelope.ts'
 import { Reader } from './reader.ts'
 import { readUnified, type ParseOptions } from './unified.ts'
@@ -29,19 +29,19 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
       'Send a unified diff with "---", "+++" and "@@" lines, or a "*** Begin Patch" block.'
     throw new LineworkError('PATCH_MALFORMED', `The patch holds no changes. ${remedy}`)
   }
-  // No real name holds two slashes in a row.
-  const unlink = (name: string) => {
+  const checked = (name: string, patchLine: number) => {
+    if (/\/\.?$/.test(name)) throw malformed(patchLine, `${name} names a folder. Name a file.`)
+    // No real name holds two slashes in a row.
     const meant = name.includes('://') ? withoutSelfLinks(name) : name
-    const note = `Took the link ${name} to mean ${meant}.`
-    if (meant !== name && reader.notes.at(-1) !== note) reader.notes.push(note)
+    if (meant !== name) reader.notes.push(`Took the link ${name} to mean ${meant}.`)
     return meant
   }
   const files = read.map((file) => ({
     ...file,
-    oldPath: unlink(file.oldPath),
-    newPath: unlink(file.newPath),
+    oldPath: checked(file.oldPath, file.patchLine),
+    newPath: checked(file.newPath, file.patchLine),
   }))
-  return { format, files, notes: shorten(reader.notes) }
+  return { format, files, notes: shorten([...new Set(reader.notes)]) }
 }
 
 /** Keeps a list of notes within what anyone would read. */
@@ -55,19 +55,10 @@ function byteStringOf(given: string | Uint8Array): string {
   if (typeof given !== 'string' && !(given instanceof Uint8Array))
     throw new LineworkError('BAD_ARGUMENTS', 'The patch must be a string or bytes.')
   if (typeof given === 'string' && !given.isWellFormed())
-    throw new LineworkError(
-      'ENCODING',
-      'The patch holds half a surrogate pair. Send the whole character.',
-    )
-  const content = new Content(
-    typeof given === 'string'
-      ? Buffer.from(given)
-      : Buffer.from(given.buffer, given.byteOffset, given.length),
-  )
-  if (
-    content.bytes.length > MAX_PATCH_BYTES ||
-    (content.bytes.length > MAX_PATCH_LINES && content.lineCount > MAX_PATCH_LINES)
-  )
+    throw new LineworkError('ENCODING', 'The patch holds half a surrogate pair. Send both halves.')
+  const content = new Content(Buffer.from(given))
+  const { length } = content.bytes
+  if (length > MAX_PATCH_BYTES || (length > MAX_PATCH_LINES && content.lineCount > MAX_PATCH_LINES))
     throw patchTooLarge()
   // Windows PowerShell saves redirected output as UTF-16.
   const bytes =

@@ -1,6 +1,8 @@
 import { LineworkError } from '../../errors.ts'
+import { yieldIfBusy } from '../../event-loop.ts'
+import type { Content } from '../../text/content.ts'
 import { LOOK_ALIKES } from '../../text/look-alikes.ts'
-import { unpadded, withoutEnding } from '../model.ts'
+import { unpadded } from '../model.ts'
 
 /** By their UTF-8 byte strings. */
 const ASCII_FORMS = new Map(
@@ -12,56 +14,55 @@ const LOOK_ALIKE = new RegExp([...ASCII_FORMS.keys()].join('|'), 'g')
 /** Line comparisons allowed for each line of the file, and for any file. Only a file of near-identical lines needs more. */
 const EFFORT_PER_LINE = 200
 const MIN_EFFORT = 20_000_000
+const LINES_PER_STEP = 10_000
 
 /** The form in which context still matches: without its indentation, its trailing blanks and its typography. */
 export function normalize(text: string): string {
   return unpadded(text.replace(LOOK_ALIKE, (bytes) => ASCII_FORMS.get(bytes)!))
 }
 
-/** A file as git sees it: a byte string cut at each LF. It is searched only if a hunk is not where it says. */
+/** A file's lines as byte strings, for comparing with a patch's. `loose` and `find` work once it is built. */
 export class LineIndex {
-  readonly text: string
+  readonly content: Content
   readonly lineCount: number
-  readonly #starts: number[] = [0]
-  #loose: string[] | undefined
-  #index: Map<string, number[]> | undefined
+  /** Every line, normalized. */
+  readonly loose: string[] = []
+  readonly #places = new Map<string, number[]>()
+  #text: string | undefined
   #effort = 0
 
-  constructor(text: string) {
-    this.text = text
-    for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1))
-      this.#starts.push(at + 1)
-    if (this.#starts.at(-1) !== text.length) this.#starts.push(text.length)
-    this.lineCount = this.#starts.length - 1
+  constructor(content: Content) {
+    this.content = content
+    this.lineCount = content.lineCount
   }
 
-  /** Lines `from` up to `to`, with their endings. */
-  slice(from: number, to = from + 1): string {
-    return this.text.slice(this.#starts[from], this.#starts[to])
+  /** Notes where each of the `wanted` lines stands. This is needed only if a hunk is not where it says. */
+  async build(wanted: readonly string[], signal: AbortSignal | undefined): Promise<void> {
+    this.#text = this.content.bytes.toString('latin1')
+    for (const [index, text] of wanted.entries()) {
+      this.#places.set(normalize(text), [])
+      if (index % LINES_PER_STEP === 0) await yieldIfBusy(signal)
+    }
+    for (let line = 0; line < this.lineCount; line++) {
+      this.loose.push(normalize(this.line(line)!))
+      this.#places.get(this.loose[line]!)?.push(line)
+      if (line % LINES_PER_STEP === 0) await yieldIfBusy(signal)
+    }
   }
 
   /** A line without its ending; undefined outside the file. */
   line(index: number): string | undefined {
-    this.spend(1)
-    return index < 0 || index >= this.lineCount ? undefined : withoutEnding(this.slice(index))
+    if (index < 0 || index >= this.lineCount) return undefined
+    const [start, end] = [this.content.starts[index], this.content.textEnd(index)]
+    return this.#text?.slice(start, end) ?? this.content.bytes.toString('latin1', start, end)
   }
 
-  get loose(): readonly string[] {
-    return (this.#loose ??= Array.from({ length: this.lineCount }, (_, index) =>
-      normalize(this.line(index)!),
-    ))
+  /** The lines that read as a wanted one does, loosely, in order. */
+  find(text: string): readonly number[] {
+    return this.#places.get(normalize(text))!
   }
 
-  /** The lines whose loose form is `loose`, in order. */
-  find(loose: string): readonly number[] {
-    if (!this.#index) {
-      this.#index = new Map()
-      for (const [line, text] of this.loose.entries())
-        if (!this.#index.get(text)?.push(line)) this.#index.set(text, [line])
-    }
-    return this.#index.get(loose) ?? []
-  }
-
+  /** Counts line comparisons, and gives up rather than hang. */
   spend(effort: number): void {
     this.#effort += effort
     if (this.#effort <= MIN_EFFORT + EFFORT_PER_LINE * this.lineCount) return

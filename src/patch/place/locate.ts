@@ -47,22 +47,16 @@ export const hasWordCharacter = (text: string) => /[\w\x80-\xff]/.test(text)
 
 /** Every place that fits, in order. A side without any line has none. */
 export function findFits(lineIndex: LineIndex, side: Side, fuzz: number): HunkMatch[] {
-  const startsFrom = (text: string, offset: number) => ({
-    lines: lineIndex.find(normalize(text)),
-    offset,
-  })
+  const lead = (text: string, offset: number) => ({ lines: lineIndex.find(text), offset })
   // Any one line of the core leads to every place. Without a core, any one of the nearest context lines may be all that matches.
-  const leads =
-    side.core.length > 0
-      ? [
-          side.core
-            .map((line, index) => startsFrom(line.text, -index))
-            .reduce((rarest, lead) => (lead.lines.length < rarest.lines.length ? lead : rarest)),
-        ]
-      : [
-          ...side.above.slice(0, 2).map((text, index) => startsFrom(text, index + 1)),
-          ...side.below.slice(0, 2).map((text, index) => startsFrom(text, -index)),
-        ]
+  const leads = side.core
+    .map((line, index) => lead(line.text, -index))
+    .toSorted((left, right) => left.lines.length - right.lines.length)
+    .slice(0, 1)
+  if (leads.length === 0) {
+    leads.push(...side.above.slice(0, 2).map((text, index) => lead(text, index + 1)))
+    leads.push(...side.below.slice(0, 2).map((text, index) => lead(text, -index)))
+  }
   const starts = new Set(leads.flatMap(({ lines, offset }) => lines.map((line) => line + offset)))
   lineIndex.spend(starts.size * 4)
   return [...starts]
@@ -80,6 +74,7 @@ export function fitAt(
   if (from < 0 || to > lineIndex.lineCount) return undefined
   let loose = 0
   for (const [index, { text, isContext }] of side.core.entries()) {
+    lineIndex.spend(1)
     if (lineIndex.line(from + index) === text) continue
     if (!isContext || fuzz === 0 || lineIndex.loose[from + index] !== normalize(text))
       return undefined
@@ -89,35 +84,23 @@ export function fitAt(
   const below = above && compareContext(lineIndex, side.below, to, 1, fuzz)
   if (!above || !below) return undefined
   const misses = above.misses + below.misses
-  if (
-    misses > 0 &&
-    ![...above.matched, ...below.matched, ...side.core.map((line) => line.text)].some(
-      hasWordCharacter,
-    )
-  )
-    return undefined
-  // An insertion, or the removal of a blank, has nothing but its neighbours to go by. One may have been reworded, but they must not have been parted.
-  if (
-    (above.contextIsSplit || below.contextIsSplit) &&
-    !side.core.some((line) => hasWordCharacter(line.text))
-  )
-    return undefined
-  return {
-    from,
-    to,
-    misses,
-    loose: loose + above.loose + below.loose,
-    adjacentContextMatches: above.adjacentContextMatches && below.adjacentContextMatches,
-  }
+  const coreHasWord = side.core.some((line) => hasWordCharacter(line.text))
+  if (!coreHasWord && misses > 0 && !above.hasWord && !below.hasWord) return undefined
+  // An insertion, or the removal of a blank, has only its neighbours to go by. One may have been reworded, but they must still be neighbours.
+  if (!coreHasWord && (above.isSplit || below.isSplit)) return undefined
+  const adjacentContextMatches = above.isAdjacent && below.isAdjacent
+  return { from, to, misses, loose: loose + above.loose + below.loose, adjacentContextMatches }
 }
 
 interface Comparison {
   readonly misses: number
   readonly loose: number
-  readonly matched: readonly string[]
-  readonly adjacentContextMatches: boolean
+  /** One of the lines that match has a word. */
+  readonly hasWord: boolean
+  /** The nearest line matches. */
+  readonly isAdjacent: boolean
   /** The nearest line does not match, and no line beyond it holds its place. */
-  readonly contextIsSplit: boolean
+  readonly isSplit: boolean
 }
 
 /** Walks away from the change. Past the first line that differs, the rest may have shifted, at a miss for each line of the shift. */
@@ -128,41 +111,39 @@ function compareContext(
   step: 1 | -1,
   fuzz: number,
 ): Comparison | undefined {
-  const isExact = (index: number) => lineIndex.line(start + index * step) === context[index]
-  const matches = (index: number, shift: number) => (
-    lineIndex.spend(1),
-    lineIndex.loose[start + (index + shift) * step] === normalize(context[index]!)
-  )
+  const matches = (index: number, shift: number) => {
+    lineIndex.spend(1)
+    return lineIndex.loose[start + (index + shift) * step] === normalize(context[index]!)
+  }
   let near = 0
   let loose = 0
   for (; near < context.length; near++) {
-    if (isExact(near)) continue
+    lineIndex.spend(1)
+    if (lineIndex.line(start + near * step) === context[near]) continue
     if (fuzz === 0) return undefined
     if (!matches(near, 0)) break
     loose++
   }
-  let best = { misses: context.length - near, far: [] as string[], shift: NaN }
+  let best = { misses: context.length - near, far: [] as string[], isInPlace: false }
   for (let shift = -Math.min(fuzz, best.misses); shift <= fuzz && near < context.length; shift++) {
     const far: string[] = []
     let misses = Math.abs(shift)
-    for (
-      let index = near + Math.max(0, -shift);
-      index < context.length && misses <= fuzz;
-      index++
-    ) {
+    const first = near + Math.max(0, -shift)
+    for (let index = first; index < context.length && misses <= fuzz; index++) {
       if (matches(index, shift)) far.push(context[index]!)
       else misses++
     }
     if (misses < best.misses || (misses === best.misses && shift === 0 && far.length > 0))
-      best = { misses, far, shift }
+      best = { misses, far, isInPlace: shift === 0 }
   }
   if (best.misses > fuzz) return undefined
-  const adjacentContextMatches = near > 0 || context.length === 0
+  const isAdjacent = near > 0 || context.length === 0
+  const hasWord = [...context.slice(0, near), ...best.far].some(hasWordCharacter)
   return {
     misses: best.misses,
     loose,
-    matched: [...context.slice(0, near), ...best.far],
-    adjacentContextMatches,
-    contextIsSplit: !adjacentContextMatches && best.shift !== 0,
+    hasWord,
+    isAdjacent,
+    isSplit: !isAdjacent && !best.isInPlace,
   }
 }

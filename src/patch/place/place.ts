@@ -1,5 +1,5 @@
 /** Places all the hunks of one file. */
-import type { LineRange } from '../../text/line-map.ts'
+import { yieldIfBusy } from '../../event-loop.ts'
 import type { PatchHunk } from '../model.ts'
 import { choosePlace, type PlacementResult, type Search } from './choose.ts'
 import type { LineIndex } from './line-index.ts'
@@ -10,90 +10,75 @@ export interface Placement {
   readonly hunk: PatchHunk
   /** Its one-based number in its file. */
   readonly number: number
-  readonly verdict:
-    PlacementResult | { readonly kind: 'overlap'; readonly places: readonly LineRange[] }
+  readonly result: PlacementResult
 }
 
 export interface PlaceOptions {
   readonly fuzz: number
+  readonly signal?: AbortSignal | undefined
   /** Whether the file is the very one that the patch was made from. It costs a hash, so it is asked only in doubt. */
   isOriginal(): boolean
 }
 
 const contextAbove = (hunk: PatchHunk) => hunk.rows.findIndex((row) => row[0] !== ' ')
-const fitOf = ({ verdict }: Pick<Placement, 'verdict'>): HunkMatch | undefined =>
-  'fit' in verdict ? verdict.fit : undefined
+const fitOf = ({ result }: Placement) => ('fit' in result ? result.fit : undefined)
 
-/** How far the end of a placed hunk lies from its line numbers. */
-export function shiftOf(
-  { hunk, verdict }: Omit<Placement, 'number'>,
-  end: 'from' | 'to' = 'from',
-): number | undefined {
-  if (!('fit' in verdict) || hunk.oldStart === undefined) return undefined
-  return (
-    verdict.fit[end] -
-    hunk.oldStart -
-    contextAbove(hunk) -
-    (end === 'to' ? sideOf(hunk.rows, '-').core.length : 0)
-  )
+/** How far one end of a placed hunk lies from its line numbers. */
+export function shiftOf(placement: Placement, end: 'from' | 'to' = 'from'): number | undefined {
+  const { hunk } = placement
+  const fit = fitOf(placement)
+  if (!fit || hunk.oldStart === undefined) return undefined
+  const length = end === 'to' ? sideOf(hunk.rows, '-').core.length : 0
+  return fit[end] - (hunk.oldStart + contextAbove(hunk) + length)
 }
 
 /** Hunks that hold only context are left out. */
-export function placeHunks(
+export async function placeHunks(
   lineIndex: LineIndex,
   hunks: readonly PatchHunk[],
-  options: PlaceOptions,
-): Placement[] {
-  const stated = placeAsStated(lineIndex, hunks, options)
+  { fuzz, signal, isOriginal }: PlaceOptions,
+): Promise<Placement[]> {
+  const stated = placeAsStated(lineIndex, hunks, isOriginal)
   if (stated) return markOverlaps(stated)
+  const linesOf = ({ rows, hint }: PatchHunk) =>
+    rows.map((row) => row.slice(1)).concat(hint?.split('\n') ?? [])
+  await lineIndex.build(hunks.flatMap(linesOf), signal)
 
-  const whole: Search = {
-    lineIndex,
-    fuzz: options.fuzz,
-    window: { from: 0, to: lineIndex.lineCount },
-    shifts: [0],
+  const whole = { lineIndex, fuzz, window: { from: 0, to: lineIndex.lineCount }, shifts: [0] }
+  const placements: Placement[] = []
+  let search: Search = whole
+  for (const [index, hunk] of hunks.entries()) {
+    await yieldIfBusy(signal)
+    if (contextAbove(hunk) === -1) search = pastContext(search, hunk)
+    else {
+      placements.push({ hunk, number: index + 1, result: choosePlace(hunk, search) })
+      search = following(search, placements.at(-1)!)
+    }
   }
-  let search = whole
-  const placements = hunks.flatMap((hunk, index) => {
-    // Models write a hunk of bare context to say where the next one goes.
-    const verdict = contextAbove(hunk) === -1 ? undefined : choosePlace(hunk, search)
-    if (verdict) search = following(search, { hunk, verdict })
-    else search = pastContext(search, hunk)
-    return verdict ? [{ hunk, number: index + 1, verdict }] : []
-  })
+
   // A hunk that was in doubt, or not where the one before it led, is weighed again now that the one after it has its place.
-  const nextPlaced: (Placement | undefined)[] = []
-  for (let index = placements.length - 2; index >= 0; index--)
-    nextPlaced[index] = fitOf(placements[index + 1]!)
-      ? placements[index + 1]
-      : nextPlaced[index + 1]
+  const placed = placements.filter(fitOf).toReversed()
+  const settled: Placement[][] = []
   search = whole
-  const settled = placements.flatMap((placement, index): Placement[] => {
-    const next = nextPlaced[index]
-    const between = next
-      ? {
-          ...search,
-          window: { from: search.window.from, to: fitOf(next)!.from },
-          shifts: [...search.shifts, shiftOf(next) ?? 0],
-        }
-      : search
-    const isUnsure =
-      placement.verdict.kind === 'ambiguous' ||
-      !search.shifts.includes(shiftOf(placement) ?? search.shifts[0]!)
-    const retried =
-      isUnsure && next ? { ...placement, verdict: choosePlace(placement.hunk, between) } : placement
-    const parts = options.fuzz > 0 ? reconsiderInParts(retried, between) : [retried]
-    search = following(search, parts.at(-1)!)
-    return parts
-  })
-  return markOverlaps(settled)
+  for (const placement of placements) {
+    await yieldIfBusy(signal)
+    if (placed.at(-1) === placement) placed.pop()
+    const next = placed.at(-1)
+    const shift = shiftOf(placement) ?? search.shifts[0]!
+    const isUnsure = placement.result.kind === 'ambiguous' || !search.shifts.includes(shift)
+    const between = next ? preceding(search, next) : search
+    const result = isUnsure && next ? choosePlace(placement.hunk, between) : placement.result
+    settled.push(reconsiderInParts({ ...placement, result }, between))
+    search = following(search, settled.at(-1)!.at(-1)!)
+  }
+  return markOverlaps(settled.flat())
 }
 
 /** The usual case, which needs no search: every hunk is exactly where it says, and none could be taken for applied. */
 function placeAsStated(
   lineIndex: LineIndex,
   hunks: readonly PatchHunk[],
-  { isOriginal }: PlaceOptions,
+  isOriginal: () => boolean,
 ): Placement[] | undefined {
   const placements: Placement[] = []
   let isInDoubt = false
@@ -102,66 +87,57 @@ function placeAsStated(
     const side = sideOf(hunk.rows, '-')
     const fit = fitAt(lineIndex, side, hunk.oldStart + side.above.length, 0)
     if (!fit) return undefined
-    const result = sideOf(hunk.rows, '+')
-    isInDoubt ||=
-      result.core.length > side.core.length && fitAt(lineIndex, result, fit.from, 0) !== undefined
-    isInDoubt ||=
-      side.below.length <
-        Math.max(side.above.length, Number(side.core.some((line) => line.isContext))) &&
-      fit.to + side.below.length < lineIndex.lineCount
-    placements.push({ hunk, number: index + 1, verdict: { kind: 'apply', fit } })
+    const done = sideOf(hunk.rows, '+')
+    const mayBeDone = done.core.length > side.core.length && fitAt(lineIndex, done, fit.from, 0)
+    // A diff gives less context below only where the file ends.
+    const usualContext = Math.max(side.above.length, Number(side.core.some((row) => row.isContext)))
+    const endsFile = fit.to + side.below.length === lineIndex.lineCount
+    if (mayBeDone || (side.below.length < usualContext && !endsFile)) isInDoubt = true
+    placements.push({ hunk, number: index + 1, result: { kind: 'apply', fit } })
   }
   return !isInDoubt || isOriginal() ? placements : undefined
 }
 
-function following(search: Search, placement: Omit<Placement, 'number'>): Search {
+function following(search: Search, placement: Placement, to = search.lineIndex.lineCount): Search {
   const fit = fitOf(placement)
-  return fit
-    ? {
-        ...search,
-        window: { from: fit.to, to: search.lineIndex.lineCount },
-        shifts: [shiftOf(placement, 'to') ?? 0],
-      }
-    : search
+  if (!fit) return search
+  return { ...search, window: { from: fit.to, to }, shifts: [shiftOf(placement, 'to') ?? 0] }
 }
 
+function preceding(search: Search, next: Placement): Search {
+  const window = { from: search.window.from, to: fitOf(next)!.from }
+  return { ...search, window, shifts: [...search.shifts, shiftOf(next) ?? 0] }
+}
+
+/** Models write a hunk of bare context to say where the next one goes. */
 function pastContext(search: Search, hunk: PatchHunk): Search {
-  const verdict = choosePlace(
-    { ...hunk, rows: hunk.rows.flatMap((row) => [`-${row.slice(1)}`, `+${row.slice(1)}`]) },
-    search,
-  )
-  return verdict.kind === 'apply'
-    ? { ...search, window: { ...search.window, from: verdict.fit.from } }
-    : search
+  const rows = hunk.rows.flatMap((row) => [`-${row.slice(1)}`, `+${row.slice(1)}`])
+  const result = choosePlace({ ...hunk, rows }, search)
+  if (result.kind !== 'apply') return search
+  return { ...search, window: { ...search.window, from: result.fit.from } }
 }
 
 /** For a hunk that does not fit whole, and for one whose context differs or is lacking, since a part of that may be there already. */
 function reconsiderInParts(placement: Placement, search: Search): Placement[] {
-  const {
-    hunk: { rows },
-    verdict,
-  } = placement
-  const isFuzzy =
-    verdict.kind === 'apply' &&
-    (verdict.fit.misses > 0 || rows[0]![0] !== ' ' || rows.at(-1)![0] !== ' ')
-  if (!isFuzzy && verdict.kind !== 'missing') return [placement]
+  const { hunk, result } = placement
+  const lacksContext = hunk.rows[0]![0] !== ' ' || hunk.rows.at(-1)![0] !== ' '
+  const isFuzzy = result.kind === 'apply' && (result.fit.misses > 0 || lacksContext)
+  if (search.fuzz === 0 || (!isFuzzy && result.kind !== 'missing')) return [placement]
   const { parts, isComplete } = placeInParts(placement, search)
-  if (verdict.kind === 'missing') return isComplete ? parts : [placement]
-  const done = parts.find((part) => part.verdict.kind === 'already')
+  if (result.kind === 'missing') return isComplete ? parts : [placement]
+  const done = parts.find((part) => part.result.kind === 'already')
   if (!done) return [placement]
-  return isComplete
-    ? parts
-    : [{ ...placement, verdict: { kind: 'ambiguous', places: [fitOf(placement)!, fitOf(done)!] } }]
+  if (isComplete) return parts
+  return [
+    { ...placement, result: { kind: 'ambiguous', places: [fitOf(placement)!, fitOf(done)!] } },
+  ]
 }
 
 /**
  * A diff joins changes that lie close together into one hunk. Where the lines between them have changed, each is placed as
  * a hunk of its own, with those lines as the context at its ends. The lines right beside each change must then match.
  */
-function placeInParts(
-  { hunk, number }: Placement,
-  outer: Search,
-): { parts: Placement[]; isComplete: boolean } {
+function placeInParts({ hunk, number }: Placement, outer: Search) {
   const { rows } = hunk
   const blocks: { from: number; to: number; oldIndex: number }[] = []
   let oldIndex = 0
@@ -178,40 +154,27 @@ function placeInParts(
   for (const [index, block] of blocks.entries()) {
     const from = Math.max(block.from - reach, blocks[index - 1]?.to ?? 0)
     const to = Math.min(block.to + reach, blocks[index + 1]?.from ?? rows.length)
-    const part = {
-      patchLine: hunk.patchLine,
-      oldStart: hunk.oldStart + block.oldIndex - (block.from - from),
-      isPart: true,
-      rows: rows.slice(from, to),
-    }
-    const verdict = choosePlace(part, search)
-    if (
-      !('fit' in verdict) ||
-      !verdict.fit.adjacentContextMatches ||
-      verdict.fit.from < search.window.from ||
-      verdict.fit.to > outer.window.to
-    )
-      continue
-    parts.push({ hunk: part, number, verdict })
-    search = {
-      ...following(search, parts.at(-1)!),
-      window: { from: verdict.fit.to, to: outer.window.to },
-    }
+    const oldStart = hunk.oldStart + block.oldIndex - (block.from - from)
+    const part = { patchLine: hunk.patchLine, oldStart, isPart: true, rows: rows.slice(from, to) }
+    const result = choosePlace(part, search)
+    if (!('fit' in result) || !result.fit.adjacentContextMatches) continue
+    if (result.fit.from < search.window.from || result.fit.to > outer.window.to) continue
+    parts.push({ hunk: part, number, result })
+    search = following(search, parts.at(-1)!, outer.window.to)
   }
   return { parts, isComplete: parts.length === blocks.length }
 }
 
 /** Also puts them in the file's order, which a model does not always keep. */
 function markOverlaps(placements: readonly Placement[]): Placement[] {
-  const sorted = placements.toSorted(
-    (left, right) => (fitOf(left)?.from ?? -1) - (fitOf(right)?.from ?? -1),
-  )
+  const startOf = (placement: Placement) => fitOf(placement)?.from ?? 0
+  const sorted = placements.toSorted((left, right) => startOf(left) - startOf(right))
   let last: HunkMatch | undefined
   return sorted.map((placement) => {
-    if (placement.verdict.kind !== 'apply') return placement
-    const { fit } = placement.verdict
+    if (placement.result.kind !== 'apply') return placement
+    const { fit } = placement.result
     if (last && (fit.from < last.to || fit.to === last.from))
-      return { ...placement, verdict: { kind: 'overlap', places: [fit] } }
+      return { ...placement, result: { kind: 'overlap', places: [fit] } }
     last = fit
     return placement
   })

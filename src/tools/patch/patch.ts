@@ -43,13 +43,13 @@ function plan(
   }
 }
 
-function render(verdict: string) {
+function render(opening: string) {
   return (
     { skipped = [], ...report }: v.InferOutput<typeof patchReportSchema>,
     settings: Settings,
   ) =>
     [
-      headline(verdict, report.files.length, skipped),
+      headline(opening, report.files.length, skipped),
       ...(report.files.length > 0 ? [renderChangeReport(report, settings)] : []),
     ].join('\n')
 }

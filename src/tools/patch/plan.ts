@@ -1,17 +1,22 @@
 /** Planning a patch: what the tools, the library and the command line share. */
+import { requireNoControlCharacters } from '../../edit/control-characters.ts'
+import { requireNoPastedRows } from '../../edit/pasted.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { decodeText } from '../../engine/read-text.ts'
 import { LineworkError } from '../../errors.ts'
 import { hasBlob } from '../../history/blobs.ts'
 import { History } from '../../history/history.ts'
+import { hasTextId } from '../../patch/binary.ts'
 import { PatchRefusal } from '../../patch/conflicts.ts'
 import { formatPatch, isPrintable } from '../../patch/format.ts'
-import type { Patch } from '../../patch/model.ts'
+import { toText, type FilePatch, type Patch } from '../../patch/model.ts'
 import { PatchPaths } from '../../patch/paths.ts'
-import { planPatch, type PlannedPatch, type PlanOptions, type Skipped } from '../../patch/plan.ts'
+import { Planner, type PlannedPatch, type PlanOptions, type Skipped } from '../../patch/plan.ts'
 import { describeChanges, invertPatch } from '../../patch/reverse.ts'
 import { isInside } from '../../system/files/paths.ts'
+import type { Content } from '../../text/content.ts'
 import { count, truncateList } from '../../text/words.ts'
+import { fitModes, objectFormatAt } from './checkout.ts'
 
 const MAX_SKIPPED_NAMED = 20
 
@@ -30,18 +35,31 @@ export async function pathsAt(openFiles: OpenFiles, cwd?: string): Promise<Patch
   return paths
 }
 
-export function planAt(
+export async function planAt(
   openFiles: OpenFiles,
-  patch: Patch,
+  given: Patch,
   paths: PatchPaths,
   { fuzz = openFiles.settings.patch.fuzz, strictSha }: PatchRules = {},
 ): Promise<PlannedPatch> {
-  return planPatch(patch, paths, {
+  const { call } = openFiles
+  const { patch, skipped } = fitModes(given, call)
+  const planner = new Planner(paths, {
     fuzz,
     strictSha,
-    signal: openFiles.call.signal,
-    decode: (path, content) => decodeText(openFiles.call, path, content),
+    signal: call.signal,
+    decode: (path, content) => decodeText(call, path, content),
+    checkAdded: call.reader === 'model' ? checkAdded.bind(undefined, openFiles) : undefined,
   })
+  return planner.plan(patch, skipped)
+}
+
+/** A model's added lines are checked as an edit's are, unless the `index` line shows that git wrote them. */
+async function checkAdded(openFiles: OpenFiles, file: FilePatch, before: Content, after: Content) {
+  if (hasTextId(after.bytes, file.newId)) return
+  const rows = file.hunks.flatMap((hunk) => hunk.rows.filter((row) => row[0] === '+'))
+  const text = toText(rows.map((row) => row.slice(1)).join(''))
+  requireNoControlCharacters(text, before, 'Write it as an escape, or use edit with exact: true.')
+  await requireNoPastedRows(openFiles, text, 'Leave anchors out of a patch.')
 }
 
 /** What a delete did not spell out is looked up in the journal. */
@@ -73,13 +91,11 @@ export async function reverseAt(
     planAt(openFiles, candidate, paths, rules).catch((error: unknown) =>
       error instanceof PatchRefusal ? error : Promise.reject(error),
     )
-  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') => ({
-    bytes: formatPatch(
-      describeChanges(direction === 'forward' ? plan.changes : plan.changes.invert(), paths.nameOf),
-    ),
-    skipped,
-    notes: [],
-  })
+  const print = ({ plan, skipped }: PlannedPatch, direction: 'forward' | 'backward') => {
+    const changes = direction === 'forward' ? plan.changes : plan.changes.invert()
+    const files = describeChanges(changes, paths.nameOf, objectFormatAt(paths.base))
+    return { bytes: formatPatch(files), skipped, notes: [] }
+  }
   const forward = await attempt(patch)
   const applies = !(forward instanceof PatchRefusal) && !forward.plan.changes.isEmpty
   if (applies && forward.notes.length === 0) return print(forward, 'backward')
@@ -104,7 +120,7 @@ export async function reverseAt(
 }
 
 /** The first line of a result. It names what was skipped, which must not be overlooked. */
-export function headline(verdict: string, fileCount: number, skipped: readonly Skipped[]): string {
+export function headline(opening: string, fileCount: number, skipped: readonly Skipped[]): string {
   const named = skipped.map(({ path, reason }) => `${path} (${reason})`)
-  return `${verdict} ${count(fileCount, 'file')}${skipped.length > 0 ? `, and SKIPPED ${truncateList(named, MAX_SKIPPED_NAMED, '; ')}` : ''}.`
+  return `${opening} ${count(fileCount, 'file')}${skipped.length > 0 ? `, and SKIPPED ${truncateList(named, MAX_SKIPPED_NAMED, '; ')}` : ''}.`
 }

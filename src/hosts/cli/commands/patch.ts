@@ -7,6 +7,7 @@ import { expectedRows, type Conflict } from '../../../patch/conflicts.ts'
 import { MAX_PATCH_BYTES, patchTooLarge } from '../../../patch/parse/parse.ts'
 import { renderFile, renderStat } from '../../../patch/stat.ts'
 import { MAX_FUZZ } from '../../../settings.ts'
+import { DEFAULT_UNDO_FILE } from '../../../tools/patch/checkout.ts'
 import { headline } from '../../../tools/patch/plan.ts'
 import {
   applyPatchText,
@@ -31,7 +32,6 @@ import {
   type Text,
 } from '../terminal.ts'
 
-const DEFAULT_UNDO_FILE = '.dsh-patch-undo.json'
 const EXIT_SKIPPED = 3
 
 const SUBCOMMANDS = ['apply', 'dry-run', 'reverse', 'stat', 'undo']
@@ -106,12 +106,12 @@ export async function run([command = '', file]: string[], values: PatchOptions):
         : applyUndo(file === undefined ? undoFile : resolve(file), { ...options, signal }),
     ),
   )
-  const verdict = patch ? 'Patched' : 'Restored'
+  const opening = patch ? 'Patched' : 'Restored'
   if (values.json) printJson(report)
   else
     print(
       report.ok ? process.stdout : process.stderr,
-      describe(report, dryRun ? 'Dry run: nothing was written. It would change' : verdict),
+      describe(report, dryRun ? 'Dry run: nothing was written. It would change' : opening),
     )
   if (!report.ok) return EXIT.refused
   return report.skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
@@ -178,11 +178,11 @@ async function reverse(
   return skipped.length > 0 ? EXIT_SKIPPED : EXIT.done
 }
 
-function describe({ ok, files, conflicts, skipped, notes }: PatchReport, verdict: string): Text {
+function describe({ ok, files, conflicts, skipped, notes }: PatchReport, opening: string): Text {
   if (ok) {
     const first = paint(
       skipped.length > 0 ? 'yellow' : 'bold',
-      oneLine(headline(verdict, files.length, skipped)),
+      oneLine(headline(opening, files.length, skipped)),
     )
     return lines([first, ...files.map((file) => oneLine(renderFile(file))), ...noteRows(notes)])
   }
