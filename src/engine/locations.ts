@@ -1,21 +1,18 @@
 /** Between the session's files and a server: reading a file for it, and showing the places that it names as anchored rows. */
 import { isAbsolute } from 'node:path'
-import { Budget } from '../anchors/show.ts'
-import { explainError, LineworkError } from '../errors.ts'
+import { explainError } from '../errors.ts'
 import { MAX_DOCUMENT_BYTES, type ReadDocument } from '../lsp/documents.ts'
 import type { Location } from '../lsp/queries.ts'
 import { ServerText } from '../lsp/text.ts'
 import { realPath } from '../system/files/paths.ts'
 import type { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
-import { mergeRanges } from '../text/line-map.ts'
 import type { Call } from './call.ts'
-import type { Places } from './hits.ts'
+import { showHits, type FileHits, type Hit, type Places } from './hits.ts'
 import { withLock } from './lock.ts'
-import type { OpenFiles } from './open-files.ts'
 import { decodeText } from './read-text.ts'
 
-const MAX_ROW_LENGTH = 500
+const MAX_URIS = 10
 
 /** Reads without the store's lock. */
 export function readerFor(call: Call): ReadDocument {
@@ -64,78 +61,35 @@ export async function showLocations(
     ).values(),
   ]
   if (distinct.length === 0) return { places: [], total: 0 }
-  const places = await withLock(call, async (openFiles) => {
-    const budget = new Budget({
-      rows: most * (1 + below),
-      maxRowLength: MAX_ROW_LENGTH,
-      rowOverhead: 10,
+  const byPath = Map.groupBy(distinct, ({ path }) => (isAbsolute(path) ? realPath(path) : path))
+  const hitsIn = (path: string, document?: Document): FileHits => {
+    const text = document && new ServerText(document)
+    const hits = byPath.get(path)!.map(({ start, end, label }): Hit => {
+      const line = text?.lineOf(start) ?? start.line
+      const spans =
+        text && end ? [{ start: text.fromProtocol(start), end: text.fromProtocol(end) }] : []
+      return { line, rows: [{ from: line, to: line + 1 + below }], spans, label }
     })
-    const shown: Places[] = []
-    let left = most
-    for (const [given, own] of Map.groupBy(distinct, (location) => location.path)) {
-      if (left <= 0 || budget.isSpent) break
-      const path = isAbsolute(given) ? realPath(given) : undefined
-      if (path !== undefined && call.access.readDenial?.(path)) continue
-      const chosen = own
-        .toSorted((first, second) => first.start.line - second.start.line)
-        .slice(0, left)
-      budget.bytes -= chosen.reduce((sum, { label = '' }) => sum + label.length, given.length)
-      const found =
-        path === undefined
-          ? withoutRows(given, chosen, 'not a file')
-          : await showFile(openFiles, path, chosen, below, budget)
-      if (found.hits.length > 0) shown.push(found)
-      left -= found.hits.length
-    }
-    return shown
-  })
+    return { hits: hits.toSorted((left, right) => left.line - right.line), total: hits.length }
+  }
+  const files = [...byPath.keys()].filter(
+    (path) => isAbsolute(path) && !call.access.readDenial?.(path),
+  )
+  const places = await withLock(call, (openFiles) =>
+    showHits(openFiles, files, hitsIn, { maxHits: most, maxRows: most * (1 + below) }),
+  )
+  // Such as a class inside a JAR, which a server names by a URI of its own.
+  const others = [...byPath.keys()].filter((path) => !isAbsolute(path)).slice(0, MAX_URIS)
+  for (const path of others) {
+    const hits = hitsIn(path).hits.slice(0, most)
+    const labels = hits.flatMap(({ label }) => label ?? [])
+    places.push({
+      path,
+      hits: hits.map(({ line }) => line + 1),
+      ...(labels.length > 0 && { labels }),
+      excerpts: [],
+      problem: 'not a file',
+    })
+  }
   return { places, total: distinct.length }
-}
-
-async function showFile(
-  openFiles: OpenFiles,
-  path: string,
-  locations: readonly Location[],
-  below: number,
-  budget: Budget,
-): Promise<Places> {
-  const name = openFiles.nameOf(path)
-  try {
-    const file = await openFiles.openReal(path)
-    if (file.document.lineCount === 0) return withoutRows(name, locations, 'empty')
-    const text = new ServerText(file.document)
-    const lines = locations.map((location) => text.lineOf(location.start))
-    const excerpts = openFiles.show(
-      file,
-      mergeRanges(
-        lines.map((from) => ({ from, to: from + 1 + below })),
-        file.document.lineCount,
-      ),
-      budget,
-    )
-    const last = excerpts.at(-1)
-    const hits = lines
-      .map((line) => line + 1)
-      .filter((line) => last && line < last.offset + last.lines.length)
-    return { path: name, hits, ...labelsOf(locations.slice(0, hits.length)), excerpts }
-  } catch (error) {
-    if (!(error instanceof LineworkError)) throw error
-    return withoutRows(name, locations, error.message.replace(`${name} `, ''))
-  }
-}
-
-function withoutRows(path: string, locations: readonly Location[], problem: string): Places {
-  return {
-    path,
-    hits: locations.map(({ start }) => start.line + 1),
-    ...labelsOf(locations),
-    excerpts: [],
-    problem,
-  }
-}
-
-function labelsOf(locations: readonly Location[]): Pick<Places, 'labels'> {
-  return locations[0]?.label === undefined
-    ? {}
-    : { labels: locations.map(({ label = '' }) => label) }
 }

@@ -1,5 +1,10 @@
 /** The errors and warnings that a change has caused, as data for programs and cards. A model reads them in the notes. */
 import * as v from 'valibot'
+import { explainError } from '../errors.ts'
+import type { Plan } from '../history/plan.ts'
+import { handles, serverKinds } from '../lsp/catalog.ts'
+import { displayPath } from '../system/files/paths.ts'
+import type { Call } from './call.ts'
 
 const problemSchema = v.object({
   path: v.string(),
@@ -33,4 +38,34 @@ export function addProblems(
   if (total === 0) return
   report.problems = [...(report.problems ?? []), ...problems]
   report.totalProblems = (report.totalProblems ?? 0) + total
+}
+
+/** A change that the call has just written. */
+export interface Written {
+  readonly id: number
+  readonly plan: Plan
+  readonly report: ProblemReport
+}
+
+/** Ends every call of a model: reports what the language servers say of its change, and of earlier ones that took them longer. */
+export async function askServers(call: Call, written?: Written): Promise<void> {
+  const { settings, root } = call
+  if (!settings.lsp.diagnostics || call.reader !== 'model') return
+  const servers = call.servers
+    .running(call.policyKey)
+    .filter(({ checks }) => call.files.isLocal && (written || checks.has(call.session.id)))
+  let checked: string[] = []
+  try {
+    if (servers.length > 0)
+      checked = await (await import('./new-diagnostics.ts')).reportChecks(call, servers, written)
+  } catch (error) {
+    call.notes.add(`New errors were not looked for. ${explainError(error, call.signal).message}`)
+  }
+  if (!written) return
+  const kinds = serverKinds(settings)
+  const unchecked = written.plan.changes.files
+    .flatMap(({ to }) => (to?.kind === 'file' ? [to.path] : []))
+    .filter((path) => !checked.includes(path) && kinds.some((kind) => handles(kind, path)))
+  if (unchecked.length > 0)
+    written.report.unchecked = unchecked.map((path) => displayPath(root, path))
 }

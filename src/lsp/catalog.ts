@@ -20,6 +20,10 @@ export interface ServerKind {
   readonly readyLog?: RegExp
   /** It says when it is idle, through rust-analyzer's `experimental/serverStatus`. */
   readonly reportsStatus?: boolean
+  /** It leaves some errors to the compiler, as rust-analyzer does. */
+  readonly runsCompiler?: boolean
+  /** It has to be told of Python's virtual environments. */
+  readonly needsPython?: boolean
 }
 
 const KNOWN: readonly ServerKind[] = [
@@ -46,6 +50,7 @@ const KNOWN: readonly ServerKind[] = [
     embeddedIn: ['ipynb'],
     markers: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg'],
     install: 'npm install -g pyright',
+    needsPython: true,
     readyLog: /^(?:Found \d+ source file|No source files found)/,
   },
   {
@@ -64,6 +69,7 @@ const KNOWN: readonly ServerKind[] = [
     markers: ['Cargo.toml'],
     install: 'rustup component add rust-analyzer',
     reportsStatus: true,
+    runsCompiler: true,
   },
   {
     name: 'c',

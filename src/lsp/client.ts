@@ -16,6 +16,7 @@ import {
 import type { ReadDocument } from './documents.ts'
 import { filesMentioning } from './mentions.ts'
 import type { ServerPool } from './pool.ts'
+import { findPythonEnvironment, pythonSettings } from './python-environment.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
 
 export interface Caller {
@@ -23,6 +24,7 @@ export interface Caller {
   readonly settings: Settings
   readonly access: Access
   readonly servers: ServerPool
+  readonly store: { readonly folder: string }
   readonly confine?: (argv: readonly string[]) => Promise<string[]>
   readonly policyKey?: string
   readonly signal?: AbortSignal | undefined
@@ -94,7 +96,7 @@ export class Client {
       servers.report(server, 'answered')
       return result
     } catch (error) {
-      const task = server.activity.current
+      const task = server.activity.current ?? (server.compiler?.isRunning ? 'compiling' : undefined)
       servers.report(
         server,
         error instanceof TimeoutError && task === undefined ? 'silent' : 'failed',
@@ -135,9 +137,10 @@ export class Client {
   }
 
   async #serverFor(path: string): Promise<LanguageServer> {
-    const { servers, policyKey, confine, root: callRoot } = this.#caller
+    const { servers, policyKey, confine, store, root: callRoot } = this.#caller
     const { kind, root } = this.#projectOf(path)
-    return servers.obtain(this.#identify({ kind, root }), policyKey, async () => {
+    const python = kind.needsPython ? findPythonEnvironment(root, this.#outerFolder) : undefined
+    return servers.obtain(this.#identify({ kind, root }), policyKey, python?.stamp, async () => {
       const command = findCommand(kind, callRoot)
       if (!command) throw new LineworkError('LSP_UNAVAILABLE', remedyFor(kind))
       return {
@@ -146,6 +149,7 @@ export class Client {
         program: command[0]!,
         argv: confine ? await confine(command) : command,
         environment: serverEnvironment(callRoot),
+        settings: python && pythonSettings(python, store.folder),
       }
     })
   }

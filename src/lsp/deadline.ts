@@ -33,3 +33,10 @@ export function unlessAborted<Result>(
     promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
   })
 }
+
+/** For work that nobody waits for: it does not keep the process alive. */
+export function timeoutSignal(milliseconds: number): AbortSignal {
+  const limit = new AbortController()
+  setTimeout(() => limit.abort(new TimeoutError(`${milliseconds / 1000} s`)), milliseconds).unref()
+  return limit.signal
+}

@@ -2,18 +2,16 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import type * as protocol from 'vscode-languageserver-protocol'
-import { clip } from '../text/words.ts'
+import { LineworkError } from '../errors.ts'
+import type { Compiler } from './compiler.ts'
 import { unlessAborted } from './deadline.ts'
 import type { Documents, OpenDocument } from './documents.ts'
+import { oneLine, problemsIn, type Problem } from './problem.ts'
 import { pathOf } from './text.ts'
 
-export interface Problem {
-  readonly start: protocol.Position
-  /** Such as "error: Cannot find name 'x'." */
-  readonly label: string
-}
-
 interface Source {
+  readonly name: string
+  readonly compiler: Compiler | undefined
   readonly capabilities: protocol.ServerCapabilities
   readonly documents: Documents
   request<Result>(method: string, parameters: object, signal: AbortSignal): Promise<Result | null>
@@ -26,9 +24,8 @@ interface TypeScriptDiagnostic {
 }
 
 const TSSERVER_REQUEST = 'typescript.tsserverRequest'
-/** A server may publish in instalments, syntax first. */
+/** A server may publish in parts, syntax first. */
 const QUIET_MS = 120
-const MAX_MESSAGE_LENGTH = 300
 const MAX_REMEMBERED = 50
 
 export class Diagnostics {
@@ -57,8 +54,11 @@ export class Diagnostics {
   }
 
   receive({ uri, version, diagnostics }: protocol.PublishDiagnosticsParams): void {
-    const { documents } = this.#server
-    const open = documents.get(pathOf(uri) ?? '')
+    const { documents, compiler } = this.#server
+    const path = pathOf(uri)
+    if (path === undefined) return
+    if (compiler) return void compiler.problems.set(path, problemsIn(diagnostics))
+    const open = documents.get(path)
     this.#statesVersions ||= Boolean(version)
     if (!open || (this.#statesVersions && version !== open.version)) return
     this.#published.set(open, { revision: documents.revision, items: diagnostics })
@@ -74,17 +74,9 @@ export class Diagnostics {
   }
 
   async check(open: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
-    const { capabilities, documents } = this.#server
+    const { documents } = this.#server
     const { path } = open
-    let problems: Problem[]
-    if (capabilities.executeCommandProvider?.commands.includes(TSSERVER_REQUEST))
-      problems = await this.#askTypeScript(open, signal)
-    else
-      problems = problemsIn(
-        await (this.canPull || capabilities.diagnosticProvider
-          ? this.#pull(open, signal)
-          : this.#awaitPublished(open, signal)),
-      )
+    const problems = await this.#ask(open, signal)
     this.#checked.delete(path)
     this.#checked.set(path, { open: documents.get(path)!, revision: documents.revision, problems })
     if (this.#checked.size > MAX_REMEMBERED)
@@ -92,24 +84,42 @@ export class Diagnostics {
     return problems
   }
 
-  async #pull({ uri }: OpenDocument, signal: AbortSignal): Promise<protocol.Diagnostic[]> {
-    return (
-      (
-        await this.#server.request<protocol.FullDocumentDiagnosticReport>(
-          'textDocument/diagnostic',
-          { textDocument: { uri } },
-          signal,
-        )
-      )?.items ?? []
+  async #ask(open: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
+    const { capabilities, compiler } = this.#server
+    if (capabilities.executeCommandProvider?.commands.includes(TSSERVER_REQUEST))
+      return this.#askTypeScript(open, signal)
+    if (this.canPull || capabilities.diagnosticProvider)
+      return problemsIn(await this.#pull(open, signal))
+    // An older rust-analyzer publishes its own findings along with the compiler's.
+    return compiler ? [] : problemsIn(await this.#awaitPublished(open, signal))
+  }
+
+  async #pull(open: OpenDocument, signal: AbortSignal): Promise<protocol.Diagnostic[]> {
+    const report = await this.#server.request<protocol.FullDocumentDiagnosticReport>(
+      'textDocument/diagnostic',
+      { textDocument: { uri: open.uri } },
+      signal,
+    )
+    const items = report?.items ?? this.#notChecked(open)
+    if (items.some(({ code }) => code === 'unlinked-file'))
+      this.#notChecked(open, ': no `mod` line makes it part of a crate')
+    return items
+  }
+
+  /** No answer is not the same as an empty list. */
+  #notChecked({ text }: OpenDocument, reason = ''): never {
+    throw new LineworkError(
+      'LSP_FAILED',
+      `${this.#server.name} does not check ${text.document.name}${reason}.`,
     )
   }
 
   /** What typescript-language-server publishes has no version, and for a file that stays clean it publishes nothing. */
-  async #askTypeScript({ uri }: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
+  async #askTypeScript(open: OpenDocument, signal: AbortSignal): Promise<Problem[]> {
     const ask = (command: string) =>
       this.#server.request<{ body?: TypeScriptDiagnostic[] }>(
         'workspace/executeCommand',
-        { command: TSSERVER_REQUEST, arguments: [command, { file: uri }] },
+        { command: TSSERVER_REQUEST, arguments: [command, { file: open.uri }] },
         signal,
       )
     const answers = await Promise.all([
@@ -117,10 +127,15 @@ export class Diagnostics {
       ask('semanticDiagnosticsSync'),
     ])
     return answers
-      .flatMap((answer) => answer?.body ?? [])
-      .filter(({ category }) => category === 'error' || category === 'warning')
-      .map(({ start, category, text }) =>
-        problem({ line: start.line - 1, character: start.offset - 1 }, category, text),
+      .flatMap((answer) => answer?.body ?? this.#notChecked(open))
+      .flatMap(({ start, category: severity, text }) =>
+        severity === 'error' || severity === 'warning'
+          ? {
+              start: { line: start.line - 1, character: start.offset - 1 },
+              severity,
+              message: oneLine(text),
+            }
+          : [],
       )
   }
 
@@ -146,26 +161,5 @@ export class Diagnostics {
       await unlessAborted(setTimeout(QUIET_MS), signal)
       if (published === this.#published.get(open)) return published.items
     }
-  }
-}
-
-function problemsIn(items: readonly protocol.Diagnostic[]): Problem[] {
-  return items.flatMap(({ range, severity = 1, message }) =>
-    severity > 2
-      ? []
-      : [
-          problem(
-            range.start,
-            severity === 1 ? 'error' : 'warning',
-            typeof message === 'string' ? message : message.value,
-          ),
-        ],
-  )
-}
-
-function problem(start: protocol.Position, severity: string, message: string): Problem {
-  return {
-    start,
-    label: `${severity}: ${clip(message.replace(/\s+/g, ' ').trim(), MAX_MESSAGE_LENGTH)}`,
   }
 }

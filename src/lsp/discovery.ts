@@ -1,10 +1,11 @@
 /** Where a server's program is, and which folder is its project. */
-import { accessSync, constants, existsSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Settings } from '../settings.ts'
 import { ancestorsOf, isInside, realPath } from '../system/files/paths.ts'
 import { findRepository } from '../system/git/repository.ts'
+import { findProgram } from '../system/process/start.ts'
 import { serverKinds, type ServerKind } from './catalog.ts'
 
 export interface FoundServer {
@@ -42,14 +43,12 @@ export function remedyFor({ name, commands, install }: ServerKind): string {
 export function findCommand(kind: ServerKind, root: string): string[] | undefined {
   const isSupplied = suppliedBy(root)
   const folders = searchPath(isSupplied)
-  const suffixes =
-    process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : ['']
   for (const [program = '', ...words] of kind.commands) {
     const found = isAbsolute(program)
-      ? [program].find(isProgram)
+      ? findProgram(program)
       : folders
-          .flatMap((folder) => suffixes.map((suffix) => join(folder, program + suffix)))
-          .find((path) => isProgram(path) && !isSupplied(path))
+          .map((folder) => findProgram(program, [folder]))
+          .find((path) => path && !isSupplied(path))
     if (found) return [found, ...words]
   }
   return undefined
@@ -114,8 +113,4 @@ function isReachable(path: string): boolean {
   } catch {
     return false
   }
-}
-
-function isProgram(path: string): boolean {
-  return isReachable(path) && statSync(path).isFile()
 }

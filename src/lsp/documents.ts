@@ -81,6 +81,18 @@ export class Documents {
     return open
   }
 
+  /** Says that the open ones among these files are on disk as the server has them. */
+  save(paths: Iterable<string>, options: true | { includeText?: boolean }): void {
+    for (const path of paths) {
+      const open = this.#open.get(path)
+      if (!open) continue
+      this.#notify('textDocument/didSave', {
+        textDocument: { uri: open.uri },
+        ...(options !== true && options.includeText && { text: open.text.text }),
+      })
+    }
+  }
+
   close(path: string): void {
     if (this.#open.delete(path))
       this.#notify('textDocument/didClose', { textDocument: { uri: uriOf(path) } })

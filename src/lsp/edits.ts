@@ -1,19 +1,19 @@
 /** Asks a server for edits, and checks them against the text that it was given. Nothing here writes. */
+import { join, relative } from 'node:path'
 import type * as protocol from 'vscode-languageserver-protocol'
 import { toFileChange, type OpenFile } from '../anchors/show.ts'
 import type { FileChange } from '../change/file-change.ts'
 import { indentUnit } from '../edit/indent.ts'
 import { LineworkError } from '../errors.ts'
-import { realPath } from '../system/files/paths.ts'
+import { isInside, realPath } from '../system/files/paths.ts'
 import type { Document } from '../text/document.ts'
-import { spansToSplices, type Position, type Span } from '../text/spans.ts'
+import { spansToSplices, type Span } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { clip } from '../text/words.ts'
 import type { OpenDocument } from './documents.ts'
 import { openAll, requestWhenIdle, requestWholeProject } from './project-requests.ts'
-import { findUses, positionOf, requireFeature, type Location } from './queries.ts'
+import { requireFeature } from './queries.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
-import { wordPattern, type Target } from './target.ts'
 import { pathOf } from './text.ts'
 
 /** Spans that hold for `document`, and for no other version of the file. */
@@ -23,61 +23,26 @@ export interface FileEdits {
   readonly spans: readonly Span[]
 }
 
-interface Replacement {
+/** Of a file or a folder. Both are real paths. */
+export interface Rename {
+  readonly from: string
+  readonly to: string
+}
+
+export interface ProjectEdit {
+  /** By the paths that the files have now. */
+  readonly edits: Map<string, protocol.TextEdit[]>
+  readonly renames: readonly Rename[]
+}
+
+export interface Replacement {
   readonly from: number
   readonly to: number
   readonly text: string
 }
 
-/** The server would change a file that it could not be given. Opening that file tells why. */
-export class UnreadableFile extends Error {
-  readonly path: string
-
-  constructor(path: string) {
-    super(`${path} could not be read.`)
-    this.path = path
-  }
-}
-
 const MAX_RENAMED_FILES = 1000
-const NAME = /^(?:r#|[#@'])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u
 const TAB_SIZE = 4
-
-/** Not every server checks it. */
-export function checkNewName(name: string, newName: string): void {
-  if (!NAME.test(name.includes('-') ? newName.replaceAll('-', '_') : newName))
-    throw new LineworkError('BAD_ARGUMENTS', '`new_name` must be one plain name.')
-  if (name === newName)
-    throw new LineworkError('BAD_ARGUMENTS', '`new_name` is the name that it has. Give another.')
-}
-
-export async function askRename(
-  server: LanguageServer,
-  context: RequestContext,
-  target: Target,
-  newName: string,
-  mentions: Promise<string[]>,
-): Promise<FileEdits[]> {
-  requireFeature(server, 'renameProvider', 'rename')
-  const parameters = { ...positionOf(server, target), newName }
-  const edits = await requestEdits(server, context, mentions, 'textDocument/rename', parameters)
-  if (edits.size === 0)
-    throw new LineworkError(
-      'LSP_FAILED',
-      `${server.name} cannot rename ${target.name} there. It may be a keyword, or belong to a library.`,
-    )
-
-  const files = Array.from(edits, ([path, fileEdits]) => {
-    const open = server.documents.get(path)
-    if (!open) throw new UnreadableFile(path)
-    const replacements = replacementsOf(server, open, fileEdits)
-    for (const replacement of replacements)
-      checkRenames(server, open, replacement, target.name, newName)
-    return toFileEdits(open, replacements)
-  })
-  checkCovers(server, files, target)
-  return files
-}
 
 /** Asks for edits to the whole project. Every file among them that can be read is then open in the server. */
 export async function requestEdits(
@@ -86,20 +51,21 @@ export async function requestEdits(
   mentions: Promise<string[]>,
   method: string,
   parameters: object,
-): Promise<Map<string, protocol.TextEdit[]>> {
+): Promise<ProjectEdit> {
   const ask = async () =>
-    editsByFile(
+    toProjectEdit(
       server,
       await server.request<protocol.WorkspaceEdit>(method, parameters, context.signal),
     )
-  let edits = await requestWholeProject(server, context, mentions, ask)
+  let answer = await requestWholeProject(server, context, mentions, ask)
+  const fits = () => answer.edits.size <= MAX_RENAMED_FILES
   // Positions in a file that the server read for itself may be of another version, or count a BOM.
-  while (edits.size <= MAX_RENAMED_FILES && (await openAll(server, context, [...edits.keys()])))
-    edits = await requestWhenIdle(server, context, ask)
-  if (edits.size <= MAX_RENAMED_FILES) return edits
+  while (fits() && (await openAll(server, context, [...answer.edits.keys()])))
+    answer = await requestWhenIdle(server, context, ask)
+  if (fits()) return answer
   throw new LineworkError(
     'TOO_LARGE',
-    `The rename would change ${edits.size} files, and the limit is ${MAX_RENAMED_FILES}.`,
+    `The rename would change ${answer.edits.size} files, and the limit is ${MAX_RENAMED_FILES}.`,
   )
 }
 
@@ -146,47 +112,41 @@ export function spansFor(file: OpenFile, { document, spans }: FileEdits): readon
   )
 }
 
-/** References in files that a rename leaves alone, as pyright does with those that its configuration does not include. */
-export async function findLeftOut(
-  server: LanguageServer,
-  context: RequestContext,
-  target: Target,
-  edits: readonly FileEdits[],
-  mentions: readonly string[],
-): Promise<Location[]> {
-  const untouched = new Set(mentions)
-  for (const { path } of edits) untouched.delete(path)
-  // With an alias, as in `greet as welcome`, the old name is meant to live on elsewhere.
-  const keepsName = edits.some(({ spans }) =>
-    spans.some(({ text }) => text.search(wordPattern(target.name)) !== -1),
-  )
-  if (untouched.size === 0 || keepsName || !server.capabilities.referencesProvider) return []
-  return (await findUses(server, context, 'references', target, Promise.resolve([]))).filter(
-    ({ path }) => untouched.has(path),
-  )
+/** Where a file is after the renames. */
+export function pathAfter(renames: readonly Rename[], path: string): string {
+  const rename = renames.find(({ from }) => isInside(from, path))
+  return rename ? join(rename.to, relative(rename.from, path)) : path
 }
 
-function editsByFile(
-  server: LanguageServer,
-  edit: protocol.WorkspaceEdit | null,
-): Map<string, protocol.TextEdit[]> {
-  const listed =
-    edit?.documentChanges?.map((change): [string, protocol.TextEdit[]] => {
-      if (!('edits' in change))
-        throw new LineworkError(
-          'LSP_BAD_EDIT',
-          `${server.name} would also ${change.kind} a file, which rename does not do. Use a patch.`,
-        )
-      return [change.textDocument.uri, change.edits as protocol.TextEdit[]]
-    }) ?? Object.entries(edit?.changes ?? {})
-  const byFile = new Map<string, protocol.TextEdit[]>()
-  for (const [uri, edits] of listed) {
-    const given = pathOf(uri)
-    if (given === undefined) throw badEdit(server, `${clip(uri, 200)}, which is no file`)
-    const path = realPath(given)
-    if (edits.length > 0) byFile.set(path, [...(byFile.get(path) ?? []), ...edits])
+function toProjectEdit(server: LanguageServer, edit: protocol.WorkspaceEdit | null): ProjectEdit {
+  const edits = new Map<string, protocol.TextEdit[]>()
+  const renames: Rename[] = []
+  const pathAt = (uri: string) => {
+    const path = pathOf(uri)
+    if (path === undefined) throw badEdit(server, `${clip(uri, 200)}, which is no file`)
+    return realPath(path)
   }
-  return byFile
+  const add = (uri: string, more: readonly protocol.TextEdit[]) => {
+    // An edit that follows a rename names the new path.
+    const path = pathAfter(
+      renames.map(({ from, to }) => ({ from: to, to: from })),
+      pathAt(uri),
+    )
+    if (more.length > 0) edits.set(path, [...(edits.get(path) ?? []), ...more])
+  }
+  if (!edit?.documentChanges)
+    for (const [uri, more] of Object.entries(edit?.changes ?? {})) add(uri, more)
+  for (const change of edit?.documentChanges ?? []) {
+    if ('edits' in change) add(change.textDocument.uri, change.edits as protocol.TextEdit[])
+    else if (change.kind === 'rename')
+      renames.push({ from: pathAt(change.oldUri), to: pathAt(change.newUri) })
+    else
+      throw new LineworkError(
+        'LSP_BAD_EDIT',
+        `${server.name} would also ${change.kind} a file, which rename does not do. Use a patch.`,
+      )
+  }
+  return { edits, renames }
 }
 
 /** In order, and without the repeats that come of a file being in two projects. Insertions at one place keep their order. */
@@ -226,52 +186,6 @@ export function replacementsOf(
   })
 }
 
-/** A span must be the whole old name. An insertion, as where a shorthand is spelled out, must touch it. */
-function checkRenames(
-  server: LanguageServer,
-  { path, text: source }: OpenDocument,
-  { from, to, text }: Replacement,
-  name: string,
-  newName: string,
-): void {
-  const holdsName = (at: number) =>
-    at >= 0 &&
-    source.text.startsWith(name, at) &&
-    !/\w/.test(source.text.charAt(at - 1) + source.text.charAt(at + name.length))
-  const fits =
-    from === to
-      ? holdsName(from) || holdsName(from - name.length)
-      : to - from === name.length && holdsName(from)
-  if (fits && text.includes(newName)) return
-  const { line } = source.positionAt(from)
-  const swap = [source.text.slice(from, to), text]
-    .map((part) => JSON.stringify(clip(part, 60)))
-    .join(' with ')
-  const message = `${server.name} would replace ${swap} at ${source.document.name}:${line + 1}, which is not renaming ${name}. Use ast_edit or edit.`
-  throw new LineworkError('LSP_BAD_EDIT', message, { places: [{ path, from: line, to: line + 1 }] })
-}
-
-/** Where a line repeats the name, it only matters which was meant if they are different symbols. */
-function checkCovers(
-  server: LanguageServer,
-  files: readonly FileEdits[],
-  { path, name, positions }: Target,
-): void {
-  const spans = files.find((file) => file.path === path)?.spans ?? []
-  const isEdited = ({ line, column }: Position) =>
-    spans.some(
-      ({ start }) => start.line === line && [column, column + name.length].includes(start.column),
-    )
-  const missed = positions.findIndex((position) => !isEdited(position))
-  if (missed === -1) return
-  if (missed === 0) throw badEdit(server, `other places, but not the ${name} that was asked about`)
-  const { line } = positions[0]!
-  const message = `Line ${line + 1} has different symbols called ${name}. Say which, as "${name}#1" or "${name}#${missed + 1}".`
-  throw new LineworkError('AMBIGUOUS_MATCH', message, {
-    places: [{ path, from: line, to: line + 1 }],
-  })
-}
-
 export function toFileEdits(
   { path, text: source }: OpenDocument,
   replacements: readonly Replacement[],
@@ -287,7 +201,7 @@ export function toFileEdits(
   }
 }
 
-function badEdit(server: LanguageServer, what: string): LineworkError {
+export function badEdit(server: LanguageServer, what: string): LineworkError {
   return new LineworkError(
     'LSP_BAD_EDIT',
     `${server.name} would change ${what}. Use ast_edit or edit.`,

@@ -1,38 +1,36 @@
 /** Asks a server how imports must change when files or folders move (`workspace/willRenameFiles`). */
-import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path'
+import { basename, dirname, parse, relative, resolve, sep } from 'node:path'
 import type * as protocol from 'vscode-languageserver-protocol'
 import { isInside } from '../system/files/paths.ts'
-import { replacementsOf, requestEdits, toFileEdits, type FileEdits } from './edits.ts'
+import {
+  pathAfter,
+  replacementsOf,
+  requestEdits,
+  toFileEdits,
+  type FileEdits,
+  type Rename,
+} from './edits.ts'
 import { openAll } from './project-requests.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
 import { uriOf } from './text.ts'
 
-/** Of a file or a folder. Both are real paths. */
-export interface Rename {
-  readonly from: string
-  readonly to: string
-}
+export type { Rename } from './edits.ts'
 
-/** Files that are imported by the name of their folder. */
-const FOLDER_MODULE = /^(?:index|__init__|mod)$/
-export const RELATIVE_PATH = /^\.\.?(?:\/|$)/
+const RELATIVE_PATH = /^\.\.?(?:\/|$)/
+
+/** Whether the file is imported by the name of its folder. */
+export function isFolderModule(path: string): boolean {
+  return /^(?:index|__init__|mod)\./.test(basename(path))
+}
 
 /** The word by which other files import the file or folder. */
 export function moduleNameOf(path: string): string {
-  const { name, dir } = parse(path.replace(/\.d(?=\.[cm]?ts$)/, ''))
-  return FOLDER_MODULE.test(name) ? basename(dir) : name
+  return isFolderModule(path)
+    ? basename(dirname(path))
+    : parse(path.replace(/\.d(?=\.[cm]?ts$)/, '')).name
 }
 
-/** Where a file is after the renames. */
-export function pathAfter(renames: readonly Rename[], path: string): string {
-  const rename = renames.find(({ from }) => isInside(from, path))
-  return rename ? join(rename.to, relative(rename.from, path)) : path
-}
-
-/**
- * `sources` are the files of this server that move. A server answers for each rename as if it were the only one, so its answers
- * are joined here. A file that cannot be read is left as it is.
- */
+/** `sources` are the files of this server that move. A file that cannot be read is left as it is. */
 export async function askImportEdits(
   server: LanguageServer,
   context: RequestContext,
@@ -40,14 +38,31 @@ export async function askImportEdits(
   sources: readonly string[],
   mentionsOf: (name: string) => Promise<string[]>,
 ): Promise<FileEdits[]> {
-  if (!server.capabilities.workspace?.fileOperations?.willRename) return []
+  const sourceOf = ({ from }: Rename) => sources.find((path) => isInside(from, path))
+  // TypeScript knows only the projects of the files that are open.
+  await openAll(
+    server,
+    context,
+    renames.flatMap((rename) => sourceOf(rename) ?? []),
+  )
+  const byFile = await requestImportEdits(server, context, renames.filter(sourceOf), mentionsOf)
+  return [...byFile].flatMap(([path, edits]) => {
+    const open = server.documents.get(path)
+    return open ? [toFileEdits(open, replacementsOf(server, open, edits))] : []
+  })
+}
+
+/** A server answers for each rename as if it were the only one, so its answers are joined here. */
+export async function requestImportEdits(
+  server: LanguageServer,
+  context: RequestContext,
+  renames: readonly Rename[],
+  mentionsOf: (name: string) => Promise<string[]>,
+): Promise<Map<string, protocol.TextEdit[]>> {
+  if (!server.capabilities.workspace?.fileOperations?.willRename) return new Map()
   /** For each file, the edits by where they start. */
   const byFile = new Map<string, Map<string, protocol.TextEdit>>()
   for (const { from, to } of renames) {
-    const source = sources.find((path) => isInside(from, path))
-    if (source === undefined) continue
-    // TypeScript knows only the projects of the files that are open.
-    await openAll(server, context, [source])
     const answer = await requestEdits(
       server,
       context,
@@ -55,7 +70,7 @@ export async function askImportEdits(
       'workspace/willRenameFiles',
       { files: [{ oldUri: uriOf(from), newUri: uriOf(to) }] },
     )
-    for (const [path, edits] of answer) {
+    for (const [path, edits] of answer.edits) {
       const joined = byFile.get(path) ?? new Map<string, protocol.TextEdit>()
       byFile.set(path, joined)
       for (const edit of edits) {
@@ -66,10 +81,7 @@ export async function askImportEdits(
       }
     }
   }
-  return [...byFile].flatMap(([path, edits]) => {
-    const open = server.documents.get(path)
-    return open ? [toFileEdits(open, replacementsOf(server, open, [...edits.values()]))] : []
-  })
+  return new Map(Array.from(byFile, ([path, edits]) => [path, [...edits.values()]]))
 }
 
 /** An edit that writes a path relative to the file at `from`, for the same file at `to`. */

@@ -2,7 +2,7 @@
 import { basename, dirname, extname, resolve } from 'node:path'
 import { isInside } from '../system/files/paths.ts'
 import { escapeRegExp } from '../text/words.ts'
-import { moduleNameOf, type Rename } from './file-renames.ts'
+import { isFolderModule, moduleNameOf, type Rename } from './file-renames.ts'
 
 const RELATIVE_PATHS = /(?<![\w./-])\.\.?\/[^\s'"`()<>#?,;]*/g
 const IMPORT = String.raw`^\W*(?:pub\S* )?(?:import|from|use|using|mod|include|require\w*)\b`
@@ -47,7 +47,7 @@ function qualified(path: string): string {
 
 /** `a/b` for `a/b.ts`, and for `a/b/index.ts`. */
 function modulePath(path: string): string {
-  return basename(path).startsWith(moduleNameOf(path)) ? withoutExtension(path) : dirname(path)
+  return isFolderModule(path) ? dirname(path) : withoutExtension(path)
 }
 
 function withoutExtension(path: string): string {

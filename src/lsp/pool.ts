@@ -5,6 +5,8 @@ import type { LanguageServer, Launch } from './server.ts'
 interface Slot {
   readonly policyKey: string | undefined
   readonly server: LanguageServer
+  /** The state of what the server reads only at its start. */
+  readonly stamp: string | undefined
   /** How many servers in a row had failed before this one. */
   failures: number
   /** When a call first found it failed. */
@@ -33,13 +35,15 @@ export class ServerPool {
       .map((slot) => slot.server)
   }
 
-  /** The server for `identity` under the policy, started if need be. One that has failed is restarted at once, and then ever later. */
+  /** The server for `identity` under the policy, started if need be. One that has failed is restarted at once, and then ever later. Another `stamp` restarts it too. */
   async obtain(
     identity: string,
     policyKey: string | undefined,
+    stamp: string | undefined,
     prepare: () => Promise<Launch>,
   ): Promise<LanguageServer> {
     const key = JSON.stringify([identity, policyKey])
+    if (this.#slots.get(key)?.stamp !== stamp) this.#retire(key)
     const live = this.#live(key)
     if (live) return live
     const [launch, { LanguageServer }] = await Promise.all([prepare(), import('./server.ts')])
@@ -55,6 +59,7 @@ export class ServerPool {
     this.#slots.set(key, {
       policyKey,
       server,
+      stamp,
       failures,
       silences: 0,
       idleTimer: setTimeout(() => this.#retire(key), IDLE_MS).unref(),
@@ -93,7 +98,8 @@ export class ServerPool {
       slot.failures === 0
         ? 0
         : Math.min(FIRST_BACK_OFF_MS * 2 ** (slot.failures - 1), MAX_BACK_OFF_MS)
-    const wait = (slot.failedAt ??= Date.now()) + backOff - Date.now()
+    slot.failedAt ??= Date.now()
+    const wait = slot.failedAt + backOff - Date.now()
     if (wait > 0)
       throw new LineworkError(
         'LSP_UNAVAILABLE',

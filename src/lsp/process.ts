@@ -2,19 +2,19 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { stripVTControlCharacters } from 'node:util'
-import { spawn } from 'cross-spawn'
 import {
   createMessageConnection,
   StreamMessageReader,
   StreamMessageWriter,
   type MessageConnection,
 } from 'vscode-jsonrpc/node'
+import { killProcess, startProcess } from '../system/process/start.ts'
 import { clip } from '../text/words.ts'
 import { unlessAborted, withDeadline } from './deadline.ts'
 
 const SHUTDOWN_MS = 500
 const MAX_ERROR_CHARACTERS = 4000
-const MAX_LAST_WORDS_LENGTH = 400
+const MAX_CAUSE_LENGTH = 400
 /** How long its last output may take to arrive, where a child of its own holds the pipes open. */
 const LAST_OUTPUT_MS = 200
 
@@ -25,14 +25,9 @@ export class ServerProcess {
   readonly #child: ChildProcessWithoutNullStreams
   #isKilled = false
 
-  constructor([program, ...words]: readonly string[], cwd: string, env: NodeJS.ProcessEnv) {
-    // In a group of its own, so that its helpers can be ended with it.
-    const child = (this.#child = spawn(program!, words, {
-      cwd,
-      env,
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    }))
+  constructor(argv: readonly string[], cwd: string, env: NodeJS.ProcessEnv) {
+    const child = startProcess(argv, { cwd, env, hasOwnGroup: true })
+    this.#child = child
     for (const handle of [child, child.stdin, child.stdout, child.stderr])
       (handle as Partial<Socket>).unref?.()
     process.on('exit', this.kill)
@@ -47,11 +42,11 @@ export class ServerProcess {
 
     this.ended = new Promise<string>((resolve) => {
       reader.onError((error) =>
-        resolve(`it does not speak the protocol: ${clip(error.message, MAX_LAST_WORDS_LENGTH)}`),
+        resolve(`it does not speak the protocol: ${clip(error.message, MAX_CAUSE_LENGTH)}`),
       )
       child.on('error', (error) => resolve(error.message))
       child.on('exit', (code, signal) => {
-        const explain = () => resolve(`${signal ?? `exit code ${code}`}${lastWords(stderr)}`)
+        const explain = () => resolve(`${signal ?? `exit code ${code}`}${lastError(stderr)}`)
         child.on('close', explain)
         setTimeout(explain, LAST_OUTPUT_MS).unref()
       })
@@ -77,20 +72,15 @@ export class ServerProcess {
     if (this.#isKilled) return
     this.#isKilled = true
     process.off('exit', this.kill)
-    try {
-      if (process.platform === 'win32' || this.#child.pid === undefined) this.#child.kill()
-      else process.kill(-this.#child.pid, 'SIGKILL')
-    } catch {
-      // The group is gone already.
-    }
+    killProcess(this.#child)
   }
 }
 
-function lastWords(stderr: string): string {
+function lastError(stderr: string): string {
   const lines = stripVTControlCharacters(stderr)
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean)
-  const telling = lines.find((line) => /error/i.test(line)) ?? lines.at(-1)
-  return telling ? `: ${clip(telling, MAX_LAST_WORDS_LENGTH)}` : ''
+  const cause = lines.find((line) => /error/i.test(line)) ?? lines.at(-1)
+  return cause ? `: ${clip(cause, MAX_CAUSE_LENGTH)}` : ''
 }

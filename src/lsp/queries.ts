@@ -1,7 +1,12 @@
 /** The questions that only read. */
 import type * as protocol from 'vscode-languageserver-protocol'
+import { displayPath } from '../system/files/paths.ts'
 import type { Document } from '../text/document.ts'
-import { clip } from '../text/words.ts'
+import { clip, truncateList } from '../text/words.ts'
+import { languageIdOf } from './catalog.ts'
+import { withCompiled } from './compiler.ts'
+import type { OpenDocument } from './documents.ts'
+import { labelOf } from './problem.ts'
 import {
   MAX_MENTIONS_OPENED,
   openAll,
@@ -17,6 +22,7 @@ export interface Location {
   /** A path, or the URI of what is no file. */
   readonly path: string
   readonly start: protocol.Position
+  readonly end?: protocol.Position | undefined
   readonly label?: string
 }
 
@@ -24,6 +30,7 @@ type Locations = protocol.Location | (protocol.Location | protocol.LocationLink)
 type Symbols = (protocol.DocumentSymbol | protocol.SymbolInformation | protocol.WorkspaceSymbol)[]
 
 const MAX_HOVER_LENGTH = 3000
+const MAX_FILES_NAMED = 5
 /** The kinds Method, Property, Field, Constructor, Function, Variable and Constant, whose children are local. */
 const KINDS_WITH_LOCALS: ReadonlySet<number> = new Set([6, 7, 8, 9, 12, 13, 14])
 
@@ -138,16 +145,40 @@ export async function listSymbols(
   )
 }
 
+/** `gap` says what was not looked for. With one, an empty list does not mean that the file is clean. */
 export async function findProblems(
   server: LanguageServer,
-  context: RequestContext,
+  { signal }: RequestContext,
   path: string,
   document: Document,
-): Promise<Location[]> {
-  const open = server.documents.put(path, { document })
-  await server.activity.untilIdle(context.signal)
-  const problems = await server.diagnostics.check(open, context.signal)
-  return problems.map((problem) => ({ path, ...problem }))
+): Promise<{ locations: Location[]; gap: string | undefined }> {
+  const { documents, activity, diagnostics, compiler } = server
+  const open = documents.put(path, { document })
+  await activity.untilIdle(signal)
+  const own = await diagnostics.check(open, signal)
+  const failure = await compiler?.run(signal)
+  const compiled = failure === undefined ? compiler?.problems.get(path) : undefined
+  const locations = withCompiled(own, compiled ?? []).map((problem) => ({
+    path,
+    start: problem.start,
+    label: labelOf(problem),
+  }))
+  return { locations, gap: failure ?? (locations.length > 0 ? undefined : gapIn(server, open)) }
+}
+
+function gapIn(
+  { compiler, root }: LanguageServer,
+  { path, text: { text } }: OpenDocument,
+): string | undefined {
+  const broken = [...(compiler?.problems ?? [])]
+    .filter(([, problems]) => problems.some(({ severity }) => severity === 'error'))
+    .map(([other]) => displayPath(root, other))
+  if (broken.length > 0)
+    return `The compiler may have stopped early, at errors in ${truncateList(broken, MAX_FILES_NAMED)}.`
+  if (/^\s*\/\/\s*@ts-nocheck/m.test(text)) return '@ts-nocheck switches its type checks off.'
+  if (languageIdOf(path).startsWith('javascript') && !text.includes('@ts-check'))
+    return 'Types in JavaScript are checked only with checkJs or // @ts-check.'
+  return undefined
 }
 
 /** `mentions` are the files that hold the query. */
@@ -182,6 +213,6 @@ function locationsOf(locations: Locations | null): Location[] {
       'uri' in location
         ? [location.uri, location.range]
         : [location.targetUri, location.targetSelectionRange]
-    return { path: pathOf(uri) ?? uri, start: range.start }
+    return { path: pathOf(uri) ?? uri, ...range }
   })
 }

@@ -8,9 +8,11 @@ import { realPath } from '../system/files/paths.ts'
 import { clip } from '../text/words.ts'
 import { Activity } from './activity.ts'
 import { handles, type ServerKind } from './catalog.ts'
+import { Compiler, type ServerStatus } from './compiler.ts'
 import { unlessAborted } from './deadline.ts'
 import { Diagnostics } from './diagnostics.ts'
 import { Documents, type ReadDocument } from './documents.ts'
+import type { ChangeCheck } from './new-diagnostics.ts'
 import { ServerProcess } from './process.ts'
 import { uriOf } from './text.ts'
 import { Watcher } from './watcher.ts'
@@ -22,6 +24,8 @@ export interface Launch {
   readonly program: string
   readonly argv: readonly string[]
   readonly environment: NodeJS.ProcessEnv
+  /** The answers to `workspace/configuration`, by section. */
+  readonly settings?: Readonly<Record<string, object>> | undefined
 }
 
 /** What one call brings to its requests. */
@@ -45,10 +49,11 @@ const CAPABILITIES: protocol.ClientCapabilities = {
     applyEdit: false,
     configuration: true,
     workspaceFolders: true,
-    workspaceEdit: { documentChanges: true },
+    workspaceEdit: { documentChanges: true, resourceOperations: ['rename'] },
     fileOperations: { willRename: true },
   },
   textDocument: {
+    synchronization: { didSave: true },
     hover: { contentFormat: ['plaintext', 'markdown'] },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },
     // Otherwise clangd puts line numbers into a message, and an old error that has moved would look new.
@@ -67,6 +72,9 @@ export class LanguageServer {
   readonly documents = new Documents((method, parameters) => this.#notify(method, parameters))
   readonly diagnostics = new Diagnostics(this)
   readonly watcher: Watcher
+  readonly compiler: Compiler | undefined
+  /** For each session, the check of its last change, until that is fully reported. */
+  readonly checks = new Map<string, ChangeCheck>()
   capabilities: protocol.ServerCapabilities = {}
   /** Why it is gone, once it is. */
   failure: LineworkError | undefined
@@ -87,18 +95,33 @@ export class LanguageServer {
       (path) => handles(kind, path) || kind.markers.includes(basename(path)),
     )
     void this.#process.ended.then((cause) => this.#fail(`stopped (${cause})`))
-    this.#listen()
+    this.compiler = kind.runsCompiler
+      ? new Compiler(() => this.#notify('rust-analyzer/runFlycheck', { textDocument: null }))
+      : undefined
+    this.#listen(launch)
     this.#ready = this.#initialize(launch).catch((error: unknown) =>
       this.abandon(`could not start (${messageOf(error)})`),
     )
   }
 
+  /** The same context, ending with the server too. Work that has ended reads no more, since the store may be closing. */
+  bind({ signal, read }: RequestContext): RequestContext {
+    const limit = AbortSignal.any([signal, this.#gone.signal])
+    return {
+      signal: limit,
+      async read(path) {
+        limit.throwIfAborted()
+        return read(path)
+      },
+    }
+  }
+
   /** Runs `work` after all work that was queued before it, so that the open files stay as it left them. */
   enqueue<Result>(
-    { signal, read }: RequestContext,
+    given: RequestContext,
     work: (context: RequestContext) => Promise<Result>,
   ): Promise<Result> {
-    const context = { read, signal: AbortSignal.any([signal, this.#gone.signal]) }
+    const context = this.bind(given)
     const result = this.#queue.then(async () => {
       await unlessAborted(this.#ready, context.signal)
       return work(context)
@@ -125,6 +148,9 @@ export class LanguageServer {
       const reading = await read(path)
       if (reading) this.documents.put(path, reading)
     }
+    // Some servers check a file in full only when it is saved.
+    const sync = this.capabilities.textDocumentSync
+    if (typeof sync === 'object' && sync.save) this.documents.save(changes.keys(), sync.save)
   }
 
   async request<Result>(
@@ -172,9 +198,9 @@ export class LanguageServer {
     this.#process.kill()
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#fail('was shut down')
-    return this.#process.stop()
+    await Promise.all([this.#process.stop(), this.#queue])
   }
 
   /** When the connection breaks, the process's end tells why, so that is waited for. */
@@ -240,15 +266,15 @@ export class LanguageServer {
     this.#notify('initialized', {})
   }
 
-  #listen(): void {
+  #listen({ kind, settings }: Launch): void {
     const { connection } = this.#process
-    const { activity, kind } = this
+    const { activity, compiler } = this
     connection.onRequest('workspace/applyEdit', () => ({
       applied: false,
       failureReason: 'Linework applies only the edits that it asked for.',
     }))
     connection.onRequest('workspace/configuration', ({ items }: protocol.ConfigurationParams) =>
-      items.map(() => null),
+      items.map(({ section = '' }) => settings?.[section] ?? null),
     )
     connection.onRequest('workspace/workspaceFolders', () => [
       { uri: uriOf(this.root), name: basename(this.root) },
@@ -274,15 +300,16 @@ export class LanguageServer {
       },
     )
     connection.onUnhandledProgress(({ token, value }) => {
+      compiler?.onProgress(String(token), value?.kind)
       if (tellsReadiness(kind) || String(token).startsWith(OUR_TOKEN)) return
       if (value?.kind === 'begin') activity.begin(token, clip(String(value.title || 'working'), 80))
       else if (value?.kind === 'end') activity.end(token)
     })
-    connection.onNotification(
-      'experimental/serverStatus',
-      ({ quiescent }: { quiescent: boolean }) =>
-        quiescent ? activity.end(STARTING) : activity.begin(STARTING, 'indexing'),
-    )
+    connection.onNotification('experimental/serverStatus', (status: ServerStatus) => {
+      compiler?.onStatus(status)
+      if (status.quiescent) activity.end(STARTING)
+      else activity.begin(STARTING, 'indexing')
+    })
     connection.onNotification(
       'window/logMessage',
       ({ message }: protocol.LogMessageParams) =>

@@ -14,8 +14,8 @@ export class ServerText {
   readonly text: string
   /** Whether `text` differs from the file in more than that. */
   readonly isMasked: boolean
-  #ourStarts: number[] | undefined
-  #theirStarts: number[] | undefined
+  #cachedStarts: number[] | undefined
+  #cachedProtocolStarts: number[] | undefined
 
   constructor(document: Document) {
     this.document = document
@@ -26,15 +26,19 @@ export class ServerText {
 
   toProtocol({ line, column }: Position): protocol.Position {
     if (!this.text.includes('\r')) return { line, character: column }
-    const position = positionAt(this.#theirs, this.#ours[line]! + column)
+    const position = positionAt(this.#protocolLineStarts, this.#lineStarts[line]! + column)
     return { line: position.line, character: position.column }
+  }
+
+  fromProtocol(position: protocol.Position): Position {
+    return this.positionAt(this.offsetOf(position))
   }
 
   /** As the protocol asks, a position past the end of its line, or of the text, means that end. */
   offsetOf({ line, character }: protocol.Position): number {
-    const start = this.#theirs[line]
+    const start = this.#protocolLineStarts[line]
     if (start === undefined) return this.text.length
-    const next = this.#theirs[line + 1]
+    const next = this.#protocolLineStarts[line + 1]
     const end =
       next === undefined
         ? this.text.length
@@ -43,26 +47,30 @@ export class ServerText {
   }
 
   positionAt(offset: number): Position {
-    return positionAt(this.#ours, offset)
+    return positionAt(this.#lineStarts, offset)
   }
 
   /** Our line for a position of the server's. The end of the text counts as the last line. */
   lineOf(position: protocol.Position): number {
-    const line = this.text.includes('\r')
-      ? this.positionAt(this.offsetOf(position)).line
-      : position.line
+    const line = this.text.includes('\r') ? this.fromProtocol(position).line : position.line
     return Math.max(0, Math.min(line, this.document.lineCount - 1))
   }
 
-  get #ours(): number[] {
-    return (this.#ourStarts ??= lineStarts(this.text, /\n/g))
+  get #lineStarts(): number[] {
+    this.#cachedStarts ??= lineStarts(this.text, /\n/g)
+    return this.#cachedStarts
   }
 
-  get #theirs(): number[] {
-    return (this.#theirStarts ??= lineStarts(this.text, /\r\n?|\n/g))
+  /** The same table, unless the text holds a lone CR. */
+  get #protocolLineStarts(): number[] {
+    this.#cachedProtocolStarts ??= this.text.includes('\r')
+      ? lineStarts(this.text, /\r\n?|\n/g)
+      : this.#lineStarts
+    return this.#cachedProtocolStarts
   }
 }
 
+/** Offsets in UTF-16 units, which the protocol counts in. A `Content` has its own table, in bytes. */
 function lineStarts(text: string, lineBreak: RegExp): number[] {
   return [0, ...Array.from(text.matchAll(lineBreak), (match) => match.index + match[0].length)]
 }

@@ -2,7 +2,7 @@
 import { watch, type FSWatcher } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
+import { setImmediate, setTimeout } from 'node:timers/promises'
 import { isInside, statIfPresent } from '../system/files/paths.ts'
 
 export type DiskChange = 'created' | 'changed' | 'deleted'
@@ -11,6 +11,8 @@ const MAX_FOLDERS = 5000
 const UNWATCHED = /^(?:\..*|node_modules|__pycache__|site-packages|target)$/
 /** Elsewhere the system watches a whole tree. On Linux, Node would imitate that with a watch on every file, node_modules included. */
 const WATCHES_EACH_FOLDER = process.platform === 'linux'
+/** macOS collects events for 50 ms before it delivers them. */
+const LATENCY_MS = process.platform === 'darwin' ? 60 : 0
 
 export class Watcher {
   /** Set when some folders could not be watched. */
@@ -27,9 +29,15 @@ export class Watcher {
     this.#started = this.#explore(root, new Map())
   }
 
+  /** For files that are known to have changed, whether or not their folders are watched. */
+  touch(paths: Iterable<string>): void {
+    for (const path of paths) this.#touched.add(path)
+  }
+
   /** What has happened since the last time. News of the `held` files is kept for later. */
   async takeChanges(held: ReadonlySet<string>): Promise<Map<string, DiskChange>> {
     await this.#started
+    if (LATENCY_MS > 0) await setTimeout(LATENCY_MS)
     // Two turns of the event loop hold one whole poll, which delivers what the system has queued.
     await setImmediate()
     await setImmediate()

@@ -29,6 +29,16 @@ test('a rename is refused whole unless every edit renames the name', async (cont
       { extraChanges: [{ kind: 'delete', uri: 'file:///b.toy' }] },
     ],
     [
+      'LSP_BAD_EDIT',
+      /would replace "one" with "one deux"/,
+      { extraEdits: [['a.toy', 0, 0, 3, 'one deux']] },
+    ],
+    [
+      'LSP_BAD_EDIT',
+      /would change the path b\.toy to deux\.toy/,
+      { moves: [['b.toy', 'deux.toy']] },
+    ],
+    [
       'OUTSIDE_ROOT',
       /outside\.toy is outside the root/,
       { extraEdits: [['../outside.toy', 0, 0, 3]] },
@@ -38,6 +48,7 @@ test('a rename is refused whole unless every edit renames the name', async (cont
     const project = await scripted(context, { ...FILES, '../outside.toy': 'two\n' }, script)
     assert.match((await project.refused(code, 'lsp', RENAME)).text, message)
     assert.equal(project.text('../outside.toy'), 'two\n')
+    await project.restart()
   }
 })
 
@@ -107,7 +118,8 @@ test('a server that cannot start is explained, and tried again ever later', asyn
 })
 
 test('there is one server for each project; it is restarted after its death, and stopped when idle and on close', async (context) => {
-  context.mock.timers.enable({ apis: ['setTimeout'] })
+  // The idle timers are fired by hand: mock timers would stop every other wait too.
+  const timers = context.mock.method(globalThis, 'setTimeout')
   const project = await scripted(context, {
     ...FILES,
     'sub/toy.json': '',
@@ -124,8 +136,9 @@ test('there is one server for each project; it is restarted after its death, and
     project.events('start').map(({ cwd }) => cwd),
     [project.root, project.path('sub')],
   )
-  context.mock.timers.tick(10 * 60_000)
-  context.mock.timers.reset()
+  const idleTimers = timers.mock.calls.filter((call) => call.arguments[1] === 10 * 60_000)
+  assert.equal(idleTimers.length, 2)
+  for (const timer of idleTimers) timer.arguments[0]()
   await until(() => !pids().some(isAlive))
 
   await project.ok('lsp', two('hover'))
@@ -169,7 +182,10 @@ test('published diagnostics count only for the version that is open, and a chang
 
 test('a change stands when the server is too slow for it, and lsp.diagnostics switches the check off', async (context) => {
   for (const [lsp, notes] of [
-    [{ diagnostics_ms: 50 }, ['The toy server did not finish checking this change in time.']],
+    [
+      { diagnostics_ms: 50 },
+      ['The toy server is still checking. New errors will come with a later result.'],
+    ],
     [{ diagnostics: false }, undefined],
   ]) {
     const project = await scripted(context, FILES, { mute: true }, lsp)
@@ -177,6 +193,35 @@ test('a change stands when the server is too slow for it, and lsp.diagnostics sw
     assert.deepEqual((await project.edit('b.toy', { after: '$', text: 'BAD' })).value.notes, notes)
     assert.equal(project.text('b.toy'), 'two twofold\nBAD\n')
   }
+})
+
+test('errors that come too late for a change come once with a later result of that session', async (context) => {
+  const project = await scripted(context, FILES, { waitsFor: 'go' }, { diagnostics_ms: 50 })
+  await project.ok('lsp', two('hover'))
+  const first = await project.edit('b.toy', { after: '$', text: 'BAD fixed\nBAD stays' })
+  assert.deepEqual([first.value.problems, first.value.unchecked], [undefined, ['b.toy']])
+  await project.edit('b.toy', { old_string: 'BAD fixed\n', new_string: '' })
+  project.put('go', '')
+  // This waits for the check, in the server's queue.
+  assert.doesNotMatch((await project.as('other').ok('lsp', two('hover'))).text, /New since/)
+  const read = async () => (await project.ok('read', { file_path: 'a.toy' })).text
+  const late = await read()
+  assert.match(
+    late,
+    new RegExp(
+      `New since change ${first.value.id}:\\nb.toy:2\\n\\w+\\|BAD stays\\nLine 2, error: bad word$`,
+    ),
+  )
+  assert.doesNotMatch(await read(), /New since/)
+})
+
+test('a change says which of its source files no server has checked', async (context) => {
+  const project = await scripted(context, { ...FILES, 'c.txt': '' })
+  const unchecked = async (name) =>
+    (await project.edit(name, { after: '$', text: 'x' })).value.unchecked
+  assert.deepEqual([await unchecked('a.toy'), await unchecked('c.txt')], [['a.toy'], undefined])
+  await project.ok('lsp', two('hover'))
+  assert.equal(await unchecked('a.toy'), undefined)
 })
 
 test('the server is told of files that others make, change and move', async (context) => {

@@ -1,10 +1,10 @@
 // The real pyright. Just after its start it answers from the open files alone, and reports no progress.
 import assert from 'node:assert/strict'
-import { rmSync } from 'node:fs'
+import { chmodSync, existsSync, rmSync } from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
-import { hitsOf, pathWithServers, PATIENT } from './support.js'
+import { hitsOf, pathWithServers, PATIENT, problemsOf } from './support.js'
 
 process.env.PATH = pathWithServers()
 
@@ -146,4 +146,59 @@ test('references that pyright leaves out of a rename are shown, ready to edit', 
     replace: anchorOf(result, 'from src.shapes import area'),
     text: 'from src.shapes import size',
   })
+})
+
+test("pyright sees the project's virtual environment, and runs nothing of it", async (context) => {
+  const layouts = [
+    ['.venv', {}],
+    ['backend/env', { 'pyproject.toml': '[tool.pyright]\n' }],
+    ['.venv', { 'backend/pyproject.toml': '[project]\nname = "x"\n' }],
+  ]
+  for (const [venv, more] of layouts) {
+    const site = `${venv}/lib/python3.11/site-packages`
+    const project = await scratch(
+      context,
+      {
+        [`${venv}/pyvenv.cfg`]: 'home = /usr/bin\r\n',
+        [`${site}/installed/__init__.py`]: 'def size() -> int: ...\n',
+        'libs/editable.py': '',
+        'backend/app.py':
+          'import editable, json\nfrom installed import size\nimport later\nsize(1)\n',
+        ...more,
+      },
+      PATIENT,
+    )
+    const code = `import os; os.mkdir(${JSON.stringify(project.path('ran'))})\n`
+    project.put(`${site}/local.pth`, `${project.path('libs')}\n${code}`)
+    project.put(`${site}/sitecustomize.py`, code)
+    project.put(`${venv}/bin/python`, `#!/bin/sh\nmkdir '${project.path('ran')}'\n`)
+    chmodSync(project.path(`${venv}/bin/python`), 0o755)
+    const errors = async () =>
+      hitsOf(await project.ok('lsp', { operation: 'diagnostics', file_path: 'backend/app.py' }))
+    assert.deepEqual(await errors(), ['backend/app.py:3', 'backend/app.py:4'])
+    project.put(`${site}/later.py`, '')
+    assert.deepEqual(await errors(), ['backend/app.py:4'])
+    assert.ok(!existsSync(project.path('ran')))
+  }
+})
+
+test('pyright reports what a change or a deletion breaks in files that it was never asked about', async (context) => {
+  const project = await scratch(
+    context,
+    {
+      'pkg/shapes.py': 'def area(side): ...\n',
+      'pkg/sizes.py': 'BIG = 1\n',
+      'a.py': 'from pkg import (\n    shapes,\n)\nshapes.area(1)\nold()\n',
+      'b.py': 'from pkg.sizes import BIG\nold()\n',
+    },
+    PATIENT,
+  )
+  await project.ok('lsp', { operation: 'diagnostics', file_path: 'pkg/shapes.py' })
+  await project.anchors('pkg/shapes.py')
+  assert.deepEqual(
+    problemsOf(await project.edit('pkg/shapes.py', { old_string: 'side', new_string: 'a, b' })),
+    ['a.py:4 error'],
+  )
+  const patch = '*** Begin Patch\n*** Delete File: pkg/sizes.py\n*** End Patch\n'
+  assert.deepEqual(problemsOf(await project.ok('patch_apply', { patch })), ['b.py:1 error'])
 })

@@ -1,6 +1,6 @@
 // A language server for what the real ones will not do on request: hang, crash, index for ever, or send bad edits.
 // It takes every occurrence of a word in its open files for one symbol, and every line with "BAD" for an error.
-import { appendFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { createMessageConnection } from 'vscode-jsonrpc/node'
 
@@ -50,6 +50,8 @@ function learn({ uri, version }, text) {
       : [],
   )
   if (script.mute) return
+  if (script.waitsFor && !existsSync(script.waitsFor))
+    return void setTimeout(() => texts.get(uri) === text && learn({ uri, version }, text), 20)
   connection.sendNotification('textDocument/publishDiagnostics', { uri, version, diagnostics })
   connection.sendNotification('textDocument/publishDiagnostics', {
     uri,
@@ -120,7 +122,12 @@ connection.onRequest('textDocument/rename', (parameters) => {
       edits: [{ range, newText }],
     }),
   )
-  return { documentChanges: [...edits, ...(script.extraChanges ?? [])] }
+  const moves = (script.moves ?? []).map(([from, to]) => ({
+    kind: 'rename',
+    oldUri: pathToFileURL(from).href,
+    newUri: pathToFileURL(to).href,
+  }))
+  return { documentChanges: [...edits, ...moves, ...(script.extraChanges ?? [])] }
 })
 connection.onRequest('shutdown', () => (script.stubborn ? never : null))
 connection.onNotification('exit', () => process.exit(0))

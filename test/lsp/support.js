@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -16,6 +17,25 @@ export function pathWithServers() {
   symlinkSync(process.execPath, join(folder, 'node'))
   return [folder, process.env.PATH].join(delimiter)
 }
+
+/**
+ * Puts the first copy of a server that runs at the front of PATH: rustup leaves a `rust-analyzer` that only says that it is missing.
+ * Gives the reason to skip if there is none, unless LINEWORK_REQUIRE_SERVERS is set.
+ */
+export function useServer(program, ...args) {
+  const folder = process.env.PATH.split(delimiter).find(
+    (candidate) => spawnSync(join(candidate, program), args).status === 0,
+  )
+  const missing = `these tests need ${program} on PATH`
+  if (!folder && process.env.LINEWORK_REQUIRE_SERVERS) throw new Error(`Cannot go on: ${missing}.`)
+  if (!folder) return `skipped: ${missing}`
+  process.env.PATH = folder + delimiter + process.env.PATH
+  return false
+}
+
+/** A change's new problems, each as "path:line severity". */
+export const problemsOf = ({ value }) =>
+  (value.problems ?? []).map(({ path, line, severity }) => `${path}:${line} ${severity}`)
 
 /** Generous, because the machine may be busy: no test depends on how long a real server takes. */
 export const PATIENT = { lsp: { timeout: 120, diagnostics_ms: 60_000 } }

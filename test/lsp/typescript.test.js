@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
-import { hitsOf, linesOf, pathWithServers, PATIENT } from './support.js'
+import { hitsOf, linesOf, pathWithServers, PATIENT, problemsOf } from './support.js'
 
 process.env.PATH = pathWithServers()
 
@@ -219,5 +219,122 @@ test('typescript-language-server', async (context) => {
       "\ufeffexport function f(a: string) {\r\n\tif (a) {\r\n\t\treturn '😀' + a\n\t}\r\n}",
     )
     assert.deepEqual((await lsp('format', { file_path: 'messy.ts' })).value.files, [])
+  })
+})
+
+test('typescript-language-server, on a second project', async (context) => {
+  const files = {
+    'tsconfig.json': FILES['tsconfig.json'].replace('"strict"', '"target": "es2022", "strict"'),
+    'lib/id.ts': 'export const id = (valid: number) => valid\nexport const valid = id(1) + id(2)\n',
+    'lib/index.ts': "export { id } from './id'\n",
+    'direct.ts': "import { id } from './lib/id'\nconst old: string = 1\nid(1)\n",
+    'indirect.ts': "import { id } from './lib'\nid(2)\n",
+    'counter.ts': 'export class Counter {\n  #count = 0\n  count() { return this.#count }\n}\n',
+    'mode.ts':
+      "export type Mode = 'on' | 'user.off'\nexport const modes: Mode[] = ['on', \"user.off\"]\n",
+    'plain.js': 'missing()\n',
+  }
+  const project = await scratch(context, files, PATIENT)
+  const lsp = (operation, more) => project.ok('lsp', { operation, ...more })
+
+  await context.test('references carry the ranges that the server gave', async () => {
+    const { places } = (await lsp('references', { file_path: 'lib/id.ts', at: 1, symbol: 'id' }))
+      .value
+    assert.deepEqual(
+      places.find(({ path }) => path === 'lib/id.ts').ranges,
+      [1, 13, 15, 2, 21, 23, 2, 29, 31],
+    )
+  })
+
+  await context.test(
+    'new errors in the files that import a changed one are reported, also as data',
+    async () => {
+      const result = await project.edit('lib/id.ts', {
+        old_string: 'valid: number',
+        new_string: 'valid: string',
+      })
+      assert.deepEqual(problemsOf(result).toSorted(), [
+        'direct.ts:3 error',
+        'indirect.ts:2 error',
+        'lib/id.ts:2 error',
+        'lib/id.ts:2 error',
+      ])
+      assert.deepEqual(
+        result.value.problems.find(({ path }) => path === 'indirect.ts'),
+        {
+          path: 'indirect.ts',
+          line: 2,
+          severity: 'error',
+          message: "Argument of type 'number' is not assignable to parameter of type 'string'.",
+          text: 'id(2)',
+          source: 'server',
+        },
+      )
+      assert.match(result.text, /^indirect\.ts:2\n\w+\|id\(2\)\nLine 2, error: Argument/m)
+      assert.deepEqual(problemsOf(await project.ok('undo_last_edit')), [])
+    },
+  )
+
+  await context.test('so are those that deleting a file causes', async () => {
+    const patch = '*** Begin Patch\n*** Delete File: lib/id.ts\n*** End Patch\n'
+    const problems = problemsOf(await project.ok('patch_apply', { patch }))
+    assert.deepEqual(problems.toSorted(), ['direct.ts:1 error', 'lib/index.ts:1 error'])
+    await project.ok('undo_last_edit')
+  })
+
+  await context.test(
+    'a private name is renamed, however it is spelled, and stays private',
+    async () => {
+      for (const symbol of ['#count', 'count']) {
+        for (const new_name of ['#total', 'total']) {
+          await lsp('rename', { file_path: 'counter.ts', at: 2, symbol, new_name })
+          assert.equal(
+            project.text('counter.ts'),
+            files['counter.ts'].replaceAll('#count', '#total'),
+          )
+          await project.ok('undo_last_edit')
+        }
+      }
+    },
+  )
+
+  await context.test('a string literal type is renamed, with or without its quotes', async () => {
+    for (const [symbol, new_name] of [
+      ['on', 'enabled'],
+      ["'on'", "'in progress'"],
+      ['user.off', 'user-gone'],
+    ]) {
+      await lsp('rename', { file_path: 'mode.ts', at: 1, symbol, new_name })
+      const [from, to] = [symbol, new_name].map((name) => name.replaceAll("'", ''))
+      assert.equal(
+        project.text('mode.ts'),
+        files['mode.ts'].replaceAll(new RegExp(`\\b${from}\\b`, 'g'), to),
+      )
+      await project.ok('undo_last_edit')
+    }
+  })
+
+  await context.test('JavaScript whose types may be unchecked is not called clean', async () => {
+    assert.match(
+      (await lsp('diagnostics', { file_path: 'plain.js' })).text,
+      /^Nothing found, but .*checkJs/,
+    )
+  })
+
+  await context.test("format leaves the lines' origins as they were", async () => {
+    const session = project.workspace().session('agent')
+    session.beginTurn({ turn: 1, prompt: 'Write it' })
+    await project.ok('write', {
+      file_path: 'messy.ts',
+      content: 'export function f( a:string ){\nreturn a+a\n}\n',
+    })
+    project.put('messy.ts', `${project.text('messy.ts')}export const mine=1\n`)
+    const story = async () =>
+      (await project.ok('backstory', { file_path: 'messy.ts' })).text.replace(/^\w+\|.*\n/gm, '')
+    const before = await story()
+    assert.match(before, /Write it/)
+    session.beginTurn({ turn: 2, prompt: 'Tidy it' })
+    assert.equal((await lsp('format', { file_path: 'messy.ts' })).value.files[0].added, 3)
+    assert.equal(await story(), before)
   })
 })

@@ -1,6 +1,5 @@
 /** Each operation takes the lock briefly to find its place, asks a server without it, and takes it again to show or to plan. */
 import type { OpenFile } from '../../anchors/show.ts'
-import { ChangeSet } from '../../change/change-set.ts'
 import type { FileChange } from '../../change/file-change.ts'
 import type { Call } from '../../engine/call.ts'
 import { renderPlaces } from '../../engine/hits.ts'
@@ -12,15 +11,7 @@ import { explainError, LineworkError } from '../../errors.ts'
 import { Client } from '../../lsp/client.ts'
 import { findServers } from '../../lsp/discovery.ts'
 import { MAX_DOCUMENT_BYTES } from '../../lsp/documents.ts'
-import {
-  askFormat,
-  askRename,
-  changeOf,
-  checkNewName,
-  findLeftOut,
-  UnreadableFile,
-  type FileEdits,
-} from '../../lsp/edits.ts'
+import { askFormat, changeOf } from '../../lsp/edits.ts'
 import { findDeclarations, hasGrammar, isCode, MAX_FILES_PARSED } from '../../lsp/fallback.ts'
 import { filesMentioning } from '../../lsp/mentions.ts'
 import { covers, MAX_MENTIONS_OPENED, unopened } from '../../lsp/project-requests.ts'
@@ -33,11 +24,19 @@ import {
   searchSymbols,
   type Location,
 } from '../../lsp/queries.ts'
+import { askRename, findLeftOut, UnreadableFile, type SymbolRename } from '../../lsp/rename.ts'
 import type { LanguageServer, RequestContext } from '../../lsp/server.ts'
-import { parseSymbol, resolveTarget, wordPattern, type Target } from '../../lsp/target.ts'
+import {
+  newNameFor,
+  parseSymbol,
+  resolveTarget,
+  wordPattern,
+  type Target,
+} from '../../lsp/target.ts'
 import { displayPath } from '../../system/files/paths.ts'
-import { count } from '../../text/words.ts'
+import { truncateList } from '../../text/words.ts'
 import type { LspParameters, LspValue } from './lsp.ts'
+import { withRenames } from './move-files.ts'
 
 const LIST: Showing = { most: 250 }
 const SHORT_LIST: Showing = { most: 50 }
@@ -130,25 +129,32 @@ class Operations {
 
   async diagnostics(): Promise<LspValue> {
     const { path, document } = await this.#file()
-    return this.#show(
-      await this.#client.ask(path, (server, context) =>
-        findProblems(server, context, path, document),
-      ),
-      SHORT_LIST,
+    const { locations, gap } = await this.#client.ask(path, (server, context) =>
+      findProblems(server, context, path, document),
     )
+    const shown = await this.#show(locations, SHORT_LIST)
+    if (gap === undefined) return shown
+    if (locations.length === 0)
+      return { ...shown, text: `Nothing found, but the check may be partial. ${gap}` }
+    this.#call.notes.add(gap)
+    return shown
   }
 
   async rename(): Promise<PlanStep<LspValue>> {
-    const newName = this.#require('new_name')
+    const given = this.#require('new_name')
     const target = await this.#target()
-    checkNewName(target.name, newName)
+    const newName = newNameFor(target, given)
     this.#requireWritable(target.path)
     const ask = this.#askProject(target, async (server, context, mentions) => {
-      const edits = await askRename(server, context, target, newName, mentions)
-      return { edits, leftOut: await findLeftOut(server, context, target, edits, await mentions) }
+      const { edits, renames } = await askRename(server, context, target, newName, mentions)
+      return {
+        edits,
+        renames,
+        leftOut: await findLeftOut(server, context, target, edits, await mentions),
+      }
     })
     const {
-      answer: { edits, leftOut },
+      answer: { edits, renames, leftOut },
       unread,
     } = await ask.catch(async (error: unknown) => {
       throw (error instanceof UnreadableFile && (await this.#whyUnread(error.path))) || error
@@ -172,16 +178,16 @@ class Operations {
         )
       await this.#noteRemains(target, leftOut)
     }
-    return this.#plan(edits, { followUp })
+    return this.#plan({ edits, renames }, { followUp })
   }
 
   async format(): Promise<PlanStep<LspValue>> {
     const { path, document } = await this.#file()
     this.#requireWritable(path)
-    return this.#plan(
-      await this.#client.ask(path, (server, context) => askFormat(server, context, path, document)),
-      { isFormatting: true },
+    const edits = await this.#client.ask(path, (server, context) =>
+      askFormat(server, context, path, document),
     )
+    return this.#plan({ edits, renames: [] }, { isFormatting: true })
   }
 
   async status(): Promise<LspValue> {
@@ -337,10 +343,9 @@ class Operations {
   }
 
   #list(paths: readonly string[]): string {
-    const names = paths.slice(0, MAX_FILES_NAMED).map((path) => displayPath(this.#call.root, path))
-    return (
-      names.join(', ') +
-      (paths.length > names.length ? ` and ${count(paths.length - names.length, 'more file')}` : '')
+    return truncateList(
+      paths.map((path) => displayPath(this.#call.root, path)),
+      MAX_FILES_NAMED,
     )
   }
 
@@ -349,7 +354,7 @@ class Operations {
   }
 
   #plan(
-    edits: readonly FileEdits[],
+    { edits, renames }: SymbolRename,
     traits: Pick<ToolPlan, 'followUp' | 'isFormatting'>,
   ): PlanStep<LspValue> {
     return async (openFiles) => {
@@ -359,7 +364,7 @@ class Operations {
         if (change) changes.push(change)
       }
       return {
-        changes: new ChangeSet(changes),
+        ...(await withRenames(openFiles, changes, renames)),
         value: { operation: this.#given.operation },
         ...traits,
       }

@@ -1,15 +1,14 @@
 /** What `linework doctor` looks at. A check writes nothing in the project, and runs none of its code. */
-import { execFile } from 'node:child_process'
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { promisify } from 'node:util'
 import manifest from '../../../../package.json' with { type: 'json' }
 import { messageOf } from '../../../errors.ts'
 import { storeSize } from '../../../history/expiry.ts'
 import { History } from '../../../history/history.ts'
-import { findServers } from '../../../lsp/discovery.ts'
+import { probeServers } from '../../../lsp/probe.ts'
 import { grammarStatus } from '../../../syntax/grammar-status.ts'
 import { ancestorsOf, realPath } from '../../../system/files/paths.ts'
+import { runProcess } from '../../../system/process/run.ts'
 import { Store } from '../../../system/store/store.ts'
 import { count } from '../../../text/words.ts'
 import { defaultStateDirectory, loadSettings } from '../../library/home.ts'
@@ -25,14 +24,13 @@ export interface Finding {
 const ok = (detail: string): Finding => ({ status: 'ok', detail })
 const MAX_RUN_MS = 10_000
 
-/** Not run in the project, where Windows would look for the program first. */
 async function versionOf(program: string): Promise<string> {
-  const { stdout } = await promisify(execFile)(program, ['--version'], {
-    cwd: dirname(process.execPath),
-    timeout: MAX_RUN_MS,
-    windowsHide: true,
+  const { exitCode, stdout, stderr } = await runProcess([program, '--version'], {
+    timeoutMs: MAX_RUN_MS,
   })
-  return /\d+\.\d+\S*/.exec(stdout)?.[0] ?? stdout.trim()
+  if (exitCode !== 0) throw new Error(stderr.trim() || `${program} gave no version.`)
+  const text = stdout.toString().trim()
+  return /\d+\.\d+\S*/.exec(text)?.[0] ?? text
 }
 
 /** A check that throws has failed. */
@@ -67,22 +65,7 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
       : { status: 'fail', detail: `These do not load: ${names(broken)}. ${broken[0]!.problem}` }
   },
 
-  async servers(root) {
-    const servers = findServers(loadSettings(defaultStateDirectory()), realPath(root))
-    const names = (isFound: boolean) =>
-      servers
-        .filter(({ command }) => Boolean(command) === isFound)
-        .map(({ name }) => name)
-        .join(', ')
-    const missing =
-      names(false) && `Not installed: ${names(false)}. The lsp tool's status says how to get each.`
-    return {
-      status: names(true) ? 'ok' : 'warn',
-      detail:
-        [names(true) && `Found: ${names(true)}.`, missing].filter(Boolean).join(' ') ||
-        'All are switched off.',
-    }
-  },
+  servers: checkServers,
 
   async settings() {
     const path = join(defaultStateDirectory(), 'settings.json')
@@ -91,6 +74,30 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
   },
 
   store: checkStore,
+}
+
+async function checkServers(root: string): Promise<Finding> {
+  const settings = loadSettings(defaultStateDirectory())
+  const servers = await probeServers(settings, realPath(root))
+  const namesOf = (state: string) =>
+    servers
+      .filter((server) => server.state === state)
+      .map(({ name }) => name)
+      .join(', ')
+  const [found, missing] = [namesOf('working'), namesOf('missing')]
+  const broken = servers.filter(({ state }) => state === 'broken')
+  const detail =
+    [
+      found && `Found: ${found}.`,
+      ...broken.map(({ problem }) => problem),
+      missing && `Not installed: ${missing}. The lsp tool's status says how to get each.`,
+    ]
+      .filter(Boolean)
+      .join(' ') || 'All are switched off.'
+  // One that the user did not choose may be only a placeholder, such as rustup leaves for rust-analyzer.
+  if (broken.some(({ name }) => settings.lsp.servers[name]?.command))
+    return { status: 'fail', detail }
+  return { status: found && broken.length === 0 ? 'ok' : 'warn', detail }
 }
 
 async function checkStore(root: string): Promise<Finding> {
