@@ -5,13 +5,15 @@ import type { FileVersion } from '../change/file-change.ts'
 import { explainError } from '../errors.ts'
 import { findNewSyntaxProblem, MAX_CHECKED_BYTES } from '../syntax/check.ts'
 import { mergeRanges, rangesOfLines } from '../text/line-map.ts'
-import { count } from '../text/words.ts'
+import { clip, count } from '../text/words.ts'
 import type { Call } from './call.ts'
 import { withLock } from './lock.ts'
+import { addProblems } from './problems.ts'
 import { decodeText } from './read-text.ts'
 import type { ChangeReport, FileReport } from './report.ts'
 
 const MAX_PROBLEMS_TOLD = 10
+const MAX_QUOTE_LENGTH = 200
 
 export async function noteNewSyntaxErrors(
   call: Call,
@@ -33,9 +35,26 @@ export async function noteNewSyntaxErrors(
         call.notes.add(`The syntax of ${after.name} was not checked: the parser failed on it.`)
       },
     )
-    if (!problem || ++problemCount > MAX_PROBLEMS_TOLD) continue
+    if (!problem) continue
+    problemCount++
+    const isTold = problemCount <= MAX_PROBLEMS_TOLD
+    const problems = problem.errors.map(({ line, what }) => ({
+      path: after.name,
+      line: line + 1,
+      severity: 'error' as const,
+      message: what,
+      text: line < after.lineCount ? clip(after.line(line), MAX_QUOTE_LENGTH) : '',
+      source: 'syntax' as const,
+    }))
+    addProblems(report, isTold ? problems : [], problem.total)
+    if (!isTold) continue
     call.notes.add(problem.message)
-    await showErrorRows(call, to!, problem.lines, report.files[index]!)
+    await showErrorRows(
+      call,
+      to!,
+      problem.errors.map(({ line }) => line),
+      report.files[index]!,
+    )
   }
   if (problemCount > MAX_PROBLEMS_TOLD)
     call.notes.add(`New syntax errors in ${count(problemCount - MAX_PROBLEMS_TOLD, 'more file')}.`)

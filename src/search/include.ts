@@ -1,8 +1,8 @@
 /** Reads `include`: globs such as `*.ts, src/**, !*.test.ts`. A glob without a slash matches a name in any folder. */
 import { isSecretFile } from '../system/files/secrets.ts'
 
-/** A comma, or a space after what looks like the end of a glob; neither inside braces. "My Docs/*.md" is one glob. */
-const BETWEEN_GLOBS = /(?:\s*,\s*|(?<=\.\w+|[*}/])[\s;]+|\s+(?=!))(?![^{]*\})/
+/** A comma, or a space after what looks like the end of a glob; neither inside brackets. "My Docs/*.md" is one glob. */
+const BETWEEN_GLOBS = /(?:\s*,\s*|(?<=\.\w+|[*}/])[\s;|]+|\s+(?=!))(?![^{]*\}|[^(]*\))/
 /** A name that ripgrep's globs and picomatch's read alike. */
 const SIMPLE_NAME = /^[\w.-]*\*[\w*.-]*(?:\{[\w.-]+(?:,[\w.-]+)*\})?$/
 
@@ -58,6 +58,10 @@ function normalize(given: string): string {
   const glob = given
     .replace(/\\(?![[\](){} ])/g, '/')
     .replace(/(?<![\\?*+@!])\(([^()|]*)\)/g, '\\($1\\)')
+    // `{a, b}`, `*.{ts}` and `**.md` are not what their writers take them for.
+    .replace(/\{[^{}]*\}/g, (braces) => braces.replace(/\s*,\s*/g, ','))
+    .replace(/(?<=\.)\{(\w+)\}/, '$1')
+    .replace(/(?<=^|\/)\*\*(?=[^/*])/, '**/*')
     .replace(/(?<=.)\/$/, '')
   return glob.includes('/') ? glob.replace(/^\.?\//, '') || '**' : `**/${glob}`
 }

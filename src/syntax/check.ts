@@ -1,5 +1,4 @@
 /** Finds the syntax errors that a change introduces. */
-import type { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
 import {
   firstIndex,
@@ -13,7 +12,7 @@ import {
 import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { ParseError } from './engine/parse-errors.ts'
-import { findJsonErrors } from './json.ts'
+import { findJsonErrors, MAX_JSON_ERRORS } from './json.ts'
 import { languageOf, languageOfText, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
 import { windowAround } from './window.ts'
@@ -26,7 +25,7 @@ const MAX_CHECK_MS = 5000
 const MAX_WHOLE_CHECK_MS = 30_000
 const MAX_JSON_BYTES = 8 * 1024 * 1024
 const MAX_ERRORS_TOLD = 3
-/** Their grammars know no macros, templates or newer syntax, and so reject many sound files. Any grammar rejects a few, which only a new file shows. */
+/** Their grammars know no macros, templates or newer syntax, and so reject many valid files. Any grammar rejects a few, which only a new file shows. */
 const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
 const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
@@ -35,16 +34,11 @@ const BRACED = /^(?:c|cpp|csharp|java|go|css)$/
 const BRACE_OR_QUOTE =
   /[{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|`[^`]*`?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g
 
-/** One edit's result is the next one's start, so a file with old errors is still parsed once for each. */
-const knownFlaws = new WeakMap<
-  Content,
-  { language: Language; parseErrors: readonly ParseError[] }
->()
-
 export interface SyntaxProblem {
   readonly message: string
-  /** Zero-based lines of the new text. */
-  readonly lines: readonly number[]
+  /** The first ones, with zero-based lines of the new text. */
+  readonly errors: readonly { line: number; what: string }[]
+  readonly total: number
 }
 
 export interface CheckOptions {
@@ -75,6 +69,8 @@ export async function findNewSyntaxProblem(
   const parseErrors = await findJsonErrors(after.name, after.text())
   const old =
     before && parseErrors.length > 0 ? await findJsonErrors(after.name, before.text()) : []
+  // Past the last error that was counted, nobody knows which are old.
+  if (old.length === MAX_JSON_ERRORS) return undefined
   const opening =
     old.length > 0
       ? `New syntax error in ${after.name}`
@@ -139,18 +135,16 @@ async function checkCode(
   const text = after.text()
   if ((language === 'yaml' || language === 'html') && TEMPLATE_TAG.test(text)) return undefined
   const [parseErrors] = await errorsOf(text)
-  knownFlaws.set(after.content, { language, parseErrors: parseErrors! })
   if (parseErrors!.length === 0 || !before) return report(parseErrors!)
   if (allowance && before.content.bytes.length > 2 * MAX_CHECKED_BYTES) return undefined
-  const known = knownFlaws.get(before.content)
-  const old = known?.language === language ? known.parseErrors : (await errorsOf(before.text()))[0]!
+  const [old = []] = await errorsOf(before.text())
   const fresh = newErrors(old, parseErrors!, hunks)
   const surplus =
     fresh.length === 0 && BRACED.test(language) && braceSurplus(before.text()) === 0
       ? braceSurplus(text)
       : 0
   if (surplus === 0) return report(fresh)
-  // Where the grammar was lost already, as it is among macros, a lost brace brings no new flaw.
+  // Where the grammar was lost already, as it is among macros, a lost brace brings no new error.
   const { from } = (
     hunks.find(
       (hunk) =>
@@ -187,8 +181,8 @@ function bytesIn({ content }: Document, { from, to }: LineRange): number {
 }
 
 /**
- * An old flaw accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
- * move a flaw, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
+ * An old error accounts for one in the same place: its line, or the new lines that replaced its line. The parser's recovery can also
+ * move an error, so one that has left an untouched line, or that has an equal elsewhere, accounts for one too.
  */
 function newErrors(
   old: readonly ParseError[],
@@ -231,6 +225,7 @@ function tell(
     const line = Math.min(cause?.after.from ?? from, lastLine)
     return {
       line,
+      what: cause ? 'the code around this change does not parse' : parseError.what,
       text: cause
         ? `lines ${lineLabel(from, parseError.to)} do not parse after the change at line ${line + 1}`
         : `line ${line + 1}: ${parseError.what}`,
@@ -242,6 +237,7 @@ function tell(
       : ''
   return {
     message: `${opening}, ${told.map(({ text }) => text).join('; ')}${more}.`,
-    lines: told.map(({ line }) => line),
+    errors: told.map(({ line, what }) => ({ line, what })),
+    total: parseErrors.length,
   }
 }

@@ -56,7 +56,8 @@ export async function planRewrite(
     }))
     const { content, lineMap } = applySplices(document, spansToSplices(document, spans))
     if (content.equals(document.content)) continue
-    if ((growth += content.bytes.length - document.content.bytes.length) > MAX_GROWTH) {
+    growth += content.bytes.length - document.content.bytes.length
+    if (growth > MAX_GROWTH) {
       throw new LineworkError(
         'TOO_LARGE',
         `The rewrite would add over ${MAX_GROWTH >> 20} MiB in all. Narrow \`path\` or \`pattern\`.`,
@@ -67,21 +68,20 @@ export async function planRewrite(
       remainders.push({ ...remainder, path, name: document.name })
     for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })
 
+    if (result.isValid) continue
     const revised = document.withContent(content)
     const problem = await findNewSyntaxProblem(document, revised, lineMap, { language })
     if (!problem) continue
-    const line = problem.lines[0]!
+    const line = problem.errors[0]!.line
     const from = positionAfter(
       hunksOf(invertMap(lineMap), revised.lineCount, document.lineCount),
       line,
     )
     const message = `${problem.message} That line would read: ${clip(revised.lineCount > 0 ? revised.line(line).trim() : '', 160)}`
-    if (
-      problems.push(
-        new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] }),
-      ) === MAX_BROKEN_FILES_TOLD
+    problems.push(
+      new LineworkError('SYNTAX_ERROR', message, { places: [{ path, from, to: from + 1 }] }),
     )
-      break
+    if (problems.length === MAX_BROKEN_FILES_TOLD) break
   }
   const { code, word, kept: trailing } = Object.groupBy(remainders, ({ kind }) => kind)
   if (code) {

@@ -20,7 +20,7 @@ const FLAT_LANGUAGES: ReadonlySet<Language> = new Set([
 const TOP_LEVEL_LINE = /^(?!(?:else|elif|except|finally|catch|while)\b)[A-Za-z_@]/
 /** Lines that look top-level may be the inside of a long string or comment, which these could end. */
 const LONG_QUOTE = /`|"""|'''|\/\*|\*\/|\$\{|"#|\)\w*"/
-const FARTHEST_EDGE = 2000
+const MAX_EDGE_DISTANCE = 2000
 
 export interface Window extends Hunk {
   /** No changed line could end a string or a comment around the window. */
@@ -36,7 +36,7 @@ export function windowAround(
   const [first, last] = [hunks[0], hunks.at(-1)]
   if (!first || !last || !FLAT_LANGUAGES.has(language)) return undefined
   const edge = (start: number, step: 1 | -1) => {
-    for (let line = start; Math.abs(line - start) < FARTHEST_EDGE; line += step) {
+    for (let line = start; Math.abs(line - start) < MAX_EDGE_DISTANCE; line += step) {
       if (line <= 0 && step < 0) return 0
       if (line >= after.lineCount || TOP_LEVEL_LINE.test(after.line(line))) return line
     }

@@ -118,13 +118,13 @@ export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
     { opening: 'match x:\n ', closing: '', when: /^case\b/ },
   ],
   go: [
-    asType('var x ', ''),
-    { opening: 'var x = T{', closing: '}', when: /^[\w$"]+:(?!=)/ },
+    asType('var x ', '\n'),
+    { opening: 'var x = T{', closing: '}\n', when: /^[\w$"]+:(?!=)/ },
     { opening: 'func f(', closing: ') {}', when: /^[\w$]+ +[\w$*[.]/ },
     { opening: 'type T struct {\n', closing: '\n}', when: /^[\w$]+ +[\w$*[]/ },
-    { opening: 'func f() { switch x {\n', closing: '\n} }', when: /^(?:case\b|default:)/ },
-    { opening: 'func f() { switch x.(type) {\n', closing: '\n} }', when: /^case\b/ },
-    { opening: 'func f() { select {\n', closing: '\n} }', when: /^case\b.*<-/ },
+    { opening: 'func f() { switch x {\n', closing: ' } }', when: /^(?:case\b|default:)/ },
+    { opening: 'func f() { switch x.(type) {\n', closing: ' } }', when: /^case\b/ },
+    { opening: 'func f() { select {\n', closing: ' } }', when: /^case\b.*<-/ },
   ],
   rust: [
     asType('const X: ', ' = 0;'),

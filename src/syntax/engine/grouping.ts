@@ -5,7 +5,7 @@
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
 import { parse, type Node } from './grammars.ts'
-import { errorNodes } from './parse-errors.ts'
+import { errorNodes, parseErrorsIn } from './parse-errors.ts'
 
 /** Offsets count UTF-16 units. */
 export interface Replacement {
@@ -20,7 +20,8 @@ interface Piece {
   readonly opening: string
   /** The numbers of its two marks, among all. */
   readonly marks: readonly number[]
-  readonly replacement: Replacement
+  /** The index of the one that it is in. */
+  readonly replacement: number
 }
 
 /** Text that we decoded holds no lone surrogate. */
@@ -50,28 +51,44 @@ export function withoutMarks(text: string): string {
   return text.replace(MARKS, '')
 }
 
-/** Takes the marks out, and puts parentheses around torn pieces. Where that does not mend them, it adds none and gives the replacements that are `torn`. */
+export interface Grouped {
+  /** The text of each replacement, without marks. */
+  readonly texts: readonly string[]
+  /** The indexes of the replacements that parentheses cannot keep whole. If there are any, none are added. */
+  readonly torn: readonly number[]
+  /** The new text is known to have no parse error. */
+  readonly isValid: boolean
+}
+
+/** Takes the marks out, and puts parentheses around torn pieces. */
 export function keepGrouping(
   language: Language,
   text: string,
   marked: readonly Replacement[],
-): { replacements: Replacement[]; torn: Replacement[] } {
+): Grouped {
   const plain = (replacements: readonly Replacement[]) =>
-    replacements.map((each) => ({ ...each, text: withoutMarks(each.text) }))
-  if (WITHOUT_EXPRESSIONS.has(language)) return { replacements: plain(marked), torn: [] }
+    replacements.map((each) => withoutMarks(each.text))
+  if (WITHOUT_EXPRESSIONS.has(language)) return { texts: plain(marked), torn: [], isValid: false }
   for (let round = 0, current = marked; ; round++) {
     const { revised, pieces } = assemble(text, current)
-    const tree = new Tree(language, revised)
+    const root = parse(language, revised)
+    const tree = new Tree(language, revised, root)
     const torn = pieces.filter((piece) =>
       piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.tears(piece),
     )
-    if (torn.length === 0) return { replacements: plain(current), torn: [] }
+    if (torn.length === 0)
+      return {
+        texts: plain(current),
+        torn: [],
+        isValid: parseErrorsIn(language, root).length === 0,
+      }
     const hopeless =
       round === MAX_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
     if (hopeless.length > 0)
       return {
-        replacements: plain(marked),
+        texts: plain(marked),
         torn: [...new Set(hopeless.map((piece) => piece.replacement))],
+        isValid: false,
       }
     // Pieces come in the order of their ends, so one that holds others follows them.
     const holdsTorn = (piece: Piece, inner: Piece | undefined) =>
@@ -84,12 +101,11 @@ export function keepGrouping(
         .flatMap((piece) => piece.marks),
     )
     let number = 0
-    current = current.map((each) => ({
-      ...each,
-      text: each.text.replace(MARKS, (mark) =>
-        !wrapped.has(number++) ? mark : mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`,
-      ),
-    }))
+    const wrap = (mark: string) => {
+      if (!wrapped.has(number++)) return mark
+      return mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`
+    }
+    current = current.map((each) => ({ ...each, text: each.text.replace(MARKS, wrap) }))
   }
 }
 
@@ -102,7 +118,7 @@ function assemble(
   let revised = ''
   let next = 0
   let number = 0
-  for (const replacement of replacements) {
+  for (const [at, replacement] of replacements.entries()) {
     revised += text.slice(next, replacement.start)
     let passed = 0
     for (const { 0: mark, index } of replacement.text.matchAll(MARKS)) {
@@ -114,7 +130,7 @@ function assemble(
           end: offset,
           opening: first.opening,
           marks: [first.number, number++],
-          replacement,
+          replacement: at,
         })
       else open.push({ start: offset, opening: mark, number: number++ })
     }
@@ -143,11 +159,10 @@ class Tree {
   readonly #text: string
   readonly #root: Branch
 
-  constructor(language: Language, text: string) {
+  constructor(language: Language, text: string, root: Node) {
     this.#language = language
     this.#text = text
-    // The syntax check comes next.
-    this.#root = branchOf(parse(language, text, true))
+    this.#root = branchOf(root)
   }
 
   tears({ start, end, opening }: Piece): boolean {
@@ -229,7 +244,8 @@ class Tree {
     const branches: Branch[] = []
     for (let branch: Branch | undefined = this.#root; branch && branch.start <= offset;) {
       if (!SHAPELESS.test(branch.kind)) branches.push(branch)
-      const children: Branch[] = (branch.children ??= branch.node.children().map(branchOf))
+      branch.children ??= branch.node.children().map(branchOf)
+      const children: Branch[] = branch.children
       branch = children[firstIndex(children.length, (index) => children[index]!.end > offset)]
     }
     return branches

@@ -12,11 +12,11 @@ export interface ParseError extends LineRange {
 const MAX_QUOTE_LENGTH = 40
 /** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
 const ERROR_RULE = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
-/** Nodes that are empty in sound text. */
+/** Nodes that are empty in valid code. */
 const MAY_BE_EMPTY =
   /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
 
-/** The flaws of each text, in its order. Errors inside each other all count: an old one must not hide a new one within it. */
+/** The errors of each text, in its order. */
 export function findFlaws({
   language,
   texts,
@@ -24,15 +24,14 @@ export function findFlaws({
   language: Language
   texts: readonly string[]
 }): ParseError[][] {
-  return texts.map((text) => {
-    const root = parse(language, text)
-    const parseErrors = errorNodes(root).map((node) => ({
-      ...linesOf(node),
-      what: describeError(node),
-    }))
-    // Around an error the blocks are guesswork.
-    return language === 'python' && parseErrors.length === 0 ? indentationErrors(root) : parseErrors
-  })
+  return texts.map((text) => parseErrorsIn(language, parse(language, text)))
+}
+
+/** Errors inside each other all count: an old one must not hide a new one within it. */
+export function parseErrorsIn(language: Language, root: Node): ParseError[] {
+  const errors = errorNodes(root).map((node) => ({ ...linesOf(node), what: describeError(node) }))
+  // Around an error the blocks are guesswork.
+  return language === 'python' && errors.length === 0 ? indentationErrors(root) : errors
 }
 
 /** Python's grammar takes a block whose statements do not line up, as when the `if` above some of them is gone. Gives the first in each block. */
@@ -46,7 +45,9 @@ function indentationErrors(root: Node): ParseError[] {
       const isStatement =
         start.line > lastLine && child.kind() !== 'comment' && child.kind() !== 'line_continuation'
       lastLine = end.line
-      if (!isStatement || start.column === (column ??= start.column)) continue
+      if (!isStatement) continue
+      column ??= start.column
+      if (start.column === column) continue
       parseErrors.push({
         from: start.line,
         to: start.line + 1,

@@ -1,6 +1,7 @@
 /** Reads a pattern. ast-grep would take one with errors in it and find nothing, so it is parsed here first. */
 import type { NapiConfig } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
+import { escapeRegExp } from '../../text/words.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
 import { ALONE, CONTEXTS, ROLES, type Context } from './contexts.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
@@ -163,15 +164,13 @@ function readIn(
   const isComplete = errors.length === 0
   if (context === ALONE || shape.type === 'many')
     return { rule: { pattern: text }, shape, isComplete }
-  // ast-grep takes the first node of the selector's kind.
   const selector = String(node.kind())
-  const isSelected =
-    node.isNamed() &&
-    selector !== 'ERROR' &&
-    root.find({ rule: { kind: selector } })?.id() === node.id()
-  return isSelected
-    ? { rule: { pattern: { context: opening + text + closing, selector } }, shape, isComplete }
-    : undefined
+  if (!node.isNamed() || selector === 'ERROR') return undefined
+  if (shape.type === 'leaf')
+    return { rule: { kind: selector, regex: `^${escapeRegExp(shape.text)}$` }, shape, isComplete }
+  // ast-grep takes the first node of the selector's kind.
+  if (root.find({ rule: { kind: selector } })?.id() !== node.id()) return undefined
+  return { rule: { pattern: { context: opening + text + closing, selector } }, shape, isComplete }
 }
 
 function operatorsIn(shape: PatternNode): string[] {

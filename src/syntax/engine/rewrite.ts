@@ -6,6 +6,7 @@ import type { Language } from '../languages.ts'
 import { extentOfMatch, isComment, withoutLookAlikes } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
+import { neighbourhoodOf } from './neighbourhood.ts'
 import { PatternReader, type Pattern } from './pattern.ts'
 import { indentationAt, readTemplate, reindent, type Slot } from './template.ts'
 
@@ -24,6 +25,8 @@ export interface Rewritten {
   readonly remainders: UnmatchedPart[]
   /** The lines of matches whose new text would group wrongly with the code around it. */
   readonly tornLines: number[]
+  /** The changed code is known to parse, so it needs no syntax check. */
+  readonly isValid: boolean
 }
 
 interface Match {
@@ -75,7 +78,7 @@ export function rewriteText({
   const reading = new PatternReader(pattern, true).require([language])
   const source = rewrite.replaceAll('\r\n', '\n')
   const template = readTemplate(
-    source.includes('\n') ? keepStringBreaks(source, parse(language, source), language) : source,
+    source.includes('\n') ? keepStringBreaks(source, [parse(language, source)], language) : source,
     pattern,
     reading.shapes[0]!,
   )
@@ -85,10 +88,15 @@ export function rewriteText({
     start: node.range().start.index,
   }))
   if (matches.length === 0)
-    return { replacements: [], matchCount: 0, remainders: [], tornLines: [] }
+    return { replacements: [], matchCount: 0, remainders: [], tornLines: [], isValid: true }
+  const near = neighbourhoodOf(
+    root,
+    text,
+    matches.map(({ start }) => start),
+  )
   const rewriter = new Rewriter(
     language,
-    keepStringBreaks(text, root, language),
+    keepStringBreaks(text, near.statements, language),
     matches,
     reading,
     template,
@@ -96,12 +104,18 @@ export function rewriteText({
   const marked = rewriter
     .replacementsIn(0, text.length, -1, 0)
     .map((each) => ({ ...each, text: each.text.replace(KEPT_BREAKS, '\n') }))
-  const { replacements, torn } = keepGrouping(language, text, marked)
-  const tornLines = [...rewriter.lostBodies, ...torn.map(({ start }) => start)].map((offset) =>
-    rewriter.lineAt(offset),
+  // Cut out of their file, statements may well not parse. So any trouble is judged on the whole.
+  const local =
+    near.text.length < text.length / 2
+      ? keepGrouping(language, near.text, marked.map(near.moveIn))
+      : undefined
+  const { texts, torn, isValid } = local?.isValid ? local : keepGrouping(language, text, marked)
+  const tornLines = [...rewriter.lostBodies, ...torn.map((index) => marked[index]!.start)].map(
+    (offset) => rewriter.lineAt(offset),
   )
   return {
-    replacements,
+    replacements: marked.map((each, index) => ({ ...each, text: texts[index]! })),
+    isValid,
     matchCount: rewriter.rewritten.size,
     remainders: rewriter.remainders,
     tornLines,
@@ -191,7 +205,8 @@ class Rewriter {
         : markPiece(filled.text, node)
     if (this.#text[end] !== '\n') text += filled.last?.endsInComment ? '\n' : ''
     else if (filled.last?.endsInBreak) text = text.trimEnd()
-    if ((this.#growth += Math.max(0, text.length - (end - start))) > MAX_GROWTH) {
+    this.#growth += Math.max(0, text.length - (end - start))
+    if (this.#growth > MAX_GROWTH) {
       throw new LineworkError(
         'TOO_LARGE',
         `The rewrite would add over ${MAX_GROWTH >> 20} MiB to one file. Use a narrower pattern.`,
@@ -201,8 +216,8 @@ class Rewriter {
       (each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)),
     )) {
       const position = passed.range().start
-      const kind =
-        position.index >= end ? 'kept' : passed.isNamed() && !isComment(passed) ? 'code' : 'word'
+      const within = passed.isNamed() && !isComment(passed) ? 'code' : 'word'
+      const kind = position.index >= end ? 'kept' : within
       if (kind !== 'kept' || !isComment(passed))
         this.remainders.push({
           kind,
@@ -229,10 +244,10 @@ class Rewriter {
       if (last?.endsInComment && !breaksLine) text += `\n${indentation}${more.trimStart()}`
       else text = (last?.endsInBreak && breaksLine ? text.trimEnd() : text) + more
     }
-    let isCommaSpare = false
+    let dropsComma = false
     for (const [at, part] of this.#template.entries()) {
       if (typeof part === 'string') {
-        const written = isCommaSpare
+        const written = dropsComma
           ? part.replace(last?.endsInComma ? /^\s*,/ : /^\s*,\s*/, '')
           : part
         if (written === '') continue
@@ -245,7 +260,7 @@ class Rewriter {
       const takesComma =
         !capture &&
         (part.isInBrackets || (this.#language !== 'python' && this.#language !== 'rust'))
-      isCommaSpare = takesComma || (capture?.endsInComma ?? false)
+      dropsComma = takesComma || (capture?.endsInComma ?? false)
       if (
         takesComma &&
         /^\s*[)\]}>]/.test(this.#template[at + 1] as string) &&
@@ -316,15 +331,17 @@ function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
   }
 }
 
-/** The text at the same length, with the line breaks inside its strings masked. */
-function keepStringBreaks(text: string, root: Node, language: Language): string {
+/** The text at the same length, with the line breaks masked that are inside the strings of `nodes`. */
+function keepStringBreaks(text: string, nodes: readonly Node[], language: Language): string {
   const kinds = STRINGS[language]
   const any =
     language === 'html'
       ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }]
       : kinds?.map((kind) => ({ kind }))
   let masked = ''
-  for (const string of any ? root.findAll({ rule: { any, regex: '\\n' } }) : []) {
+  for (const string of any
+    ? nodes.flatMap((node) => node.findAll({ rule: { any, regex: '\\n' } }))
+    : []) {
     const { start, end } = string.range()
     if (start.index >= masked.length)
       masked +=

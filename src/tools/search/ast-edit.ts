@@ -3,6 +3,7 @@ import { excerptSchema, renderExcerpts } from '../../anchors/rows.ts'
 import { Budget, type TextFile } from '../../anchors/show.ts'
 import type { ChangeSet } from '../../change/change-set.ts'
 import { changedHunks, pathOfChange } from '../../change/file-change.ts'
+import { requireNoControlCharacters } from '../../edit/control-characters.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { defineTool, described } from '../../engine/tool.ts'
@@ -13,7 +14,7 @@ import { changed } from '../../system/files/swap.ts'
 import { sizeOf } from '../../text/line-map.ts'
 import { clip, count } from '../../text/words.ts'
 import { AstSearch, patternSchema } from './ast-search.ts'
-import { AST_ALIASES } from './spellings.ts'
+import { SEARCH_ALIASES } from './spellings.ts'
 
 const MAX_FILES = 2000
 const MAX_BYTES = 64 * 1024 * 1024
@@ -41,7 +42,7 @@ export const astEdit = defineTool({
     language: v.optional(v.string()),
     dry_run: v.optional(v.boolean()),
   }),
-  aliases: { ...AST_ALIASES, replacement: 'rewrite', dryRun: 'dry_run' },
+  aliases: { ...SEARCH_ALIASES, replacement: 'rewrite' },
   reshape: joinInclude,
   value: v.object({
     ...changeReportSchema.entries,
@@ -60,6 +61,12 @@ export const astEdit = defineTool({
       )
     const search = await AstSearch.take(call, parameters, 0)
     const files = await readAll(search).finally(() => search.noteSkipped())
+    for (const { document } of files)
+      requireNoControlCharacters(
+        parameters.rewrite,
+        document.content,
+        'If the raw character is meant, use edit.',
+      )
     const { changes, matchCount, notes } = await planRewrite(
       files,
       search.query,
@@ -143,13 +150,11 @@ async function showPreview(
       if (budget.isSpent) return preview
       const rows = openFiles.show(file, [before], budget)[0]!
       const becomes: string[] = []
-      for (
-        ;
-        becomes.length < sizeOf(after) && (becomes.length === 0 || !budget.isSpent);
+      while (becomes.length < sizeOf(after) && (becomes.length === 0 || !budget.isSpent)) {
+        const line = clip(revised.line(after.from + becomes.length), MAX_PREVIEW_ROW_LENGTH)
+        becomes.push(line)
+        budget.bytes -= Buffer.byteLength(line)
         budget.rows--
-      ) {
-        becomes.push(clip(revised.line(after.from + becomes.length), MAX_PREVIEW_ROW_LENGTH))
-        budget.bytes -= Buffer.byteLength(becomes.at(-1)!)
       }
       budget.bytes -= file.document.name.length
       preview.push({ path: file.document.name, rows, becomes })

@@ -12,7 +12,7 @@ import { defineTool, described } from '../../engine/tool.ts'
 import { searchDocument } from '../../syntax/search.ts'
 import type { Document } from '../../text/document.ts'
 import { AstSearch, patternSchema } from './ast-search.ts'
-import { AST_ALIASES, reshapeGlobs } from './spellings.ts'
+import { SEARCH_ALIASES, reshapeGlobs } from './spellings.ts'
 
 export const astGrep = defineTool({
   name: 'ast_grep',
@@ -26,7 +26,7 @@ export const astGrep = defineTool({
     include: v.optional(v.string()),
     language: v.optional(described(v.string(), 'Default: by file extension')),
   }),
-  aliases: AST_ALIASES,
+  aliases: SEARCH_ALIASES,
   reshape: reshapeGlobs,
   value: hitsSchema,
 

@@ -19,7 +19,7 @@ import { findHits, type FileHits, type Query } from '../../search/hits.ts'
 import { Walk } from '../../search/walk.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { count, truncateList } from '../../text/words.ts'
-import { GREP_ALIASES, reshapeGrep } from './spellings.ts'
+import { SEARCH_ALIASES, reshapeGlobs } from './spellings.ts'
 
 const MAX_CONTEXT = 50
 const MAX_LISTED_FILES = 500
@@ -43,8 +43,9 @@ export const grep = defineTool({
     multiline: v.optional(v.boolean()),
     files_only: v.optional(v.boolean()),
   }),
-  aliases: GREP_ALIASES,
-  reshape: reshapeGrep,
+  aliases: SEARCH_ALIASES,
+  // Every run of rows has its line numbers, so `-n` asks for nothing.
+  reshape: ({ '-n': _numbers, ...given }) => reshapeGlobs(given),
   value: v.object({ ...hitsSchema.entries, filesOnly: v.optional(v.boolean()) }),
 
   async query(given, call) {
