@@ -2,7 +2,8 @@
 import { isSecretFile } from '../system/files/secrets.ts'
 
 /** A comma, or a space after what looks like the end of a glob; neither inside brackets. "My Docs/*.md" is one glob. */
-const BETWEEN_GLOBS = /(?:\s*,\s*|(?<=\.\w+|[*}/])[\s;|]+|\s+(?=!))(?![^{]*\}|[^(]*\))/
+const BETWEEN_GLOBS =
+  /(?:\s*,\s*|(?<=\.\w+|[*}/])[\s;|]+|\s+(?=!)|(?<=!\S+)\s+(?=\*))(?![^{]*\}|[^(]*\))/
 /** A name that ripgrep's globs and picomatch's read alike. */
 const SIMPLE_NAME = /^[\w.-]*\*[\w*.-]*(?:\{[\w.-]+(?:,[\w.-]+)*\})?$/
 

@@ -3,11 +3,13 @@ import { toFileChange, type TextFile } from '../anchors/show.ts'
 import { ChangeSet } from '../change/change-set.ts'
 import type { FileChange } from '../change/file-change.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
+import type { Skipped } from '../search/skipped.ts'
 import { hunksOf, invertMap, positionAfter } from '../text/line-map.ts'
 import { positionFinder, spansToSplices } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { clip, count, truncateList } from '../text/words.ts'
 import { findNewSyntaxProblem } from './check.ts'
+import { IN_MACROS } from './engine/macros.ts'
 import type { UnmatchedPart } from './engine/rewrite.ts'
 import { runJob } from './pool.ts'
 import { MAX_FILE_JOB_MS, sourceOf, type Query } from './search.ts'
@@ -27,6 +29,7 @@ export async function planRewrite(
   files: readonly TextFile[],
   query: Query,
   rewrite: string,
+  skipped: Skipped,
 ): Promise<RewritePlan> {
   if (!rewrite.isWellFormed())
     throw new LineworkError(
@@ -47,6 +50,7 @@ export async function planRewrite(
       { pattern: query.pattern, rewrite, language, text },
       { timeoutMs: MAX_FILE_JOB_MS, signal: query.signal },
     )
+    if (result.mayBeInMacros) skipped.add(path, IN_MACROS)
     matchCount += result.matchCount
     const positionOf = positionFinder(text)
     const spans = result.replacements.map((each) => ({

@@ -6,7 +6,7 @@ import type { Place } from '../search/walk.ts'
 import type { Document } from '../text/document.ts'
 import { listCandidates, requiredWords } from './candidates.ts'
 import { grammarFor, grammarsOf } from './dialects.ts'
-import type { FileSearchResult, Matches } from './engine/search.ts'
+import type { FileSearchResult, TextMatches } from './engine/search.ts'
 import { languageOf, LANGUAGES, MAX_PARSED_BYTES, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
 
@@ -82,7 +82,7 @@ export function searchDocument(
   document: Document,
   { pattern, language, signal }: Query,
   keep: number,
-): Promise<Matches> {
+): Promise<TextMatches> {
   return runJob(
     'searchText',
     { pattern, ...sourceOf(document, language), keep },

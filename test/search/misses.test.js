@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import iconv from 'iconv-lite'
+import { encode } from 'iconv-lite'
 import { rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 
@@ -124,7 +124,7 @@ test('a NUL hides neither a file nor the rest of it', async (context) => {
 
 test('a file in another encoding is searched in it, or named as skipped', async (context) => {
   const text = 'total = 1\n# 订单 end\n'
-  const project = await scratch(context, { 'gbk.py': iconv.encode(text, 'gbk'), 'utf8.py': text })
+  const project = await scratch(context, { 'gbk.py': encode(text, 'gbk'), 'utf8.py': text })
   assert.match((await project.ok('grep', { pattern: '订单' })).text, /Skipped.*gbk\.py \(not UTF-8/)
   await project.ok('read', { file_path: 'gbk.py', encoding: 'gbk' })
   for (const [pattern, marks] of [

@@ -4,6 +4,23 @@ import { scratch } from '../support/scratch.js'
 
 /** Each is a file, a pattern and a rewrite. In the file, `«old→new»` marks what changes. */
 const CASES = [
+  ['a.ts', 'any', 'unknown', 'let a: «any→unknown» = b as «any→unknown»[]\n'],
+  [
+    'a.py',
+    'os.path',
+    'posixpath',
+    'from «os.path→posixpath» import join\nx = «os.path→posixpath».sep\n',
+  ],
+  [
+    'A.cs',
+    'throw new $E($$$A)',
+    'throw Fail($$$A)',
+    'class A { int F() { if (a) throw «new E→Fail»(1); return b ?? throw «new E→Fail»(); } }\n',
+  ],
+  ['A.cs', 'string name', 'string? name', 'class A { void F(string«→?» name, int b) {} }\n'],
+  ['A.java', 'return null', 'return NONE', 'class A { B f() { return «null→NONE»; } }\n'],
+  ['a.c', 'return $A', 'return ok($A)', 'int f() { return «1→ok(1)»; }\n'],
+  ['a.c', 'char *name', 'const char *name', 'int f(«→const »char *name) {}\n'],
   [
     'a.py',
     'List[$T]',
@@ -180,4 +197,27 @@ test('in a long file, a rewrite is still grouped and checked', async (context) =
   await project.refused('SYNTAX_ERROR', ...change('run($A)', '[$A].map(run)'))
   await project.ok(...change('twice($A)', '$A * 2'))
   assert.equal(project.text('a.js'), around('x = (a + b) * 2', 'y = -(c * 2)', 'z = 1\nrun(z)'))
+})
+
+test('says where a macro may hide a match', async (context) => {
+  const project = await scratch(context, {
+    'a.rs': 'fn f() { a.unwrap(); assert_eq!(b.unwrap(), 1); }\n',
+    'b.rs': 'fn f() { println!("unwrap"); }\n',
+    'c.c': '#define GET(x) (x).unwrap()\n',
+  })
+  const pattern = '$X.unwrap()'
+  for (const [path, names] of [
+    ['.', 'a.rs, c.c'],
+    ['a.rs', 'a.rs'],
+  ]) {
+    for (const [tool, more] of [
+      ['ast_grep', {}],
+      ['ast_edit', { rewrite: '$X?', dry_run: true }],
+    ]) {
+      const { text } = await project.ok(tool, { pattern, path, ...more })
+      assert.ok(text.includes(`might match: ${names} (the parts inside macros`), text)
+    }
+  }
+  await project.ok('ast_edit', { pattern, rewrite: '$X?', path: '.' })
+  assert.equal(project.text('a.rs'), 'fn f() { a?; assert_eq!(b.unwrap(), 1); }\n')
 })

@@ -6,6 +6,8 @@ export interface Context {
   readonly closing: string
   /** Only for such patterns, where the grammar would also take others and misread them. */
   readonly when?: RegExp
+  /** The node also holds the `;` that `closing` starts with. */
+  readonly holdsSemicolon?: true
 }
 
 export const ALONE: Context = { opening: '', closing: '' }
@@ -79,8 +81,9 @@ const asType = (opening: string, closing: string): Context => ({
 })
 /** `id: string`, but not `timeout: $VALUE`, whose rewrite would put a value in place of a type. */
 const TYPED_NAME = /^[\w$]+\??\s*:(?!\s*\$+[A-Z0-9_]*$)/
-/** The clauses of C's family, in a function that `opening` and `closing` make. */
+/** The statements and clauses of C's family, in a function that `opening` and `closing` make. */
 const clauses = (opening: string, closing: string): Context[] => [
+  { opening, closing: `;${closing}`, when: /^(?:throw|return)\b.*[^;]$/s, holdsSemicolon: true },
   { opening: `${opening}try {}\n`, closing, when: /^(?:catch|finally)\b/ },
   { opening: `${opening}if (x) {}\n`, closing, when: /^else\b/ },
   {
@@ -89,6 +92,11 @@ const clauses = (opening: string, closing: string): Context[] => [
     when: /^(?:case\b|default\s*:)/,
   },
 ]
+const AS_PARAMETER: Context = {
+  opening: 'class C { void f(',
+  closing: ') {} }',
+  when: /[\w>\]?] +[\w$]+$/,
+}
 const AS_JSX_ATTRIBUTE: Context = { opening: '<a ', closing: ' />', when: /^[\w$:-]+=[^\s=>]/ }
 const TYPESCRIPT_ROLES: readonly Context[] = [
   asType('let x: ', ';'),
@@ -97,7 +105,11 @@ const TYPESCRIPT_ROLES: readonly Context[] = [
   { ...IN_CLASS, when: TYPED_NAME },
   ...clauses('', ''),
 ]
-const C_ROLES: readonly Context[] = [asType('', ' x;'), ...clauses('void f() {\n', '\n}')]
+const C_ROLES: readonly Context[] = [
+  asType('', ' x;'),
+  { opening: 'void f(', closing: ') {}', when: /\w[ *&]+[\w$]+$/ },
+  ...clauses('void f() {\n', '\n}'),
+]
 
 /**
  * The further roles that the same code can have, each with a tree of its own: `List[int]` is an expression and a type, and
@@ -112,6 +124,7 @@ export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
     // As people write them: `a = 1` is a statement.
     { opening: 'f(', closing: ')', when: /^[\w$]+=|^\*|\sfor\s/ },
     { opening: 'def f(', closing: '): pass', when: /^[\w$]+[=:]|^\*/ },
+    { opening: 'import ', closing: '', when: /^\w+\.[\w.]+$/ },
     { opening: 'x = {', closing: '}', when: /^["'$].*:/ },
     { opening: 'try: pass\n', closing: '', when: /^(?:except|finally)\b/ },
     { opening: 'if x: pass\n', closing: '', when: /^(?:elif|else)\b/ },
@@ -136,7 +149,7 @@ export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
   ],
   java: [
     asType('class C { ', ' x; }'),
-    { opening: 'class C { void f(', closing: ') {} }', when: /[\w>\]] +[\w$]+$/ },
+    AS_PARAMETER,
     { ...IN_CLASS, when: /^(?:public|private|protected|static|final)\b/ },
     ...clauses('class C { void f() {\n', '\n} }'),
   ],
@@ -145,6 +158,7 @@ export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
   csharp: [
     asType('class C { ', ' x; }'),
     { opening: 'class C { object o = f(', closing: '); }', when: /^[\w$]+:(?!:)/ },
+    AS_PARAMETER,
     { ...BEFORE_CLASS, when: /^\[/ },
     ...clauses('class C { void f() {\n', '\n} }'),
   ],

@@ -3,6 +3,7 @@
  * `if ($C) $T` a statement with an `else`. It gives only the whole node, and replacing that would lose the rest.
  */
 import type { Node } from './grammars.ts'
+import { isMacroText } from './macros.ts'
 import type { Pattern, PatternNode } from './pattern.ts'
 
 export interface Extent {
@@ -84,9 +85,18 @@ function uncaptured(
   return listed.filter((node) => !ids.has(node.id()))
 }
 
-/** ast-grep compares only a node's children, so it takes `20px` for `10px`, and in Python `"b\n"` for `"a\n"`. */
-export function withoutLookAlikes(pattern: Pattern, nodes: Node[]): Node[] {
-  return pattern.hasOwnText ? nodes.filter((node) => extentOfMatch(pattern, node)) : nodes
+/** Leaves out macro text, and look-alikes: ast-grep compares only a node's children, so it takes `20px` for `10px`. */
+export function trueMatches(
+  pattern: Pattern,
+  found: readonly Node[],
+): { nodes: Node[]; mayBeInMacros: boolean } {
+  const { macros = [], code = [] } = Object.groupBy(found, (node) =>
+    isMacroText(node) ? 'macros' : 'code',
+  )
+  return {
+    nodes: pattern.hasOwnText ? code.filter((node) => extentOfMatch(pattern, node)) : code,
+    mayBeInMacros: macros.length > 0,
+  }
 }
 
 /** By the first of the pattern's shapes that the match has. */

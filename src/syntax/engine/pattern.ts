@@ -5,6 +5,7 @@ import { escapeRegExp } from '../../text/words.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
 import { ALONE, CONTEXTS, ROLES, type Context } from './contexts.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
+import { macroRules } from './macros.ts'
 import { describeError, errorNodes } from './parse-errors.ts'
 
 /** A node of the pattern, as plain data. */
@@ -21,6 +22,7 @@ export type PatternNode =
   | { readonly type: 'branch'; readonly kind: string; readonly children: readonly PatternNode[] }
 
 export interface Pattern {
+  /** What it finds must go through `trueMatches`. */
   readonly config: NapiConfig
   /** Its tree in each role in which it parses, such as an expression and a type. */
   readonly shapes: readonly PatternNode[]
@@ -121,7 +123,10 @@ function readPattern(language: Language, source: string): Pattern | string {
   const nodes = shapes.flatMap(nodesIn)
   if (language === 'json' && nodes.some((node) => 'kind' in node && !JSON_KIND.test(node.kind)))
     return 'it is not JSON'
-  const rule = { any: readings.map((reading) => reading.rule) }
+  const isOneToken = shapes.every((shape) => shape.type !== 'branch')
+  const rule = {
+    any: [...readings.map((reading) => reading.rule), ...macroRules(language, source, isOneToken)],
+  }
   return {
     // In JSON a minus sign is part of its number.
     config: {
@@ -141,7 +146,7 @@ function readIn(
   language: Language,
   source: string,
 ): Reading | string | undefined {
-  const { opening, closing, when } = context
+  const { opening, closing, when, holdsSemicolon } = context
   if (when && !when.test(source)) return undefined
   const sigil = sigilOf(language)
   const text = source.replace(/\$+(?=[A-Z_])|(?<!\$)\$\$\$(?!\$)/g, (dollars) =>
@@ -158,14 +163,21 @@ function readIn(
       ? describeError(error).replace(sigils, (run) => '$'.repeat(run.length))
       : undefined
   }
-  const node = nodeSpanning(root, opening.length, opening.length + text.length)
+  const end = opening.length + text.length + Number(holdsSemicolon ?? false)
+  const nodes = nodesSpanning(root, opening.length, end)
+  // Alone, ast-grep matches by the innermost node. A selector can name only a named one, such as the type around `any`.
+  const node = nodes.findLast((each) => context === ALONE || each.isNamed())
   if (!node) return undefined
-  const shape = shapeOf(node, sigil, 0)
+  const whole = shapeOf(node, sigil, 0)
+  const shape =
+    holdsSemicolon && whole.type === 'branch'
+      ? { ...whole, children: whole.children.slice(0, -1) }
+      : whole
   const isComplete = errors.length === 0
   if (context === ALONE || shape.type === 'many')
     return { rule: { pattern: text }, shape, isComplete }
   const selector = String(node.kind())
-  if (!node.isNamed() || selector === 'ERROR') return undefined
+  if (selector === 'ERROR') return undefined
   if (shape.type === 'leaf')
     return { rule: { kind: selector, regex: `^${escapeRegExp(shape.text)}$` }, shape, isComplete }
   // ast-grep takes the first node of the selector's kind.
@@ -179,12 +191,12 @@ function operatorsIn(shape: PatternNode): string[] {
   )
 }
 
-/** The innermost node that covers just these characters, which is the one that ast-grep matches by. */
-function nodeSpanning(root: Node, start: number, end: number): Node | undefined {
-  let found: Node | undefined
+/** The nodes that cover just these characters, from the outermost in. */
+function nodesSpanning(root: Node, start: number, end: number): Node[] {
+  const found: Node[] = []
   for (let node: Node | undefined = root; node;) {
     const range = node.range()
-    if (node !== root && range.start.index === start && range.end.index === end) found = node
+    if (node !== root && range.start.index === start && range.end.index === end) found.push(node)
     node = node
       .children()
       .find((child) => child.range().start.index <= start && child.range().end.index >= end)

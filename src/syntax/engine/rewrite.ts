@@ -3,7 +3,7 @@ import { LineworkError } from '../../errors.ts'
 import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
-import { extentOfMatch, isComment, withoutLookAlikes } from './extent.ts'
+import { extentOfMatch, isComment, trueMatches } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
 import { neighbourhoodOf } from './neighbourhood.ts'
@@ -27,6 +27,7 @@ export interface Rewritten {
   readonly tornLines: number[]
   /** The changed code is known to parse, so it needs no syntax check. */
   readonly isValid: boolean
+  readonly mayBeInMacros: boolean
 }
 
 interface Match {
@@ -83,12 +84,20 @@ export function rewriteText({
     reading.shapes[0]!,
   )
   const root = parse(language, text)
-  const matches = withoutLookAlikes(reading, root.findAll(reading.config)).map((node) => ({
+  const { nodes, mayBeInMacros } = trueMatches(reading, root.findAll(reading.config))
+  const matches = nodes.map((node) => ({
     node,
     start: node.range().start.index,
   }))
   if (matches.length === 0)
-    return { replacements: [], matchCount: 0, remainders: [], tornLines: [], isValid: true }
+    return {
+      replacements: [],
+      matchCount: 0,
+      remainders: [],
+      tornLines: [],
+      isValid: true,
+      mayBeInMacros,
+    }
   const near = neighbourhoodOf(
     root,
     text,
@@ -116,6 +125,7 @@ export function rewriteText({
   return {
     replacements: marked.map((each, index) => ({ ...each, text: texts[index]! })),
     isValid,
+    mayBeInMacros,
     matchCount: rewriter.rewritten.size,
     remainders: rewriter.remainders,
     tornLines,

@@ -7,8 +7,9 @@ import { isBinary } from '../../text/document.ts'
 import type { Position, Span } from '../../text/spans.ts'
 import { grammarFor } from '../dialects.ts'
 import { languageOf, MAX_PARSED_BYTES, type Language } from '../languages.ts'
-import { withoutLookAlikes } from './extent.ts'
+import { trueMatches } from './extent.ts'
 import { astGrep, grammarOf, parse, type Node } from './grammars.ts'
+import { IN_MACROS } from './macros.ts'
 import { countParsed, releaseTrees } from './memory.ts'
 import { PatternReader, type Pattern } from './pattern.ts'
 
@@ -16,6 +17,10 @@ export interface Matches {
   readonly total: number
   /** Where the first ones are. */
   readonly spans: readonly Omit<Span, 'text'>[]
+}
+
+export interface TextMatches extends Matches {
+  readonly mayBeInMacros: boolean
 }
 
 interface FileMatches extends Matches {
@@ -66,7 +71,8 @@ export async function searchFiles({
       batchLanguage,
       reader.read(batchLanguage)!,
       [...files.keys()],
-      (path, nodes) => {
+      (path, { nodes, mayBeInMacros }) => {
+        if (mayBeInMacros) result.skipped.set(path, IN_MACROS)
         const content = files.get(path)!
         countParsed(content.bytes.length)
         totals.set(batchLanguage, (totals.get(batchLanguage) ?? 0) + nodes.length)
@@ -125,9 +131,13 @@ export function searchText({
   language: Language
   text: string
   keep: number
-}): Matches {
+}): TextMatches {
   const reading = new PatternReader(pattern, true).require([language])
-  return summarize(withoutLookAlikes(reading, parse(language, text).findAll(reading.config)), keep)
+  const { nodes, mayBeInMacros } = trueMatches(
+    reading,
+    parse(language, text).findAll(reading.config),
+  )
+  return { ...summarize(nodes, keep), mayBeInMacros }
 }
 
 /** What the pattern is taken for, in the first of `languages` that it parses in. Refuses it if there is none. */
@@ -160,7 +170,7 @@ async function searchBatch(
   language: Language,
   pattern: Pattern,
   paths: string[],
-  onMatches: (path: string, nodes: Node[]) => void,
+  onMatches: (path: string, matches: ReturnType<typeof trueMatches>) => void,
 ): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>()
   let delivered = 0
@@ -170,7 +180,7 @@ async function searchBatch(
     { paths, matcher: pattern.config },
     (error, nodes) => {
       if (error) return reject(error)
-      onMatches(nodes[0]!.getRoot().filename(), withoutLookAlikes(pattern, nodes))
+      onMatches(nodes[0]!.getRoot().filename(), trueMatches(pattern, nodes))
       delivered++
       if (delivered === expected) resolve()
     },

@@ -60,7 +60,7 @@ export const astEdit = defineTool({
         '`path` is empty. Name a file or a folder; "." is the whole project.',
       )
     const search = await AstSearch.take(call, parameters, 0)
-    const files = await readAll(search).finally(() => search.noteSkipped())
+    const files = await readAll(search)
     for (const { document } of files)
       requireNoControlCharacters(
         parameters.rewrite,
@@ -71,7 +71,9 @@ export const astEdit = defineTool({
       files,
       search.query,
       parameters.rewrite,
+      search.found.skipped,
     )
+    search.noteSkipped()
     if (matchCount === 0)
       throw new LineworkError(
         'NO_MATCH',

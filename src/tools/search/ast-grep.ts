@@ -9,6 +9,7 @@ import {
 } from '../../engine/hits.ts'
 import { withLock } from '../../engine/lock.ts'
 import { defineTool, described } from '../../engine/tool.ts'
+import { IN_MACROS } from '../../syntax/engine/macros.ts'
 import { searchDocument } from '../../syntax/search.ts'
 import type { Document } from '../../text/document.ts'
 import { AstSearch, patternSchema } from './ast-search.ts'
@@ -52,6 +53,7 @@ export const astGrep = defineTool({
 async function searchAgain(search: AstSearch, path: string): Promise<void> {
   const document = (await search.read(path))?.document
   const found = document && (await searchDocument(document, search.query, MAX_HITS))
+  if (found?.mayBeInMacros) search.found.skipped.add(path, IN_MACROS)
   if (found?.total) search.found.matches.set(path, { ...found, digest: document!.content.digest })
   else search.found.matches.delete(path)
 }
