@@ -62,7 +62,7 @@ export async function startBrowser() {
         locale: 'en-US',
         ...options,
       })
-      page.setDefaultTimeout(60_000)
+      page.setDefaultTimeout(Number(process.env.LINEWORK_BROWSER_TIMEOUT ?? 60_000))
       page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
       page.on('pageerror', (error) => errors.push(error.stack))
       const welcome = page.getByRole('button', { name: /^(Continue|继续)$/ })
