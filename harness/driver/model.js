@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 /**
  * A step is `{ tool, args }`, a list of those for one message, `{ text }` to end the turn, or a function that returns one,
  * given the results so far, the request and the steps to come. Whichever agent asks next gets the next step; once they run out the model says "done".
+ * A call with `midStream` sends half of its arguments, and the rest once that function has resolved.
  */
 export async function startModel(steps = []) {
   const model = { steps: [...steps], requests: [], results: [], errors: [] }
@@ -25,6 +26,7 @@ export async function startModel(steps = []) {
     const step = typeof next === 'function' ? await next(model.results, body, model.steps) : next
     if (step.text !== undefined) return { content: step.text }
     return {
+      midStream: step.midStream,
       tool_calls: [step].flat().map(({ tool, args = {} }, index) => {
         const id = `call_${server.address().port}_${++callCount}`
         awaited.set(id, { id, tool, args })
@@ -42,21 +44,23 @@ export async function startModel(steps = []) {
     if (request.url !== '/chat/completions') return void response.writeHead(404).end()
     const raw = Buffer.concat(await request.toArray()).toString()
     // A failed script ends the turn: dsh would retry a failed request.
-    const delta = await answer(request.headers, JSON.parse(raw)).catch(
+    const { midStream, ...delta } = await answer(request.headers, JSON.parse(raw)).catch(
       (error) => (model.errors.push(error), { content: 'script failed' }),
     )
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 1 }
-    const chunks = [
-      { choices: [{ index: 0, delta: { role: 'assistant', ...delta } }] },
-      {
-        choices: [{ index: 0, delta: {}, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }],
-        usage,
-      },
-    ]
+    const send = (choice, more) =>
+      response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], ...more })}\n\n`)
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    response.end(
-      `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`,
-    )
+    const call = midStream && delta.tool_calls[0].function
+    const rest = call && call.arguments.slice(call.arguments.length / 2)
+    if (call) call.arguments = call.arguments.slice(0, -rest.length)
+    send({ delta: { role: 'assistant', ...delta } })
+    if (call) {
+      await midStream().catch((error) => model.errors.push(error))
+      send({ delta: { tool_calls: [{ index: 0, function: { arguments: rest } }] } })
+    }
+    send({ delta: {}, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }, { usage })
+    response.end('data: [DONE]\n\n')
   })
   await new Promise((ready) => server.listen(0, '127.0.0.1', ready))
   model.url = `http://127.0.0.1:${server.address().port}`

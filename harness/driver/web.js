@@ -1,6 +1,8 @@
 // Runs `dsh web` against the scripted model, for several turns, presets, forks and restarts.
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { spawnDsh } from './home.js'
+import { spawnDsh, temporaryFolder } from './home.js'
 import { startModel } from './model.js'
 
 export async function waitFor(what, probe) {
@@ -11,9 +13,12 @@ export async function waitFor(what, probe) {
   throw new Error(`Gave up waiting for ${what()}`)
 }
 
-export async function startWeb({ home, cwd = home, env }) {
+/** `patch` adds loader rows. */
+export async function startWeb({ home, cwd = home, env, patch = [] }) {
+  const overlay = join(temporaryFolder('web'), 'overlay.yml')
+  writeFileSync(overlay, JSON.stringify(patch))
   const model = await startModel()
-  const dsh = spawnDsh(home, ['web', '--host', '127.0.0.1', '--port', '0', '--no-open'], {
+  const dsh = spawnDsh(home, ['--profile', 'web', '--patch', overlay, '--host', '127.0.0.1', '--port', '0', '--no-open'], {
     cwd,
     modelUrl: model.url,
     env,

@@ -131,6 +131,34 @@ test('a read-only session changes no file, and an escalation that nobody approve
   )
 })
 
+test('a dry run of ast_edit and of a patch both work in a read-only session, with the same note', async () => {
+  const project = scratchFolder({ 'a.js': 'f(1)\n' })
+  const steps = [
+    call('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: 'a.js', dry_run: true }),
+    call('patch_dry_run', { patch: '--- a/a.js\n+++ b/a.js\n@@ -1 +1 @@\n-f(1)\n+g(1)\n' }),
+  ]
+  const { results } = await run(project, steps, { env: { DSH_PERMISSION_MODE: 'read-only' } })
+  assert.equal(results.length, 2)
+  for (const { text } of results)
+    assert.match(text, /^Dry run.*a\.js.*\nNote: The sandbox would not let this session write it\.$/s)
+  assert.equal(project.text('a.js'), 'f(1)\n')
+})
+
+test('a write from memory is refused though a read in the same message shows the line that a person added', async () => {
+  const project = scratchFolder({ a: 'one\n' })
+  const read = call('read', { file_path: 'a' })
+  const write = call('write', { file_path: 'a', content: 'two\n' })
+  const { results } = await run(project, [
+    read,
+    () => (project.put('a', 'one\nmine\n'), [read, write]),
+    () => (assert.equal(project.text('a'), 'one\nmine\n'), write),
+  ])
+  anchorOf(results[1], 'mine')
+  assert.match(results[2].text, /^Error: Nothing was written/)
+  // By the next message the model has had the line, so dropping it is its choice.
+  assert.equal(project.text('a'), 'two\n')
+})
+
 test('an approved escalation holds for that one call', async () => {
   const project = scratchFolder({ a: '' })
   const steps = [
@@ -231,7 +259,7 @@ test('on a custom provider, a write whose answer is lost is rolled back with the
   assert.deepEqual(['a', 'b', 'flaky'].map(project.text), ['', 'new\n', ''])
 })
 
-test('settings reload in mid-turn, and invalid ones refuse calls until they are mended', async (context) => {
+test('settings reload in mid-turn, and invalid ones refuse calls until they are fixed', async (context) => {
   const project = scratchFolder({ a: 'one\n' })
   const file = join(home, 'settings.yaml')
   context.after(() => rmSync(file))

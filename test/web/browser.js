@@ -30,11 +30,12 @@ const OFFLINE = [
   '--disable-sync',
 ]
 
-export async function startBrowser() {
+/** `settings` are Linework's, and `path` is a folder of programs that the host finds first. */
+export async function startBrowser({ settings = PATIENT, path } = {}) {
   const home = await homeWithPlugin('web')
-  writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': PATIENT }))
+  writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': settings }))
   const browser = await chromium.launch({ executablePath, args: OFFLINE })
-  const env = { PATH: pathWithServers() }
+  const env = { PATH: [path, pathWithServers()].filter(Boolean).join(delimiter) }
   const errors = []
   let page
   const ui = {
@@ -44,18 +45,19 @@ export async function startBrowser() {
       return page
     },
 
-    /** Starts a session in `project` with one turn, and opens it. */
+    /** Starts a session in `project`, with one turn if there is a prompt, and opens it. */
     async start(project, prompt, steps, options) {
       const { workspace } = await ui.web.request('workspace.create', { path: project.root })
       const { sessionId } = await ui.web.request('session.create', {
         workspaceId: workspace.workspaceId,
       })
-      await ui.web.turn(sessionId, prompt, steps)
+      if (prompt) await ui.web.turn(sessionId, prompt, steps)
       await ui.open(sessionId, options)
       return sessionId
     },
 
-    async open(sessionId, options) {
+    /** `prepare` gets the page before it loads. The other options are Playwright's. */
+    async open(sessionId, { prepare, ...options } = {}) {
       await page?.close()
       page = await browser.newPage({
         viewport: { width: 1200, height: 2400 },
@@ -71,6 +73,7 @@ export async function startBrowser() {
         (id) => localStorage.setItem('dsh.sessions.current', JSON.stringify({ sessionId: id })),
         sessionId,
       )
+      await prepare?.(page)
       await page.goto(ui.web.url)
     },
 

@@ -136,9 +136,8 @@ suite("dsh's web UI", { skip }, () => {
 
     const write = await ui.expand(ui.card('write'))
     await ui.shoot('write', write)
-    await write.getByRole('button', { name: 'Show 380 more lines' }).click()
-    assert.equal(await write.locator('[data-sign="+"]').count(), 400)
-    await write.getByText('600 more changed lines not shown').waitFor()
+    await write.getByRole('button', { name: 'Show 980 more lines' }).click()
+    assert.equal(await write.locator('[data-sign="+"]').count(), 1000)
     const undo = await ui.expand(ui.card('undo_last_edit'))
     assert.equal(await undo.locator('.lw-banner').textContent(), 'big.txtdeleted−1000')
     await ui.shoot('undo-tool', undo)
