@@ -5,7 +5,7 @@ import { spelt } from '../code/spelling.tsx'
 import type { Words } from '../words.ts'
 import { BackstoryBody } from './backstory.tsx'
 import { DiffBody, DiffOutcome } from './diff.tsx'
-import { Counts, FileLink, FileName, Folded } from './parts.tsx'
+import { Counts, FileLink, FileName, Folded, Remark } from './parts.tsx'
 import { PatchBody, StatBody } from './patch.tsx'
 import { ReadBody, SearchBody } from './rows.tsx'
 import { ChangesBody, UndoBody } from './turns.tsx'
@@ -45,7 +45,6 @@ function withRemarks(
   const remarks = [
     ...notes.map(words.translate),
     ...skipped.map(({ path, reason }) => `${words.skippedFile} ${path} (${reason})`),
-    ...(totalSkipped > skipped.length ? [words.filesLeftOut(totalSkipped - skipped.length)] : []),
   ]
   return {
     ...content,
@@ -71,6 +70,7 @@ function withRemarks(
             ))
           }
         </Folded>
+        {totalSkipped > skipped.length && <Remark>{words.filesLeftOut(totalSkipped - skipped.length)}</Remark>}
       </>
     ),
   }

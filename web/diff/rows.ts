@@ -82,7 +82,9 @@ export function foldBlocks(blocks: readonly Block[]): Block[] | undefined {
     const sides = runsOf(block, (row, previous) => row.sign !== previous.sign)
     folded.push(sides.flatMap((side) => foldSide(side, UNFOLDED_ROWS / sides.length)))
   }
-  return folded
+  // The button says as much as a gap at the very end would.
+  const last = folded.pop()!
+  return [...folded, last.at(-1)!.gap ? last.slice(0, -1) : last]
 }
 
 function foldSide(rows: readonly Row[], limit: number): readonly Row[] {

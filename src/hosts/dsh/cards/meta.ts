@@ -39,7 +39,7 @@ function searchCard(
 }
 
 const CARDS: { [Name in keyof ToolValues]?: (value: ToolValues[Name]) => Card | undefined } = {
-  read: readCard,
+  read: (value) => (value.map ? undefined : readCard(value)),
   grep: searchCard,
   ast_grep: searchCard,
   lsp: ({ places, total = 0, operation }) =>

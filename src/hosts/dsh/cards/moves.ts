@@ -23,6 +23,7 @@ export function findMoves(files: readonly FileChange[], names: readonly string[]
   const [removed, added] = changedLines(files)
   const candidates = Map.groupBy(removed.keys(), (at) => fingerprintOf(removed[at]!))
   const matchLength = (from: number, to: number) => {
+    if (removed[from]!.hunk === added[to]!.hunk) return 0
     let count = 0
     const continues = (lines: ChangedLine[], start: number) =>
       lines[start + count]?.hunk === lines[start]!.hunk && !lines[start + count]!.isMoved
@@ -32,7 +33,7 @@ export function findMoves(files: readonly FileChange[], names: readonly string[]
       fingerprintOf(removed[from + count]!) === fingerprintOf(added[to + count]!)
     )
       count++
-    return removed[from]!.hunk === added[to]!.hunk ? 0 : count
+    return count
   }
   const note = (sign: Move['sign'], here: ChangedLine, other: ChangedLine, count: number) =>
     moves[here.file]!.push({
@@ -54,8 +55,8 @@ export function findMoves(files: readonly FileChange[], names: readonly string[]
       for (const line of block) line.isMoved = true
       note('-', block[0]!, added[to]!, best.count)
       note('+', added[to]!, block[0]!, best.count)
-      to += best.count - 1
     }
+    to += best.count - 1
   }
   return moves
 }
