@@ -45,7 +45,9 @@ export async function startModel(steps = []) {
     const raw = Buffer.concat(await request.toArray()).toString()
     // A failed script ends the turn: dsh would retry a failed request.
     const { midStream, ...delta } = await answer(request.headers, JSON.parse(raw)).catch(
-      (error) => (model.errors.push(error), { content: 'script failed' }),
+      (error) => {
+ model.errors.push(error)
+ return { content: 'script failed' } },
     )
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 1 }
     const send = (choice, more) =>

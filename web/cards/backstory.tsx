@@ -24,7 +24,7 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
       </Panel>
     )
   const lines = card.text.split('\n')
-  const drawPassages = (shown: readonly string[]) => {
+  const drawGroups = (shown: readonly string[]) => {
     const tokens = highlight(path, shown)
     return passages
       .filter(({ offset }) => offset - first < shown.length)
@@ -50,7 +50,7 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
         }
       >
         <Folded items={lines} limit={UNFOLDED_ROWS} more={words.moreLines}>
-          {(shown) => <Listing>{drawPassages(shown)}</Listing>}
+          {(shown) => <Listing>{drawGroups(shown)}</Listing>}
         </Folded>
       </Panel>
       {rest && (

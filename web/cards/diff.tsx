@@ -39,14 +39,14 @@ export function DiffBody({ card }: { card: DiffCard }) {
   const otherPaths = new Set(problems.map(({ path }) => path))
   for (const { path } of files) otherPaths.delete(path)
   // Files with problems come first, so that folding hides none.
-  const troubled = files.filter(({ path }) => problemsOf(path).length > 0)
-  const ordered = [...new Set([...troubled, ...files])]
+  const withProblems = files.filter(({ path }) => problemsOf(path).length > 0)
+  const ordered = [...new Set([...withProblems, ...files])]
   const named = unchecked.slice(0, MAX_UNCHECKED_NAMED).join(', ')
   return (
     <>
       <Folded
         items={ordered}
-        limit={Math.max(UNFOLDED_FILES, troubled.length)}
+        limit={Math.max(UNFOLDED_FILES, withProblems.length)}
         more={words.moreFiles}
       >
         {(shown) =>

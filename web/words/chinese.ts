@@ -118,6 +118,6 @@ export const chinese: Words = {
       'lsp.servers': '每个服务器可设置 command、extensions、markers（均为文本列表）和 options。',
       'backstory.redact': '请提供文本列表。',
     },
-    between: (least, most) => `请输入 ${least} 到 ${most} 之间的整数。`,
+    between: (min, max) => `请输入 ${min} 到 ${max} 之间的整数。`,
   },
 }

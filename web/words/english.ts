@@ -129,7 +129,7 @@ export const english = {
         'A server takes command, extensions and markers, each a list of texts, and options.',
       'backstory.redact': 'Give a list of texts.',
     } as Readonly<Record<string, string>>,
-    between: (least: number, most: number) => `Enter a whole number from ${least} to ${most}.`,
+    between: (min: number, max: number) => `Enter a whole number from ${min} to ${max}.`,
   },
 }
 

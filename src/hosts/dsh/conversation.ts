@@ -4,7 +4,7 @@ import type { ToolRunContext } from '@deepseek-ai/dsh-tools'
 import type { Delivery, SessionIdentity } from '../../anchors/anchor-store.ts'
 import { isConfirmation } from '../../backstory/prompts/confirmation.ts'
 import type { Turn } from '../../backstory/prompts/origins.ts'
-import { eventsOf, forkedAt, parentOf, type Agent, type Context } from './host.ts'
+import { eventsOf, forkedAt, parentOf, showsItsContext, type Agent, type Context } from './host.ts'
 import { remainingTexts } from './remaining-texts.ts'
 
 /** The heading of a run of rows and the start of its first row, as they look in a logged result. */
@@ -49,7 +49,7 @@ export function deliveryOf({
     callId: unique(rootCallId),
     unreceived: new Set(ids.filter((id) => id !== rootCallId).map(unique)),
     // A program keeps the rows that it has received, whatever the host prunes.
-    remainingTexts: callId === rootCallId ? () => remainingTexts(agent) : undefined,
+    remainingTexts: callId === rootCallId && showsItsContext(agent) ? () => remainingTexts(agent) : undefined,
   }
 }
 

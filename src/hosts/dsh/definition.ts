@@ -84,13 +84,13 @@ export function toDefinition(
 }
 
 /** The rule sits where every write passes, so it holds however the arguments are spelled. */
-function withoutWrites(options: CallContext): CallContext {
+function withoutWrites(context: CallContext): CallContext {
   const denial = () =>
     new LineworkError(
       'VETOED',
       'This agent may not change files. Use an operation that only reads.',
     )
-  return { ...options, access: { ...options.access, denial } }
+  return { ...context, access: { ...context.access, denial } }
 }
 
 /** With the kind `edit`, the host lists the locations among the files that the turn produced. */

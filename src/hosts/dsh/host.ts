@@ -34,6 +34,11 @@ export function hasReadableLog(agent: Agent): boolean {
   return Boolean(log.snapshotEvents ?? log.events ?? log.eventAt ?? log.ownEvents)
 }
 
+/** Whether the session can say which messages the model still has. */
+export function showsItsContext({ session }: Agent): boolean {
+  return 'surface' in session && 'deriveMessages' in session
+}
+
 function lastInheritedEvent(agent: Agent): SessionEvent | undefined {
   const log: SessionLog = agent.session
   const inherited = log.inheritedEventCount ?? agent.session.header.seedLength ?? 0

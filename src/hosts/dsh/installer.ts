@@ -24,9 +24,9 @@ const REPLACEMENTS: ReadonlySet<string> = new Set(['read', 'write', 'edit', 'gre
  * An optional host plugin has this name too, and would fail the boot if we held it first. So it is only claimed for all agents
  * once there is one, and is then replaced on each like a built-in.
  */
-const CONTESTED: ReadonlySet<string> = new Set(['lsp'])
+const OPTIONAL_HOST_TOOLS: ReadonlySet<string> = new Set(['lsp'])
 /** A second way to edit, which would go round the journal. */
-const RIVAL_EDITOR = 'str_replace_editor'
+const OTHER_EDITOR = 'str_replace_editor'
 /** Newer hosts have a patch tool, and tell the model to prefer it. Ours takes its name and its prompt section. */
 const APPLY_PATCH: Tool = {
   ...patchApply,
@@ -63,31 +63,31 @@ export class Installer {
     this.uninstall()
     this.#installedAs = signature
     for (const tool of tools) {
-      if (!REPLACEMENTS.has(tool.name) && !CONTESTED.has(tool.name)) this.#share(tool)
+      if (!REPLACEMENTS.has(tool.name) && !OPTIONAL_HOST_TOOLS.has(tool.name)) this.#share(tool)
     }
-    for (const agent of this.#ctx.agents.list()) this.equip(agent)
+    for (const agent of this.#ctx.agents.list()) this.installFor(agent)
   }
 
   /** Decides afresh, and never throws: that would fail the session. */
-  equip(agent: Agent): void {
-    this.release(agent)
+  installFor(agent: Agent): void {
+    this.uninstallFor(agent)
     try {
       requireAgent(agent)
-      this.#equip(agent)
+      this.#installFor(agent)
     } catch (error) {
-      this.release(agent)
+      this.uninstallFor(agent)
       for (const name of this.#shared.keys()) this.#hide(agent, name)
       stepAside(error, ' in this session')
     }
   }
 
   /** A registration on an agent ignores its restrictions, so each waits on the built-in being visible. */
-  #equip(agent: Agent): void {
+  #installFor(agent: Agent): void {
     const ctx = this.#ctx
     const settings = this.#settings.current
     const tools = [...enabledTools(settings), ...(settings.tools.patch ? [APPLY_PATCH] : [])]
     for (const tool of tools)
-      if (CONTESTED.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name))
+      if (OPTIONAL_HOST_TOOLS.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name))
         this.#share(tool)
     if ([...this.#shared.keys()].some((name) => !hasTool(ctx, name)))
       throw new Error('this dsh does not say which tools an agent may use')
@@ -107,11 +107,11 @@ export class Installer {
       if (!has(name) || (needsLocalFiles && !isStockLocal(fileSystemOf(ctx, agent)))) continue
 
       const isPerAgent =
-        REPLACEMENTS.has(name) || CONTESTED.has(name) || tool.onlyReads !== undefined
+        REPLACEMENTS.has(name) || OPTIONAL_HOST_TOOLS.has(name) || tool.onlyReads !== undefined
       const register = () =>
         agent.ctx.tools.register(this.#define(tool, agent, canWrite || !tool.onlyReads))
       if (isPerAgent && !this.#add(agent, register)) continue
-      if (name === 'edit' && has(RIVAL_EDITOR)) this.#hide(agent, RIVAL_EDITOR)
+      if (name === 'edit' && has(OTHER_EDITOR)) this.#hide(agent, OTHER_EDITOR)
       const guide = tool.guide?.(settings)
       if (guide) this.#add(agent, () => addToolSection(agent, name, guide))
     }
@@ -128,14 +128,14 @@ export class Installer {
     return dispose !== undefined
   }
 
-  release(agent: Agent): void {
+  uninstallFor(agent: Agent): void {
     for (const dispose of this.#agents.get(agent) ?? []) dispose()
     this.#agents.delete(agent)
   }
 
   /** Registrations on agents would outlive the plugin. */
   uninstall(): void {
-    for (const agent of this.#agents.keys()) this.release(agent)
+    for (const agent of this.#agents.keys()) this.uninstallFor(agent)
     for (const dispose of this.#shared.values()) dispose()
     this.#shared.clear()
     this.#installedAs = undefined

@@ -33,15 +33,15 @@ function start(ctx: Context, config: Configuration): void {
 
   // Synchronous, because not every host awaits it before the first request.
   ctx.on('agent/created', ({ agent }) => {
-    installer?.equip(agent)
+    installer?.installFor(agent)
     registerFork(calls, agent).catch((error: unknown) =>
       ctx.logger.warn(`Linework could not prepare a fork: ${messageOf(error)}`),
     )
   })
-  ctx.on('agent/disposed', ({ agent }) => installer?.release(agent))
+  ctx.on('agent/disposed', ({ agent }) => installer?.uninstallFor(agent))
   ctx.on('agent-preset/selected', (sessionId) => {
     const agent = ctx.agents.get(sessionId)
-    if (agent) installer?.equip(agent)
+    if (agent) installer?.installFor(agent)
   })
   ctx.effect(() => () => {
     installer?.uninstall()

@@ -64,7 +64,7 @@ export function watchSettings(
     problem: undefined,
   }
   const configured = () => mapValues(config, (value) => (isLiveField(value) ? value.get() : value))
-  const adopt = (values: unknown) => {
+  const applyValues = (values: unknown) => {
     try {
       live.current = parseSettings(values, `the ${PLUGIN_NAME} settings`)
       live.problem = undefined
@@ -73,11 +73,11 @@ export function watchSettings(
     }
   }
   const update = (values: unknown) => {
-    adopt(values)
+    applyValues(values)
     onChange()
   }
 
-  adopt(configured())
+  applyValues(configured())
   ctx.on('loader/volatile-update' as never, (() => update(configured())) as never)
   ctx.inject(['settings'], ({ settings }) => {
     if (typeof settings.register !== 'function') return
