@@ -46,8 +46,9 @@ export async function startModel(steps = []) {
     // A failed script ends the turn: dsh would retry a failed request.
     const { midStream, ...delta } = await answer(request.headers, JSON.parse(raw)).catch(
       (error) => {
- model.errors.push(error)
- return { content: 'script failed' } },
+        model.errors.push(error)
+        return { content: 'script failed' }
+      },
     )
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 1 }
     const send = (choice, more) =>

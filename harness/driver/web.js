@@ -18,11 +18,15 @@ export async function startWeb({ home, cwd = home, env, patch = [] }) {
   const overlay = join(temporaryFolder('web'), 'overlay.yml')
   writeFileSync(overlay, JSON.stringify(patch))
   const model = await startModel()
-  const dsh = spawnDsh(home, ['--profile', 'web', '--patch', overlay, '--host', '127.0.0.1', '--port', '0', '--no-open'], {
-    cwd,
-    modelUrl: model.url,
-    env,
-  })
+  const dsh = spawnDsh(
+    home,
+    ['--profile', 'web', '--patch', overlay, '--host', '127.0.0.1', '--port', '0', '--no-open'],
+    {
+      cwd,
+      modelUrl: model.url,
+      env,
+    },
+  )
   const stop = async () => {
     dsh.child.kill()
     await dsh.exited

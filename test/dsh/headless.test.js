@@ -140,7 +140,10 @@ test('a dry run of ast_edit and of a patch both work in a read-only session, wit
   const { results } = await run(project, steps, { env: { DSH_PERMISSION_MODE: 'read-only' } })
   assert.equal(results.length, 2)
   for (const { text } of results)
-    assert.match(text, /^Dry run.*a\.js.*\nNote: The sandbox would not let this session write it\.$/s)
+    assert.match(
+      text,
+      /^Dry run.*a\.js.*\nNote: The sandbox would not let this session write it\.$/s,
+    )
   assert.equal(project.text('a.js'), 'f(1)\n')
 })
 

@@ -14,14 +14,25 @@ let home
 before(async () => (home = await homeWithPlugin()))
 
 const plugin = (name, config) => pluginRow(join(import.meta.dirname, 'plugins', name), config)
-const laterHost = (...drifts) => [plugin('later-hosts.js', { drifts }), { id: 'dsh-linework', inject: ['laterHost'] }]
-const run = (project, steps, patch, more) => runHeadless({ home, workspace: project.root, steps, patch, ...more })
+const laterHost = (...drifts) => [
+  plugin('later-hosts.js', { drifts }),
+  { id: 'dsh-linework', inject: ['laterHost'] },
+]
+const run = (project, steps, patch, more) =>
+  runHeadless({ home, workspace: project.root, steps, patch, ...more })
 const call = (tool, args) => ({ tool, args })
 const read = call('read', { file_path: 'a' })
 const swap = call('edit', { file_path: 'a', old_string: 'one', new_string: 'two' })
-const subagent = call('subagent', { description: 'Help', prompt: 'Count on', run_in_background: false })
+const subagent = call('subagent', {
+  description: 'Help',
+  prompt: 'Count on',
+  run_in_background: false,
+})
 const toolsOf = (request) => request.body.tools.map((tool) => tool.function.name)
-const DENY_EDIT = { id: 'tool-subagent', config: { provider: 'spawn', toolFilter: { deny: ['edit'] } } }
+const DENY_EDIT = {
+  id: 'tool-subagent',
+  config: { provider: 'spawn', toolFilter: { deny: ['edit'] } },
+}
 const PATCH = '*** Begin Patch\n*** Update File: a\n@@\n-one\n+two\n*** End Patch\n'
 
 test("the host's apply_patch goes through the journal, unless the patch tools are off", async () => {
@@ -50,9 +61,15 @@ for (const drift of ['eventAt', 'agentMessage'])
 test('where only the private lookup knows the tools, a subagent is still denied what it is denied', async () => {
   const project = scratchFolder({ a: 'one\n' })
   const steps = [subagent, { text: 'Seen.' }, read]
-  const { requests, results } = await run(project, steps, [...laterHost('blindLookup', 'registered'), DENY_EDIT])
+  const { requests, results } = await run(project, steps, [
+    ...laterHost('blindLookup', 'registered'),
+    DENY_EDIT,
+  ])
   assert.ok(toolsOf(requests[0]).includes('patch_apply'))
-  assert.deepEqual(toolsOf(requests[1]).filter((name) => /^edit|_edit$|patch_apply/.test(name)), [])
+  assert.deepEqual(
+    toolsOf(requests[1]).filter((name) => /^edit|_edit$|patch_apply/.test(name)),
+    [],
+  )
   anchorOf(results.at(-1), 'one')
 })
 
@@ -67,31 +84,42 @@ for (const [drift, cause] of [
     const { requests, results, output } = await run(project, [read, swap], laterHost(drift))
     assert.match(output, /dsh-linework is off/)
     assert.match(output, cause)
-    assert.deepEqual(toolsOf(requests[0]).filter((name) => /^(?:undo|patch|ast|backstory|lsp)/.test(name)), [])
+    assert.deepEqual(
+      toolsOf(requests[0]).filter((name) => /^(?:undo|patch|ast|backstory|lsp)/.test(name)),
+      [],
+    )
     assert.match(results[0].text, /1: one/)
     assert.equal(project.text('a'), 'two\n')
   })
 
-test('a provider that can delete renames and undoes, obeys a veto, and never deletes through a link', { todo: true }, async () => {
-  const project = scratchFolder({ a: 'one\n', precious: 'one\n', target: 'one\n' })
-  symlinkSync('target', project.path('link'))
-  const patch = (...lines) => call('patch_apply', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
-  const tree = project.tree()
-  const steps = [
-    patch('*** Update File: a', '*** Move to: b', '@@', '-one', '+two'),
-    () => {
-      assert.deepEqual([existsSync(project.path('a')), project.text('b')], [false, 'two\n'])
-      return call('undo_last_edit')
-    },
-    patch('*** Delete File: precious'),
-    patch('*** Delete File: link'),
-  ]
-  const { results } = await run(project, steps, [{ id: 'fs-sandbox', disabled: true }, plugin('deleting-provider.js')])
-  assert.match(results[2].text, /kept by policy/)
-  assert.match(results[3].text, /cannot delete or rename a link/)
-  assert.deepEqual(Object.keys(project.tree()), Object.keys(tree))
-  assert.deepEqual(['a', 'precious', 'link'].map(project.text), Array(3).fill('one\n'))
-})
+test(
+  'a provider that can delete renames and undoes, obeys a veto, and never deletes through a link',
+  { todo: true },
+  async () => {
+    const project = scratchFolder({ a: 'one\n', precious: 'one\n', target: 'one\n' })
+    symlinkSync('target', project.path('link'))
+    const patch = (...lines) =>
+      call('patch_apply', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
+    const tree = project.tree()
+    const steps = [
+      patch('*** Update File: a', '*** Move to: b', '@@', '-one', '+two'),
+      () => {
+        assert.deepEqual([existsSync(project.path('a')), project.text('b')], [false, 'two\n'])
+        return call('undo_last_edit')
+      },
+      patch('*** Delete File: precious'),
+      patch('*** Delete File: link'),
+    ]
+    const { results } = await run(project, steps, [
+      { id: 'fs-sandbox', disabled: true },
+      plugin('deleting-provider.js'),
+    ])
+    assert.match(results[2].text, /kept by policy/)
+    assert.match(results[3].text, /cannot delete or rename a link/)
+    assert.deepEqual(Object.keys(project.tree()), Object.keys(tree))
+    assert.deepEqual(['a', 'precious', 'link'].map(project.text), Array(3).fill('one\n'))
+  },
+)
 
 test('a fork that names no parent keeps its anchors', async (context) => {
   const web = await startWeb({ home: await homeWithPlugin('web'), patch: laterHost('orphanForks') })
@@ -100,14 +128,19 @@ test('a fork that names no parent keeps its anchors', async (context) => {
   const { sessionId } = await web.request('session.create', { cwd: project.root })
   const { results } = await web.turn(sessionId, 'Look', [read])
   const fork = await web.request('session.fork', { sessionId })
-  await web.turn(fork.sessionId, 'Cut', [call('edit', { file_path: 'a', delete: anchorOf(results[0], 'one') })])
+  await web.turn(fork.sessionId, 'Cut', [
+    call('edit', { file_path: 'a', delete: anchorOf(results[0], 'one') }),
+  ])
   assert.equal(project.text('a'), 'two\n')
 })
 
 test("a notice has the source kind that the session's format takes", () => {
   const sourceAt = (version) => {
     const sent = []
-    notifyModel({ session: { header: { version } }, inject: (message) => sent.push(message) }, 'Hello')
+    notifyModel(
+      { session: { header: { version } }, inject: (message) => sent.push(message) },
+      'Hello',
+    )
     return sent[0].source
   }
   assert.deepEqual(sourceAt(3), { kind: 'plugin', plugin: 'dsh-linework' })

@@ -10,13 +10,28 @@ import { findMoves } from '../../src/hosts/dsh/cards/moves.ts'
 import { Content } from '../../src/text/content.ts'
 import { numberedLines } from '../support/scratch.js'
 
-const version = (text, path) => ({ path, kind: 'file', mode: 0o644, content: new Content(Buffer.from(text)) })
-const changeOf = (before, after, path = '/a') => inferChange(version(before, path), version(after, path))
+const version = (text, path) => ({
+  path,
+  kind: 'file',
+  mode: 0o644,
+  content: new Content(Buffer.from(text)),
+})
+const changeOf = (before, after, path = '/a') =>
+  inferChange(version(before, path), version(after, path))
 const shown = async (change, room) =>
-  showHunks({ documents: await openVersions(change), hunks: unifiedHunks(change), showsEndings: false }, room)
+  showHunks(
+    { documents: await openVersions(change), hunks: unifiedHunks(change), showsEndings: false },
+    room,
+  )
 
 test('every changed place of a long line is shown, or the line is marked as cut', () => {
-  for (const [length, step] of [[200, 199], [200, 13], [3000, 700], [3000, 2], [100_000, 99_999]]) {
+  for (const [length, step] of [
+    [200, 199],
+    [200, 13],
+    [3000, 700],
+    [3000, 2],
+    [100_000, 99_999],
+  ]) {
     const words = Array.from({ length }, (_, index) => `😀${index}`)
     const changed = words.map((word, index) => (index % step === 0 ? `${word}!` : word))
     const [[before], [after]] = shortenLines([words.join(' ')], [changed.join(' ')])

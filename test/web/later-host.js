@@ -8,7 +8,8 @@ function load(entry) {
     effect: (start) => ctx.effect(start),
     slots: {
       inject: (name, add) => ctx.slots.inject(slot(name), add),
-      register: (options, view) => ctx.slots.register({ ...options, name: slot(options.name) }, view),
+      register: (options, view) =>
+        ctx.slots.register({ ...options, name: slot(options.name) }, view),
     },
     inject(services, start) {
       if (services[0] === 'settingsScope') return

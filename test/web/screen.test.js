@@ -12,7 +12,8 @@ import { asLaterHost } from './later-host.js'
 const call = (tool, args) => ({ tool, args })
 const read = (file_path) => call('read', { file_path })
 const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string })
+const swap = (file_path, old_string, new_string) =>
+  call('edit', { file_path, old_string, new_string })
 const patch = (...lines) => call('patch_apply', { patch: `${lines.join('\n')}\n` })
 const texts = (card, selector) => card.locator(selector).allTextContents()
 const closedRow = (card) => card.locator('[data-disclosure-row]').textContent()
@@ -23,7 +24,10 @@ const suite = skip ? test : describe
 suite('on screen', { skip }, () => {
   /** The host opens a file with this program. */
   const desktop = scratchFolder({ 'xdg-open': '#!/bin/sh\nprintf %s "$1" > "$0.log"\n' })
-  const neverAnswers = { command: [process.execPath, '-e', 'process.stdin.resume()'], extensions: ['slow'] }
+  const neverAnswers = {
+    command: [process.execPath, '-e', 'process.stdin.resume()'],
+    extensions: ['slow'],
+  }
   let ui
   before(async () => {
     chmodSync(desktop.path('xdg-open'), 0o755)
@@ -44,7 +48,10 @@ suite('on screen', { skip }, () => {
     const isSeen = () => {
       const focused = document.activeElement
       const { x, y, width, height } = focused.getBoundingClientRect()
-      return focused !== document.body && focused.contains(document.elementFromPoint(x + width / 2, y + height / 2))
+      return (
+        focused !== document.body &&
+        focused.contains(document.elementFromPoint(x + width / 2, y + height / 2))
+      )
     }
     await ui.page.waitForFunction(isSeen, undefined, { timeout: 10_000 })
   }
@@ -73,15 +80,23 @@ suite('on screen', { skip }, () => {
       patch('--- a/bom', '+++ b/bom', '@@ -1 +1 @@', '-one', '+\ufeffone'),
       call('edit', { file_path: 'huge', old_string: 'line', new_string: 'row', replace_all: true }),
     ])
-    assert.deepEqual(await texts(await open('write', 0, 'long-line'), '[data-sign="+"] mark'), ['first', 'last'])
+    assert.deepEqual(await texts(await open('write', 0, 'long-line'), '[data-sign="+"] mark'), [
+      'first',
+      'last',
+    ])
     const far = await open('write', 1)
     assert.match((await texts(far, '[data-sign="-"] .lw-code')).join(), /^above,….*omega$/)
     assert.match((await texts(far, '[data-sign="+"] .lw-code')).join(), /^new,higher,….*last$/)
     const blanks = await open('write', 2, 'look-alikes')
-    assert.deepEqual(await texts(blanks, '[data-sign="+"] .lw-code'), ['aU+200Bb', '    one', 'cU+0430fe'])
+    assert.deepEqual(await texts(blanks, '[data-sign="+"] .lw-code'), [
+      'aU+200Bb',
+      '    one',
+      'cU+0430fe',
+    ])
     assert.equal(await blanks.locator('mark[data-blank]').count(), 2)
 
-    const sides = (card) => Promise.all(['-', '+'].map((sign) => card.locator(`[data-sign="${sign}"]`).count()))
+    const sides = (card) =>
+      Promise.all(['-', '+'].map((sign) => card.locator(`[data-sign="${sign}"]`).count()))
     const all = await open('write', 3, 'rewrite')
     assert.deepEqual(await sides(all), [10, 10])
     await all.getByRole('button', { name: 'Show 880 more lines' }).click()
@@ -90,7 +105,10 @@ suite('on screen', { skip }, () => {
 
     const moved = await open('write', 4, 'move')
     assert.equal(await closedRow(moved), 'Writemoved8 moved')
-    assert.deepEqual(await texts(moved, '.lw-move'), ['8 lines moved to line 23', '8 lines moved from line 1'])
+    assert.deepEqual(await texts(moved, '.lw-move'), [
+      '8 lines moved to line 23',
+      '8 lines moved from line 1',
+    ])
 
     const ends = await open('patch_apply', 0, 'endings')
     assert.match(await closedRow(ends), /Line endings CRLF → LF/)
@@ -104,7 +122,9 @@ suite('on screen', { skip }, () => {
 
   test('the closed row says what happened, counts are true, and "Produced" lists the changed files', async () => {
     const project = scratchFolder({
-      ...Object.fromEntries(['a', 'b', 'c', 'd', 'gone', 'old'].map((name) => [`${name}.txt`, 'one\n'])),
+      ...Object.fromEntries(
+        ['a', 'b', 'c', 'd', 'gone', 'old'].map((name) => [`${name}.txt`, 'one\n']),
+      ),
       'src/e.js': 'f(1)\n',
       'rep\u202efdp.sh': 'one\n',
       many: 'hit\n'.repeat(400),
@@ -112,15 +132,37 @@ suite('on screen', { skip }, () => {
       wide: `${'x'.repeat(6000)} needle\n`,
       deep: numberedLines(40),
     })
-    const binaries = Array.from({ length: 120 }, (_, n) => `diff --git a/${n}.png b/${n}.png\nBinary files a/${n}.png and b/${n}.png differ`)
+    const binaries = Array.from(
+      { length: 120 },
+      (_, n) => `diff --git a/${n}.png b/${n}.png\nBinary files a/${n}.png and b/${n}.png differ`,
+    )
     const session = await ui.start(project, 'Change things', [
-      call('edit', { edits: ['a', 'b', 'c'].map((name) => ({ file_path: `${name}.txt`, after: '$', text: 'two' })) }),
-      patch(...binaries, 'diff --git a/d.txt b/d.txt', '--- a/d.txt', '+++ b/d.txt', '@@ -1 +1 @@', '-one', '+two'),
+      call('edit', {
+        edits: ['a', 'b', 'c'].map((name) => ({
+          file_path: `${name}.txt`,
+          after: '$',
+          text: 'two',
+        })),
+      }),
+      patch(
+        ...binaries,
+        'diff --git a/d.txt b/d.txt',
+        '--- a/d.txt',
+        '+++ b/d.txt',
+        '@@ -1 +1 @@',
+        '-one',
+        '+two',
+      ),
       call('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: 'src', dry_run: true }),
     ])
     await ui.card('ast_edit').waitFor()
     const produced = ui.page.getByText('Produced', { exact: true }).locator('..')
-    assert.deepEqual((await produced.textContent()).match(/\w\.txt|src/g).slice(0, 4), ['a.txt', 'b.txt', 'c.txt', 'd.txt'])
+    assert.deepEqual((await produced.textContent()).match(/\w\.txt|src/g).slice(0, 4), [
+      'a.txt',
+      'b.txt',
+      'c.txt',
+      'd.txt',
+    ])
     assert.doesNotMatch(await produced.textContent(), /src/)
     assert.match(await closedRow(await open('patch_apply', 0, 'skipped')), /120 skipped$/)
 
@@ -139,8 +181,14 @@ suite('on screen', { skip }, () => {
     assert.equal(await closedRow(ui.card('patch_apply').nth(1)), 'Patchgone.txtdeleted−1')
     assert.equal(await closedRow(ui.card('patch_apply').nth(2)), 'Patchold.txt →new.txtrenamed')
     assert.equal(await closedRow(ui.card('edit').nth(2)), 'EditrepU+202Efdp.sh+1−1')
-    assert.equal(await (await open('grep', 0)).locator('.lw-banner').textContent(), 'many400 results')
-    assert.equal(await (await open('grep', 1)).locator('.lw-code').innerHTML(), 'naïve <mark>na</mark>')
+    assert.equal(
+      await (await open('grep', 0)).locator('.lw-banner').textContent(),
+      'many400 results',
+    )
+    assert.equal(
+      await (await open('grep', 1)).locator('.lw-code').innerHTML(),
+      'naïve <mark>na</mark>',
+    )
     assert.deepEqual(await texts(await open('grep', 2, 'far-hit'), 'mark'), ['needle'])
     assert.deepEqual(await texts(await open('grep', 3, 'deep-hit'), 'mark'), ['line 20'])
     const changes = await ui.command('/changes')
@@ -148,28 +196,37 @@ suite('on screen', { skip }, () => {
     assert.doesNotMatch(await changes.textContent(), /\u202e/)
   })
 
-  test('new errors are counted on the closed row, and stand under their lines', { todo: true }, async () => {
-    const project = scratchFolder({
-      'a.py': 'def area(side: int):\n    return side\n\n\nid = valid = area(1)\nprint(valid, id)\n',
-      'b.js': 'f(1)\n',
-    })
-    await ui.start(project, 'Break things', [
-      ['a.py', 'b.js'].map(read),
-      swap('a.py', 'return side', 'return side * side'),
-      call('lsp', { operation: 'references', file_path: 'a.py', at: '5', symbol: 'id' }),
-      swap('a.py', 'area(1)', 'area("1") + area("2") + missing'),
-      swap('b.js', 'f(1)', 'f(1'),
-    ])
-    await (await open('edit', 0, 'unchecked')).getByText('Types were not checked in a.py').waitFor()
-    const references = await open('lsp', 0)
-    assert.deepEqual(await texts(references, 'mark'), ['id', 'id'])
-    const types = await open('edit', 1, 'type-errors')
-    assert.match(await closedRow(types), /3 new errors$/)
-    assert.equal(await types.locator('[data-sign="+"] [data-severity=error]').count(), 3)
-    const syntax = await open('edit', 2, 'syntax-errors')
-    assert.match(await closedRow(syntax), /1 new error$/)
-    assert.equal(await syntax.locator('[data-sign="+"] [data-severity=error]').count(), 1)
-  })
+  test(
+    'new errors are counted on the closed row, and stand under their lines',
+    { todo: true },
+    async () => {
+      const project = scratchFolder({
+        'a.py':
+          'def area(side: int):\n    return side\n\n\nid = valid = area(1)\nprint(valid, id)\n',
+        'b.js': 'f(1)\n',
+      })
+      await ui.start(project, 'Break things', [
+        ['a.py', 'b.js'].map(read),
+        swap('a.py', 'return side', 'return side * side'),
+        call('lsp', { operation: 'references', file_path: 'a.py', at: '5', symbol: 'id' }),
+        swap('a.py', 'area(1)', 'area("1") + area("2") + missing'),
+        swap('b.js', 'f(1)', 'f(1'),
+      ])
+      await (
+        await open('edit', 0, 'unchecked')
+      )
+        .getByText('Types were not checked in a.py')
+        .waitFor()
+      const references = await open('lsp', 0)
+      assert.deepEqual(await texts(references, 'mark'), ['id', 'id'])
+      const types = await open('edit', 1, 'type-errors')
+      assert.match(await closedRow(types), /3 new errors$/)
+      assert.equal(await types.locator('[data-sign="+"] [data-severity=error]').count(), 3)
+      const syntax = await open('edit', 2, 'syntax-errors')
+      assert.match(await closedRow(syntax), /1 new error$/)
+      assert.equal(await syntax.locator('[data-sign="+"] [data-severity=error]').count(), 1)
+    },
+  )
 
   test('at 420 px names are whole and code wraps, and the focus stays in view', async () => {
     const from = 'src/components/old-name-of-the-file.txt'
@@ -177,7 +234,15 @@ suite('on screen', { skip }, () => {
     const project = scratchFolder({ [from]: `${'some words '.repeat(20)}old\n` })
     initRepository(project.root).commit('Start the project')
     const steps = [
-      patch('*** Begin Patch', `*** Update File: ${from}`, `*** Move to: ${to}`, '@@', `+${'more words '.repeat(9)}`, ` ${'some words '.repeat(20)}old`, '*** End Patch'),
+      patch(
+        '*** Begin Patch',
+        `*** Update File: ${from}`,
+        `*** Move to: ${to}`,
+        '@@',
+        `+${'more words '.repeat(9)}`,
+        ` ${'some words '.repeat(20)}old`,
+        '*** End Patch',
+      ),
       call('backstory', { path: to }),
       call('grep', { pattern: 'old' }),
       ...['a', 'b', 'c'].map((name) => write(name, numberedLines(200))),
@@ -185,7 +250,10 @@ suite('on screen', { skip }, () => {
     await ui.start(project, 'Rename it', steps, PHONE)
     const cutShort = (card) =>
       card.evaluate((root) =>
-        [root, ...root.querySelectorAll('.lw-head, .lw-path, .lw-listing, .lw-field, .lw-field > div')]
+        [
+          root,
+          ...root.querySelectorAll('.lw-head, .lw-path, .lw-listing, .lw-field, .lw-field > div'),
+        ]
           .filter((element) => element.scrollWidth > element.clientWidth + 1)
           .map((element) => element.textContent),
       )
@@ -219,14 +287,19 @@ suite('on screen', { skip }, () => {
 
   test('on a later host the cards draw, and the settings page refuses what the tools would', async () => {
     const project = scratchFolder({ a: 'one\n' })
-    const session = await ui.start(project, 'Go', [read('a'), swap('a', 'one', 'two')], { prepare: asLaterHost, locale: 'zh-CN' })
+    const session = await ui.start(project, 'Go', [read('a'), swap('a', 'one', 'two')], {
+      prepare: asLaterHost,
+      locale: 'zh-CN',
+    })
     assert.deepEqual(await texts(await open('read', 0), '.lw-code'), ['one'])
     assert.deepEqual(await texts(await open('edit', 0), '.lw-code'), ['one', 'two'])
 
     const { page } = ui
     await page.setViewportSize({ width: 1100, height: 800 })
-    for (const name of ['设置', '插件']) await page.getByRole('button', { name, exact: true }).click()
-    const field = (name) => ui.card('settings').locator('.lw-field', { has: page.locator(`[name="${name}"]`) })
+    for (const name of ['设置', '插件'])
+      await page.getByRole('button', { name, exact: true }).click()
+    const field = (name) =>
+      ui.card('settings').locator('.lw-field', { has: page.locator(`[name="${name}"]`) })
     const save = ui.card('settings').getByRole('button', { name: '保存', exact: true })
     for (const [name, invalid, allowed, valid] of [
       ['separator', '😀😀', /一到三个字符/, '│'],
@@ -240,7 +313,10 @@ suite('on screen', { skip }, () => {
     }
     const pressSave = async (sign) => {
       await save.press('Enter')
-      await waitFor(() => 'the setting', async () => sign.test((await ui.web.turn(session, 'Again', [read('a')])).results[0].text))
+      await waitFor(
+        () => 'the setting',
+        async () => sign.test((await ui.web.turn(session, 'Again', [read('a')])).results[0].text),
+      )
       assert.ok(await save.evaluate((button) => button === document.activeElement))
     }
     await pressSave(/│two/)
@@ -251,36 +327,45 @@ suite('on screen', { skip }, () => {
     await pressSave(/\|two/)
   })
 
-  test('commands answer in a new session, in its language and time zone, however the lines are named', { todo: true }, async () => {
-    const project = scratchFolder({ 'my notes.txt': numberedLines(900) })
-    initRepository(project.root).commit('Start')
-    const session = await ui.start(project, undefined, [], { locale: 'zh-CN', viewport: { width: 1000, height: 900 } })
-    const composer = ui.page.locator('textarea').last()
-    const answer = async (line, text) => {
-      await composer.fill(`${line} `)
-      await composer.press('Enter')
-      await ui.card(line.split(' ')[0]).getByText(text).first().waitFor()
-    }
-    await answer('/changes', '还没有任何一轮改动过文件')
-    await answer('/backstory @"my notes.txt" 4', '第 4 行，共 900 行')
-    await answer('/backstory --help', '用法')
-    await answer('/backstory nowhere', '文件不存在')
-    await answer('/undo', '没有可撤销的改动')
-    await answer('/changes two', '用法')
-    await answer('/backstory my notes.txt', '/backstory my notes.txt:401-900')
-    await ui.shoot('new-session', ui.page)
+  test(
+    'commands answer in a new session, in its language and time zone, however the lines are named',
+    { todo: true },
+    async () => {
+      const project = scratchFolder({ 'my notes.txt': numberedLines(900) })
+      initRepository(project.root).commit('Start')
+      const session = await ui.start(project, undefined, [], {
+        locale: 'zh-CN',
+        viewport: { width: 1000, height: 900 },
+      })
+      const composer = ui.page.locator('textarea').last()
+      const answer = async (line, text) => {
+        await composer.fill(`${line} `)
+        await composer.press('Enter')
+        await ui.card(line.split(' ')[0]).getByText(text).first().waitFor()
+      }
+      await answer('/changes', '还没有任何一轮改动过文件')
+      await answer('/backstory @"my notes.txt" 4', '第 4 行，共 900 行')
+      await answer('/backstory --help', '用法')
+      await answer('/backstory nowhere', '文件不存在')
+      await answer('/undo', '没有可撤销的改动')
+      await answer('/changes two', '用法')
+      await answer('/backstory my notes.txt', '/backstory my notes.txt:401-900')
+      await ui.shoot('new-session', ui.page)
 
-    // At any hour, one of these two zones has another date than UTC.
-    await ui.web.turn(session, 'Add a line', [call('edit', { file_path: 'my notes.txt', after: '$', text: 'last' })])
-    for (const timezoneId of ['Pacific/Kiritimati', 'Etc/GMT+12']) {
-      const today = () => new Date().toLocaleDateString('sv', { timeZone: timezoneId })
-      await ui.open(session, { timezoneId })
-      await ui.card('edit').waitFor()
-      const story = await ui.command('/backstory my notes.txt#L901')
-      await story.locator('.lw-gutter').click()
-      assert.ok((await story.locator('.lw-record').first().textContent()).includes(today()))
-    }
-  })
+      // At any hour, one of these two zones has another date than UTC.
+      await ui.web.turn(session, 'Add a line', [
+        call('edit', { file_path: 'my notes.txt', after: '$', text: 'last' }),
+      ])
+      for (const timezoneId of ['Pacific/Kiritimati', 'Etc/GMT+12']) {
+        const today = () => new Date().toLocaleDateString('sv', { timeZone: timezoneId })
+        await ui.open(session, { timezoneId })
+        await ui.card('edit').waitFor()
+        const story = await ui.command('/backstory my notes.txt#L901')
+        await story.locator('.lw-gutter').click()
+        assert.ok((await story.locator('.lw-record').first().textContent()).includes(today()))
+      }
+    },
+  )
 
   test('a call that streams, runs and is stopped, and a file that opens from its card', async () => {
     const project = scratchFolder({ 'a b.txt': 'one\n', 'a.slow': 'one\n' })
@@ -288,16 +373,24 @@ suite('on screen', { skip }, () => {
     const midStream = async () => {
       await ui.page.getByText('Now change it').waitFor()
       await ui.shoot('streaming', ui.page)
-      assert.equal(await ui.card('edit').and(ui.page.locator(':not([data-state=running])')).count(), 0)
+      assert.equal(
+        await ui.card('edit').and(ui.page.locator(':not([data-state=running])')).count(),
+        0,
+      )
     }
     await ui.web.turn(session, 'Now change it', [{ ...swap('a b.txt', 'one', 'two'), midStream }])
     const edit = ui.card('edit').and(ui.page.locator('[data-state=ok]'))
     await edit.getByRole('button', { name: 'a b.txt', exact: true }).click()
     const log = desktop.path('xdg-open.log')
-    await waitFor(() => 'the file to open', () => existsSync(log) && readFileSync(log, 'utf8') === project.path('a b.txt'))
+    await waitFor(
+      () => 'the file to open',
+      () => existsSync(log) && readFileSync(log, 'utf8') === project.path('a b.txt'),
+    )
     assert.equal(await edit.locator('.lw-body').count(), 0)
 
-    const turn = ui.web.turn(session, 'Look it up', [call('lsp', { operation: 'hover', file_path: 'a.slow', at: '1', symbol: 'one' })])
+    const turn = ui.web.turn(session, 'Look it up', [
+      call('lsp', { operation: 'hover', file_path: 'a.slow', at: '1', symbol: 'one' }),
+    ])
     const inState = (state) => ui.card('lsp').and(ui.page.locator(`[data-state=${state}]`))
     assert.equal(await closedRow(inState('running')), 'Language serverhover · one · a.slowRunning')
     await ui.shoot('running', ui.card('lsp'))
@@ -308,15 +401,24 @@ suite('on screen', { skip }, () => {
   })
 
   test('the cards that 0.1.0 wrote to session logs still render', async () => {
-    const { tools, commands } = JSON.parse(readFileSync(new URL('../fixtures/cards-1/cards.json', import.meta.url), 'utf8'))
+    const { tools, commands } = JSON.parse(
+      readFileSync(new URL('../fixtures/cards-1/cards.json', import.meta.url), 'utf8'),
+    )
     const project = scratchFolder({ a: 'one\n' })
-    const session = await ui.start(project, 'Old', tools.map(() => read('a')))
+    const session = await ui.start(
+      project,
+      'Old',
+      tools.map(() => read('a')),
+    )
     for (const _ of commands) await ui.command('/changes')
     /** Puts the old data into the log as the page loads it. */
     const prepare = (page) =>
       page.route('**/api/session.history', async (route) => {
         const json = await (await route.fetch()).json()
-        const dataOf = (type) => json.result.value.events.filter(({ event }) => event.type === type).map(({ event }) => event.data)
+        const dataOf = (type) =>
+          json.result.value.events
+            .filter(({ event }) => event.type === type)
+            .map(({ event }) => event.data)
         dataOf('tool/result').forEach((data, index) => (data.meta = tools[index].meta))
         dataOf('command/done').forEach((data, index) => (data.text = commands[index].text))
         await route.fulfill({ json })

@@ -70,7 +70,9 @@ function withRemarks(
             ))
           }
         </Folded>
-        {totalSkipped > skipped.length && <Remark>{words.filesLeftOut(totalSkipped - skipped.length)}</Remark>}
+        {totalSkipped > skipped.length && (
+          <Remark>{words.filesLeftOut(totalSkipped - skipped.length)}</Remark>
+        )}
       </>
     ),
   }

@@ -49,7 +49,8 @@ export function deliveryOf({
     callId: unique(rootCallId),
     unreceived: new Set(ids.filter((id) => id !== rootCallId).map(unique)),
     // A program keeps the rows that it has received, whatever the host prunes.
-    remainingTexts: callId === rootCallId && showsItsContext(agent) ? () => remainingTexts(agent) : undefined,
+    remainingTexts:
+      callId === rootCallId && showsItsContext(agent) ? () => remainingTexts(agent) : undefined,
   }
 }
 

@@ -87,7 +87,11 @@ export class Installer {
     const settings = this.#settings.current
     const tools = [...enabledTools(settings), ...(settings.tools.patch ? [APPLY_PATCH] : [])]
     for (const tool of tools)
-      if (OPTIONAL_HOST_TOOLS.has(tool.name) && !this.#shared.has(tool.name) && !hasTool(ctx, tool.name))
+      if (
+        OPTIONAL_HOST_TOOLS.has(tool.name) &&
+        !this.#shared.has(tool.name) &&
+        !hasTool(ctx, tool.name)
+      )
         this.#share(tool)
     if ([...this.#shared.keys()].some((name) => !hasTool(ctx, name)))
       throw new Error('this dsh does not say which tools an agent may use')

@@ -9,7 +9,9 @@ export const inject = ['tools', 'agents', 'systemPrompt', 'jobs']
 /** The host's own code must go on meeting the old interfaces. */
 function isLinework() {
   const frames = new Error().stack.split('\n').slice(1)
-  const caller = frames.find((frame) => /:\d+:\d+/.test(frame) && !/later-hosts\.js|\/cordis\//.test(frame))
+  const caller = frames.find(
+    (frame) => /:\d+:\d+/.test(frame) && !/later-hosts\.js|\/cordis\//.test(frame),
+  )
   return caller.includes('/dsh-linework/')
 }
 
@@ -45,7 +47,9 @@ const DRIFTS = {
   /** 0.1.2 and after: `events` is gone, and `snapshotEvents` is on its way out. */
   eventAt: (ctx) =>
     eachSession(ctx, (session) => {
-      const events = Object.getOwnPropertyDescriptor(ownerOf(session, 'events'), 'events').get.bind(session)
+      const events = Object.getOwnPropertyDescriptor(ownerOf(session, 'events'), 'events').get.bind(
+        session,
+      )
       session.eventAt = (seq) => events()[seq]
       disguise(session, 'events', () => undefined)
     }),
@@ -86,7 +90,11 @@ const DRIFTS = {
   agentMessage: (ctx) =>
     eachSession(ctx, (session) => {
       if (session.header.origin !== 'subagent') return
-      const source = { kind: 'agent-message', form: 'relay', senderSessionId: session.header.parentSession }
+      const source = {
+        kind: 'agent-message',
+        form: 'relay',
+        senderSessionId: session.header.parentSession,
+      }
       const heading = { type: 'text', text: 'Agent lead sent a message: ' }
       const relay = (event) =>
         event.type === 'user/message' && event.data.source.kind === 'user'
@@ -97,7 +105,9 @@ const DRIFTS = {
 
   /** After 0.2.3-alpha.2: in code mode `tools.get` knows only `run_code`. */
   blindLookup: (ctx) =>
-    replace(ctx.tools, 'get', (get, tool, scope) => (isLinework() && tool !== 'run_code' ? undefined : get(tool, scope))),
+    replace(ctx.tools, 'get', (get, tool, scope) =>
+      isLinework() && tool !== 'run_code' ? undefined : get(tool, scope),
+    ),
 
   /** The same version: `tools.get` throws while no root is mounted. */
   throwingLookup: (ctx) =>
