@@ -11,8 +11,9 @@ import type { GitStory } from './git/blame-lines.ts'
 import { isTrackable, originOf } from './lines/line-hashes.ts'
 import { findFile, type NamedFile } from './lines/names.ts'
 import { lineIdsOf } from './lines/trace.ts'
-import { entryOfOrigin, loadOrigin, type Asker } from './prompts/origins.ts'
-import type { NumberedRange, Story, StoryLine } from './story.ts'
+import { memoize } from './memoize.ts'
+import { entryOfOrigin, loadOrigin, showOrigin, type Asker } from './prompts/origins.ts'
+import type { NumberedRange, Origin, Story, StoryLine } from './story.ts'
 
 export const numbered = ({ from, to }: LineRange): NumberedRange => ({
   line: from + 1,
@@ -34,8 +35,9 @@ export function buildStory(
     .filter((name) => name !== named.name)
   const lineIds = isTrackable(content) ? lineIdsOf(store, named, content, formerNames) : undefined
   if (!lineIds) missing.push('The file is too large for origins to be recorded.')
-  const originAt = remembering((id) => loadOrigin(asker, id))
-  const isUndone = remembering((id) => standsUndone(store, id))
+  const originAt = memoize((id: number) => loadOrigin(asker, id))
+  const showShared = memoize((origin: Origin) => showOrigin(asker, origin))
+  const isUndone = memoize((id: number) => standsUndone(store, id))
 
   const files = [...formerNames, named.name].flatMap((name) => findFile(store, name) ?? [])
   const explanations = files.flatMap((file) =>
@@ -56,10 +58,13 @@ export function buildStory(
         date: commit.date,
         subject: commit.subject,
       }
+    else if (fromGit.isCommitUnknown?.(index)) line.commitUnknown = true
     const id = originOf(lineIds?.[index] ?? 0)
     // A line that was undone comes back through git. If it is in no commit, someone has typed it again.
-    const origin = id === 0 || (!commit && isUndone(id)) ? undefined : originAt(id)
+    const origin = id === 0 || (!commit && !line.commitUnknown && isUndone(id)) ? undefined : originAt(id)
+    const shared = fromGit.sharedOrigins?.get(index)
     if (origin) line.origin = origin
+    else if (shared) line.origin = showShared(shared)
     const explanation = widestFirst.findLast(({ from, to }) => from <= index && index < to)
     if (explanation) line.explanation = explanation.text
     return line
@@ -89,12 +94,4 @@ function standsUndone(store: Store, origin: number): boolean {
   const history = new History(store)
   const entry = history.get(entryOfOrigin(store, origin) ?? 0)
   return entry?.state === 'reverted' && !history.isInEffect(entry)
-}
-
-function remembering<Result>(compute: (id: number) => Result): (id: number) => Result {
-  const results = new Map<number, Result>()
-  return (id) => {
-    if (!results.has(id)) results.set(id, compute(id))
-    return results.get(id)!
-  }
 }

@@ -32,6 +32,12 @@ const originSchema = v.object({
   lead: v.optional(v.object({ session: v.string(), turn: v.number() })),
   /** The model's own reason, which no person wrote. */
   why: v.optional(v.string()),
+  /** It is from a git note, and so is someone else's unchecked word: `linework share`'s, or git-ai's. */
+  source: v.optional(v.picklist(['shared', 'git-ai'])),
+  /** Who shared it, as the note says. */
+  by: v.optional(v.string()),
+  /** Only git-ai records it. */
+  model: v.optional(v.string()),
   /** The change was seen around a shell command, not made through the journal. */
   inferred: v.optional(v.boolean()),
 })
@@ -49,6 +55,8 @@ export const storySchema = v.object({
       /** Empty for a row that was cut, and where a person is asking. */
       anchor: v.string(),
       commit: v.optional(commitSchema),
+      /** Git could not say which commit it is from, so it may well be committed. */
+      commitUnknown: v.optional(v.boolean()),
       origin: v.optional(originSchema),
       explanation: v.optional(v.string()),
     }),

@@ -1,4 +1,6 @@
 /** Keeps a store within its bounds. Anchors and undo copies expire; the journal's entries and the allocators stay. */
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Store } from '../system/store/store.ts'
 
 export const DAY_MS = 24 * 60 * 60 * 1000
@@ -20,8 +22,8 @@ function daysOfUse(store: Store): number[] {
   return JSON.parse(store.metadata<string>('daysOfUse') ?? '[]') as number[]
 }
 
-/** Sweeps on each new day of use, and whenever the store has grown by 32 MiB. */
-export function expireIfDue(store: Store, now: number): void {
+/** Sweeps on each new day of use, and whenever the store has grown by 32 MiB. Returns whether the day is new. */
+export function expireIfDue(store: Store, now: number): boolean {
   const days = daysOfUse(store)
   const today = Math.floor(now / DAY_MS)
   const isNewDay = !days.includes(today)
@@ -29,6 +31,7 @@ export function expireIfDue(store: Store, now: number): void {
     store.setMetadata('daysOfUse', JSON.stringify([...days, today].slice(-KEPT_DAYS_OF_USE)))
   if (isNewDay || storeSize(store) - (store.metadata('sweptSize') ?? 0) > GROWTH_BETWEEN_SWEEPS)
     expire(store)
+  return isNewDay
 }
 
 /** Drops what was used longest ago. The copies of an unfinished transaction are what recovery needs, so they stay. */
@@ -45,14 +48,29 @@ export function expire(
       SELECT used FROM (SELECT used, sum(min(sum(bytes), ?2 * 3 / 4)) OVER (ORDER BY used DESC) AS total FROM families GROUP BY used) WHERE used < ?1 OR total > ?2
     ) EXCEPT SELECT family FROM entries JOIN changes ON entry = entries.id JOIN bodies ON digest IN (from_digest, to_digest)
     WHERE finished IS NULL AND state != 'failed'`
-  store.transaction(() => {
+  // What is dropped must go from the file's bytes too: it is written over, and the log that still has it is emptied.
+  store.exec('PRAGMA secure_delete = ON')
+  const hasDropped = store.transaction(() => {
     store.run(`DELETE FROM views WHERE rowid IN (${oldAnchors})`, oldest, anchorBytes)
     for (const table of ['bodies WHERE family', 'families WHERE id']) {
       store.run(`DELETE FROM ${table} IN (${oldCopies})`, oldest, blobBytes)
     }
+    return store.get<{ count: number }>('SELECT changes() AS count')!.count > 0
   })
   store.exec('PRAGMA incremental_vacuum')
+  if (hasDropped) store.exec('PRAGMA wal_checkpoint(TRUNCATE)')
   store.setMetadata('sweptSize', storeSize(store))
+}
+
+/** Rewrites the store, so that nothing deleted is left in its bytes. False if another program keeps its log from being emptied. */
+export function rewriteStore(store: Store): boolean {
+  store.exec('VACUUM')
+  return !store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!.busy
+}
+
+/** Deletes the copies of work trees that are kept for watching shell commands. They are made again when needed. */
+export function dropTreeCopies(store: Store): void {
+  rmSync(join(store.folder, 'trees'), { recursive: true, force: true })
 }
 
 /** In bytes. */

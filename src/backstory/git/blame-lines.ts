@@ -5,7 +5,7 @@ import { displayPath } from '../../system/files/paths.ts'
 import { versionAt } from '../../system/files/version.ts'
 import { headStamp } from '../../system/git/head.ts'
 import type { Repository } from '../../system/git/repository.ts'
-import { git, GitError, ObjectReader, type GitObject, type GitPlace } from '../../system/git/run.ts'
+import { git, GitError, ObjectReader, type GitPlace } from '../../system/git/run.ts'
 import { align } from '../../text/align.ts'
 import { Content } from '../../text/content.ts'
 import {
@@ -18,10 +18,13 @@ import {
 import { count } from '../../text/words.ts'
 import { hashLines } from '../lines/line-hashes.ts'
 import { pairedOldLines, pairLines } from '../lines/pairing.ts'
-import type { Commit } from '../story.ts'
+import { findSharedOrigins, NOTES_REFS, openNotes } from '../share/find.ts'
+import type { Commit, Origin } from '../story.ts'
 import { blame, type Blame, type BlameTarget } from './blame.ts'
-import { parseCommit, withoutParents, type ParsedCommit } from './commits.ts'
+import { readCommit, withoutParents, type ParsedCommit } from './commits.ts'
+import { findCommitted } from './find-committed.ts'
 import { listChanges } from './history.ts'
+import { blameFetched, isNotFetched, PARTIAL_CLONE } from './partial-clone.ts'
 import { blameThroughLayout, IGNORE_FILE } from './skip-formatting.ts'
 
 const MAX_HISTORY = 50
@@ -40,6 +43,10 @@ export interface GitQuestion {
 export interface GitStory {
   /** By zero-based line. A line that is not committed has none. */
   readonly commits: ReadonlyMap<number, Commit>
+  /** Whether git could not say which commit a line is from. Such a line must not be called uncommitted. */
+  isCommitUnknown?(line: number): boolean
+  /** From git notes, by zero-based line, with their words as they were shared. */
+  readonly sharedOrigins?: ReadonlyMap<number, Origin>
   readonly history?: Commit[]
   /** The paths, from the top of the work tree, that the lines had before. */
   readonly formerPaths: readonly string[]
@@ -55,7 +62,12 @@ export const withoutGit = (reason: string): GitStory => ({
   restsOnIndex: true,
 })
 
-/** Recent answers, for each store that asked. One holds until HEAD or the file changes. */
+export const withoutAnswer = (reason: string): GitStory => ({
+  ...withoutGit(reason),
+  isCommitUnknown: () => true,
+})
+
+/** Recent answers, for each store that asked. One holds until HEAD, the notes or the file change. */
 const answers = new WeakMap<object, Map<string, GitStory>>()
 
 export async function blameLines(
@@ -70,6 +82,7 @@ export async function blameLines(
     [
       headStamp(repository),
       versionAt(join(repository.top, IGNORE_FILE)),
+      ...[...NOTES_REFS, 'objects/pack'].map((name) => versionAt(join(repository.commonDirectory, name))),
       path,
       content.digest,
       range.from,
@@ -95,7 +108,7 @@ export async function blameLines(
     if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
     return story
   } catch (error) {
-    if (error instanceof GitError) return withoutGit(`${error.message}, so no commits are known.`)
+    if (error instanceof GitError) return withoutAnswer(`${error.message}, so no commits are known.`)
     throw error
   } finally {
     objects.close()
@@ -127,12 +140,16 @@ async function investigate(
 
   const missing: string[] = []
   const target = { head, path: committed.path, ranges }
-  const blaming = blameThroughLayout(place, objects, target, missing)
-  // Along first parents, blame names the merge that brought each line in. It runs beside the other.
+  const blaming = blameThroughLayout(place, objects, target, missing).catch(async (error) => {
+    if (!isNotFetched(error)) throw error
+    missing.push(PARTIAL_CLONE)
+    return { ...(await blameFetched(place, target)), skips: false }
+  })
+  // Along first parents, blame names the merge that brought each line in. It runs beside the other, and so does the look for notes.
   const mainline = blame(place, target, ['--first-parent', '-M', '--no-ignore-revs-file']).catch(
     () => undefined,
   )
-  const blamed = await blaming
+  const [blamed, notes] = await Promise.all([blaming, openNotes(objects)])
   const parsed = new Map<string, Promise<ParsedCommit>>()
   const read = (sha: string) =>
     parsed.get(sha) ?? parsed.set(sha, readCommit(objects, sha)).get(sha)!
@@ -149,25 +166,29 @@ async function investigate(
   if (![...commits.values()].every(({ subject }) => /\(#\d+\)$/.test(subject)))
     await addMerges(place, commits, blamed, await mainline, read)
 
+  const blamedLines = new Map([...sources].map(([line, source]) => [line, blamed.lines.get(source)]))
   const lines = new Map(
-    [...sources].map(([line, source]) => [line, commits.get(blamed.lines.get(source)!.sha)!]),
+    [...blamedLines].flatMap(([line, at]) => (at ? [[line, commits.get(at.sha)!] as const] : [])),
   )
+  const formerPaths = [
+    ...new Set([committed.path, ...Array.from(blamed.lines.values(), (line) => line.path)]),
+  ]
+  const readOnce = async (sha: string) => commits.get(sha) ?? withoutParents(await read(sha))
+  const changes = history
+    ? await earlierChanges(place, target, blamed, readOnce, missing).catch((error) => {
+        if (!isNotFetched(error)) throw error
+        if (!missing.includes(PARTIAL_CLONE)) missing.push(PARTIAL_CLONE)
+        return undefined
+      })
+    : undefined
+  const file = { content, paths: formerPaths, lines: blamedLines, commits }
   const story = {
     commits: lines,
-    formerPaths: [
-      ...new Set([committed.path, ...Array.from(blamed.lines.values(), (line) => line.path)]),
-    ],
+    isCommitUnknown: (line: number) => sources.has(line) && !lines.has(line),
+    sharedOrigins: await findSharedOrigins(notes, file, missing),
+    formerPaths,
     missing,
   }
-  const changes = history
-    ? await earlierChanges(
-        place,
-        target,
-        blamed,
-        async (sha) => commits.get(sha) ?? withoutParents(await read(sha)),
-        missing,
-      )
-    : undefined
   const shallow = join(repository.commonDirectory, 'shallow')
   const cutOff = existsSync(shallow) ? readFileSync(shallow, 'utf8') : ''
   if ([...commits.values(), ...(changes ?? [])].some(({ sha }) => cutOff.includes(sha))) {
@@ -176,33 +197,6 @@ async function investigate(
     )
   }
   return { ...story, ...(changes && { history: changes }), restsOnIndex }
-}
-
-/** The file in `head`: at its own path, or at the one that it has been moved from with `git mv`. */
-async function findCommitted(
-  place: GitPlace,
-  objects: ObjectReader,
-  head: string,
-  ownPath: string,
-): Promise<{ path: string; blob: GitObject } | undefined> {
-  const at = async (path: string | undefined) => {
-    const blob = path === undefined ? undefined : await objects.read(`${head}:${path}`)
-    return blob?.type === 'blob' ? { path: path!, blob } : undefined
-  }
-  const renamedFrom = async () => {
-    const options = [
-      '--cached',
-      '-M',
-      '--diff-filter=R',
-      '--name-status',
-      '-z',
-      '--no-ext-diff',
-      '--no-textconv',
-    ]
-    const fields = (await git(place, ['diff-index', ...options, head, '--'])).split('\0')
-    return fields[fields.findIndex((field, index) => index % 3 === 2 && field === ownPath) - 1]
-  }
-  return (await at(ownPath)) ?? at(await renamedFrom())
 }
 
 /** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
@@ -235,12 +229,6 @@ function sourceLines(
       ([, source]) => source >= 0,
     ),
   )
-}
-
-async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCommit> {
-  const object = await objects.read(sha)
-  if (!object) throw new GitError(`git has lost commit ${sha}`)
-  return parseCommit(object)
 }
 
 /** Adds to each commit the merge that brought it in, where that names a pull request or an issue. */

@@ -4,7 +4,7 @@ import { unquoteName } from '../../text/git-quoting.ts'
 import type { LineRange } from '../../text/line-map.ts'
 
 /** Where a line of the blamed commit was last changed. */
-interface BlamedLine {
+export interface BlamedLine {
   readonly sha: string
   /** Its path and its zero-based line in that commit. */
   readonly path: string
@@ -20,7 +20,7 @@ interface BlamedCommit {
 }
 
 export interface Blame {
-  /** By zero-based line. */
+  /** By zero-based line. A line that is older than the excluded commits has none. */
   readonly lines: Map<number, BlamedLine>
   readonly commits: Map<string, BlamedCommit>
 }
@@ -28,12 +28,15 @@ export interface Blame {
 export interface BlameTarget {
   readonly head: string
   readonly path: string
+  /** With none, the whole file. */
   readonly ranges: readonly LineRange[]
+  /** Blame stops at these commits. */
+  readonly excluded?: readonly string[]
 }
 
 export async function blame(
   place: GitPlace,
-  { head, path, ranges }: BlameTarget,
+  { head, path, ranges, excluded = [] }: BlameTarget,
   options: readonly string[],
 ): Promise<Blame> {
   const limits = ranges.flatMap(({ from, to }) => ['-L', `${from + 1},${to}`])
@@ -42,15 +45,18 @@ export async function blame(
     '--incremental',
     '--no-textconv',
     '--encoding=UTF-8',
+    '--root',
     '-w',
     ...options,
     ...limits,
+    ...excluded.map((sha) => `^${sha}`),
     head,
     '--',
     path,
   ])
   const lines = new Map<number, BlamedLine>()
   const commits = new Map<string, BlamedCommit>()
+  const boundary = new Set<string>()
   let entry: { sha: string; source: number; result: number; count: number } | undefined
   for (const row of output.split('\n')) {
     const space = row.indexOf(' ')
@@ -62,7 +68,8 @@ export async function blame(
       continue
     }
     const commit = commits.get(entry.sha)!
-    if (key === 'author' || key === 'summary') commit[key] = value
+    if (row === 'boundary') boundary.add(entry.sha)
+    else if (key === 'author' || key === 'summary') commit[key] = value
     else if (key === 'previous')
       commit.previous = {
         head: value.slice(0, value.indexOf(' ')),
@@ -80,5 +87,7 @@ export async function blame(
       entry = undefined
     }
   }
+  for (const [line, { sha }] of lines) if (boundary.has(sha)) lines.delete(line)
+  for (const sha of boundary) commits.delete(sha)
   return { lines, commits }
 }

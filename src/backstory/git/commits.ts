@@ -1,5 +1,5 @@
 /** Reads commit objects. */
-import type { GitObject } from '../../system/git/run.ts'
+import { GitError, type GitObject, type ObjectReader } from '../../system/git/run.ts'
 import { clip } from '../../text/words.ts'
 import type { Commit } from '../story.ts'
 
@@ -14,7 +14,13 @@ export interface ParsedCommit extends Commit {
   readonly parents: readonly string[]
 }
 
-export function parseCommit({ sha, bytes }: GitObject): ParsedCommit {
+export async function readCommit(objects: ObjectReader, sha: string): Promise<ParsedCommit> {
+  const object = await objects.read(sha)
+  if (!object) throw new GitError(`git has lost commit ${sha}`)
+  return parseCommit(object)
+}
+
+function parseCommit({ sha, bytes }: GitObject): ParsedCommit {
   const text = decoderFor(
     /^encoding (.+)/m.exec(bytes.toString('latin1', 0, bytes.indexOf('\n\n')))?.[1],
   ).decode(bytes)

@@ -6,7 +6,7 @@ import { normalizedHashOf } from './normalized-hash.ts'
 
 /** A larger file gets no provenance: each whole version of it would cost 6 MB for ever. */
 const MAX_TRACKED_LINES = 250_000
-const MAX_TRACKED_BYTES = 32 * 1024 * 1024
+export const MAX_TRACKED_BYTES = 32 * 1024 * 1024
 const LINES_PER_ORIGIN = 2 ** 20
 
 export interface LineHashes {

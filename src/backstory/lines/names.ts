@@ -45,3 +45,8 @@ export function fileId(store: Store, name: string): number {
     findFile(store, name) ?? store.run('INSERT INTO files (name) VALUES (?)', store.toStored(name))
   )
 }
+
+/** The names of all files that have a recorded version. */
+export function recordedNames(store: Store): string[] {
+  return store.all<{ name: string }>('SELECT name FROM files').map(({ name }) => store.fromStored(name))
+}

@@ -87,6 +87,12 @@ export function lineIdsOf(
   return traced.lineIds
 }
 
+/** As `lineIdsOf`, for content that is not the file's present one. Nothing is stored. */
+export function lineIdsOfPast(store: Store, named: NamedFile, content: Content): Float64Array {
+  const known = knownVersion(store, named, content)
+  return (known ? loadHashes(store, known) : trace(store, named, content)).lineIds
+}
+
 export function saveTrace(store: Store, file: number, { now, lineIds, closest }: Trace): Version {
   const kept: { before: number; after: number; count: number }[] = []
   if (closest) {
@@ -192,7 +198,7 @@ function gather(
   ): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
-    const match = compare(version, old ?? loadHashes(store, version), now)
+    const match = { version, ...compare(old ?? loadHashes(store, version), now) }
     if (!isKin(match)) return false
     const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
     const attribution = attributeLines(match.old, now, match.pairing, isClosestSoFar)
@@ -254,11 +260,11 @@ function linesWhere(lineCount: number, passes: (line: number) => boolean): numbe
 }
 
 /** One equal line in a file that is otherwise new is equal text, and no more. */
-function sharesLines({ old, shared }: Match): boolean {
+export function sharesLines({ old, shared }: Omit<Match, 'version'>): boolean {
   return shared > 1 || countNonTrivialLines(old.normalizedHash) <= 2 * shared
 }
 
-function compare(version: Version, old: TracedHashes, now: CurrentHashes): Match {
+export function compare(old: TracedHashes, now: CurrentHashes): Omit<Match, 'version'> {
   const pairing = pairLines(old, now)
   let paired = 0
   let shared = 0
@@ -268,7 +274,7 @@ function compare(version: Version, old: TracedHashes, now: CurrentHashes): Match
     if (before !== pairing.first[line - 1]) paired += pairing.last[line]! - before + 1
     if (lengthOf(now.normalizedHash[line]!) > 1) shared++
   }
-  return { version, old, pairing, shared, closeness: 2 * paired - old.exact.length }
+  return { old, pairing, shared, closeness: 2 * paired - old.exact.length }
 }
 
 function countNonTrivialLines(normalizedHashes: Float64Array): number {

@@ -1,5 +1,6 @@
 /** Erases prompts, and the explanations and reasons that may quote them. The caller holds the store's lock. */
 import { LineworkError } from '../../errors.ts'
+import { rewriteStore } from '../../history/expiry.ts'
 import { namesSession } from '../../history/history.ts'
 import type { Store } from '../../system/store/store.ts'
 
@@ -43,10 +44,7 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
       origins: origins ? erase('DELETE FROM origins WHERE') : 0,
     }
   })
-  // Deleted text lingers in free pages and in the write-ahead log until both are rewritten. The checkpoint also syncs.
-  store.exec('VACUUM')
-  const { busy } = store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!
-  if (busy)
+  if (!rewriteStore(store))
     throw new LineworkError(
       'BUSY',
       `Another program has the store in ${store.folder} open, so the erased text is still in its log. Close it, and forget again.`,

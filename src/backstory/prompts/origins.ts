@@ -187,6 +187,11 @@ export function showRequest(
   )
 }
 
+/** An origin from a git note, as the asker may see it. */
+export function showOrigin(asker: Asker, { prompt, earlier, ...facts }: Origin): Origin {
+  return { ...facts, ...showRequest(asker, facts.agent ?? '', { prompt, earlier }) }
+}
+
 function loadRequest(asker: Asker, { prompt, agent, why }: OriginRow): Request {
   const row = asker.store.get<PromptRow>('SELECT * FROM prompts WHERE id = ?', prompt)
   const source = agent ?? row?.front_end

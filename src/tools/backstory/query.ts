@@ -2,7 +2,7 @@
 import type { Excerpt } from '../../anchors/rows.ts'
 import { Budget, MAX_ROW_LENGTH, type OpenFile } from '../../anchors/show.ts'
 import { saveExplanation } from '../../backstory/explanations.ts'
-import { blameLines, withoutGit } from '../../backstory/git/blame-lines.ts'
+import { blameLines, withoutAnswer, withoutGit } from '../../backstory/git/blame-lines.ts'
 import { fileId, fileNamer } from '../../backstory/lines/names.ts'
 import { redactTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
@@ -42,6 +42,9 @@ export async function queryBackstory(call: Call, question: Question): Promise<St
   const path = await readablePath(call, question.path)
   const named = fileNamer(call.files)(path)
   const { repository } = named
+  const notAsked = call.files.isLocal
+    ? withoutGit('The file is in no git repository, so it has no commits.')
+    : withoutAnswer('The file is on another machine, so git was not asked.')
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     // Git may take seconds, so it is asked before the lock is taken.
     const snapshot = await call.files.read(path)
@@ -55,11 +58,7 @@ export async function queryBackstory(call: Call, question: Question): Promise<St
             { repository, path, content, range, history: question.history ?? false },
             call.signal,
           )
-        : withoutGit(
-            call.files.isLocal
-              ? 'The file is in no git repository, so it has no commits.'
-              : 'The file is on another machine, so git was not asked.',
-          )
+        : notAsked
 
     const story = await withLock(call, async (openFiles): Promise<Story | undefined> => {
       const file = await openFiles.openReal(path)

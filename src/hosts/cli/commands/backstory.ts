@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import {
+  commitLabel,
   labelOf,
   outlineStory,
   rangeOfLines,
@@ -9,11 +10,13 @@ import {
   type LineGroup,
   type StoryRecord,
 } from '../../../backstory/render.ts'
+import { renderBranchStory, storyOfBranch } from '../../../backstory/share/branch-story.ts'
 import type { Story, StoryLine } from '../../../backstory/story.ts'
 import { parseTarget } from '../../../backstory/target.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
 import { backstoryAction } from '../../../tools/backstory/query.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
+import { onBranch } from '../branch.ts'
 import { historyRoot } from '../journal.ts'
 import { addHistoryOptions, type CommonOptions } from '../options.ts'
 import {
@@ -38,12 +41,15 @@ const STYLES: Readonly<Record<StoryRecord['kind'], Style>> = {
   explained: 'green',
 }
 
+/** No name of a revision has a colon, or a dot or a slash next to the two dots. */
+const RANGE = /^[^:]*[^:./\\[]\.{2,3}(?:[^:./\\][^:]*)?$/
+
 export function define(command: Command): void {
   command
     .description(
       "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
     )
-    .argument('<file>', 'As path, path:7 or path:10-40.')
+    .argument('<file>', 'As path, path:7 or path:10-40. Or BASE..HEAD, for the turns behind a branch, as Markdown.')
     .option('--history', 'Also list the earlier commits that changed them.')
   addHistoryOptions(command)
 }
@@ -54,6 +60,7 @@ export async function run(
 ): Promise<number> {
   const absolute = (path: string) => resolve(values.root ?? '.', path)
   const target = parseTarget(file!, (path) => existsSync(absolute(path)))
+  if (RANGE.test(file!) && !existsSync(absolute(target.path))) return tellOfBranch(file!, values)
   const context = terminalContext({ root: historyRoot(values.root), frontEnd: 'cli' })
   const question = { ...target, path: absolute(target.path), history: values.history }
   const ask = (signal: AbortSignal) =>
@@ -65,6 +72,13 @@ export async function run(
   if (values.json) printJson({ ok: true, ...story })
   else print(process.stdout, paintStory(story, target.path))
   for (const note of notes) print(process.stderr, note)
+  return EXIT.done
+}
+
+async function tellOfBranch(revisions: string, values: CommonOptions): Promise<number> {
+  const story = await onBranch(values.root, revisions, storyOfBranch)
+  if (values.json) printJson({ ok: true, ...story })
+  else print(process.stdout, renderBranchStory(story))
   return EXIT.done
 }
 
@@ -98,13 +112,14 @@ function paintStory(story: Story, typed: string): Text {
   ])
 }
 
-function captionOf({ lines: [first], sha, label }: LineGroup): Text {
+function captionOf(group: LineGroup): Text {
+  const { lines: [first], sha, label } = group
   const { commit, origin } = first!
   const turn = origin?.turn === undefined ? '' : `, turn ${origin.turn}`
   return [
     sha
       ? [paint('yellow', shortSha(sha)), ` ${oneLine(commit!.subject)}`]
-      : paint('dim', 'uncommitted'),
+      : paint('dim', commitLabel(group)),
     '  ',
     origin
       ? paint('cyan', `[origin ${label}${turn}${origin.inferred ? ', inferred' : ''}]`)

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Command } from 'commander'
 import { forget } from '../../../backstory/prompts/forget.ts'
+import { expireAbandoned } from '../../../history/abandoned.ts'
 import { DAY_MS } from '../../../history/expiry.ts'
 import { allStoreFolders } from '../../../system/store/location.ts'
 import { Store } from '../../../system/store/store.ts'
@@ -23,7 +24,7 @@ export function define(command: Command): void {
     .option('--session <id>', 'Those of that session and its subagents.')
     .option('--older-than <age>', 'Those older than, say, 12h, 30d or 8w.')
     .option('--origins', 'Also which turn wrote which line.')
-    .option('--everywhere', 'In the stores of all projects.')
+    .option('--everywhere', 'In the stores of all projects. With --all, also the undo copies of projects that are gone.')
   addHistoryOptions(command)
 }
 
@@ -69,7 +70,10 @@ export async function run(
     )
   }
 
-  if (values.json) printJson({ ok: true, ...total, damaged })
+  const isEverything = values.all && values.everywhere
+  const abandoned = isEverything ? await expireAbandoned(folders, { atOnce: true }) : []
+
+  if (values.json) printJson({ ok: true, ...total, damaged, abandoned })
   else {
     const origins = values.origins ? `, and the authors of ${count(total.origins, 'change')}` : ''
     const where = values.everywhere ? '' : ` for ${oneLine(root)}`
@@ -77,6 +81,8 @@ export async function run(
       process.stdout,
       `Forgot ${count(total.prompts, 'prompt')} and ${count(total.explanations, 'explanation')}${origins}${where}.`,
     )
+    for (const top of abandoned)
+      print(process.stdout, `Erased the undo copies of ${oneLine(top)}, which is gone.`)
     if (values.session !== undefined && total.prompts + total.explanations + total.origins === 0) {
       print(
         process.stderr,

@@ -1,5 +1,8 @@
 import type { Command } from 'commander'
-import { DAY_MS, expire, storeSize } from '../../../history/expiry.ts'
+import { expireAbandoned } from '../../../history/abandoned.ts'
+import { DAY_MS, expire, rewriteStore, storeSize } from '../../../history/expiry.ts'
+import { allStoreFolders } from '../../../system/store/location.ts'
+import { defaultStateDirectory } from '../../library/home.ts'
 import { historyRoot, inStore } from '../journal.ts'
 import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
 import { byteSize, EXIT, oneLine, print, printJson } from '../terminal.ts'
@@ -7,7 +10,7 @@ import { byteSize, EXIT, oneLine, print, printJson } from '../terminal.ts'
 export function define(command: Command): void {
   command
     .description(
-      'Drop old anchors and undo copies from the store. The log and the provenance stay.',
+      'Erase old anchors and undo copies from the store. The log and the provenance stay. A project that is gone loses its copies after 30 days.',
     )
     .option(
       '--days <n>',
@@ -25,13 +28,15 @@ export async function run(
   const swept = await inStore(root, (history, { store }) => {
     const bytesBefore = storeSize(store)
     expire(store, { usedBefore: days === undefined ? undefined : Date.now() - days * DAY_MS })
-    // Until the write-ahead log is folded in, the files on disk are no smaller.
-    store.exec('PRAGMA wal_checkpoint(TRUNCATE)')
+    if (!rewriteStore(store))
+      print(process.stderr, 'Another program has the store open, so the dropped text is still in its log. Close it, and run gc again.')
     return { bytesBefore, bytesAfter: storeSize(store), interrupted: history.pending().length > 0 }
   })
 
+  const abandoned = await expireAbandoned(allStoreFolders(defaultStateDirectory()))
+
   if (values.json)
-    printJson({ ok: true, ...(swept ?? { bytesBefore: 0, bytesAfter: 0, interrupted: false }) })
+    printJson({ ok: true, ...(swept ?? { bytesBefore: 0, bytesAfter: 0, interrupted: false }), abandoned })
   else if (!swept) print(process.stdout, `Nothing is stored for ${oneLine(root)}.`)
   else {
     const kept = swept.interrupted
@@ -42,5 +47,7 @@ export async function run(
       `Freed ${byteSize(Math.max(0, swept.bytesBefore - swept.bytesAfter))}. The store now takes ${byteSize(swept.bytesAfter)}.${kept}`,
     )
   }
+  for (const top of values.json ? [] : abandoned)
+    print(process.stdout, `Erased old undo copies of ${oneLine(top)}, which is gone.`)
   return EXIT.done
 }

@@ -1,0 +1,136 @@
+/** Finds the origins of committed lines in git notes: first in those of `linework share`, then in git-ai's. */
+import { NotesReader, type NoteEntry } from '../../system/git/notes.ts'
+import { GitError, type ObjectReader } from '../../system/git/run.ts'
+import type { Content } from '../../text/content.ts'
+import { firstIndex } from '../../text/line-map.ts'
+import { count } from '../../text/words.ts'
+import type { BlamedLine } from '../git/blame.ts'
+import { attributeLines } from '../lines/attribution.ts'
+import { hashLines, isTrackable, originOf } from '../lines/line-hashes.ts'
+import { compare, sharesLines } from '../lines/trace.ts'
+import type { Origin } from '../story.ts'
+import { GIT_AI_REF, MAX_GIT_AI_BYTES, parseGitAiNote } from './git-ai.ts'
+import { changeKey, decodeNote, MAX_NOTE_BYTES, NOTES_REF, prefixOf, timeOf, type Note } from './note.ts'
+
+export const NOTES_REFS = [NOTES_REF, GIT_AI_REF]
+const MAX_NOTES_COMPARED = 16
+const MAX_GIT_AI_NOTES = 100
+
+export interface Notes {
+  readonly linework?: NotesReader | undefined
+  readonly gitAi?: NotesReader | undefined
+}
+
+export interface BlamedFile {
+  readonly content: Content
+  /** From the top of the work tree: its path, and those that it had before. */
+  readonly paths: readonly string[]
+  /** The committed lines that are asked about, zero-based, each with what blame says of it. */
+  readonly lines: ReadonlyMap<number, BlamedLine | undefined>
+  readonly commits: ReadonlyMap<string, { readonly date: string }>
+}
+
+export async function openNotes(objects: ObjectReader): Promise<Notes> {
+  const [linework, gitAi] = await Promise.all(NOTES_REFS.map((ref) => NotesReader.open(objects, ref)))
+  return { linework, gitAi }
+}
+
+/** What could not be read is added to `missing`. */
+export async function findSharedOrigins(
+  { linework, gitAi }: Notes,
+  file: BlamedFile,
+  missing: string[],
+): Promise<Map<number, Origin>> {
+  try {
+    const [theirs, ours] = await Promise.all([
+      gitAi ? fromGitAi(gitAi, file, missing) : [],
+      linework && isTrackable(file.content) ? fromLinework(linework, file, missing) : [],
+    ])
+    return new Map([...theirs, ...ours])
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error
+    missing.push(`${error.message}, so no notes were read.`)
+    return new Map()
+  }
+}
+
+async function fromLinework(reader: NotesReader, file: BlamedFile, missing: string[]): Promise<Map<number, Origin>> {
+  const entries = (await Promise.all(file.paths.map((path) => reader.list(prefixOf(path))))).flat()
+  const chosen = nearestInTime(entries, Array.from(file.commits.values(), ({ date }) => Date.parse(date)))
+  const texts = await Promise.all(chosen.map((entry) => reader.read(entry, MAX_NOTE_BYTES)))
+  const notes = texts.flatMap((text) => decodeNote(text ?? '') ?? [])
+  if (notes.length < chosen.length) missing.push(unreadable(chosen.length - notes.length, NOTES_REF))
+  const origins = notes.length > 0 ? originsByNotes(notes, file) : new Map<number, Origin>()
+  if (chosen.length < entries.length && origins.size < file.lines.size)
+    missing.push(
+      `Of the file's ${entries.length} shared notes, the ${chosen.length} nearest in time to these commits were read. Ask about fewer lines.`,
+    )
+  return origins
+}
+
+/** A note is written shortly before or after the commit that holds its lines. So each commit in turn takes its nearest notes, on both sides. */
+function nearestInTime(entries: readonly NoteEntry[], times: readonly number[]): NoteEntry[] {
+  const sorted = entries
+    .map((entry) => ({ entry, time: timeOf(entry.name) }))
+    .toSorted((left, right) => left.time - right.time)
+  const places = (times.length > 0 ? times : [Infinity]).map((time) =>
+    firstIndex(sorted.length, (index) => sorted[index]!.time > time),
+  )
+  const chosen = new Set<number>()
+  for (let distance = 0; distance < MAX_NOTES_COMPARED; distance++)
+    for (const index of places.flatMap((place) => [place - 1 - distance, place + distance]))
+      if (sorted[index] && chosen.size < MAX_NOTES_COMPARED) chosen.add(index)
+  return [...chosen].toSorted((left, right) => right - left).map((index) => sorted[index]!.entry)
+}
+
+/** Compares the file with each note, as with a stored version. `notes` are the newest first, which settles a tie. */
+function originsByNotes(notes: readonly Note[], { content, lines }: BlamedFile): Map<number, Origin> {
+  const now = hashLines(content)
+  const matches = notes
+    .map((note) => ({ note, match: compare(note.hashes, now) }))
+    .filter(({ match }) => sharesLines(match))
+    .toSorted((left, right) => right.match.closeness - left.match.closeness)
+  // A change may have been shared both with its prompt and without.
+  const withPrompts = new Map(
+    notes.flatMap((note) => note.origins.filter(({ prompt }) => prompt)).map((origin) => [changeKey(origin), origin]),
+  )
+  const origins = new Map<number, Origin>()
+  const strengths = new Uint8Array(content.lineCount)
+  const settled = new Set<string>()
+  for (const { note, match } of matches) {
+    // Only the closest note that knows a change speaks for it: what that one leaves out was deleted, or is a copy.
+    const keys = note.origins.map(changeKey)
+    const open = keys.map((key, index) => (settled.has(key) ? undefined : (withPrompts.get(key) ?? note.origins[index])))
+    for (const key of keys) settled.add(key)
+    if (!open.some(Boolean)) continue
+    const isClosest = match.closeness === matches[0]!.match.closeness
+    const claims = attributeLines(note.hashes, now, match.pairing, isClosest)
+    for (const line of lines.keys()) {
+      const origin = open[originOf(claims.lineIds[line]!) - 1]
+      if (!origin || claims.strengths[line]! <= strengths[line]!) continue
+      origins.set(line, origin)
+      strengths[line] = claims.strengths[line]!
+    }
+  }
+  return origins
+}
+
+async function fromGitAi(reader: NotesReader, { lines, commits }: BlamedFile, missing: string[]): Promise<Map<number, Origin>> {
+  const entries = (await Promise.all([...commits.keys()].map((sha) => reader.list(sha)))).flat()
+  const notes = new Map<string, ReturnType<typeof parseGitAiNote>>()
+  for (const entry of entries.slice(0, MAX_GIT_AI_NOTES)) {
+    const date = commits.get(entry.name)?.date
+    const note = date && parseGitAiNote((await reader.read(entry, MAX_GIT_AI_BYTES)) ?? '', date)
+    if (note) notes.set(entry.name, note)
+  }
+  if (notes.size < entries.length) missing.push(unreadable(entries.length - notes.size, GIT_AI_REF))
+  const origins = new Map<number, Origin>()
+  for (const [line, at] of lines) {
+    const origin = at && notes.get(at.sha)?.(at.path, at.line)
+    if (origin) origins.set(line, origin)
+  }
+  return origins
+}
+
+const unreadable = (amount: number, ref: string) =>
+  `Left out ${count(amount, 'note')} of ${ref}: past a limit, damaged, or of another version.`

@@ -1,0 +1,155 @@
+/**
+ * Reads, writes and exchanges git notes. A notes ref names a commit whose tree has one file for each note. The file's name is an
+ * object id, which git may split into folders: `ab/cdef…` or `ab/cd/ef…`.
+ */
+import { randomUUID } from 'node:crypto'
+import { setTimeout } from 'node:timers/promises'
+import { git, GitError, ignoreGitError, type GitObject, type GitPlace, type ObjectReader } from './run.ts'
+
+const MAX_TREE_BYTES = 16 * 1024 * 1024
+const MAX_FOLDER_DEPTH = 4
+const MAX_ATTEMPTS = 10
+const FALLBACK_NAME = 'Linework'
+
+/** A note, or a folder of them. */
+export interface NoteEntry {
+  readonly name: string
+  readonly sha: string
+}
+
+export class NotesReader {
+  readonly #objects: ObjectReader
+  readonly #root: GitObject
+  readonly #trees = new Map<string, Promise<GitObject | undefined>>()
+
+  /** Undefined if there is no such ref. */
+  static async open(objects: ObjectReader, ref: string): Promise<NotesReader | undefined> {
+    const root = await objects.read(`${ref}^{tree}`, MAX_TREE_BYTES)
+    return root && new NotesReader(objects, root)
+  }
+
+  private constructor(objects: ObjectReader, root: GitObject) {
+    this.#objects = objects
+    this.#root = root
+  }
+
+  /** The notes whose names start with `prefix`. Only the folders on the way to them are read. */
+  async list(prefix: string): Promise<NoteEntry[]> {
+    const notes: NoteEntry[] = []
+    let tree: GitObject | undefined = this.#root
+    for (let depth = 0; tree?.type === 'tree' && depth <= MAX_FOLDER_DEPTH; depth++) {
+      const [above, rest] = [prefix.slice(0, 2 * depth), prefix.slice(2 * depth)]
+      const entries = entriesOf(tree, rest.slice(0, 2))
+      for (const { name, sha } of entries)
+        if (name.startsWith(rest)) notes.push({ name: above + name, sha })
+      const folder = entries.find(({ name }) => name.length === 2)
+      tree = folder && (await this.#readTree(folder.sha))
+    }
+    return notes
+  }
+
+  /** Undefined if it is larger than `maxBytes`, or no file. */
+  async read({ sha }: NoteEntry, maxBytes: number): Promise<string | undefined> {
+    const object = await this.#objects.read(sha, maxBytes)
+    return object?.type === 'blob' ? object.bytes.toString() : undefined
+  }
+
+  #readTree(sha: string): Promise<GitObject | undefined> {
+    if (!this.#trees.has(sha)) this.#trees.set(sha, this.#objects.read(sha, MAX_TREE_BYTES))
+    return this.#trees.get(sha)!
+  }
+}
+
+/** Those whose names start with the two characters of `start`. An entry is `MODE NAME\0` and an id in binary. */
+function entriesOf({ sha, bytes }: GitObject, start: string): NoteEntry[] {
+  const [first, second] = Buffer.from(start)
+  const entries: NoteEntry[] = []
+  for (let at = 0; at < bytes.length; ) {
+    const from = bytes.indexOf(0x20, at) + 1
+    const to = bytes.indexOf(0, from)
+    if (from === 0 || to === -1) break
+    at = to + 1 + sha.length / 2
+    if (bytes[from] === first && bytes[from + 1] === second)
+      entries.push({ name: bytes.toString('latin1', from, to), sha: bytes.toString('hex', to + 1, at) })
+  }
+  return entries
+}
+
+/** Who git would name as a commit's author. Someone who has told git no name can still share. */
+export async function identityOf(place: GitPlace): Promise<{ name: string; email: string }> {
+  const identity = await git(place, ['var', 'GIT_COMMITTER_IDENT']).catch(ignoreGitError)
+  const [, name = FALLBACK_NAME, email = ''] = /^(.+?) <(.*?)>/.exec(identity ?? '') ?? []
+  return { name, email }
+}
+
+const tipOf = async (place: GitPlace, ref: string) =>
+  (await git(place, ['rev-parse', '--verify', '--quiet', ref]).catch(ignoreGitError))?.trim()
+
+/** Adds notes by name, in one commit. It touches neither the index nor the work tree. */
+export async function addNotes(place: GitPlace, ref: string, notes: ReadonlyMap<string, string>): Promise<void> {
+  const { name, email } = await identityOf(place)
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`
+  const files = Array.from(notes, ([id, text]) => `M 100644 inline ${id.slice(0, 2)}/${id.slice(2)}\n${data(text)}`)
+  const head = `commit ${ref}\ncommitter ${name} <${email}> now\n${data('Notes added by linework share')}`
+  await repeatWhileMoved(
+    () => tipOf(place, ref),
+    // It refuses to move a ref that someone else has moved meanwhile.
+    (tip) =>
+      git(place, ['fast-import', '--quiet', '--done', '--date-format=now'], {
+        input: `${head}${tip ? `from ${tip}\n` : ''}${files.join('')}done\n`,
+      }),
+  )
+}
+
+/** Merges the remote's notes into ours. Returns the remote's tip: undefined if it has none. */
+export async function fetchNotes(place: GitPlace, ref: string, remote: string): Promise<string | undefined> {
+  const incoming = `${ref}-incoming-${randomUUID()}`
+  // Without --no-filter, a partial clone would get the notes' names and not their text.
+  const options = '--quiet --no-tags --no-filter --no-write-fetch-head --no-recurse-submodules --no-auto-gc --refmap='
+  try {
+    await git(place, ['fetch', ...options.split(' '), '--', remote, `${ref}:${incoming}`], { isOnline: true })
+  } catch (error) {
+    if (error instanceof GitError && error.message.includes("couldn't find remote ref")) return undefined
+    throw error
+  }
+  try {
+    const { name, email } = await identityOf(place)
+    const identity = ['-c', `user.name=${name}`, '-c', `user.email=${email}`]
+    await git(place, [...identity, 'notes', `--ref=${ref}`, 'merge', '--quiet', '--strategy=ours', incoming])
+    return await tipOf(place, incoming)
+  } finally {
+    await git({ top: place.top }, ['update-ref', '-d', incoming])
+  }
+}
+
+/** Merges, then pushes without force. Returns whether the remote lacked anything. */
+export async function pushNotes(place: GitPlace, ref: string, remote: string): Promise<boolean> {
+  return repeatWhileMoved(
+    () => fetchNotes(place, ref, remote),
+    async (theirs) => {
+      if ((await tipOf(place, ref)) === theirs) return false
+      const options = ['--quiet', '--no-follow-tags', '--recurse-submodules=no']
+      await git(place, ['push', ...options, '--', remote, `${ref}:${ref}`], { isOnline: true })
+      return true
+    },
+  )
+}
+
+/** Tries `update` again if it failed because another writer came first. */
+async function repeatWhileMoved<Result>(
+  readTip: () => Promise<string | undefined>,
+  update: (tip: string | undefined) => Promise<Result>,
+): Promise<Result> {
+  let tip = await readTip()
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await update(tip)
+    } catch (error) {
+      if (!(error instanceof GitError) || attempt === MAX_ATTEMPTS) throw error
+      await setTimeout(attempt * (50 + Math.random() * 100))
+      const earlier = tip
+      tip = await readTip()
+      if (tip === earlier) throw error
+    }
+  }
+}
