@@ -51,7 +51,7 @@ export const rangeOfLines = (lines: readonly StoryLine[]): NumberedRange => ({
 })
 export const shortSha = (sha: string): string => sha.slice(0, SHORT_SHA)
 
-/** In the reader's time zone. An origin's date is in UTC and a commit's in its author's zone, so their own days can differ. */
+/** An origin's date is in UTC. In the reader's time zone it has the same day as their commit of it, which git gives in its author's. */
 export function localDay(date: string): string {
   const time = new Date(date)
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 10) ?? '?'
@@ -209,7 +209,7 @@ function commitRecord(
         merge: merge && `${shortSha(merge.sha)} ${merge.subject}`,
       })
     : []
-  return { kind, heading: `${shortSha(sha)} ${localDay(date)} ${singleLine(author)}`, fields }
+  return { kind, heading: `${shortSha(sha)} ${date.slice(0, 10)} ${singleLine(author)}`, fields }
 }
 
 function fieldsOf(texts: Readonly<Record<string, string | undefined>>): StoryRecord['fields'] {

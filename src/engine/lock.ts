@@ -1,30 +1,36 @@
 /** Work under the store's lock. Every other call on the project waits meanwhile, so do slow things before or after. */
 import { explainError } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
+import { expireNeighbours } from '../history/abandoned.ts'
 import { expireIfDue } from '../history/expiry.ts'
 import { recover } from '../history/recovery.ts'
 import type { Call } from './call.ts'
 import { OpenFiles } from './open-files.ts'
 
 /** Takes the lock, and first recovers what an earlier process left. A call that only looks recovers nothing, and reports it. */
-export function withStoreLock<Result>(
+export async function withStoreLock<Result>(
   call: Call,
   { recovers }: { recovers: boolean },
   work: () => Promise<Result>,
 ): Promise<Result> {
   const notify = (note: string) => void call.notes.add(note)
+  const report = (error: unknown) =>
+    notify(`Old history could not be cleared out. ${explainError(error).message}`)
+  let isNewDay = false
   const recoverAndWork = async () => {
     for (const note of await recover(call, recovers)) notify(note)
     await yieldIfBusy(call.signal)
     const result = await work()
     try {
-      expireIfDue(call.store, Date.now())
+      isNewDay = expireIfDue(call.store, Date.now())
     } catch (error) {
-      notify(`Old history could not be cleared out. ${explainError(error).message}`)
+      report(error)
     }
     return result
   }
-  return call.store.exclusive(recoverAndWork, notify, call.signal)
+  const result = await call.store.exclusive(recoverAndWork, notify, call.signal)
+  if (isNewDay) await expireNeighbours(call.store).catch(report)
+  return result
 }
 
 /** For work that opens files or shows rows, and changes none. What the session has been shown is saved afterwards. */

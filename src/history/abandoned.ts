@@ -4,9 +4,10 @@
  */
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { LineworkError } from '../errors.ts'
 import { ancestorsOf } from '../system/files/paths.ts'
 import { findRepository } from '../system/git/repository.ts'
-import { storeFolder } from '../system/store/location.ts'
+import { allStoreFolders, storeFolder } from '../system/store/location.ts'
 import { identifyProject, isSameProject, readProjectRecord } from '../system/store/project-id.ts'
 import { Store } from '../system/store/store.ts'
 import { DAY_MS, dropTreeCopies, expire, rewriteStore } from './expiry.ts'
@@ -14,6 +15,22 @@ import { DAY_MS, dropTreeCopies, expire, rewriteStore } from './expiry.ts'
 const KEPT_MS = 30 * DAY_MS
 /** A file in the store's folder with the time before which there is nothing to do, so that a sweep need not open it. */
 const NEXT_SWEEP = 'next-sweep'
+
+const MAX_DAILY_SWEEP_MS = 500
+
+/** The daily sweep of the stores beside `store`. A call waits for it, so what takes too long is left for another day. */
+export async function expireNeighbours({ folder }: Store): Promise<void> {
+  const others = allStoreFolders(dirname(dirname(folder))).filter((other) => other !== folder)
+  const signal = AbortSignal.timeout(MAX_DAILY_SWEEP_MS)
+  const deadline = performance.now() + MAX_DAILY_SWEEP_MS
+  for (const other of others) {
+    if (performance.now() > deadline) return
+    await expireAbandoned([other], { signal }).catch((error: unknown) => {
+      // A store that is busy, or of a newer Linework, is no concern of this call.
+      if (!signal.aborted && !(error instanceof LineworkError)) throw error
+    })
+  }
+}
 
 interface Sweep {
   /** Erase all copies, however new. */

@@ -1,6 +1,6 @@
 // What backstory takes from git, and what it says when git has nothing.
 import assert from 'node:assert/strict'
-import { existsSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync, writeFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
@@ -278,4 +278,16 @@ test("runs no program of the repository's, and leaves the index and its lock alo
     [existsSync(witness), statSync(repository.path('.git/index')).mtimeMs],
     [false, mtimeMs],
   )
+})
+
+test("finds a file whose name on disk differs from git's in case or Unicode form, where git says that they are the same", async (context) => {
+  const repository = await project(context, { 'Café.txt': 'one\n' })
+  const name = 'café.txt'.normalize('NFD')
+  renameSync(repository.path('Café.txt'), repository.path(name))
+  const subjectWith = async (value) => {
+    for (const key of ['ignoreCase', 'precomposeUnicode']) repository.git('config', `core.${key}`, value)
+    await repository.restart()
+    return (await repository.subjects(name))[0]
+  }
+  assert.deepEqual([await subjectWith('false'), await subjectWith('true')], [undefined, 'Start'])
 })

@@ -39,7 +39,7 @@ test("a block is the agent's, blank lines too, with its session, turn, tool and 
   await repository.restart()
   assert.deepEqual(await repository.turns('cart.js'), WITH_TAX)
   const { date, ...origin } = (await repository.story('cart.js', { line: 6 })).lines[0].origin
-  assert.deepEqual(origin, { session: 'agent', turn: 3, tool: 'edit', prompt: 'Add tax' })
+  assert.deepEqual(origin, { agent: 'library', session: 'agent', turn: 3, tool: 'edit', prompt: 'Add tax' })
   assert.ok(Date.now() - Date.parse(date) < 600_000)
 })
 

@@ -2,12 +2,10 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { expireAbandoned } from '../../src/history/abandoned.ts'
 import { DAY_MS } from '../../src/history/expiry.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
-import { allStoreFolders } from '../../src/system/store/location.ts'
 import { linework } from '../support/cli.js'
-import { scratch } from '../support/scratch.js'
+import { scratch, scratchFolder } from '../support/scratch.js'
 
 const holds = (folder, words) =>
   readdirSync(folder, { recursive: true, withFileTypes: true }).some(
@@ -46,15 +44,19 @@ test('a project that is gone loses its copies after 30 days, and has its origins
   await project.workspace().close()
   const now = Date.now()
   context.mock.timers.enable({ apis: ['Date'], now })
-  const sweepOn = (day) => {
+  /** Someone works on another project. */
+  const holdsOn = async (day) => {
     context.mock.timers.setTime(now + day * DAY_MS)
-    return expireAbandoned(allStoreFolders(project.stateDir))
+    const other = scratchFolder({ a: 'a\n' })
+    const workspace = await openWorkspace({ root: other.root, stateDir: project.stateDir })
+    assert.doesNotMatch((await workspace.session('s').call('read', { file_path: 'a' })).text, /Note/)
+    await workspace.close()
+    return holds(project.stateDir, 'Baltic')
   }
-  assert.deepEqual(await sweepOn(400), [])
+  assert.ok(await holdsOn(400))
   const root = join(project.base, 'moved')
   renameSync(project.root, root)
-  assert.deepEqual([await sweepOn(29), holds(project.stateDir, 'Baltic')], [[], true])
-  assert.deepEqual([await sweepOn(31), holds(project.stateDir, 'Baltic')], [[project.root], false])
+  assert.deepEqual([await holdsOn(29), await holdsOn(31)], [true, false])
 
   const workspace = await openWorkspace({ root, stateDir: project.stateDir })
   const { value } = await workspace.session('agent').call('backstory', { path: '0.txt' })
