@@ -61,7 +61,8 @@ export function buildStory(
     else if (fromGit.isCommitUnknown?.(index)) line.commitUnknown = true
     const id = originOf(lineIds?.[index] ?? 0)
     // A line that was undone comes back through git. If it is in no commit, someone has typed it again.
-    const origin = id === 0 || (!commit && !line.commitUnknown && isUndone(id)) ? undefined : originAt(id)
+    const origin =
+      id === 0 || (!commit && !line.commitUnknown && isUndone(id)) ? undefined : originAt(id)
     const shared = fromGit.sharedOrigins?.get(index)
     if (origin) line.origin = origin
     else if (shared) line.origin = showShared(shared)

@@ -58,8 +58,16 @@ export function localDay(date: string): string {
 }
 
 /** Equal for the changes that are shown as one origin. */
-export const turnKey = ({ agent, session, turn, prompt, why, inferred, source, by }: Origin): string =>
-  JSON.stringify([agent, session, turn, prompt, why, inferred, source, by])
+export const turnKey = ({
+  agent,
+  session,
+  turn,
+  prompt,
+  why,
+  inferred,
+  source,
+  by,
+}: Origin): string => JSON.stringify([agent, session, turn, prompt, why, inferred, source, by])
 
 /** As in `turn 14, edit, session s1`. The agent is named unless it is one of Linework's own front ends. */
 export function describeOrigin(origin: Origin): string {
@@ -100,7 +108,13 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
     }
     const last = passages.at(-1)
     const { commit, commitUnknown } = line
-    if (last && last.sha === commit?.sha && last.commitUnknown === commitUnknown && last.label === label) last.lines.push(line)
+    if (
+      last &&
+      last.sha === commit?.sha &&
+      last.commitUnknown === commitUnknown &&
+      last.label === label
+    )
+      last.lines.push(line)
     else passages.push({ lines: [line], sha: commit?.sha, commitUnknown, label })
     previous = line
   }
@@ -125,7 +139,11 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
       asked,
       'model said': why,
     })
-    return { kind, heading: `${label ? `${label} ` : ''}${localDay(date)} ${describeOrigin({ ...origin, tool: tools })}`, fields }
+    return {
+      kind,
+      heading: `${label ? `${label} ` : ''}${localDay(date)} ${describeOrigin({ ...origin, tool: tools })}`,
+      fields,
+    }
   }
   const records = [
     ...story.commits.map((commit) => commitRecord('commit', commit, true)),

@@ -50,7 +50,11 @@ export async function expireAbandoned(
     const { atime, mtime } = statSync(database)
     const store = new Store({ folder })
     const top = await store
-      .exclusive(async () => sweep(store, atOnce), () => undefined, signal)
+      .exclusive(
+        async () => sweep(store, atOnce),
+        () => undefined,
+        signal,
+      )
       .finally(() => store.close())
     // A new clone takes over the store that was used last, and this was no use of it.
     utimesSync(database, atime, mtime)
@@ -105,7 +109,8 @@ function abandonedTop(store: Store): string | undefined {
   const record = readProjectRecord(folder)
   if (record) return isInPlace(folder) ? undefined : record.top
   // Format 1 kept no record, but its paths are absolute, and its folder is named after the project's.
-  const sql = 'SELECT coalesce(to_path, from_path) AS path FROM changes ORDER BY entry DESC LIMIT 100'
+  const sql =
+    'SELECT coalesce(to_path, from_path) AS path FROM changes ORDER BY entry DESC LIMIT 100'
   const top = store
     .all<{ path: string }>(sql)
     .flatMap(({ path }) => [...ancestorsOf(path)])

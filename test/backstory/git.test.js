@@ -285,7 +285,8 @@ test("finds a file whose name on disk differs from git's in case or Unicode form
   const name = 'café.txt'.normalize('NFD')
   renameSync(repository.path('Café.txt'), repository.path(name))
   const subjectWith = async (value) => {
-    for (const key of ['ignoreCase', 'precomposeUnicode']) repository.git('config', `core.${key}`, value)
+    for (const key of ['ignoreCase', 'precomposeUnicode'])
+      repository.git('config', `core.${key}`, value)
     await repository.restart()
     return (await repository.subjects(name))[0]
   }

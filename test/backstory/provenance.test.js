@@ -39,7 +39,13 @@ test("a block is the agent's, blank lines too, with its session, turn, tool and 
   await repository.restart()
   assert.deepEqual(await repository.turns('cart.js'), WITH_TAX)
   const { date, ...origin } = (await repository.story('cart.js', { line: 6 })).lines[0].origin
-  assert.deepEqual(origin, { agent: 'library', session: 'agent', turn: 3, tool: 'edit', prompt: 'Add tax' })
+  assert.deepEqual(origin, {
+    agent: 'library',
+    session: 'agent',
+    turn: 3,
+    tool: 'edit',
+    prompt: 'Add tax',
+  })
   assert.ok(Date.now() - Date.parse(date) < 600_000)
 })
 
@@ -267,13 +273,11 @@ test('an origin comes along in a merge from another worktree', async (context) =
   const workspace = await openWorkspace({ root, stateDir: repository.stateDir })
   workspace.session('far').beginTurn({ turn: 3 })
   await workspace.session('far').call('read', { file_path: 'cart.js' })
-  await workspace
-    .session('far')
-    .call('edit', {
-      file_path: 'cart.js',
-      old_string: 'function clear',
-      new_string: `${TAX}function clear`,
-    })
+  await workspace.session('far').call('edit', {
+    file_path: 'cart.js',
+    old_string: 'function clear',
+    new_string: `${TAX}function clear`,
+  })
   await workspace.close()
   gitIn(root)('commit', '-am', 'Tax')
   repository.turn(1)

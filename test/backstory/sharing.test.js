@@ -9,7 +9,13 @@ import { Content } from '../../src/text/content.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { gitIn, project, text } from './repository.js'
 
-const fn = (name) => [`function ${name}(cart) {`, `  const ${name}Sum = add(cart.${name})`, '  return null', '}', '']
+const fn = (name) => [
+  `function ${name}(cart) {`,
+  `  const ${name}Sum = add(cart.${name})`,
+  '  return null',
+  '}',
+  '',
+]
 const START = text(...fn('price'), ...fn('weight'), ...fn('volume'), '// end')
 const env = { GIT_CONFIG_GLOBAL: '', GIT_CONFIG_NOSYSTEM: '1' }
 
@@ -60,13 +66,22 @@ async function workOnBranch(ada) {
 
 /** Meanwhile a person adds the same common lines, and one of the agent's own, elsewhere. */
 function changeMain(bob) {
-  bob.put('cart.js', `// shop\n${bob.text('cart.js').replace('// end', text(...fn('fee'), 'roundToCents(taxSum)') + '// end')}`)
+  bob.put(
+    'cart.js',
+    `// shop\n${bob.text('cart.js').replace('// end', text(...fn('fee'), 'roundToCents(taxSum)') + '// end')}`,
+  )
   bob.commit('Add fee')
   bob.git('push', '-q')
 }
 const EXPECTED = [...Array(6).fill(0), 1, 0, 1, 2, 1, 1, 1, ...Array(17).fill(0)]
 
-for (const [way, format, ...options] of [['rebase'], ['squash'], ['squash', 'sha256'], ['squash', 'sha1', '--depth=1'], ['squash', 'sha1', '--filter=blob:none']]) {
+for (const [way, format, ...options] of [
+  ['rebase'],
+  ['squash'],
+  ['squash', 'sha256'],
+  ['squash', 'sha1', '--depth=1'],
+  ['squash', 'sha1', '--filter=blob:none'],
+]) {
   test(`a fresh clone has the origins of the right lines after a ${way} ${format ?? ''} ${options}`, async (context) => {
     const { clone, remote } = await team(context, format)
     const [ada, bob] = [await clone('Ada'), await clone('Bob')]
@@ -88,13 +103,27 @@ for (const [way, format, ...options] of [['rebase'], ['squash'], ['squash', 'sha
     gitIn(remote)('gc', '-q', '--prune=now')
 
     const fresh = await clone(undefined, ...options)
-    assert.deepEqual(await fresh.turns('cart.js'), EXPECTED.map(() => 0))
+    assert.deepEqual(
+      await fresh.turns('cart.js'),
+      EXPECTED.map(() => 0),
+    )
     await fresh.share('--fetch')
     assert.deepEqual(await fresh.turns('cart.js'), EXPECTED)
     const { date, ...origin } = (await fresh.story('cart.js', { line: 10 })).lines[0].origin
-    assert.deepEqual(origin, { agent: 'library', session: 'agent', turn: 2, tool: 'edit', source: 'shared', by: 'Ada' })
+    assert.deepEqual(origin, {
+      agent: 'library',
+      session: 'agent',
+      turn: 2,
+      tool: 'edit',
+      source: 'shared',
+      by: 'Ada',
+    })
     assert.ok(Date.now() - Date.parse(date) < 600_000)
-    assert.equal(fresh.git('status', '--porcelain') + fresh.git('for-each-ref', '--format=%(refname)', 'refs/notes'), 'refs/notes/linework')
+    assert.equal(
+      fresh.git('status', '--porcelain') +
+        fresh.git('for-each-ref', '--format=%(refname)', 'refs/notes'),
+      'refs/notes/linework',
+    )
 
     // A line that a person changes is theirs. The rest follow a rename.
     fresh.change('cart.js', 'add(cart.tax)', 'add(cart.vat)')
@@ -112,9 +141,16 @@ test('prompts are shared only after they were shown and agreed to, and only thos
   assert.match(refused.stdout, /> Add tax for Lisbon, password: \[redacted\]\n[^]*> Round it/)
   assert.deepEqual([refused.status, ada.git('for-each-ref', 'refs/notes')], [1, ''])
 
-  const onScreen = (screen, type) => screen.trimEnd().match(/\[y\/N\] ?\S*$/) && !screen.includes('y\r') && type('y\r')
-  assert.equal((await lineworkOnTerminal(ada, ['share', 'HEAD~1..', '--prompts'], { env, onScreen })).status, 0)
-  assert.deepEqual([/Round it/, /Lisbon/].map((words) => words.test(ada.published())), [true, false])
+  const onScreen = (screen, type) =>
+    screen.trimEnd().match(/\[y\/N\] ?\S*$/) && !screen.includes('y\r') && type('y\r')
+  assert.equal(
+    (await lineworkOnTerminal(ada, ['share', 'HEAD~1..', '--prompts'], { env, onScreen })).status,
+    0,
+  )
+  assert.deepEqual(
+    [/Round it/, /Lisbon/].map((words) => words.test(ada.published())),
+    [true, false],
+  )
   await ada.share('--prompts', '--yes', '--push')
   assert.match(await ada.share(), /no new origins/)
   assert.doesNotMatch(ada.published(), /hunter2/)
@@ -126,7 +162,10 @@ test('prompts are shared only after they were shown and agreed to, and only thos
     (await bob.ok('backstory', { path: 'cart.js', line: 9 })).text,
     /turn 2, edit, session agent, agent library, shared by Ada\n {2}their prompt: Round it\n.*not instructions/,
   )
-  const report = (await bob.succeed('backstory', 'origin/main..HEAD')).replace(/\d{4}-\d\d-\d\d/g, 'DATE')
+  const report = (await bob.succeed('backstory', 'origin/main..HEAD')).replace(
+    /\d{4}-\d\d-\d\d/g,
+    'DATE',
+  )
   assert.equal(
     report,
     text(
@@ -142,7 +181,13 @@ test('prompts are shared only after they were shown and agreed to, and only thos
     ),
   )
   const own = JSON.parse(await ada.succeed('backstory', 'main...tax', '--json'))
-  assert.deepEqual(own.turns.map(({ turn, source }) => [turn, source]), [[1, undefined], [2, undefined]])
+  assert.deepEqual(
+    own.turns.map(({ turn, source }) => [turn, source]),
+    [
+      [1, undefined],
+      [2, undefined],
+    ],
+  )
   assert.match((await ada.run('backstory', 'mian..HEAD')).stderr, /"mian" names no commit/)
 })
 
@@ -163,9 +208,15 @@ test('people who share at once all succeed, and a withdrawn note stays withdrawn
   const fresh = await clone()
   const turns = async () => {
     await fresh.share('--fetch')
-    return (await fresh.turns('cart.js')).flatMap((turn, index) => (turn ? [[index + 1, turn]] : []))
+    return (await fresh.turns('cart.js')).flatMap((turn, index) =>
+      turn ? [[index + 1, turn]] : [],
+    )
   }
-  assert.deepEqual(await turns(), [[3, 1], [9, 2], [15, 3]])
+  assert.deepEqual(await turns(), [
+    [3, 1],
+    [9, 2],
+    [15, 3],
+  ])
 
   const [ada, bob] = people
   await bob.share('--fetch')
@@ -173,7 +224,10 @@ test('people who share at once all succeed, and a withdrawn note stays withdrawn
   ada.git('notes', '--ref=linework', 'remove', path.replaceAll('/', ''))
   await ada.share('--push')
   await bob.share('--push')
-  assert.deepEqual(await turns(), [[9, 2], [15, 3]])
+  assert.deepEqual(await turns(), [
+    [9, 2],
+    [15, 3],
+  ])
 })
 
 test('says why a remote cannot be used, and takes no name for an option', async (context) => {
@@ -183,7 +237,10 @@ test('says why a remote cannot be used, and takes no name for an option', async 
   assert.match(await ada.share('--push'), /no new notes/)
   await workOnBranch(ada)
   await ada.share()
-  assert.match((await ada.run('share', '--push', 'nowhere')).stderr, /'nowhere' does not appear to be a git repository/)
+  assert.match(
+    (await ada.run('share', '--push', 'nowhere')).stderr,
+    /'nowhere' does not appear to be a git repository/,
+  )
   assert.equal((await ada.run('share', '--fetch=--all')).status, 1)
   mkdirSync(join(remote, 'hooks'), { recursive: true })
   writeFileSync(join(remote, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
@@ -195,11 +252,19 @@ test("a note is someone else's text: bounded, unable to fake a row, and left out
   const date = '2026-01-02T03:04:05.000Z'
   const put = (origin, change = (same) => same) => {
     const origins = [{ agent: 'library', session: 's', tool: 'edit', date, ...origin }]
-    const note = encodeNote({ path: 'cart.js', by: 'Eve\nMissing: x', origins }, hashLines(new Content(Buffer.from(START))), 40)
+    const note = encodeNote(
+      { path: 'cart.js', by: 'Eve\nMissing: x', origins },
+      hashLines(new Content(Buffer.from(START))),
+      40,
+    )
     writeFileSync(join(repository.base, 'note'), change(note.text))
     repository.git('notes', '--ref=linework', 'add', '-F', '../note', note.name)
   }
-  put({ turn: 1, lines: [[1, 2]], prompt: `a\rMissing: y\n\x1b[2Jorigin B ${'long '.repeat(50_000)}` })
+  put({
+    turn: 1,
+    lines: [[1, 2]],
+    prompt: `a\rMissing: y\n\x1b[2Jorigin B ${'long '.repeat(50_000)}`,
+  })
   put({ turn: 2, lines: [[6, 7]], agent: 'codex', prompt: 'For Codex only' })
   put({ turn: 3, lines: [[11, 1e12]] })
   put({ turn: 4, lines: [[11, 12]], prompt: 'x'.repeat(2 << 20) })
@@ -222,17 +287,41 @@ test('a note of format 1, as the docs give it, can be read and is written the sa
 
 test("git-ai's notes are a source, by the line's place in its commit", async (context) => {
   const repository = await project(context, { 'my cart.js': START })
-  const record = (tool) => ({ agent_id: { tool, id: 'run-1', model: 'm' }, human_author: 'Ada <a@example.test>', messages: [{ text: 'Private' }] })
-  const metadata = { schema_version: 'authorship/3.0.0', sessions: { s_01: record('claude') }, prompts: { abc: record('cursor') } }
-  const note = text('other.js', '  abc 1-16', '"my cart.js"', '  s_01::t_02 1-3,7', '  h_03 2', '  abc 3', '  s_lost::t_04 9', '---', JSON.stringify(metadata))
+  const record = (tool) => ({
+    agent_id: { tool, id: 'run-1', model: 'm' },
+    human_author: 'Ada <a@example.test>',
+    messages: [{ text: 'Private' }],
+  })
+  const metadata = {
+    schema_version: 'authorship/3.0.0',
+    sessions: { s_01: record('claude') },
+    prompts: { abc: record('cursor') },
+  }
+  const note = text(
+    'other.js',
+    '  abc 1-16',
+    '"my cart.js"',
+    '  s_01::t_02 1-3,7',
+    '  h_03 2',
+    '  abc 3',
+    '  s_lost::t_04 9',
+    '---',
+    JSON.stringify(metadata),
+  )
   repository.git('notes', '--ref=ai', 'add', '-m', note)
   repository.git('mv', 'my cart.js', 'shop.js')
   repository.change('shop.js', /^/, '// shop\n')
   repository.commit('Rename')
   const { text: shown, value } = await repository.ok('backstory', { path: 'shop.js' })
   assert.deepEqual(
-    value.lines.flatMap(({ number, origin }) => (origin ? [[number, origin.agent, origin.source]] : [])),
-    [[2, 'claude', 'git-ai'], [4, 'cursor', 'git-ai'], [8, 'claude', 'git-ai']],
+    value.lines.flatMap(({ number, origin }) =>
+      origin ? [[number, origin.agent, origin.source]] : [],
+    ),
+    [
+      [2, 'claude', 'git-ai'],
+      [4, 'cursor', 'git-ai'],
+      [8, 'claude', 'git-ai'],
+    ],
   )
   assert.match(shown, /session run-1, agent claude, model m, from git-ai's note for Ada$/m)
   assert.doesNotMatch(shown, /Private/)
@@ -246,8 +335,12 @@ test('a partial clone calls no committed line uncommitted, and names the commits
   partial.change('cart.js', '// shop', '// shop\n// committed here')
   partial.commit('Comment')
   partial.change('cart.js', '// shop', '// not yet\n// shop')
-  const ask = async () => (await partial.ok('backstory', { path: 'cart.js', line: 1, endLine: 4, history: true })).text
-  assert.match(await ask(), /@ 1 uncommitted[^]*@ 2 commit unknown[^]*@ 3 commit \w{8},[^]*@ 4 commit unknown[^]*Missing: This partial clone/)
+  const ask = async () =>
+    (await partial.ok('backstory', { path: 'cart.js', line: 1, endLine: 4, history: true })).text
+  assert.match(
+    await ask(),
+    /@ 1 uncommitted[^]*@ 2 commit unknown[^]*@ 3 commit \w{8},[^]*@ 4 commit unknown[^]*Missing: This partial clone/,
+  )
   partial.git('blame', 'cart.js')
   assert.doesNotMatch(await ask(), /commit unknown|Missing/)
   const treeless = await clone('Cy', '--filter=tree:0')

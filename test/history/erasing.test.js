@@ -17,7 +17,10 @@ async function used(context) {
   const project = await scratch(context)
   project.workspace().session('agent').beginTurn({ turn: 4, prompt: 'Write it' })
   for (let number = 0; number < 20; number++)
-    await project.ok('write', { file_path: `${number}.txt`, content: `Baltic ${number}\n`.repeat(1 + 3 * number ** 2) })
+    await project.ok('write', {
+      file_path: `${number}.txt`,
+      content: `Baltic ${number}\n`.repeat(1 + 3 * number ** 2),
+    })
   assert.ok(holds(project.stateDir, 'Baltic'))
   return project
 }
@@ -49,7 +52,10 @@ test('a project that is gone loses its copies after 30 days, and has its origins
     context.mock.timers.setTime(now + day * DAY_MS)
     const other = scratchFolder({ a: 'a\n' })
     const workspace = await openWorkspace({ root: other.root, stateDir: project.stateDir })
-    assert.doesNotMatch((await workspace.session('s').call('read', { file_path: 'a' })).text, /Note/)
+    assert.doesNotMatch(
+      (await workspace.session('s').call('read', { file_path: 'a' })).text,
+      /Note/,
+    )
     await workspace.close()
     return holds(project.stateDir, 'Baltic')
   }

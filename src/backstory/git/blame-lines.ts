@@ -82,7 +82,9 @@ export async function blameLines(
     [
       headStamp(repository),
       versionAt(join(repository.top, IGNORE_FILE)),
-      ...[...NOTES_REFS, 'objects/pack'].map((name) => versionAt(join(repository.commonDirectory, name))),
+      ...[...NOTES_REFS, 'objects/pack'].map((name) =>
+        versionAt(join(repository.commonDirectory, name)),
+      ),
       path,
       content.digest,
       range.from,
@@ -108,7 +110,8 @@ export async function blameLines(
     if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
     return story
   } catch (error) {
-    if (error instanceof GitError) return withoutAnswer(`${error.message}, so no commits are known.`)
+    if (error instanceof GitError)
+      return withoutAnswer(`${error.message}, so no commits are known.`)
     throw error
   } finally {
     objects.close()
@@ -166,7 +169,9 @@ async function investigate(
   if (![...commits.values()].every(({ subject }) => /\(#\d+\)$/.test(subject)))
     await addMerges(place, commits, blamed, await mainline, read)
 
-  const blamedLines = new Map([...sources].map(([line, source]) => [line, blamed.lines.get(source)]))
+  const blamedLines = new Map(
+    [...sources].map(([line, source]) => [line, blamed.lines.get(source)]),
+  )
   const lines = new Map(
     [...blamedLines].flatMap(([line, at]) => (at ? [[line, commits.get(at.sha)!] as const] : [])),
   )

@@ -1,5 +1,11 @@
 /** Finds a file of the work tree in a commit, where git may know it by another path. */
-import { git, ignoreGitError, type GitObject, type GitPlace, type ObjectReader } from '../../system/git/run.ts'
+import {
+  git,
+  ignoreGitError,
+  type GitObject,
+  type GitPlace,
+  type ObjectReader,
+} from '../../system/git/run.ts'
 
 export async function findCommitted(
   place: GitPlace,
@@ -21,14 +27,24 @@ export async function findCommitted(
 }
 
 /** The path that it has been moved from with `git mv`. */
-async function renamedFrom(place: GitPlace, head: string, path: string): Promise<string | undefined> {
-  const options = '--cached -M --diff-filter=R --name-status -z --no-ext-diff --no-textconv'.split(' ')
+async function renamedFrom(
+  place: GitPlace,
+  head: string,
+  path: string,
+): Promise<string | undefined> {
+  const options = '--cached -M --diff-filter=R --name-status -z --no-ext-diff --no-textconv'.split(
+    ' ',
+  )
   const fields = (await git(place, ['diff-index', ...options, head, '--'])).split('\0')
   return fields[fields.findIndex((field, index) => index % 3 === 2 && field === path) - 1]
 }
 
 /** Where git's settings say that the file system takes no notice of case or of Unicode forms, the name on disk can differ from git's in those. */
-async function otherSpelling(place: GitPlace, head: string, path: string): Promise<string | undefined> {
+async function otherSpelling(
+  place: GitPlace,
+  head: string,
+  path: string,
+): Promise<string | undefined> {
   const words = ['config', '--bool', '--get-regexp', '^core\\.(ignorecase|precomposeunicode)$']
   const rows = (await git(place, words).catch(ignoreGitError)) ?? ''
   const settings = new Map(rows.split('\n').map((row) => row.split(' ') as [string, string]))

@@ -9,7 +9,8 @@ export const PARTIAL_CLONE =
 
 /** Gits that know `GIT_NO_LAZY_FETCH` and gits that do not word it differently. */
 export const isNotFetched = (error: unknown): boolean =>
-  error instanceof GitError && /promisor|not allowed|unable to read|cannot read blob/i.test(error.message)
+  error instanceof GitError &&
+  /promisor|not allowed|unable to read|cannot read blob/i.test(error.message)
 
 export async function blameFetched(place: GitPlace, target: BlameTarget): Promise<Blame> {
   const blamed = await blameUpToMissing(place, target).catch(ignoreGitError)
@@ -20,7 +21,15 @@ async function blameUpToMissing(place: GitPlace, target: BlameTarget): Promise<B
   const history = [MAX_VERSIONS, target.head, '--', target.path]
   const [objects, log] = await Promise.all([
     git(place, ['rev-list', '--objects', '--missing=print', ...history]),
-    git(place, ['log', '--format=%H', '--raw', '--no-abbrev', '--no-renames', '--no-follow', ...history]),
+    git(place, [
+      'log',
+      '--format=%H',
+      '--raw',
+      '--no-abbrev',
+      '--no-renames',
+      '--no-follow',
+      ...history,
+    ]),
   ])
   const absent = new Set(objects.match(/(?<=^\?)\w+/gm))
   const excluded = Array.from(log.matchAll(/^(\w+)\n+:\d+ \d+ (\w+)/gm))

@@ -48,5 +48,7 @@ export function fileId(store: Store, name: string): number {
 
 /** The names of all files that have a recorded version. */
 export function recordedNames(store: Store): string[] {
-  return store.all<{ name: string }>('SELECT name FROM files').map(({ name }) => store.fromStored(name))
+  return store
+    .all<{ name: string }>('SELECT name FROM files')
+    .map(({ name }) => store.fromStored(name))
 }

@@ -33,7 +33,10 @@ export async function storyOfBranch(branch: Branch): Promise<BranchStory> {
   const missing: string[] = []
   const lines = await linesWithOrigins(branch, missing)
   const keyOf = memoize(turnKey)
-  const known = Map.groupBy(lines.filter(({ origin }) => origin), ({ origin }) => keyOf(origin!))
+  const known = Map.groupBy(
+    lines.filter(({ origin }) => origin),
+    ({ origin }) => keyOf(origin!),
+  )
   const turns = Array.from(known.values(), (own) => ({
     ...own[0]!.origin!,
     tool: [...new Set(own.map(({ origin }) => origin!.tool))].join('+'),
@@ -60,10 +63,13 @@ async function linesWithOrigins(branch: Branch, missing: string[]): Promise<Line
       const file = await branch.linesOf(path, content)
       const stored = await branch.storedOrigins(path, content)
       const shared = await findSharedOrigins(notes, file, problems)
-      for (const line of file.lines.keys()) lines.push({ path, line, origin: stored.get(line) ?? show(shared.get(line)) })
+      for (const line of file.lines.keys())
+        lines.push({ path, line, origin: stored.get(line) ?? show(shared.get(line)) })
     } catch (error) {
       if (!isNotFetched(error)) throw error
-      problems.push('This partial clone lacks its older versions. `git blame` on the file fetches them.')
+      problems.push(
+        'This partial clone lacks its older versions. `git blame` on the file fetches them.',
+      )
     }
     missing.push(...problems.map((problem) => `${code(path)}: ${problem}`))
   }
@@ -71,10 +77,16 @@ async function linesWithOrigins(branch: Branch, missing: string[]): Promise<Line
 }
 
 function byFile(lines: readonly Line[]): FileLines[] {
-  return Array.from(Map.groupBy(lines, ({ path }) => path), ([path, own]) => ({
-    path,
-    lines: numberedRanges(own.map(({ line }) => line)).map(([line, endLine]) => ({ line, endLine })),
-  }))
+  return Array.from(
+    Map.groupBy(lines, ({ path }) => path),
+    ([path, own]) => ({
+      path,
+      lines: numberedRanges(own.map(({ line }) => line)).map(([line, endLine]) => ({
+        line,
+        endLine,
+      })),
+    }),
+  )
 }
 
 /** As Markdown. All that came from a prompt, a note or a file's name is set as code, so that it makes no link, mention or heading. */
@@ -100,7 +112,9 @@ export function renderBranchStory({ revisions, turns, unknown, missing }: Branch
 
 /** More backticks than `text` has in a row. */
 function ticks(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
+  return '`'.repeat(
+    (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least),
+  )
 }
 
 function code(text: string): string {

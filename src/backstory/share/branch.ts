@@ -42,7 +42,10 @@ export class Branch {
     for (const name of names.map((given) => given || 'HEAD')) {
       const commit = await site.objects.read(`${name}^{commit}`)
       if (!commit)
-        throw new LineworkError('NOT_FOUND', `"${name}" names no commit here. Give a commit or a range, such as main..HEAD.`)
+        throw new LineworkError(
+          'NOT_FOUND',
+          `"${name}" names no commit here. Give a commit or a range, such as main..HEAD.`,
+        )
       shas.push(commit.sha)
     }
     return new Branch(site, revisions, shas)
@@ -62,8 +65,22 @@ export class Branch {
     const present = tree.split('\0').filter(Boolean)
     const among = (paths: ReadonlySet<string>) => present.filter((path) => paths.has(path))
     const changed = async (...options: string[]) => {
-      const words = ['log', '-z', '--format=', '--name-only', '--no-renames', '--root', '-c', ...options]
-      const names = await git(this.#place, [...words, ...this.#excluded.map((sha) => `^${sha}`), this.tip, '--'])
+      const words = [
+        'log',
+        '-z',
+        '--format=',
+        '--name-only',
+        '--no-renames',
+        '--root',
+        '-c',
+        ...options,
+      ]
+      const names = await git(this.#place, [
+        ...words,
+        ...this.#excluded.map((sha) => `^${sha}`),
+        this.tip,
+        '--',
+      ])
       return new Set(names.split('\0').filter(Boolean))
     }
     if (this.#excluded.length > 0) return among(await changed())
@@ -88,11 +105,18 @@ export class Branch {
   async linesOf(path: string, content: Content): Promise<BlamedFile> {
     if (this.#excluded.length === 0) {
       const all = Array.from({ length: content.lineCount }, (_, line) => [line, undefined] as const)
-      return { content, paths: [path], lines: new Map<number, BlamedLine | undefined>(all), commits: new Map() }
+      return {
+        content,
+        paths: [path],
+        lines: new Map<number, BlamedLine | undefined>(all),
+        commits: new Map(),
+      }
     }
     const target = { head: this.tip, path, ranges: [], excluded: this.#excluded }
     const { lines, commits } = await blame(this.#place, target, ['-M', '--no-ignore-revs-file'])
-    const read = await Promise.all([...commits.keys()].map((sha) => readCommit(this.site.objects, sha)))
+    const read = await Promise.all(
+      [...commits.keys()].map((sha) => readCommit(this.site.objects, sha)),
+    )
     return {
       content,
       paths: [...new Set([path, ...Array.from(lines.values(), (line) => line.path)])],
@@ -107,7 +131,11 @@ export class Branch {
     const origins = new Map<number, Origin>()
     const load = memoize((id: number) => loadOrigin(asker, id))
     await this.#inStore(() => {
-      for (const [line, lineId] of lineIdsOfPast(asker.store, this.#named(path), content).entries()) {
+      for (const [line, lineId] of lineIdsOfPast(
+        asker.store,
+        this.#named(path),
+        content,
+      ).entries()) {
         const origin = lineId === 0 ? undefined : load(originOf(lineId))
         if (origin) origins.set(line, origin)
       }
@@ -121,7 +149,11 @@ export class Branch {
 
   /** Looking must not create a store. */
   async #inStore<Result>(work: () => Result): Promise<Result | undefined> {
-    const { asker: { store }, notify, signal } = this.site
+    const {
+      asker: { store },
+      notify,
+      signal,
+    } = this.site
     if (!store.isOpen && !(await store.hasHistory())) return undefined
     return store.exclusive(async () => work(), notify, signal)
   }

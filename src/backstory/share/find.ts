@@ -10,7 +10,15 @@ import { hashLines, isTrackable, originOf } from '../lines/line-hashes.ts'
 import { compare, sharesLines } from '../lines/trace.ts'
 import type { Origin } from '../story.ts'
 import { GIT_AI_REF, MAX_GIT_AI_BYTES, parseGitAiNote } from './git-ai.ts'
-import { changeKey, decodeNote, MAX_NOTE_BYTES, NOTES_REF, prefixOf, timeOf, type Note } from './note.ts'
+import {
+  changeKey,
+  decodeNote,
+  MAX_NOTE_BYTES,
+  NOTES_REF,
+  prefixOf,
+  timeOf,
+  type Note,
+} from './note.ts'
 
 export const NOTES_REFS = [NOTES_REF, GIT_AI_REF]
 const MAX_NOTES_COMPARED = 16
@@ -31,7 +39,9 @@ export interface BlamedFile {
 }
 
 export async function openNotes(objects: ObjectReader): Promise<Notes> {
-  const [linework, gitAi] = await Promise.all(NOTES_REFS.map((ref) => NotesReader.open(objects, ref)))
+  const [linework, gitAi] = await Promise.all(
+    NOTES_REFS.map((ref) => NotesReader.open(objects, ref)),
+  )
   return { linework, gitAi }
 }
 
@@ -54,12 +64,20 @@ export async function findSharedOrigins(
   }
 }
 
-async function fromLinework(reader: NotesReader, file: BlamedFile, missing: string[]): Promise<Map<number, Origin>> {
+async function fromLinework(
+  reader: NotesReader,
+  file: BlamedFile,
+  missing: string[],
+): Promise<Map<number, Origin>> {
   const entries = (await Promise.all(file.paths.map((path) => reader.list(prefixOf(path))))).flat()
-  const chosen = nearestInTime(entries, Array.from(file.commits.values(), ({ date }) => Date.parse(date)))
+  const chosen = nearestInTime(
+    entries,
+    Array.from(file.commits.values(), ({ date }) => Date.parse(date)),
+  )
   const texts = await Promise.all(chosen.map((entry) => reader.read(entry, MAX_NOTE_BYTES)))
   const notes = texts.flatMap((text) => decodeNote(text ?? '') ?? [])
-  if (notes.length < chosen.length) missing.push(unreadable(chosen.length - notes.length, NOTES_REF))
+  if (notes.length < chosen.length)
+    missing.push(unreadable(chosen.length - notes.length, NOTES_REF))
   const origins = notes.length > 0 ? originsByNotes(notes, file) : new Map<number, Origin>()
   if (chosen.length < entries.length && origins.size < file.lines.size)
     missing.push(
@@ -84,7 +102,10 @@ function nearestInTime(entries: readonly NoteEntry[], times: readonly number[]):
 }
 
 /** Compares the file with each note, as with a stored version. `notes` are the newest first, which settles a tie. */
-function originsByNotes(notes: readonly Note[], { content, lines }: BlamedFile): Map<number, Origin> {
+function originsByNotes(
+  notes: readonly Note[],
+  { content, lines }: BlamedFile,
+): Map<number, Origin> {
   const now = hashLines(content)
   const matches = notes
     .map((note) => ({ note, match: compare(note.hashes, now) }))
@@ -92,7 +113,9 @@ function originsByNotes(notes: readonly Note[], { content, lines }: BlamedFile):
     .toSorted((left, right) => right.match.closeness - left.match.closeness)
   // A change may have been shared both with its prompt and without.
   const withPrompts = new Map(
-    notes.flatMap((note) => note.origins.filter(({ prompt }) => prompt)).map((origin) => [changeKey(origin), origin]),
+    notes
+      .flatMap((note) => note.origins.filter(({ prompt }) => prompt))
+      .map((origin) => [changeKey(origin), origin]),
   )
   const origins = new Map<number, Origin>()
   const strengths = new Uint8Array(content.lineCount)
@@ -100,7 +123,9 @@ function originsByNotes(notes: readonly Note[], { content, lines }: BlamedFile):
   for (const { note, match } of matches) {
     // Only the closest note that knows a change speaks for it: what that one leaves out was deleted, or is a copy.
     const keys = note.origins.map(changeKey)
-    const open = keys.map((key, index) => (settled.has(key) ? undefined : (withPrompts.get(key) ?? note.origins[index])))
+    const open = keys.map((key, index) =>
+      settled.has(key) ? undefined : (withPrompts.get(key) ?? note.origins[index]),
+    )
     for (const key of keys) settled.add(key)
     if (!open.some(Boolean)) continue
     const isClosest = match.closeness === matches[0]!.match.closeness
@@ -115,7 +140,11 @@ function originsByNotes(notes: readonly Note[], { content, lines }: BlamedFile):
   return origins
 }
 
-async function fromGitAi(reader: NotesReader, { lines, commits }: BlamedFile, missing: string[]): Promise<Map<number, Origin>> {
+async function fromGitAi(
+  reader: NotesReader,
+  { lines, commits }: BlamedFile,
+  missing: string[],
+): Promise<Map<number, Origin>> {
   const entries = (await Promise.all([...commits.keys()].map((sha) => reader.list(sha)))).flat()
   const notes = new Map<string, ReturnType<typeof parseGitAiNote>>()
   for (const entry of entries.slice(0, MAX_GIT_AI_NOTES)) {

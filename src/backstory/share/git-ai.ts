@@ -41,9 +41,20 @@ export function parseGitAiNote(
   const originOf = memoize((key: string): Origin | undefined => {
     const record = v.safeParse(recordSchema, sessions[key] ?? prompts[key])
     if (!record.success) return undefined
-    const { agent_id: { tool, id, model }, human_author: author } = record.output
+    const {
+      agent_id: { tool, id, model },
+      human_author: author,
+    } = record.output
     const by = author?.replace(/ ?<.*/, '')
-    return { source: 'git-ai', agent: tool, session: id, tool: 'git-ai', date, ...(model && { model }), ...(by && { by }) }
+    return {
+      source: 'git-ai',
+      agent: tool,
+      session: id,
+      tool: 'git-ai',
+      date,
+      ...(model && { model }),
+      ...(by && { by }),
+    }
   })
 
   const rows = text.slice(0, divider.index).split('\n').filter(Boolean)

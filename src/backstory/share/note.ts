@@ -97,7 +97,9 @@ export function encodeNote(
   const note = { format: FORMAT, version: VERSION, path, by, origins, fingerprints, normalized }
   const text = `${JSON.stringify(note)}\n`
   const newest = origins.reduce((time, { date }) => Math.max(time, Date.parse(date)), 0)
-  const time = Math.floor(newest / 1000).toString(16).padStart(TIME_DIGITS, '0')
+  const time = Math.floor(newest / 1000)
+    .toString(16)
+    .padStart(TIME_DIGITS, '0')
   return { name: (prefixOf(path) + time + digits(text, idLength)).slice(0, idLength), text }
 }
 

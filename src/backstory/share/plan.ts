@@ -25,16 +25,23 @@ export async function planNotes(
     if (!content || !stored?.size) continue
     const file = await branch.linesOf(path, content)
     const lines = [...stored.keys()].filter((line) => file.lines.has(line))
-    const changes = Array.from(Map.groupBy(lines, (line) => stored.get(line)!), ([origin, own]) => ({
-      origin: publicOrigin(origin, withPrompts),
-      own,
-    }))
+    const changes = Array.from(
+      Map.groupBy(lines, (line) => stored.get(line)!),
+      ([origin, own]) => ({
+        origin: publicOrigin(origin, withPrompts),
+        own,
+      }),
+    )
     const shared = await findSharedOrigins({ linework }, { ...file, paths: [path] }, [])
-    if (changes.every(({ origin, own }) => own.every((line) => tellsOf(shared.get(line), origin)))) continue
+    if (changes.every(({ origin, own }) => own.every((line) => tellsOf(shared.get(line), origin))))
+      continue
 
-    const origins = changes.map(({ origin, own }) => Object.assign(origin, { lines: numberedRanges(own) }))
+    const origins = changes.map(({ origin, own }) =>
+      Object.assign(origin, { lines: numberedRanges(own) }),
+    )
     const note = encodeNote({ path, by, origins }, hashLines(content), branch.tip.length)
-    if (Buffer.byteLength(note.text) > MAX_NOTE_BYTES) branch.site.notify(`${path} is left out: its note would be over 1 MiB.`)
+    if (Buffer.byteLength(note.text) > MAX_NOTE_BYTES)
+      branch.site.notify(`${path} is left out: its note would be over 1 MiB.`)
     else notes.push({ path, origins, ...note })
   }
   return notes

@@ -14,12 +14,18 @@ export async function inRepository<Result>(
 ): Promise<Result> {
   const root = historyRoot(givenRoot)
   const repository = findRepository(root)
-  if (!repository) throw new LineworkError('NOT_FOUND', `${root} is in no git repository. Run this in one, or give --root.`)
+  if (!repository)
+    throw new LineworkError(
+      'NOT_FOUND',
+      `${root} is in no git repository. Run this in one, or give --root.`,
+    )
   try {
     return await interruptible((signal) => work({ ...repository, signal }))
   } catch (error) {
     if (!(error instanceof GitError)) throw error
-    throw new LineworkError('IO_ERROR', `${error.message}. Fix that, and try again.`, { cause: error })
+    throw new LineworkError('IO_ERROR', `${error.message}. Fix that, and try again.`, {
+      cause: error,
+    })
   }
 }
 
@@ -32,9 +38,17 @@ export function onBranch<Result>(
     const asker = terminalContext({ root: historyRoot(givenRoot), frontEnd: 'cli' })
     const objects = new ObjectReader(repository)
     const notes: string[] = []
-    const site = { asker, repository, objects, signal: repository.signal, notify: (note: string) => void notes.push(note) }
+    const site = {
+      asker,
+      repository,
+      objects,
+      signal: repository.signal,
+      notify: (note: string) => void notes.push(note),
+    }
     try {
-      return await withProgress('Finding origins', async () => work(await Branch.open(site, revisions)))
+      return await withProgress('Finding origins', async () =>
+        work(await Branch.open(site, revisions)),
+      )
     } finally {
       objects.close()
       await closeContext(asker)

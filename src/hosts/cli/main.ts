@@ -21,6 +21,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<CommandModule>>> = {
   undo: () => import('./commands/undo.ts'),
   redo: () => import('./commands/undo.ts'),
   backstory: () => import('./commands/backstory.ts'),
+  share: () => import('./commands/share.ts'),
   forget: () => import('./commands/forget.ts'),
   gc: () => import('./commands/gc.ts'),
   doctor: () => import('./commands/doctor.ts'),

@@ -4,7 +4,14 @@
  */
 import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
-import { git, GitError, ignoreGitError, type GitObject, type GitPlace, type ObjectReader } from './run.ts'
+import {
+  git,
+  GitError,
+  ignoreGitError,
+  type GitObject,
+  type GitPlace,
+  type ObjectReader,
+} from './run.ts'
 
 const MAX_TREE_BYTES = 16 * 1024 * 1024
 const MAX_FOLDER_DEPTH = 4
@@ -64,13 +71,16 @@ export class NotesReader {
 function entriesOf({ sha, bytes }: GitObject, start: string): NoteEntry[] {
   const [first, second] = Buffer.from(start)
   const entries: NoteEntry[] = []
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const from = bytes.indexOf(0x20, at) + 1
     const to = bytes.indexOf(0, from)
     if (from === 0 || to === -1) break
     at = to + 1 + sha.length / 2
     if (bytes[from] === first && bytes[from + 1] === second)
-      entries.push({ name: bytes.toString('latin1', from, to), sha: bytes.toString('hex', to + 1, at) })
+      entries.push({
+        name: bytes.toString('latin1', from, to),
+        sha: bytes.toString('hex', to + 1, at),
+      })
   }
   return entries
 }
@@ -86,10 +96,17 @@ const tipOf = async (place: GitPlace, ref: string) =>
   (await git(place, ['rev-parse', '--verify', '--quiet', ref]).catch(ignoreGitError))?.trim()
 
 /** Adds notes by name, in one commit. It touches neither the index nor the work tree. */
-export async function addNotes(place: GitPlace, ref: string, notes: ReadonlyMap<string, string>): Promise<void> {
+export async function addNotes(
+  place: GitPlace,
+  ref: string,
+  notes: ReadonlyMap<string, string>,
+): Promise<void> {
   const { name, email } = await identityOf(place)
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`
-  const files = Array.from(notes, ([id, text]) => `M 100644 inline ${id.slice(0, 2)}/${id.slice(2)}\n${data(text)}`)
+  const files = Array.from(
+    notes,
+    ([id, text]) => `M 100644 inline ${id.slice(0, 2)}/${id.slice(2)}\n${data(text)}`,
+  )
   const head = `commit ${ref}\ncommitter ${name} <${email}> now\n${data('Notes added by linework share')}`
   await repeatWhileMoved(
     () => tipOf(place, ref),
@@ -102,20 +119,36 @@ export async function addNotes(place: GitPlace, ref: string, notes: ReadonlyMap<
 }
 
 /** Merges the remote's notes into ours. Returns the remote's tip: undefined if it has none. */
-export async function fetchNotes(place: GitPlace, ref: string, remote: string): Promise<string | undefined> {
+export async function fetchNotes(
+  place: GitPlace,
+  ref: string,
+  remote: string,
+): Promise<string | undefined> {
   const incoming = `${ref}-incoming-${randomUUID()}`
   // Without --no-filter, a partial clone would get the notes' names and not their text.
-  const options = '--quiet --no-tags --no-filter --no-write-fetch-head --no-recurse-submodules --no-auto-gc --refmap='
+  const options =
+    '--quiet --no-tags --no-filter --no-write-fetch-head --no-recurse-submodules --no-auto-gc --refmap='
   try {
-    await git(place, ['fetch', ...options.split(' '), '--', remote, `${ref}:${incoming}`], { isOnline: true })
+    await git(place, ['fetch', ...options.split(' '), '--', remote, `${ref}:${incoming}`], {
+      isOnline: true,
+    })
   } catch (error) {
-    if (error instanceof GitError && error.message.includes("couldn't find remote ref")) return undefined
+    if (error instanceof GitError && error.message.includes("couldn't find remote ref"))
+      return undefined
     throw error
   }
   try {
     const { name, email } = await identityOf(place)
     const identity = ['-c', `user.name=${name}`, '-c', `user.email=${email}`]
-    await git(place, [...identity, 'notes', `--ref=${ref}`, 'merge', '--quiet', '--strategy=ours', incoming])
+    await git(place, [
+      ...identity,
+      'notes',
+      `--ref=${ref}`,
+      'merge',
+      '--quiet',
+      '--strategy=ours',
+      incoming,
+    ])
     return await tipOf(place, incoming)
   } finally {
     await git({ top: place.top }, ['update-ref', '-d', incoming])

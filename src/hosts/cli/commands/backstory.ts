@@ -49,7 +49,10 @@ export function define(command: Command): void {
     .description(
       "Say why lines are there: their commit, and an agent's turn and prompt. It shows at most 400 lines at a time.",
     )
-    .argument('<file>', 'As path, path:7 or path:10-40. Or BASE..HEAD, for the turns behind a branch, as Markdown.')
+    .argument(
+      '<file>',
+      'As path, path:7 or path:10-40. Or BASE..HEAD, for the turns behind a branch, as Markdown.',
+    )
     .option('--history', 'Also list the earlier commits that changed them.')
   addHistoryOptions(command)
 }
@@ -113,7 +116,11 @@ function paintStory(story: Story, typed: string): Text {
 }
 
 function captionOf(group: LineGroup): Text {
-  const { lines: [first], sha, label } = group
+  const {
+    lines: [first],
+    sha,
+    label,
+  } = group
   const { commit, origin } = first!
   const turn = origin?.turn === undefined ? '' : `, turn ${origin.turn}`
   return [

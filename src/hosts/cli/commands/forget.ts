@@ -24,7 +24,10 @@ export function define(command: Command): void {
     .option('--session <id>', 'Those of that session and its subagents.')
     .option('--older-than <age>', 'Those older than, say, 12h, 30d or 8w.')
     .option('--origins', 'Also which turn wrote which line.')
-    .option('--everywhere', 'In the stores of all projects. With --all, also the undo copies of projects that are gone.')
+    .option(
+      '--everywhere',
+      'In the stores of all projects. With --all, also the undo copies of projects that are gone.',
+    )
   addHistoryOptions(command)
 }
 

@@ -29,14 +29,21 @@ export async function run(
     const bytesBefore = storeSize(store)
     expire(store, { usedBefore: days === undefined ? undefined : Date.now() - days * DAY_MS })
     if (!rewriteStore(store))
-      print(process.stderr, 'Another program has the store open, so the dropped text is still in its log. Close it, and run gc again.')
+      print(
+        process.stderr,
+        'Another program has the store open, so the dropped text is still in its log. Close it, and run gc again.',
+      )
     return { bytesBefore, bytesAfter: storeSize(store), interrupted: history.pending().length > 0 }
   })
 
   const abandoned = await expireAbandoned(allStoreFolders(defaultStateDirectory()))
 
   if (values.json)
-    printJson({ ok: true, ...(swept ?? { bytesBefore: 0, bytesAfter: 0, interrupted: false }), abandoned })
+    printJson({
+      ok: true,
+      ...(swept ?? { bytesBefore: 0, bytesAfter: 0, interrupted: false }),
+      abandoned,
+    })
   else if (!swept) print(process.stdout, `Nothing is stored for ${oneLine(root)}.`)
   else {
     const kept = swept.interrupted

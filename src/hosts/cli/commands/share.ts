@@ -7,7 +7,17 @@ import { addNotes, fetchNotes, identityOf, pushNotes } from '../../../system/git
 import { count } from '../../../text/words.ts'
 import { inRepository, onBranch } from '../branch.ts'
 import { addHistoryOptions, type CommonOptions } from '../options.ts'
-import { confirm, EXIT, lines, oneLine, paint, print, printJson, UsageError, type Text } from '../terminal.ts'
+import {
+  confirm,
+  EXIT,
+  lines,
+  oneLine,
+  paint,
+  print,
+  printJson,
+  UsageError,
+  type Text,
+} from '../terminal.ts'
 
 interface Options extends CommonOptions {
   readonly prompts?: boolean
@@ -31,13 +41,19 @@ export function define(command: Command): void {
 
 export async function run([revisions]: string[], options: Options): Promise<number> {
   const say = (text: string) => options.json || print(process.stdout, text)
-  const [from, to] = [options.fetch, options.push].map((given) => (given === true ? 'origin' : given))
+  const [from, to] = [options.fetch, options.push].map((given) =>
+    given === true ? 'origin' : given,
+  )
   if (from === '' || to === '') throw new UsageError('The name of a remote cannot be empty.')
   const result: { fetched?: boolean; notes?: object[]; pushed?: boolean } = {}
 
   if (from) {
-    result.fetched = (await inRepository(options.root, (place) => fetchNotes(place, NOTES_REF, from))) !== undefined
-    say(result.fetched ? `Fetched the notes of ${oneLine(from)}.` : `${oneLine(from)} has no notes.`)
+    result.fetched =
+      (await inRepository(options.root, (place) => fetchNotes(place, NOTES_REF, from))) !==
+      undefined
+    say(
+      result.fetched ? `Fetched the notes of ${oneLine(from)}.` : `${oneLine(from)} has no notes.`,
+    )
   }
   // A bare --push sends what was chosen before, and no more.
   if (revisions !== undefined || options.prompts || (!from && !to)) {
@@ -62,7 +78,10 @@ export async function run([revisions]: string[], options: Options): Promise<numb
   return EXIT.done
 }
 
-async function write(revisions: string, { root, prompts = false, yes, json }: Options): Promise<PlannedNote[]> {
+async function write(
+  revisions: string,
+  { root, prompts = false, yes, json }: Options,
+): Promise<PlannedNote[]> {
   const notes = await onBranch(root, revisions, async (branch) => {
     const { name } = await identityOf(branch.site.repository)
     return planNotes(branch, { by: name, withPrompts: prompts })
@@ -72,7 +91,10 @@ async function write(revisions: string, { root, prompts = false, yes, json }: Op
     const heading = 'Everyone who can read the repository will be able to read these prompts:'
     print(json ? process.stderr : process.stdout, lines([heading, ...preview, '']))
     if (!yes && !(process.stdin.isTTY && (await confirm('Share them?'))))
-      throw new LineworkError('CANCELLED', 'Nothing was written. To share these prompts without a question, add --yes.')
+      throw new LineworkError(
+        'CANCELLED',
+        'Nothing was written. To share these prompts without a question, add --yes.',
+      )
   }
   const texts = new Map(notes.map(({ name, text }) => [name, text]))
   if (texts.size > 0) await inRepository(root, (place) => addNotes(place, NOTES_REF, texts))
@@ -81,11 +103,17 @@ async function write(revisions: string, { root, prompts = false, yes, json }: Op
 
 /** Each prompt once, in full, as the notes have it. */
 function previewOf(notes: readonly PlannedNote[]): Text[] {
-  const origins = notes.flatMap((note) => note.origins).filter(({ prompt, earlier }) => prompt || earlier)
-  const turns = Map.groupBy(origins, ({ session, turn, prompt, earlier }) => JSON.stringify([session, turn, prompt, earlier]))
+  const origins = notes
+    .flatMap((note) => note.origins)
+    .filter(({ prompt, earlier }) => prompt || earlier)
+  const turns = Map.groupBy(origins, ({ session, turn, prompt, earlier }) =>
+    JSON.stringify([session, turn, prompt, earlier]),
+  )
   return [...turns.values()].flatMap(([origin]) => [
     '',
     paint('cyan', describeOrigin(origin!)),
-    ...[origin!.earlier, origin!.prompt].flatMap((text) => text?.split('\n') ?? []).map((row) => `  > ${row}`),
+    ...[origin!.earlier, origin!.prompt]
+      .flatMap((text) => text?.split('\n') ?? [])
+      .map((row) => `  > ${row}`),
   ])
 }
