@@ -124,7 +124,7 @@ function explainMissing(
   if (/\W/.test(anchor))
     return refusal(
       'BAD_ARGUMENTS',
-      `${JSON.stringify(clip(anchor, 40))} is not one anchor, one range such as "ab-Qx", or a name such as "@parse". Use an item for each place.`,
+      `${JSON.stringify(clip(anchor, 40))} is neither one anchor nor one range, such as "ab-Qx" or "@name". Use an item for each place.`,
       file,
       quoted,
     )

@@ -89,7 +89,7 @@ export function interpret(item: Item, filePath: string | undefined): Operation {
 function readOperation(item: Item, take: Item, filePath: string | undefined): Operation {
   const ownPath = () => need(take.file_path || filePath || undefined, '`file_path` is missing.')
   const newText = () => (item.text === undefined ? take.new_string : take.text)
-  const side = item.after ? 'after' : 'before'
+  const side = item.before && !item.after ? 'before' : 'after'
 
   if (item.old_string) {
     const given = item.new_string === undefined ? take.text : take.new_string

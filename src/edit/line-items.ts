@@ -44,6 +44,9 @@ interface Place {
   readonly isEnd?: boolean
 }
 
+/** A comment's own indentation may be another than that of its code. */
+const COMMENT = /^(?:#|\/\/)/
+
 export class LineItems {
   readonly drafts = new Map<OpenFile, Draft>()
   readonly #context: LineContext
@@ -82,7 +85,7 @@ export class LineItems {
     const target = resolveTarget(this.#context, file, reference)
     requirePlainPair(this.#context, reference, target)
     const unseen = countUnseen(file, target)
-    const label = target.name ?? `lines ${lineLabel(target.from, target.to)}`
+    const label = labelOf(target)
     this.#takeOut(file, target, this.#brief(`deleted ${label}, ${count(sizeOf(target), 'line')}`))
     return unseen
   }
@@ -168,7 +171,7 @@ export class LineItems {
     const isSpaced = range.declarations ?? (!range.name && place.target?.declarations)
     const declaration = range.declarations?.[1]
     const origin = declaration && { parsed: context.parsedOf(source), declaration }
-    const label = range.name ?? `lines ${lineLabel(range.from, range.to)}`
+    const label = labelOf(range)
     const whence = source === file ? '' : ` from ${source.document.name}`
     this.draftOf(file).claims.push({
       from: at,
@@ -287,9 +290,13 @@ export class LineItems {
 }
 
 /** The indentation of named lines. An empty body would be one level deeper than its declaration. */
-function depthOf({ document }: OpenFile, { from, to, declarations, bodyOf }: Target): string {
-  if (declarations) return indentationOf(document.line(declarations[0].line))
-  const first = document.lines(from, to).find((line) => !isBlank(line))
+function depthOf({ document }: OpenFile, { from, to, bodyOf }: Target): string {
+  const lines = document.lines(from, to).filter((line) => !isBlank(line))
+  const first = lines.find((line) => !COMMENT.test(line)) ?? lines[0]
   if (first !== undefined || !bodyOf) return indentationOf(first ?? '')
   return indentationOf(document.line(bodyOf.line)) + indentUnit(document, from)
+}
+
+function labelOf({ name, from, to }: Target): string {
+  return name ?? `${to - from === 1 ? 'line' : 'lines'} ${lineLabel(from, to)}`
 }

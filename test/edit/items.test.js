@@ -138,7 +138,7 @@ test('the answer names what went out, folds a long run, and chains without a rea
     replace: `${anchors[9]}-${anchors[19]}`,
     text: numberedLines(60, 'new'),
   })
-  assert.match(result.text, /^Edited a \+60 -11\n[^]*-\|line 10\n- \(9 more lines\)\n-\|line 20\n/)
+  assert.match(result.text, /^#1 Edited a \+60 -11\n[^]*-\|line 10\n- \(9 more lines\)\n-\|line 20\n/)
   assert.ok(rowsIn(result.text).length <= 12)
   await project.edit(
     'a',

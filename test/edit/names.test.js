@@ -1,0 +1,233 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { anchorOf, rowsIn } from '../support/rows.js'
+import { scratch } from '../support/scratch.js'
+
+const js = (name) => `/** Doc of ${name}. */\nexport function ${name}() {\n  return '${name}'\n}\n`
+const py = (name, indent = '') => `${indent}def ${name}():\n${indent}    return '${name}'\n`
+const go = (name) => `// ${name} is.\nfunc ${name}() {\n\tuse()\n}\n`
+const [A, B, C] = ['a', 'b', 'c'].map(js)
+const ABC = [A, B, C].join('\n')
+const pyClass = (name, ...methods) =>
+  `class ${name}:\n${methods.map((method) => py(method, '    ')).join('\n')}`
+const JSON_TEXT = '{\n  "a": 1,\n  "b": {\n    "x": 1\n  },\n  "c": 3\n}\n'
+
+/** Each case: the file's name, its text, the edits, and the result. */
+const CASES = {
+  'delete the first': ['f.ts', ABC, [{ delete: '@a' }], `${B}\n${C}`],
+  'delete one in the middle': ['f.ts', ABC, [{ delete: '@b' }], `${A}\n${C}`],
+  'delete the last two': ['f.ts', ABC, [{ delete: '@c' }, { delete: '@b' }], A],
+  'delete a list of names, and not what is between': ['f.ts', ABC, [{ delete: ['@a', '@c'] }], B],
+  'delete from a name to a name': ['f.ts', ABC, [{ delete: '@a-@b', lines: 1 }], C],
+  'move to the end': ['f.ts', ABC, [{ move: '@a', after: '$' }], `${B}\n${C}\n${A}`],
+  'move to the top': ['f.ts', ABC, [{ move: '@c', before: '@a' }], `${C}\n${A}\n${B}`],
+  'move beside one that goes': [
+    'f.ts',
+    ABC,
+    [{ move: '@a', after: '@c' }, { delete: '@c' }],
+    `${B}\n${A}`,
+  ],
+  'move two to one place': [
+    'f.ts',
+    ABC,
+    [{ move: ['@b', '@a'], after: '@c' }],
+    `${C}\n${B}\n${A}`,
+  ],
+  'add after a name': ['f.ts', `${A}\n${C}`, [{ after: '@a', text: B }], ABC],
+  'add text that brings its own empty line': ['f.ts', A, [{ after: '@a', text: `\n${B}` }], `${A}\n${B}`],
+  'add with no name, and no spacing': ['f.ts', A, [{ after: '$', text: B }], A + B],
+  'add a comment for the declaration below': ['f.ts', A, [{ before: '@a', text: '// x' }], `// x\n${A}`],
+  'replace, doc comment and export included': ['f.ts', ABC, [{ replace: '@b', text: 'b' }], `${A}\nb\n\n${C}`],
+  'add at both ends of a body': [
+    'f.ts',
+    'function f() {\n  b()\n}\n',
+    [
+      { before: '@f:body', text: '  a()' },
+      { after: '@f:body', text: '  c()' },
+    ],
+    'function f() {\n  a()\n  b()\n  c()\n}\n',
+  ],
+  'wrap a body, and leave the inside of a string': [
+    'f.ts',
+    'function f() {\n  say(`a\nb`)\n}\n',
+    [
+      { before: '@f:body', text: '  try {' },
+      { indent: 1, in: '@f:body' },
+      { after: '@f:body', text: '  } finally {}' },
+    ],
+    'function f() {\n  try {\n    say(`a\nb`)\n  } finally {}\n}\n',
+  ],
+  'old_string inside a name': [
+    'f.ts',
+    ABC,
+    [{ old_string: 'return', new_string: 'throw', in: '@b' }],
+    [A, B.replace('return', 'throw'), C].join('\n'),
+  ],
+  'a tight group stays tight': [
+    'f.ts',
+    `const x = 1\nconst y = 2\n\n${A}`,
+    [{ delete: '@y' }, { before: '@x', text: 'const w = 0' }],
+    `const w = 0\nconst x = 1\n\n${A}`,
+  ],
+  'two empty lines in Python': [
+    'f.py',
+    `import os\n\n\n${py('a')}`,
+    [{ after: '@a', text: py('b') }],
+    `import os\n\n\n${py('a')}\n\n${py('b')}`,
+  ],
+  'the last method of a Python class moves to another': [
+    'f.py',
+    `${pyClass('A', 'a', 'b')}\n\n${pyClass('B', 'c')}`,
+    [{ move: '@A.b', after: '@B:body' }],
+    `${pyClass('A', 'a')}\n\n${pyClass('B', 'c', 'b')}`,
+  ],
+  'a method becomes a function, and its string stays': [
+    'f.py',
+    `class A:\n    x = 1\n\n    def f():\n        return """a\n    b"""\n`,
+    [{ move: '@A.f', after: '@A' }],
+    `class A:\n    x = 1\n\n\ndef f():\n    return """a\n    b"""\n`,
+  ],
+  'one empty line in Go': [
+    'f.go',
+    `package p\n\n${go('A')}\n${go('B')}`,
+    [{ move: '@A', after: '$' }],
+    `package p\n\n${go('B')}\n${go('A')}`,
+  ],
+  'an entry of a Go group': [
+    'f.go',
+    'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n',
+    [{ move: '@A', after: '@B' }],
+    'package p\n\nconst (\n\tB = 2\n\tA = 1\n)\n',
+  ],
+  'no empty line between YAML keys': [
+    'f.yml',
+    'a:\n  x: 1\nb: 2\n',
+    [{ move: '@a', after: '$' }, { after: '@b', text: 'c: 3' }],
+    'b: 2\na:\n  x: 1\nc: 3\n',
+  ],
+  'a Markdown section': [
+    'f.md',
+    '# T\n\n## A\n\none\n\n## B\n\ntwo\n',
+    [{ move: '@B', before: '@A' }],
+    '# T\n\n## B\n\ntwo\n\n## A\n\none\n',
+  ],
+  'a TOML table': ['f.toml', '[a]\nx = 1\n\n[b]\ny = 2\n', [{ move: '@a', after: '@b' }], '[b]\ny = 2\n\n[a]\nx = 1\n'],
+  'delete the last JSON members': ['f.json', JSON_TEXT, [{ delete: ['@b', '@c'] }], '{\n  "a": 1\n}\n'],
+  'move the first JSON member to the end': [
+    'f.json',
+    JSON_TEXT,
+    [{ move: '@a', after: '$' }],
+    '{\n  "b": {\n    "x": 1\n  },\n  "c": 3,\n  "a": 1\n}\n',
+  ],
+  'move the last JSON member into another object': [
+    'f.json',
+    JSON_TEXT,
+    [{ move: '@c', before: '@b.x' }],
+    '{\n  "a": 1,\n  "b": {\n    "c": 3,\n    "x": 1\n  }\n}\n',
+  ],
+  'add and replace JSON members, with or without their commas': [
+    'f.json',
+    JSON_TEXT,
+    [
+      { replace: '@a', text: '  "a": 0' },
+      { after: '@b:body', text: '    "y": "//",' },
+      { replace: '@c', text: '  "c": 4' },
+      { after: '@c', text: '  "d": 5' },
+    ],
+    '{\n  "a": 0,\n  "b": {\n    "x": 1,\n    "y": "//"\n  },\n  "c": 4,\n  "d": 5\n}\n',
+  ],
+  'a list with a trailing comma keeps it': [
+    'f.ts',
+    'enum E {\n  A,\n  B, // b\n}\n',
+    [{ move: '@A', after: '@B' }, { after: '@B', text: '  C // c' }],
+    'enum E {\n  B, // b\n  A,\n  C, // c\n}\n',
+  ],
+  'the last constant of a Java enum': [
+    'E.java',
+    'enum E {\n  A,\n  B;\n\n  void f() {\n  }\n}\n',
+    [{ move: '@B', before: '@A' }],
+    'enum E {\n  B,\n  A;\n\n  void f() {\n  }\n}\n',
+  ],
+}
+
+const SAVED_AS = {
+  plain: (text) => text,
+  'CRLF and a BOM': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+  'no final newline': (text) => text.slice(0, -1),
+  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+}
+
+for (const [name, [file, before, edits, after]] of Object.entries(CASES)) {
+  test(name, async (context) => {
+    const project = await scratch(context, {}, { syntax_check: false })
+    for (const [form, save] of Object.entries(SAVED_AS)) {
+      const path = `${form}/${file}`
+      project.put(path, save(before))
+      await project.edit(path, ...edits)
+      assert.equal(project.text(path), save(after).toString(), form)
+      await project.ok('undo_last_edit')
+      assert.deepEqual(project.bytes(path), Buffer.from(save(before)), form)
+    }
+  })
+}
+
+test('a name that cannot be edited safely is refused', async (context) => {
+  const project = await scratch(context, {
+    'two.ts': 'class A {\n  f() {}\n}\nclass B {\n  f() {}\n}\nlet x = 1; let y = 2\n',
+    'broken.ts': 'function f() {\n  if (\n}\n',
+    'one.py': pyClass('A', 'f'),
+    'g.go': 'package p\n\nconst (\n\tA = 1\n)\n',
+    'a.txt': 'f\n',
+  })
+  const refused = (code, file_path, item) => project.refused(code, 'edit', { file_path, ...item })
+  assert.match((await refused('AMBIGUOUS_MATCH', 'two.ts', { delete: '@f' })).text, /@A\.f.*@B\.f/)
+  await refused('UNSUPPORTED', 'two.ts', { delete: '@y' })
+  await refused('UNSUPPORTED', 'two.ts', { replace: '@A.f:body', text: 'x' })
+  await refused('NO_MATCH', 'two.ts', { delete: '@missing' })
+  await refused('OVERLAP', 'two.ts', { move: '@A', after: '@A.f' })
+  await refused('SYNTAX_ERROR', 'broken.ts', { delete: '@f' })
+  await refused('SYNTAX_ERROR', 'one.py', { delete: '@f' })
+  await refused('UNSUPPORTED', 'g.go', { move: '@A', after: '$' })
+  await refused('UNSUPPORTED', 'a.txt', { delete: '@f' })
+  await refused('NOT_FOUND', 'none.ts', { delete: '@f' })
+})
+
+test("a name does not take a person's new line, but moves it", async (context) => {
+  const project = await scratch(context, { 'f.ts': ABC })
+  await project.anchors('f.ts')
+  project.put('f.ts', ABC.replace("  return 'b'", "  theirs()\n  return 'b'"))
+  await project.edit('f.ts', { move: '@b', to: 'g.ts' })
+  const call = { file_path: 'g.ts', delete: '@b' }
+  anchorOf(await project.refused('FILE_CHANGED', 'edit', call), '  theirs()')
+  await project.ok('edit', call)
+})
+
+test('a split into new files is one call, shows no moved text, and is one undo', async (context) => {
+  const crlf = (text) => text.replaceAll('\n', '\r\n')
+  const project = await scratch(context, { 'f.ts': crlf(ABC) })
+  const before = project.tree()
+  const { text } = await project.edit(
+    'f.ts',
+    { move: '@a', to: 'lib/a.ts' },
+    { move: '@b', from_path: 'f.ts', file_path: 'lib/b.ts', after: '$' },
+    { create: 'lib/b.ts', text: crlf("import './a.ts'\n") },
+  )
+  assert.equal(project.text('f.ts'), crlf(C))
+  assert.equal(project.text('lib/a.ts'), crlf(A))
+  assert.equal(project.text('lib/b.ts'), crlf(`import './a.ts'\n\n${B}`))
+  assert.match(text, /^#\d+ [^]*1-4: moved @a from f\.ts/)
+  assert.doesNotMatch(text, /return|Doc of/)
+  // Moved lines are no better known than before.
+  await project.refused('NOT_SEEN', 'write', { file_path: 'lib/a.ts', content: '' })
+  await project.ok('undo_last_edit')
+  assert.deepEqual(project.tree(), before)
+})
+
+test('a call of many named items answers with a line for each, and no rows', async (context) => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f']
+  const project = await scratch(context, { 'f.ts': names.map(js).join('\n') })
+  const edits = names.map((name) => ({ replace: `@${name}:body`, text: '  return 0' }))
+  const { text } = await project.edit('f.ts', ...edits)
+  assert.deepEqual(rowsIn(text), [])
+  assert.equal(text.split('\n').length, names.length + 1)
+})
