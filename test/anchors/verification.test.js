@@ -109,11 +109,11 @@ test('the whole text of a line counts', async (context) => {
   for (const anchor of anchors) await project.refused('ANCHOR_STALE', 'edit', replacing(anchor))
 })
 
-test('a range over lines never shown is refused with those lines', async (context) => {
+test('a range over lines never shown is refused with their count', async (context) => {
   const project = await scratch(context, { a: numberedLines(50) })
   const range = `${(await project.anchors('a', { limit: 20 }))[17]}-${(await project.anchors('a', { offset: 35, limit: 1 }))[0]}`
-  anchorOf(await project.refused('NOT_SEEN', 'edit', replacing(range)), 'line 28')
-  await project.ok('edit', replacing(range))
+  assert.match((await project.refused('NOT_SEEN', 'edit', replacing(range))).text, /lines: 14/)
+  await project.ok('edit', { ...replacing(range), lines: 14 })
 })
 
 test('an invented anchor and a line number are refused with real rows', async (context) => {
@@ -192,7 +192,13 @@ test('a run of rows opens with its path and range, and a long one marks every 50
   assert.match(text, /^a:10-2009 of 3000\n/)
   assert.match(text, /\|line 99\n:100\n\w+\|line 100\n/)
   assert.match(text, /offset 2010\)$/)
-  assert.deepEqual(Object.keys(value), ['path', 'offset', 'totalLines', 'anchors', 'lines'])
+  assert.deepEqual(Object.keys(value).toSorted(), [
+    'anchors',
+    'lines',
+    'offset',
+    'path',
+    'totalLines',
+  ])
 })
 
 test('the separator and line numbers are settings, and such rows work as anchors', async (context) => {

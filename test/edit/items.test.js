@@ -128,7 +128,8 @@ test('a call over several files is all or nothing, and a refusal lists every fai
 test('moved lines keep their anchors', async (context) => {
   const project = await scratch(context, { a: '1\n2\n3\n' })
   const [one, , three] = await project.anchors('a')
-  assert.equal(anchorOf(await project.edit('a', { move: one, after: three }), '1'), one)
+  await project.edit('a', { move: one, after: three })
+  assert.equal((await project.anchors('a'))[2], one)
 })
 
 test('the answer names what went out, folds a long run, and chains without a read', async (context) => {
@@ -138,7 +139,10 @@ test('the answer names what went out, folds a long run, and chains without a rea
     replace: `${anchors[9]}-${anchors[19]}`,
     text: numberedLines(60, 'new'),
   })
-  assert.match(result.text, /^#1 Edited a \+60 -11\n[^]*-\|line 10\n- \(9 more lines\)\n-\|line 20\n/)
+  assert.match(
+    result.text,
+    /^#1 Edited a \+60 -11\n[^]*-\|line 10\n- \(9 more lines\)\n-\|line 20\n/,
+  )
   assert.ok(rowsIn(result.text).length <= 12)
   await project.edit(
     'a',

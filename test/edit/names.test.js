@@ -27,17 +27,27 @@ const CASES = {
     [{ move: '@a', after: '@c' }, { delete: '@c' }],
     `${B}\n${A}`,
   ],
-  'move two to one place': [
+  'move two to one place': ['f.ts', ABC, [{ move: ['@b', '@a'], after: '@c' }], `${C}\n${B}\n${A}`],
+  'add after a name': ['f.ts', `${A}\n${C}`, [{ after: '@a', text: B }], ABC],
+  'add text that brings its own empty line': [
+    'f.ts',
+    A,
+    [{ after: '@a', text: `\n${B}` }],
+    `${A}\n${B}`,
+  ],
+  'add with no name, and no spacing': ['f.ts', A, [{ after: '$', text: B }], A + B],
+  'add a comment for the declaration below': [
+    'f.ts',
+    A,
+    [{ before: '@a', text: '// x' }],
+    `// x\n${A}`,
+  ],
+  'replace, doc comment and export included': [
     'f.ts',
     ABC,
-    [{ move: ['@b', '@a'], after: '@c' }],
-    `${C}\n${B}\n${A}`,
+    [{ replace: '@b', text: 'b' }],
+    `${A}\nb\n\n${C}`,
   ],
-  'add after a name': ['f.ts', `${A}\n${C}`, [{ after: '@a', text: B }], ABC],
-  'add text that brings its own empty line': ['f.ts', A, [{ after: '@a', text: `\n${B}` }], `${A}\n${B}`],
-  'add with no name, and no spacing': ['f.ts', A, [{ after: '$', text: B }], A + B],
-  'add a comment for the declaration below': ['f.ts', A, [{ before: '@a', text: '// x' }], `// x\n${A}`],
-  'replace, doc comment and export included': ['f.ts', ABC, [{ replace: '@b', text: 'b' }], `${A}\nb\n\n${C}`],
   'add at both ends of a body': [
     'f.ts',
     'function f() {\n  b()\n}\n',
@@ -102,7 +112,10 @@ const CASES = {
   'no empty line between YAML keys': [
     'f.yml',
     'a:\n  x: 1\nb: 2\n',
-    [{ move: '@a', after: '$' }, { after: '@b', text: 'c: 3' }],
+    [
+      { move: '@a', after: '$' },
+      { after: '@b', text: 'c: 3' },
+    ],
     'b: 2\na:\n  x: 1\nc: 3\n',
   ],
   'a Markdown section': [
@@ -111,8 +124,18 @@ const CASES = {
     [{ move: '@B', before: '@A' }],
     '# T\n\n## B\n\ntwo\n\n## A\n\none\n',
   ],
-  'a TOML table': ['f.toml', '[a]\nx = 1\n\n[b]\ny = 2\n', [{ move: '@a', after: '@b' }], '[b]\ny = 2\n\n[a]\nx = 1\n'],
-  'delete the last JSON members': ['f.json', JSON_TEXT, [{ delete: ['@b', '@c'] }], '{\n  "a": 1\n}\n'],
+  'a TOML table': [
+    'f.toml',
+    '[a]\nx = 1\n\n[b]\ny = 2\n',
+    [{ move: '@a', after: '@b' }],
+    '[b]\ny = 2\n\n[a]\nx = 1\n',
+  ],
+  'delete the last JSON members': [
+    'f.json',
+    JSON_TEXT,
+    [{ delete: ['@b', '@c'] }],
+    '{\n  "a": 1\n}\n',
+  ],
   'move the first JSON member to the end': [
     'f.json',
     JSON_TEXT,
@@ -139,7 +162,10 @@ const CASES = {
   'a list with a trailing comma keeps it': [
     'f.ts',
     'enum E {\n  A,\n  B, // b\n}\n',
-    [{ move: '@A', after: '@B' }, { after: '@B', text: '  C // c' }],
+    [
+      { move: '@A', after: '@B' },
+      { after: '@B', text: '  C // c' },
+    ],
     'enum E {\n  B, // b\n  A,\n  C, // c\n}\n',
   ],
   'the last constant of a Java enum': [

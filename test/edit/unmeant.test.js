@@ -94,8 +94,15 @@ test('several retyped neighbours are pointed out, and so is part of a conflict',
 
 test('reading tools take the common spellings', async (context) => {
   const project = await scratch(context, { a: numberedLines(9) })
-  for (const window of [{ start_line: 3, end_line: 4 }, { view_range: [3, 4] }, { startLine: '3', endLine: '4' }])
-    assert.deepEqual((await project.ok('read', { filePath: 'a', ...window })).value.lines, ['line 3', 'line 4'])
+  for (const window of [
+    { start_line: 3, end_line: 4 },
+    { view_range: [3, 4] },
+    { startLine: '3', endLine: '4' },
+  ])
+    assert.deepEqual((await project.ok('read', { filePath: 'a', ...window })).value.lines, [
+      'line 3',
+      'line 4',
+    ])
   const found = await project.ok('grep', { pattern: 'LINE 5', '-i': true, '-A': 1 })
   anchorOf(found, 'line 6')
   assert.equal(found.value.notes, undefined)
@@ -103,7 +110,11 @@ test('reading tools take the common spellings', async (context) => {
 
 test('no MCP result passes 30,000 characters, and rows that are not sent are not seen', async (context) => {
   const long = numberedLines(900, 'x'.repeat(100))
-  const folder = scratchFolder({ a: long, short: 'x\n'.repeat(5000), one: `${'y'.repeat(35_000)}\n` })
+  const folder = scratchFolder({
+    a: long,
+    short: 'x\n'.repeat(5000),
+    one: `${'y'.repeat(35_000)}\n`,
+  })
   const { root, stateDir } = folder
   const settings = { line_numbers: true, separator: ' | ' }
   const workspace = await openWorkspace({ root, stateDir, settings, frontEnd: 'mcp' })
