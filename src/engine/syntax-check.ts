@@ -4,6 +4,8 @@ import type { ChangeSet } from '../change/change-set.ts'
 import type { FileVersion } from '../change/file-change.ts'
 import { explainError } from '../errors.ts'
 import { findNewSyntaxProblem, MAX_CHECKED_BYTES } from '../syntax/check.ts'
+import { languageOf } from '../syntax/languages.ts'
+import { warmUp } from '../syntax/pool.ts'
 import { mergeRanges, rangesOfLines } from '../text/line-map.ts'
 import { clip, count } from '../text/words.ts'
 import type { Call } from './call.ts'
@@ -13,7 +15,16 @@ import { decodeText } from './read-text.ts'
 import type { ChangeReport, FileReport } from './report.ts'
 
 const MAX_PROBLEMS_TOLD = 10
+const WARM_UP_DELAY_MS = 50
 const MAX_QUOTE_LENGTH = 200
+
+/** A file that a model has been shown may be edited next. So the parser starts while the model thinks, after the answer has gone. */
+export function prepareSyntaxCheck(call: Call, path: string): void {
+  const language = languageOf(path)
+  const livesOn = call.frontEnd !== 'cli' && call.reader === 'model'
+  if (livesOn && call.settings.syntax_check && language && language !== 'json')
+    setTimeout(warmUp, WARM_UP_DELAY_MS, language).unref()
+}
 
 export async function noteNewSyntaxErrors(
   call: Call,

@@ -6,11 +6,13 @@ import { fork, type ChildProcess } from 'node:child_process'
 import { dirname } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Jobs, Reply } from './engine/main.ts'
+import type { Language } from './languages.ts'
 import { packageFile } from './package-files.ts'
 
 const MAX_JOBS_IN_A_QUEUE = 2
 const MAX_IDLE_PROCESSES = 2
 const IDLE_MS = 300_000
+const MAX_WARM_UP_MS = 5000
 
 export interface JobLimits {
   /** Counted from when the job starts. */
@@ -26,11 +28,27 @@ const queues = {
   long: { running: 0, waiting: [] as (() => void)[] },
 }
 
+let warmingUp: Promise<unknown> | undefined
+
+/** Starts a process ahead of its first job, unless there is one. That takes many times as long as an edit. */
+export function warmUp(language: Language): void {
+  if (warmingUp || idle.size + queues.short.running + queues.long.running > 0) return
+  // A failure is reported by the job that needs the parser.
+  warmingUp = ask(
+    'searchText',
+    { pattern: 'a', language, text: '', keep: 0 },
+    { timeoutMs: MAX_WARM_UP_MS },
+  )
+    .catch(() => undefined)
+    .finally(() => (warmingUp = undefined))
+}
+
 export async function runJob<Name extends keyof Jobs>(
   name: Name,
   input: Parameters<Jobs[Name]>[0],
   limits: JobLimits,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+  await warmingUp
   const queue = limits.isLong ? queues.long : queues.short
   if (queue.running < MAX_JOBS_IN_A_QUEUE) queue.running++
   else await new Promise<void>((resolve) => queue.waiting.push(resolve))

@@ -194,3 +194,16 @@ test('nesting that is too deep for a grammar costs at most the check of that cha
   assert.equal(project.text('deep.yaml'), content)
   assert.match(await replace(project, 'a.ts', '(1)', '(1'), SAID)
 })
+
+test('a large text that is not JSON at all gets one error, as a note and as data', async (context) => {
+  const project = await scratch(context)
+  const { text, value } = await project.ok('write', {
+    file_path: 'a.json',
+    content: `[\n${'a b '.repeat(100_000)}`,
+  })
+  assert.match(text, /a\.json is not valid JSON, line 2/)
+  assert.deepEqual(
+    value.problems.map(({ path, line, source }) => [path, line, source]),
+    [['a.json', 2, 'syntax']],
+  )
+})

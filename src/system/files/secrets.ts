@@ -6,6 +6,8 @@ const SECRET_NAMES = [
   /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/,
   /^[._]netrc$|^\.(?:npmrc|pypirc|pgpass|htpasswd|my\.cnf|git-credentials|vault-token|s3cfg)$/,
   /^\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini)$|^\.secrets$/,
+  // A shell's history has the passwords that were typed, and an undo file the text of a deleted `.env`.
+  /^\.\w+_history$|^\.dsh-patch-undo\.json$/,
   /^(?:client_secret|service[_-]?account).*\.json$/,
 ]
 const SECRET_PLACES =
