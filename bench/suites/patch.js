@@ -10,7 +10,7 @@ import { corpusFolder } from '../corpus.js'
 import { median, printTable, sideBySide } from '../measure.js'
 
 const PROJECT = join(import.meta.dirname, '..', '..')
-const MAX_COMMITS = 3000
+const MAX_COMMITS = 10_000
 const SIZES = [
   { name: '2', min: 2, max: 2, wanted: 40 },
   { name: 'about 50', min: 35, max: 70, wanted: 10 },

@@ -24,10 +24,11 @@ export async function dropPrefixes(patch: Patch, paths: PatchPaths, notes: strin
     (file.action !== 'edit' && file.action !== 'delete') || fillsEmptyFile(file)
   const made = new Set(patch.files.filter(makesFile).map((file) => file.newPath))
 
-  /** The proof of a prefix is a file to change that is found without it. */
+  /** The proof of a prefix is a file to edit that is found without it. A file to delete is none: its folder may have gone with it. */
   const isPrefix = async (folder: string, files: readonly FilePatch[]) => {
     const changed = files.filter((file) => !made.has(file.newPath))
-    const names = changed.flatMap((file) => [file.newPath, file.oldPath])
+    const edited = changed.filter((file) => file.action === 'edit' && file.hunks.length > 0)
+    const names = edited.flatMap((file) => [file.newPath, file.oldPath])
     const shorter = names.map(drop)
     // A folder that exists is meant, unless it is written twice, as in `src/src/f`.
     if (await exists(folder))

@@ -117,6 +117,7 @@ test('an envelope may close its markers with stars, and repeat a unified header'
 test('a patch that cannot be read says why', () => {
   const patch = diffOf('f', '@@', '-a')
   refuses(patch.replaceAll('\n', '\r'), /lone CR/)
+  refuses(`diff --git a/f b/f\n${patch}`.replaceAll('\n', '\r'), /lone CR/)
   refuses(patch.replaceAll('\n', '\\n'), /send real ones/)
   refuses(patch.replace(/^/gm, '> '), /quoted/)
   refuses('*** Update File: f\n@@\n-a\n', /outside "\*\*\* Begin Patch"/)

@@ -4,6 +4,8 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { applyPatchText, applyUndo } from '../../src/hosts/library/patch.ts'
+import { readPatch } from '../../src/patch/parse/parse.ts'
+import { fitModes } from '../../src/tools/patch/checkout.ts'
 import { git, gitText } from './git.js'
 import { creation, diffOf, envelope, patchScratch, rename } from './support.js'
 
@@ -32,6 +34,7 @@ for (const [name, patch] of Object.entries({
   'a package folder and an .orig name': `--- app-1.0/f.orig\n+++ app-1.0/f\n${HUNK}`,
   'two folders and a .new name': `--- old/f\n+++ new/f.new\n${HUNK}`,
   "quilt's header": `Description: x\n- y\n\nIndex: app/f\n=====\n--- app.orig/f\n+++ app/f\n${HUNK}`,
+  'doubled slashes': `--- app.orig//f\n+++ app//f\n${HUNK}`,
   'backslashes in the names': `--- a\\f\n+++ b\\f\n${HUNK}`,
   'empty lines in a git header': `diff --git a/f b/f\n\nindex 1111111..2222222\n\n${EDIT}`,
   'labels that were edited, under a stale git line': `diff --git a/old/f b/old/f\n${EDIT}`,
@@ -84,6 +87,7 @@ for (const [name, patch] of Object.entries({
 test('a real folder is no prefix, and neither is one that the patch makes', async (context) => {
   const folder = await patchScratch(context, { f: FILE, 'a/f': FILE, 'lib/other': '' })
   await folder.rejects('NOT_FOUND', `--- lib/f\n+++ lib/f\n${HUNK}`)
+  await folder.rejects('NOT_FOUND', '--- gone/f\n+++ /dev/null\n@@\n-one\n-two\n-three\n')
   await folder.applies(`--- a/f\n+++ a/f\n${HUNK}`)
   await folder.applies(`--- /dev/null\n+++ d/f\n${ADD}--- d/f\n+++ d/f\n@@\n-hi\n+ho\n`)
   assert.deepEqual(textsOf(folder), { f: FILE, 'a/f': PATCHED, 'd/f': 'ho\n', 'lib/other': '' })
@@ -130,7 +134,7 @@ test('a binary change of svn, Mercurial or diff is named as skipped', async (con
   ]) {
     const folder = await patchScratch(context, { f: FILE })
     const { text } = await folder.ok('patch_apply', { patch: label + EDIT })
-    assert.match(text, /^Patched 1 file, and SKIPPED logo\.png /)
+    assert.match(text, /^.*Patched 1 file, and SKIPPED logo\.png /)
   }
 })
 
@@ -226,6 +230,13 @@ test('under core.symlinks=false a link is a file that holds its target', async (
       `diff --git a/g b/g\nnew file mode 120000\n${creation('g', 'nowhere')}${end}`,
   )
   assert.deepEqual([folder.text('f'), folder.text('g')], ['new', 'nowhere'])
+})
+
+test('Windows has no executable bit, so a change of mode is named as skipped', async () => {
+  const patch = readPatch(`diff --git a/f b/f\nold mode 100644\nnew mode 100755\n${EDIT}`)
+  const fitted = fitModes(patch, { root: '.', files: { isLocal: true } }, 'win32')
+  assert.match(fitted.skipped[0].reason, /mode 100755/)
+  assert.deepEqual(fitted.patch.files, [{ ...patch.files[0], newMode: '100644' }])
 })
 
 test('git add -A leaves an undo file out, also in a worktree and a subfolder', async (context) => {

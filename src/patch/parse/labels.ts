@@ -23,7 +23,8 @@ export function parseLabel(label: string, patchLine: number): Label {
   const stamp = label.slice(end).trim()
   // Diff programs quote a name that really holds a backslash, so a bare one is a Windows separator.
   const written = label.slice(0, end).replace(/^[^"/]+$/, (name) => name.replaceAll('\\', '/'))
-  const name = decodeName(written, patchLine)
+  // `diff -r old/ new/` doubles a slash. One after a colon belongs to a link.
+  const name = decodeName(written.replace(/(?<!:)\/{2,}/g, '/'), patchLine)
   return {
     name: name === '/dev/null' ? undefined : name,
     isMarkedAbsent:

@@ -22,7 +22,9 @@ export function readPatch(given: string | Uint8Array, options: ParseOptions = {}
   const text = byteStringOf(given)
   const reader = new Reader(text)
   const format = isEnvelope(reader) ? 'begin-patch' : 'unified'
-  const read = format === 'unified' ? readUnified(reader, options) : readEnvelopes(reader)
+  const readFiles = format === 'unified' ? readUnified : readEnvelopes
+  const hasLostBreaks = !reader.has(1) && /\r.|\\n/.test(text)
+  const read = hasLostBreaks ? [] : readFiles(reader, options)
   if (read.length === 0) {
     const remedy =
       UNREAD.find(([sign]) => sign.test(text))?.[1] ??

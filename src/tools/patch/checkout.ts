@@ -26,10 +26,11 @@ export function objectFormatAt(folder: string): ObjectFormat {
 export function fitModes(
   patch: Patch,
   { root, files }: Call,
+  platform = process.platform,
 ): { patch: Patch; skipped: Skipped[] } {
   const hasLink = ({ oldMode, newMode }: FilePatch) => [oldMode, newMode].includes(LINK_MODE)
   const lacking = new Set<string | undefined>()
-  if (files.isLocal && process.platform === 'win32') lacking.add(EXECUTABLE_MODE)
+  if (files.isLocal && platform === 'win32') lacking.add(EXECUTABLE_MODE)
   if (files.isLocal && patch.files.some(hasLink) && findRepository(root)) {
     if (gitSync(root, ['config', '--type=bool', 'core.symlinks']) === 'false')
       lacking.add(LINK_MODE)
@@ -38,7 +39,7 @@ export function fitModes(
   const fit = (mode: string | undefined) => (lacking.has(mode) ? PLAIN_MODE : mode)
   const fitted = patch.files.map((file) => {
     const { oldMode = PLAIN_MODE, newMode = oldMode } = file
-    if (oldMode !== newMode && fit(oldMode) === fit(newMode)) {
+    if (file.oldMode && oldMode !== newMode && fit(oldMode) === fit(newMode)) {
       const reason = `only its mode ${newMode}, which this checkout cannot hold: set it in git's index`
       skipped.push({ path: file.newPath, reason })
     }
