@@ -76,7 +76,7 @@ async function patchLines(
 function build(base: Content, placements: readonly Placement[], options: TextOptions): Revision {
   const builder = new RevisionBuilder(base)
   let finalNewline = !base.lacksFinalNewline
-  /** The old lines from `kept` up to `next` are still to be copied. */
+  /** The old lines from this one on are still to be copied. */
   let kept = 0
   for (const { hunk, result } of placements) {
     if (result.kind !== 'apply') continue
@@ -84,12 +84,18 @@ function build(base: Content, placements: readonly Placement[], options: TextOpt
     let next = result.fit.from - rows.findIndex((row) => row[0] !== ' ')
     const usesFileEndings = base.lineCount > 0 && base.ending(0) !== ''
     const keepsEndings = !usesFileEndings || ownsEndings(base, rows, next, options)
-    for (const row of rows) {
+    /** A run of added lines goes in as one piece. */
+    const added: string[] = []
+    for (const [index, row] of rows.entries()) {
       if (row[0] !== ' ') builder.keep(kept, next)
       if (row[0] === '+') {
         const own = endingOf(row)
         const ending = keepsEndings || own === '' ? own : base.endingNear(Math.max(0, next - 1))
-        builder.add(toBytes(withoutEnding(row.slice(1)) + ending), 1, ending.length)
+        added.push(withoutEnding(row.slice(1)) + ending)
+        if (rows[index + 1]?.[0] !== '+') {
+          builder.add(toBytes(added.join('')), added.length, ending.length)
+          added.length = 0
+        }
       } else next++
       if (row[0] !== ' ') kept = next
     }

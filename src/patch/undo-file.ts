@@ -29,8 +29,9 @@ import type { PatchPaths } from './paths.ts'
 
 const FORMAT = 'dsh-patch-undo'
 const VERSION = 1
-const SIGNATURE_MARGIN = 16
-const MAX_LINES_PER_SKETCH_BYTE = 16
+/** Lines on each side of a change that the signature holds in full. */
+const MARGIN = 16
+const MAX_LINES_PER_SIGNATURE_BYTE = 16
 
 const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0))
 const mode = v.pipe(whole, v.maxValue(0o7777))
@@ -56,6 +57,7 @@ const undoSchema = v.object({
           ...state,
           finalNewline: v.boolean(),
           kept: v.array(v.tuple([whole, whole, whole])),
+          /** Its signature, in base64. */
           sketch: v.string(),
         }),
       ),
@@ -99,21 +101,15 @@ export function encodeUndoFile(
     const after = file.to!
     const { content } = after
     const kept = verbatim.get(file)!
-    const changed = kept.length > 0 ? changedHunks(file) : undefined
-    const sketch = changed
-      ? makeSignature(
-          content.fingerprints,
-          mergeRanges(
-            changed.map((hunk) => widen(hunk.after, SIGNATURE_MARGIN)),
-            content.lineCount,
-          ),
-        )
+    const near = kept.length > 0 && changedHunks(file).map((hunk) => widen(hunk.after, MARGIN))
+    const { buffer, byteOffset, byteLength } = near
+      ? makeSignature(content.fingerprints, mergeRanges(near, content.lineCount))
       : new Float64Array()
     return {
       ...describe(after),
       finalNewline: !content.lacksFinalNewline,
       kept: kept.map((run) => [run.before, run.after, run.count]),
-      sketch: Buffer.from(sketch.buffer, sketch.byteOffset, sketch.byteLength).toString('base64'),
+      sketch: Buffer.from(buffer, byteOffset, byteLength).toString('base64'),
     }
   }
   const record: UndoRecord = {
@@ -153,17 +149,11 @@ export async function planUndoFile(
   }))
   const snapshots = new Map<string, Snapshot>()
   for (const { path } of files) snapshots.set(path, await paths.read(path))
-  if (
-    snapshots.size < files.length ||
-    files.some(
-      (file) =>
-        !(file.before ?? file.after) ||
-        (file.renamedFrom &&
-          !files.some((other) => other.path === file.renamedFrom && other.before)),
-    )
-  ) {
+  const sources = new Set(files.filter((file) => file.before).map((file) => file.path))
+  const isValid = ({ before, after, renamedFrom }: (typeof files)[number]) =>
+    (before ?? after) && (!renamedFrom || sources.has(renamedFrom))
+  if (snapshots.size < files.length || !files.every(isValid))
     throw damaged('its files do not add up')
-  }
   const restored = new Map(
     files.map((file) => [file.path, file.before?.kind ?? ('absent' as const)]),
   )
@@ -183,18 +173,15 @@ export async function planUndoFile(
   const contentAt = (path: string) => stateOf(snapshots.get(path)!)?.content
 
   const vacated = new Set(files.map((file) => file.renamedFrom))
+  const arrived = files.filter(({ path, renamedFrom }) => renamedFrom || !vacated.has(path))
   const successors = new Map(
-    files.flatMap((file) =>
-      file.after && (file.renamedFrom || !vacated.has(file.path))
-        ? [[file.renamedFrom ?? file.path, file] as const]
-        : [],
-    ),
+    arrived.filter((file) => file.after).map((file) => [file.renamedFrom ?? file.path, file]),
   )
   const versionAfter = ({ path, after }: (typeof files)[number]) => ({
     path,
     kind: after!.kind,
     mode: after!.mode,
-    content: standInForAfter(after!, contentAt(path)),
+    content: rebuildAfter(after!, contentAt(path)),
   })
   const continued = files.flatMap(({ path, before }): FileChange[] => {
     if (!before) return []
@@ -263,46 +250,29 @@ const runsOf = (after: After | undefined): LineMap =>
   after?.kept.map(([before, index, count]) => ({ before, after: index, count })) ?? []
 
 /** The file that the patch left, as far as its lines are still to be found. Each of the others gives way to a line that matches nothing. */
-function standInForAfter(after: After, current: Content | undefined): Content {
+function rebuildAfter(after: After, current: Content | undefined): Content {
   if (current?.digest === after.sha256) return current
   const bom = Buffer.from(after.bom, 'base64')
   const blank = new Content(bom)
   const encode = (text: string) => blank.rawBytes(text)
   const unknown = (line: number) => encode(`${after.sha256} ${line}`)
-  const sketch = Buffer.from(after.sketch, 'base64')
-  if (
-    sketch.length === 0 ||
-    sketch.length % 8 !== 0 ||
-    after.lineCount > sketch.length * MAX_LINES_PER_SKETCH_BYTE
-  ) {
+  const signature = Buffer.from(after.sketch, 'base64')
+  const maxLines = signature.length * MAX_LINES_PER_SIGNATURE_BYTE
+  if (signature.length === 0 || signature.length % 8 !== 0 || after.lineCount > maxLines)
     return new Content(Buffer.concat([bom, unknown(0)]))
-  }
   const source = current && (current.bomLength === 2) === (bom.length === 2) ? current : blank
   const lineOf = new Map(
     Array.from(source.fingerprints, (fingerprint, line) => [fingerprint, line]),
   )
-  const lines = Array.from(
-    expandSignature(
-      new Float64Array(new Uint8Array(sketch).buffer),
-      after.lineCount,
-      source.fingerprints,
-    ),
-    (fingerprint, index) => {
-      const line = lineOf.get(fingerprint)
-      const text =
-        line === undefined
-          ? unknown(index)
-          : source.bytes.subarray(source.starts[line], source.textEnd(line))
-      return [
-        text,
-        encode(
-          index === after.lineCount - 1 && !after.finalNewline
-            ? ''
-            : (line !== undefined && source.ending(line)) || '\n',
-        ),
-      ]
-    },
-  )
+  const thinned = new Float64Array(new Uint8Array(signature).buffer)
+  const fingerprints = expandSignature(thinned, after.lineCount, source.fingerprints)
+  const lines = Array.from(fingerprints, (fingerprint, index) => {
+    const line = lineOf.get(fingerprint)
+    const isOpen = index === after.lineCount - 1 && !after.finalNewline
+    if (line === undefined) return [unknown(index), encode(isOpen ? '' : '\n')]
+    const text = source.bytes.subarray(source.starts[line], source.textEnd(line))
+    return [text, encode(isOpen ? '' : source.ending(line) || '\n')]
+  })
   return new Content(Buffer.concat([bom, ...lines.flat()]))
 }
 
