@@ -5,7 +5,10 @@ import { Document } from '../../src/text/document.ts'
 
 /** Few parsers count the comments around a declaration to it, so ours may have those lines more. */
 const isComments = (lines) =>
-  lines.join('\n').replace(/\/\*[^]*?\*\/|(?:\/\/|#(?![[\w])|#\w*$|^\s*#).*/gm, '').trim() === ''
+  lines
+    .join('\n')
+    .replace(/\/\*[^]*?\*\/|(?:\/\/|#(?![[\w])|#\w*$|^\s*#).*/gm, '')
+    .trim() === ''
 
 /** Sorts what another parser found by how our declarations compare: `same`, `refused`, `missing` or `different`. */
 export async function compareExtents(expected) {

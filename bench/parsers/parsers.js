@@ -39,9 +39,12 @@ const typescript = byLibrary((text, add, path) => {
     const { name } = variables.length === 1 ? variables[0] : node
     const doc = node.jsDoc?.at(-1)
     // TypeScript also takes a file's heading, or a comment above an empty line, for a doc comment.
-    const hasDoc = doc && doc.pos > 0 && /^[ \t]*\r?\n?[ \t]*$/.test(text.slice(doc.end, node.getStart()))
+    const hasDoc =
+      doc && doc.pos > 0 && /^[ \t]*\r?\n?[ \t]*$/.test(text.slice(doc.end, node.getStart()))
     if (name?.text) add(name.text, hasDoc ? doc.pos : node.getStart(), node.end)
-    for (const member of node.members ?? node.body?.statements?.filter(() => ts.isModuleDeclaration(node)) ?? [])
+    for (const member of node.members ??
+      node.body?.statements?.filter(() => ts.isModuleDeclaration(node)) ??
+      [])
       visit(member)
   }
   ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true).statements.forEach(visit)
@@ -68,7 +71,9 @@ const markdown = byLibrary(async (text, add) => {
   const { children } = await parsers.markdown.parse(text, {})
   for (const [index, node] of children.entries()) {
     if (node.type !== 'heading') continue
-    const next = children.slice(index + 1).find((other) => other.type === 'heading' && other.depth <= node.depth)
+    const next = children
+      .slice(index + 1)
+      .find((other) => other.type === 'heading' && other.depth <= node.depth)
     add(undefined, node.position.start.offset, next?.position.start.offset ?? text.length)
   }
 })
@@ -80,11 +85,16 @@ function rust(paths) {
     '--config=source.crates-io.replace-with="debian"',
     '--config=source.debian.directory="/usr/share/cargo/registry"',
   ]
-  return byProgram('cargo', ['run', '--quiet', ...debian, `--manifest-path=${folder}/Cargo.toml`], paths)
+  return byProgram(
+    'cargo',
+    ['run', '--quiet', ...debian, `--manifest-path=${folder}/Cargo.toml`],
+    paths,
+  )
 }
 
 /** Debian's `python3-clang` is for the system's Python. */
-const clang = (paths, root) => byProgram('/usr/bin/python3', [here('declarations-c.py'), root], paths)
+const clang = (paths, root) =>
+  byProgram('/usr/bin/python3', [here('declarations-c.py'), root], paths)
 
 export const PARSERS = {
   typescript,

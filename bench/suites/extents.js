@@ -15,12 +15,17 @@ const MAX_EXAMPLES = 8
 
 export async function run(repositories) {
   const rows = []
-  for (const repository of repositories.length > 0 ? repositories : [join(import.meta.dirname, '..', '..')]) {
+  for (const repository of repositories.length > 0
+    ? repositories
+    : [join(import.meta.dirname, '..', '..')]) {
     const folder = corpusFolder(repository)
     for (const [format, paths] of filesByFormat(folder)) {
       if (!PARSERS[format] || paths.length < MIN_FILES) continue
       const step = Math.ceil(paths.length / MAX_FILES)
-      const expected = await PARSERS[format](paths.filter((_, index) => index % step === 0), folder)
+      const expected = await PARSERS[format](
+        paths.filter((_, index) => index % step === 0),
+        folder,
+      )
       const { same, ...others } = await compareExtents(expected)
       for (const [verdict, places] of Object.entries(others))
         for (const place of places.slice(0, MAX_EXAMPLES))
@@ -29,7 +34,15 @@ export async function run(repositories) {
       rows.push([basename(repository), format, ...counts])
     }
   }
-  const header = ['repository', 'language', 'declarations', 'same lines', 'refused', 'not found', 'different']
+  const header = [
+    'repository',
+    'language',
+    'declarations',
+    'same lines',
+    'refused',
+    'not found',
+    'different',
+  ]
   printTable('Extents beside those of another parser', header, rows)
 }
 

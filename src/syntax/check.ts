@@ -93,7 +93,7 @@ async function checkCode(
   if (before && hunks.length === 0) return undefined
   const errorsOf = (...texts: string[]) =>
     runJob(
-      'findFlaws',
+      'findParseErrors',
       { language, texts },
       { timeoutMs: allowance ? MAX_CHECK_MS : MAX_WHOLE_CHECK_MS },
     )

@@ -169,13 +169,17 @@ test('a parser that is stopped or cancelled fails only its own job', async () =>
     language: 'typescript',
     texts: [readFileSync(import.meta.filename, 'utf8').repeat(300)],
   }
-  await assert.rejects(runJob('findFlaws', job, { timeoutMs: 1 }), { code: 'PARSER_FAILED' })
+  await assert.rejects(runJob('findParseErrors', job, { timeoutMs: 1 }), { code: 'PARSER_FAILED' })
   await assert.rejects(
-    runJob('findFlaws', job, { timeoutMs: 60_000, signal: AbortSignal.timeout(1) }),
+    runJob('findParseErrors', job, { timeoutMs: 60_000, signal: AbortSignal.timeout(1) }),
     { code: 'CANCELLED' },
   )
   assert.deepEqual(
-    await runJob('findFlaws', { language: 'go', texts: ['package a\n'] }, { timeoutMs: 60_000 }),
+    await runJob(
+      'findParseErrors',
+      { language: 'go', texts: ['package a\n'] },
+      { timeoutMs: 60_000 },
+    ),
     [[]],
   )
 })

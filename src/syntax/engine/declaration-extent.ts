@@ -32,6 +32,7 @@ const LISTS =
 /** A comment about the file or a region, which stays when the declaration under it goes. */
 const FILE_COMMENT =
   /^(?:#!|\/\/!|\/\*!|\/\/\/\s*<reference|\/\/go:build|#\s*%%|#.*coding[:=]|\W*(?:#?(?:end)?region\b|@ts-(?:no)?check|eslint-(?:dis|en)able(?!-)|yaml-language-server))/
+const RUST_DOC = /^\/(?:\/\/|\*\*)(?![/*])/
 const LICENCE = /copyright|\blicen[cs]ed?\b|@file(?:overview)?\b|@module\b/i
 const PARENTHESIZED = /^(?:parenthesized_expression|tuple|ordered_field_declaration_list)$/
 /** Nodes whose brackets hold no body. */
@@ -89,23 +90,27 @@ export class Extents {
     const source = this.#source
     const indent = source.positionOf(ownStart).column
     let start = ownStart
+    let attributesStart = ownStart
+    // It runs ahead of `start` over other comments, since an attribute may stand above them.
+    let cursor = ownStart
     for (;;) {
-      const above = this.#byEnd.get(source.skipSpaceBack(start))
+      const above = this.#byEnd.get(source.skipSpaceBack(cursor))
       if (!above) return start
       const text = source.text.slice(above.start, above.end)
-      const gap = source.positionOf(start).line - source.positionOf(above.end).line
-      const isAttribute =
-        !above.isComment || (this.#language === 'rust' && /^\/(?:\/\/|\*\*)(?![/*])/.test(text))
+      const gap = source.positionOf(cursor).line - source.positionOf(above.end).line
+      const isAttribute = !above.isComment || (this.#language === 'rust' && RUST_DOC.test(text))
       const isOwnComment =
+        cursor === start &&
         gap <= 1 &&
         source.startsLine(above.start) &&
         // Where indentation makes the blocks, a deeper comment ends the block above.
         !(this.#isIndentBased && source.positionOf(above.start).column > indent) &&
         !FILE_COMMENT.test(text)
-      if (!isAttribute && !isOwnComment) return start
-      if (!isAttribute && above.start < this.#codeStart && LICENCE.test(text))
-        return text.includes('\n') ? start : ownStart
-      start = above.start
+      if (!isAttribute && isOwnComment && above.start < this.#codeStart && LICENCE.test(text))
+        return text.includes('\n') ? start : attributesStart
+      if (isAttribute || isOwnComment) start = above.start
+      if (isAttribute) attributesStart = start
+      cursor = above.start
     }
   }
 

@@ -6,7 +6,7 @@ import { Extents } from './declaration-extent.ts'
 import { DECLARATION_KINDS, OTHER_KINDS } from './declaration-kinds.ts'
 import { describe, kindOf, type Description } from './declaration-names.ts'
 import { parse, type Node } from './grammars.ts'
-import { findFlaws } from './parse-errors.ts'
+import { parseErrorsIn } from './parse-errors.ts'
 import { SourceText } from './source-text.ts'
 
 /** A declaration or a callback that the walk is inside. */
@@ -21,6 +21,7 @@ interface Scope {
 
 /** Deeper declarations are left out: each holds its whole path. */
 const MAX_DEPTH = 50
+const ENDS_STATEMENT = /(?:[;:{}]|\*\/)\s*$|^\s*#|\/\//
 const TYPES = /^(?:class|interface|struct|enum|type)$/
 
 export async function findStructure({
@@ -34,8 +35,8 @@ export async function findStructure({
   if (format === 'markdown') return (await import('./markdown.ts')).findSections(source)
   if (format === 'toml') return (await import('./toml.ts')).findTomlKeys(source)
 
-  const root = parse(format, text, true)
-  const errors = findFlaws({ language: format, texts: [text] })[0]!
+  const root = parse(format, text)
+  const errors = parseErrorsIn(format, root)
   return {
     declarations: findDeclarations(format, root, source, errors),
     strings: findNodes(root, OTHER_KINDS[format].strings)
@@ -102,7 +103,7 @@ function findDeclarations(
 
     const name = nameOf(found)
     // `typedef struct box {…} box` declares one thing.
-    if (owner?.kind === 'type' && owner.name === name && !scope.isCode) continue
+    if (kindOf(node.parent()) === 'type_definition' && owner?.name === name) continue
     const extent = extents.of(node)
     const kind = kindWithin(found.kind, scope.isCode ? undefined : owner)
     const isFunction = kind === 'function' || kind === 'method' || found.hasLocals === true
@@ -166,7 +167,8 @@ function isBroken(
   if (!touches || (language !== 'c' && language !== 'cpp')) return touches
   const text = node.text()
   const isBalanced = text.split('{').length === text.split('}').length
-  const isWithin = (error: LineRange) => error.to <= from || error.from >= to || error.from > from
+  const above = source.trim({ from: 0, to: from })
+  const followsAnEnd = above.to === 0 || ENDS_STATEMENT.test(source.lines[above.to - 1]!)
   const isClosedInLine = body && body.to < to && source.indentOf(body.to) === indent
-  return !(isBalanced && isClosedInLine && errors.every(isWithin))
+  return !(isBalanced && isClosedInLine && followsAnEnd)
 }

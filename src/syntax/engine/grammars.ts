@@ -33,9 +33,12 @@ const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'macOS',
   win32: 'Windows',
 }
+const REMEDY =
+  process.platform === 'win32'
+    ? 'Install the Microsoft Visual C++ Redistributable, or work with grep, read and edit.'
+    : 'Work with grep, read and edit.'
 
 let loaded: typeof AstGrep | undefined
-let spare: { readonly language: Language; readonly text: string; readonly root: Node } | undefined
 let registered: ReadonlySet<Language> | undefined
 
 export function sigilOf(language: Language): string {
@@ -52,27 +55,22 @@ export function astGrep(language: Language): typeof AstGrep {
   const missing = (reason: string) =>
     new LineworkError(
       'UNSUPPORTED',
-      `The ${language} grammar does not load on ${process.platform}-${process.arch}: ${reason}. Work with grep, read and edit.`,
+      `The ${language} grammar does not load on ${process.platform}-${process.arch}: ${reason}. ${REMEDY}`,
     )
   try {
     loaded ??= createRequire(import.meta.url)('@ast-grep/napi') as typeof AstGrep
   } catch (error) {
     throw missing(messageOf(error).split(/\.?\n|\. /)[0]!)
   }
-  if (!BUILT_IN.has(language) && !(registered ??= register(loaded)).has(language))
-    throw missing('there is no build of it')
+  if (BUILT_IN.has(language)) return loaded
+  registered ??= register(loaded)
+  if (!registered.has(language)) throw missing('there is no build of it')
   return loaded
 }
 
-/** With `isWantedAgain`, the tree is kept for the next call, which may be another job's. */
-export function parse(language: Language, text: string, isWantedAgain = false): Node {
-  let root = spare?.language === language && spare.text === text ? spare.root : undefined
-  if (!root) {
-    countParsed(text.length)
-    root = astGrep(language).parse(grammarOf(language), text).root()
-  }
-  spare = isWantedAgain ? { language, text, root } : undefined
-  return root
+export function parse(language: Language, text: string): Node {
+  countParsed(text.length)
+  return astGrep(language).parse(grammarOf(language), text).root()
 }
 
 export function probeGrammars(): { language: Language; problem?: string }[] {

@@ -3,14 +3,14 @@ import { explainError, type ErrorCode } from '../../errors.ts'
 import { findStructure } from './declarations.ts'
 import { probeGrammars } from './grammars.ts'
 import { isBloated, releaseTrees } from './memory.ts'
-import { findFlaws } from './parse-errors.ts'
+import { findParseErrors } from './parse-errors.ts'
 import { rewriteText } from './rewrite.ts'
 import { explainPattern, searchFiles, searchText } from './search.ts'
 
 const jobs = {
   explainPattern,
   findStructure,
-  findFlaws,
+  findParseErrors,
   probeGrammars,
   rewriteText,
   searchFiles,

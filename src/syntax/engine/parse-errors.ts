@@ -17,7 +17,7 @@ const MAY_BE_EMPTY =
   /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
 
 /** The errors of each text, in its order. */
-export function findFlaws({
+export function findParseErrors({
   language,
   texts,
 }: {
