@@ -39,7 +39,7 @@ export async function planRewrite(
   const changes: FileChange[] = []
   const problems: LineworkError[] = []
   const remainders: (UnmatchedPart & { path: string; name: string })[] = []
-  const torn: { path: string; from: number; to: number }[] = []
+  const split: { path: string; from: number; to: number }[] = []
   let matchCount = 0
   let growth = 0
   for (const file of files) {
@@ -70,7 +70,7 @@ export async function planRewrite(
     changes.push(toFileChange(file, { content, lineMap }))
     for (const remainder of result.remainders)
       remainders.push({ ...remainder, path, name: document.name })
-    for (const line of result.tornLines) torn.push({ path, from: line, to: line + 1 })
+    for (const line of result.splitLines) split.push({ path, from: line, to: line + 1 })
 
     if (result.isValid) continue
     const revised = document.withContent(content)
@@ -108,12 +108,12 @@ export async function planRewrite(
       ),
       ...problems,
     ])
-  if (torn.length > 0) {
-    const cause = `At ${count(torn.length, 'place')} the new text would run into the code around it and change its meaning, as when an \`if\` without braces loses its body or gets two.`
+  if (split.length > 0) {
+    const cause = `At ${count(split.length, 'place')} the new text would run into the code around it and change its meaning, as when an \`if\` without braces loses its body or gets two.`
     throw new LineworkError(
       'SYNTAX_ERROR',
       `${cause} Change these with edit first, or fix \`rewrite\`.`,
-      { places: torn.slice(0, MAX_REMAINDERS_TOLD) },
+      { places: split.slice(0, MAX_REMAINDERS_TOLD) },
     )
   }
   const notes = [

@@ -1,6 +1,6 @@
 /**
  * Keeps each capture and each replacement in one piece where it lands. Pasted as text, `a + b` for the `$A` of `$A * 2` still parses,
- * but means something else. So the new text is parsed, and a piece is torn if some node holds both a part of it and code outside it.
+ * but means something else. So the new text is parsed, and a piece is split if some node holds both a part of it and code outside it.
  */
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
@@ -30,7 +30,7 @@ const MARKS = /[\uD801-\uD804]/gu
 const WITHOUT_EXPRESSIONS: ReadonlySet<Language> = new Set(['html', 'css', 'json', 'yaml'])
 /** Where such a node begins or ends says nothing about grouping. An error is the syntax check's to report. */
 const SHAPELESS = /^(?:ERROR|modifiers|jsx_text)$|string_(?:\w+_)?(?:fragment|content)$/
-/** An outer piece is often whole once those in it are. Each round costs a parse, so later ones wrap all that is torn. */
+/** An outer piece is often whole once those in it are. Each round costs a parse, so later ones wrap all that is split. */
 const INNERMOST_ROUNDS = 2
 const MAX_ROUNDS = 8
 
@@ -55,12 +55,12 @@ export interface Grouped {
   /** The text of each replacement, without marks. */
   readonly texts: readonly string[]
   /** The indexes of the replacements that parentheses cannot keep whole. If there are any, none are added. */
-  readonly torn: readonly number[]
+  readonly split: readonly number[]
   /** The new text is known to have no parse error. */
   readonly isValid: boolean
 }
 
-/** Takes the marks out, and puts parentheses around torn pieces. */
+/** Takes the marks out, and puts parentheses around split pieces. */
 export function keepGrouping(
   language: Language,
   text: string,
@@ -68,36 +68,36 @@ export function keepGrouping(
 ): Grouped {
   const plain = (replacements: readonly Replacement[]) =>
     replacements.map((each) => withoutMarks(each.text))
-  if (WITHOUT_EXPRESSIONS.has(language)) return { texts: plain(marked), torn: [], isValid: false }
+  if (WITHOUT_EXPRESSIONS.has(language)) return { texts: plain(marked), split: [], isValid: false }
   for (let round = 0, current = marked; ; round++) {
     const { revised, pieces } = assemble(text, current)
     const root = parse(language, revised)
     const tree = new Tree(language, revised, root)
-    const torn = pieces.filter((piece) =>
-      piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.tears(piece),
+    const split = pieces.filter((piece) =>
+      piece.opening === OPEN_WRAPPED ? !tree.isParenthesized(piece) : tree.isSplit(piece),
     )
-    if (torn.length === 0)
+    if (split.length === 0)
       return {
         texts: plain(current),
-        torn: [],
+        split: [],
         isValid: parseErrorsIn(language, root).length === 0,
       }
     const hopeless =
-      round === MAX_ROUNDS ? torn : torn.filter((piece) => piece.opening === OPEN_WRAPPED)
+      round === MAX_ROUNDS ? split : split.filter((piece) => piece.opening === OPEN_WRAPPED)
     if (hopeless.length > 0)
       return {
         texts: plain(marked),
-        torn: [...new Set(hopeless.map((piece) => piece.replacement))],
+        split: [...new Set(hopeless.map((piece) => piece.replacement))],
         isValid: false,
       }
     // Pieces come in the order of their ends, so one that holds others follows them.
-    const holdsTorn = (piece: Piece, inner: Piece | undefined) =>
+    const holdsSplit = (piece: Piece, inner: Piece | undefined) =>
       inner !== undefined &&
       inner.start >= piece.start &&
       (round < INNERMOST_ROUNDS || (inner.start === piece.start && inner.end === piece.end))
     const wrapped = new Set(
-      torn
-        .filter((piece, index) => !holdsTorn(piece, torn[index - 1]))
+      split
+        .filter((piece, index) => !holdsSplit(piece, split[index - 1]))
         .flatMap((piece) => piece.marks),
     )
     let number = 0
@@ -165,7 +165,7 @@ class Tree {
     this.#root = branchOf(root)
   }
 
-  tears({ start, end, opening }: Piece): boolean {
+  isSplit({ start, end, opening }: Piece): boolean {
     const [first, next] = [
       nextCode(this.#language, this.#text, start),
       nextCode(this.#language, this.#text, end),
@@ -191,7 +191,7 @@ class Tree {
     if (this.#language === 'python')
       return isChained(branches, start, end) || this.#breaksBareExpression(start, end)
 
-    // The grammar shows no tear for an object as the body of `() => {}`, a value below its `return`, or `await f<T>().x`.
+    // The grammar shows no split for an object as the body of `() => {}`, a value below its `return`, or `await f<T>().x`.
     const isBody =
       opening === OPEN &&
       before.trimEnd().endsWith('=>') &&

@@ -45,6 +45,7 @@ const HINT =
 const JSON_KIND =
   /^(?:object|array|pair|string|string_fragment|escape_sequence|number|unary_expression|true|false|null|comment|[-"{}[\]:,])$/
 const OPERATOR = /^[-+*/%&|^!?=<>.:]{2,}$/
+const LONE_BODY = /^(?:if|for|foreach|while|using|lock)\b.*\{\s*\$\$\$\w*\s*\}/s
 const MAX_PATTERN_DEPTH = 100
 
 /** Reads a pattern once for each language that it is needed in. */
@@ -117,7 +118,10 @@ function readPattern(language: Language, source: string): Pattern | string {
   const readings = [...Map.groupBy(all, ({ shape }) => JSON.stringify(shape)).values()].map(
     (alike) => alike[0]!,
   )
-  if (readings.length === 0) return problem
+  if (readings.length === 0)
+    return language === 'csharp' && LONE_BODY.test(source)
+      ? 'its grammar takes no block of only `$$$` after `if` or a loop, so match the condition or a statement inside'
+      : problem
 
   const shapes = readings.map(({ shape }) => shape)
   const nodes = shapes.flatMap(nodesIn)

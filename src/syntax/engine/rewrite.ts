@@ -24,7 +24,7 @@ export interface Rewritten {
   readonly matchCount: number
   readonly remainders: UnmatchedPart[]
   /** The lines of matches whose new text would group wrongly with the code around it. */
-  readonly tornLines: number[]
+  readonly splitLines: number[]
   /** The changed code is known to parse, so it needs no syntax check. */
   readonly isValid: boolean
   readonly mayBeInMacros: boolean
@@ -94,7 +94,7 @@ export function rewriteText({
       replacements: [],
       matchCount: 0,
       remainders: [],
-      tornLines: [],
+      splitLines: [],
       isValid: true,
       mayBeInMacros,
     }
@@ -118,8 +118,8 @@ export function rewriteText({
     near.text.length < text.length / 2
       ? keepGrouping(language, near.text, marked.map(near.moveIn))
       : undefined
-  const { texts, torn, isValid } = local?.isValid ? local : keepGrouping(language, text, marked)
-  const tornLines = [...rewriter.lostBodies, ...torn.map((index) => marked[index]!.start)].map(
+  const { texts, split, isValid } = local?.isValid ? local : keepGrouping(language, text, marked)
+  const splitLines = [...rewriter.lostBodies, ...split.map((index) => marked[index]!.start)].map(
     (offset) => rewriter.lineAt(offset),
   )
   return {
@@ -128,7 +128,7 @@ export function rewriteText({
     mayBeInMacros,
     matchCount: rewriter.rewritten.size,
     remainders: rewriter.remainders,
-    tornLines,
+    splitLines,
   }
 }
 
