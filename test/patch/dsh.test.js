@@ -30,7 +30,7 @@ test('a model can check, apply, reverse and undo a patch', async () => {
   const expected = [
     /^2 files, \+1 -1/,
     /^Dry run/,
-    /^Patched 2 files\..*\|b/s,
+    /^#\d+ Patched 2 files\..*\|b/s,
     /rename from d\/g\.txt/,
     /^Error: Nothing was written.*already applied/,
     /^Undid patch_apply/,

@@ -134,7 +134,7 @@ test('a binary change of svn, Mercurial or diff is named as skipped', async (con
   ]) {
     const folder = await patchScratch(context, { f: FILE })
     const { text } = await folder.ok('patch_apply', { patch: label + EDIT })
-    assert.match(text, /^.*Patched 1 file, and SKIPPED logo\.png /)
+    assert.match(text, /^#\d+ Patched 1 file, and SKIPPED logo\.png /)
   }
 })
 
@@ -161,6 +161,7 @@ test('added lines are refused beside context that is quoted at another depth', a
     const patch = envelope('*** Update File: f', '@@', ...rows)
     assert.match((await folder.refused('PATCH_CONFLICT', 'patch_apply', { patch })).text, /depth/)
   }
+  await folder.applies(diffOf('f', '@@', '     if r:', '+        log(r)', ' ', '   n += 1'))
 })
 
 test('a path that ends in a slash is refused, also as the target of a move', async (context) => {

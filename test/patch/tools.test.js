@@ -22,7 +22,7 @@ test('anchors survive a patch and its rename, and the result shows new ones', as
   const folder = await scratch(context, { f: numberedLines(20), 'old/gone': 'x\n' })
   const anchors = await folder.anchors('f')
   const result = await folder.ok('patch_apply', { patch: MIXED })
-  assert.match(result.text, /^Patched 3 files\.\n/)
+  assert.match(result.text, /^#\d+ Patched 3 files\.\n/)
   await folder.edit(
     'moved',
     { replace: anchors[14], text: 'fifteen' },

@@ -66,15 +66,17 @@ function provesRemoval(rows: readonly string[], fit: HunkMatch, lineIndex: LineI
 function addsAtWrongDepth(rows: readonly string[], fit: HunkMatch, lineIndex: LineIndex): boolean {
   const indentOf = (text: string) => /^[ \t]*/.exec(text)![0]
   let line = fit.from - rows.findIndex((row) => row[0] !== ' ')
-  // The rows' signs, without blank rows, and with `!` for context that the file indents otherwise.
+  // The rows' signs, without blank rows. Context is `!` if the file indents it otherwise, and `=` if it proves the depth.
   const signs = rows.map((row) => {
     const text = row.slice(1)
-    const at = row[0] === '+' ? line : line++
+    const at = line
+    if (row[0] !== '+') line++
     if (normalize(text) === '') return ''
     if (row[0] !== ' ' || lineIndex.loose[at] !== normalize(text)) return row[0]
-    return indentOf(text) === indentOf(lineIndex.line(at)!) ? ' ' : '!'
+    if (indentOf(text) !== indentOf(lineIndex.line(at)!)) return '!'
+    return indentOf(text) === '' ? ' ' : '='
   })
-  return /!\++(?![-+])|(?<![-+])\++!/.test(signs.join(''))
+  return /!\++(?![-+=])|(?<![-+=])\++!/.test(signs.join(''))
 }
 
 /** Looks for the file as it is before the hunk, and as it is after. */
