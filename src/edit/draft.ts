@@ -69,7 +69,10 @@ export class Draft {
       spans.length === this.#spans.length
         ? own
         : this.#ordered([...commas.claims, ...this.#toClaims(spans)])
-    const claims = addSpacing(document, parsed, all)
+    const spaced = addSpacing(document, parsed, all)
+    // An empty file takes the endings of the first lines that bring some.
+    const ending = all.find((claim) => claim.ending)?.ending
+    const claims = ending ? spaced.map((claim) => Object.assign({}, claim, { ending })) : spaced
 
     await yieldIfBusy()
     const { content, lineMap, placed } = applySplices(document, claims)

@@ -264,7 +264,9 @@ class Planner {
     const { claims } = this.#lines.draftOf(file)
     if (text === '') return
     this.#createdTexts.set(file, text)
-    claims.push({ from: 0, to: 0, lines: splitText(text), isTyped: true, isQuiet: this.#isBrief })
+    const ending = text.includes('\r\n') ? '\r\n' : undefined
+    const isQuiet = this.#isBrief
+    claims.push({ from: 0, to: 0, lines: splitText(text), ending, isTyped: true, isQuiet })
   }
 
   async #replaceInFolder(

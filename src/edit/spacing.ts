@@ -118,9 +118,7 @@ class Group {
       result.push({ ...claim, from: at, to: at })
     }
     const lastGap = isLast ? sizeOf(trailing) : this.#gapBelow(placed.at(-1)!, trailing)
-    return [...result, ...removals, ...resize(trailing, lastGap)].map((claim) =>
-      Object.assign(claim, { ending: claim.ending ?? placed[0]!.ending }),
-    )
+    return [...result, ...removals, ...resize(trailing, lastGap)]
   }
 
   #gapAbove(claim: Claim, run: LineRange): number {

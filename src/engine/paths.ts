@@ -16,12 +16,16 @@ function absolutePath({ root, files, notes }: Call, given: string): string {
   const literal = resolve(root, given)
   const unlinked = withoutSelfLinks(given)
   const meant =
-    files.isLocal && unlinked.startsWith('~/')
-      ? join(homedir(), unlinked.slice(2))
-      : resolve(root, unlinked)
+    resolve(root, files.isLocal ? fromShell(unlinked) : unlinked)
   if (meant === literal || (files.isLocal && statIfPresent(literal))) return literal
   if (unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)
   return meant
+}
+
+/** A path as a shell spells it: `~/x`, and on Windows also `~\x` and Git Bash's `/c/x`. */
+function fromShell(path: string): string {
+  if (path.startsWith('~/') || path.startsWith(`~${sep}`)) return join(homedir(), path.slice(2))
+  return sep === '/' ? path : path.replace(/^\/([a-z])(?:\/|$)/i, '$1:\\')
 }
 
 /** The real path, through any symlink, of a file or a search scope that a model sent. Refuses one that the caller may not read. */

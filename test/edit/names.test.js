@@ -202,7 +202,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
     'two.ts': 'class A {\n  f() {}\n}\nclass B {\n  f() {}\n}\nlet x = 1; let y = 2\n',
     'broken.ts': 'function f() {\n  if (\n}\n',
     'one.py': pyClass('A', 'f'),
-    'g.go': 'package p\n\nconst (\n\tA = 1\n)\n',
+    'g.go': 'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n',
     'a.txt': 'f\n',
   })
   const refused = (code, file_path, item) => project.refused(code, 'edit', { file_path, ...item })
