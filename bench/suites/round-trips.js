@@ -57,7 +57,15 @@ export async function run(words) {
   const total = rows[0].map((_, column) => rows.reduce((sum, row) => sum + row[column], 0))
   printTable(
     'Round trips by name: replace with the same text, delete and undo, move away and back (in the file, and to another)',
-    ['files', 'declarations', 'same bytes', 'only empty lines differ', 'refused', 'new parse error', 'other'],
+    [
+      'files',
+      'declarations',
+      'same bytes',
+      'only empty lines differ',
+      'refused',
+      'new parse error',
+      'other',
+    ],
     [...rows.toSorted(), total.with(0, 'all')].map((row) => row.map(String)),
   )
 }

@@ -15,8 +15,7 @@ function absolutePath({ root, files, notes }: Call, given: string): string {
     throw new LineworkError('BAD_ARGUMENTS', 'The path is empty or holds a NUL. Name a file.')
   const literal = resolve(root, given)
   const unlinked = withoutSelfLinks(given)
-  const meant =
-    resolve(root, files.isLocal ? fromShell(unlinked) : unlinked)
+  const meant = resolve(root, files.isLocal ? fromShell(unlinked) : unlinked)
   if (meant === literal || (files.isLocal && statIfPresent(literal))) return literal
   if (unlinked !== given) notes.add(`Took the link ${given} to mean ${unlinked}.`)
   return meant

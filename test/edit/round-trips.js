@@ -14,7 +14,8 @@ const nameOf = ({ path }) => `@${path.join('.')}`
 export function namedDeclarations({ declarations }) {
   const byName = Map.groupBy(declarations, nameOf)
   return declarations.filter(
-    (found) => byName.get(nameOf(found)).length === 1 && !found.path.some((key) => /^\d+$/.test(key)),
+    (found) =>
+      byName.get(nameOf(found)).length === 1 && !found.path.some((key) => /^\d+$/.test(key)),
   )
 }
 
@@ -27,7 +28,11 @@ export async function roundTrips(project, parsed, declaration) {
   const { name: file_path, content } = document
   const name = nameOf(declaration)
   const edit = (item) => project.call('edit', { file_path, edits: [item] })
-  const withoutGaps = (bytes) => bytes.toString().replace(/(?<=^|\n)[ \t]*\r?\n/g, '').trimEnd()
+  const withoutGaps = (bytes) =>
+    bytes
+      .toString()
+      .replace(/(?<=^|\n)[ \t]*\r?\n/g, '')
+      .trimEnd()
   const compare = () => {
     const bytes = project.bytes(file_path)
     if (bytes.equals(content.bytes)) return 'same'
@@ -47,11 +52,15 @@ export async function roundTrips(project, parsed, declaration) {
   const index = siblings.indexOf(declaration)
   const [previous, next] = [siblings[index - 1], siblings[index + 1]]
   const homes = [
-    touch(previous, declaration) && { after: nameOf(previous), gap: declaration.from - previous.to },
+    touch(previous, declaration) && {
+      after: nameOf(previous),
+      gap: declaration.from - previous.to,
+    },
     touch(declaration, next) && { before: nameOf(next), gap: next.from - declaration.to },
   ]
   // As a person would, go back beside the nearer neighbour.
-  const { gap, ...home } = homes.filter(Boolean).toSorted((one, other) => one.gap - other.gap)[0] ?? {}
+  const { gap, ...home } =
+    homes.filter(Boolean).toSorted((one, other) => one.gap - other.gap)[0] ?? {}
   const far = next ? { after: nameOf(siblings.at(-1)) } : { before: nameOf(siblings[0]) }
   const other = `away${extname(file_path)}`
 
@@ -59,7 +68,10 @@ export async function roundTrips(project, parsed, declaration) {
     async replace() {
       const read = await project.call('read', { file_path, symbol: name })
       if (!read.ok) return 'refused'
-      if (read.value.lines.length < declaration.to - declaration.from || read.value.anchors.includes(''))
+      if (
+        read.value.lines.length < declaration.to - declaration.from ||
+        read.value.anchors.includes('')
+      )
         return 'skipped'
       const result = await edit({ replace: name, text: `${read.value.lines.join('\n')}\n` })
       return result.ok ? compare() : 'refused'
@@ -72,7 +84,9 @@ export async function roundTrips(project, parsed, declaration) {
     'move to a file'() {
       if (gap === undefined || declaration.depth > 0 || declaration.listItem) return 'skipped'
       project.put(other, '')
-      return thereAndBack({ move: name, to: other }, () => edit({ move: name, from_path: other, ...home }))
+      return thereAndBack({ move: name, to: other }, () =>
+        edit({ move: name, from_path: other, ...home }),
+      )
     },
   }
   const outcomes = {}
