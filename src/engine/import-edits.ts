@@ -1,13 +1,15 @@
 /** For a tool that renames files or folders: the edits that keep their imports right, and the places that still name them. */
+import { dirname, join, relative } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { Client } from '../lsp/client.ts'
 import type { FileEdits } from '../lsp/edits.ts'
 import { askImportEdits, moduleNameOf, type Rename } from '../lsp/file-renames.ts'
 import { filesMentioning } from '../lsp/mentions.ts'
-import { oldPathMatcher } from '../lsp/old-paths.ts'
+import { hasBrokenPath, oldPathMatcher } from '../lsp/old-paths.ts'
 import type { Location } from '../lsp/queries.ts'
 import { listFiles } from '../search/files.ts'
 import { displayPath, statIfPresent } from '../system/files/paths.ts'
+import { truncateList } from '../text/words.ts'
 import type { Call } from './call.ts'
 import { renderPlaces } from './hits.ts'
 import { readerFor, showLocations } from './locations.ts'
@@ -42,7 +44,10 @@ export async function findImportEdits(
       call.notes.add(`Imports were not updated. ${error.message}`)
     }
   }
-  return edits
+  const denied = edits.filter(({ path }) => call.access.denial(path))
+  if (denied.length > 0)
+    call.notes.add(`Imports were not updated in files that cannot be written from here: ${truncateList(denied.map(({ document }) => document.name), MAX_SHOWN)}.`)
+  return edits.filter((file) => !denied.includes(file))
 }
 
 /** Call it once the files have moved, and without the store's lock. */
@@ -50,22 +55,29 @@ export async function noteOldPaths(call: Call, renames: readonly Rename[]): Prom
   if (!call.files.isLocal) return
   const read = readerFor(call)
   const locations: Location[] = []
-  for (const rename of renames) {
-    const name = moduleNameOf(rename.from)
-    const namesOldPath = oldPathMatcher(rename)
-    const paths = await filesMentioning({ folder: call.root, name }, call.signal)
+  const search = async (paths: readonly string[], isLeft: (path: string, line: string) => boolean) => {
     if (paths.length > MAX_FILES_SEARCHED)
-      call.notes.add(
-        `Only ${MAX_FILES_SEARCHED} of the ${paths.length} files that hold "${name}" were searched for the old path.`,
-      )
+      call.notes.add(`Only ${MAX_FILES_SEARCHED} of ${paths.length} files were searched for old paths.`)
+    const unread: string[] = []
     for (const path of paths.slice(0, MAX_FILES_SEARCHED)) {
       const lines = (await read(path))?.document.lines()
-      if (!lines)
-        call.notes.add(`${displayPath(call.root, path)} holds "${name}", but could not be read.`)
+      if (!lines) unread.push(displayPath(call.root, path))
       for (const [line, text] of lines?.entries() ?? [])
-        if (text.includes(name) && namesOldPath(path, text))
-          locations.push({ path, start: { line, character: 0 } })
+        if (isLeft(path, text)) locations.push({ path, start: { line, character: 0 } })
     }
+    return unread
+  }
+  for (const rename of renames) {
+    const { from, to } = rename
+    const name = moduleNameOf(from)
+    const mentions = await filesMentioning({ folder: call.root, name }, call.signal)
+    const unread = await search(mentions, oldPathMatcher(rename))
+    if (unread.length > 0)
+      call.notes.add(`These may name the old path, but could not be read: ${truncateList(unread, MAX_SHOWN)}.`)
+    if (dirname(from) !== dirname(to))
+      await search(await filesAt(call, to), (path, line) =>
+        hasBrokenPath({ from: join(from, relative(to, path)), to: path }, line),
+      )
   }
   const { places, total } = await showLocations(call, locations, { most: MAX_SHOWN })
   if (total > 0)

@@ -1,4 +1,5 @@
 /** Finds, by text alone, the lines that still name a file or folder where it was before a rename. */
+import { existsSync, globSync } from 'node:fs'
 import { basename, dirname, extname, resolve } from 'node:path'
 import { isInside } from '../system/files/paths.ts'
 import { escapeRegExp } from '../text/words.ts'
@@ -32,11 +33,26 @@ export function oldPathMatcher({ from, to }: Rename): (path: string, line: strin
     [withoutExtension(from), modulePath(from)].includes(withoutExtension(target))
 
   return (path, line) => {
+    if (!line.includes(oldName)) return false
     const relatives = (line.match(RELATIVE_PATHS) ?? []).filter((text) => text.includes(oldName))
     if (relatives.length > 0)
       return relatives.some((text) => leadsThere(resolve(dirname(path), text)))
     return asOld.test(line) && (keepsName || !asNew.test(line))
   }
+}
+
+/** Whether a line of a file that has moved holds a relative path which led somewhere from its old place, and does not now. */
+export function hasBrokenPath({ from, to }: Rename, line: string): boolean {
+  return (line.match(RELATIVE_PATHS) ?? []).some(
+    (text) => isPresent(resolve(dirname(from), text)) && !isPresent(resolve(dirname(to), text)),
+  )
+}
+
+/** An import may leave out the extension, or give that of the compiled file. */
+function isPresent(path: string): boolean {
+  const folder = dirname(path)
+  const starts = [path, withoutExtension(path)].map((name) => `${basename(name)}.`)
+  return existsSync(path) || globSync('*.*', { cwd: folder }).some((name) => starts.some((start) => name.startsWith(start)))
 }
 
 /** A pattern for the module with its folder, as in `util/text`, `util.text` or `util::text`. */

@@ -111,7 +111,7 @@ test('rust-analyzer', { skip }, async (context) => {
       assert.ok(!existsSync(project.path('src/util')))
       await project.ok('undo_last_edit')
       for (const name of names) assert.equal(project.text(name), FILES[name])
-      await project.refused('BAD_ARGUMENTS', 'lsp', {
+      await project.refused('ALREADY_EXISTS', 'lsp', {
         operation: 'rename',
         file_path: 'src/main.rs',
         at: 1,
@@ -120,6 +120,12 @@ test('rust-analyzer', { skip }, async (context) => {
       })
     },
   )
+
+  await context.test("renaming a module's file changes the paths that name it", async () => {
+    await project.ok('edit', { edits: [{ rename: 'src/util/deep.rs', to: 'src/util/low.rs' }] })
+    for (const name of ['src/main.rs', 'src/util.rs'])
+      assert.equal(project.text(name), FILES[name].replace('deep', 'low'))
+  })
 
   await context.test('where cargo cannot run, no file is called clean', async () => {
     project.put('Cargo.toml', `${FILES['Cargo.toml']}[dependencies]\ngone = { path = "gone" }\n`)
