@@ -69,6 +69,16 @@ test("a server runs inside the session's sandbox, renames, and checks the next e
   )
 })
 
+test('pyright sees the virtual environment from inside the sandbox', async () => {
+  const project = scratchFolder({
+    '.venv/pyvenv.cfg': '',
+    '.venv/lib/python3.12/site-packages/installed.py': '',
+    'a.py': 'import installed\n',
+  })
+  const { results } = await run(project, [lsp('diagnostics')])
+  assert.equal(results[0].text, 'No errors or warnings.')
+})
+
 test("a read-only session can ask, but neither it nor its server can write; and ours stands in for the host's lsp", async () => {
   const project = scratchFolder(FILES)
   const untouched = project.tree()
