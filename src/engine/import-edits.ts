@@ -46,7 +46,12 @@ export async function findImportEdits(
   }
   const denied = edits.filter(({ path }) => call.access.denial(path))
   if (denied.length > 0)
-    call.notes.add(`Imports were not updated in files that cannot be written from here: ${truncateList(denied.map(({ document }) => document.name), MAX_SHOWN)}.`)
+    call.notes.add(
+      `Imports were not updated in files that cannot be written from here: ${truncateList(
+        denied.map(({ document }) => document.name),
+        MAX_SHOWN,
+      )}.`,
+    )
   return edits.filter((file) => !denied.includes(file))
 }
 
@@ -55,9 +60,14 @@ export async function noteOldPaths(call: Call, renames: readonly Rename[]): Prom
   if (!call.files.isLocal) return
   const read = readerFor(call)
   const locations: Location[] = []
-  const search = async (paths: readonly string[], isLeft: (path: string, line: string) => boolean) => {
+  const search = async (
+    paths: readonly string[],
+    isLeft: (path: string, line: string) => boolean,
+  ) => {
     if (paths.length > MAX_FILES_SEARCHED)
-      call.notes.add(`Only ${MAX_FILES_SEARCHED} of ${paths.length} files were searched for old paths.`)
+      call.notes.add(
+        `Only ${MAX_FILES_SEARCHED} of ${paths.length} files were searched for old paths.`,
+      )
     const unread: string[] = []
     for (const path of paths.slice(0, MAX_FILES_SEARCHED)) {
       const lines = (await read(path))?.document.lines()
@@ -73,7 +83,9 @@ export async function noteOldPaths(call: Call, renames: readonly Rename[]): Prom
     const mentions = await filesMentioning({ folder: call.root, name }, call.signal)
     const unread = await search(mentions, oldPathMatcher(rename))
     if (unread.length > 0)
-      call.notes.add(`These may name the old path, but could not be read: ${truncateList(unread, MAX_SHOWN)}.`)
+      call.notes.add(
+        `These may name the old path, but could not be read: ${truncateList(unread, MAX_SHOWN)}.`,
+      )
     if (dirname(from) !== dirname(to))
       await search(await filesAt(call, to), (path, line) =>
         hasBrokenPath({ from: join(from, relative(to, path)), to: path }, line),

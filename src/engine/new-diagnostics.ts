@@ -55,14 +55,14 @@ export async function reportChecks(
       return
     }
     if (server.checks.get(call.session.id) === check) server.checks.delete(call.session.id)
-    for (const note of check.notes) call.notes.add(note)
+    for (const note of [...check.notes, ...check.skipped.values()]) call.notes.add(note)
     if (error)
       call.notes.add(
-        `${isOwn ? 'This change' : `Change ${id}`} was not checked: ${reasonOf(server, error)}`,
+        `${isOwn ? 'This change' : `Change ${id}`} was not fully checked: ${reasonOf(server, error)}`,
       )
     else if (started) {
       call.servers.report(server, 'answered')
-      checked.push(...files.map(({ path }) => path))
+      checked.push(...files.map(({ path }) => path).filter((path) => !check.skipped.has(path)))
     }
   }
   await Promise.all(servers.map(ask))

@@ -1,4 +1,5 @@
 /** The errors and warnings that a change has caused, by asking a running server about the files before it and after it. */
+import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
 import { unmatched } from '../text/unmatched.ts'
 import { withCompiled, type Compiler } from './compiler.ts'
@@ -52,6 +53,8 @@ export class ChangeCheck {
   readonly change: CheckedChange
   /** What is not covered, and why. */
   readonly notes: string[] = []
+  /** For each file that the server would not check, why. */
+  readonly skipped = new Map<string, string>()
   /** Never rejects. */
   readonly finished: Promise<void>
   isFinished = false
@@ -84,8 +87,12 @@ export class ChangeCheck {
     this.finished = server
       .enqueue(within(timeoutMs), (context) => this.#askServer(context))
       .then(() => compiler && this.#askCompiler(compiler, within(MAX_COMPILE_MS)))
-      .catch((error: unknown) => void (this.error = error))
-      .finally(() => (this.isFinished = true))
+      .catch((error: unknown) => {
+        this.error = error
+      })
+      .finally(() => {
+        this.isFinished = true
+      })
   }
 
   /** What has been found so far, and was not taken before. */
@@ -164,6 +171,7 @@ export class ChangeCheck {
       )),
     ]
 
+    for (const path of formerPaths) this.skipped.delete(path)
     await server.catchUp(context)
     const present = await this.#findingsIn(context, paths)
     // A server that looked at the disk has missed a removed file already when it was asked about the past.
@@ -176,7 +184,7 @@ export class ChangeCheck {
   /** The compiler covers the whole project, importers included. */
   async #askCompiler(compiler: Compiler, context: RequestContext): Promise<void> {
     const failure = await compiler.run(context.signal)
-    if (failure) return void this.notes.push(`This change was not fully checked. ${failure}`)
+    if (failure) throw new LineworkError('LSP_FAILED', failure)
     const [old, present]: [Finding[][], Finding[][]] = [[], []]
     for (const [path, problems] of compiler.problems) {
       const document = problems.length > 0 && (await context.read(path))?.document
@@ -205,13 +213,16 @@ export class ChangeCheck {
 
   async #check({ signal }: RequestContext, opened: readonly OpenDocument[]): Promise<Finding[]> {
     const { diagnostics } = this.#server
-    const checks = opened.map(async (open) =>
-      findingsOf(
-        open.path,
-        open.text,
-        diagnostics.known(open) ?? (await diagnostics.check(open, signal)),
-      ),
-    )
+    const checks = opened.map(async (open) => {
+      try {
+        const problems = diagnostics.known(open) ?? (await diagnostics.check(open, signal))
+        return findingsOf(open.path, open.text, problems)
+      } catch (error) {
+        if (!(error instanceof LineworkError) || error.code !== 'LSP_FAILED') throw error
+        this.skipped.set(open.path, error.message)
+        return []
+      }
+    })
     return (await Promise.all(checks)).flat()
   }
 

@@ -52,7 +52,10 @@ export function hasBrokenPath({ from, to }: Rename, line: string): boolean {
 function isPresent(path: string): boolean {
   const folder = dirname(path)
   const starts = [path, withoutExtension(path)].map((name) => `${basename(name)}.`)
-  return existsSync(path) || globSync('*.*', { cwd: folder }).some((name) => starts.some((start) => name.startsWith(start)))
+  return (
+    existsSync(path) ||
+    globSync('*.*', { cwd: folder }).some((name) => starts.some((start) => name.startsWith(start)))
+  )
 }
 
 /** A pattern for the module with its folder, as in `util/text`, `util.text` or `util::text`. */

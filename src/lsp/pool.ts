@@ -72,8 +72,9 @@ export class ServerPool {
     const slot = [...this.#slots.values()].find((candidate) => candidate.server === server)
     if (!slot) return
     slot.idleTimer.refresh()
-    if (outcome === 'answered') slot.failures = slot.silences = 0
-    if (outcome === 'silent' && ++slot.silences >= MAX_SILENCES) server.abandon('stopped answering')
+    if (outcome === 'answered') Object.assign(slot, { failures: 0, silences: 0 })
+    if (outcome === 'silent') slot.silences++
+    if (slot.silences >= MAX_SILENCES) server.abandon('stopped answering')
     if (server.failure) slot.failedAt ??= Date.now()
   }
 

@@ -33,9 +33,9 @@ export class ServerProcess {
     process.on('exit', this.kill)
 
     let stderr = ''
-    child.stderr
-      .setEncoding('utf8')
-      .on('data', (text: string) => (stderr = (stderr + text).slice(-MAX_ERROR_CHARACTERS)))
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-MAX_ERROR_CHARACTERS)
+    })
     const reader = new StreamMessageReader(child.stdout)
     reader.partialMessageTimeout = 0
     this.connection = createMessageConnection(reader, new StreamMessageWriter(child.stdin))

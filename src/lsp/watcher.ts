@@ -66,7 +66,7 @@ export class Watcher {
     const queue = [top]
     for (const folder of queue) {
       if (this.#isClosed) return
-      if (this.#folders.size >= MAX_FOLDERS) return void (this.isPartial = true)
+      if (this.#folders.size >= MAX_FOLDERS) return this.#markPartial()
       this.#folders.set(
         folder,
         WATCHES_EACH_FOLDER || this.#folders.size === 0 ? this.#watch(folder) : undefined,
@@ -88,12 +88,16 @@ export class Watcher {
     try {
       return watch(folder, { persistent: false, recursive: !WATCHES_EACH_FOLDER }, notice).on(
         'error',
-        () => (this.isPartial = true),
+        () => this.#markPartial(),
       )
     } catch {
-      this.isPartial = true
+      this.#markPartial()
       return undefined
     }
+  }
+
+  #markPartial(): void {
+    this.isPartial = true
   }
 
   #found(path: string, changes: Map<string, DiskChange>): void {

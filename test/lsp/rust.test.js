@@ -80,6 +80,20 @@ test('rust-analyzer', { skip }, async (context) => {
     assert.match((await project.call('lsp', given)).text, /does not check src\/stray\.rs/)
   })
 
+  await context.test('it is checked by the change that makes it part of the crate', async () => {
+    await project.anchors('src/stray.rs')
+    const comment = { file_path: 'src/stray.rs', after: '$', text: '// A comment' }
+    const alone = await project.ok('edit', { edits: [comment] })
+    assert.deepEqual(alone.value.unchecked, ['src/stray.rs'])
+    const link = { file_path: 'src/main.rs', after: '$', text: 'mod stray;' }
+    const linked = await project.ok('edit', { edits: [comment, link] })
+    assert.deepEqual(
+      [problemsOf(linked), linked.value.unchecked],
+      [['src/stray.rs:1 error'], undefined],
+    )
+    await project.ok('undo_last_edit')
+  })
+
   await context.test('a shorthand field is spelled out, or made, as the rename needs', async () => {
     const cases = [
       [2, 'x', 'y', ['Point { y: x }', 'Point { y: mut x } = Point { y }']],

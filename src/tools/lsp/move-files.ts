@@ -15,7 +15,10 @@ export async function withRenames(
   const items = new FileItems(openFiles)
   for (const { from, to } of renames) {
     if ((await openFiles.read(to)).kind !== 'absent')
-      throw new LineworkError('ALREADY_EXISTS', `${openFiles.nameOf(to)} exists already. Choose another name.`)
+      throw new LineworkError(
+        'ALREADY_EXISTS',
+        `${openFiles.nameOf(to)} exists already. Choose another name.`,
+      )
     await items.add(from, to)
   }
   const changes = new Map(edited.map((change) => [change.from!.path, change]))
