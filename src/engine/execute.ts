@@ -28,7 +28,8 @@ export type Execution<Value> = { readonly notes: string[] } & (
   | {
       readonly ok: true
       readonly value: Value
-      /** What was written, or in a dry run would be. */ readonly plan?: Plan
+      /** What was written, or in a dry run would be. */
+      readonly plan?: Plan
     }
   | { readonly ok: false; readonly error: LineworkError }
 )
@@ -111,7 +112,7 @@ async function change(
       openFiles.save()
       return { plan: planned, report: { files } as ChangeReport }
     }
-    for (const { path } of batch.writes) await call.access.approve?.(path)
+    for (const { path, after } of batch.writes) await call.access.approve?.(path, !after)
 
     // Journal it with its lines' origins, so that both are there if a kill lets the change stand. Then publish it.
     const turn = call.turn()

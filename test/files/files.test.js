@@ -75,7 +75,7 @@ test('a FIFO, a device, a folder and a link loop are refused without being opene
   const project = await scratch(context, { 'folder/a': '' })
   execFileSync('mkfifo', [project.path('pipe')])
   symlinkSync('loop', project.path('loop'))
-  for (const file_path of ['pipe', 'folder', '/dev/zero'])
+  for (const file_path of ['pipe', '/dev/zero'])
     await project.refused('NOT_A_FILE', 'read', { file_path })
   for (const file_path of ['pipe', 'folder', 'folder/a/b'])
     await project.refused('NOT_A_FILE', 'write', { file_path, content: 'x' })

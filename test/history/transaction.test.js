@@ -255,3 +255,15 @@ test('a file that a power cut emptied is restored, but not one that someone empt
   assert.match((await project.ok('read', { file_path: 'a' })).text, /restored from the journal/)
   assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', ''])
 })
+
+test('a file that another program holds open for a moment is tried again', async (context) => {
+  const project = await scratch(context, FILES)
+  intercept(context, 'renameSync', 2, () => {
+    throw Object.assign(new Error('EBUSY: resource busy or locked'), {
+      code: 'EBUSY',
+      syscall: 'rename',
+    })
+  })
+  await project.ok('edit', EDIT_ALL)
+  assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', 'c\nnew\n'])
+})

@@ -1,6 +1,7 @@
 /** Who may read and write where. Every write passes `Access.denial`, recovery included; all that a tool shows of a file passes `requireReadable`. */
 import { LineworkError } from '../../errors.ts'
 import { isInside } from './paths.ts'
+import { foldName } from './spelling.ts'
 
 /** The rules of one call. Paths are real. */
 export interface Access {
@@ -9,7 +10,7 @@ export interface Access {
   /** Why the caller may not be shown this path. Without it, reads are not limited. */
   readDenial?(path: string): LineworkError | undefined
   /** The host's last word on a write, asked only when one is about to happen. A throw is a veto. */
-  approve?(path: string): Promise<void>
+  approve?(path: string, isDelete: boolean): Promise<void>
   /** Tells the host that the file was read or written. No version means that it is absent. */
   observe?(path: string, version: string | undefined): void
 }
@@ -54,7 +55,7 @@ export function protect(access: Access, folders: readonly string[]): Access {
     denial(path) {
       if (GIT_FOLDER.test(path.replace(IGNORED_BY_MACOS, '')))
         return new LineworkError('PROTECTED_PATH', `${path} is inside .git. Use git to change it.`)
-      const folder = folders.find((candidate) => isInside(candidate, path))
+      const folder = folders.find((candidate) => isInside(foldName(candidate), foldName(path)))
       if (folder)
         return new LineworkError(
           'PROTECTED_PATH',

@@ -7,12 +7,14 @@ import {
   readlinkSync,
   type BigIntStats,
 } from 'node:fs'
+import { basename } from 'node:path'
 import { LineworkError } from '../../errors.ts'
 import { Content } from '../../text/content.ts'
 import { realParentPath, realPath, statIfPresent } from './paths.ts'
 import { MAX_FILE_BYTES, type FilePort, type Snapshot } from './port.ts'
 import { prepare } from './prepare.ts'
 import { publish } from './publish.ts'
+import { nameOnDisk } from './spelling.ts'
 import { discard, findStaged, stageAll } from './staging.ts'
 import { isRecent, versionOf } from './version.ts'
 
@@ -32,7 +34,7 @@ export class LocalFiles implements FilePort {
   async read(path: string): Promise<Snapshot> {
     // The version is taken first: a write during the read then fails the recheck.
     const status = statIfPresent(path)
-    if (!status) return { kind: 'absent' }
+    if (!status || nameOnDisk(path) !== basename(path)) return { kind: 'absent' }
     if (status.isDirectory()) return { kind: 'directory' }
     if (!status.isFile() && !status.isSymbolicLink()) return { kind: 'special' }
     const isFile = status.isFile()

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, type BigIntStats } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { systemCode } from '../../errors.ts'
+import { spelledAsOnDisk } from './spelling.ts'
 
 /** Both are absolute and normalised. */
 export function isInside(folder: string, path: string): boolean {
@@ -44,7 +45,9 @@ export function statIfPresent(path: string): BigIntStats | undefined {
 /** Like `realpath`, but the path need not exist, and a dangling symlink leads to where it points. */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path)
+    const real = followLinks(path)
+    // Windows and macOS give the spelling on disk by themselves.
+    return process.platform === 'linux' ? spelledAsOnDisk(real) : real
   } catch (error) {
     if (!isMissing(error) || dirname(path) === path) throw error
   }
@@ -54,8 +57,26 @@ export function realPath(path: string): string {
     : unfollowed
 }
 
+function followLinks(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch (error) {
+    // The system's own call fails on some virtual drives of Windows (nodejs/node#6861).
+    if (systemCode(error) !== 'EISDIR') throw error
+    return realpathSync(path)
+  }
+}
+
+/** The last name stays as it is given. */
 export function realParentPath(path: string): string {
   return join(realPath(dirname(path)), basename(path))
+}
+
+/** A path that reaches the real `root` through a link, as `/tmp` does on macOS, with that part made real. Links below the root stay. */
+export function throughRoot(root: string, path: string): string {
+  if (isInside(root, path)) return path
+  const alias = ancestorsOf(path).find((folder) => realPath(folder) === root)
+  return alias === undefined ? path : join(root, relative(alias, path))
 }
 
 /** Chat models turn a name that looks like a domain into a Markdown link to itself. */

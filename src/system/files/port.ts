@@ -57,7 +57,7 @@ export interface FilePort {
   readonly isLocal: boolean
   /** Resolves every symlink in an absolute path, or all but a final one. The path need not exist. */
   resolve(path: string, finalLink: 'follow' | 'keep'): Promise<string>
-  /** Does not follow a final symlink, and opens nothing but a regular file. */
+  /** Does not follow a final symlink, and opens nothing but a regular file. Under another spelling than that on disk, nothing is there. */
   read(path: string): Promise<Snapshot>
   /** Refuses writes that cannot be published, and works out the folders that they need. Writes nothing. */
   prepare(

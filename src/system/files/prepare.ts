@@ -1,9 +1,10 @@
 /** Checks, before anything is journaled or written, that local writes can be published. */
 import { accessSync, constants, readdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { combineErrors, LineworkError } from '../../errors.ts'
 import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
 import { MAX_FILE_BYTES, type FileWrite, type Folder, type WriteBatch } from './port.ts'
+import { foldName, ignoresCase, isUnusableName, nameOnDisk } from './spelling.ts'
 
 export function prepare(
   writes: readonly FileWrite[],
@@ -57,6 +58,7 @@ export function prepare(
       else if (!status) missing.push(folder)
     }
   }
+  problems.push(...nameProblems(writes, missing, deleted))
   if (problems.length > 0) throw combineErrors(problems)
 
   const withMode = (path: string): Folder[] => {
@@ -70,6 +72,33 @@ export function prepare(
     makeFolders: missing.toSorted().map((path) => ({ path })),
     pruneFolders: [...pruned].toSorted().toReversed().flatMap(withMode),
   }
+}
+
+/** New names that the system cannot use, or that it would take for another file's. */
+function nameProblems(
+  writes: readonly FileWrite[],
+  newFolders: readonly string[],
+  deleted: ReadonlySet<string>,
+): LineworkError[] {
+  const problems: LineworkError[] = []
+  const refuse = (message: string) => problems.push(new LineworkError('BAD_ARGUMENTS', message))
+  const newFiles = writes
+    .filter(({ before, after }) => after && before.kind === 'absent')
+    .map(({ path }) => path)
+  const spellings = new Map<string, string>()
+  for (const path of [...newFolders, ...newFiles]) {
+    if (isUnusableName(basename(path)))
+      refuse(`Windows cannot use the name ${basename(path)}. Choose another.`)
+    const onDisk = statIfPresent(path) ? join(dirname(path), nameOnDisk(path)) : path
+    const planned = spellings.get(foldName(path))
+    const isTaken = onDisk !== path && !deleted.has(onDisk)
+    if (isTaken || (planned && ignoresCase(dirname(path))))
+      refuse(
+        `${path} and ${isTaken ? onDisk : planned} are one file on this disk. Use one spelling.`,
+      )
+    spellings.set(foldName(path), path)
+  }
+  return problems
 }
 
 /** The mode counts too, because root passes every access check. */

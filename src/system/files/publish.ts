@@ -5,6 +5,7 @@ import { LineworkError } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
 import { Content } from '../../text/content.ts'
 import { stateOf, type FilePort, type FileWrite, type WriteBatch } from './port.ts'
+import { retryWhileHeld } from './retry.ts'
 import {
   requireReal,
   requireRealFolders,
@@ -31,7 +32,7 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
   for (const write of writes.filter(({ after }) => !after)) {
     await yieldIfBusy(signal)
     fs.unlinkSync(stagingPathOf(write.path))
-    publishOne(tag, write, undefined, onPublished)
+    await retryWhileHeld(() => publishOne(tag, write, undefined, onPublished), signal)
   }
   for (const { path } of pruneFolders) tolerate(FOLDER_STAYS, () => fs.rmdirSync(path))
   for (const { path, mode } of makeFolders) {
@@ -41,7 +42,10 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
   }
   for (const write of writes.filter(({ after }) => after)) {
     await yieldIfBusy(signal)
-    publishOne(tag, write, stagingPathOf(write.path), onPublished)
+    await retryWhileHeld(
+      () => publishOne(tag, write, stagingPathOf(write.path), onPublished),
+      signal,
+    )
   }
 }
 

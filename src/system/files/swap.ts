@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { RaceError, type LineworkError } from '../../errors.ts'
 import { statIfPresent } from './paths.ts'
 import { stateOf, type FileWrite } from './port.ts'
+import { isListed } from './spelling.ts'
 import { versionAt, versionOf, withoutChangeTime } from './version.ts'
 
 /**
@@ -47,6 +48,7 @@ function recheck(write: FileWrite): void {
 
 export function recheckVersion({ path, before }: FileWrite): void {
   const expected = stateOf(before)
+  if (!expected && !isListed(path)) return
   // Replacing one name of a hard link moves the ctime of the others, and the same call may hold several.
   const comparable = (version: string | undefined) =>
     expected?.hardLinked ? withoutChangeTime(version) : version

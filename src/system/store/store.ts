@@ -1,8 +1,9 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
-import { LineworkError } from '../../errors.ts'
+import { LineworkError, messageOf } from '../../errors.ts'
 import { displayPath } from '../files/paths.ts'
+import { retryWhileHeld } from '../files/retry.ts'
 import { FolderLocks } from './folder-locks.ts'
 import { findFormerStore, type StoreLocation } from './location.ts'
 import { Lock } from './lock.ts'
@@ -58,7 +59,7 @@ export class Store {
             { cause: error },
           )
         if (!isDamage(error)) throw error
-        notify(`Linework's store was damaged and is now kept as ${this.#setAside()}.`)
+        notify(`Linework's store was damaged and is now kept as ${await this.#setAside()}.`)
         return attempt()
       }
     }, signal)
@@ -175,7 +176,7 @@ export class Store {
     try {
       // Another Linework process takes SQLite's own locks only as the last to close the store. So only opening it is worth a wait, which blocks.
       this.exec(
-        'PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608',
+        'PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608',
       )
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION)
@@ -223,11 +224,18 @@ export class Store {
     renameSync(copy, this.#path)
   }
 
-  #setAside(): string {
+  async #setAside(): Promise<string> {
     this.#disconnect()
     const kept = join(this.folder, `damaged-${Date.now()}.db`)
-    for (const suffix of ['-wal', '-shm', ''])
-      if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix)
+    try {
+      for (const suffix of ['-wal', '-shm', '']) {
+        if (existsSync(this.#path + suffix))
+          await retryWhileHeld(() => renameSync(this.#path + suffix, kept + suffix))
+      }
+    } catch (cause) {
+      const message = `${this.#path} is damaged, and cannot be set aside: ${messageOf(cause)}. Stop the other Linework processes, and try again.`
+      throw new LineworkError('STORE_FAILED', message, { cause })
+    }
     return kept
   }
 

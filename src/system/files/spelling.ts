@@ -1,0 +1,76 @@
+/**
+ * A file's identity is its real path as the disk spells it. Many file systems ignore case, and macOS also how an accent is
+ * composed, so one file answers to several spellings. Only the one on disk counts as being there.
+ */
+import { lstatSync, readdirSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+
+export const foldName = (name: string): string => name.normalize().toLowerCase()
+
+function exists(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
+  } catch {
+    // A file or a link that loops stands in place of a folder above it.
+    return false
+  }
+}
+
+/** Whether an existing path answers to another spelling of its last name too. One look-up says no on most Linux systems. */
+export function hasOtherSpelling(path: string): boolean {
+  const name = basename(path)
+  const other = [
+    name.toUpperCase(),
+    name.toLowerCase(),
+    name.normalize('NFD'),
+    name.normalize(),
+  ].find((candidate) => candidate !== name)
+  return other !== undefined && exists(join(dirname(path), other))
+}
+
+/** The last name of an existing path, as the disk spells it. */
+export function nameOnDisk(path: string): string {
+  const name = basename(path)
+  if (!hasOtherSpelling(path)) return name
+  const names = readdirSync(dirname(path))
+  return names.includes(name)
+    ? name
+    : (names.find((other) => foldName(other) === foldName(name)) ?? name)
+}
+
+/** Asks the folder itself, since a cache may still answer for another spelling of a file that has just been deleted. */
+export function isListed(path: string): boolean {
+  const folded = foldName(basename(path))
+  if (!exists(path)) return false
+  return readdirSync(dirname(path)).some((name) => foldName(name) === folded)
+}
+
+/** Brings each name of an absolute path that exists to its spelling on disk. No link is resolved. */
+export function spelledAsOnDisk(path: string): string {
+  const folder = dirname(path)
+  if (folder === path) return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase())
+  return join(spelledAsOnDisk(folder), exists(path) ? nameOnDisk(path) : basename(path))
+}
+
+/** Whether new names in `folder`, which may not exist yet, would ignore case. It is judged by the nearest name that can tell. */
+export function ignoresCase(folder: string): boolean {
+  if (dirname(folder) === folder) return false
+  const hasCase = (name: string) => name.toUpperCase() !== name.toLowerCase()
+  const names = lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder)
+    : []
+  const sample = names.find(hasCase)
+  if (sample === undefined) return ignoresCase(dirname(folder))
+  return (
+    names.filter((name) => foldName(name) === foldName(sample)).length === 1 &&
+    hasOtherSpelling(join(folder, sample))
+  )
+}
+
+/** Microsoft, "Naming Files, Paths, and Namespaces": devices, a stream's colon, and endings that most programs strip. */
+// oxlint-disable-next-line no-control-regex
+const UNUSABLE_ON_WINDOWS =
+  /^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³])(?: *\.|$)|[<>:"|?*\0-\x1f]|[. ]$/i
+
+export const isUnusableName = (name: string): boolean =>
+  process.platform === 'win32' && UNUSABLE_ON_WINDOWS.test(name)

@@ -1,0 +1,114 @@
+// A folder that ignores case: the system's own on Windows and macOS, and on Linux an exFAT image, where one can be mounted.
+import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { after, test } from 'node:test'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { scratchFolder } from '../support/scratch.js'
+
+function folderThatIgnoresCase() {
+  const { root, base } = scratchFolder()
+  if (fs.existsSync(join(base, 'PROJECT'))) return root
+  const image = join(base, 'disk')
+  fs.writeFileSync(image, Buffer.alloc(8 << 20))
+  spawnSync('mkfs.exfat', [image])
+  const device = spawnSync('losetup', ['--find', '--show', image], {
+    encoding: 'utf8',
+  }).stdout?.trim()
+  if (!device) return undefined
+  after(() => {
+    spawnSync('umount', [root])
+    spawnSync('losetup', ['--detach', device])
+  })
+  return spawnSync('mount.exfat-fuse', [device, root], { stdio: 'ignore' }).status === 0
+    ? root
+    : undefined
+}
+
+const disk = folderThatIgnoresCase()
+const skip = !disk && 'needs a folder that ignores case'
+
+async function project(context, stateName) {
+  const root = fs.mkdtempSync(join(disk, 'project'))
+  fs.mkdirSync(join(root, 'Src'))
+  fs.writeFileSync(join(root, 'Src', 'button.tsx'), 'one\n')
+  const workspace = await openWorkspace({
+    root,
+    stateDir: stateName ? join(root, stateName) : scratchFolder().stateDir,
+  })
+  context.after(() => workspace.close())
+  const files = () =>
+    fs
+      .readdirSync(join(root, 'Src'))
+      .map((name) => `${name}: ${fs.readFileSync(join(root, 'Src', name), 'utf8')}`)
+  return { call: workspace.session('agent').call, files }
+}
+
+const envelope = (...rows) => ({ patch: ['*** Begin Patch', ...rows, '*** End Patch'].join('\n') })
+const RENAMES = {
+  'a git rename': [
+    'patch_apply',
+    {
+      patch:
+        'diff --git a/Src/button.tsx b/Src/Button.tsx\nrename from Src/button.tsx\nrename to Src/Button.tsx\n',
+    },
+  ],
+  'an add and a delete': [
+    'patch_apply',
+    envelope('*** Add File: Src/Button.tsx', '+one', '*** Delete File: Src/button.tsx'),
+  ],
+  'an edit item': ['edit', { edits: [{ rename: 'Src/button.tsx', to: 'Src/Button.tsx' }] }],
+}
+for (const [name, rename] of Object.entries(RENAMES)) {
+  test(
+    `${name} changes the case of a name, and an undo changes it back`,
+    { skip },
+    async (context) => {
+      const { call, files } = await project(context)
+      assert.equal((await call(...rename)).code, undefined)
+      assert.deepEqual(files(), ['Button.tsx: one\n'])
+      assert.equal((await call('undo_last_edit')).code, undefined)
+      assert.deepEqual(files(), ['button.tsx: one\n'])
+    },
+  )
+}
+
+test('every spelling names the one file, with one set of anchors', { skip }, async (context) => {
+  const { call, files } = await project(context)
+  const { value } = await call('read', { file_path: 'SRC/BUTTON.tsx' })
+  assert.equal(value.path, 'Src/button.tsx')
+  assert.equal(
+    (
+      await call('patch_apply', {
+        patch: '--- a/src/Button.tsx\n+++ b/src/Button.tsx\n@@ -1 +1,2 @@\n one\n+two\n',
+      })
+    ).code,
+    undefined,
+  )
+  assert.equal(
+    (await call('edit', { file_path: 'src/button.TSX', delete: value.anchors[0] })).code,
+    undefined,
+  )
+  assert.deepEqual(files(), ['button.tsx: two\n'])
+})
+
+test('a new file never takes the place of another spelling', { skip }, async (context) => {
+  const { call, files } = await project(context)
+  for (const names of [['BUTTON.tsx'], ['new.txt', 'NEW.txt']]) {
+    const result = await call(
+      'patch_apply',
+      envelope(...names.flatMap((name) => [`*** Add File: Src/${name}`, '+other'])),
+    )
+    assert.match(result.text, /are one file on this disk|already exists/)
+    assert.deepEqual(files(), ['button.tsx: one\n'])
+  }
+})
+
+test("Linework's own settings are protected under every spelling", { skip }, async (context) => {
+  const { call } = await project(context, 'state')
+  assert.equal(
+    (await call('write', { file_path: 'STATE/Settings.json', content: '{}' })).code,
+    'PROTECTED_PATH',
+  )
+})
