@@ -68,9 +68,8 @@ export function ignoresCase(folder: string): boolean {
 }
 
 /** Microsoft, "Naming Files, Paths, and Namespaces": devices, a stream's colon, and endings that most programs strip. */
-// oxlint-disable-next-line no-control-regex
 const UNUSABLE_ON_WINDOWS =
-  /^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³])(?: *\.|$)|[<>:"|?*\0-\x1f]|[. ]$/i
+  /^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³])(?: *\.|$)|[<>:"|?*\p{Cc}]|[. ]$/iu
 
 export const isUnusableName = (name: string): boolean =>
   process.platform === 'win32' && UNUSABLE_ON_WINDOWS.test(name)
