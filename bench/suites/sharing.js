@@ -16,7 +16,9 @@ const LINES = Array.from({ length: 400 }, (_, line) => `export const value${line
 
 /** Each note is of another version of the file, which differs from today's in three lines. */
 function noteOf(number, path) {
-  const lines = LINES.map((line, index) => (index % 133 === number % 133 ? `old(${number})\n` : line))
+  const lines = LINES.map((line, index) =>
+    index % 133 === number % 133 ? `old(${number})\n` : line,
+  )
   const first = 1 + ((number * 7) % 390)
   const date = new Date(Date.now() - number * 60_000).toISOString()
   const origins = [{ session: 's', turn: number, tool: 'edit', date, lines: [[first, first + 5]] }]
@@ -30,7 +32,9 @@ async function contestant(onFile) {
   writeFileSync(join(root, 'main.js'), LINES.join(''))
   commitAll(root)
   if (onFile > 0) {
-    const notes = Array.from({ length: NOTES }, (_, number) => noteOf(number, number < onFile ? 'main.js' : `other/${number % 1000}.js`))
+    const notes = Array.from({ length: NOTES }, (_, number) =>
+      noteOf(number, number < onFile ? 'main.js' : `other/${number % 1000}.js`),
+    )
     await addNotes({ top: root }, NOTES_REF, new Map(notes))
     execFileSync('git', ['-C', root, 'gc', '-q'])
   }

@@ -56,13 +56,13 @@ export function saveExplanation(
   const { store } = asker
   const count = to - from
   const key = hashOfLines(lines, from, count)
-  const hadTwin = Number(placesOf(lines, lines[from]!, count, key).length > 1)
+  const hasDuplicate = Number(placesOf(lines, lines[from]!, count, key).length > 1)
   const neighbours = neighboursOf(lines, from, count)
   store.run(
     'DELETE FROM explanations WHERE file = ? AND hash = ? AND (NOT ? OR (above = ? AND below = ?))',
     file,
     key,
-    hadTwin,
+    hasDuplicate,
     ...neighbours,
   )
   store.run(
@@ -72,7 +72,7 @@ export function saveExplanation(
     count,
     lines[from]!,
     ...neighbours,
-    hadTwin,
+    hasDuplicate,
     Date.now(),
     session,
     agentOf(asker),

@@ -37,7 +37,7 @@ export function buildStory(
   if (!lineIds) missing.push('The file is too large for origins to be recorded.')
   const originAt = memoize((id: number) => loadOrigin(asker, id))
   const showShared = memoize((origin: Origin) => showOrigin(asker, origin))
-  const isUndone = memoize((id: number) => standsUndone(store, id))
+  const isUndone = memoize((id: number) => isStillUndone(store, id))
 
   const files = [...formerNames, named.name].flatMap((name) => findFile(store, name) ?? [])
   const explanations = files.flatMap((file) =>
@@ -91,7 +91,7 @@ export function buildStory(
   }
 }
 
-function standsUndone(store: Store, origin: number): boolean {
+function isStillUndone(store: Store, origin: number): boolean {
   const history = new History(store)
   const entry = history.get(entryOfOrigin(store, origin) ?? 0)
   return entry?.state === 'reverted' && !history.isInEffect(entry)

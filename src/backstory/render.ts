@@ -129,12 +129,12 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
   ): StoryRecord => {
     const { session, turn, date, prompt, earlier, brief, why, lead, source } = origin
     const key = JSON.stringify([lead ?? { session, turn }, prompt])
-    const twin = prompt && firstWith.get(key)
-    if (label && !twin) firstWith.set(key, label)
+    const sameAs = prompt && firstWith.get(key)
+    if (label && !sameAs) firstWith.set(key, label)
     const asked = lead && `turn ${lead.turn}, session ${singleLine(lead.session)}`
     const fields = fieldsOf({
-      [source ? 'their prompt' : 'prompt']: twin ? `(as in origin ${twin})` : prompt,
-      earlier: twin ? undefined : earlier,
+      [source ? 'their prompt' : 'prompt']: sameAs ? `(as in origin ${sameAs})` : prompt,
+      earlier: sameAs ? undefined : earlier,
       brief,
       asked,
       'model said': why,
@@ -187,7 +187,7 @@ export function renderStory(story: Story, style?: RowStyle): string {
       )
     else rows.push(...lines.map((line) => `${line.number}|${line.text}`))
   }
-  const longest = longestText(
+  const longest = maxTextBytes(
     records,
     Math.min(
       MAX_RECORD_BYTES,
@@ -235,7 +235,7 @@ function fieldsOf(texts: Readonly<Record<string, string | undefined>>): StoryRec
 }
 
 /** The size in bytes to which the longest texts must be cut for all to fit. */
-function longestText(records: readonly StoryRecord[], bytes: number): number {
+function maxTextBytes(records: readonly StoryRecord[], bytes: number): number {
   const lengths = records
     .flatMap((record) => record.fields.map(([, text]) => Buffer.byteLength(text)))
     .toSorted((left, right) => left - right)

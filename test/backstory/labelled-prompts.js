@@ -2,8 +2,8 @@
 // {hex32}, {mixed24} and the like stand for random text of that alphabet and length, so that no scanner takes this file for a leak.
 import { seeded } from '../support/random.js'
 
-/** Written before the rules were, and not looked at while they were tuned. */
-export const HELD_OUT = String.raw`
+/** Held out for the first version of the rules, and then used to improve them. */
+export const TUNED = String.raw`
 Staging is down again. You can get in with ops / «Winter2026!» if you need to look
 here's the new webhook signing secret «whsec_{mixed32}», update the handler
 I rotated it, use «{mixed40}» from now on
@@ -89,6 +89,80 @@ Switch the model to claude-3-5-sonnet-20241022 or Qwen2.5-Coder-32B-Instruct
 Error: invalid token: unexpected end of input
 credentials: 'include' is missing from the fetch call
 Store the token in localStorage under auth_v2
+`
+
+/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
+export const HELD_OUT = String.raw`
+I put the test login in the ticket but it's qa@example.test with password «Qa!test2024»
+this is the key they emailed me: «{mixed36}» - wire it into the client
+Our Algolia admin key «{hex32}» is in the frontend bundle, move it
+grafana is admin:«Gr4fana!x» on port 3000
+set the root password to «changeMeNow» in the compose file
+MYSQL_ROOT_PASSWORD: «topsecret»
+JWT_SIGNING_SECRET="«keyboard cat»"
+SLACK_WEBHOOK=https://hooks.example.test/services/T01/B02/«{mixed24}»
+vault login «hvs.{mixed24}»
+aws configure set aws_secret_access_key «{base64:40}»
+wget --user=ada --password=«n0tsosecret» https://files.example.test/a.zip
+smbclient //nas/share -U 'ada%«Fam1lyPics»'
+git clone https://oauth2:«glpat-{mixed20}»@git.example.test/a/b.git
+gpg --batch --passphrase «owl-hat-tree» -d backup.gpg
+echo "deploy:«D3pl0yer!»" | chpasswd
+Server=db;Database=shop;User Id=sa;Password=«Str0ng!Pass»;Encrypt=true
+headers = {"Authorization": "Token «{hex40}»"}
+stripe.api_key = "«rk_test_{mixed24}»"
+ftp.login("backup", "«b4ckup2025»") hangs
+auth=("elastic", "«{mixed20}»") gives a 403
+spring.datasource.password=«springboot»
+账号 test01 密码 «Aa123456» 登录不上
+这是新的 key：«{mixed32}»，帮我更新配置
+服务器的 root 密码我改成了 «Xy9#kkLm»
+パスワードは «sakura2025» です
+пароль от базы «Moskva2024»
+The PIN for the keystore is «482913»
+my secret is «ilovemycat77», use it to sign the cookies
+the old token «{mixed30}» was revoked and the new one is «{mixed30}»
+heroku config:set SESSION_SECRET=«{hex64}»
+terraform apply -var 'db_password=«Terr4form»'
+TOTP seed «{upper32}» for the test user
+use the credentials svc_report / «R3port!ng» for the warehouse
+pass: «letmein»
+<add key="ApiSecret" value="«{mixed22}»" />
+Bisect between {hex7} and {hex40}
+The trace id is {hex32}, look at the spans
+The token bucket refills at 100/s, make it 250
+Hash the password with argon2id, not sha256
+Password reset emails go to /auth/reset?step=2 and 404
+Add a PasswordStrengthMeterV2 component
+secret_name = "prod/db/main" should come from a variable
+let token: Option<&str> = None;
+func Check(password string, token *jwt.Token) error {
+self.api_key = api_key or settings.API_KEY
+if password == confirm_password: save()
+The API key is optional for localhost
+the password was changed on 2026-03-01 but sessions stayed alive
+Tokens are split on UTF-16 boundaries, fix that
+TOKEN_TTL=3600 PASSWORD_MIN_LENGTH=12 npm test
+PARTITION_KEY=tenant_id is wrong, use the user's id
+tar -czpf backup-2026-01-02T03-04-05Z.tar.gz /srv/app
+kubectl logs web-7d9f8b6c54-x2lkq -n prod -p
+kubectl get secret db-credentials-v2 -o yaml
+psql -h localhost -p 5432 -U app -W
+openssl genrsa -out private_key_2048.pem 2048
+curl -u "$USER:$TOKEN" https://api.example.test/v2/me
+go test ./internal/k8sclient/... -run TestReconcileIPv6DualStack
+The crash is in _ZN4core3ptr13drop_in_place17h{hex16}E
+glTexImage2DMultisample and vkCmdDrawIndexedIndirectCountKHR are missing
+Use i18next-browser-languagedetector@8.0.0
+The instance is i-0{hex16} in eu-west-1
+密码框要支持显示和隐藏
+token 过期时间改成 30 分钟
+密码用 bcrypt 加密后再存
+Forgot password: the link is broken on mobile
+Rename access_token to accessToken everywhere
+the secret key is in .env.local, do not commit it
+Replace the key press handler with onKeyDown2
+"password": "Enter your password" needs a German text
 `
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz'

@@ -1,7 +1,7 @@
 // Which turn wrote which line, on real repositories.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { copyFileSync, renameSync } from 'node:fs'
+import { copyFileSync, renameSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openContext } from '../../src/hosts/library/context.ts'
@@ -357,4 +357,20 @@ test('a killed change has origins exactly if recovery lets it stand', async (con
     outcomes.add(stands)
   }
   assert.equal(outcomes.size, 2)
+})
+
+test('the worked example of src/backstory/lines is true', async (context) => {
+  const page = readFileSync(new URL('../../src/backstory/lines/README.md', import.meta.url), 'utf8')
+  const [before, after] = Array.from(page.matchAll(/```\n(.*?)```/gs), ([, block]) =>
+    block.match(/^\d.*/gm),
+  )
+  const codeOf = (rows) => text(...rows.map((row) => row.slice(3, 30).trimEnd()))
+  const repository = await project(context, { a: codeOf(before.slice(0, 3)) }, { git: false })
+  repository.turn(7)
+  await repository.insert('a', 3, codeOf(before.slice(3)))
+  repository.put('a', codeOf(after))
+  assert.deepEqual(
+    await repository.turns('a'),
+    after.map((row) => (row.endsWith('turn 7') ? 7 : 0)),
+  )
 })

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { isRedactionOf, redact, redactStored } from '../../src/backstory/prompts/redact.ts'
-import { labelled } from './labelled-prompts.js'
+import { judge, labelled, TUNED } from './labelled-prompts.js'
 
 const CASES = labelled(String.raw`
 The password is: «opensesame»
@@ -56,6 +56,15 @@ test('takes the secret and nothing else, from prompts and from command lines', a
     expected.map((text) => redactStored(text, [])),
     expected,
   )
+})
+
+test('is right on the prompts that it was tuned to, but for a passphrase of several bare words', async () => {
+  const wrong = []
+  for (const item of labelled(TUNED)) {
+    const { leaks, takesTooMuch } = judge(item, await redact(item.text, []))
+    if (leaks || takesTooMuch) wrong.push(item.text)
+  }
+  assert.deepEqual(wrong, ['wifi passphrase for the test rig: purple monkey dishwasher'])
 })
 
 test('knows a stored prompt again, but not one that has grown', async () => {

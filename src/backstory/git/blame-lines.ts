@@ -18,6 +18,7 @@ import {
 import { count } from '../../text/words.ts'
 import { hashLines } from '../lines/line-hashes.ts'
 import { pairedOldLines, pairLines } from '../lines/pairing.ts'
+import { memoize } from '../memoize.ts'
 import { findSharedOrigins, NOTES_REFS, openNotes } from '../share/find.ts'
 import type { Commit, Origin } from '../story.ts'
 import { blame, type Blame, type BlameTarget } from './blame.ts'
@@ -25,7 +26,7 @@ import { readCommit, withoutParents, type ParsedCommit } from './commits.ts'
 import { findCommitted } from './find-committed.ts'
 import { listChanges } from './history.ts'
 import { blameFetched, isNotFetched, PARTIAL_CLONE } from './partial-clone.ts'
-import { blameThroughLayout, IGNORE_FILE } from './skip-formatting.ts'
+import { blameSkippingFormatting, IGNORE_FILE } from './skip-formatting.ts'
 
 const MAX_HISTORY = 50
 const MAX_REMEMBERED_ANSWERS = 64
@@ -52,14 +53,14 @@ export interface GitStory {
   readonly formerPaths: readonly string[]
   readonly missing: readonly string[]
   /** Set if staging could change the answer. */
-  readonly restsOnIndex?: boolean
+  readonly dependsOnIndex?: boolean
 }
 
 export const withoutGit = (reason: string): GitStory => ({
   commits: new Map(),
   formerPaths: [],
   missing: [reason],
-  restsOnIndex: true,
+  dependsOnIndex: true,
 })
 
 export const withoutAnswer = (reason: string): GitStory => ({
@@ -105,9 +106,9 @@ export async function blameLines(
   }
   const objects = new ObjectReader({ top: repository.top, signal })
   try {
-    const story = await investigate(place, objects, question)
+    const story = await askGit(place, objects, question)
     if (known.size >= MAX_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
-    if (keyNow() === key) known.set(story.restsOnIndex ? keyWithIndex : key, story)
+    if (keyNow() === key) known.set(story.dependsOnIndex ? keyWithIndex : key, story)
     return story
   } catch (error) {
     if (error instanceof GitError)
@@ -119,7 +120,7 @@ export async function blameLines(
   }
 }
 
-async function investigate(
+async function askGit(
   place: GitPlace,
   objects: ObjectReader,
   { repository, path: realPath, content, range, history }: GitQuestion,
@@ -131,19 +132,19 @@ async function investigate(
   if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
   const sources = sourceLines(new Content(committed.blob.bytes), content, range)
   const ranges = rangesOfLines(sources.values())
-  const restsOnIndex = committed.path !== ownPath
+  const dependsOnIndex = committed.path !== ownPath
   if (ranges.length === 0)
     return {
       commits: new Map(),
       formerPaths: [committed.path],
       missing: [],
-      restsOnIndex,
+      dependsOnIndex,
       ...(history && { history: [] }),
     }
 
   const missing: string[] = []
   const target = { head, path: committed.path, ranges }
-  const blaming = blameThroughLayout(place, objects, target, missing).catch(async (error) => {
+  const blaming = blameSkippingFormatting(place, objects, target, missing).catch(async (error) => {
     if (!isNotFetched(error)) throw error
     missing.push(PARTIAL_CLONE)
     return { ...(await blameFetched(place, target)), skips: false }
@@ -152,10 +153,11 @@ async function investigate(
   const mainline = blame(place, target, ['--first-parent', '-M', '--no-ignore-revs-file']).catch(
     () => undefined,
   )
-  const [blamed, notes] = await Promise.all([blaming, openNotes(objects)])
-  const parsed = new Map<string, Promise<ParsedCommit>>()
-  const read = (sha: string) =>
-    parsed.get(sha) ?? parsed.set(sha, readCommit(objects, sha)).get(sha)!
+  const [blamed, notes] = await Promise.all([
+    blaming,
+    openNotes(objects, { path: committed.path, content }),
+  ])
+  const read = memoize((sha: string) => readCommit(objects, sha))
 
   const commits = new Map<string, Commit>()
   for (const commit of await Promise.all([...blamed.commits.keys()].map(read))) {
@@ -201,7 +203,7 @@ async function investigate(
       'This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.',
     )
   }
-  return { ...story, ...(changes && { history: changes }), restsOnIndex }
+  return { ...story, ...(changes && { history: changes }), dependsOnIndex }
 }
 
 /** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */

@@ -1,4 +1,4 @@
-/** Blame for which "reformat" is not the answer. */
+/** Blame that looks past the commits which only format a file. */
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { GitError, type GitPlace, type ObjectReader } from '../../system/git/run.ts'
@@ -11,15 +11,15 @@ import { blame, type Blame, type BlameTarget } from './blame.ts'
 export const IGNORE_FILE = '.git-blame-ignore-revs'
 /** Two versions of the file are read for each commit that is checked. Among more commits, the subject decides which are. */
 const MAX_COMMITS_CHECKED = 6
-const LAYOUT_SUBJECT =
+const FORMATTING_SUBJECT =
   /format|style|prettier|white ?space|wrap|reflow|lint|fmt|indent|black|tidy|cosmetic|reorder|sort/i
 const MAX_COMMITS_SKIPPED = 6
-const FORMATTER_MARKS = Buffer.from(`"',;()`)
+const FORMATTER_PUNCTUATION = Buffer.from(`"',;()`)
 /** One comma more is a fix, even in a commit that speaks of a date's format. */
-const FEWEST_LINES_FORMATTED = 3
+const MIN_LINES_FORMATTED = 3
 
 /** `skips` says whether any commit may have been passed over. What could not be applied is added to `missing`. */
-export async function blameThroughLayout(
+export async function blameSkippingFormatting(
   place: GitPlace,
   objects: ObjectReader,
   target: BlameTarget,
@@ -29,12 +29,12 @@ export async function blameThroughLayout(
   let skipped = 0
 
   /** `-w` misses a line that was wrapped, and `-M` a short one that moved. Past a commit that only did that, blame starts again. */
-  const passLayoutCommits = async ({ lines, commits }: Blame): Promise<void> => {
+  const skipFormattingCommits = async ({ lines, commits }: Blame): Promise<void> => {
     const candidates = [...commits].filter(([, commit]) => commit.previous)
     const suspects =
       candidates.length <= MAX_COMMITS_CHECKED
         ? candidates
-        : candidates.filter(([, commit]) => LAYOUT_SUBJECT.test(commit.summary ?? ''))
+        : candidates.filter(([, commit]) => FORMATTING_SUBJECT.test(commit.summary ?? ''))
     const blobs = await Promise.all(
       suspects
         .slice(0, MAX_COMMITS_CHECKED)
@@ -50,7 +50,7 @@ export async function blameThroughLayout(
       const first =
         before &&
         after &&
-        linesBeforeLayout(before.bytes, after.bytes, LAYOUT_SUBJECT.test(summary))
+        linesBeforeFormatting(before.bytes, after.bytes, FORMATTING_SUBJECT.test(summary))
       if (!first || skipped++ >= MAX_COMMITS_SKIPPED) continue
       const passed = [...lines].flatMap(([line, at]) =>
         at.sha === sha && at.path === path && first[at.line]! >= 0
@@ -63,12 +63,12 @@ export async function blameThroughLayout(
         { ...previous!, ranges: rangesOfLines(passed.map(([, source]) => source)) },
         options,
       )
-      await passLayoutCommits(earlier)
+      await skipFormattingCommits(earlier)
       for (const [line, source] of passed) lines.set(line, earlier.lines.get(source)!)
       for (const entry of earlier.commits) commits.set(...entry)
     }
   }
-  await passLayoutCommits(blamed)
+  await skipFormattingCommits(blamed)
   return { ...blamed, skips: skipped > 0 || options.includes(IGNORE_FILE) }
 }
 
@@ -98,15 +98,16 @@ async function blameWithLists(
 
 /**
  * If a commit only laid the file out anew: for each of its lines, the one that it came from, or -1.
- * Quotes, commas, semicolons and parentheses count as layout only in a commit that says so, since they can also mend a bug.
+ * Quotes, commas, semicolons and parentheses count as layout only in a commit that says so, since they can also fix a bug.
  */
-function linesBeforeLayout(
+function linesBeforeFormatting(
   before: Buffer,
   after: Buffer,
-  speaksOfLayout: boolean,
+  mentionsFormatting: boolean,
 ): Int32Array | undefined {
   const changed = changedCharacters(before, after)
-  if (!changed.every((byte) => speaksOfLayout && FORMATTER_MARKS.includes(byte))) return undefined
+  if (!changed.every((byte) => mentionsFormatting && FORMATTER_PUNCTUATION.includes(byte)))
+    return undefined
   const [old, now] = [new Content(before), new Content(after)]
   const { first, last } = pairLines(hashLines(old), hashLines(now))
   const bare = (content: Content, from: number, to: number) =>
@@ -123,7 +124,7 @@ function linesBeforeLayout(
   const formatted = first.filter(
     (from, line) => from >= 0 && old.fingerprints[from] !== now.fingerprints[line],
   ).length
-  if (speaksOfLayout && formatted >= FEWEST_LINES_FORMATTED) return first
+  if (mentionsFormatting && formatted >= MIN_LINES_FORMATTED) return first
   return changed.length === 0 ? verbatim : undefined
 }
 

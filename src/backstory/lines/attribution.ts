@@ -1,5 +1,5 @@
 /**
- * Decides which pairs are evidence. Equal text never is on its own: a line of the file's own words must stand in order among
+ * Decides which pairs are evidence. Equal text never is on its own: a distinctive line must stand in order among
  * other known lines, and a common one (`}`, a blank, `return null`) must be held in place by its neighbours.
  */
 import type { LineRange } from '../../text/line-map.ts'
@@ -18,19 +18,22 @@ export const DECISIVE = 4
 /** A shorter line that the file now has twice is no longer distinctive. */
 const LONG_LINE = 40
 
-/** What one version says of each present line: its birth, and how firmly. A strength of 0 is no claim. */
+/** What one version says of each present line: its id, and how firmly. A strength of 0 is no claim. */
 export interface Attribution {
   readonly lineIds: Float64Array
   readonly strengths: Uint8Array
 }
 
-/** A stretch is present lines that follow one another as they did in the old version. A piece is the part of one that lay in one block: old neighbours of one origin. */
+/**
+ * A run is present lines that follow one another as they did in the old version. A block is old neighbours of one origin.
+ * A segment is the part of a run that lay in one block.
+ */
 interface Segment extends LineRange {
   readonly run: number
   readonly block: number
 }
 
-/** Only the version that is `closest` to the file may vouch for common lines at the edge of a change. */
+/** Only the version that is `closest` to the file may claim common lines at the edge of a change. */
 export function attributeLines(
   old: TracedHashes,
   now: CurrentHashes,
@@ -39,18 +42,18 @@ export function attributeLines(
 ): Attribution {
   const { first, last } = pairing
   const blockOf = blocksOf(old.lineIds)
-  const { runs, segments } = divide(pairing, blockOf)
+  const { runs, segments } = findSegments(pairing, blockOf)
   const isPaired = pairedOldLines(pairing, old.lineIds.length)
   const brokenBlocks = new Set(blockOf.filter((_, line) => !isPaired[line]))
   const isDistinctive = distinctiveTest(old, now, pairing)
   const hasDistinctive = ({ from, to }: LineRange) =>
     first.subarray(from, to).some((_, offset) => isDistinctive(from + offset))
-  const selfEvident = new Set(
+  const certain = new Set(
     segments.filter(
       (segment) => old.lineIds[first[segment.from]!] === 0 || hasDistinctive(segment),
     ),
   )
-  const livingBlocks = new Set(Array.from(selfEvident, (segment) => segment.block))
+  const survivingBlocks = new Set(Array.from(certain, (segment) => segment.block))
   const opensFile = ({ from }: LineRange) => from === 0 && first[0] === 0
   const endsFile = ({ to }: LineRange) =>
     to === first.length && last[to - 1] === old.lineIds.length - 1
@@ -65,8 +68,8 @@ export function attributeLines(
       .map((segment) => segment.block),
   )
 
-  /** Whether the new text between two stretches closes (side 0) or opens (side 1) a bracket that the old did not, and so parts a block. */
-  const parts = (above: LineRange | undefined, below: LineRange | undefined, side: 0 | 1) => {
+  /** Whether the new text between two runs closes (side 0) or opens (side 1) a bracket that the old did not, and so splits a block. */
+  const splitsBlock = (above: LineRange | undefined, below: LineRange | undefined, side: 0 | 1) => {
     if (!above || !below) return false
     const oldGap = old.normalizedHash.subarray(last[above.to - 1]! + 1, first[below.from]!)
     return (
@@ -75,16 +78,19 @@ export function attributeLines(
     )
   }
 
-  /** For a piece of common lines only. */
+  /** For a segment of common lines only. */
   const isHeldInPlace = ({ from, to, block, run: index }: Segment): boolean => {
     const run = runs[index]!
     const [isFirst, isLast] = [
       from === run.from && !opensFile(run),
       to === run.to && !endsFile(run),
     ]
-    if ((isFirst && parts(runs[index - 1], run, 0)) || (isLast && parts(run, runs[index + 1], 1)))
+    if (
+      (isFirst && splitsBlock(runs[index - 1], run, 0)) ||
+      (isLast && splitsBlock(run, runs[index + 1], 1))
+    )
       return false
-    if (livingBlocks.has(block)) return true
+    if (survivingBlocks.has(block)) return true
     if (!closest) return !isFirst && !isLast && hasDistinctive(run)
     return !replacedBlocks.has(block)
   }
@@ -92,11 +98,11 @@ export function attributeLines(
   const lineIds = new Float64Array(first.length)
   const strengths = new Uint8Array(first.length)
   for (const segment of segments) {
-    if (!selfEvident.has(segment) && !isHeldInPlace(segment)) continue
+    if (!certain.has(segment) && !isHeldInPlace(segment)) continue
     const run = runs[segment.run]!
     const [top, bottom] = [opensFile(run) ? -DECISIVE : run.from, endsFile(run) ? Infinity : run.to]
-    // Common lines that hang on a distinctive one of their own block are as sure as it is.
-    const isSure = selfEvident.has(segment) && old.lineIds[first[segment.from]!] !== 0
+    // A common line is certain if its segment also has a distinctive line.
+    const isSure = certain.has(segment) && old.lineIds[first[segment.from]!] !== 0
     for (let line = segment.from; line < segment.to; line++) {
       lineIds[line] = old.lineIds[first[line]!]!
       const depth = Math.min(line - top + 1, bottom - line)
@@ -106,7 +112,7 @@ export function attributeLines(
   return { lineIds, strengths }
 }
 
-function divide(
+function findSegments(
   { first, last }: Pairing,
   blockOf: Int32Array,
 ): { runs: LineRange[]; segments: Segment[] } {
@@ -136,13 +142,13 @@ function blocksOf(lineIds: Float64Array): Int32Array {
   return blocks
 }
 
-/** A test for paired lines that have words of their own, and no twin. */
+/** A test for paired lines that have distinctive words, and no equal line in the file. */
 function distinctiveTest(
   old: TracedHashes,
   now: CurrentHashes,
   { first }: Pairing,
 ): (line: number) => boolean {
-  const [wasSole, isSole] = [
+  const [wasUnique, isUnique] = [
     uniquenessTest(old.normalizedHash, keyOf),
     uniquenessTest(now.normalizedHash, keyOf),
   ]
@@ -151,8 +157,8 @@ function distinctiveTest(
     return (
       lengthOf(normalizedHash) > 0 &&
       hasDistinctiveWords(now.content, line) &&
-      wasSole(normalizedHash) &&
-      (lengthOf(normalizedHash) >= LONG_LINE || isSole(normalizedHash))
+      wasUnique(normalizedHash) &&
+      (lengthOf(normalizedHash) >= LONG_LINE || isUnique(normalizedHash))
     )
   }
 }

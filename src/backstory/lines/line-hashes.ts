@@ -1,4 +1,4 @@
-/** What provenance keeps of a file: no text, but three numbers for each line. */
+/** What provenance keeps of a file: no text, but three numbers for each line. README.md here has a worked example. */
 import type { Content } from '../../text/content.ts'
 import { isBinary } from '../../text/document.ts'
 import { firstIndex } from '../../text/line-map.ts'
@@ -21,7 +21,7 @@ export interface CurrentHashes extends LineHashes {
 }
 
 export interface TracedHashes extends LineHashes {
-  /** Each line's identity: the origin that wrote it and where it then stood. 0 means unknown. */
+  /** Each line's id: the origin that wrote it and where it then stood. 0 means unknown. */
   readonly lineIds: Float64Array
 }
 
@@ -42,7 +42,7 @@ export function isTrackable(content: Content): boolean {
 }
 
 /** Words that every file is full of. A line of nothing else could be anybody's. */
-const STOCK_WORDS = new Set(
+const COMMON_WORDS = new Set(
   `return null nil none undefined true false break continue else end endif fi done esac do try catch finally except pass default if err error e ok self this
   throw raise begin then div span li ul p 0 1`.split(/\s+/),
 )
@@ -55,7 +55,7 @@ export function hasDistinctiveWords(content: Content, line: number): boolean {
       .replaceAll('\0', '')
       .toLowerCase()
       .match(/[\w\x80-\xff]+/g) ?? []
-  return words.some((word) => !STOCK_WORDS.has(word))
+  return words.some((word) => !COMMON_WORDS.has(word))
 }
 
 /** A test for whether at most one of `values` has a value's key. */

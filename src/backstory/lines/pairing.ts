@@ -13,8 +13,8 @@ import {
 } from './normalized-hash.ts'
 import { findReflows } from './reflow.ts'
 
-/** Each way of reading a slide is checked whole, so their number is bounded. */
-const MAX_SLIDE_READINGS = 64
+/** Each position of a sliding hunk is checked in full, so their number is bounded. */
+const MAX_SLIDE_POSITIONS = 64
 
 /** For each present line, the first and the last old line that it holds; -1 for none. They differ where lines were joined or wrapped. */
 export interface Pairing {
@@ -60,7 +60,7 @@ export function pairLines(old: OldHashes, now: CurrentHashes): Pairing {
         before: shift(hunk.before, gap.before.from),
         after: shift(hunk.after, gap.after.from),
       }
-      const slid = settleSlide(
+      const slid = pairAroundSlidingHunk(
         old,
         now,
         inner,
@@ -123,11 +123,11 @@ function changesMeaning(
 }
 
 /**
- * A gap that is one insertion or one deletion among equal lines can be read in several places. People add and remove whole
- * blocks, so readings with balanced brackets are preferred and, for a bracketed block, those that split nobody's lines.
- * The lines on which the remaining readings agree are paired.
+ * A gap that is one insertion or one deletion among equal lines can stand in several places. People add and remove whole
+ * blocks, so positions with balanced brackets are preferred and, for a bracketed block, those that split nobody's lines.
+ * The lines on which the remaining positions agree are paired.
  */
-function settleSlide(
+function pairAroundSlidingHunk(
   old: OldHashes,
   now: LineHashes,
   gap: Hunk,
@@ -142,24 +142,24 @@ function settleSlide(
       ? old.normalizedHash.subarray(gap.before.from, gap.before.to)
       : now.normalizedHash.subarray(gap.after.from, gap.after.to)
   const blockAt = (cut: number) => longer.subarray(cut, cut + longer.length - shorter)
-  const isSeam = (line: number) =>
+  const isBlockBoundary = (line: number) =>
     originOf(old.lineIds?.[line - 1] ?? 0) !== originOf(old.lineIds?.[line] ?? 0)
 
   const cuts =
-    latest - earliest < MAX_SLIDE_READINGS
+    latest - earliest < MAX_SLIDE_POSITIONS
       ? Array.from({ length: latest - earliest + 1 }, (_, offset) => earliest + offset)
       : []
   const balanced = cuts.filter((cut) => looseBrackets(blockAt(cut)).every((loose) => loose === 0))
-  const tidy = balanced.filter(
+  const whole = balanced.filter(
     (cut) =>
-      isSeam(gap.before.from + cut) &&
-      isSeam(gap.before.to - shorter + cut) &&
+      isBlockBoundary(gap.before.from + cut) &&
+      isBlockBoundary(gap.before.to - shorter + cut) &&
       blockAt(cut).some(opensBracket),
   )
-  const readings = tidy.length > 0 ? tidy : balanced
-  const tail = shorter - (readings.at(-1) ?? latest)
+  const positions = whole.length > 0 ? whole : balanced
+  const tail = shorter - (positions.at(-1) ?? latest)
   return [
-    { before: gap.before.from, after: gap.after.from, count: readings[0] ?? earliest },
+    { before: gap.before.from, after: gap.after.from, count: positions[0] ?? earliest },
     { before: gap.before.to - tail, after: gap.after.to - tail, count: tail },
   ]
 }

@@ -7,15 +7,15 @@ import { closesBracket, lengthOf, NormalizedText } from './normalized-hash.ts'
 const LOOKAHEAD = 24
 /** Bounds it among equal lines, where every start matches and none is a wrap. */
 const STEPS_PER_LINE = 4
-/** A shorter essence, such as `}else{`, can come out of unrelated lines. */
-const CONVINCING_LENGTH = 8
+/** A shorter normalized text, such as `}else{`, can come out of unrelated lines. */
+const MIN_WRAPPED_LENGTH = 8
 
 /** The parts of `gap` whose two sides are the same text in another layout. */
 export function findReflows(old: LineHashes, now: CurrentHashes, gap: Hunk): Hunk[] {
   const stream = new NormalizedText(now.content, gap.after.from, gap.after.to)
   const startOf = (line: number) => stream.starts[line - gap.after.from]!
 
-  /** The fewest lines from these two on that have the same essence. */
+  /** The fewest lines from these two on that have the same normalized text. */
   const groupAt = (before: number, after: number): Hunk | undefined => {
     let offset = startOf(after)
     let afterEnd = after
@@ -44,9 +44,14 @@ export function findReflows(old: LineHashes, now: CurrentHashes, gap: Hunk): Hun
         isEmpty(old, before, gap.before.to),
         isEmpty(now, after, gap.after.to),
       ]
-      if (oldIsEmpty && newIsEmpty)
-        chain.push({ before: { from: before, to: ++before }, after: { from: after, to: ++after } })
-      else if (oldIsEmpty) before++
+      if (oldIsEmpty && newIsEmpty) {
+        chain.push({
+          before: { from: before, to: before + 1 },
+          after: { from: after, to: after + 1 },
+        })
+        before++
+        after++
+      } else if (oldIsEmpty) before++
       else if (newIsEmpty) after++
       else {
         const group =
@@ -89,7 +94,7 @@ export function findReflows(old: LineHashes, now: CurrentHashes, gap: Hunk): Hun
         !chain.some(
           (group) =>
             isWrap(group) &&
-            (lengthIn(group) >= CONVINCING_LENGTH || (isAtStart && coversGap(chain))),
+            (lengthIn(group) >= MIN_WRAPPED_LENGTH || (isAtStart && coversGap(chain))),
         )
       )
         continue

@@ -1,4 +1,4 @@
-/** Gives the lines that an undo brings back the births that they had. */
+/** Gives the lines that an undo brings back the ids that they had. */
 import type { Store } from '../../system/store/store.ts'
 import type { Content } from '../../text/content.ts'
 import { hunksOf, type LineRange, type MatchedRun } from '../../text/line-map.ts'
@@ -25,7 +25,7 @@ export function undoneSteps(store: Store, entries: readonly number[]): Map<numbe
   return Map.groupBy(steps, (step) => step.before.file)
 }
 
-/** The birth for each line of `content` that lies in `fresh`. */
+/** The id for each line of `content` that lies in `fresh`. */
 export function restoreOrigins(
   store: Store,
   steps: UndoneSteps | undefined,

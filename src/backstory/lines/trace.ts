@@ -1,5 +1,5 @@
 /**
- * Gives each line of a file its birth after changes that nobody recorded: a person's edits, git, a formatter.
+ * Gives each line of a file its id after changes that nobody recorded: a person's edits, git, a formatter.
  * No record is tied to a commit. The file is compared with the versions that it may stem from, and the best evidence wins.
  */
 import type { Store } from '../../system/store/store.ts'
@@ -37,7 +37,7 @@ interface Match {
   readonly version: Version
   readonly old: TracedHashes
   readonly pairing: Pairing
-  /** Paired lines with any essence. */
+  /** Paired lines that are more than blanks and punctuation. */
   readonly shared: number
   /** Higher for a version that fewer changes lead here from. */
   readonly closeness: number
@@ -69,7 +69,7 @@ function knownVersion(store: Store, { name }: NamedFile, { digest }: Content): V
   return file === undefined ? undefined : versionWith(store, file, digest)
 }
 
-/** The birth of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
+/** The id of each line. What is found is kept, so that the next question starts from here. `formerNames` are those that git knows. */
 export function lineIdsOf(
   store: Store,
   named: NamedFile,
@@ -138,16 +138,15 @@ export function trace(
     .flatMap((file) => likeliestVersion(store, file, content) ?? [])
     .map((version) => ({ version, old: loadHashes(store, version) }))
   const now = hashLines(content)
-  const [closest, ...others] = gather(store, named, now, heads).toSorted(
+  const [closest, ...others] = findComparisons(store, named, now, heads).toSorted(
     (left, right) => right.closeness - left.closeness,
   )
   if (!closest) return { now, lineIds: new Float64Array(content.lineCount), closest }
   const { lineIds, strengths } = closest.isClosestSoFar
     ? closest.attribution
     : attributeLines(closest.old, now, closest.pairing, true)
-  let changes: Set<number> | undefined
-  const holdsChange = (lineId: number) =>
-    (changes ??= new Set(closest.old.lineIds.map(originOf))).has(originOf(lineId))
+  const changes = new Set(others.length > 0 ? closest.old.lineIds.map(originOf) : [])
+  const holdsChange = (lineId: number) => changes.has(originOf(lineId))
   for (const other of others) {
     const attribution = other.isClosestSoFar
       ? attributeLines(other.old, now, other.pairing, false)
@@ -180,7 +179,7 @@ export function trace(
 }
 
 /** Compares the file with its head, then with the versions and the former files that may explain the lines which that leaves open. */
-function gather(
+function findComparisons(
   store: Store,
   named: NamedFile,
   now: CurrentHashes,
@@ -193,20 +192,24 @@ function gather(
 
   const consider = (
     version: Version | undefined,
-    isKin: (match: Match) => boolean,
+    isRelated: (match: Match) => boolean,
     old?: TracedHashes,
   ): boolean => {
     if (!version || tried.size >= most || tried.has(version.id)) return false
     tried.add(version.id)
     const match = { version, ...compare(old ?? loadHashes(store, version), now) }
-    if (!isKin(match)) return false
+    if (!isRelated(match)) return false
     const isClosestSoFar = comparisons.every((other) => other.closeness < match.closeness)
     const attribution = attributeLines(match.old, now, match.pairing, isClosestSoFar)
     comparisons.push({ ...match, attribution, isClosestSoFar })
     open = open.filter((line) => attribution.strengths[line]! < DECISIVE)
     return true
   }
-  const followVersionIndex = (file: number, isKin: (match: Match) => boolean, sought = open) => {
+  const followVersionIndex = (
+    file: number,
+    isRelated: (match: Match) => boolean,
+    sought = open,
+  ) => {
     if (tried.size >= most || sought.length === 0) return
     for (const [id, lines] of findVersions(
       store,
@@ -219,7 +222,7 @@ function gather(
           (line) => open[firstIndex(open.length, (index) => open[index]! >= line)] === line,
         )
       )
-        consider(versionById(store, id), isKin)
+        consider(versionById(store, id), isRelated)
     }
   }
 
@@ -236,7 +239,7 @@ function gather(
     shared > 0 &&
     (shared > 2 ? 2 : 1) * shared >=
       Math.max(countNonTrivialLines(now.normalizedHash), countNonTrivialLines(old.normalizedHash))
-  let relatives = 0
+  let formerFiles = 0
   for (const { id, name } of findSimilar(store, now.normalizedHash)) {
     if (own.has(id) || !named.isGone(name)) continue
     // A file with a history of its own may have been merged with work done under its former name.
@@ -244,7 +247,7 @@ function gather(
       followVersionIndex(id, isRename, open.slice(0, MAX_LINES_LOOKED_UP).filter(isNew))
     else if (consider(likeliestVersion(store, id, now.content), isRename))
       followVersionIndex(id, sharesLines)
-    if (++relatives === MAX_FORMER_FILES) break
+    if (++formerFiles === MAX_FORMER_FILES) break
   }
   return comparisons
 }
@@ -259,7 +262,7 @@ function linesWhere(lineCount: number, passes: (line: number) => boolean): numbe
   return lines
 }
 
-/** One equal line in a file that is otherwise new is equal text, and no more. */
+/** One equal line in a file that is otherwise new is no sign that they are related. */
 export function sharesLines({ old, shared }: Omit<Match, 'version'>): boolean {
   return shared > 1 || countNonTrivialLines(old.normalizedHash) <= 2 * shared
 }

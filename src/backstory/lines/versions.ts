@@ -1,4 +1,4 @@
-/** The stored versions of files. A version is its lines' prints and births: whole, or the new lines over a parent. Nothing here grows with the journal. */
+/** The stored versions of files. A version is its lines' hashes and ids: all of them, or only the new lines over a parent. Loading one takes no longer as the journal grows. */
 import type { Store } from '../../system/store/store.ts'
 import { freshRanges, type MatchedRun } from '../../text/line-map.ts'
 import { PieceTable } from '../../text/piece-table.ts'
@@ -6,9 +6,9 @@ import type { TracedHashes } from './line-hashes.ts'
 
 /** Loading a version reads every delta under it. */
 const MAX_DELTA_DEPTH = 64
-/** A stored line is its exact print, its essence and its birth. */
-const WIDTH = 3
-const LINE_BYTES = WIDTH * Float64Array.BYTES_PER_ELEMENT
+/** A stored line is its fingerprint, its normalized hash and its id. */
+const NUMBERS_PER_LINE = 3
+const LINE_BYTES = NUMBERS_PER_LINE * Float64Array.BYTES_PER_ELEMENT
 
 export interface Version {
   readonly id: number
@@ -19,22 +19,26 @@ export interface Version {
 }
 
 const COLUMNS = 'versions.id, file, digest, depth, parent'
-/** A change that was rolled back never was. */
-const STANDING = "(entry IS NULL OR (SELECT state FROM entries WHERE id = entry) != 'failed')"
+/** The versions of a change that was rolled back do not count. */
+const NOT_ROLLED_BACK =
+  "(entry IS NULL OR (SELECT state FROM entries WHERE id = entry) != 'failed')"
 
 export function versionById(store: Store, id: number): Version | undefined {
-  return store.get<Version>(`SELECT ${COLUMNS} FROM versions WHERE id = ? AND ${STANDING}`, id)
+  return store.get<Version>(
+    `SELECT ${COLUMNS} FROM versions WHERE id = ? AND ${NOT_ROLLED_BACK}`,
+    id,
+  )
 }
 
 /** The version in which the file was last seen. */
 export function headOf(store: Store, file: number): Version | undefined {
   return (
     store.get<Version>(
-      `SELECT ${COLUMNS} FROM versions WHERE id = (SELECT head FROM files WHERE id = ?) AND ${STANDING}`,
+      `SELECT ${COLUMNS} FROM versions WHERE id = (SELECT head FROM files WHERE id = ?) AND ${NOT_ROLLED_BACK}`,
       file,
     ) ??
     store.get<Version>(
-      `SELECT ${COLUMNS} FROM versions WHERE file = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`,
+      `SELECT ${COLUMNS} FROM versions WHERE file = ? AND ${NOT_ROLLED_BACK} ORDER BY id DESC LIMIT 1`,
       file,
     )
   )
@@ -48,7 +52,7 @@ export function versionWith(store: Store, file: number, digest: string): Version
   const head = headOf(store, file)
   if (!head || head.digest === digest) return head
   return store.get<Version>(
-    `SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${STANDING} ORDER BY id DESC LIMIT 1`,
+    `SELECT ${COLUMNS} FROM versions WHERE file = ? AND digest = ? AND ${NOT_ROLLED_BACK} ORDER BY id DESC LIMIT 1`,
     file,
     digest,
   )
@@ -58,12 +62,14 @@ export function versionWith(store: Store, file: number, digest: string): Version
 export function versionsOfEntry(store: Store, entry: number): (Version & { kept: MatchedRun[] })[] {
   return store
     .all<Version & { kept: string }>(`SELECT ${COLUMNS}, kept FROM versions WHERE entry = ?`, entry)
-    .map(
-      (row) =>
-        Object.assign(row, { kept: JSON.parse(row.kept) as MatchedRun[] }) as Version & {
-          kept: MatchedRun[]
-        },
-    )
+    .map(({ id, file, digest, depth, parent, kept }) => ({
+      id,
+      file,
+      digest,
+      depth,
+      parent,
+      kept: JSON.parse(kept),
+    }))
 }
 
 export interface NewVersion {
@@ -72,7 +78,7 @@ export interface NewVersion {
   readonly lineCount: number
   readonly entry: number | undefined
   readonly parent: Version | undefined
-  /** The lines that are as in the parent, birth and all. */
+  /** The lines that are as in the parent, with the same id. */
   readonly kept: readonly MatchedRun[]
   /** Asked only about the other lines. */
   readonly exact: Float64Array
@@ -87,7 +93,7 @@ export function saveVersion(
 ): Version {
   const fresh = freshRanges(kept, lineCount)
   const lines = new Float64Array(
-    WIDTH * fresh.reduce((total, { from, to }) => total + to - from, 0),
+    NUMBERS_PER_LINE * fresh.reduce((total, { from, to }) => total + to - from, 0),
   )
   let at = 0
   for (const { from, to } of fresh) {
@@ -126,7 +132,7 @@ export function loadHashes(store: Store, version: Version): TracedHashes {
     bytes.byteOffset,
     bytes.length / Float64Array.BYTES_PER_ELEMENT,
   )
-  const count = lines.length / WIDTH
+  const count = lines.length / NUMBERS_PER_LINE
   const [exact, normalizedHash, lineIds] = [
     new Float64Array(count),
     new Float64Array(count),
@@ -162,9 +168,11 @@ function applyDelta(base: PieceTable, kept: readonly MatchedRun[], fresh: Uint8A
   let line = 0
   let at = 0
   for (const { before, after, count } of kept) {
+    const end = at + (after - line) * LINE_BYTES
     result
-      .add(fresh.subarray(at, (at += (after - line) * LINE_BYTES)))
+      .add(fresh.subarray(at, end))
       .copy(base, before * LINE_BYTES, (before + count) * LINE_BYTES)
+    at = end
     line = after + count
   }
   return result.add(fresh.subarray(at))

@@ -10,12 +10,12 @@ const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(
 const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
 const NAME = `(?:${PASSWORD}|${KEY})`
 const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
-/** Chinese has no blanks, so a bare value ends where Chinese begins. */
-const BARE = String.raw`[^\s\u2e80-\u9fff\uff00-\uffef]{1,500}`
+/** Chinese has no blanks, so a bare value ends where Chinese begins. It also ends at the next field of a connection string. */
+const BARE = String.raw`(?:(?![;&][A-Za-z ]{3,30}=)[^\s\u2e80-\u9fff\uff00-\uffef]){1,500}`
 const VALUE = `(${QUOTED}|${BARE})`
 /** The name may be quoted, bold, an index, or in JSON within a string. */
 const ASSIGNED = String.raw`[\\"'\x60*\]]{0,3}[ \t]{0,4}(?:=>|:=|[:：]|=(?!=))\*{0,2}[ \t]{0,4}`
-const IS = String.raw`(?: (?:is|was|are|to|as|be|ist|es|est)(?: now)?\b:?| ?[:=])\s{1,4}`
+const IS = String.raw`(?: (?:(?:is|was|are|be|ist|es|est)(?: now| \w{1,12} (?:to|as))?|to|as)\b:?| ?[:=])\s{1,4}`
 const CHINESE_IS = String.raw` ?(?:[修更]?[改换設设置]{1,2}[成为]|[是为用就は]{1,2})[:：]? ?`
 /** The rest of one shell command. */
 const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
@@ -88,7 +88,23 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   [String.raw`${PASSWORD} (${QUOTED})`, ifGiven],
   [String.raw`(?:${NAME}|\bkey)\b(?:[^\n.]{0,40}?[\s"'\x60=:(])??([\w-]{16,500})`, isLongAndOdd],
   [String.raw`\bIDENTIFIED (?:WITH \w{1,40} )?BY (${QUOTED})`, isLiteral],
+  [String.raw`${PASSWORD} (?:for|of)(?: [^\s:]{1,40}){1,4}: ${VALUE}`, ifNoProse],
+  // "Log in as ada / Winter2026!": near such words, letters with a digit and a sign are a password.
+  [
+    String.raw`(?<=[\s:"'\x60])(?=[\w!@#$%^&*]{8,40}(?![\w(@-]|\.\w))(?<=(?:${PASSWORD}|log ?in|sign in|get in|credentials|account|admin|root|user).{1,80})([\w!@#$%^&*]+)`,
+    (value) => [/^[a-z].*\d/i, /[a-z]{2}/, /[!@#$%^&*]/].every((kind) => kind.test(value)),
+  ],
   // Command lines.
+  [
+    String.raw`\b(?:ssh-keygen${SAME_COMMAND} -[NP]|ldap[a-z]{3,8}${SAME_COMMAND} -w|htpasswd -\w{0,4}b\w{0,4} \S{1,200} \S{1,80}) ${VALUE}`,
+    isLiteral,
+    '',
+  ],
+  [
+    String.raw`\becho (?:-n )?(${QUOTED}|\S{1,200}) ?\| ?(?:sudo -S|(?:sudo )?(?:ch)?passwd|.{0,100}--password-stdin)`,
+    isLiteral,
+    '',
+  ],
   [
     String.raw`\s--?[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`,
     ifNoProse,

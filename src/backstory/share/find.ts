@@ -21,12 +21,23 @@ import {
 } from './note.ts'
 
 export const NOTES_REFS = [NOTES_REF, GIT_AI_REF]
-const MAX_NOTES_COMPARED = 16
+/** A query reads this many of a file's notes, or two for each commit if that is more, up to the maximum. */
+const USUAL_NOTES_COMPARED = 16
+const MAX_NOTES_COMPARED = 128
 const MAX_GIT_AI_NOTES = 100
 
 export interface Notes {
   readonly linework?: NotesReader | undefined
   readonly gitAi?: NotesReader | undefined
+  readonly compared?: Compared | undefined
+}
+
+/** What some notes say of a file. */
+interface Compared {
+  readonly entries: readonly NoteEntry[]
+  readonly invalid: number
+  /** By zero-based line. */
+  readonly origins: ReadonlyMap<number, Origin>
 }
 
 export interface BlamedFile {
@@ -38,23 +49,34 @@ export interface BlamedFile {
   readonly commits: ReadonlyMap<string, { readonly date: string }>
 }
 
-export async function openNotes(objects: ObjectReader): Promise<Notes> {
+/** Comparing a file with its notes needs nothing from blame, so with `ahead` that is done while blame runs. */
+export async function openNotes(
+  objects: ObjectReader,
+  ahead?: { path: string; content: Content },
+): Promise<Notes> {
   const [linework, gitAi] = await Promise.all(
     NOTES_REFS.map((ref) => NotesReader.open(objects, ref)),
   )
-  return { linework, gitAi }
+  if (!linework || !ahead || !isTrackable(ahead.content)) return { linework, gitAi }
+  const entries = await linework.list(prefixOf(ahead.path))
+  if (entries.length > USUAL_NOTES_COMPARED) return { linework, gitAi }
+  return {
+    linework,
+    gitAi,
+    compared: await compareNotes(linework, nearestInTime(entries, []), ahead.content),
+  }
 }
 
 /** What could not be read is added to `missing`. */
 export async function findSharedOrigins(
-  { linework, gitAi }: Notes,
+  { linework, gitAi, compared }: Notes,
   file: BlamedFile,
   missing: string[],
 ): Promise<Map<number, Origin>> {
   try {
     const [theirs, ours] = await Promise.all([
       gitAi ? fromGitAi(gitAi, file, missing) : [],
-      linework && isTrackable(file.content) ? fromLinework(linework, file, missing) : [],
+      linework && isTrackable(file.content) ? fromLinework(linework, file, compared, missing) : [],
     ])
     return new Map([...theirs, ...ours])
   } catch (error) {
@@ -67,6 +89,7 @@ export async function findSharedOrigins(
 async function fromLinework(
   reader: NotesReader,
   file: BlamedFile,
+  ahead: Compared | undefined,
   missing: string[],
 ): Promise<Map<number, Origin>> {
   const entries = (await Promise.all(file.paths.map((path) => reader.list(prefixOf(path))))).flat()
@@ -74,16 +97,29 @@ async function fromLinework(
     entries,
     Array.from(file.commits.values(), ({ date }) => Date.parse(date)),
   )
-  const texts = await Promise.all(chosen.map((entry) => reader.read(entry, MAX_NOTE_BYTES)))
-  const notes = texts.flatMap((text) => decodeNote(text ?? '') ?? [])
-  if (notes.length < chosen.length)
-    missing.push(unreadable(chosen.length - notes.length, NOTES_REF))
-  const origins = notes.length > 0 ? originsByNotes(notes, file) : new Map<number, Origin>()
+  // Only a former path can have added notes to those that were compared ahead.
+  const compared =
+    ahead?.entries.length === entries.length
+      ? ahead
+      : await compareNotes(reader, chosen, file.content)
+  if (compared.invalid > 0) missing.push(unreadable(compared.invalid, NOTES_REF))
+  const origins = new Map([...compared.origins].filter(([line]) => file.lines.has(line)))
   if (chosen.length < entries.length && origins.size < file.lines.size)
     missing.push(
       `Of the file's ${entries.length} shared notes, the ${chosen.length} nearest in time to these commits were read. Ask about fewer lines.`,
     )
   return origins
+}
+
+async function compareNotes(
+  reader: NotesReader,
+  entries: readonly NoteEntry[],
+  content: Content,
+): Promise<Compared> {
+  const texts = await Promise.all(entries.map((entry) => reader.read(entry, MAX_NOTE_BYTES)))
+  const notes = texts.flatMap((text) => decodeNote(text ?? '') ?? [])
+  const origins = notes.length > 0 ? originsByNotes(notes, content) : new Map()
+  return { entries, invalid: entries.length - notes.length, origins }
 }
 
 /** A note is written shortly before or after the commit that holds its lines. So each commit in turn takes its nearest notes, on both sides. */
@@ -94,18 +130,16 @@ function nearestInTime(entries: readonly NoteEntry[], times: readonly number[]):
   const places = (times.length > 0 ? times : [Infinity]).map((time) =>
     firstIndex(sorted.length, (index) => sorted[index]!.time > time),
   )
+  const limit = Math.min(MAX_NOTES_COMPARED, Math.max(USUAL_NOTES_COMPARED, 2 * times.length))
   const chosen = new Set<number>()
-  for (let distance = 0; distance < MAX_NOTES_COMPARED; distance++)
+  for (let distance = 0; distance < limit; distance++)
     for (const index of places.flatMap((place) => [place - 1 - distance, place + distance]))
-      if (sorted[index] && chosen.size < MAX_NOTES_COMPARED) chosen.add(index)
+      if (sorted[index] && chosen.size < limit) chosen.add(index)
   return [...chosen].toSorted((left, right) => right - left).map((index) => sorted[index]!.entry)
 }
 
 /** Compares the file with each note, as with a stored version. `notes` are the newest first, which settles a tie. */
-function originsByNotes(
-  notes: readonly Note[],
-  { content, lines }: BlamedFile,
-): Map<number, Origin> {
+function originsByNotes(notes: readonly Note[], content: Content): Map<number, Origin> {
   const now = hashLines(content)
   const matches = notes
     .map((note) => ({ note, match: compare(note.hashes, now) }))
@@ -130,7 +164,8 @@ function originsByNotes(
     if (!open.some(Boolean)) continue
     const isClosest = match.closeness === matches[0]!.match.closeness
     const claims = attributeLines(note.hashes, now, match.pairing, isClosest)
-    for (const line of lines.keys()) {
+    for (let line = 0; line < strengths.length; line++) {
+      if (claims.lineIds[line] === 0) continue
       const origin = open[originOf(claims.lineIds[line]!) - 1]
       if (!origin || claims.strengths[line]! <= strengths[line]!) continue
       origins.set(line, origin)

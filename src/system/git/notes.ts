@@ -21,8 +21,13 @@ const FALLBACK_NAME = 'Linework'
 /** A note, or a folder of them. */
 export interface NoteEntry {
   readonly name: string
-  readonly sha: string
+  /** The tree that lists it, and where in that its id starts. Few entries are ever opened. */
+  readonly tree: GitObject
+  readonly idOffset: number
 }
+
+const idOf = ({ tree, idOffset }: NoteEntry) =>
+  tree.bytes.toString('hex', idOffset, idOffset + tree.sha.length / 2)
 
 export class NotesReader {
   readonly #objects: ObjectReader
@@ -45,19 +50,17 @@ export class NotesReader {
     const notes: NoteEntry[] = []
     let tree: GitObject | undefined = this.#root
     for (let depth = 0; tree?.type === 'tree' && depth <= MAX_FOLDER_DEPTH; depth++) {
-      const [above, rest] = [prefix.slice(0, 2 * depth), prefix.slice(2 * depth)]
-      const entries = entriesOf(tree, rest.slice(0, 2))
-      for (const { name, sha } of entries)
-        if (name.startsWith(rest)) notes.push({ name: above + name, sha })
-      const folder = entries.find(({ name }) => name.length === 2)
-      tree = folder && (await this.#readTree(folder.sha))
+      const entries: NoteEntry[] = entriesOf(tree, prefix, 2 * depth)
+      for (const entry of entries) if (entry.name.startsWith(prefix)) notes.push(entry)
+      const folder = entries.find(({ name }) => name.length === 2 * depth + 2)
+      tree = folder && (await this.#readTree(idOf(folder)))
     }
     return notes
   }
 
   /** Undefined if it is larger than `maxBytes`, or no file. */
-  async read({ sha }: NoteEntry, maxBytes: number): Promise<string | undefined> {
-    const object = await this.#objects.read(sha, maxBytes)
+  async read(entry: NoteEntry, maxBytes: number): Promise<string | undefined> {
+    const object = await this.#objects.read(idOf(entry), maxBytes)
     return object?.type === 'blob' ? object.bytes.toString() : undefined
   }
 
@@ -67,20 +70,18 @@ export class NotesReader {
   }
 }
 
-/** Those whose names start with the two characters of `start`. An entry is `MODE NAME\0` and an id in binary. */
-function entriesOf({ sha, bytes }: GitObject, start: string): NoteEntry[] {
-  const [first, second] = Buffer.from(start)
+/** Those that go on like `prefix` for two more digits, after the `digits` that the folders above hold. An entry is `MODE NAME\0` and an id in binary. */
+function entriesOf(tree: GitObject, prefix: string, digits: number): NoteEntry[] {
+  const text = tree.bytes.toString('latin1')
+  const [above, next] = [prefix.slice(0, digits), prefix.slice(digits, digits + 2)]
   const entries: NoteEntry[] = []
-  for (let at = 0; at < bytes.length;) {
-    const from = bytes.indexOf(0x20, at) + 1
-    const to = bytes.indexOf(0, from)
+  for (let at = 0; at < text.length;) {
+    const from = text.indexOf(' ', at) + 1
+    const to = text.indexOf('\0', from)
     if (from === 0 || to === -1) break
-    at = to + 1 + sha.length / 2
-    if (bytes[from] === first && bytes[from + 1] === second)
-      entries.push({
-        name: bytes.toString('latin1', from, to),
-        sha: bytes.toString('hex', to + 1, at),
-      })
+    at = to + 1 + tree.sha.length / 2
+    if (text.startsWith(next, from))
+      entries.push({ name: above + text.slice(from, to), tree, idOffset: to + 1 })
   }
   return entries
 }
