@@ -17,6 +17,7 @@ import type { Audience, Call, CallContext } from './call.ts'
 import { markIfMistakable } from './encodings.ts'
 import { withStoreLock } from './lock.ts'
 import { OpenFiles } from './open-files.ts'
+import { askServers } from './problems.ts'
 import { attachRows } from './refusal.ts'
 import { summarize, type ChangeReport } from './report.ts'
 import { showChange } from './show-change.ts'
@@ -54,7 +55,9 @@ export async function execute<Args, Value extends object>(
   for (let attempt = 1; ; attempt++) {
     try {
       if (action.query && (!action.plan || action.onlyReads?.(args))) {
-        return { ok: true, value: await action.query(args, call), notes: [...call.notes] }
+        const value = await action.query(args, call)
+        await askServers(call)
+        return { ok: true, value, notes: [...call.notes] }
       }
       const { plan, report } = await change(call, await action.plan!(args, call), dryRun)
       return {
@@ -151,17 +154,13 @@ async function change(
       if (call.settings.syntax_check && !plan.isParsed)
         await noteNewSyntaxErrors(call, plan.changes, report)
       await plan.followUp?.()
-      const hasServers =
-        call.settings.lsp.diagnostics &&
-        call.files.isLocal &&
-        call.servers.running(call.policyKey).length > 0
-      if (hasServers) await (await import('./new-diagnostics.ts')).reportNewProblems(call, plan)
     } catch (error) {
       call.notes.add(
         `The change was written, but not fully checked. ${explainError(error, call.signal).message}`,
       )
     }
   }
+  await askServers(call, report.id === undefined ? undefined : { id: report.id, plan, report })
   return { plan, report }
 }
 
