@@ -1,13 +1,14 @@
 /** The paths of a patch or an undo file. They come from elsewhere, so none may leave the root, pass through a symlink or enter `.git`. */
-import { resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Access } from '../system/files/access.ts'
-import { ancestorsOf, displayPath, isInside } from '../system/files/paths.ts'
-import type { Snapshot } from '../system/files/port.ts'
+import { ancestorsOf, displayPath, isInside, throughRoot } from '../system/files/paths.ts'
+import type { FilePort, Snapshot } from '../system/files/port.ts'
+import { spelledAsOnDisk } from '../system/files/spelling.ts'
 
 /** The files as one call finds them. */
 export interface FileReader {
-  readonly call: { readonly root: string; readonly access: Access }
+  readonly call: { readonly root: string; readonly access: Access; readonly files: FilePort }
   read(path: string): Promise<Snapshot>
   isReal(path: string): Promise<boolean>
 }
@@ -19,6 +20,7 @@ export class PatchPaths {
   readonly #files: FileReader
   readonly #access: Access
   readonly #underLinks = new Set<string>()
+  readonly #spellings = new Map<string, string>()
 
   /** A `base` outside the root must be one that the caller may write. */
   constructor(files: FileReader, base = files.call.root) {
@@ -33,9 +35,14 @@ export class PatchPaths {
 
   readonly nameOf = (path: string): string => displayPath(this.base, path)
 
-  /** The sandbox's own verdict is left to the commit, so that a read-only session can still look. */
+  /**
+   * The folders are spelled as on disk, and the last name as given, since a rename may change only its case.
+   * The sandbox is left to the commit, so that a read-only session can still look.
+   */
   resolve(name: string): string {
-    const path = resolve(this.base, name)
+    const given = resolve(this.base, name)
+    const rooted = this.#files.call.files.isLocal ? throughRoot(this.#root, given) : given
+    const path = join(this.asOnDisk(dirname(rooted)), basename(rooted))
     if (name.includes('\0') || !isInside(this.#root, path)) {
       throw new LineworkError(
         'OUTSIDE_ROOT',
@@ -45,6 +52,13 @@ export class PatchPaths {
     const denial = this.#access.denial(path)
     if (denial && denial.code !== 'SANDBOX_DENIED') throw denial
     return path
+  }
+
+  /** On a disk that ignores case, the spelling under which an existing file is known. */
+  asOnDisk(path: string): string {
+    if (!this.#files.call.files.isLocal) return path
+    if (!this.#spellings.has(path)) this.#spellings.set(path, spelledAsOnDisk(path))
+    return this.#spellings.get(path)!
   }
 
   /** A path under a symlink reads as absent. Whether it may be used is for `linkProblem` to say. */

@@ -183,17 +183,19 @@ export class Planner {
 
   async #pathsOf(file: FilePatch): Promise<[string, string]> {
     const { action, oldPath, newPath } = file
-    const resolve = async (name: string) => {
-      const path = this.#paths.resolve(name)
+    const resolve = async (name: string, mustExist: boolean) => {
+      const given = this.#paths.resolve(name)
+      const isThere = (await this.#tree.get(given)) || this.#arrived.has(given)
+      const path = mustExist && !isThere ? this.#paths.asOnDisk(given) : given
       await this.#tree.get(path)
       this.#named.set(path, file)
       return path
     }
-    const to = await resolve(newPath)
+    const to = await resolve(newPath, !['create', 'rename', 'copy'].includes(action))
     if (oldPath === newPath || action === 'create') return [to, to]
-    if (action !== 'edit') return [await resolve(oldPath), to]
+    if (action !== 'edit') return [await resolve(oldPath, true), to]
     if (await this.#tree.get(to)) return [to, to]
-    const from = await resolve(oldPath)
+    const from = await resolve(oldPath, true)
     if (!this.#arrived.has(from) && !(await this.#tree.get(from))) return [to, to]
     this.#notes.push(`${oldPath} keeps its name: a move to ${newPath} needs "rename" lines.`)
     return [from, from]

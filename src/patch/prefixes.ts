@@ -14,7 +14,7 @@ const drop = (name: string) => name.replace(FIRST_FOLDER, '')
 export async function dropPrefixes(patch: Patch, paths: PatchPaths, notes: string[]) {
   const exists = async (name: string) => {
     const path = resolve(paths.base, name)
-    return isInside(paths.base, path) && (await paths.read(path)).kind !== 'absent'
+    return isInside(paths.base, path) && (await paths.read(paths.asOnDisk(path))).kind !== 'absent'
   }
   const anyExists = async (names: readonly string[]) => {
     for (const name of names) if (await exists(name)) return true

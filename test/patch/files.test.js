@@ -145,6 +145,13 @@ test('paths that leave the root, enter .git or pass through a symlink are refuse
   assert.deepEqual(readdirSync(outside), [])
 })
 
+test('an absolute path may reach the root through a link', async (context) => {
+  const folder = await patchScratch(context, { f: 'a\n' })
+  symlinkSync(folder.root, join(folder.base, 'alias'))
+  await folder.applies(envelope(`*** Update File: ${join(folder.base, 'alias', 'f')}`, '-a', '+b'))
+  assert.equal(folder.text('f'), 'b\n')
+})
+
 test('a link that gives way to a folder is not written through, forwards or undone', async (context) => {
   const folder = await patchScratch(context, { 'real/f': 'mine\n', 'real/sub/g': 'mine\n' })
   mkdirSync(folder.path('real/empty'))
