@@ -19,6 +19,7 @@ import { splitText, type Operation, type OperationOf } from './items.ts'
 import { LineItems } from './line-items.ts'
 import { findSpans } from './literal.ts'
 import { checkNewText } from './new-text.ts'
+import { notebookPathOf } from './notebook/paths.ts'
 import type { PasteContext } from './pasted.ts'
 
 export interface EditContext extends FileContext, PasteContext {
@@ -236,7 +237,8 @@ class Planner {
   async #open(given: string, { mayCreate = false } = {}): Promise<OpenFile> {
     const context = this.#context
     const path = await context.resolve(given)
-    if ((await context.read(path)).kind !== 'absent') return context.openReal(path)
+    if ((await context.read(notebookPathOf(path) ?? path)).kind !== 'absent')
+      return context.openReal(path)
     const renamed = this.#files.leaving.values().find(({ newPath }) => newPath === path)
     if (renamed) return context.openReal(renamed.from.path)
     return this.#newFiles.get(path) ?? (mayCreate ? this.#newFile(path) : context.openReal(path))

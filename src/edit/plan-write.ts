@@ -10,6 +10,7 @@ import { hunksOf, sizeOf, widen, type LineRange } from '../text/line-map.ts'
 import { applySplices } from '../text/splice.ts'
 import { count } from '../text/words.ts'
 import { checkNewText } from './new-text.ts'
+import { isNotebook } from './notebook/paths.ts'
 import { stripPastedAnchors, type PasteContext } from './pasted.ts'
 import { findWarnings } from './warnings.ts'
 
@@ -47,7 +48,7 @@ export async function planOverwrite(
   if (isUnread && !isMeant)
     throw new LineworkError(
       'NOT_READ',
-      `${document.name} exists, and you have not read it. Read it first, or edit it.${unseen > 0 ? ` To drop its lines unread, pass lines: ${unseen}.` : ''}`,
+      `${document.name} exists, and you have not read ${isNotebook(file.path) ? 'its JSON. Read it with raw' : 'it. Read it first'}, or edit it.${unseen > 0 ? ` To drop its lines unread, pass lines: ${unseen}.` : ''}`,
     )
 
   const atRisk = hunks.flatMap((hunk) => [

@@ -1,18 +1,23 @@
 /**
- * A notebook's cells are opened as a text file of their own, `NAME.ipynb#cells`, which is on no disk. So anchors, what has been
+ * Joins notebooks to the tools. Their cells are opened as a text file of their own, so anchors, what has been
  * seen, and every item of `edit` work on them as on any file. `toNotebookChanges` turns a change to that file into one to the JSON.
  */
 import { positionOf } from '../anchors/names.ts'
 import type { OpenFile } from '../anchors/show.ts'
+import type { RangeReference } from '../anchors/verify.ts'
 import { ChangeSet } from '../change/change-set.ts'
 import { inferChange, pathOfChange, type FileChange } from '../change/file-change.ts'
-import type { Item } from '../edit/items.ts'
+import type { Operation } from '../edit/items.ts'
 import type { Notebook } from '../edit/notebook/notebook.ts'
+import { cellsPathOf, isNotebook, notebookPathOf } from '../edit/notebook/paths.ts'
+import type { EditPlan, EditRequest } from '../edit/plan-edit.ts'
 import { ignoreRefusal, LineworkError } from '../errors.ts'
+import { isName } from '../syntax/names.ts'
 import type { FileSnapshot } from '../system/files/port.ts'
 import { Content } from '../text/content.ts'
 import type { Document } from '../text/document.ts'
 import { count } from '../text/words.ts'
+import type { ToolPlan } from './tool.ts'
 
 /** The part of `OpenFiles` that is needed here. */
 interface Files {
@@ -21,18 +26,7 @@ interface Files {
   note(text: string): void
 }
 
-const CELLS = '#cells'
 const parsed = new WeakMap<Content, Notebook | undefined>()
-
-export const isNotebook = (path: string): boolean => /\.ipynb$/i.test(path)
-
-export const cellsPathOf = (path: string): string => path + CELLS
-
-/** The notebook's path, if `path` names its cells. */
-export function notebookPathOf(path: string): string | undefined {
-  const notebook = path.slice(0, -CELLS.length)
-  return path.endsWith(CELLS) && isNotebook(notebook) ? notebook : undefined
-}
 
 /** Undefined for any other file, and for a notebook that is not valid. */
 export async function notebookOf(document: Document): Promise<Notebook | undefined> {
@@ -54,56 +48,76 @@ function contentOf({ lines }: Notebook): Content {
 }
 
 /** Points each item that is meant for a notebook's cells, and not for its JSON, at them. */
-export async function aimAtCells(
-  files: Files,
-  filePath: string | undefined,
-  items: readonly Item[],
-): Promise<Item[]> {
-  const aimed: Item[] = []
-  for (const item of items) {
-    const target = item.file_path || filePath
-    const moved = item.move || item.copy
-    const range = item.replace || item.delete || item.in
-    const reference = item.after || item.before || range
-    const file_path =
-      (reference || item.old_string) && (await aim(files, target, reference, item.old_string))
-    const from_path = moved && item.from_path && (await aim(files, item.from_path, moved))
-    aimed.push({ ...item, ...(file_path && { file_path }), ...(from_path && { from_path }) })
+export async function aimAtCells(files: Files, request: EditRequest): Promise<EditRequest> {
+  const items: EditRequest['items'][number][] = []
+  for (const item of request.items) {
+    const isLineItem = 'operation' in item && !item.folder
+    items.push(
+      isLineItem ? { ...item, operation: await aimOperation(files, item.operation) } : item,
+    )
   }
-  return aimed
+  return { ...request, items }
+}
+
+async function aimOperation(files: Files, operation: Operation): Promise<Operation> {
+  const aimed = async (reference: RangeReference | undefined, quote?: string) => ({
+    ...operation,
+    path: await aim(files, operation.path, reference, quote),
+  })
+  switch (operation.kind) {
+    case 'replace':
+    case 'indent':
+      return aimed(operation.range)
+    case 'literal':
+      return aimed(operation.range, operation.oldText)
+    case 'delete':
+      return aimed(operation.ranges[0])
+    case 'insert':
+      return aimed(operation.destination.place)
+    case 'move':
+    case 'copy':
+      return {
+        ...operation,
+        path: await aim(files, operation.path, operation.destination.place),
+        fromPath: await aim(files, operation.fromPath, operation.ranges[0]),
+      }
+    default:
+      return operation
+  }
 }
 
 /** The path of the cells, unless the anchor, the quote or what the session has seen points to the JSON. */
 async function aim(
   files: Files,
-  given: string | undefined,
-  reference: string | readonly string[] | undefined,
+  given: string,
+  reference: RangeReference | undefined,
   quote?: string,
-): Promise<string | undefined> {
-  if (!given || !isNotebook(given)) return undefined
+): Promise<string> {
+  const [anchor = ''] = [reference ?? []].flat()
+  if (!isNotebook(given) || isName(anchor)) return given
   // The planner refuses a file that cannot be opened, in its own words.
   const json = await files
     .resolve(given)
     .then((path) => files.openReal(path))
     .catch(ignoreRefusal)
-  if (!json || !(await notebookOf(json.document))) return undefined
+  if (!json || !(await notebookOf(json.document))) return given
   const cells = await files.openReal(cellsPathOf(json.path))
 
-  const position = positionOf(/^\s*(?:\d+:)?(\w*)/.exec([reference ?? ''].flat()[0] ?? '')![1]!)
+  const position = positionOf(/^\s*(?:\d+:)?(\w*)/.exec(anchor)![1]!)
   const holds = ({ view, document }: OpenFile) =>
     position === undefined
       ? quote !== undefined && document.text().includes(quote)
       : (view.lineOf(position) ?? view.formerLineOf(position)) !== undefined
   const isJson =
     holds(json) === holds(cells) ? cells.view.isBlank && !json.view.isBlank : holds(json)
-  return isJson ? undefined : cells.path
+  return isJson ? given : cells.path
 }
 
 /** `shownAs` has the changes to cells, by their notebooks' paths: a model is shown those rows, and not the JSON's. */
 export async function toNotebookChanges(
   files: Files,
-  changes: ChangeSet,
-): Promise<{ changes: ChangeSet; shownAs?: Map<string, FileChange> }> {
+  { changes, placements }: Pick<EditPlan, 'changes' | 'placements'>,
+): Promise<Pick<ToolPlan, 'changes' | 'placements' | 'shownAs'>> {
   const paths = new Set(changes.paths)
   const isCells = (path: string) => notebookPathOf(path) !== undefined
   const takesFromCells = changes.files.some(({ moves }) => moves?.some(({ path }) => isCells(path)))
@@ -111,6 +125,7 @@ export async function toNotebookChanges(
 
   const { reviseNotebook } = await import('../edit/notebook/revise.ts')
   const real: FileChange[] = []
+  const kept = new Map(placements)
   const shownAs = new Map<string, FileChange>()
   for (const change of changes.files) {
     const path = notebookPathOf(pathOfChange(change))
@@ -133,11 +148,13 @@ export async function toNotebookChanges(
     const version = { ...from, path, content: snapshot.content }
     real.push(inferChange(version, { ...version, content, encoding: document.encoding }))
     const cells = contentOf((await notebookOf(document.withContent(content)))!)
+    // A cell of one empty line comes back as one of none, and the lines below it shift.
+    if (cells.lineCount !== lines.length) kept.delete(from.path)
     shownAs.set(path, { from, to: { ...to, content: cells }, lines: revised.lineMap })
     if (revised.removed.length > 0)
       files.note(
         `${count(revised.removed.length, 'cell')} of ${document.name} went, with any outputs and metadata.`,
       )
   }
-  return { changes: new ChangeSet(real), shownAs }
+  return { changes: new ChangeSet(real), placements: kept, shownAs }
 }

@@ -4,6 +4,7 @@ import { FileAnchors } from '../anchors/file-anchors.ts'
 import type { Excerpt } from '../anchors/rows.ts'
 import { showRows, type Budget, type OpenFile } from '../anchors/show.ts'
 import type { FileVersion } from '../change/file-change.ts'
+import { notebookPathOf } from '../edit/notebook/paths.ts'
 import { ignoreRefusal } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import type { Settings } from '../settings.ts'
@@ -21,6 +22,7 @@ import type { Document } from '../text/document.ts'
 import type { LineRange } from '../text/line-map.ts'
 import type { Call } from './call.ts'
 import { decodeAs } from './encodings.ts'
+import { cellsSnapshot } from './notebooks.ts'
 import { readablePath, requireFile, requireFileName } from './paths.ts'
 
 /** The files that one call has open, each joined to what the session knows of it. It exists only while the store's lock is held. */
@@ -83,6 +85,8 @@ export class OpenFiles {
   async openReal(path: string, encoding?: string): Promise<OpenFile> {
     const opened = this.#files.get(path)
     if (opened) return opened
+    const notebook = notebookPathOf(path)
+    if (notebook) return this.#join(path, await cellsSnapshot(await this.openReal(notebook)))
     requireReadable(this.call.access, path)
     await this.yieldIfBusy()
     const snapshot = this.#snapshots.get(path) ?? (await this.call.files.read(path))
@@ -114,7 +118,7 @@ export class OpenFiles {
 
   /** Content as text. `named` is the encoding that the session has named for the file, if it has. */
   decode(path: string, content: Content, named: string | undefined): Promise<Document> {
-    return decodeAs(this.call, path, content, named)
+    return decodeAs(this.call, notebookPathOf(path) ?? path, content, named)
   }
 
   /** The rows of sorted ranges, as far as the budget goes. They count as seen from now on. */

@@ -2,8 +2,9 @@
 import { FileAnchors } from '../anchors/file-anchors.ts'
 import { anchorAt } from '../anchors/names.ts'
 import { Budget, type OpenFile } from '../anchors/show.ts'
-import type { FileChange } from '../change/file-change.ts'
+import { pathOfChange, type FileChange } from '../change/file-change.ts'
 import type { Placement } from '../edit/draft.ts'
+import { notebookPathOf } from '../edit/notebook/paths.ts'
 import { findLeftMarkers } from '../edit/warnings.ts'
 import { ignoreRefusal } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
@@ -24,15 +25,17 @@ export async function showChange(
   summaries: FileReport[],
 ): Promise<FileReport[]> {
   const { changes } = plan
-  const inherited = changes.files.map(({ to }) => authorsOf(openFiles, plan, to?.path))
+  const followed = [...changes.files, ...(plan.shownAs?.values() ?? [])]
+  const inherited = followed.map(({ to }) => authorsOf(openFiles, plan, to?.path))
   // All are taken before any is placed, since two files may have swapped names.
   const carried = new Map(
-    changes.files.map((file) => [file.to?.path, carryAnchors(openFiles, plan, file)]),
+    followed.map((file) => [file.to?.path, carryAnchors(openFiles, plan, file)]),
   )
-  for (const [index, { to }] of changes.files.entries())
+  for (const [index, { to }] of followed.entries())
     for (const { range, author } of inherited[index]!)
       carried.get(to?.path)?.markAuthor(range, author)
-  for (const path of changes.paths) openFiles.anchorStore.place(path, carried.get(path))
+  for (const path of new Set([...changes.paths, ...followed.map(pathOfChange)]))
+    openFiles.anchorStore.place(path, carried.get(path))
   if (openFiles.call.reader !== 'model') return summaries
   for (const [path, version] of versions) openFiles.call.access.observe?.(path, version)
 
@@ -40,9 +43,10 @@ export async function showChange(
   const reports: FileReport[] = []
   for (const [index, file] of changes.files.entries()) {
     await yieldIfBusy()
+    const shown = plan.shownAs?.get(pathOfChange(file)) ?? file
     reports.push({
       ...summaries[index]!,
-      ...(await showFile(openFiles, plan, file, versions, budget)),
+      ...(await showFile(openFiles, plan, shown, versions, budget)),
     })
   }
   return reports
@@ -101,13 +105,14 @@ async function showFile(
   budget: Budget,
 ): Promise<Partial<FileReport>> {
   if (!to) return {}
-  const name = openFiles.nameOf(to.path)
-  if (stateOf(await openFiles.read(to.path))?.hardLinked)
+  const path = notebookPathOf(to.path) ?? to.path
+  const name = openFiles.nameOf(path)
+  if (stateOf(await openFiles.read(path))?.hardLinked)
     openFiles.note(
       `${name} was a hard link. It is now split from its other names, which did not change.`,
     )
   if (to.kind !== 'file' || (budget.isSpent && !plan.placements)) return {}
-  const file = await openFiles.reopen(to, versions.get(to.path)!)
+  const file = await openFiles.reopen(to, versions.get(path)!)
   if (!file) return {}
   if (
     from?.content.lineCount &&

@@ -1,4 +1,5 @@
 import * as v from 'valibot'
+import type { FileChange } from '../change/file-change.ts'
 import type { Placement } from '../edit/draft.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Settings } from '../settings.ts'
@@ -16,6 +17,8 @@ export interface ToolPlan<Value = object> extends Plan {
   readonly placements?: ReadonlyMap<string, readonly Placement[]>
   /** The result shows new rows without the old ones and the context. */
   readonly isBrief?: boolean
+  /** By a notebook's path, the change to its cells, which a model is shown in place of the JSON's. */
+  readonly shownAs?: ReadonlyMap<string, FileChange>
   /** Only layout changes, so no line becomes the turn's. */
   readonly isFormatting?: boolean
   /** The tool has checked the syntax of its results already. */

@@ -6,6 +6,7 @@ import { changedHunks } from '../../change/file-change.ts'
 import { itemSchema } from '../../edit/items.ts'
 import { planEdit } from '../../edit/plan-edit.ts'
 import { countNoOp } from '../../engine/no-op-guard.ts'
+import { aimAtCells, toNotebookChanges } from '../../engine/notebooks.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { changeReportSchema, renderChangeReport } from '../../engine/report.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
@@ -88,9 +89,11 @@ export const edit = defineTool({
     const noteOldPaths = async () =>
       (await import('../../engine/import-edits.ts')).noteOldPaths(call, renames)
     return async (openFiles) => {
-      const { firstFile, ...plan } = await planEdit(openFiles, prepared).finally(noteSkipped)
+      const request = await aimAtCells(openFiles, prepared)
+      const { firstFile, ...planned } = await planEdit(openFiles, request).finally(noteSkipped)
+      const plan = { ...planned, ...(await toNotebookChanges(openFiles, planned)) }
       if (parameters.dry_run)
-        return { ...plan, value: { preview: await showPreview(openFiles, plan.changes) } }
+        return { ...plan, value: { preview: await showPreview(openFiles, planned.changes) } }
       if (plan.changes.isEmpty && firstFile) countNoOp(firstFile, parameters)
       return renames.length > 0 ? { ...plan, followUp: noteOldPaths } : plan
     }

@@ -1,10 +1,13 @@
 import * as v from 'valibot'
 import { rangeOf, renderRows } from '../../anchors/rows.ts'
 import { Budget, MAX_ROW_LENGTH } from '../../anchors/show.ts'
+import { cellsPathOf, isNotebook } from '../../edit/notebook/paths.ts'
 import type { Call } from '../../engine/call.ts'
 import { withLock } from '../../engine/lock.ts'
+import { notebookOf } from '../../engine/notebooks.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { readablePath } from '../../engine/paths.ts'
+import { prepareSyntaxCheck } from '../../engine/syntax-check.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError, RaceError } from '../../errors.ts'
 import { parseFile, whyUnparsed } from '../../syntax/declarations.ts'
@@ -14,6 +17,7 @@ import { statIfPresent } from '../../system/files/paths.ts'
 import type { LineRange } from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
 import { mapSchema, readFolder, renderMap } from './folder.ts'
+import { notebookSchema, outlineOfCells, renderCells, showCells } from './notebook.ts'
 import { outlineSchema, renderOutline, showOutline } from './outline.ts'
 
 /** The same window as dsh's own `read`. */
@@ -21,6 +25,8 @@ const MAX_ROWS = 2000
 const MAX_BYTES = 50 * 1024
 /** A line that is read on its own is shown whole up to this length, so that it can be given an anchor. */
 const MAX_LONE_ROW_LENGTH = 40_000
+const HOW_TO_ADD_A_CELL =
+  'A `# %% [code]` line starts a cell: add, move or delete it with its rows.'
 
 const parameters = v.object({
   file_path: v.string(),
@@ -29,6 +35,7 @@ const parameters = v.object({
   encoding: v.optional(described(v.string(), 'If not UTF-8, e.g. gbk')),
   outline: v.optional(described(v.boolean(), 'Only declarations, with line ranges')),
   symbol: v.optional(described(v.string(), 'Only this one, e.g. Reader.next')),
+  raw: v.optional(described(v.boolean(), "A notebook's JSON")),
 })
 
 const value = v.object({
@@ -41,6 +48,8 @@ const value = v.object({
   outline: v.optional(outlineSchema),
   /** The qualified name and the last line of the declaration that was asked for. */
   symbol: v.optional(v.object({ name: v.string(), lastLine: v.number() })),
+  /** Present if the rows are the cells of a notebook. */
+  notebook: v.optional(notebookSchema),
   /** Present for a folder, which has no rows. */
   map: v.optional(mapSchema),
 })
@@ -65,21 +74,25 @@ export const read = defineTool({
   },
 
   render(result, settings) {
-    const { path, offset, lines, totalLines, symbol } = result
+    const { path, offset, lines, totalLines, symbol, notebook } = result
     if (result.map) return renderMap(path, result.map)
-    if (totalLines === 0) return `${path} is empty.`
+    if (totalLines === 0)
+      return notebook ? `${path} has no cells. ${HOW_TO_ADD_A_CELL}` : `${path} is empty.`
     if (result.outline) return renderOutline(result, result.outline, settings)
     if (symbol && lines.length === 0) return `The body of ${symbol.name} in ${path} is empty.`
     const next = offset + lines.length
     const rest = next <= (symbol?.lastLine ?? totalLines) ? `\n(More: offset ${next})` : ''
-    return `${path}:${rangeOf(result)} of ${totalLines}\n${renderRows(result, settings)}${rest}`
+    const heading = `${path}:${rangeOf(result)} of ${totalLines}`
+    if (!notebook) return `${heading}\n${renderRows(result, settings)}${rest}`
+    const legend = `${count(notebook.cells, 'cell')}; > marks output. ${HOW_TO_ADD_A_CELL}`
+    return `${heading} (${legend})\n${renderCells(result, notebook, settings)}${rest}`
   },
 })
 
 async function readFile(
   call: Call,
   path: string,
-  { offset, limit, encoding, outline, symbol }: Request,
+  { offset, limit, encoding, outline, symbol, raw }: Request,
 ): Promise<v.InferOutput<typeof value>> {
   const open = (openFiles: OpenFiles) => openFiles.openReal(path, encoding || undefined)
   // Parsing is slow, so the lock is let go meanwhile.
@@ -89,7 +102,11 @@ async function readFile(
   const named = symbol ? findName(parsed!, path, symbol) : undefined
 
   return withLock(call, async (openFiles) => {
-    const file = await open(openFiles)
+    const stored = await open(openFiles)
+    const notebook = raw ? undefined : await notebookOf(stored.document)
+    if (!raw && !notebook && isNotebook(path))
+      openFiles.note('It is not a valid notebook of format 4, so these are its plain rows.')
+    const file = notebook ? await openFiles.openReal(cellsPathOf(path)) : stored
     const { name, lineCount, content } = file.document
     if (parsed && !parsed.document.content.equals(content))
       throw new RaceError(`${name} keeps changing. Ask again once it is still.`)
@@ -102,11 +119,15 @@ async function readFile(
       maxRowLength: limit === 1 ? MAX_LONE_ROW_LENGTH : MAX_ROW_LENGTH,
     })
 
-    const folded =
-      outline && parsed && showOutline(openFiles, file, outlineOf(parsed), range, budget)
+    const entries = notebook ? outlineOfCells(notebook) : parsed && outlineOf(parsed)
+    const folded = outline && showOutline(openFiles, file, entries ?? [], range, budget)
     if (outline && !folded)
       openFiles.note(`No outline: ${unparsed ?? 'no declarations here'}. These are its plain rows.`)
-    const excerpt = folded || openFiles.show(file, [range], budget)[0]!
+    const excerpt =
+      folded ||
+      (notebook
+        ? showCells(openFiles, file, notebook, range, budget)
+        : openFiles.show(file, [range], budget)[0]!)
     if (excerpt.anchors.includes(''))
       openFiles.note(
         `A cut row has no anchor. Edit it with old_string${limit === 1 ? '' : ', or read it alone with limit 1'}.`,
@@ -117,6 +138,7 @@ async function readFile(
       )
     file.view.wasRead ||= !folded
     call.access.observe?.(path, file.snapshot.version)
+    prepareSyntaxCheck(call, path)
     return {
       path: name,
       totalLines: lineCount,

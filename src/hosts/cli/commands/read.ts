@@ -10,6 +10,7 @@ export function define(command: Command): void {
     .option('--limit <n>', 'How many lines.', parseCount)
     .option('--outline', 'Only the declarations.')
     .option('--symbol <name>', 'Only this declaration, such as Reader.next.')
+    .option('--raw', "A notebook's JSON, and not its cells.")
     .option('--encoding <name>', 'For a file that is not UTF-8, such as gbk.')
   addToolOptions(command)
 }
