@@ -26,12 +26,8 @@ const MAX_SHOWN = 10
 const MAX_LISTED = 100
 const MAX_TEXT_LENGTH = 500
 
-export function reportNewProblems(call: Call, plan: Written['plan']): Promise<unknown> {
-  return reportChecks(call, call.servers.running(call.policyKey), { id: 0, plan, report: {} })
-}
-
 /** Gives the changed files that were checked in time. */
-export async function reportChecks(
+export async function reportNewProblems(
   call: Call,
   servers: readonly LanguageServer[],
   written: Written | undefined,

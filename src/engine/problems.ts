@@ -57,7 +57,9 @@ export async function askServers(call: Call, written?: Written): Promise<void> {
   let checked: string[] = []
   try {
     if (servers.length > 0)
-      checked = await (await import('./new-diagnostics.ts')).reportChecks(call, servers, written)
+      checked = await (
+        await import('./new-diagnostics.ts')
+      ).reportNewProblems(call, servers, written)
   } catch (error) {
     call.notes.add(`New errors were not looked for. ${explainError(error, call.signal).message}`)
   }
