@@ -1,0 +1,110 @@
+/** What observing asks of git. No filter, hook or lock is involved, and nothing is written. */
+import { createHash } from 'node:crypto'
+import { join } from 'node:path'
+import { versionAt } from '../../system/files/version.ts'
+import { headStamp, readHead, type Head } from '../../system/git/head.ts'
+import type { Repository } from '../../system/git/repository.ts'
+import { git, GitError, ObjectReader } from '../../system/git/run.ts'
+
+/** Where a repository stands, read from its files. All but `head` are stamps, which are only compared. */
+export interface GitState {
+  readonly head: Head
+  readonly headStamp: string
+  /** A merge, a reset or a stash changes this, even if HEAD stays. */
+  readonly operations: string
+  readonly index: string | undefined
+  readonly excludes: string | undefined
+}
+
+export function readGitState(repository: Repository, last: GitState | undefined): GitState {
+  const own = (name: string) => versionAt(join(repository.gitDirectory, name))
+  const shared = (name: string) => versionAt(join(repository.commonDirectory, name))
+  const stamp = headStamp(repository)
+  const operations = ['ORIG_HEAD', 'MERGE_HEAD', 'MERGE_MSG', 'SQUASH_MSG'].map(own)
+  return {
+    head: last?.headStamp === stamp ? last.head : readHead(repository),
+    headStamp: stamp,
+    operations: [...operations, shared('logs/refs/stash')].join('\n'),
+    index: own('index'),
+    excludes: shared('info/exclude'),
+  }
+}
+
+/** For `catch`, where git only saves work, and there is a way without it. */
+export function unlessGitFails(error: unknown): undefined {
+  if (error instanceof GitError) return undefined
+  throw error
+}
+
+export interface CommittedFile {
+  readonly blob: string
+  /** As git spells it: 100644, 100755, or 120000 for a link. */
+  readonly mode: string
+}
+
+/** By name from the top. Empty where there is no commit, or git cannot tell. */
+export async function committedFiles(
+  top: string,
+  commit: string | undefined,
+): Promise<Map<string, CommittedFile>> {
+  const output = commit && (await git({ top }, ['ls-tree', '-r', '-z', commit]).catch(unlessGitFails))
+  // oxlint-disable-next-line no-control-regex
+  const rows = (output ?? '').matchAll(/(\d+) blob (\w+)\t([^\0]+)\0/g)
+  return new Map(rows.map(([, mode, blob, name]) => [name!, { blob: blob!, mode: mode! }]))
+}
+
+/** The names that differ between two commits. Undefined if git cannot tell. */
+export async function namesBetween(
+  top: string,
+  from: string | undefined,
+  to: string | undefined,
+): Promise<string[] | undefined> {
+  if (!from || !to) return undefined
+  const words = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to, '--']
+  return (await git({ top }, words).catch(unlessGitFails))?.split('\0').slice(0, -1)
+}
+
+const SHA1_LENGTH = 40
+
+/** Whether `blob` is git's name for exactly these bytes. */
+export function isBlob(bytes: Buffer, blob: string): boolean {
+  const hash = createHash(blob.length === SHA1_LENGTH ? 'sha1' : 'sha256')
+  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === blob
+}
+
+/** The bytes for each name, such as a blob's or `COMMIT:path`. Those that git cannot give are left out. */
+export async function readObjects(top: string, names: Iterable<string>): Promise<Map<string, Buffer>> {
+  const wanted = [...new Set(names)]
+  const found = new Map<string, Buffer>()
+  if (wanted.length === 0) return found
+  const objects = new ObjectReader({ top })
+  const read = async (name: string) => {
+    const object = await objects.read(name).catch(unlessGitFails)
+    if (object?.type === 'blob') found.set(name, object.bytes)
+  }
+  await Promise.all(wanted.map(read)).finally(() => objects.close())
+  return found
+}
+
+const MAX_REFLOG_ROWS = 100
+const PLAIN_COMMIT = /^commit(?: \((?:amend|initial)\))?: /
+
+/** How HEAD came from `from` to where it is: the commits that were made on the way, and whether anything else moved it. */
+export async function stepsOfHead(
+  top: string,
+  from: string | undefined,
+): Promise<{ commits: string[]; hasMoved: boolean }> {
+  const words = ['log', '--walk-reflogs', `-${MAX_REFLOG_ROWS}`, '--format=%H %gs', 'HEAD', '--']
+  const output = (await git({ top }, words).catch(unlessGitFails)) ?? ''
+  const rows = Array.from(output.matchAll(/^(\w+) (.*)$/gm), ([, commit, action]) => ({
+    commit: commit!,
+    isCommit: PLAIN_COMMIT.test(action!),
+  }))
+  const start = from === undefined ? rows.length : rows.findIndex((row) => row.commit === from)
+  if (start <= 0) return { commits: [], hasMoved: true }
+  const steps = rows.slice(0, start)
+  return {
+    commits: steps.filter((row) => row.isCommit).map((row) => row.commit),
+    hasMoved: steps.some((row, index) => !row.isCommit && row.commit !== rows[index + 1]?.commit),
+  }
+}

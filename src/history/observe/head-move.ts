@@ -1,0 +1,84 @@
+/**
+ * Where a command has moved HEAD, the difference between the two commits is not its work, and no undo may take that back.
+ * What is recorded is the loss of uncommitted work: from the new commit's file with that work in it, to the file as it is.
+ */
+import type { FileVersion } from '../../change/file-change.ts'
+import { sameState } from '../../system/files/port.ts'
+import { Content } from '../../text/content.ts'
+import type { Missed } from '../missed.ts'
+import { committedFiles, isBlob, readObjects, type CommittedFile } from './git-state.ts'
+import { applyOver } from './own-changes.ts'
+import type { Found, PathChange } from './versions.ts'
+
+export interface HeadMove {
+  readonly from: string | undefined
+  readonly to: string | undefined
+  /** Those that the command made on the way. Work that is in one of them has not gone. */
+  readonly commits: readonly string[]
+}
+
+const LINK_MODE = '120000'
+const EXECUTABLE_MODE = '100755'
+
+export async function onlyUncommittedWork(top: string, found: Found, move: HeadMove): Promise<Found> {
+  const [old, now, ...made] = await Promise.all(
+    [move.from, move.to, ...move.commits].map((commit) => committedFiles(top, commit)),
+  )
+  const unsure = found.changes.flatMap(({ name, from, to }) =>
+    isExactly(from, old!.get(name)) && isExactly(to, now!.get(name))
+      ? []
+      : [old!, now!, ...made].flatMap((files) => files.get(name)?.blob ?? []),
+  )
+  const blobs = await readObjects(top, unsure)
+  const checkedOut = (files: Map<string, CommittedFile>, name: string, like: PathChange['from'], path: string) => {
+    const file = files.get(name)
+    if (isExactly(like, file)) return like
+    const bytes = file && blobs.get(file.blob)
+    return bytes && asOnDisk(path, bytes, file.mode, like)
+  }
+
+  const changes: PathChange[] = []
+  const missed: Missed[] = [...found.missed]
+  for (const change of found.changes) {
+    const { name, path, from, to } = change
+    const next = checkedOut(now!, name, to, path)
+    const wasCommitted = [old!, ...made].some((files) => sameState(from, checkedOut(files, name, from, path)))
+    if (wasCommitted) {
+      if (!sameState(to, next)) missed.push({ path, reason: 'head-moved' })
+      continue
+    }
+    const base = checkedOut(old!, name, from, path)
+    const withWork = old!.get(name)?.blob === now!.get(name)?.blob ? from : applyOver(base, from, next)
+    // Where the work does not fit the new commit, the whole file comes back.
+    const start = withWork === 'overlap' ? from : withWork
+    if (!sameState(start, to)) changes.push({ ...change, from: start })
+  }
+  return { changes, missed }
+}
+
+function gitModeOf({ kind, mode }: FileVersion): string {
+  if (kind === 'symlink') return LINK_MODE
+  return mode & 0o100 ? EXECUTABLE_MODE : '100644'
+}
+
+function isExactly(version: FileVersion | undefined, file: CommittedFile | undefined): boolean {
+  if (!version || !file) return !version && !file
+  return gitModeOf(version) === file.mode && isBlob(version.content.bytes, file.blob)
+}
+
+/** A committed file as git would check it out. No filter is run: line endings and LFS are told from `like`, a real version of it. */
+function asOnDisk(path: string, bytes: Buffer, gitMode: string, like: FileVersion | undefined): FileVersion {
+  if (gitMode === LINK_MODE) return { path, kind: 'symlink', mode: 0, content: new Content(bytes) }
+  const usual = gitMode === EXECUTABLE_MODE ? 0o755 : 0o644
+  const keepsMode = like?.kind === 'file' && (process.platform === 'win32' || gitModeOf(like) === gitMode)
+  return { path, kind: 'file', mode: keepsMode ? like.mode : usual, content: contentOnDisk(bytes, like?.content) }
+}
+
+function contentOnDisk(bytes: Buffer, like: Content | undefined): Content {
+  const text = bytes.toString('latin1')
+  if (!like) return new Content(bytes)
+  const pointer = `\noid sha256:${Buffer.from(like.digest, 'base64url').toString('hex')}\n`
+  if (text.startsWith('version https://git-lfs') && text.includes(pointer)) return like
+  const isConverted = like.endingNear(0) === '\r\n' && !/[\r\0]/.test(text)
+  return new Content(isConverted ? Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1') : bytes)
+}

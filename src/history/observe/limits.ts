@@ -1,0 +1,13 @@
+/** What bounds the time and the space of observing. Whatever lies past one is named as missed. docs/undo.md states them. */
+const MIB = 1024 * 1024
+
+export const MAX_FILE_BYTES = 16 * MIB
+export const MAX_IGNORED_FILE_BYTES = MIB
+/** All the copies of one baseline. */
+export const MAX_COPIED_BYTES = 256 * MIB
+/** While the copies stay below this, committed files are copied too, and so outlive their repository. */
+export const SMALL_TREE_BYTES = 16 * MIB
+/** The committed files that one entry takes out of git. */
+export const MAX_LOADED_BYTES = 256 * MIB
+/** Files and folders. */
+export const MAX_NAMES = 200_000

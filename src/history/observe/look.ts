@@ -1,0 +1,93 @@
+/** One look at a work tree: brings the baseline up to date, and collects what differed. The caller holds the baseline. */
+import { findRepository } from '../../system/git/repository.ts'
+import { FOLDER, joinName, SKIPPED, splitName, UNSETTLED, type Baseline } from './baseline.ts'
+import { namesBetween, readGitState, type GitState } from './git-state.ts'
+import { Scan, wantNames, type ScanPlace } from './scan.ts'
+import { Scope } from './scope.ts'
+import { takeIn, type Difference } from './take-in.ts'
+
+export class Look {
+  readonly differences = new Map<string, Difference>()
+  readonly scan: Scan
+  readonly scope: Scope
+  readonly top: string
+  readonly baseline: Baseline
+  /** There was no baseline, so nothing is known of what changed. */
+  readonly isFirst: boolean
+  readonly gitBefore: GitState | undefined
+  gitAfter: GitState | undefined
+  readonly #place: ScanPlace
+
+  constructor(place: Omit<ScanPlace, 'scope'>) {
+    this.top = place.top
+    this.baseline = place.baseline
+    this.scope = new Scope(place.top)
+    this.#place = { ...place, scope: this.scope }
+    this.scan = new Scan(this.#place)
+    this.isFirst = !place.baseline.folder('')
+    this.gitBefore = place.baseline.state.git
+    this.gitAfter = this.gitBefore
+  }
+
+  /** Looks at these names, and all under them. */
+  async atNames(names: Iterable<string>, isSilent = this.isFirst): Promise<void> {
+    await this.scan.run(wantNames(names), isSilent)
+    await takeIn(this.#place, this.scan, this.gitAfter?.head.commit, this.differences)
+  }
+
+  /** Looks at the whole tree, of which only `touched` can have changed. By default, anything can. */
+  async atTree(touched: Iterable<string> = ['']): Promise<void> {
+    const repository = findRepository(this.top)
+    const before = this.gitBefore
+    const after = repository?.top === this.top ? readGitState(repository, before) : undefined
+    this.gitAfter = after
+    this.baseline.state.git = after
+    if (this.isFirst) return this.atNames([''])
+    await this.atNames([...touched, ...(await this.#unsettleUncommitted())])
+    const hasNewRules =
+      before?.excludes !== after?.excludes ||
+      this.differences.keys().some((name) => /(?:^|\/)\.git(?:ignore)?$/.test(name))
+    if (hasNewRules) await this.#hideIgnored('')
+    await this.#reveal(hasNewRules || before?.index !== after?.index)
+  }
+
+  /** Git keeps a blob for sure only while HEAD has it. So the files that HEAD has let go of are read again, and copied. */
+  async #unsettleUncommitted(): Promise<string[]> {
+    const [from, to] = [this.gitBefore?.head.commit, this.gitAfter?.head.commit]
+    if (from === to) return []
+    const differing = await namesBetween(this.top, from, to)
+    const names = differing?.filter((name) => this.baseline.file(name)?.blob) ?? this.baseline.namesInGit()
+    for (const name of names) this.baseline.setStamp(name, UNSETTLED)
+    return names
+  }
+
+  async #hideIgnored(folder: string): Promise<void> {
+    for (const [own, stamp] of this.baseline.folder(folder)?.children ?? []) {
+      if (stamp !== FOLDER) continue
+      const name = joinName(folder, own)
+      const reason = await this.scope.reasonToSkip(this.scan.pathOf(name))
+      if (!reason) await this.#hideIgnored(name)
+      else {
+        this.scan.forget(name, true)
+        this.scan.findings.set(name, { reason, isSilent: true })
+        this.baseline.setStamp(name, SKIPPED)
+      }
+    }
+    if (folder === '') await this.atNames([], true)
+  }
+
+  /** Takes in the skipped folders that can now be looked into. Their files were there before, so they are not new. */
+  async #reveal(mayBeUnignored: boolean): Promise<void> {
+    const { baseline } = this
+    const names = baseline.namesMissedFor('unreadable')
+    if (this.scan.goneFolders.size > 0) names.push(...baseline.namesMissedFor('too-many'))
+    for (const name of mayBeUnignored ? baseline.namesMissedFor('ignored-folder') : [])
+      if (!(await this.scope.reasonToSkip(this.scan.pathOf(name)))) names.push(name)
+    const skipped = names.filter((name) => {
+      const [folder, own] = splitName(name)
+      return baseline.folder(folder)?.children.get(own) === SKIPPED
+    })
+    for (const name of skipped) baseline.setStamp(name, UNSETTLED)
+    if (skipped.length > 0) await this.atNames(skipped, true)
+  }
+}

@@ -1,0 +1,67 @@
+/** Finds the files in which a command has destroyed uncommitted work that the agent did not write. */
+import type { ChangeSet } from '../../change/change-set.ts'
+import { changedHunks, isText, type FileChange } from '../../change/file-change.ts'
+import { displayPath } from '../../system/files/paths.ts'
+import { Content } from '../../text/content.ts'
+import { differsOnlyInLayout } from '../../text/formatting.ts'
+import { sizeOf } from '../../text/line-map.ts'
+import { readObjects } from './git-state.ts'
+
+/** A file with the fingerprints of the uncommitted lines that it lost. A binary file has none. */
+export interface Loss {
+  readonly file: FileChange
+  readonly lines: readonly number[]
+}
+
+/** A line that is changed is not destroyed. One that is deleted is, and so is one that gives way to the committed text or to a whole new file. */
+export async function findLosses(
+  top: string,
+  commit: string | undefined,
+  changes: ChangeSet,
+  isCheckout: boolean,
+): Promise<Loss[]> {
+  const suspects = changes.files.filter((file) => file.from?.kind === 'file' && (isCheckout || removedLines(file, undefined).length > 0 || !isText(file.from)))
+  const keyOf = ({ from }: FileChange) => `${commit}:${displayPath(top, from!.path)}`
+  const blobs = await readObjects(top, commit === undefined ? [] : suspects.map(keyOf))
+  return suspects.flatMap((file) => {
+    const { from, to } = file
+    const bytes = blobs.get(keyOf(file))
+    if (bytes?.equals(from!.content.bytes) || to?.content.equals(from!.content)) return []
+    if (!isText(from)) return !to || bytes?.equals(to.content.bytes) ? [{ file, lines: [] }] : []
+    const committed = new Set(bytes && new Content(bytes).fingerprints)
+    const remaining = new Set(to?.content.fingerprints)
+    const lines = removedLines(file, committed)
+      .filter((line) => /\S/.test(from!.content.rawText(line, line + 1)))
+      .map((line) => from!.content.fingerprints[line]!)
+      .filter((line) => !committed.has(line) && !remaining.has(line))
+    return lines.length > 0 ? [{ file, lines }] : []
+  })
+}
+
+function removedLines(file: FileChange, committed: ReadonlySet<number> | undefined): number[] {
+  const { from, to } = file
+  if (!isText(from)) return []
+  const isReplaced = file.lines.length === 0 && from!.content.lineCount > 1
+  return changedHunks(file).flatMap((hunk) => {
+    const { before, after } = hunk
+    const added = to?.content.fingerprints.subarray(after.from, after.to) ?? []
+    const isRemoval = isReplaced || added.every((line) => committed?.has(line))
+    if (!isRemoval || (to && differsOnlyInLayout(from!.content, to.content, hunk))) return []
+    return Array.from({ length: sizeOf(before) }, (_, offset) => before.from + offset)
+  })
+}
+
+/** The paths of the losses that `own`, the agent's earlier changes, do not account for. */
+export function notWrittenIn(own: readonly ChangeSet[], losses: readonly Loss[]): string[] {
+  const isOwn = ({ file: { from }, lines }: Loss) => {
+    const writes = own.flatMap((changes) => changes.endingAt(from!.path) ?? [])
+    if (lines.length === 0) return writes.some(({ to }) => to!.content.equals(from!.content))
+    const written = new Set(
+      writes.flatMap((file) =>
+        changedHunks(file).flatMap(({ after }) => [...file.to!.content.fingerprints.subarray(after.from, after.to)]),
+      ),
+    )
+    return lines.every((line) => written.has(line))
+  }
+  return losses.filter((loss) => !isOwn(loss)).map(({ file }) => file.from!.path)
+}

@@ -1,0 +1,106 @@
+/** Reads the files that a scan has found, and keeps what is needed to bring them back. */
+import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs'
+import { yieldIfBusy } from '../../event-loop.ts'
+import type { MissedReason } from '../missed.ts'
+import type { KnownFile } from './baseline.ts'
+import { committedFiles, isBlob, type CommittedFile } from './git-state.ts'
+import {
+  MAX_COPIED_BYTES,
+  MAX_FILE_BYTES,
+  MAX_IGNORED_FILE_BYTES,
+  SMALL_TREE_BYTES,
+} from './limits.ts'
+import { isGone, type Finding, type Scan, type ScanPlace } from './scan.ts'
+import { stampOf } from './stamp.ts'
+
+/** One name that is not as the baseline had it. */
+export interface Difference {
+  readonly before: KnownFile | undefined
+  readonly after: KnownFile | undefined
+  readonly status: Stats | undefined
+}
+
+/** Less is copied sooner than git can list its files. */
+const MIN_BYTES_TO_ASK_GIT = 1024 * 1024
+
+/**
+ * Adds to `differences`, by name. A file is left to git only if its bytes on disk hash to the blob that `commit` has for it,
+ * so line endings, filters and the index play no part.
+ */
+export async function takeIn(
+  place: ScanPlace,
+  scan: Scan,
+  commit: string | undefined,
+  differences: Map<string, Difference>,
+): Promise<void> {
+  const { baseline, top, signal } = place
+  const findings = [...scan.findings]
+  scan.findings.clear()
+  const total = findings.reduce((sum, [, { status }]) => sum + (status?.size ?? 0), 0)
+  const leansOnGit =
+    total > MIN_BYTES_TO_ASK_GIT && baseline.state.copiedBytes + total > SMALL_TREE_BYTES
+  const committed = await committedFiles(top, leansOnGit ? commit : undefined)
+  // Deletions go first, since they make room.
+  findings.sort(([, left], [, right]) => Number(!!left.status) - Number(!!right.status))
+
+  for (const [name, finding] of findings) {
+    const pause = yieldIfBusy(signal)
+    if (pause) await pause
+    const { status, isSilent } = finding
+    const old = baseline.file(name)
+    const read = await readFound(place, scan.pathOf(name), finding)
+    const room = MAX_COPIED_BYTES - baseline.state.copiedBytes + (old?.bytes?.length ?? 0)
+    const kept = read && keep(read, committed.get(name), room)
+    const isSame = isSameFile(old, read)
+    if (!isSame || !old?.bytes || old.inode !== read?.inode) baseline.setFile(name, old, kept)
+    if (status && !kept) baseline.setStamp(name, undefined)
+    // With no copy to compare, only the stamp tells whether it has changed again.
+    if (status && kept?.reason) baseline.setStamp(name, stampOf(status))
+    if (isSilent || isSame) continue
+    const before = differences.has(name) ? differences.get(name)!.before : old
+    differences.set(name, { before, after: kept, status })
+  }
+}
+
+async function readFound(
+  { scope }: ScanPlace,
+  path: string,
+  { status, reason }: Finding,
+): Promise<KnownFile | undefined> {
+  if (!status) return reason && { reason }
+  const { ino: inode, size } = status
+  const mode = status.isSymbolicLink() ? null : status.mode & 0o7777
+  const missed = (why: MissedReason) => ({ inode, mode, size, reason: why })
+  if (reason) return missed(reason)
+  if (size > MAX_FILE_BYTES) return missed('too-large')
+  if (size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file'))) return missed('too-large')
+  try {
+    const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path)
+    return { inode, mode, size: bytes.length, bytes }
+  } catch (error) {
+    return isGone(error) ? undefined : missed('unreadable')
+  }
+}
+
+/** Should the file be swapped for a link or a FIFO just now, neither follow it nor hang. */
+function readWithoutFollowing(path: string): Buffer {
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    return readFileSync(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+function keep(file: KnownFile, committed: CommittedFile | undefined, room: number): KnownFile {
+  const { bytes, ...facts } = file
+  if (!bytes) return file
+  if (committed && isBlob(bytes, committed.blob)) return { ...facts, blob: committed.blob }
+  return bytes.length <= room ? file : { ...facts, reason: 'no-room' }
+}
+
+function isSameFile(old: KnownFile | undefined, read: KnownFile | undefined): boolean {
+  if (!old || !read) return old === read
+  if (!read.bytes || old.mode !== read.mode) return false
+  return old.blob ? isBlob(read.bytes, old.blob) : old.bytes?.equals(read.bytes) === true
+}
