@@ -1,37 +1,118 @@
 /** The planning that every kind of undo shares. They differ only in which entries they select. */
+import { resolve } from 'node:path'
+import { ChangeSet } from '../change/change-set.ts'
 import { LineworkError, RaceError } from '../errors.ts'
-import { whyNeedsNumber } from '../history/committed.ts'
+import { hasHeadMoved, repositoryOf, whyNeedsNumber } from '../history/committed.ts'
 import type { Entry } from '../history/entries.ts'
 import { History } from '../history/history.ts'
+import { hasAbandonedCommands } from '../history/observe/open-commands.ts'
 import type { Revert, RevertOptions } from '../history/revert.ts'
 import { changeNumbers } from '../history/select.ts'
-import type { Call } from './call.ts'
+import { withheldPaths } from '../history/withheld.ts'
+import { isInside } from '../system/files/paths.ts'
+import { readHead } from '../system/git/head.ts'
+import { truncateList } from '../text/words.ts'
+import type { Call, CallContext } from './call.ts'
 import { withStoreLock } from './lock.ts'
-import type { OpenFiles } from './open-files.ts'
+import { OpenFiles } from './open-files.ts'
 
-export interface UndoRequest extends RevertOptions {
+/** What a person leaves as it is. The rest of the entries counts as all of them, so they are undone, and can be redone. */
+export interface UndoChoice {
+  /** Files or folders, absolute or from the root. */
+  readonly keep?: readonly string[] | undefined
+  /** Also every file in which a later change overlaps. */
+  readonly skipConflicts?: boolean | undefined
+}
+
+export interface UndoRequest extends RevertOptions, UndoChoice {
   /** Runs under the store's lock, and throws if there is nothing to take back. */
   readonly select: (history: History) => Entry[]
   /** Given where the caller named no change: how to ask for one on purpose. The undo then stops at committed work, and at another branch's. */
   readonly onPurpose?: ((entry: Entry) => string) | undefined
+  /** Real paths that are not part of this undo. If there are any, the entries stay in effect. */
+  readonly exclude?: ((entries: readonly Entry[], history: History) => string[]) | undefined
+  /** Real paths whose text may be shown although they are ignored or secret. */
+  readonly named?: readonly string[] | undefined
+}
+
+export interface UndoPlan extends Revert {
+  readonly entries: Entry[]
+  /** The real paths that it leaves as they are. */
+  readonly kept: string[]
 }
 
 /** The caller decides what to do about the plan's `conflicts`. */
 export async function planUndo(
   call: Call,
-  { select, onPurpose, ...options }: UndoRequest,
-): Promise<(openFiles: OpenFiles) => Promise<Revert & { entries: Entry[] }>> {
+  request: UndoRequest,
+): Promise<(openFiles: OpenFiles) => Promise<UndoPlan>> {
+  const { select, onPurpose } = request
+  await recordCutOffCommands(call)
   const checked = onPurpose && (await requireUncommitted(call, select, onPurpose))
+  const keep = await Promise.all(
+    (request.keep ?? []).map((path) => call.files.resolve(resolve(call.root, path), 'keep')),
+  )
   return async (openFiles) => {
     const history = new History(call.store)
     const entries = select(history)
     if (checked && changeNumbers(entries) !== changeNumbers(checked))
       throw new RaceError('The history keeps changing. Try again once the other writer is done.')
-    return {
-      ...(await history.planRevert(entries, openFiles.read, { ...options, signal: call.signal })),
-      entries,
+    const all = entries.map((entry) => history.changesOf(entry))
+    const paths = [...new Set(all.flatMap((changes) => changes.paths))]
+    const excluded = [...(request.exclude?.(entries, history) ?? []), ...outOfReach(call, entries, history)]
+    const isPartial = request.isPartial || excluded.length > 0
+    const kept = new Set([...excluded, ...keep.flatMap((chosen) => filesAt(chosen, paths, openFiles))])
+    for (;;) {
+      followRenames(kept, all)
+      const part = (inverse: ChangeSet, id: number) =>
+        (request.part?.(inverse, id) ?? inverse).filterFiles(({ from, to }) => !kept.has((from ?? to)!.path))
+      const revert = await history.planRevert(entries, openFiles.read, { part, isPartial, signal: call.signal })
+      const blocked = revert.conflicts.map(({ file: { from, to } }) => (from ?? to)!.path)
+      if (request.skipConflicts && blocked.length > 0) {
+        for (const path of blocked) kept.add(path)
+        continue
+      }
+      const shown = [...revert.changes.files, ...revert.conflicts.map(({ file }) => file)]
+      const withheld = withheldPaths(call, shown, request.named)
+      return { ...revert, withheld, entries, kept: [...kept].toSorted() }
     }
   }
+}
+
+/** A killed command's writes become an entry only when someone looks. Call this before entries are chosen or listed. */
+export async function recordCutOffCommands(context: CallContext): Promise<void> {
+  const { store, files } = context
+  const isDue = async () => hasAbandonedCommands(store)
+  if (!files.isLocal || !(await store.exclusive(isDue, () => undefined, context.signal))) return
+  await (await import('./observe/observer.ts')).settleCommands(context)
+}
+
+/** A name that fits no file is a slip, and the file that was meant would be taken back. */
+function filesAt(chosen: string, paths: readonly string[], { nameOf }: OpenFiles): string[] {
+  const found = paths.filter((path) => isInside(chosen, path))
+  if (found.length > 0) return found
+  throw new LineworkError('BAD_ARGUMENTS', `${nameOf(chosen)} is not among the changed files. Check the name.`)
+}
+
+/** A file is left out under all the names that it has had. */
+function followRenames(paths: Set<string>, series: readonly ChangeSet[]): void {
+  for (const path of paths) {
+    for (const changes of series)
+      for (const other of [changes.startingAt(path)?.to, changes.endingAt(path)?.from]) paths.add(other?.path ?? path)
+  }
+}
+
+/** A command in a subfolder may have changed files above it, which this caller may not write. */
+function outOfReach({ root, access, notes }: Call, entries: readonly Entry[], history: History): string[] {
+  const paths = entries
+    .filter((entry) => entry.observed)
+    .flatMap((entry) => history.changesOf(entry).paths)
+    .filter((path) => !isInside(root, path) && access.denial(path))
+  if (paths.length > 0)
+    notes.add(
+      `Outside ${root}, and so left as it is: ${truncateList([...new Set(paths)], 5)}. \`linework undo\` at the top of the repository reaches that.`,
+    )
+  return paths
 }
 
 export async function requireUncommitted(
@@ -39,15 +120,25 @@ export async function requireUncommitted(
   select: UndoRequest['select'],
   onPurpose: (entry: Entry) => string,
 ): Promise<Entry[]> {
-  const history = new History(call.store)
-  const entries = await withStoreLock(call, { recovers: true }, async () => select(history))
-  for (const entry of call.files.isLocal ? entries : []) {
-    const reason = await whyNeedsNumber(entry, history.changesOf(entry), call.signal)
-    if (reason)
-      throw new LineworkError(
-        'NOTHING_TO_UNDO',
-        `Change #${entry.id} ${reason}. ${onPurpose(entry)}`,
-      )
+  const { entries, check } = await withStoreLock(call, { recovers: true }, async () => {
+    const history = new History(call.store)
+    const chosen = select(history)
+    const moved = (call.files.isLocal ? chosen : []).flatMap((entry) => {
+      const repository = repositoryOf(history.changesOf(entry))
+      const head = repository && readHead(repository)
+      return head && hasHeadMoved(entry, head) ? [{ entry, repository, head }] : []
+    })
+    if (moved.length === 0) return { entries: chosen, check: [] }
+    // A file may have been renamed or formatted since, so it is the undo as planned that is compared with the commit.
+    const { changes, conflicts } = await history.planRevert(chosen, new OpenFiles(call).read)
+    const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
+    const files = [...changes.invert().files, ...blocked]
+    const oneForEachHead = new Map(moved.map((each) => [JSON.stringify(each.entry.head), each]))
+    return { entries: chosen, check: Array.from(oneForEachHead.values(), (each) => ({ ...each, files })) }
+  })
+  for (const { entry, files, repository, head } of check) {
+    const reason = await whyNeedsNumber(entry, files, repository, head, call.signal)
+    if (reason) throw new LineworkError('NOTHING_TO_UNDO', `Change #${entry.id} ${reason}. ${onPurpose(entry)}`)
   }
   return entries
 }

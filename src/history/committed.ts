@@ -9,7 +9,7 @@ import {
   type FileChange,
 } from '../change/file-change.ts'
 import { displayPath } from '../system/files/paths.ts'
-import { readHead } from '../system/git/head.ts'
+import type { Head } from '../system/git/head.ts'
 import { findRepository, type Repository } from '../system/git/repository.ts'
 import { GitError, ObjectReader } from '../system/git/run.ts'
 import { Content } from '../text/content.ts'
@@ -21,23 +21,30 @@ export function repositoryOf(changes: ChangeSet): Repository | undefined {
   return changes.isEmpty ? undefined : findRepository(dirname(pathOfChange(changes.files[0]!)))
 }
 
-/** Why an undo has to name this entry, if it has to. It may run git, so call it outside the store's lock. */
+/** Whether git stands elsewhere than when the entry was made. */
+export function hasHeadMoved({ head: then }: Entry, now: Head): boolean {
+  return now.commit !== then?.commit || (then?.branch ?? now.branch) !== now.branch
+}
+
+/**
+ * Why an undo has to name this entry, if it has to. `changes` are what it would take back, with today's paths and bytes.
+ * It runs git, so call it outside the store's lock.
+ */
 export async function whyNeedsNumber(
   entry: Entry,
-  changes: ChangeSet,
+  changes: readonly FileChange[],
+  { top }: Repository,
+  head: Head,
   signal: AbortSignal | undefined,
 ): Promise<string | undefined> {
-  const repository = repositoryOf(changes)
-  if (!repository) return undefined
-  const head = readHead(repository)
   if (entry.head?.branch !== undefined && entry.head.branch !== head.branch)
     return `was made on the branch ${entry.head.branch}`
-  if (head.commit === undefined || head.commit === entry.head?.commit) return undefined
+  if (head.commit === undefined) return undefined
 
-  const objects = new ObjectReader({ top: repository.top, signal })
+  const objects = new ObjectReader({ top, signal })
   try {
-    for (const file of changes.files) {
-      const name = displayPath(repository.top, pathOfChange(file))
+    for (const file of changes) {
+      const name = displayPath(top, pathOfChange(file))
       const now = await objects.read(`${head.commit}:${name}`)
       const then =
         entry.head?.commit === undefined

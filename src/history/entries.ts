@@ -9,6 +9,7 @@ import type { Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
 import type { LineMap } from '../text/line-map.ts'
 import { hasBlob, loadBlob, saveBlob, storedContent } from './blobs.ts'
+import type { Missed } from './missed.ts'
 import type { Plan } from './plan.ts'
 
 /** A turn of the session that the user talks to. */
@@ -31,6 +32,16 @@ export interface EntryDetails
   extends Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>, Pick<Plan, 'undoFile'> {
   /** Where git stood when the change was made. */
   readonly head?: Head | undefined
+  /** Set if Linework did not make the change, but saw it happen while a command ran. */
+  readonly observed?: Observed | undefined
+}
+
+export interface Observed {
+  /** The files for which nothing shows that the command changed them. A person may have saved them meanwhile. */
+  readonly unsure: readonly { readonly path: string }[]
+  readonly missed: readonly Missed[]
+  /** Where HEAD was before, if the command moved it. The entry then holds only the uncommitted work that went. */
+  readonly movedFrom?: Head | undefined
 }
 
 export interface Entry extends EntryDetails {
@@ -51,6 +62,10 @@ export interface Entry extends EntryDetails {
   /** Names its staging files. */
   readonly tag: string
 }
+
+/** The user's turn that the author works for, if there is one. */
+export const leadTurnOf = ({ lead, session, turn }: EntryAuthor): LeadTurn | undefined =>
+  lead ?? (turn === undefined ? undefined : { session, turn })
 
 export const isPending = ({ state }: Entry): boolean =>
   state === 'staging' || state === 'publishing'

@@ -18,6 +18,7 @@ import {
   type EntryDetails,
   type LeadTurn,
 } from './entries.ts'
+import type { Missed } from './missed.ts'
 import type { Plan } from './plan.ts'
 import {
   netChange,
@@ -34,6 +35,8 @@ export interface HistoryFilter {
   readonly sessions?: readonly string[] | undefined
   /** Only exactly this session. */
   readonly session?: string | undefined
+  /** Only what this session did, or its subagents did for it. */
+  readonly family?: string | undefined
   /** Only what served this turn of the user's, subagents included. */
   readonly turn?: LeadTurn | undefined
   /** Only entries that touched this real path, or a file under it. */
@@ -42,6 +45,10 @@ export interface HistoryFilter {
   readonly openTo?: Direction | undefined
   /** Only entries older than this one: the last id of a page gives the next page. */
   readonly beforeId?: number | undefined
+  /** Only this entry and later ones. */
+  readonly sinceId?: number | undefined
+  /** Only entries made at this time or later. */
+  readonly sinceTime?: number | undefined
   readonly limit?: number | undefined
 }
 
@@ -76,7 +83,10 @@ export class History {
     turn,
     path,
     openTo,
+    family,
     beforeId,
+    sinceId,
+    sinceTime,
     limit = -1,
   }: HistoryFilter = {}): Entry[] {
     const clauses = [openTo ? OPEN_TO[openTo] : "state != 'failed'"]
@@ -86,6 +96,9 @@ export class History {
       values.push(...own)
     }
     if (beforeId !== undefined) where('id < ?', beforeId)
+    if (sinceId !== undefined) where('id >= ?', sinceId)
+    if (sinceTime !== undefined) where('time >= ?', sinceTime)
+    if (family !== undefined) where('? IN (session, lead_session)', family)
     if (session !== undefined) where('session = ?', session)
     if (sessions)
       where(
@@ -140,14 +153,14 @@ export class History {
     )!.total
   }
 
-  /** The turns of a session that changed files, newest first. */
+  /** The turns of a session that changed files, or may have. Newest first. */
   turns(session: string): number[] {
     const sql = `SELECT lead_turn AS turn FROM entries WHERE lead_session = ?1 AND lead_turn IS NOT NULL AND ${STANDS}
-      UNION SELECT turn FROM shell_changes WHERE session = ?1 ORDER BY turn DESC`
+      UNION SELECT turn FROM missed WHERE session = ?1 UNION SELECT turn FROM shell_changes WHERE session = ?1 ORDER BY turn DESC`
     return this.#store.all<{ turn: number }>(sql, session).map((row) => row.turn)
   }
 
-  /** The files that the turn's shell commands were seen to change, of which the journal has no copies. */
+  /** The files that Linework 0.1 saw the turn's shell commands change. It kept no copies of them. */
   shellPaths({ session, turn }: LeadTurn): string[] {
     const rows = this.#store.all<{ path: string }>(
       'SELECT path FROM shell_changes WHERE session = ? AND turn = ? ORDER BY path',
@@ -157,13 +170,32 @@ export class History {
     return rows.map((row) => this.#store.fromStored(row.path))
   }
 
-  addShellPath({ session, turn }: LeadTurn, path: string): void {
-    this.#store.run(
-      'INSERT OR IGNORE INTO shell_changes VALUES (?, ?, ?)',
-      session,
-      turn,
-      this.#store.toStored(path),
-    )
+  /** What the turn may have changed without a record. With any, the turn is incomplete. */
+  missedIn({ session, turn }: LeadTurn): Missed[] {
+    const sql = 'SELECT path, reason FROM missed WHERE session = ? AND turn = ? ORDER BY path'
+    return this.#store
+      .all<Required<Missed>>(sql, session, turn)
+      .map(({ path, reason }) => (path ? { path: this.#store.fromStored(path), reason } : { reason }))
+  }
+
+  addMissed({ session, turn }: LeadTurn, missed: readonly Missed[]): void {
+    const sql = 'INSERT OR IGNORE INTO missed VALUES (?, ?, ?, ?)'
+    for (const { path, reason } of missed)
+      this.#store.run(sql, session, turn, path ? this.#store.toStored(path) : '', reason)
+  }
+
+  /** Whether git ignored the file when a command changed it. */
+  wasIgnored(path: string): boolean {
+    return !!this.#store.get('SELECT 1 FROM ignored_files WHERE path = ?', this.#store.toStored(path))
+  }
+
+  markIgnored(path: string): void {
+    this.#store.run('INSERT OR IGNORE INTO ignored_files VALUES (?)', this.#store.toStored(path))
+  }
+
+  /** The number of the newest entry, or 0. */
+  lastId(): number {
+    return this.#store.get<{ id: number | null }>('SELECT max(id) AS id FROM entries')!.id ?? 0
   }
 
   changesOf({ id }: Pick<Entry, 'id'>): ChangeSet {
@@ -246,7 +278,7 @@ export class History {
     const paths = steps.flatMap(({ changes }) => changes.paths)
     const { changes, conflicts } = await revertSteps(
       steps,
-      this.#stepsAfter(newestFirst.at(-1)!, paths),
+      paths.length > 0 ? this.#stepsAfter(newestFirst.at(-1)!, paths) : [],
       read,
       options,
     )
@@ -271,15 +303,14 @@ export class History {
     details: EntryDetails,
     signal?: AbortSignal,
   ): Promise<number> {
-    const now = Date.now()
-    return this.#store.longTransaction(async () => {
-      const id = insertEntry(this.#store, author, plan, tag, details)
-      for (const [position, file] of plan.changes.files.entries()) {
-        await yieldIfBusy(signal)
-        insertFile(this.#store, id, position, file, now)
-      }
-      return id
-    })
+    return this.#store.longTransaction(() => this.#insert(author, plan, tag, details, signal))
+  }
+
+  /** Records a change that has happened already. The caller has begun a transaction. */
+  async addObserved(author: EntryAuthor, changes: ChangeSet, details: EntryDetails): Promise<number> {
+    const id = await this.#insert(author, { changes }, '', details)
+    this.finish(id, 'done')
+    return id
   }
 
   /** Says that files are about to change. This is the call's one fsync. */
@@ -304,6 +335,22 @@ export class History {
       if (state === 'done')
         store.run(`UPDATE entries SET state = 'reverted' WHERE id IN (${reverted})`, id)
     })
+  }
+
+  async #insert(
+    author: EntryAuthor,
+    plan: Plan,
+    tag: string,
+    details: EntryDetails,
+    signal?: AbortSignal,
+  ): Promise<number> {
+    const now = Date.now()
+    const id = insertEntry(this.#store, author, plan, tag, details)
+    for (const [position, file] of plan.changes.files.entries()) {
+      await yieldIfBusy(signal)
+      insertFile(this.#store, id, position, file, now)
+    }
+    return id
   }
 
   /** What later entries did to these paths, and to every path that their files or lines went to. Oldest first. */

@@ -7,6 +7,7 @@ const REASONS = {
   'too-many': 'past the limit of files',
   unreadable: 'could not be read',
   'ignored-folder': 'an ignored folder',
+  outside: 'outside the project',
   repository: "a repository's own data",
   'lost-in-git': 'git no longer has its old version',
   'moved-in': 'moved here from a place that is not recorded',

@@ -11,6 +11,8 @@ export interface Plan {
   /** A file among `changes` that only describes the rest. Recovery does not wait for a caller that may write it. */
   readonly undoFile?: string
   readonly reverts?: Reverts
+  /** The files whose text no result or card may show: see withheld.ts. */
+  readonly withheld?: ReadonlySet<string> | undefined
 }
 
 /** The entries that a plan takes back. */

@@ -168,13 +168,13 @@ function restoreLines(file: FileChange, earlier: ChangeSet, revert: ChangeSet): 
 }
 
 /** Refuses as a whole if a later change overlaps any part. */
-export function requireNoOverlap<Planned extends Pick<Revert, 'conflicts'>>(
+export function requireNoOverlap<Planned extends Pick<Revert, 'conflicts' | 'withheld'>>(
   revert: Planned,
   nameOf: (path: string) => string,
 ): Planned {
   if (revert.conflicts.length === 0) return revert
   const errors = revert.conflicts.map(({ path, reason, lines }) => {
-    const places = lines.map((range) => ({ path, ...range }))
+    const places = revert.withheld?.has(path) ? [] : lines.map((range) => ({ path, ...range }))
     return new LineworkError('UNDO_CONFLICT', `${nameOf(path)} ${reason}. Edit it instead.`, {
       places,
     })

@@ -69,15 +69,17 @@ export function refuseUnfinished(history: History, entry: Entry, next = ''): Lin
   )
 }
 
-/**
- * The entries to revert so that nothing is left of a turn. A turn may hold several links of one chain, as when it made a change
- * and undid it. Two links cancel out, so a chain counts only if the turn has an odd number of them.
- */
+/** The entries to revert so that nothing is left of a turn. */
 export function selectTurn(history: History, turn: LeadTurn): Entry[] {
-  const entries = history
-    .list({ turn })
-    .filter((entry) => !isPending(entry))
-    .toReversed()
+  return selectStanding(history, history.list({ turn }), turn.turn)
+}
+
+/**
+ * The entries to revert so that nothing is left of `listed`, which are newest first. They may hold several links of one chain, as
+ * when a turn made a change and undid it. Two links cancel out, so a chain counts only if an odd number of them is listed.
+ */
+export function selectStanding(history: History, listed: readonly Entry[], turn = 0): Entry[] {
+  const entries = listed.filter((entry) => !isPending(entry)).toReversed()
   const own = new Set(entries.map((entry) => entry.id))
   const firstLinks = entries.filter(
     (entry) => entry.kind === 'change' || !entry.reverts.some((id) => own.has(id)),
@@ -89,7 +91,7 @@ export function selectTurn(history: History, turn: LeadTurn): Entry[] {
     if (chain.filter((link) => own.has(link.id)).length % 2 === 0 || !history.isInEffect(chain[0]!))
       continue
     // This turn undid an earlier turn's change, and that turn has been taken back as a whole since: leave it undone.
-    if (chain.some((link) => (link.revertsTurn ?? Infinity) < turn.turn)) continue
+    if (chain.some((link) => (link.revertsTurn ?? Infinity) < turn)) continue
     // Revert the last link that has the first one's effect, but stop short of a link that moves another turn's changes too.
     const shared = chain.findIndex(
       (link, index) => index > 0 && link.reverts.some((id) => !members.has(id)),

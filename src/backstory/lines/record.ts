@@ -2,6 +2,7 @@
 import { pathOfChange, type FileChange, type FileVersion } from '../../change/file-change.ts'
 import { messageOf } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
+import { History } from '../../history/history.ts'
 import type { Plan } from '../../history/plan.ts'
 import type { FilePort } from '../../system/files/port.ts'
 import { isDamage } from '../../system/store/sqlite.ts'
@@ -71,6 +72,10 @@ async function recordPlan(
   const textOf = (version: FileVersion | undefined) =>
     version?.kind === 'file' && isTrackable(version.content) ? version.content : undefined
   const undone = plan.reverts && undoneSteps(store, plan.reverts.ids)
+  // A command's entry has no versions to restore origins from. Its lines find theirs again when the file is next traced.
+  const history = new History(store)
+  const originals = plan.reverts?.ids.flatMap((id) => history.originalsOf(history.get(id)!))
+  if (originals?.some((original) => original.observed)) return
   // All old versions are taken before any result is stored, since two files may have swapped names.
   const parents = new Map<string, Version>()
   for (const { from } of plan.changes.files) {

@@ -1,5 +1,7 @@
 /** One look at a work tree: brings the baseline up to date, and collects what differed. The caller holds the baseline. */
+import { displayPath, isInside } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
+import type { MissedReason } from '../missed.ts'
 import { FOLDER, joinName, SKIPPED, splitName, UNSETTLED, type Baseline } from './baseline.ts'
 import { namesBetween, readGitState, type GitState } from './git-state.ts'
 import { Scan, wantNames, type ScanPlace } from './scan.ts'
@@ -49,6 +51,27 @@ export class Look {
       this.differences.keys().some((name) => /(?:^|\/)\.git(?:ignore)?$/.test(name))
     if (hasNewRules) await this.#hideIgnored('')
     await this.#reveal(hasNewRules || before?.index !== after?.index)
+  }
+
+  /** Why a name is not looked at, if it lies in a skipped folder. */
+  reasonAbove(name: string): MissedReason | undefined {
+    const [folder] = splitName(name)
+    if (folder === '' || this.baseline.folder(folder)) return undefined
+    return this.baseline.file(folder)?.reason ?? this.reasonAbove(folder)
+  }
+
+  /** Adds the names to `differences` although they are as they were. That may be so because two changes cancel out. */
+  include(names: readonly string[]): void {
+    for (const name of names) {
+      if (this.differences.has(name) || this.reasonAbove(name)) continue
+      const file = this.baseline.file(name)
+      this.differences.set(name, { before: file, after: file, status: undefined })
+    }
+  }
+
+  /** The names of those real paths that lie in the tree. */
+  namesOf(paths: readonly string[]): string[] {
+    return paths.filter((path) => isInside(this.top, path)).map((path) => (path === this.top ? '' : displayPath(this.top, path)))
   }
 
   /** Git keeps a blob for sure only while HEAD has it. So the files that HEAD has let go of are read again, and copied. */

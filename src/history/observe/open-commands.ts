@@ -11,8 +11,10 @@ export interface OpenCommand<Words = unknown> {
   readonly pid?: number | undefined
   /** Until when it is taken to have run, should its end never come. */
   readonly until: number
-  /** The only names that it changes, if that is known. */
-  readonly names?: readonly string[] | undefined
+  /** The only real paths that it changes, if that is known. */
+  readonly paths?: readonly string[] | undefined
+  /** What it has changed so far. There are some only if another command began or ended while it ran. */
+  readonly entries: readonly number[]
   /** Another command has been open beside it. */
   readonly hasOverlapped?: boolean | undefined
   /** Its redacted text and prompt. */
@@ -34,6 +36,17 @@ export function saveOpenCommand(store: Store, top: string, command: OpenCommand)
   const sessions = [author.session, (author.lead ?? author).session]
   const sql = 'INSERT OR REPLACE INTO open_commands VALUES (?, ?, ?, ?, ?, ?)'
   store.run(sql, id, store.toStored(top), time, ...sessions, JSON.stringify(command))
+}
+
+export function renewOpenCommand(store: Store, id: string, until: number, words: unknown): void {
+  const sql = "UPDATE open_commands SET details = json_set(details, '$.until', ?, '$.words', json(?)) WHERE id = ?"
+  store.run(sql, until, JSON.stringify(words), id)
+}
+
+export function hasAbandonedCommands(store: Store): boolean {
+  return store
+    .all<{ details: string }>('SELECT details FROM open_commands')
+    .some((row) => isAbandoned(JSON.parse(row.details) as OpenCommand, Date.now()))
 }
 
 export function closeOpenCommand(store: Store, id: string): void {

@@ -24,7 +24,7 @@ export function withoutOwnChanges({ changes, missed }: Found, steps: readonly Ch
   const loaded = (version: FileVersion | undefined) => (version?.content.bytes ? version : undefined)
   return {
     changes: changes.map((change) => ({ ...change, from: loaded(starts.get(change.path)) })).filter(hasChanged),
-    missed: [...missed, ...overlaps],
+    missed: [...missed.filter(({ path }) => !steps.some((step) => step.endingAt(path!) ?? step.startingAt(path!))), ...overlaps],
   }
 }
 

@@ -1,67 +1,79 @@
-/** Brackets the agent's shell commands, to infer which lines they wrote. Nothing that goes wrong here reaches the command. */
+/** Records what the host's tools change behind Linework's back: shells, terminals, programs in code mode, and any plugin's or MCP server's tool. */
+import { randomUUID } from 'node:crypto'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
 import type { ToolExecution } from '@deepseek-ai/dsh-tools'
+import { warningsOf } from '../../engine/observe/observation.ts'
+import { markIncomplete, Observer } from '../../engine/observe/observer.ts'
+import { mayWrite } from '../../engine/tool.ts'
 import { messageOf } from '../../errors.ts'
-import { findRepository } from '../../system/git/repository.ts'
+import { realPath } from '../../system/files/paths.ts'
 import { enabledTools } from '../../tools/catalog.ts'
 import type { HostCalls } from './calls.ts'
-import { homeFolderOf, type Context } from './host.ts'
+import { homeFolderOf, jobsOf, type Context } from './host.ts'
 import type { LiveSettings } from './settings.ts'
-import type { ShellWatcher } from './shell-watcher.ts'
 
-const SHELLS: ReadonlySet<string> = new Set(['bash', 'pwsh'])
-const HOST_WRITERS: ReadonlySet<string> = new Set([
-  'edit',
-  'write',
-  'str_replace_editor',
-  'apply_patch',
-])
-
-/** A call under way that may write. If two overlap in one tree, neither's changes can be told from the other's. */
-interface Writer {
-  readonly folder: string
-  overlaps: boolean
-}
+/** The host's tools that write no file. Those that start agents are among them: each call of an agent passes through here itself. */
+const NEVER_WRITES =
+  /^(?:read|read_image|glob|grep|web_(?:fetch|search)|ask_user_question|todo_write|skill|exit_plan_mode|(?:create|get|update)_goal|schedule_\w+|cordis_inspect_\w+|job_list|subagent(?:_fork)?|(?:list|interrupt)_agents?|send_message|report|workflow|ralph)$/
+const MAX_ARGUMENTS_LENGTH = 100_000
 
 export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSettings): void {
-  const writers = new Set<Writer>()
-  let watcher: Promise<ShellWatcher> | undefined
-  const warn = (error: unknown) =>
-    void ctx.logger.warn(`Linework could not watch a shell command: ${messageOf(error)}`)
-  const writes = (name: string) =>
-    SHELLS.has(name) ||
-    HOST_WRITERS.has(name) ||
-    enabledTools(settings.current).some((tool) => tool.writes && tool.name === name)
+  const hostHome = realPath(resolve(process.env.DSH_HOME || join(homedir(), '.dsh')))
+  const observer = new Observer({ isLongLived: true, excluded: [hostHome] })
+  calls.observer = observer
+  /** What the model must be told with a call's result. */
+  const warnings = new WeakMap<object, string[]>()
 
-  const enter = ({ agent }: ToolExecution): Writer => {
-    const writer = { folder: homeFolderOf(agent), overlaps: false }
-    for (const other of writers)
-      if (treeOf(other) === treeOf(writer)) other.overlaps = writer.overlaps = true
-    writers.add(writer)
-    return writer
-  }
-  const treeOf = ({ folder }: Writer) => {
-    try {
-      return findRepository(folder)?.top ?? folder
-    } catch (error) {
-      warn(error)
-      return folder
+  /** A subagent in the background is no job in this sense: its own calls pass through here. */
+  const jobRanSince = ({ agent }: ToolExecution, time: number) =>
+    ctx.agents
+      .list()
+      .filter((other) => homeFolderOf(other) === homeFolderOf(agent))
+      .flatMap((other) => jobsOf(ctx, other))
+      .some((job) => job.kind !== 'subagent' && (job.finishedAt ?? Infinity) >= time)
+
+  /** Returns what to do once the call has ended. */
+  const begin = async (exec: ToolExecution): Promise<(() => Promise<void>) | undefined> => {
+    const started = Date.now()
+    const own = enabledTools(settings.current).find(({ name }) => name === exec.name)
+    if (own ? !mayWrite(own, exec.arguments) || !jobRanSince(exec, started) : NEVER_WRITES.test(exec.name))
+      return undefined
+    // A cancelled command has written too, so its signal must not stop the recording.
+    const context = { ...(await calls.optionsFor(exec)), signal: undefined }
+    if (own) return () => markIncomplete(context, 'job')
+    if (!settings.current.observe || !context.files.isLocal) return () => markIncomplete(context, 'unrecorded')
+    const command = { id: randomUUID(), tool: exec.name, text: textOf(exec) }
+    await observer.begin(context, command)
+    return async () => {
+      const observation = await observer.end(context, { ...command, hasJob: jobRanSince(exec, started) })
+      // A program's result is all that the model sees of the calls in it.
+      const key = exec.parent ?? exec.token
+      warnings.set(key, [...(warnings.get(key) ?? []), ...warningsOf(observation)])
     }
   }
-  const begin = async (exec: ToolExecution, writer: Writer) => {
-    watcher ??= import('./shell-watcher.ts').then((module) => new module.ShellWatcher(ctx))
-    return (await watcher).begin(await calls.optionsFor(exec), exec, () => writer.overlaps)
-  }
 
+  const warn = (error: unknown) => void ctx.logger.warn(`Linework could not record a command: ${messageOf(error)}`)
   ctx.on('tools/execute', async (exec, next) => {
-    if (!settings.current.backstory.shell || !writes(exec.name)) return next()
-    const writer = enter(exec)
+    const end = await begin(exec).catch(warn)
     try {
-      const finish = SHELLS.has(exec.name) ? await begin(exec, writer).catch(warn) : undefined
-      const result = await next()
-      await finish?.().catch(warn)
-      return result
+      return await next()
     } finally {
-      writers.delete(writer)
+      await end?.().catch(warn)
     }
   })
+
+  ctx.on('tools/post-execute', async (exec, result, next) => {
+    const decision = await next()
+    const text = warnings.get(exec.token)?.join('\n')
+    warnings.delete(exec.token)
+    if (!text || decision.kind !== 'accept' || 'value' in decision) return decision
+    return { ...decision, content: [...(decision.content ?? result.content), { type: 'text', text: `\n${text}` }] }
+  })
+}
+
+function textOf({ name, arguments: given }: ToolExecution): string {
+  const { command, code } = (given ?? {}) as Record<string, unknown>
+  const text = [command, code].find((candidate) => typeof candidate === 'string')
+  return text ?? `${name} ${JSON.stringify(given ?? {}).slice(0, MAX_ARGUMENTS_LENGTH)}`
 }

@@ -1,10 +1,14 @@
 /** The library's face: a root, its store, and sessions that call tools. */
 import { randomUUID } from 'node:crypto'
 import type { Turn } from '../../backstory/prompts/origins.ts'
+import { renderObservation, type Observation } from '../../engine/observe/observation.ts'
+import { Observer } from '../../engine/observe/observer.ts'
+import type { UndoChoice } from '../../engine/undo.ts'
 import { refuse, type ToolResult } from '../../engine/run-tool.ts'
-import { LineworkError } from '../../errors.ts'
+import { explainError, LineworkError } from '../../errors.ts'
 import type { Settings } from '../../settings.ts'
 import { runNamedTool, type ToolValues } from '../../tools/catalog.ts'
+import { redoTurnAction, runTurnAction, undoTurnAction, type TurnRequest, type UndoneTurn } from '../../tools/files/undo-turn.ts'
 import { closeContext, openContext, type WorkspaceOptions } from './context.ts'
 import { identityFor } from './project.ts'
 
@@ -29,6 +33,12 @@ export interface Session {
     callArguments?: unknown,
     options?: { readonly signal?: AbortSignal | undefined },
   ): Promise<ToolResult<Name extends keyof ToolValues ? ToolValues[Name] : Record<string, unknown>>>
+  /** Runs `work`, and records as one change what happened to the files meanwhile. If `work` throws, it records that and then throws the same. */
+  observe(about: { readonly command: string }, work: () => unknown): Promise<ToolResult<Observation>>
+  /** Takes back a whole turn, its commands included, and asks nothing. By default, the last one that changed anything. */
+  undoTurn(turn?: number, choice?: UndoChoice): Promise<ToolResult<UndoneTurn>>
+  /** Brings back the turn that `undoTurn` took back last, or that turn. */
+  redoTurn(turn?: number): Promise<ToolResult<UndoneTurn>>
 }
 
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
@@ -37,38 +47,59 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   const running = new Set<Promise<unknown>>()
   let isClosed = false
 
+  const observer = new Observer({ isLongLived: true })
+  /** Lets `close` wait for it. */
+  const track = async <Value>(start: () => Promise<ToolResult<Value>>) => {
+    if (isClosed)
+      return refuse(undefined, { code: 'CANCELLED', message: 'The workspace is closed. Open it again.' })
+    const run = start()
+    running.add(run)
+    return run.finally(() => running.delete(run))
+  }
+
   const createSession = (id: string): Session => {
     let turn: Turn | undefined
+    const contextOf = (own: Turn | undefined) => ({ ...site, session: identityFor(id), turn: () => own })
     /** For each call under way, the others that have overlapped it. Its caller cannot have had their results. */
     const underWay = new Map<string, Set<string>>()
-    const call = async (
+    const call = (
       name: string,
       callArguments?: unknown,
       { signal }: { signal?: AbortSignal | undefined } = {},
-    ): Promise<ToolResult> => {
-      if (isClosed)
-        return refuse(undefined, {
-          code: 'CANCELLED',
-          message: 'The workspace is closed. Open it again.',
-        })
-      const callTurn = turn
+    ) => {
       const delivery = { callId: randomUUID().slice(0, 8), unreceived: new Set(underWay.keys()) }
       for (const others of underWay.values()) others.add(delivery.callId)
       underWay.set(delivery.callId, delivery.unreceived)
-      const run = runNamedTool(name, callArguments, {
-        ...site,
-        session: identityFor(id),
-        delivery,
-        turn: () => callTurn,
-        signal,
-      })
-      running.add(run)
-      const result = await run
-      running.delete(run)
-      underWay.delete(delivery.callId)
-      return result
+      return track(() =>
+        runNamedTool(name, callArguments, { ...contextOf(turn), delivery, signal }),
+      ).finally(() => underWay.delete(delivery.callId))
     }
-    return { id, call: call as Session['call'], beginTurn: (next) => void (turn = next) }
+    const observe: Session['observe'] = (about, work) =>
+      track(async () => {
+        if (typeof about?.command !== 'string' || typeof work !== 'function')
+          return refuse(undefined, {
+            code: 'BAD_ARGUMENTS',
+            message: 'observe takes `{ command }`, a text, and the function to run.',
+          })
+        const value = await observer.around(contextOf(turn), { tool: 'shell', text: about.command }, work)
+        return { ok: true, value, text: renderObservation(value) }
+      })
+    // What a person takes back belongs to no turn.
+    const moveTurn = (action: typeof undoTurnAction, args: TurnRequest) =>
+      track(async () => {
+        const context = contextOf(undefined)
+        return observer.settle(context).then(
+() => runTurnAction(context, action, args),
+(error: unknown) => refuse(undefined, explainError(error)))
+      })
+    return {
+      id,
+      beginTurn: (next) => void (turn = next),
+      call: call as Session['call'],
+      observe,
+      undoTurn: (wanted, choice) => moveTurn(undoTurnAction, { ...choice, turn: wanted }),
+      redoTurn: (wanted) => moveTurn(redoTurnAction, { turn: wanted }),
+    }
   }
 
   return {
@@ -85,7 +116,8 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     },
     async close() {
       isClosed = true
-      await Promise.all(running)
+      await Promise.allSettled(running)
+      await observer.close()
       await closeContext(site)
     },
   }

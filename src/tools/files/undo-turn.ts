@@ -1,79 +1,159 @@
-/** Takes back a whole turn, as one transaction. It is a person's action, so no model has it as a tool. */
+/** Takes back a whole turn as one transaction, shows what that would do, and brings it back. These are a person's actions, so no model has them as tools. */
 import { ChangeSet } from '../../change/change-set.ts'
-import type { ChangeReport } from '../../engine/report.ts'
+import type { Call, CallContext } from '../../engine/call.ts'
+import { execute } from '../../engine/execute.ts'
+import { withLock } from '../../engine/lock.ts'
+import type { OpenFiles } from '../../engine/open-files.ts'
+import { renderChangeReport, type ChangeReport } from '../../engine/report.ts'
+import { refuse, type ToolResult } from '../../engine/run-tool.ts'
 import type { Action } from '../../engine/tool.ts'
-import { planUndo } from '../../engine/undo.ts'
-import { LineworkError, RaceError } from '../../errors.ts'
+import { limitsOfUndo, previewUndo, type UndoPreview } from '../../engine/undo-preview.ts'
+import { planUndo, type UndoChoice, type UndoPlan } from '../../engine/undo.ts'
+import { LineworkError } from '../../errors.ts'
 import type { Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import { requireNoOverlap } from '../../history/revert.ts'
-import { refuseUnfinished, selectTurn } from '../../history/select.ts'
+import { chooseTurn, chooseUndoneTurn } from '../../history/turns.ts'
+import type { Settings } from '../../settings.ts'
+import { truncateList, withNotes } from '../../text/words.ts'
 
-export interface UndoneTurn extends ChangeReport {
-  readonly turn: number
-  /** What the turn's shell commands changed, which is left as it is. */
-  readonly shellFiles: string[]
+export interface TurnRequest extends UndoChoice {
+  /** By default the last one that changed anything or, for a redo, the one taken back last. */
+  readonly turn?: number | undefined
 }
 
-/** Its argument is the turn's number, or undefined for the last turn that has a change in effect. */
-export const undoTurnAction: Action<number | undefined, UndoneTurn> = {
-  name: '/undo',
+/** With no `id`, the turn had nothing that can be taken back. Paths are names as results show them. */
+export interface UndoneTurn extends ChangeReport, Pick<UndoPreview, 'missed' | 'movedHead'> {
+  readonly turn: number
+  readonly isRedo: boolean
+  /** The files that were left out. */
+  readonly kept: readonly string[]
+  /** What Linework 0.1 saw the turn's shell commands change. It is left as it is. */
+  readonly shellFiles: readonly string[]
+}
 
-  async plan(wanted, call) {
-    const select = (history: History) => chooseTurn(history, call.session.id, wanted).entries
-    const planStep = await planUndo(call, {
-      select,
-      onPurpose: wanted
-        ? undefined
-        : (entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`,
-    })
+export interface TurnPreview extends UndoPreview {
+  readonly turn: number
+  /** What would be written, without the files that conflict. */
+  readonly plan: Pick<UndoPlan, 'changes' | 'withheld'>
+}
+
+async function planTurn(call: Call, { turn: wanted, keep, skipConflicts }: TurnRequest) {
+  requireTurnNumber(wanted)
+  let turn: number
+  const select = (history: History): Entry[] => {
+    const chosen = chooseTurn(history, call.session.id, wanted)
+    turn = chosen.turn
+    return chosen.entries
+  }
+  const onPurpose = wanted ? undefined : (entry: Entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`
+  const planStep = await planUndo(call, { select, onPurpose, keep, skipConflicts })
+  return async (openFiles: OpenFiles) => {
+    const plan = await planStep(openFiles)
+    const lead = { session: call.session.id, turn }
+    const history = new History(call.store)
+    return {
+      plan,
+      turn,
+      preview: previewUndo(openFiles, plan, history.missedIn(lead)),
+      shellFiles: history.shellPaths(lead).map(openFiles.nameOf),
+    }
+  }
+}
+
+/** It writes nothing, and reports conflicts where the undo would refuse. */
+export const previewTurnAction: Action<TurnRequest, TurnPreview> = {
+  name: '/undo',
+  async query(request, call) {
+    const planStep = await planTurn(call, request)
+    const { plan, turn, preview } = await withLock(call, planStep, { recovers: true })
+    return { ...preview, turn, plan }
+  },
+}
+
+export const undoTurnAction: Action<TurnRequest, UndoneTurn> = {
+  name: '/undo',
+  async plan(request, call) {
+    const planStep = await planTurn(call, request)
     return async (openFiles) => {
-      const history = new History(call.store)
-      const { turn, entries } = chooseTurn(history, call.session.id, wanted)
-      const shellFiles = history
-        .shellPaths({ session: call.session.id, turn })
-        .map(openFiles.nameOf)
-      if (entries.length === 0) return { changes: ChangeSet.EMPTY, value: { turn, shellFiles } }
-      try {
-        const plan = requireNoOverlap(await planStep(openFiles), openFiles.nameOf)
-        return { ...plan, reverts: { ...plan.reverts, turn }, value: { turn, shellFiles } }
-      } catch (error) {
-        if (!(error instanceof LineworkError) || error instanceof RaceError) throw error
-        const shell =
-          shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
-        throw new LineworkError(
-          error.code,
-          `Turn ${turn} cannot be taken back.\n${error.message}${shell}`,
-          { cause: error },
-        )
-      }
+      const { plan, turn, preview, shellFiles } = await planStep(openFiles)
+      const { missed, movedHead } = preview
+      const value = { turn, isRedo: false, kept: plan.kept.map(openFiles.nameOf), missed, movedHead, shellFiles }
+      const isNothing = plan.entries.length === 0 || (plan.changes.isEmpty && plan.reverts.as === 'change')
+      if (isNothing && plan.conflicts.length === 0) return { changes: ChangeSet.EMPTY, value }
+      const shell = shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
+      requireWhole(plan, openFiles, `Turn ${turn} cannot be taken back.`, shell)
+      const isWhole = plan.reverts.as !== 'change'
+      return { ...plan, reverts: isWhole ? { ...plan.reverts, as: 'undo', turn } : plan.reverts, value }
     }
   },
 }
 
-/** Passes over turns that are undone already, but not over one whose only changes were the shell's: that one is what the user means. */
-function chooseTurn(
-  history: History,
-  session: string,
-  wanted: number | undefined,
-): { turn: number; entries: Entry[] } {
-  for (const turn of history
-    .turns(session)
-    .filter((candidate) => candidate === (wanted ?? candidate))) {
-    const entries = selectTurn(history, { session, turn })
-    if (entries.length === 0 && history.list({ turn: { session, turn }, limit: 1 }).length > 0)
-      continue
-    const isCutOff = (entry: Entry) =>
-      entry.kind !== 'undo' && entry.leadSession === session && (entry.leadTurn ?? 0) > turn
-    const cutOff = wanted ? undefined : history.unfinished().find(isCutOff)
-    if (cutOff)
-      throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
-    return { turn, entries }
+export const redoTurnAction: Action<TurnRequest, UndoneTurn> = {
+  name: '/redo',
+  async plan({ turn: wanted, keep, skipConflicts }, call) {
+    requireTurnNumber(wanted)
+    const select = (history: History) => [chooseUndoneTurn(history, call.session.id, wanted)]
+    const planStep = await planUndo(call, { select, keep, skipConflicts })
+    return async (openFiles) => {
+      const plan = await planStep(openFiles)
+      const turn = plan.entries[0]!.revertsTurn!
+      requireWhole(plan, openFiles, `Turn ${turn} cannot be brought back.`)
+      const kept = plan.kept.map(openFiles.nameOf)
+      return { ...plan, value: { turn, isRedo: true, kept, missed: [], movedHead: false, shellFiles: [] } }
+    }
+  },
+}
+
+function requireTurnNumber(turn: unknown): void {
+  if (turn !== undefined && !(Number.isInteger(turn) && (turn as number) >= 0))
+    throw new LineworkError('BAD_ARGUMENTS', "Give a turn's number, or nothing for the last turn.")
+}
+
+function requireWhole(plan: UndoPlan, { nameOf }: OpenFiles, heading: string, ending = ''): void {
+  try {
+    requireNoOverlap(plan, nameOf)
+  } catch (error) {
+    const { code, message } = error as LineworkError
+    throw new LineworkError(code, `${heading}\n${message}${ending}`, { cause: error })
   }
-  throw new LineworkError(
-    'NOTHING_TO_UNDO',
-    wanted
-      ? `Turn ${wanted} has no change in effect. /changes lists the turns.`
-      : 'No turn of this session has a change in effect.',
-  )
+}
+
+const MAX_NAMED_FILES = 20
+const namesOf = (names: readonly string[]) => truncateList(names, MAX_NAMED_FILES)
+
+export function renderUndoneTurn(value: UndoneTurn, settings: Settings): string {
+  const { id, turn, isRedo, files, kept, shellFiles } = value
+  return [
+    id
+      ? `#${id} ${isRedo ? 'Brought' : 'Took'} back turn ${turn}.`
+      : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
+    ...(files.length > 0 ? [renderChangeReport({ files }, settings)] : []),
+    ...(kept.length > 0 ? [`Left out: ${namesOf(kept)}`] : []),
+    ...(shellFiles.length > 0 ? [`What the shell changed is left as it is: ${namesOf(shellFiles)}`] : []),
+    ...limitsOfUndo(value),
+  ].join('\n')
+}
+
+/** What a model must be told, before it next acts, of a change that the user has made through Linework. `what` is such as "took back turn 3". */
+export function noticeForModel(what: string, { id, files }: ChangeReport): string {
+  const names = namesOf(files.map((file) => file.path))
+  return `The user ${what} (change #${id}), which changed ${names}. Do not reverse that unless asked, and read those files again before you rely on them.`
+}
+
+/** Runs an undo or a redo for a program. It never throws. */
+export async function runTurnAction(
+  context: CallContext,
+  action: typeof undoTurnAction,
+  request: TurnRequest,
+): Promise<ToolResult<UndoneTurn>> {
+  const execution = await execute(context, action, request, { reader: 'person' })
+  const { notes } = execution
+  if (!execution.ok) {
+    const { code, message } = execution.error
+    const verdict = code === 'INTERRUPTED' ? '' : 'Nothing was written. '
+    return refuse(undefined, { code, message: verdict + message }, notes)
+  }
+  const text = withNotes(renderUndoneTurn(execution.value, context.settings), notes)
+  return { ok: true, text, value: { ...execution.value, ...(notes.length > 0 && { notes }) } }
 }

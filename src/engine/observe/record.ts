@@ -1,0 +1,114 @@
+/** Makes one command's share of a look into a journal entry. */
+import { saveOrigin } from '../../backstory/prompts/origins.ts'
+import { saveCommand } from '../../backstory/shell/commands.ts'
+import { creditLines } from '../../backstory/shell/infer.ts'
+import type { ChangeSet } from '../../change/change-set.ts'
+import { pathOfChange, type FileChange } from '../../change/file-change.ts'
+import { ignoreRefusal } from '../../errors.ts'
+import { repositoryOf } from '../../history/committed.ts'
+import { leadTurnOf, type EntryDetails } from '../../history/entries.ts'
+import { History } from '../../history/history.ts'
+import type { Missed } from '../../history/missed.ts'
+import { checksOut } from '../../history/observe/evidence.ts'
+import type { Look } from '../../history/observe/look.ts'
+import { findLosses, notWrittenIn, type Loss } from '../../history/observe/lost-work.ts'
+import { pairRenames } from '../../history/observe/renames.ts'
+import type { Found } from '../../history/observe/versions.ts'
+import { ancestorsOf } from '../../system/files/paths.ts'
+import { readHead } from '../../system/git/head.ts'
+import type { CallContext } from '../call.ts'
+import { evidenceOf, type Suspect } from './attribute.ts'
+import type { CommandWords } from './command.ts'
+
+/** An entry that is ready to be stored. */
+export interface Draft {
+  readonly suspect: Suspect
+  readonly changes: ChangeSet
+  readonly missed: readonly Missed[]
+  readonly details: EntryDetails
+  /** The files whose new lines get the turn as their origin. */
+  readonly credited: readonly FileChange[]
+  readonly ignored: readonly string[]
+  readonly losses: readonly Loss[]
+}
+
+const MAX_MISSED_KEPT = 100
+const MAX_OWN_ENTRIES = 200
+
+/** This is the slow part, so call it outside the store's lock. */
+export async function draftEntry(look: Look, suspect: Suspect, found: Found, hasMoved: boolean): Promise<Draft> {
+  const { top, gitBefore, gitAfter, scan } = look
+  const { changes, missed: movedIn } = await pairRenames(found.changes, suspect.open.time)
+  const missed = [...found.missed, ...movedIn].slice(0, MAX_MISSED_KEPT)
+  // A script that runs git shows only in the repository.
+  const ranHiddenGit =
+    gitBefore?.index !== gitAfter?.index &&
+    gitBefore?.headStamp === gitAfter?.headStamp &&
+    !/\bgit\b/.test(suspect.text)
+  const isCheckout =
+    hasMoved || checksOut(suspect.text) || ranHiddenGit || gitBefore?.operations !== gitAfter?.operations
+  const losses = await findLosses(top, (hasMoved ? gitAfter : gitBefore)?.head.commit, changes, isCheckout)
+  const wiped = new Set(isCheckout ? losses.map((loss) => loss.file) : [])
+  const hasEvidence = evidenceOf(suspect, top)
+  const sure = new Set(changes.files.filter((file) => wiped.has(file) || hasEvidence(file)))
+
+  const ignored: string[] = []
+  for (const path of changes.paths) if (await look.scope.isIgnored(path, 'file')) ignored.push(path)
+  const repository = repositoryOf(changes)
+  const ownHead = (hasMoved ? gitAfter : (gitBefore ?? gitAfter))?.head
+  const folders = new Set(changes.paths.flatMap((path) => [...ancestorsOf(path)]))
+  const isOwnFolder = (path: string) => folders.has(path) || [...ancestorsOf(path)].some((above) => made.has(above))
+  const made = new Set(scan.newFolders.map((name) => scan.pathOf(name)).filter((path) => folders.has(path)))
+  const details = {
+    head: repository?.top === top || !repository ? ownHead : readHead(repository),
+    makeFolders: scan.newFolders.map((name) => ({ path: scan.pathOf(name) })).filter(({ path }) => isOwnFolder(path)),
+    pruneFolders: Array.from(scan.goneFolders, ([name, mode]) => ({ path: scan.pathOf(name), mode })).filter(({ path }) => folders.has(path)),
+    observed: {
+      unsure: changes.files.filter((file) => !sure.has(file)).map((file) => ({ path: pathOfChange(file) })),
+      missed,
+      movedFrom: hasMoved ? (gitBefore?.head ?? {}) : undefined,
+    },
+  }
+  return { suspect, changes, missed, details, credited: isCheckout ? [] : [...sure], ignored, losses }
+}
+
+/** Returns the entry's number, unless only something missed was stored. The caller holds the store's lock, and has begun a transaction. */
+export async function storeDraft(
+  context: CallContext,
+  { suspect, changes, missed, details, credited, ignored }: Draft,
+  words: CommandWords | undefined,
+): Promise<number | undefined> {
+  const { author } = suspect.open
+  const history = new History(context.store)
+  const lead = leadTurnOf(author)
+  if (lead) history.addMissed(lead, missed)
+  if (changes.isEmpty) return undefined
+  const id = await history.addObserved(author, changes, details)
+  for (const path of ignored) history.markIgnored(path)
+  const asker = { ...context, frontEnd: words?.frontEnd, agent: words?.agent }
+  const turn = { ...words?.turn, turn: author.turn, lead: author.lead }
+  const origin = saveOrigin(asker, { ...author, turn }, id)
+  if (words?.command) saveCommand(asker, id, author, words.command)
+  if (context.settings.backstory.shell) await creditLines(context, origin, credited)
+  return id
+}
+
+/** The real paths in which work was lost that the session did not write. Call it under the store's lock, before the draft is stored. */
+export function destroyedWork({ store }: CallContext, { suspect, losses }: Draft): string[] {
+  if (losses.length === 0) return []
+  const history = new History(store)
+  const { author } = suspect.open
+  const own = history
+    .list({ family: (author.lead ?? author).session, limit: MAX_OWN_ENTRIES })
+    .filter((entry) => entry.kind === 'change' && entry.reverts.length === 0)
+    .map((entry) => {
+      const unsure = new Set(entry.observed?.unsure.map((file) => file.path))
+      return history.changesOf(entry).filterFiles((file) => !unsure.has(pathOfChange(file)))
+    })
+  try {
+    return notWrittenIn(own, losses)
+  } catch (error) {
+    // The copies have expired, so the agent cannot remember writing it either.
+    return ignoreRefusal(error) ?? notWrittenIn([], losses)
+  }
+}
