@@ -29,8 +29,8 @@ export interface UndoRequest extends RevertOptions, UndoChoice {
   readonly select: (history: History) => Entry[]
   /** Given where the caller named no change: how to ask for one on purpose. The undo then stops at committed work, and at another branch's. */
   readonly onPurpose?: ((entry: Entry) => string) | undefined
-  /** Real paths that are not part of this undo. If there are any, the entries stay in effect. */
-  readonly exclude?: ((entries: readonly Entry[], history: History) => string[]) | undefined
+  /** The real paths of an entry that are not part of this undo. If there are any, the entries stay in effect. */
+  readonly exclude?: ((entry: Entry, changes: ChangeSet) => readonly string[]) | undefined
   /** Real paths whose text may be shown although they are ignored or secret. */
   readonly named?: readonly string[] | undefined
 }
@@ -59,13 +59,20 @@ export async function planUndo(
       throw new RaceError('The history keeps changing. Try again once the other writer is done.')
     const all = entries.map((entry) => history.changesOf(entry))
     const paths = [...new Set(all.flatMap((changes) => changes.paths))]
-    const excluded = [...(request.exclude?.(entries, history) ?? []), ...outOfReach(call, entries, history)]
-    const isPartial = request.isPartial || excluded.length > 0
-    const kept = new Set([...excluded, ...keep.flatMap((chosen) => filesAt(chosen, paths, openFiles))])
+    const excluded = new Map(
+      entries.map((entry, index) => [
+        entry.id,
+        new Set([...(request.exclude?.(entry, all[index]!) ?? []), ...outOfReach(call, entry, all[index]!)]),
+      ]),
+    )
+    const isPartial = request.isPartial || excluded.values().some((own) => own.size > 0)
+    const kept = new Set(keep.flatMap((chosen) => filesAt(chosen, paths, openFiles)))
+    const part = (inverse: ChangeSet, id: number) =>
+      (request.part?.(inverse, id) ?? inverse).filterFiles(
+        ({ from, to }) => ![from, to].some((side) => side && (kept.has(side.path) || excluded.get(id)!.has(side.path))),
+      )
     for (;;) {
       followRenames(kept, all)
-      const part = (inverse: ChangeSet, id: number) =>
-        (request.part?.(inverse, id) ?? inverse).filterFiles(({ from, to }) => !kept.has((from ?? to)!.path))
       const revert = await history.planRevert(entries, openFiles.read, { part, isPartial, signal: call.signal })
       const blocked = revert.conflicts.map(({ file: { from, to } }) => (from ?? to)!.path)
       if (request.skipConflicts && blocked.length > 0) {
@@ -103,14 +110,11 @@ function followRenames(paths: Set<string>, series: readonly ChangeSet[]): void {
 }
 
 /** A command in a subfolder may have changed files above it, which this caller may not write. */
-function outOfReach({ root, access, notes }: Call, entries: readonly Entry[], history: History): string[] {
-  const paths = entries
-    .filter((entry) => entry.observed)
-    .flatMap((entry) => history.changesOf(entry).paths)
-    .filter((path) => !isInside(root, path) && access.denial(path))
+function outOfReach({ root, access, notes }: Call, entry: Entry, changes: ChangeSet): string[] {
+  const paths = entry.observed ? changes.paths.filter((path) => !isInside(root, path) && access.denial(path)) : []
   if (paths.length > 0)
     notes.add(
-      `Outside ${root}, and so left as it is: ${truncateList([...new Set(paths)], 5)}. \`linework undo\` at the top of the repository reaches that.`,
+      `Outside ${root}, and so left as it is: ${truncateList(paths, 5)}. \`linework undo ${entry.id}\` at the top of the repository reaches that.`,
     )
   return paths
 }

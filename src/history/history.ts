@@ -39,8 +39,12 @@ export interface HistoryFilter {
   readonly family?: string | undefined
   /** Only what served this turn of the user's, subagents included. */
   readonly turn?: LeadTurn | undefined
-  /** Only entries that touched this real path, or a file under it. */
-  readonly path?: string | undefined
+  /** Only entries that touched one of these real paths, or a file under it. */
+  readonly path?: string | readonly string[] | undefined
+  /** Only turns of this number, in any session. */
+  readonly turnNumber?: number | undefined
+  /** Only what Linework's tools wrote, or only what commands did. */
+  readonly by?: 'tools' | 'commands' | undefined
   /** Only entries that an undo, or a redo, would take back. An undo also meets interrupted ones. */
   readonly openTo?: Direction | undefined
   /** Only entries older than this one: the last id of a page gives the next page. */
@@ -55,6 +59,10 @@ export interface HistoryFilter {
 /** SQL for whether the name in `value` stands for a session. `cli` is all of the terminal's, and `mcp:NAME` all of that client's. */
 export const namesSession = (column: string): string =>
   `(${column} = value OR ((value = 'cli' OR value LIKE 'mcp:%') AND instr(${column}, value || ':') = 1))`
+
+/** SQL for whether a stored path is at or under the one in `value`. Under the top of the project, `.`, lies every relative path. */
+const isUnder = (column: string) =>
+  `iif(value = '.', NOT (${column} LIKE '/%' OR ${column} LIKE '%:\\%'), instr(${column} || '/', value || '/') = 1)`
 
 const STANDS = "state IN ('done', 'reverted')"
 const IN_LIST = 'IN (SELECT value FROM json_each(?))'
@@ -84,6 +92,8 @@ export class History {
     path,
     openTo,
     family,
+    turnNumber,
+    by,
     beforeId,
     sinceId,
     sinceTime,
@@ -102,26 +112,17 @@ export class History {
     if (session !== undefined) where('session = ?', session)
     if (sessions)
       where(
-        `EXISTS (SELECT 1 FROM json_each(?) WHERE ${namesSession('session')})`,
+        `EXISTS (SELECT 1 FROM json_each(?) WHERE ${namesSession('session')} OR lead_session = value)`,
         JSON.stringify(sessions),
       )
     if (turn) where('lead_session = ? AND lead_turn = ?', turn.session, turn.turn)
-    if (path !== undefined) {
-      const stored = this.#store.toStored(path)
-      // Under the top of the project lies every relative path.
-      const [under, folder] =
-        stored === '.'
-          ? ["NOT (_ LIKE '/%' OR _ LIKE '%:\\%') AND ? != ''", stored]
-          : ["instr(_ || '/', ?) = 1", `${stored}/`]
-      const either = ['from_path', 'to_path']
-        .map((column) => `(${under.replaceAll('_', column)})`)
-        .join(' OR ')
+    if (turnNumber !== undefined) where('lead_turn = ?', turnNumber)
+    if (by) where(`details -> 'observed' IS ${by === 'tools' ? '' : 'NOT'} NULL`)
+    if (path !== undefined)
       where(
-        `EXISTS (SELECT 1 FROM changes WHERE entry = entries.id AND (${either}))`,
-        folder,
-        folder,
+        `EXISTS (SELECT 1 FROM changes, json_each(?) WHERE entry = entries.id AND (${isUnder('from_path')} OR ${isUnder('to_path')}))`,
+        JSON.stringify([path].flat().map(this.#store.toStored)),
       )
-    }
     return selectEntries(
       this.#store,
       `${clauses.join(' AND ')} ORDER BY id DESC LIMIT ?`,

@@ -16,6 +16,7 @@ import {
 import type { Overlap } from '../change/map-over.ts'
 import { combineErrors, LineworkError } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
+import { isInside } from '../system/files/paths.ts'
 import { stateOf, type Snapshot } from '../system/files/port.ts'
 import {
   composeMaps,
@@ -195,4 +196,10 @@ export function netChange(series: readonly ChangeSet[]): ChangeSet {
     net = new ChangeSet(rebased).compose(next)
   }
   return net.withoutNoOps()
+}
+
+/** The files at or under one of `paths`, by their old name or their new one. With no paths, all. */
+export function onlyUnder(changes: ChangeSet, paths: readonly string[]): ChangeSet {
+  const isWanted = (side: FileVersion | undefined) => side && paths.some((path) => isInside(path, side.path))
+  return paths.length === 0 ? changes : changes.filterFiles(({ from, to }) => !!(isWanted(from) || isWanted(to)))
 }

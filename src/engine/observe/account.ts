@@ -22,7 +22,7 @@ import { withoutOwnChanges } from '../../history/observe/own-changes.ts'
 import { hasChanged, loadVersions } from '../../history/observe/versions.ts'
 import type { CallContext } from '../call.ts'
 import { shareOut, type Suspect } from './attribute.ts'
-import { GRACE_MS, type Command, type KnownCommand, type Open } from './command.ts'
+import { GRACE_MS, type Command, type CommandWords, type KnownCommand, type Open } from './command.ts'
 import { describeCommand, type Observation } from './observation.ts'
 import { destroyedWork, draftEntry, storeDraft, type Draft } from './record.ts'
 
@@ -118,7 +118,7 @@ function openOf(context: CallContext, { id, tool, paths, timeoutMs }: Command, o
 
 /** The one that ends comes first, and then the newest. The caller holds the store's lock. */
 function listSuspects({ store }: CallContext, top: string, { ends, endsSession, known }: Occasion): Suspect[] {
-  const suspects = listOpenCommands<Open['words']>(store, top).map((open): Suspect => {
+  const suspects = listOpenCommands<CommandWords>(store, top).map((open): Suspect => {
     const isEnding = open.id === ends?.command.id
     const wasAlone = isEnding && !open.hasOverlapped && !ends.command.hasJob
     return {

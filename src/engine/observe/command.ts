@@ -72,7 +72,7 @@ export class KnownCommand {
   }
 
   async #redact(): Promise<CommandWords> {
-    const { frontEnd, agent, settings } = this.context
+    const { frontEnd, agent, settings }: Asker = this.context
     const { record, redact: patterns } = settings.backstory
     return {
       frontEnd,

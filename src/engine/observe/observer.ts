@@ -20,7 +20,7 @@ import { WorkTree, type LookRequest } from '../../history/observe/work-tree.ts'
 import type { CallContext } from '../call.ts'
 import { accountFor, inStore, type Occasion } from './account.ts'
 import type { Suspect } from './attribute.ts'
-import { KnownCommand, type Command, type Open } from './command.ts'
+import { KnownCommand, type Command, type CommandWords, type Open } from './command.ts'
 import type { Observation } from './observation.ts'
 
 export interface ObserverOptions {
@@ -109,7 +109,7 @@ export class Observer {
     if (!files.isLocal || !(await store.hasHistory())) return
     const tree = this.#treeOf(context)
     const isDue = (open: Open) => open.author.session === endsSession || isAbandoned(open, Date.now())
-    const open = await inStore(context, () => listOpenCommands<Open['words']>(store, tree.top))
+    const open = await inStore(context, () => listOpenCommands<CommandWords>(store, tree.top))
     if (this.#audits.has(tree) || open.some(isDue))
       await this.#look(context, { isThorough: true }, { endsSession })
   }

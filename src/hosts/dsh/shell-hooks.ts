@@ -21,9 +21,10 @@ const MAX_ARGUMENTS_LENGTH = 100_000
 export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSettings): void {
   const hostHome = realPath(resolve(process.env.DSH_HOME || join(homedir(), '.dsh')))
   const observer = new Observer({ isLongLived: true, excluded: [hostHome] })
-  calls.observer = observer
+  // Closing may record one last change, and so open a store again.
+  ctx.effect(() => () => observer.close().then(() => calls.close()))
   /** What the model must be told with a call's result. */
-  const warnings = new WeakMap<object, string[]>()
+  const warnings = new Map<symbol, string[]>()
 
   /** A subagent in the background is no job in this sense: its own calls pass through here. */
   const jobRanSince = ({ agent }: ToolExecution, time: number) =>
@@ -49,7 +50,8 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
       const observation = await observer.end(context, { ...command, hasJob: jobRanSince(exec, started) })
       // A program's result is all that the model sees of the calls in it.
       const key = exec.parent ?? exec.token
-      warnings.set(key, [...(warnings.get(key) ?? []), ...warningsOf(observation)])
+      const lines = warningsOf(observation)
+      if (lines.length > 0) warnings.set(key, [...(warnings.get(key) ?? []), ...lines])
     }
   }
 
@@ -66,10 +68,10 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
     const text = warnings.get(exec.token)?.join('\n')
-    warnings.delete(exec.token)
     if (!text || decision.kind !== 'accept' || 'value' in decision) return decision
     return { ...decision, content: [...(decision.content ?? result.content), { type: 'text', text: `\n${text}` }] }
   })
+  ctx.on('tools/result', (exec) => void warnings.delete(exec.token))
 }
 
 function textOf({ name, arguments: given }: ToolExecution): string {

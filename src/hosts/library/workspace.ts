@@ -75,7 +75,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       ).finally(() => underWay.delete(delivery.callId))
     }
     const observe: Session['observe'] = (about, work) =>
-      track(async () => {
+      track<Observation>(async () => {
         if (typeof about?.command !== 'string' || typeof work !== 'function')
           return refuse(undefined, {
             code: 'BAD_ARGUMENTS',

@@ -1,11 +1,13 @@
 /** The slash commands. */
 import type { CallContext } from '../../../engine/call.ts'
-import { explainError, LineworkError } from '../../../errors.ts'
+import { explainError } from '../../../errors.ts'
 import type { HostCalls } from '../calls.ts'
-import type { Agent, Context } from '../host.ts'
+import { withCard } from '../cards/meta.ts'
+import { CommandRefusal, refusalCard } from '../cards/refusal.ts'
+import { isBusy, type Agent, type Context } from '../host.ts'
 import { showBackstory } from './backstory.ts'
 import { listChanges } from './changes.ts'
-import { undoTurn } from './undo.ts'
+import { redoTurn, undoTurn } from './undo.ts'
 
 export function registerCommands(ctx: Context, calls: HostCalls): void {
   const handlerOf =
@@ -24,23 +26,27 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
         const call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
         return { kind: 'success', text: await run(call, rawInput.trim(), agent) } as const
       } catch (error) {
-        const { code, message } = explainError(error, signal)
+        const failure = explainError(error, signal)
+        const { code, message } = failure
         // The host's own wording tells a model how to ask for more access.
         const reason =
           code === 'SANDBOX_DENIED'
             ? "This session's permission mode does not allow these files to be written. Change the mode, and try again."
             : message
-        return { kind: 'error', text: (code === 'INTERRUPTED' ? '' : verdict) + reason } as const
+        const text = (code === 'INTERRUPTED' ? '' : verdict) + reason
+        return { kind: 'error', text: withCard(text, refusalCard(failure)) } as const
       }
     }
 
-  const undo = async (call: CallContext, input: string, agent: Agent) => {
-    if (agent.status === 'running')
-      throw new LineworkError(
+  /** A subagent that still works could write over what was just taken back, and so could a turn that starts meanwhile. */
+  const whenIdle = (run: typeof undoTurn) => async (call: CallContext, input: string, agent: Agent) => {
+    if (isBusy(ctx, agent))
+      throw new CommandRefusal(
         'BUSY',
-        'The turn is still running. Stop it or let it end, and try again.',
+        'The turn or one of its subagents is still running. Stop it or let it end, and try again.',
+        { reason: 'running' },
       )
-    return undoTurn(call, input)
+    return agent.runMaintenance(() => run(call, input, agent))
   }
   const definitions = [
     {
@@ -52,12 +58,19 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
     {
       name: 'undo',
       description: 'Take back the file changes of the last turn',
+      input: { hint: '[turn] [--yes] [--keep path] [--rest]' },
+      handler: handlerOf(whenIdle(undoTurn), 'Nothing was written. '),
+    },
+    {
+      name: 'redo',
+      description: 'Bring back the turn that /undo took back',
       input: { hint: '[turn]' },
-      handler: handlerOf(undo, 'Nothing was written. '),
+      handler: handlerOf(whenIdle(redoTurn), 'Nothing was written. '),
     },
     {
       name: 'changes',
       description: 'List the files that each turn changed',
+      input: { hint: '[turn]' },
       handler: handlerOf(listChanges),
     },
   ]

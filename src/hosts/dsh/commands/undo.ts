@@ -1,37 +1,122 @@
-/** `/undo`: takes back a whole turn, as one transaction. */
+/** `/undo` and `/redo`: a whole turn, as one transaction. */
+import { parseArgs } from 'node:util'
 import type { CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
-import { renderChangeReport } from '../../../engine/report.ts'
-import { LineworkError } from '../../../errors.ts'
-import { undoTurnAction } from '../../../tools/files/undo-turn.ts'
-import { diffCard } from '../cards/diff.ts'
+import { renderPreview } from '../../../engine/undo-preview.ts'
+import {
+  noticeForModel,
+  previewTurnAction,
+  redoTurnAction,
+  renderUndoneTurn,
+  undoTurnAction,
+  type TurnPreview,
+  type TurnRequest,
+} from '../../../tools/files/undo-turn.ts'
+import { diffCard, MAX_FILES } from '../cards/diff.ts'
 import { withCard } from '../cards/meta.ts'
+import { CommandRefusal } from '../cards/refusal.ts'
+import { notifyModel, type Agent } from '../host.ts'
+import type { UndoCard, UndoPreviewCard } from './cards.ts'
 
-export async function undoTurn(call: CallContext, input: string): Promise<string> {
-  const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
-  if (!given)
-    throw new LineworkError(
-      'BAD_ARGUMENTS',
-      "Give /undo a turn's number, or nothing for the last turn. /changes lists them.",
-    )
-  const { value, plan, notes } = await executeForPerson(
-    call,
-    undoTurnAction,
-    given[1] ? Number(given[1]) : undefined,
-  )
-  const { id, turn, files, shellFiles } = value
+/** Where commands or conflicts are involved, it only shows the files, until it is given `--yes`. */
+export async function undoTurn(call: CallContext, input: string, agent: Agent): Promise<string> {
+  const { isConfirmed, ...request } = parseInput('/undo', input)
+  if (!isConfirmed) {
+    const { value: preview, notes } = await executeForPerson(call, previewTurnAction, request)
+    const hasCommands = preview.files.some((file) => file.byCommand)
+    if (hasCommands || preview.files.some((file) => file.conflict))
+      return showPreview(call, preview, request, notes)
+  }
+  return moveTurn(call, agent, undoTurnAction, request)
+}
+
+export function redoTurn(call: CallContext, input: string, agent: Agent): Promise<string> {
+  return moveTurn(call, agent, redoTurnAction, parseInput('/redo', input))
+}
+
+/** Runs the undo or the redo, tells the model, and gives the command's answer. */
+export async function moveTurn(
+  call: CallContext,
+  agent: Agent,
+  action: typeof undoTurnAction,
+  request: TurnRequest,
+): Promise<string> {
+  const { value, plan, notes } = await executeForPerson(call, action, request)
+  const { id, files, ...facts } = value
+  if (files.length > 0)
+    notifyModel(agent, noticeForModel(`${value.isRedo ? 'brought' : 'took'} back turn ${value.turn}`, value))
+  const card: UndoCard = {
+    card: 'undo',
+    ...facts,
+    id: files.length > 0 ? id : undefined,
+    kept: value.kept.slice(0, MAX_FILES),
+    missed: value.missed.slice(0, MAX_FILES),
+    diff: await diffCard(call, plan!.changes, true, { withheld: plan!.withheld }),
+  }
+  return withCard(renderUndoneTurn(value, call.settings), card, notes)
+}
+
+async function showPreview(
+  call: CallContext,
+  preview: TurnPreview,
+  { keep = [], skipConflicts }: TurnRequest,
+  notes: readonly string[],
+): Promise<string> {
+  const { turn, plan, files, commands, missed, movedHead } = preview
+  const hasConflict = files.some((file) => file.conflict)
+  const confirm = [
+    `/undo ${turn} --yes`,
+    ...(hasConflict || skipConflicts ? ['--rest'] : []),
+    ...keep.map((path) => `--keep ${JSON.stringify(path)}`),
+  ].join(' ')
+  const card: UndoPreviewCard = {
+    card: 'undo-preview',
+    turn,
+    diff: await diffCard(call, plan.changes, false, { withheld: plan.withheld }),
+    totalFiles: files.length,
+    files: files.slice(0, MAX_FILES),
+    commands: commands.slice(0, MAX_FILES),
+    missed: missed.slice(0, MAX_FILES),
+    movedHead,
+    confirm,
+  }
   const lines = [
-    id
-      ? `Took back turn ${turn}, as change #${id}.`
-      : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
-    ...(files.length > 0 ? [renderChangeReport(value, call.settings)] : []),
-    ...(shellFiles.length > 0
-      ? [`What the shell changed is left as it is: ${shellFiles.join(', ')}`]
-      : []),
+    `Nothing was written yet. Taking back turn ${turn} would do this:`,
+    ...renderPreview(preview),
+    `To ${hasConflict ? 'undo the rest' : 'go ahead'}: ${confirm}`,
+    'Add --keep PATH for each file or folder that should stay as it is.',
   ]
-  return withCard(
-    lines.join('\n'),
-    { card: 'undo', turn, id, diff: await diffCard(call, plan!.changes, true), shellFiles },
-    notes,
-  )
+  return withCard(lines.join('\n'), card, notes)
+}
+
+const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|\S+/g
+const OPTIONS = {
+  yes: { type: 'boolean', short: 'y' },
+  rest: { type: 'boolean' },
+  keep: { type: 'string', multiple: true },
+} as const
+
+function parseInput(name: string, input: string): TurnRequest & { isConfirmed: boolean } {
+  // A quoted path may start with a dash, which must not make it a flag.
+  const unquote = (word: string) => {
+    const path = word.startsWith('"') ? (JSON.parse(word) as string) : /^'(.*)'$/s.exec(word)?.[1]
+    return path?.replace(/^-/, './-') ?? word
+  }
+  try {
+    const args = (input.match(WORD) ?? []).map(unquote)
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true })
+    const [, turn] = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(positionals.join(' '))!
+    return {
+      turn: turn ? Number(turn) : undefined,
+      keep: values.keep,
+      skipConflicts: values.rest,
+      isConfirmed: values.yes ?? false,
+    }
+  } catch {
+    throw new CommandRefusal(
+      'BAD_ARGUMENTS',
+      `Give ${name} a turn's number, or nothing for the last turn. /changes lists them. It also takes --yes, --rest and --keep PATH.`,
+      { reason: 'usage' },
+    )
+  }
 }
