@@ -1,0 +1,157 @@
+// Commands that run git, and repositories of every shape.
+import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import { test } from 'node:test'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { numberedLines } from '../support/scratch.js'
+import { LARGE_FILES, listed, missedOf, project, shell } from './support.js'
+
+const WIPE = 'git reset -q --hard; git clean -fdxq; git gc -q --prune=now'
+const gitState = (own) => ['.git/index', '.git/HEAD'].map(own.bytes).concat(own.git('rev-parse', 'HEAD'))
+
+for (const [kind, extra] of [['small', {}], ['large', LARGE_FILES]]) {
+  test(`after a wipe of a ${kind} tree, every byte of uncommitted work comes back`, async (context) => {
+    const own = await project(context, { ...extra, a: 'a\n', b: 'b\n', c: 'c\n', '.gitignore': '.env\n' })
+    await own.sh('echo dirty >> a; echo staged >> b; echo new > added; git add b added; rm c; mkdir d; echo u > d/u; echo K=1 > .env')
+    const value = await own.roundTrip(WIPE)
+    assert.deepEqual(value.destroyed, ['.env', 'a', 'added', 'b', 'd/u'])
+    assert.match(value.text, /#1 This command removed uncommitted work that you did not write, in .env, a.*`id: 1`/)
+    await own.roundTrip('git checkout -- .')
+    await own.roundTrip('git stash -q -u')
+  })
+}
+
+test("there is no warning for the agent's own work, for committed work, or for a line that is only changed", async (context) => {
+  const own = await project(context, { a: 'a\n', clean: 'c\n', theirs: 'x\n' })
+  await own.edit('a', { after: '$', text: 'by a tool' })
+  await own.run('echo by the shell >> a; echo scratch > tmp')
+  own.put('theirs', 'x\nmy line\n')
+  for (const command of ['git checkout a; rm tmp clean', 'sed -i s/my/our/ theirs; mv theirs moved'])
+    assert.equal((await own.run(command)).destroyed, undefined, command)
+})
+
+test('the index and HEAD stay as they are, and committed work needs its number', async (context) => {
+  const own = await project(context, { a: 'a\n', b: 'b\n' })
+  own.turn()
+  assert.deepEqual(listed(await own.run('echo more >> a; git commit -qam More')), ['edited a'])
+  await own.sh('echo staged >> b; git add b')
+  const state = gitState(own)
+  assert.match((await own.session().undoTurn()).text, /is committed.*\/undo 1/)
+  await own.undoTurn(1)
+  assert.deepEqual([own.text('a'), gitState(own)], ['a\n', state])
+})
+
+test('a bare undo stops at committed work that was renamed before the commit', async (context) => {
+  const own = await project(context, { a: 'a\n' })
+  await own.edit('a', { after: '$', text: 'work' })
+  await own.ok('patch_apply', { patch: 'diff --git a/a b/b\nrename from a\nrename to b\n' })
+  await own.sh('git add -A; git commit -qm Work')
+  await own.refused('NOTHING_TO_UNDO', 'undo_last_edit', { file_path: 'a' })
+  await own.as('other').ok('write', { file_path: 'c', content: 'c\n' })
+  await own.as('other').edit('c', { after: '$', text: 'work' })
+  await own.as('third').ok('patch_apply', { patch: 'diff --git a/c b/d\nrename from c\nrename to d\n' })
+  await own.sh('git add -A; git commit -qm More')
+  await own.as('other').refused('NOTHING_TO_UNDO', 'undo_last_edit', {})
+})
+
+for (const [kind, setUp, ending] of [['LF', 'true', '\n'], ['autocrlf', 'git config core.autocrlf true; rm a both; git checkout -q .', '\r\n']]) {
+  test(`where HEAD moved, only the uncommitted work comes back (${kind})`, async (context) => {
+    const own = await project(context, { a: 'main\n', both: numberedLines(20), same: 'same\n' })
+    await own.sh(`git switch -qc topic; echo topic > a; echo t > only; sed -i "s/line 1$/topic/" both; git add -A; git commit -qm T; git switch -q main; ${setUp}`)
+    own.turn()
+    const clean = await own.run('git switch -q topic')
+    assert.deepEqual([clean.id, clean.missed], [undefined, []])
+    await own.sh('git switch -q main; sed -i "s/line 20/mine/" both; echo mine >> same')
+    const value = await own.run('git checkout -qf topic')
+    assert.deepEqual([listed(value), value.movedHead, value.destroyed], [['edited both', 'edited same'], true, ['both', 'same']])
+    assert.match((await own.undoTurn()).text, /moved HEAD/)
+    const both = numberedLines(20).replace('line 1\n', 'topic\n').replace('line 20', 'mine')
+    assert.deepEqual(
+      ['a', 'only', 'both'].map(own.text),
+      ['topic\n', 't\n', both].map((text) => text.replaceAll('\n', ending)),
+    )
+    assert.match(own.text('same'), /mine/)
+    assert.equal(own.git('branch', '--show-current'), 'topic\n')
+  })
+}
+
+test('work that does not fit the new commit comes back whole, and work that was committed has not gone', async (context) => {
+  const own = await project(context, { a: 'one\n' })
+  await own.sh('git branch old; echo two > a; git commit -qam Two; echo mine > a')
+  own.turn()
+  await own.run('git reset -q --hard HEAD~')
+  await own.undoTurn()
+  assert.equal(own.text('a'), 'mine\n')
+  const value = await own.run('git commit -qam Mine; git switch -q old; echo x > made')
+  assert.deepEqual([value.files, missedOf(value)], [[], ['made: head-moved']])
+})
+
+test('nested repositories, submodules, no commit and SHA-256', async (context) => {
+  const own = await project(context, { ...LARGE_FILES, a: 'a\n', '../module/m': 'm\n' }, { git: false })
+  await own.sh('git init -q --object-format=sha256')
+  await own.roundTrip('rm a')
+  await own.sh(`git add -A; git commit -qm First
+    (cd ../module; git init -q --object-format=sha256; git add -A; git commit -qm M)
+    git -c protocol.file.allow=always submodule add -q ../module; git commit -qm Module
+    git init -q nested; echo n > nested/n; echo skip/ > nested/.gitignore; git -C nested add -A; git -C nested commit -qm N`)
+  await own.roundTrip('rm large/1; echo more >> module/m; git -C nested rm -q n')
+  assert.deepEqual(missedOf(await own.roundTrip('rm -rf nested')), ['nested/.git: repository'])
+  assert.ok(!existsSync(own.path('nested/.git')))
+})
+
+test('reftable', async (context) => {
+  const own = await project(context, { a: 'one\n', b: 'b\n' }, { git: false })
+  if (!(await own.sh('git init -q --ref-format=reftable').catch(() => false))) return context.skip('needs git 2.45')
+  await own.sh('git add -A; git commit -qm One; echo two > a; git commit -qam Two; echo mine >> b')
+  own.turn()
+  await own.run('git reset -q --hard HEAD~')
+  await own.undoTurn()
+  assert.deepEqual(['a', 'b'].map(own.text), ['one\n', 'b\nmine\n'])
+})
+
+test('with autocrlf and filters, the bytes are those on disk, no filter runs, and nothing changes by itself', async (context) => {
+  const own = await project(context, { ...LARGE_FILES, crlf: 'a\nb\n', 'x.up': 'text\n' })
+  await own.sh(`git config core.autocrlf true; echo '*.up filter=up' > .git/info/attributes
+    git config filter.up.smudge 'touch ../ran; tr a-z A-Z'; git config filter.up.clean 'touch ../ran; tr A-Z a-z'
+    rm crlf x.up; git checkout -q .; rm ../ran`)
+  assert.deepEqual([own.text('crlf'), own.text('x.up')], ['a\r\nb\r\n', 'TEXT\r\n'])
+  assert.equal((await own.run('touch crlf x.up')).id, undefined)
+  await own.roundTrip('rm crlf x.up large/1')
+  assert.ok(!existsSync(own.path('../ran')))
+})
+
+test("the user's git environment has no effect", async (context) => {
+  const own = await project(context, { ...LARGE_FILES, a: 'a\n' })
+  await own.sh('git config commit.gpgSign true; git config gpg.program false; touch .git/index.lock')
+  process.env.GIT_DIR = own.path('../nowhere')
+  context.after(() => delete process.env.GIT_DIR)
+  const state = own.tree()
+  assert.deepEqual((await own.roundTrip('rm a large/1')).missed, [])
+  assert.deepEqual(own.tree(), state)
+})
+
+test("two sessions in one tree, one in a subfolder: undoing one leaves the other's work", async (context) => {
+  const own = await project(context, { 'sub/a': 'a\n', b: 'b\n', c: 'c\n' })
+  const workspace = await openWorkspace({ root: own.path('sub'), stateDir: own.stateDir })
+  context.after(() => workspace.close())
+  const inner = workspace.session('inner')
+  const run = (command) => inner.observe({ command }, () => shell(own.path('sub'), command))
+  inner.beginTurn({ turn: 1 })
+  own.turn()
+  const outer = await own.run('a long one', async () => {
+    await own.sh('echo outer >> b')
+    assert.deepEqual(listed((await run('echo inner >> a')).value), ['edited a'])
+    await own.sh('echo outer >> c')
+  })
+  assert.deepEqual([listed(outer), missedOf(outer)], [['edited b', 'edited c'], ['concurrent']])
+  await own.undoTurn()
+  assert.deepEqual(['sub/a', 'b', 'c'].map(own.text), ['a\ninner\n', 'b\n', 'c\n'])
+
+  own.put('b', 'mine\n')
+  inner.beginTurn({ turn: 2 })
+  const { value } = await run('git reset -q --hard')
+  assert.match((await inner.undoTurn()).text, /Outside .*\/b\. `linework undo \d`/)
+  assert.deepEqual(['sub/a', 'b'].map(own.text), ['a\ninner\n', 'b\n'])
+  await own.ok('undo_last_edit', { id: value.id })
+  assert.equal(own.text('b'), 'mine\n')
+})
