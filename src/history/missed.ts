@@ -5,6 +5,7 @@ const REASONS = {
   'too-large': 'too large to copy',
   'no-room': 'past the limit for copies',
   'too-many': 'past the limit of files',
+  generated: 'large, and written anew again and again',
   unreadable: 'could not be read',
   'ignored-folder': 'an ignored folder',
   outside: 'outside the project',

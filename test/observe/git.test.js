@@ -77,7 +77,7 @@ for (const [kind, setUp, ending] of [['LF', 'true', '\n'], ['autocrlf', 'git con
 
 test('work that does not fit the new commit comes back whole, and work that was committed has not gone', async (context) => {
   const own = await project(context, { a: 'one\n' })
-  await own.sh('git branch old; echo two > a; git commit -qam Two; echo mine > a')
+  await own.sh('git switch -qc old; git commit -q --allow-empty -m Old; git switch -q main; echo two > a; git commit -qam Two; echo mine > a')
   own.turn()
   await own.run('git reset -q --hard HEAD~')
   await own.undoTurn()

@@ -72,6 +72,7 @@ for (const [kind, extra, options] of [
       const before = own.workTree()
       own.turn()
       const replace = (file_path, old_string, new_string) => own.ok('edit', { file_path, old_string, new_string })
+      for (const name of ['a', 'b']) await own.anchors(name)
       const value = await own.run('a program', async () => {
         await own.sh('sed -i "s/line 2$/shell/" a')
         await replace('a', 'line 10', 'tool')

@@ -22,7 +22,7 @@ import { withoutOwnChanges } from '../../history/observe/own-changes.ts'
 import { hasChanged, loadVersions } from '../../history/observe/versions.ts'
 import type { CallContext } from '../call.ts'
 import { shareOut, type Suspect } from './attribute.ts'
-import { GRACE_MS, type Command, type CommandWords, type KnownCommand, type Open } from './command.ts'
+import { GRACE_MS, inStore, type Command, type CommandWords, type KnownCommand, type Open } from './command.ts'
 import { describeCommand, type Observation } from './observation.ts'
 import { destroyedWork, draftEntry, storeDraft, type Draft } from './record.ts'
 
@@ -36,10 +36,6 @@ export interface Occasion {
   readonly known: ReadonlyMap<string, KnownCommand>
   /** Commands that have ended, for what the watcher did not hear of. */
   readonly late: readonly Suspect[]
-}
-
-export function inStore<Result>({ store }: CallContext, work: () => Result | Promise<Result>): Promise<Result> {
-  return store.exclusive(async () => work(), () => undefined)
 }
 
 /** Returns what is known of the command that ends, unless it was not open. */
@@ -188,7 +184,7 @@ async function draftEntries(
   const drafts: Draft[] = []
   for (const [suspect, share] of shareOut(found, suspects)) {
     if (share.changes.length + share.missed.length > 0)
-      drafts.push(await draftEntry(look, suspect, share, way?.hasMoved ?? false))
+      drafts.push(await draftEntry(context, look, suspect, share, way?.hasMoved ?? false))
   }
   return drafts
 }

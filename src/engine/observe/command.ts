@@ -32,6 +32,11 @@ export const GRACE_MS = 3000
 const FIRST_BEAT_MS = 100
 const BEAT_MS = 1000
 
+/** Under the store's lock. Recording has no reader for notes about the store. */
+export function inStore<Result>({ store }: CallContext, work: () => Result | Promise<Result>): Promise<Result> {
+  return store.exclusive(async () => work(), () => undefined)
+}
+
 /** A command that this process has begun, or is ending. */
 export class KnownCommand {
   readonly context: CallContext
@@ -57,8 +62,8 @@ export class KnownCommand {
     const { store } = this.context
     const beat = async () => {
       const words = await this.words()
-      const renew = async () => renewOpenCommand(store, this.command.id, Date.now() + GRACE_MS, words)
-      if (this.endedAt === undefined) await store.exclusive(renew, () => undefined)
+      const renew = () => renewOpenCommand(store, this.command.id, Date.now() + GRACE_MS, words)
+      if (this.endedAt === undefined) await inStore(this.context, renew)
     }
     if (this.endedAt !== undefined) return
     // A beat that fails is made up for by the next.

@@ -18,9 +18,9 @@ import { treeTopOf } from '../../history/observe/scope.ts'
 import { isClearlyBefore } from '../../history/observe/stamp.ts'
 import { WorkTree, type LookRequest } from '../../history/observe/work-tree.ts'
 import type { CallContext } from '../call.ts'
-import { accountFor, inStore, type Occasion } from './account.ts'
+import { accountFor, type Occasion } from './account.ts'
 import type { Suspect } from './attribute.ts'
-import { KnownCommand, type Command, type CommandWords, type Open } from './command.ts'
+import { inStore, KnownCommand, type Command, type CommandWords, type Open } from './command.ts'
 import type { Observation } from './observation.ts'
 
 export interface ObserverOptions {
@@ -116,7 +116,7 @@ export class Observer {
 
   async close(): Promise<void> {
     for (const known of this.#known.values()) known.end()
-    for (const { ended, timer } of [...this.#audits.values()]) {
+    for (const { ended, timer } of this.#audits.values()) {
       clearTimeout(timer)
       await this.#audit(ended[0]!.known.context)
     }

@@ -1,4 +1,5 @@
 /** Makes one command's share of a look into a journal entry. */
+import { dirname } from 'node:path'
 import { saveOrigin } from '../../backstory/prompts/origins.ts'
 import { saveCommand } from '../../backstory/shell/commands.ts'
 import { creditLines } from '../../backstory/shell/infer.ts'
@@ -10,15 +11,17 @@ import { leadTurnOf, type EntryDetails } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import type { Missed } from '../../history/missed.ts'
 import { checksOut } from '../../history/observe/evidence.ts'
+import { isLargeRewrite, isRewrittenOften } from '../../history/observe/generated.ts'
 import type { Look } from '../../history/observe/look.ts'
 import { findLosses, notWrittenIn, type Loss } from '../../history/observe/lost-work.ts'
 import { pairRenames } from '../../history/observe/renames.ts'
+import type { Scan } from '../../history/observe/scan.ts'
 import type { Found } from '../../history/observe/versions.ts'
 import { ancestorsOf } from '../../system/files/paths.ts'
 import { readHead } from '../../system/git/head.ts'
 import type { CallContext } from '../call.ts'
 import { evidenceOf, type Suspect } from './attribute.ts'
-import type { CommandWords } from './command.ts'
+import { inStore, type CommandWords } from './command.ts'
 
 /** An entry that is ready to be stored. */
 export interface Draft {
@@ -36,10 +39,16 @@ const MAX_MISSED_KEPT = 100
 const MAX_OWN_ENTRIES = 200
 
 /** This is the slow part, so call it outside the store's lock. */
-export async function draftEntry(look: Look, suspect: Suspect, found: Found, hasMoved: boolean): Promise<Draft> {
+export async function draftEntry(context: CallContext, look: Look, suspect: Suspect, found: Found, hasMoved: boolean): Promise<Draft> {
   const { top, gitBefore, gitAfter, scan } = look
-  const { changes, missed: movedIn } = await pairRenames(found.changes, suspect.open.time)
-  const missed = [...found.missed, ...movedIn].slice(0, MAX_MISSED_KEPT)
+  const paired = await pairRenames(found.changes, suspect.open.time)
+  const generated = await findGenerated(context, paired.changes)
+  const changes = paired.changes.filterFiles((file) => !generated.includes(file))
+  const missed = [
+    ...found.missed,
+    ...paired.missed,
+    ...generated.map((file): Missed => ({ path: pathOfChange(file), reason: 'generated' })),
+  ].slice(0, MAX_MISSED_KEPT)
   // A script that runs git shows only in the repository.
   const ranHiddenGit =
     gitBefore?.index !== gitAfter?.index &&
@@ -56,13 +65,9 @@ export async function draftEntry(look: Look, suspect: Suspect, found: Found, has
   for (const path of changes.paths) if (await look.scope.isIgnored(path, 'file')) ignored.push(path)
   const repository = repositoryOf(changes)
   const ownHead = (hasMoved ? gitAfter : (gitBefore ?? gitAfter))?.head
-  const folders = new Set(changes.paths.flatMap((path) => [...ancestorsOf(path)]))
-  const isOwnFolder = (path: string) => folders.has(path) || [...ancestorsOf(path)].some((above) => made.has(above))
-  const made = new Set(scan.newFolders.map((name) => scan.pathOf(name)).filter((path) => folders.has(path)))
   const details = {
     head: repository?.top === top || !repository ? ownHead : readHead(repository),
-    makeFolders: scan.newFolders.map((name) => ({ path: scan.pathOf(name) })).filter(({ path }) => isOwnFolder(path)),
-    pruneFolders: Array.from(scan.goneFolders, ([name, mode]) => ({ path: scan.pathOf(name), mode })).filter(({ path }) => folders.has(path)),
+    ...foldersOf(scan, changes),
     observed: {
       unsure: changes.files.filter((file) => !sure.has(file)).map((file) => ({ path: pathOfChange(file) })),
       missed,
@@ -70,6 +75,27 @@ export async function draftEntry(look: Look, suspect: Suspect, found: Found, has
     },
   }
   return { suspect, changes, missed, details, credited: isCheckout ? [] : [...sure], ignored, losses }
+}
+
+async function findGenerated(context: CallContext, changes: ChangeSet): Promise<FileChange[]> {
+  const large = changes.files.filter(isLargeRewrite)
+  if (large.length === 0) return []
+  return inStore(context, () => large.filter((file) => isRewrittenOften(new History(context.store), file)))
+}
+
+/** The folders that came and went with the files. An undo removes the first kind, and gives the second their modes back. */
+function foldersOf(scan: Scan, changes: ChangeSet): Pick<EntryDetails, 'makeFolders' | 'pruneFolders'> {
+  const holding = new Set<string>()
+  for (const folder of new Set(changes.paths.map((path) => dirname(path))))
+    for (const path of [folder, ...ancestorsOf(folder)]) holding.add(path)
+  const made = new Set<string>()
+  for (const path of scan.newFolders.map((name) => scan.pathOf(name)))
+    if (holding.has(path) || made.has(dirname(path))) made.add(path)
+  const gone = Array.from(scan.goneFolders, ([name, mode]) => ({ path: scan.pathOf(name), mode }))
+  return {
+    makeFolders: Array.from(made, (path) => ({ path })),
+    pruneFolders: gone.filter(({ path }) => holding.has(path)),
+  }
 }
 
 /** Returns the entry's number, unless only something missed was stored. The caller holds the store's lock, and has begun a transaction. */

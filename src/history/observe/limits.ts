@@ -11,3 +11,6 @@ export const SMALL_TREE_BYTES = 16 * MIB
 export const MAX_LOADED_BYTES = 256 * MIB
 /** Files and folders. */
 export const MAX_NAMES = 200_000
+/** A file of this size that commands have changed this often in a day is not recorded when one writes it anew. */
+export const MIN_GENERATED_BYTES = MIB
+export const MAX_REWRITES_A_DAY = 8
