@@ -7,6 +7,8 @@ export type { Excerpt } from './anchors/rows.ts'
 export type { Turn } from './backstory/prompts/origins.ts'
 export type { Settings, SettingsInput } from './settings.ts'
 export type { ToolValues } from './tools/catalog.ts'
+export type { Observation } from './engine/observe/observation.ts'
+export type { UndoneTurn } from './tools/files/undo-turn.ts'
 export type { ToolResult } from './engine/run-tool.ts'
 export { applyPatchText, applyUndo, parsePatch, statPatch } from './hosts/library/patch.ts'
 export type {

@@ -96,7 +96,7 @@ export const settingsSchema = v.strictObject({
     v.strictObject({
       files: flag(true, 'read, write and edit.'),
       grep: flag(true, 'grep.'),
-      undo: flag(true, 'undo_last_edit.'),
+      undo: flag(true, 'undo_last_edit and changes.'),
       ast: flag(true, 'ast_grep and ast_edit.'),
       patch: flag(true, 'patch_apply, patch_dry_run, patch_reverse and patch_stat.'),
       lsp: flag(true, 'lsp.'),

@@ -33,14 +33,26 @@ export interface UndoPreview {
 }
 
 /** `missed` is by default what the entries themselves name. */
-export function previewUndo({ call, nameOf }: OpenFiles, plan: UndoPlan, missed?: readonly Missed[]): UndoPreview {
+export function previewUndo(
+  { call, nameOf }: OpenFiles,
+  plan: UndoPlan,
+  missed?: readonly Missed[],
+): UndoPreview {
   const history = new History(call.store)
-  const observed = plan.entries.filter((entry) => entry.observed).toSorted((left, right) => left.id - right.id)
+  const observed = plan.entries
+    .filter((entry) => entry.observed)
+    .toSorted((left, right) => left.id - right.id)
   const byCommand = new Set(observed.flatMap((entry) => history.changesOf(entry).paths.map(nameOf)))
-  const unsure = new Set(observed.flatMap((entry) => entry.observed!.unsure.map(({ path }) => nameOf(path))))
+  const unsure = new Set(
+    observed.flatMap((entry) => entry.observed!.unsure.map(({ path }) => nameOf(path))),
+  )
   const annotate = (file: FileStat & { conflict?: string }): PreviewedFile => {
     const names = [file.path, file.from ?? file.path]
-    return { ...file, byCommand: names.some((name) => byCommand.has(name)), isUnsure: names.some((name) => unsure.has(name)) }
+    return {
+      ...file,
+      byCommand: names.some((name) => byCommand.has(name)),
+      isUnsure: names.some((name) => unsure.has(name)),
+    }
   }
   const blocked = new Map(
     plan.conflicts.map(({ file, reason }) => {
@@ -48,8 +60,12 @@ export function previewUndo({ call, nameOf }: OpenFiles, plan: UndoPlan, missed?
       return [described.path, { ...described, added: 0, removed: 0, conflict: reason }]
     }),
   )
-  const files = [...blocked.values(), ...plan.changes.stat(nameOf).filter(({ path }) => !blocked.has(path))].map(annotate)
-  const urgency = (file: PreviewedFile) => Number(file.conflict !== undefined) * 2 + Number(file.isUnsure)
+  const files = [
+    ...blocked.values(),
+    ...plan.changes.stat(nameOf).filter(({ path }) => !blocked.has(path)),
+  ].map(annotate)
+  const urgency = (file: PreviewedFile) =>
+    Number(file.conflict !== undefined) * 2 + Number(file.isUnsure)
   return {
     files: files.toSorted((left, right) => urgency(right) - urgency(left)),
     commands: observed.flatMap((entry) => commandOfEntry(call, entry.id) ?? []),
@@ -61,7 +77,12 @@ export function previewUndo({ call, nameOf }: OpenFiles, plan: UndoPlan, missed?
 
 const MAX_LISTED_FILES = 100
 const MAX_COMMAND_LENGTH = 120
-const VERBS = { edited: 'change back', created: 'bring back', deleted: 'delete', renamed: 'move back' }
+const VERBS = {
+  edited: 'change back',
+  created: 'bring back',
+  deleted: 'delete',
+  renamed: 'move back',
+}
 
 /** One line for each command and file. */
 export function renderPreview({ files, commands, missed, movedHead }: UndoPreview): string[] {
@@ -80,9 +101,16 @@ export function renderPreview({ files, commands, missed, movedHead }: UndoPrevie
 }
 
 /** What an undo does not take back. */
-export function limitsOfUndo({ missed, movedHead }: Pick<UndoPreview, 'missed' | 'movedHead'>): string[] {
+export function limitsOfUndo({
+  missed,
+  movedHead,
+}: Pick<UndoPreview, 'missed' | 'movedHead'>): string[] {
   return [
-    ...(movedHead ? ['A command moved HEAD. That stays: only the uncommitted work that went comes back.'] : []),
-    ...(missed.length > 0 ? [`Incomplete. Not recorded, and left as it is: ${describeMissed(missed)}.`] : []),
+    ...(movedHead
+      ? ['A command moved HEAD. That stays: only the uncommitted work that went comes back.']
+      : []),
+    ...(missed.length > 0
+      ? [`Incomplete. Not recorded, and left as it is: ${describeMissed(missed)}.`]
+      : []),
   ]
 }

@@ -62,18 +62,28 @@ export async function planUndo(
     const excluded = new Map(
       entries.map((entry, index) => [
         entry.id,
-        new Set([...(request.exclude?.(entry, all[index]!) ?? []), ...outOfReach(call, entry, all[index]!)]),
+        new Set([
+          ...(request.exclude?.(entry, all[index]!) ?? []),
+          ...outOfReach(call, entry, all[index]!),
+        ]),
       ]),
     )
     const isPartial = request.isPartial || excluded.values().some((own) => own.size > 0)
     const kept = new Set(keep.flatMap((chosen) => filesAt(chosen, paths, openFiles)))
     const part = (inverse: ChangeSet, id: number) =>
       (request.part?.(inverse, id) ?? inverse).filterFiles(
-        ({ from, to }) => ![from, to].some((side) => side && (kept.has(side.path) || excluded.get(id)!.has(side.path))),
+        ({ from, to }) =>
+          ![from, to].some(
+            (side) => side && (kept.has(side.path) || excluded.get(id)!.has(side.path)),
+          ),
       )
     for (;;) {
       followRenames(kept, all)
-      const revert = await history.planRevert(entries, openFiles.read, { part, isPartial, signal: call.signal })
+      const revert = await history.planRevert(entries, openFiles.read, {
+        part,
+        isPartial,
+        signal: call.signal,
+      })
       const blocked = revert.conflicts.map(({ file: { from, to } }) => (from ?? to)!.path)
       if (request.skipConflicts && blocked.length > 0) {
         for (const path of blocked) kept.add(path)
@@ -98,20 +108,26 @@ export async function recordCutOffCommands(context: CallContext): Promise<void> 
 function filesAt(chosen: string, paths: readonly string[], { nameOf }: OpenFiles): string[] {
   const found = paths.filter((path) => isInside(chosen, path))
   if (found.length > 0) return found
-  throw new LineworkError('BAD_ARGUMENTS', `${nameOf(chosen)} is not among the changed files. Check the name.`)
+  throw new LineworkError(
+    'BAD_ARGUMENTS',
+    `${nameOf(chosen)} is not among the changed files. Check the name.`,
+  )
 }
 
 /** A file is left out under all the names that it has had. */
 function followRenames(paths: Set<string>, series: readonly ChangeSet[]): void {
   for (const path of paths) {
     for (const changes of series)
-      for (const other of [changes.startingAt(path)?.to, changes.endingAt(path)?.from]) paths.add(other?.path ?? path)
+      for (const other of [changes.startingAt(path)?.to, changes.endingAt(path)?.from])
+        paths.add(other?.path ?? path)
   }
 }
 
 /** A command in a subfolder may have changed files above it, which this caller may not write. */
 function outOfReach({ root, access, notes }: Call, entry: Entry, changes: ChangeSet): string[] {
-  const paths = entry.observed ? changes.paths.filter((path) => !isInside(root, path) && access.denial(path)) : []
+  const paths = entry.observed
+    ? changes.paths.filter((path) => !isInside(root, path) && access.denial(path))
+    : []
   if (paths.length > 0)
     notes.add(
       `Outside ${root}, and so left as it is: ${truncateList(paths, 5)}. \`linework undo ${entry.id}\` at the top of the repository reaches that.`,
@@ -138,11 +154,18 @@ export async function requireUncommitted(
     const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
     const files = [...changes.invert().files, ...blocked]
     const oneForEachHead = new Map(moved.map((each) => [JSON.stringify(each.entry.head), each]))
-    return { entries: chosen, check: Array.from(oneForEachHead.values(), (each) => ({ ...each, files })) }
+    return {
+      entries: chosen,
+      check: Array.from(oneForEachHead.values(), (each) => ({ ...each, files })),
+    }
   })
   for (const { entry, files, repository, head } of check) {
     const reason = await whyNeedsNumber(entry, files, repository, head, call.signal)
-    if (reason) throw new LineworkError('NOTHING_TO_UNDO', `Change #${entry.id} ${reason}. ${onPurpose(entry)}`)
+    if (reason)
+      throw new LineworkError(
+        'NOTHING_TO_UNDO',
+        `Change #${entry.id} ${reason}. ${onPurpose(entry)}`,
+      )
   }
   return entries
 }

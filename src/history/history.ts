@@ -176,7 +176,9 @@ export class History {
     const sql = 'SELECT path, reason FROM missed WHERE session = ? AND turn = ? ORDER BY path'
     return this.#store
       .all<Required<Missed>>(sql, session, turn)
-      .map(({ path, reason }) => (path ? { path: this.#store.fromStored(path), reason } : { reason }))
+      .map(({ path, reason }) =>
+        path ? { path: this.#store.fromStored(path), reason } : { reason },
+      )
   }
 
   addMissed({ session, turn }: LeadTurn, missed: readonly Missed[]): void {
@@ -187,7 +189,10 @@ export class History {
 
   /** Whether git ignored the file when a command changed it. */
   wasIgnored(path: string): boolean {
-    return !!this.#store.get('SELECT 1 FROM ignored_files WHERE path = ?', this.#store.toStored(path))
+    return !!this.#store.get(
+      'SELECT 1 FROM ignored_files WHERE path = ?',
+      this.#store.toStored(path),
+    )
   }
 
   markIgnored(path: string): void {
@@ -308,7 +313,11 @@ export class History {
   }
 
   /** Records a change that has happened already. The caller has begun a transaction. */
-  async addObserved(author: EntryAuthor, changes: ChangeSet, details: EntryDetails): Promise<number> {
+  async addObserved(
+    author: EntryAuthor,
+    changes: ChangeSet,
+    details: EntryDetails,
+  ): Promise<number> {
     const id = await this.#insert(author, { changes }, '', details)
     this.finish(id, 'done')
     return id

@@ -8,7 +8,8 @@ import { findRepository, type Repository } from '../system/git/repository.ts'
 import { gitSync } from '../system/git/run.ts'
 
 /** Outside a repository, these folders count as ignored. */
-const GENERATED_FOLDERS = `node_modules bower_components .venv venv __pycache__ .mypy_cache .pytest_cache .ruff_cache .tox
+const GENERATED_FOLDERS =
+  `node_modules bower_components .venv venv __pycache__ .mypy_cache .pytest_cache .ruff_cache .tox
   .cache .gradle .next .nuxt .turbo .terraform dist build target coverage`.split(/\s+/)
 
 interface Rules {
@@ -18,7 +19,8 @@ interface Rules {
   readonly matcher: Ignore
 }
 
-const newMatcher = () => ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true })
+const newMatcher = () =>
+  ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true })
 
 /** It reads each ignore file once, so make a new one when they may have changed. Paths are real, and lie under `top`. */
 export class IgnoreRules {
@@ -84,7 +86,9 @@ function userIgnoreFile({ top }: Repository): string {
 
 function patternsIn(file: string): string[] {
   try {
-    const lines = readFileSync(file, 'utf8').replace(/^\uFEFF/, '').split(/\r?\n/)
+    const lines = readFileSync(file, 'utf8')
+      .replace(/^\uFEFF/, '')
+      .split(/\r?\n/)
     return lines.filter((line) => line.trim() !== '' && !line.startsWith('#'))
   } catch {
     // Git, too, takes a file that it cannot read for an empty one.

@@ -200,6 +200,9 @@ export function netChange(series: readonly ChangeSet[]): ChangeSet {
 
 /** The files at or under one of `paths`, by their old name or their new one. With no paths, all. */
 export function onlyUnder(changes: ChangeSet, paths: readonly string[]): ChangeSet {
-  const isWanted = (side: FileVersion | undefined) => side && paths.some((path) => isInside(path, side.path))
-  return paths.length === 0 ? changes : changes.filterFiles(({ from, to }) => !!(isWanted(from) || isWanted(to)))
+  const isWanted = (side: FileVersion | undefined) =>
+    side && paths.some((path) => isInside(path, side.path))
+  return paths.length === 0
+    ? changes
+    : changes.filterFiles(({ from, to }) => !!(isWanted(from) || isWanted(to)))
 }

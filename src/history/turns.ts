@@ -10,13 +10,16 @@ export function chooseTurn(
   session: string,
   wanted: number | undefined,
 ): { turn: number; entries: Entry[] } {
-  for (const turn of history.turns(session).filter((candidate) => candidate === (wanted ?? candidate))) {
+  for (const turn of history
+    .turns(session)
+    .filter((candidate) => candidate === (wanted ?? candidate))) {
     const entries = selectTurn(history, { session, turn })
     if (entries.length === 0 && !hasUnrecordedChanges(history, { session, turn })) continue
     const isCutOff = (entry: Entry) =>
       entry.kind !== 'undo' && entry.leadSession === session && (entry.leadTurn ?? 0) > turn
     const cutOff = wanted ? undefined : history.unfinished().find(isCutOff)
-    if (cutOff) throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
+    if (cutOff)
+      throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
     return { turn, entries }
   }
   throw new LineworkError(
@@ -30,7 +33,10 @@ export function chooseTurn(
 /** They stop counting once the rest of the turn has been taken back, since that has told the user of them. */
 function hasUnrecordedChanges(history: History, turn: LeadTurn): boolean {
   const isIncomplete = history.missedIn(turn).length + history.shellPaths(turn).length > 0
-  return isIncomplete && !undosOfTurns(history, turn.session).some((undo) => undo.revertsTurn === turn.turn)
+  return (
+    isIncomplete &&
+    !undosOfTurns(history, turn.session).some((undo) => undo.revertsTurn === turn.turn)
+  )
 }
 
 /** Those that are in effect, newest first. */
@@ -39,8 +45,14 @@ function undosOfTurns(history: History, session: string): Entry[] {
 }
 
 /** The undo of a whole turn that a redo takes back. */
-export function chooseUndoneTurn(history: History, session: string, wanted: number | undefined): Entry {
-  const undo = undosOfTurns(history, session).find(({ revertsTurn }) => revertsTurn === (wanted ?? revertsTurn))
+export function chooseUndoneTurn(
+  history: History,
+  session: string,
+  wanted: number | undefined,
+): Entry {
+  const undo = undosOfTurns(history, session).find(
+    ({ revertsTurn }) => revertsTurn === (wanted ?? revertsTurn),
+  )
   if (undo) return undo
   throw new LineworkError(
     'NOTHING_TO_UNDO',

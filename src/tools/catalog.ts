@@ -4,6 +4,7 @@ import { refuse, runTool, type ToolResult } from '../engine/run-tool.ts'
 import type { Tool } from '../engine/tool.ts'
 import type { Settings } from '../settings.ts'
 import { backstory, backstoryRemember } from './backstory/backstory.ts'
+import { changes } from './files/changes.ts'
 import { edit } from './files/edit.ts'
 import { read } from './files/read.ts'
 import { undoLastEdit } from './files/undo.ts'
@@ -20,6 +21,7 @@ const catalog = {
   write,
   edit,
   undo_last_edit: undoLastEdit,
+  changes,
   ast_grep: astGrep,
   ast_edit: astEdit,
   patch_apply: patchApply,

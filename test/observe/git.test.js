@@ -7,15 +7,30 @@ import { numberedLines } from '../support/scratch.js'
 import { LARGE_FILES, listed, missedOf, project, shell } from './support.js'
 
 const WIPE = 'git reset -q --hard; git clean -fdxq; git gc -q --prune=now'
-const gitState = (own) => ['.git/index', '.git/HEAD'].map(own.bytes).concat(own.git('rev-parse', 'HEAD'))
+const gitState = (own) =>
+  ['.git/index', '.git/HEAD'].map(own.bytes).concat(own.git('rev-parse', 'HEAD'))
 
-for (const [kind, extra] of [['small', {}], ['large', LARGE_FILES]]) {
+for (const [kind, extra] of [
+  ['small', {}],
+  ['large', LARGE_FILES],
+]) {
   test(`after a wipe of a ${kind} tree, every byte of uncommitted work comes back`, async (context) => {
-    const own = await project(context, { ...extra, a: 'a\n', b: 'b\n', c: 'c\n', '.gitignore': '.env\n' })
-    await own.sh('echo dirty >> a; echo staged >> b; echo new > added; git add b added; rm c; mkdir d; echo u > d/u; echo K=1 > .env')
+    const own = await project(context, {
+      ...extra,
+      a: 'a\n',
+      b: 'b\n',
+      c: 'c\n',
+      '.gitignore': '.env\n',
+    })
+    await own.sh(
+      'echo dirty >> a; echo staged >> b; echo new > added; git add b added; rm c; mkdir d; echo u > d/u; echo K=1 > .env',
+    )
     const value = await own.roundTrip(WIPE)
     assert.deepEqual(value.destroyed, ['.env', 'a', 'added', 'b', 'd/u'])
-    assert.match(value.text, /#1 This command removed uncommitted work that you did not write, in .env, a.*`id: 1`/)
+    assert.match(
+      value.text,
+      /#1 This command removed uncommitted work that you did not write, in .env, a.*`id: 1`/,
+    )
     await own.roundTrip('git checkout -- .')
     await own.roundTrip('git stash -q -u')
   })
@@ -26,7 +41,10 @@ test("there is no warning for the agent's own work, for committed work, or for a
   await own.edit('a', { after: '$', text: 'by a tool' })
   await own.run('echo by the shell >> a; echo scratch > tmp')
   own.put('theirs', 'x\nmy line\n')
-  for (const command of ['git checkout a; rm tmp clean', 'sed -i s/my/our/ theirs; mv theirs moved'])
+  for (const command of [
+    'git checkout a; rm tmp clean',
+    'sed -i s/my/our/ theirs; mv theirs moved',
+  ])
     assert.equal((await own.run(command)).destroyed, undefined, command)
 })
 
@@ -49,21 +67,31 @@ test('a bare undo stops at committed work that was renamed before the commit', a
   await own.refused('NOTHING_TO_UNDO', 'undo_last_edit', { file_path: 'a' })
   await own.as('other').ok('write', { file_path: 'c', content: 'c\n' })
   await own.as('other').edit('c', { after: '$', text: 'work' })
-  await own.as('third').ok('patch_apply', { patch: 'diff --git a/c b/d\nrename from c\nrename to d\n' })
+  await own
+    .as('third')
+    .ok('patch_apply', { patch: 'diff --git a/c b/d\nrename from c\nrename to d\n' })
   await own.sh('git add -A; git commit -qm More')
   await own.as('other').refused('NOTHING_TO_UNDO', 'undo_last_edit', {})
 })
 
-for (const [kind, setUp, ending] of [['LF', 'true', '\n'], ['autocrlf', 'git config core.autocrlf true; rm a both; git checkout -q .', '\r\n']]) {
+for (const [kind, setUp, ending] of [
+  ['LF', 'true', '\n'],
+  ['autocrlf', 'git config core.autocrlf true; rm a both; git checkout -q .', '\r\n'],
+]) {
   test(`where HEAD moved, only the uncommitted work comes back (${kind})`, async (context) => {
     const own = await project(context, { a: 'main\n', both: numberedLines(20), same: 'same\n' })
-    await own.sh(`git switch -qc topic; echo topic > a; echo t > only; sed -i "s/line 1$/topic/" both; git add -A; git commit -qm T; git switch -q main; ${setUp}`)
+    await own.sh(
+      `git switch -qc topic; echo topic > a; echo t > only; sed -i "s/line 1$/topic/" both; git add -A; git commit -qm T; git switch -q main; ${setUp}`,
+    )
     own.turn()
     const clean = await own.run('git switch -q topic')
     assert.deepEqual([clean.id, clean.missed], [undefined, []])
     await own.sh('git switch -q main; sed -i "s/line 20/mine/" both; echo mine >> same')
     const value = await own.run('git checkout -qf topic')
-    assert.deepEqual([listed(value), value.movedHead, value.destroyed], [['edited both', 'edited same'], true, ['both', 'same']])
+    assert.deepEqual(
+      [listed(value), value.movedHead, value.destroyed],
+      [['edited both', 'edited same'], true, ['both', 'same']],
+    )
     assert.match((await own.undoTurn()).text, /moved HEAD/)
     const both = numberedLines(20).replace('line 1\n', 'topic\n').replace('line 20', 'mine')
     assert.deepEqual(
@@ -77,7 +105,9 @@ for (const [kind, setUp, ending] of [['LF', 'true', '\n'], ['autocrlf', 'git con
 
 test('work that does not fit the new commit comes back whole, and work that was committed has not gone', async (context) => {
   const own = await project(context, { a: 'one\n' })
-  await own.sh('git switch -qc old; git commit -q --allow-empty -m Old; git switch -q main; echo two > a; git commit -qam Two; echo mine > a')
+  await own.sh(
+    'git switch -qc old; git commit -q --allow-empty -m Old; git switch -q main; echo two > a; git commit -qam Two; echo mine > a',
+  )
   own.turn()
   await own.run('git reset -q --hard HEAD~')
   await own.undoTurn()
@@ -87,7 +117,11 @@ test('work that does not fit the new commit comes back whole, and work that was 
 })
 
 test('nested repositories, submodules, no commit and SHA-256', async (context) => {
-  const own = await project(context, { ...LARGE_FILES, a: 'a\n', '../module/m': 'm\n' }, { git: false })
+  const own = await project(
+    context,
+    { ...LARGE_FILES, a: 'a\n', '../module/m': 'm\n' },
+    { git: false },
+  )
   await own.sh('git init -q --object-format=sha256')
   await own.roundTrip('rm a')
   await own.sh(`git add -A; git commit -qm First
@@ -101,7 +135,8 @@ test('nested repositories, submodules, no commit and SHA-256', async (context) =
 
 test('reftable', async (context) => {
   const own = await project(context, { a: 'one\n', b: 'b\n' }, { git: false })
-  if (!(await own.sh('git init -q --ref-format=reftable').catch(() => false))) return context.skip('needs git 2.45')
+  if (!(await own.sh('git init -q --ref-format=reftable').catch(() => false)))
+    return context.skip('needs git 2.45')
   await own.sh('git add -A; git commit -qm One; echo two > a; git commit -qam Two; echo mine >> b')
   own.turn()
   await own.run('git reset -q --hard HEAD~')
@@ -122,7 +157,9 @@ test('with autocrlf and filters, the bytes are those on disk, no filter runs, an
 
 test("the user's git environment has no effect", async (context) => {
   const own = await project(context, { ...LARGE_FILES, a: 'a\n' })
-  await own.sh('git config commit.gpgSign true; git config gpg.program false; touch .git/index.lock')
+  await own.sh(
+    'git config commit.gpgSign true; git config gpg.program false; touch .git/index.lock',
+  )
   process.env.GIT_DIR = own.path('../nowhere')
   context.after(() => delete process.env.GIT_DIR)
   const state = own.tree()

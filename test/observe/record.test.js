@@ -16,8 +16,18 @@ for (const [kind, extra, options] of [
 ]) {
   describe(kind, () => {
     test('every kind of file comes back', async (context) => {
-      const files = { text: 'one\r\ntwo', empty: '', 'deep/er/file': 'x\n', '名 [1].txt': 'é\n', Case: 'c\n' }
-      const own = await project(context, { ...extra, ...files, binary: Buffer.from([0, 255, 1]) }, options)
+      const files = {
+        text: 'one\r\ntwo',
+        empty: '',
+        'deep/er/file': 'x\n',
+        '名 [1].txt': 'é\n',
+        Case: 'c\n',
+      }
+      const own = await project(
+        context,
+        { ...extra, ...files, binary: Buffer.from([0, 255, 1]) },
+        options,
+      )
       await own.sh('ln -s text link; chmod 750 deep/er')
       for (const [command, expected] of [
         ['echo more >> text; printf "\\0\\2" > binary', ['edited binary', 'edited text']],
@@ -53,17 +63,23 @@ for (const [kind, extra, options] of [
       await own.roundTrip('echo d > lib/sub/b; echo e > src/e')
     })
 
-    test("what a person does before and after a command stays, and keeps its time", async (context) => {
+    test('what a person does before and after a command stays, and keeps its time', async (context) => {
       const own = await project(context, { ...extra, a: numberedLines(20), other: 'o\n' }, options)
       await own.run('true')
       await own.sh('sed -i "s/line 1$/before/" a')
       own.turn()
-      assert.deepEqual(listed(await own.run('sed -i "s/line 10/agent/" a; echo x > made')), ['created made', 'edited a'])
+      assert.deepEqual(listed(await own.run('sed -i "s/line 10/agent/" a; echo x > made')), [
+        'created made',
+        'edited a',
+      ])
       await own.sh('sed -i "s/line 20/after/" a; echo mine > mine; echo p > other')
       const timeOf = () => statSync(own.path('other')).ctimeMs
       const time = timeOf()
       await own.undoTurn()
-      assert.equal(own.text('a'), numberedLines(20).replace('line 1\n', 'before\n').replace('line 20', 'after'))
+      assert.equal(
+        own.text('a'),
+        numberedLines(20).replace('line 1\n', 'before\n').replace('line 20', 'after'),
+      )
       assert.deepEqual([own.text('mine'), 'made' in own.tree(), timeOf()], ['mine\n', false, time])
     })
 
@@ -71,7 +87,8 @@ for (const [kind, extra, options] of [
       const own = await project(context, { ...extra, a: numberedLines(20), b: 'b\n' }, options)
       const before = own.workTree()
       own.turn()
-      const replace = (file_path, old_string, new_string) => own.ok('edit', { file_path, old_string, new_string })
+      const replace = (file_path, old_string, new_string) =>
+        own.ok('edit', { file_path, old_string, new_string })
       for (const name of ['a', 'b']) await own.anchors(name)
       const value = await own.run('a program', async () => {
         await own.sh('sed -i "s/line 2$/shell/" a')
@@ -83,7 +100,10 @@ for (const [kind, extra, options] of [
       })
       assert.deepEqual(
         value.files.map(({ path, added, removed }) => [path, added, removed]),
-        [['a', 1, 1], ['gone', 0, 1]],
+        [
+          ['a', 1, 1],
+          ['gone', 0, 1],
+        ],
       )
       await own.undoTurn()
       assert.deepEqual(own.workTree(), before)
@@ -110,26 +130,49 @@ test('an undo never writes through a swapped parent or a hard link', async (cont
   await own.run('rm src/a')
   await own.sh('rmdir src; ln -s ../outside src')
   assert.equal((await own.session().undoTurn()).ok, false)
-  assert.deepEqual(['b', '../outside/a', '../outside/b'].map(own.text), ['b\n', 'theirs\n', 'changed\n'])
+  assert.deepEqual(['b', '../outside/a', '../outside/b'].map(own.text), [
+    'b\n',
+    'theirs\n',
+    'changed\n',
+  ])
 })
 
 test('small ignored files are covered; ignored folders and large files are named when they go', async (context) => {
-  const own = await project(context, { '.gitignore': '.env\n*.log\nnode_modules/\nout/\n', 'out/kept': 'k\n', 'sub/.gitignore': '/local\n!node_modules/\n' })
-  await own.sh('git add -f out/kept; mkdir -p node_modules/x sub/local sub/node_modules; echo 1 | tee node_modules/x/i sub/local/i sub/node_modules/i; echo KEY=1 > .env')
+  const own = await project(context, {
+    '.gitignore': '.env\n*.log\nnode_modules/\nout/\n',
+    'out/kept': 'k\n',
+    'sub/.gitignore': '/local\n!node_modules/\n',
+  })
+  await own.sh(
+    'git add -f out/kept; mkdir -p node_modules/x sub/local sub/node_modules; echo 1 | tee node_modules/x/i sub/local/i sub/node_modules/i; echo KEY=1 > .env',
+  )
   own.put('big.log', Buffer.alloc(2 << 20))
   own.put('huge', Buffer.alloc(17 << 20))
   assert.deepEqual((await own.run('echo 2 | tee node_modules/x/i sub/local/i')).files, [])
   own.turn()
   const value = await own.run('git clean -fdxq; rm out/kept')
-  assert.deepEqual(listed(value), ['deleted .env', 'deleted out/kept', 'deleted sub/node_modules/i'])
-  assert.deepEqual(missedOf(value), ['big.log: too-large', 'huge: too-large', 'node_modules: ignored-folder', 'sub/local: ignored-folder'])
+  assert.deepEqual(listed(value), [
+    'deleted .env',
+    'deleted out/kept',
+    'deleted sub/node_modules/i',
+  ])
+  assert.deepEqual(missedOf(value), [
+    'big.log: too-large',
+    'huge: too-large',
+    'node_modules: ignored-folder',
+    'sub/local: ignored-folder',
+  ])
   assert.match((await own.undoTurn()).text, /Incomplete.*huge \(too large/)
   assert.equal(own.text('.env'), 'KEY=1\n')
 })
 
 for (const extra of [{}, MANY_FILES]) {
   test('files that come into view, or go out of it, were neither created nor deleted', async (context) => {
-    const own = await project(context, { ...extra, '.gitignore': 'cache/\n*.log\n', 'src/a': 'a\n' })
+    const own = await project(context, {
+      ...extra,
+      '.gitignore': 'cache/\n*.log\n',
+      'src/a': 'a\n',
+    })
     await own.sh('mkdir cache; echo c > cache/c; echo l > a.log')
     assert.deepEqual(listed(await own.roundTrip(': > .gitignore')), ['edited .gitignore'])
     await own.sh(': > .gitignore')
@@ -144,18 +187,34 @@ test('"no copy" never means "was absent"', async (context) => {
   own.put('shrinks.log', Buffer.alloc(2 << 20))
   await setTimeout(30)
   own.turn()
-  const value = await own.run('mv ../download .; mv big.log big.txt; echo small > shrinks.log; echo new > new')
-  assert.deepEqual(missedOf(value), ['big.log: too-large', 'big.txt: moved-in', 'download: moved-in', 'shrinks.log: too-large'])
+  const value = await own.run(
+    'mv ../download .; mv big.log big.txt; echo small > shrinks.log; echo new > new',
+  )
+  assert.deepEqual(missedOf(value), [
+    'big.log: too-large',
+    'big.txt: moved-in',
+    'download: moved-in',
+    'shrinks.log: too-large',
+  ])
   await own.undoTurn()
-  assert.deepEqual(Object.keys(own.workTree()), ['.gitignore', 'big.txt', 'download', 'shrinks.log'])
+  assert.deepEqual(Object.keys(own.workTree()), [
+    '.gitignore',
+    'big.txt',
+    'download',
+    'shrinks.log',
+  ])
 })
 
-test('a name that is not UTF-8 is named as missed', { skip: process.platform !== 'linux' }, async (context) => {
-  const own = await project(context, { a: 'a\n' })
-  writeFileSync(Buffer.concat([Buffer.from(own.path('caf')), Buffer.from([0xe9])]), 'x')
-  assert.deepEqual((await own.run('true')).missed, [])
-  assert.deepEqual(missedOf(await own.run('rm caf*')), ['caf\uFFFD: unreadable'])
-})
+test(
+  'a name that is not UTF-8 is named as missed',
+  { skip: process.platform !== 'linux' },
+  async (context) => {
+    const own = await project(context, { a: 'a\n' })
+    writeFileSync(Buffer.concat([Buffer.from(own.path('caf')), Buffer.from([0xe9])]), 'x')
+    assert.deepEqual((await own.run('true')).missed, [])
+    assert.deepEqual(missedOf(await own.run('rm caf*')), ['caf\uFFFD: unreadable'])
+  },
+)
 
 test('without git, the usual generated folders are left out, and so is a store inside the root', async (context) => {
   const own = await project(context, { a: 'a\n', 'node_modules/x': 'x\n' }, { git: false })
@@ -173,7 +232,9 @@ test('a failed look is said so, the command runs, and no older baseline stands i
   own.turn()
   await own.run('echo two > a')
   await own.restart()
-  const [store] = readdirSync(join(own.stateDir, 'stores')).filter((name) => name.startsWith('project'))
+  const [store] = readdirSync(join(own.stateDir, 'stores')).filter((name) =>
+    name.startsWith('project'),
+  )
   const trees = join(own.stateDir, 'stores', store, 'trees')
   const damage = () => {
     for (const name of readdirSync(trees).filter((each) => each.endsWith('.db')))
@@ -195,10 +256,14 @@ test('a watched tree misses nothing in a flood of events, nor a write that raise
   await own.run('true')
   const before = own.workTree()
   own.turn()
-  const limit = process.platform === 'linux' ? Number(readFileSync('/proc/sys/fs/inotify/max_queued_events')) : 0
+  const limit =
+    process.platform === 'linux'
+      ? Number(readFileSync('/proc/sys/fs/inotify/max_queued_events'))
+      : 0
   // Synchronous, so that the queue overflows before the last write.
   await own.run('flood', () => {
-    for (let index = 0; index < Math.min(limit, 20_000); index++) own.put(`many/0/${(index % 2) * 10}`, 'x')
+    for (let index = 0; index < Math.min(limit, 20_000); index++)
+      own.put(`many/0/${(index % 2) * 10}`, 'x')
     own.put('many/9/9', 'last')
   })
   assert.deepEqual((await own.run('ln a ../link; echo b >> ../link; rm ../link')).missed, [])
@@ -210,7 +275,8 @@ test('a generator that rewrites a large file does not grow the store without bou
   const own = await project(context, { a: 'a\n' })
   own.turn()
   await own.run('echo b > a')
-  for (let run = 0; run < 16; run++) await own.run('generate', () => own.put('bundle', randomBytes(4 << 20)))
+  for (let run = 0; run < 16; run++)
+    await own.run('generate', () => own.put('bundle', randomBytes(4 << 20)))
   await own.restart()
   const { stdout } = await shell(own.stateDir, 'du -sm .')
   assert.ok(Number.parseInt(stdout) < 45, stdout)
@@ -223,7 +289,12 @@ test('clean files of a large tree are left to git, and copied once HEAD lets go 
   await own.roundTrip('echo gone > large/1')
   await own.restart()
   await own.sh('git reset -q HEAD~')
-  await own.roundTrip('git reset -q --hard; git reflog expire --expire=now --all; rm .git/ORIG_HEAD; git gc -q --prune=now')
+  await own.roundTrip(
+    'git reset -q --hard; git reflog expire --expire=now --all; rm .git/ORIG_HEAD; git gc -q --prune=now',
+  )
   assert.equal(own.text('a'), 'two\n')
-  assert.deepEqual(missedOf(await own.run('rm -rf .git large/2')), ['.git: repository', 'large/2: lost-in-git'])
+  assert.deepEqual(missedOf(await own.run('rm -rf .git large/2')), [
+    '.git: repository',
+    'large/2: lost-in-git',
+  ])
 })

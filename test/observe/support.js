@@ -20,7 +20,10 @@ export const MANY_FILES = Object.fromEntries(
 )
 
 /** Enough committed bytes for the clean files to be left to git, where those of a smaller tree are copied. */
-export const LARGE_FILES = { 'large/1': Buffer.alloc(9 << 20, 1), 'large/2': Buffer.alloc(9 << 20, 2) }
+export const LARGE_FILES = {
+  'large/1': Buffer.alloc(9 << 20, 1),
+  'large/2': Buffer.alloc(9 << 20, 2),
+}
 
 /** A project in which the agent runs commands. `files` are committed, unless `git` is false. */
 export async function project(context, files, { git: hasGit = true, settings } = {}) {
@@ -43,7 +46,9 @@ export async function project(context, files, { git: hasGit = true, settings } =
   }
   /** Without `.git`. */
   const workTree = () =>
-    Object.fromEntries(Object.entries(folder.tree()).filter(([name]) => !/(?:^|\/)\.git(?:\/|$)/.test(name)))
+    Object.fromEntries(
+      Object.entries(folder.tree()).filter(([name]) => !/(?:^|\/)\.git(?:\/|$)/.test(name)),
+    )
   return {
     ...folder,
     session,

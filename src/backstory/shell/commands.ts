@@ -30,14 +30,23 @@ export interface RunningCommand {
 }
 
 /** The zero-based lines of `content` that appeared while a command ran, with nothing to show that it wrote them. */
-export function commandsRunning(asker: Asker, path: string, content: Content): Map<number, RunningCommand> {
+export function commandsRunning(
+  asker: Asker,
+  path: string,
+  content: Content,
+): Map<number, RunningCommand> {
   const history = new History(asker.store)
   const running = new Map<number, RunningCommand>()
   for (const entry of history.list({ path, limit: MAX_SEARCHED_ENTRIES }).toReversed()) {
-    if (!entry.observed?.unsure.some((file) => file.path === path) || !history.isInEffect(entry)) continue
+    if (!entry.observed?.unsure.some((file) => file.path === path) || !history.isInEffect(entry))
+      continue
     const file = history.changesOf(entry).endingAt(path)
     const command = commandOfEntry(asker, entry.id)
-    const value = { entry: entry.id, date: new Date(entry.time).toISOString(), ...(command && { command }) }
+    const value = {
+      entry: entry.id,
+      date: new Date(entry.time).toISOString(),
+      ...(command && { command }),
+    }
     try {
       if (!file || !isText(file.to)) continue
       const since = inferChange(file.to, { ...file.to!, content }).lines

@@ -23,14 +23,17 @@ export async function creditLines(
   const nameOf = fileNamer(files)
   for (const { from, to } of changes.length <= MAX_CREDITED_FILES ? changes : []) {
     await yieldIfBusy()
-    if (to?.kind !== 'file' || !isTrackable(to.content) || (from && !isTrackable(from.content))) continue
+    if (to?.kind !== 'file' || !isTrackable(to.content) || (from && !isTrackable(from.content)))
+      continue
     const named = nameOf(to.path)
     const file = fileId(store, named.name)
     if (from?.path === to.path) observe(store, named, from.content)
     if (versionWith(store, file, to.content.digest)) continue
 
     const traced = trace(store, named, to.content)
-    const written = writtenLines(from?.content, traced.now).filter((line) => traced.lineIds[line] === 0)
+    const written = writtenLines(from?.content, traced.now).filter(
+      (line) => traced.lineIds[line] === 0,
+    )
     for (const line of written) traced.lineIds[line] = lineIdOf(origin, line)
     indexVersion(
       store,

@@ -22,7 +22,14 @@ import { withoutOwnChanges } from '../../history/observe/own-changes.ts'
 import { hasChanged, loadVersions } from '../../history/observe/versions.ts'
 import type { CallContext } from '../call.ts'
 import { shareOut, type Suspect } from './attribute.ts'
-import { GRACE_MS, inStore, type Command, type CommandWords, type KnownCommand, type Open } from './command.ts'
+import {
+  GRACE_MS,
+  inStore,
+  type Command,
+  type CommandWords,
+  type KnownCommand,
+  type Open,
+} from './command.ts'
 import { describeCommand, type Observation } from './observation.ts'
 import { destroyedWork, draftEntry, storeDraft, type Draft } from './record.ts'
 
@@ -56,7 +63,9 @@ export async function accountFor(
       changes.isEmpty ? undefined : (known.get(open.id)?.words() ?? open.words),
     ),
   )
-  const staying = suspects.filter((suspect) => !suspect.isAbandoned && suspect.open.id !== ends?.command.id)
+  const staying = suspects.filter(
+    (suspect) => !suspect.isAbandoned && suspect.open.id !== ends?.command.id,
+  )
 
   const record = async () => {
     const history = new History(store)
@@ -83,7 +92,10 @@ export async function accountFor(
       if (lead) history.addMissed(lead, missed)
       if (open.id !== ends?.command.id) continue
       const all = [...(own?.missed ?? []), ...missed]
-      ended = { open, observation: describeCommand(context, open.entries, own?.changes, all, destroyed) }
+      ended = {
+        open,
+        observation: describeCommand(context, open.entries, own?.changes, all, destroyed),
+      }
     }
     return ended
   }
@@ -97,7 +109,11 @@ export async function accountFor(
 /** A program's own calls are open beside it, and hide nothing from its turn. */
 const overlaps = ({ session }: CallContext, other: Open) => other.author.session !== session.id
 
-function openOf(context: CallContext, { id, tool, paths, timeoutMs }: Command, others: readonly Suspect[]): Open {
+function openOf(
+  context: CallContext,
+  { id, tool, paths, timeoutMs }: Command,
+  others: readonly Suspect[],
+): Open {
   const turn = context.turn()
   const time = Date.now()
   return {
@@ -113,7 +129,11 @@ function openOf(context: CallContext, { id, tool, paths, timeoutMs }: Command, o
 }
 
 /** The one that ends comes first, and then the newest. The caller holds the store's lock. */
-function listSuspects({ store }: CallContext, top: string, { ends, endsSession, known }: Occasion): Suspect[] {
+function listSuspects(
+  { store }: CallContext,
+  top: string,
+  { ends, endsSession, known }: Occasion,
+): Suspect[] {
   const suspects = listOpenCommands<CommandWords>(store, top).map((open): Suspect => {
     const isEnding = open.id === ends?.command.id
     const wasAlone = isEnding && !open.hasOverlapped && !ends.command.hasJob
@@ -121,11 +141,14 @@ function listSuspects({ store }: CallContext, top: string, { ends, endsSession, 
       open,
       text: known.get(open.id)?.command.text ?? open.words?.command ?? '',
       paths: open.paths,
-      isAbandoned: !isEnding && (open.author.session === endsSession || isAbandoned(open, Date.now())),
-      isSure: open.paths !== undefined || (wasAlone && ends.endedAt! - open.time < TOO_SOON_TO_TYPE_MS),
+      isAbandoned:
+        !isEnding && (open.author.session === endsSession || isAbandoned(open, Date.now())),
+      isSure:
+        open.paths !== undefined || (wasAlone && ends.endedAt! - open.time < TOO_SOON_TO_TYPE_MS),
     }
-  }) 
-  const rank = ({ open, isAbandoned: isOver }: Suspect) => (open.id === ends?.command.id ? -1 : Number(isOver))
+  })
+  const rank = ({ open, isAbandoned: isOver }: Suspect) =>
+    open.id === ends?.command.id ? -1 : Number(isOver)
   return suspects.toReversed().toSorted((left, right) => rank(left) - rank(right))
 }
 
@@ -174,7 +197,8 @@ async function draftEntries(
   look.include(look.baseline.namesMissedFor('too-many'))
   if (look.differences.size === 0) return []
   const loaded = await loadVersions(look)
-  let found = steps.length > 0 ? await inStore(context, () => withoutOwnChanges(loaded, steps)) : loaded
+  let found =
+    steps.length > 0 ? await inStore(context, () => withoutOwnChanges(loaded, steps)) : loaded
   found = { ...found, changes: found.changes.filter(hasChanged) }
 
   const [from, to] = [look.gitBefore?.head.commit, look.gitAfter?.head.commit]

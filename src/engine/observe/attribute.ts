@@ -22,13 +22,22 @@ export interface Suspect {
 }
 
 /** `suspects` come most likely first. One that names a file goes before the rest. What fits none is a person's. */
-export function shareOut({ changes, missed }: Found, suspects: readonly Suspect[]): Map<Suspect, Found> {
-  const shares = new Map(suspects.map((suspect) => [suspect, { changes: [] as PathChange[], missed: [] as Missed[] }]))
+export function shareOut(
+  { changes, missed }: Found,
+  suspects: readonly Suspect[],
+): Map<Suspect, Found> {
+  const shares = new Map(
+    suspects.map((suspect) => [suspect, { changes: [] as PathChange[], missed: [] as Missed[] }]),
+  )
   const naming = new Map(suspects.map((suspect) => [suspect, namedIn(suspect.text)]))
   const ownerOf = (path: string) => {
     const able = suspects.filter(({ paths }) => paths?.some((own) => isInside(own, path)) ?? true)
     if (able.length < 2) return able[0]
-    return able.find(({ paths }) => paths) ?? able.find((suspect) => naming.get(suspect)!(path)) ?? able[0]
+    return (
+      able.find(({ paths }) => paths) ??
+      able.find((suspect) => naming.get(suspect)!(path)) ??
+      able[0]
+    )
   }
   for (const change of changes) {
     const owner = ownerOf(change.path)

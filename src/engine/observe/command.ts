@@ -33,8 +33,14 @@ const FIRST_BEAT_MS = 100
 const BEAT_MS = 1000
 
 /** Under the store's lock. Recording has no reader for notes about the store. */
-export function inStore<Result>({ store }: CallContext, work: () => Result | Promise<Result>): Promise<Result> {
-  return store.exclusive(async () => work(), () => undefined)
+export function inStore<Result>(
+  { store }: CallContext,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  return store.exclusive(
+    async () => work(),
+    () => undefined,
+  )
 }
 
 /** A command that this process has begun, or is ending. */

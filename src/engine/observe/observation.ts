@@ -36,11 +36,15 @@ export function describeCommand(
   const history = new History(store)
   const nameOf = (path: string) => displayPath(root, path)
   const entries = ids.map((id) => history.get(id)!)
-  const unsure = new Set(entries.flatMap((entry) => entry.observed!.unsure.map(({ path }) => nameOf(path))))
+  const unsure = new Set(
+    entries.flatMap((entry) => entry.observed!.unsure.map(({ path }) => nameOf(path))),
+  )
   const changes = entries.length === 1 && last && !last.isEmpty ? last : history.net(entries)
   return {
     ...(ids.length > 0 && { id: ids.at(-1)! }),
-    files: changes.stat(nameOf).map((file) => (unsure.has(file.path) ? { ...file, isUnsure: true } : file)),
+    files: changes
+      .stat(nameOf)
+      .map((file) => (unsure.has(file.path) ? { ...file, isUnsure: true } : file)),
     missed: nameMissed(missed, nameOf),
     ...(destroyed.length > 0 && { destroyed: destroyed.map(nameOf) }),
     ...(entries.some((entry) => entry.observed!.movedFrom) && { movedHead: true }),
@@ -65,7 +69,9 @@ export function warningsOf(observation: Observation, undo = undoCall(observation
   return [
     ...(destroyed ? [loss] : []),
     ...(unrecorded.length > 0
-      ? [`Not recorded, so it cannot be undone: ${describeMissed(unrecorded)}.${failure ? ` ${failure}` : ''}`]
+      ? [
+          `Not recorded, so it cannot be undone: ${describeMissed(unrecorded)}.${failure ? ` ${failure}` : ''}`,
+        ]
       : []),
   ]
 }
@@ -74,6 +80,8 @@ export function renderObservation(observation: Observation, undo?: string): stri
   const { id, files, movedHead } = observation
   const what = movedHead ? 'HEAD moved, and uncommitted work went from' : 'Changed'
   const names = namesOf(files.map((file) => file.path))
-  const heading = id ? `#${id} ${what} ${count(files.length, 'file')}: ${names}` : 'No change was recorded.'
+  const heading = id
+    ? `#${id} ${what} ${count(files.length, 'file')}: ${names}`
+    : 'No change was recorded.'
   return [heading, ...warningsOf(observation, undo)].join('\n')
 }

@@ -13,7 +13,11 @@ import { leadTurnOf } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import type { MissedReason } from '../../history/missed.ts'
 import type { Look } from '../../history/observe/look.ts'
-import { closeOpenCommand, isAbandoned, listOpenCommands } from '../../history/observe/open-commands.ts'
+import {
+  closeOpenCommand,
+  isAbandoned,
+  listOpenCommands,
+} from '../../history/observe/open-commands.ts'
 import { treeTopOf } from '../../history/observe/scope.ts'
 import { isClearlyBefore } from '../../history/observe/stamp.ts'
 import { WorkTree, type LookRequest } from '../../history/observe/work-tree.ts'
@@ -88,7 +92,11 @@ export class Observer {
   }
 
   /** If `work` throws, so does this, once it has recorded the changes. */
-  async around(context: CallContext, about: Omit<Command, 'id'>, work: () => unknown): Promise<Observation> {
+  async around(
+    context: CallContext,
+    about: Omit<Command, 'id'>,
+    work: () => unknown,
+  ): Promise<Observation> {
     const command = { ...about, id: randomUUID() }
     await this.begin(context, command)
     try {
@@ -108,7 +116,8 @@ export class Observer {
     const { store, files } = context
     if (!files.isLocal || !(await store.hasHistory())) return
     const tree = this.#treeOf(context)
-    const isDue = (open: Open) => open.author.session === endsSession || isAbandoned(open, Date.now())
+    const isDue = (open: Open) =>
+      open.author.session === endsSession || isAbandoned(open, Date.now())
     const open = await inStore(context, () => listOpenCommands<CommandWords>(store, tree.top))
     if (this.#audits.has(tree) || open.some(isDue))
       await this.#look(context, { isThorough: true }, { endsSession })
@@ -132,7 +141,10 @@ export class Observer {
       clearTimeout(audit?.timer)
       if (audit) this.#audits.delete(tree)
       const ended = audit?.ended ?? []
-      const known = new Map([...this.#known, ...ended.map((each) => [each.open.id, each.known] as const)])
+      const known = new Map([
+        ...this.#known,
+        ...ended.map((each) => [each.open.id, each.known] as const),
+      ])
       const late = ended.flatMap((each) => lateSuspect(look, wasReported, each.known, each.open))
       return accountFor(context, look, { ...occasion, known, late })
     })
@@ -169,13 +181,21 @@ export class Observer {
 }
 
 /** A command that has ended gets the files that were written while it ran, and that the watcher did not report. */
-function lateSuspect(look: Look, wasReported: (name: string) => boolean, known: KnownCommand, open: Open): Suspect[] {
+function lateSuspect(
+  look: Look,
+  wasReported: (name: string) => boolean,
+  known: KnownCommand,
+  open: Open,
+): Suspect[] {
   const paths: string[] = []
   for (const [name, { status }] of look.differences) {
-    const isWithin = status && !isClearlyBefore(status.ctimeMs, open.time) && status.ctimeMs < known.endedAt! + 1
+    const isWithin =
+      status && !isClearlyBefore(status.ctimeMs, open.time) && status.ctimeMs < known.endedAt! + 1
     if (isWithin && !wasReported(name)) paths.push(look.scan.pathOf(name))
   }
-  return paths.length > 0 ? [{ open, text: known.command.text, paths, isAbandoned: false, isSure: false }] : []
+  return paths.length > 0
+    ? [{ open, text: known.command.text, paths, isAbandoned: false, isSure: false }]
+    : []
 }
 
 /** For a process with no observer of its own, before it lists or takes back changes. A killed command's writes are then among them. */
@@ -188,7 +208,12 @@ export async function settleCommands(context: CallContext): Promise<void> {
 export async function markIncomplete(context: CallContext, reason: MissedReason): Promise<void> {
   const mark = () => {
     const turn = context.turn()
-    const lead = leadTurnOf({ session: context.session.id, turn: turn?.turn, lead: turn?.lead, tool: '' })
+    const lead = leadTurnOf({
+      session: context.session.id,
+      turn: turn?.turn,
+      lead: turn?.lead,
+      tool: '',
+    })
     if (lead) new History(context.store).addMissed(lead, [{ reason }])
   }
   await inStore(context, mark).catch(() => undefined)

@@ -39,7 +39,13 @@ const MAX_MISSED_KEPT = 100
 const MAX_OWN_ENTRIES = 200
 
 /** This is the slow part, so call it outside the store's lock. */
-export async function draftEntry(context: CallContext, look: Look, suspect: Suspect, found: Found, hasMoved: boolean): Promise<Draft> {
+export async function draftEntry(
+  context: CallContext,
+  look: Look,
+  suspect: Suspect,
+  found: Found,
+  hasMoved: boolean,
+): Promise<Draft> {
   const { top, gitBefore, gitAfter, scan } = look
   const paired = await pairRenames(found.changes, suspect.open.time)
   const generated = await findGenerated(context, paired.changes)
@@ -55,8 +61,16 @@ export async function draftEntry(context: CallContext, look: Look, suspect: Susp
     gitBefore?.headStamp === gitAfter?.headStamp &&
     !/\bgit\b/.test(suspect.text)
   const isCheckout =
-    hasMoved || checksOut(suspect.text) || ranHiddenGit || gitBefore?.operations !== gitAfter?.operations
-  const losses = await findLosses(top, (hasMoved ? gitAfter : gitBefore)?.head.commit, changes, isCheckout)
+    hasMoved ||
+    checksOut(suspect.text) ||
+    ranHiddenGit ||
+    gitBefore?.operations !== gitAfter?.operations
+  const losses = await findLosses(
+    top,
+    (hasMoved ? gitAfter : gitBefore)?.head.commit,
+    changes,
+    isCheckout,
+  )
   const wiped = new Set(isCheckout ? losses.map((loss) => loss.file) : [])
   const hasEvidence = evidenceOf(suspect, top)
   const sure = new Set(changes.files.filter((file) => wiped.has(file) || hasEvidence(file)))
@@ -69,22 +83,37 @@ export async function draftEntry(context: CallContext, look: Look, suspect: Susp
     head: repository?.top === top || !repository ? ownHead : readHead(repository),
     ...foldersOf(scan, changes),
     observed: {
-      unsure: changes.files.filter((file) => !sure.has(file)).map((file) => ({ path: pathOfChange(file) })),
+      unsure: changes.files
+        .filter((file) => !sure.has(file))
+        .map((file) => ({ path: pathOfChange(file) })),
       missed,
       movedFrom: hasMoved ? (gitBefore?.head ?? {}) : undefined,
     },
   }
-  return { suspect, changes, missed, details, credited: isCheckout ? [] : [...sure], ignored, losses }
+  return {
+    suspect,
+    changes,
+    missed,
+    details,
+    credited: isCheckout ? [] : [...sure],
+    ignored,
+    losses,
+  }
 }
 
 async function findGenerated(context: CallContext, changes: ChangeSet): Promise<FileChange[]> {
   const large = changes.files.filter(isLargeRewrite)
   if (large.length === 0) return []
-  return inStore(context, () => large.filter((file) => isRewrittenOften(new History(context.store), file)))
+  return inStore(context, () =>
+    large.filter((file) => isRewrittenOften(new History(context.store), file)),
+  )
 }
 
 /** The folders that came and went with the files. An undo removes the first kind, and gives the second their modes back. */
-function foldersOf(scan: Scan, changes: ChangeSet): Pick<EntryDetails, 'makeFolders' | 'pruneFolders'> {
+function foldersOf(
+  scan: Scan,
+  changes: ChangeSet,
+): Pick<EntryDetails, 'makeFolders' | 'pruneFolders'> {
   const holding = new Set<string>()
   for (const folder of new Set(changes.paths.map((path) => dirname(path))))
     for (const path of [folder, ...ancestorsOf(folder)]) holding.add(path)

@@ -88,7 +88,8 @@ export class Baseline {
 
   folder(name: string): KnownFolder | undefined {
     if (!this.#folders.has(name)) {
-      const row = this.#prepare('SELECT * FROM folders WHERE name = ?').get(name) as FolderRow | undefined
+      const row = this.#prepare('SELECT * FROM folders WHERE name = ?').get(name) as
+        FolderRow | undefined
       this.#folders.set(name, row && parseFolder(row))
     }
     return this.#folders.get(name)
@@ -114,14 +115,23 @@ export class Baseline {
   file(name: string): KnownFile | undefined {
     const row = this.#prepare('SELECT * FROM files WHERE name = ?').get(name)
     const bytes = row?.bytes as Uint8Array | null | undefined
-    return row && { ...row, bytes: bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) }
+    return (
+      row && { ...row, bytes: bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) }
+    )
   }
 
   /** `old` is what `file` gave for the name. */
   setFile(name: string, old: KnownFile | undefined, file: KnownFile | undefined): void {
     this.state.copiedBytes += (file?.bytes?.length ?? 0) - (old?.bytes?.length ?? 0)
     if (!file) return this.#run('DELETE FROM files WHERE name = ?', name)
-    const { inode = null, mode = null, size = null, blob = null, reason = null, bytes = null } = file
+    const {
+      inode = null,
+      mode = null,
+      size = null,
+      blob = null,
+      reason = null,
+      bytes = null,
+    } = file
     // Node binds an empty buffer as NULL.
     const sql = `INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ${bytes ? "coalesce(?, x'')" : '?'})`
     this.#run(sql, name, inode, mode, size, blob, reason, bytes)

@@ -17,7 +17,8 @@ const RUNS_CHECKOUT = gitRunning(
 )
 /** `git show REV:path > path` is a checkout by other means. */
 const WRITES_BLOB = new RegExp(`${gitRunning('show|cat-file').source}[^;&\\n]*[>|]`)
-const DETACHES = /(?<![&|>])&\s*(?:$|[;)\n])|\s&\s|\b(?:nohup|setsid|disown|Start-Job|Start-Process)\b/
+const DETACHES =
+  /(?<![&|>])&\s*(?:$|[;)\n])|\s&\s|\b(?:nohup|setsid|disown|Start-Job|Start-Process)\b/
 const QUOTED_OR_HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?[^]*?\n\s*\1\b|'[^']*'|"(?:[^"\\]|\\.)*"/g
 
 /** Whether it has git write files, whose lines are then nobody's new work. */
@@ -30,10 +31,15 @@ export const detaches = (command: string): boolean =>
 
 /** Gives a test for whether `command` names a real path, by any number of its last parts. */
 export function namedIn(command: string): (path: string) => boolean {
-  const quoted = Array.from(command.matchAll(/'([^'\n]*)'|"([^"\n]*)"/g), (match) => match[1] ?? match[2]!)
+  const quoted = Array.from(
+    command.matchAll(/'([^'\n]*)'|"([^"\n]*)"/g),
+    (match) => match[1] ?? match[2]!,
+  )
   const bare = command.split(/(?<!\\)[\s;&|<>()=,'"`]+/).map((word) => word.replaceAll('\\ ', ' '))
   const words = new Set(
-    [...quoted, ...bare].map((word) => word.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+|^\/|\/\*?$/g, '')),
+    [...quoted, ...bare].map((word) =>
+      word.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+|^\/|\/\*?$/g, ''),
+    ),
   )
   return (path) => {
     const parts = path.split(sep).filter(Boolean)
@@ -49,7 +55,10 @@ export function holdsText(command: string, file: FileChange): boolean {
   let lines = 0
   for (const { after } of changedHunks(file)) {
     for (let line = after.from; line < after.to; line++) {
-      const text = content.slice(line, line + 1).toString().trim()
+      const text = content
+        .slice(line, line + 1)
+        .toString()
+        .trim()
       if (++lines > MAX_QUOTED_LINES || !command.includes(text)) return false
       longest = Math.max(longest, text.length)
     }

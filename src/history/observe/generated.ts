@@ -7,12 +7,17 @@ import { MAX_REWRITES_A_DAY, MIN_GENERATED_BYTES } from './limits.ts'
 /** Whether a change costs a whole copy of a large file, where a small edit would cost a delta. */
 export function isLargeRewrite({ from, to, lines }: FileChange): boolean {
   const { content } = (to ?? from)!
-  if (content.bytes.length < MIN_GENERATED_BYTES || (to && from?.content.equals(content))) return false
+  if (content.bytes.length < MIN_GENERATED_BYTES || (to && from?.content.equals(content)))
+    return false
   return 2 * lines.reduce((kept, run) => kept + run.count, 0) < content.lineCount
 }
 
 /** The caller holds the store's lock. */
 export function isRewrittenOften(history: History, file: FileChange): boolean {
-  const filter = { path: pathOfChange(file), sinceTime: Date.now() - DAY_MS, limit: MAX_REWRITES_A_DAY }
+  const filter = {
+    path: pathOfChange(file),
+    sinceTime: Date.now() - DAY_MS,
+    limit: MAX_REWRITES_A_DAY,
+  }
   return history.list({ ...filter, by: 'commands' }).length === MAX_REWRITES_A_DAY
 }

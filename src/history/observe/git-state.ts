@@ -47,7 +47,8 @@ export async function committedFiles(
   top: string,
   commit: string | undefined,
 ): Promise<Map<string, CommittedFile>> {
-  const output = commit && (await git({ top }, ['ls-tree', '-r', '-z', commit]).catch(unlessGitFails))
+  const output =
+    commit && (await git({ top }, ['ls-tree', '-r', '-z', commit]).catch(unlessGitFails))
   // oxlint-disable-next-line no-control-regex
   const rows = (output ?? '').matchAll(/(\d+) blob (\w+)\t([^\0]+)\0/g)
   return new Map(rows.map(([, mode, blob, name]) => [name!, { blob: blob!, mode: mode! }]))
@@ -73,7 +74,10 @@ export function isBlob(bytes: Buffer, blob: string): boolean {
 }
 
 /** The bytes for each name, such as a blob's or `COMMIT:path`. Those that git cannot give are left out. */
-export async function readObjects(top: string, names: Iterable<string>): Promise<Map<string, Buffer>> {
+export async function readObjects(
+  top: string,
+  names: Iterable<string>,
+): Promise<Map<string, Buffer>> {
   const wanted = [...new Set(names)]
   const found = new Map<string, Buffer>()
   if (wanted.length === 0) return found

@@ -20,7 +20,11 @@ export interface HeadMove {
 const LINK_MODE = '120000'
 const EXECUTABLE_MODE = '100755'
 
-export async function onlyUncommittedWork(top: string, found: Found, move: HeadMove): Promise<Found> {
+export async function onlyUncommittedWork(
+  top: string,
+  found: Found,
+  move: HeadMove,
+): Promise<Found> {
   const [old, now, ...made] = await Promise.all(
     [move.from, move.to, ...move.commits].map((commit) => committedFiles(top, commit)),
   )
@@ -30,7 +34,12 @@ export async function onlyUncommittedWork(top: string, found: Found, move: HeadM
       : [old!, now!, ...made].flatMap((files) => files.get(name)?.blob ?? []),
   )
   const blobs = await readObjects(top, unsure)
-  const checkedOut = (files: Map<string, CommittedFile>, name: string, like: PathChange['from'], path: string) => {
+  const checkedOut = (
+    files: Map<string, CommittedFile>,
+    name: string,
+    like: PathChange['from'],
+    path: string,
+  ) => {
     const file = files.get(name)
     if (isExactly(like, file)) return like
     const bytes = file && blobs.get(file.blob)
@@ -42,13 +51,16 @@ export async function onlyUncommittedWork(top: string, found: Found, move: HeadM
   for (const change of found.changes) {
     const { name, path, from, to } = change
     const next = checkedOut(now!, name, to, path)
-    const wasCommitted = [old!, ...made].some((files) => sameState(from, checkedOut(files, name, from, path)))
+    const wasCommitted = [old!, ...made].some((files) =>
+      sameState(from, checkedOut(files, name, from, path)),
+    )
     if (wasCommitted) {
       if (!sameState(to, next)) missed.push({ path, reason: 'head-moved' })
       continue
     }
     const base = checkedOut(old!, name, from, path)
-    const withWork = old!.get(name)?.blob === now!.get(name)?.blob ? from : applyOver(base, from, next)
+    const withWork =
+      old!.get(name)?.blob === now!.get(name)?.blob ? from : applyOver(base, from, next)
     // Where the work does not fit the new commit, the whole file comes back.
     const start = withWork === 'overlap' ? from : withWork
     if (!sameState(start, to)) changes.push({ ...change, from: start })
@@ -67,11 +79,22 @@ function isExactly(version: FileVersion | undefined, file: CommittedFile | undef
 }
 
 /** A committed file as git would check it out. No filter is run: line endings and LFS are told from `like`, a real version of it. */
-function asOnDisk(path: string, bytes: Buffer, gitMode: string, like: FileVersion | undefined): FileVersion {
+function asOnDisk(
+  path: string,
+  bytes: Buffer,
+  gitMode: string,
+  like: FileVersion | undefined,
+): FileVersion {
   if (gitMode === LINK_MODE) return { path, kind: 'symlink', mode: 0, content: new Content(bytes) }
   const usual = gitMode === EXECUTABLE_MODE ? 0o755 : 0o644
-  const keepsMode = like?.kind === 'file' && (process.platform === 'win32' || gitModeOf(like) === gitMode)
-  return { path, kind: 'file', mode: keepsMode ? like.mode : usual, content: contentOnDisk(bytes, like?.content) }
+  const keepsMode =
+    like?.kind === 'file' && (process.platform === 'win32' || gitModeOf(like) === gitMode)
+  return {
+    path,
+    kind: 'file',
+    mode: keepsMode ? like.mode : usual,
+    content: contentOnDisk(bytes, like?.content),
+  }
 }
 
 function contentOnDisk(bytes: Buffer, like: Content | undefined): Content {

@@ -71,7 +71,9 @@ export class Look {
 
   /** The names of those real paths that lie in the tree. */
   namesOf(paths: readonly string[]): string[] {
-    return paths.filter((path) => isInside(this.top, path)).map((path) => (path === this.top ? '' : displayPath(this.top, path)))
+    return paths
+      .filter((path) => isInside(this.top, path))
+      .map((path) => (path === this.top ? '' : displayPath(this.top, path)))
   }
 
   /** Git keeps a blob for sure only while HEAD has it. So the files that HEAD has let go of are read again, and copied. */
@@ -79,7 +81,8 @@ export class Look {
     const [from, to] = [this.gitBefore?.head.commit, this.gitAfter?.head.commit]
     if (from === to) return []
     const differing = await namesBetween(this.top, from, to)
-    const names = differing?.filter((name) => this.baseline.file(name)?.blob) ?? this.baseline.namesInGit()
+    const names =
+      differing?.filter((name) => this.baseline.file(name)?.blob) ?? this.baseline.namesInGit()
     for (const name of names) this.baseline.setStamp(name, UNSETTLED)
     return names
   }

@@ -20,7 +20,11 @@ export async function findLosses(
   changes: ChangeSet,
   isCheckout: boolean,
 ): Promise<Loss[]> {
-  const suspects = changes.files.filter((file) => file.from?.kind === 'file' && (isCheckout || removedLines(file, undefined).length > 0 || !isText(file.from)))
+  const suspects = changes.files.filter(
+    (file) =>
+      file.from?.kind === 'file' &&
+      (isCheckout || removedLines(file, undefined).length > 0 || !isText(file.from)),
+  )
   const keyOf = ({ from }: FileChange) => `${commit}:${displayPath(top, from!.path)}`
   const blobs = await readObjects(top, commit === undefined ? [] : suspects.map(keyOf))
   return suspects.flatMap((file) => {
@@ -58,7 +62,9 @@ export function notWrittenIn(own: readonly ChangeSet[], losses: readonly Loss[])
     if (lines.length === 0) return writes.some(({ to }) => to!.content.equals(from!.content))
     const written = new Set(
       writes.flatMap((file) =>
-        changedHunks(file).flatMap(({ after }) => [...file.to!.content.fingerprints.subarray(after.from, after.to)]),
+        changedHunks(file).flatMap(({ after }) => [
+          ...file.to!.content.fingerprints.subarray(after.from, after.to),
+        ]),
       ),
     )
     return lines.every((line) => written.has(line))

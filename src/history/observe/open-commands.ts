@@ -27,7 +27,10 @@ const MAX_SILENCE_MS = 60 * 60_000
 /** Oldest first. */
 export function listOpenCommands<Words>(store: Store, top: string): OpenCommand<Words>[] {
   return store
-    .all<{ details: string }>('SELECT details FROM open_commands WHERE tree = ? ORDER BY time', store.toStored(top))
+    .all<{ details: string }>(
+      'SELECT details FROM open_commands WHERE tree = ? ORDER BY time',
+      store.toStored(top),
+    )
     .map((row) => JSON.parse(row.details) as OpenCommand<Words>)
 }
 
@@ -39,7 +42,8 @@ export function saveOpenCommand(store: Store, top: string, command: OpenCommand)
 }
 
 export function renewOpenCommand(store: Store, id: string, until: number, words: unknown): void {
-  const sql = "UPDATE open_commands SET details = json_set(details, '$.until', ?, '$.words', json(?)) WHERE id = ?"
+  const sql =
+    "UPDATE open_commands SET details = json_set(details, '$.until', ?, '$.words', json(?)) WHERE id = ?"
   store.run(sql, until, JSON.stringify(words), id)
 }
 

@@ -21,10 +21,18 @@ export function withoutOwnChanges({ changes, missed }: Found, steps: readonly Ch
       starts.set(path, result === 'overlap' ? to : result)
     }
   }
-  const loaded = (version: FileVersion | undefined) => (version?.content.bytes ? version : undefined)
+  const loaded = (version: FileVersion | undefined) =>
+    version?.content.bytes ? version : undefined
   return {
-    changes: changes.map((change) => ({ ...change, from: loaded(starts.get(change.path)) })).filter(hasChanged),
-    missed: [...missed.filter(({ path }) => !steps.some((step) => step.endingAt(path!) ?? step.startingAt(path!))), ...overlaps],
+    changes: changes
+      .map((change) => ({ ...change, from: loaded(starts.get(change.path)) }))
+      .filter(hasChanged),
+    missed: [
+      ...missed.filter(
+        ({ path }) => !steps.some((step) => step.endingAt(path!) ?? step.startingAt(path!)),
+      ),
+      ...overlaps,
+    ],
   }
 }
 

@@ -31,11 +31,14 @@ export async function pairRenames(
   const byDigest = Map.groupBy(created.size > 0 ? gone : [], ({ from }) => from!.content.digest)
   for (const target of created) pair(byDigest.get(target.to!.content.digest)?.pop(), target)
   for (const target of gone.size * created.size <= MAX_COMPARED_PAIRS ? created : []) {
-    const isSource = ({ from }: PathChange) => isText(from) && isSimilar(from!.content, target.to!.content)
+    const isSource = ({ from }: PathChange) =>
+      isText(from) && isSimilar(from!.content, target.to!.content)
     pair(gone.values().find(isSource), target)
   }
 
-  const unseen = new Set(moved.filter((target) => created.has(target) && !byInode.has(target.after!.inode)))
+  const unseen = new Set(
+    moved.filter((target) => created.has(target) && !byInode.has(target.after!.inode)),
+  )
   const files: FileChange[] = []
   for (const change of changes) {
     await yieldIfBusy()

@@ -87,7 +87,11 @@ export class Scan {
     if (status === 'unreadable') throw new Error(`${this.#place.top} cannot be read`)
     if (!status?.isDirectory()) {
       this.forget('', isSilent)
-      return this.#place.baseline.setFolder('', { stamp: UNSETTLED, mode: 0o777, children: new Map() })
+      return this.#place.baseline.setFolder('', {
+        stamp: UNSETTLED,
+        mode: 0o777,
+        children: new Map(),
+      })
     }
     this.#queue.push({ name: '', status, wanted, isSilent })
     for (const visit of this.#queue) {
@@ -210,7 +214,9 @@ function listFolder(path: string): string[] | 'unreadable' {
 
 function statusAt(path: string): Stats | 'unreadable' | undefined {
   try {
-    return lstatSync(path, NO_THROW) ?? (path.includes(UNDECODED) ? undecodedStatus(path) : undefined)
+    return (
+      lstatSync(path, NO_THROW) ?? (path.includes(UNDECODED) ? undecodedStatus(path) : undefined)
+    )
   } catch (error) {
     return isGone(error) ? undefined : 'unreadable'
   }

@@ -73,7 +73,8 @@ async function readFound(
   const missed = (why: MissedReason) => ({ inode, mode, size, reason: why })
   if (reason) return missed(reason)
   if (size > MAX_FILE_BYTES) return missed('too-large')
-  if (size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file'))) return missed('too-large')
+  if (size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file')))
+    return missed('too-large')
   try {
     const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path)
     return { inode, mode, size: bytes.length, bytes }
@@ -84,7 +85,10 @@ async function readFound(
 
 /** Should the file be swapped for a link or a FIFO just now, neither follow it nor hang. */
 function readWithoutFollowing(path: string): Buffer {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  const descriptor = openSync(
+    path,
+    constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
+  )
   try {
     return readFileSync(descriptor)
   } finally {

@@ -58,7 +58,8 @@ export async function loadVersions(look: Look): Promise<Found> {
         mode: file.mode ?? 0,
         content: new Content(file.bytes ?? blobs.get(file.blob!)!),
       }
-    if (!reason) changes.push({ ...difference, name, path, from: versionOf(before), to: versionOf(after) })
+    if (!reason)
+      changes.push({ ...difference, name, path, from: versionOf(before), to: versionOf(after) })
     else if (before || !EXPECTED.has(reason)) missed.push({ path, reason })
   }
   return { changes: changes.toSorted((left, right) => (left.name < right.name ? -1 : 1)), missed }

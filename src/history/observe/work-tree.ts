@@ -33,7 +33,9 @@ export class WorkTree {
     this.top = top
     this.#baseline = new Baseline(join(folder, hash('sha256', store.toStored(top)).slice(0, 16)))
     this.#watcher = isWatched ? new Watcher(top, join(folder, 'barrier')) : undefined
-    this.#excluded = new Set([stores, dirname(stores), ...excluded].filter((path) => isInside(top, path)))
+    this.#excluded = new Set(
+      [stores, dirname(stores), ...excluded].filter((path) => isInside(top, path)),
+    )
   }
 
   /**
@@ -46,7 +48,13 @@ export class WorkTree {
   ): Promise<Result> {
     const baseline = this.#baseline
     const watcher = this.#watcher
-    const place = { top: this.top, baseline, excluded: this.#excluded, onFolder: watcher?.add, signal }
+    const place = {
+      top: this.top,
+      baseline,
+      excluded: this.#excluded,
+      onFolder: watcher?.add,
+      signal,
+    }
     const work = async () => {
       if (baseline.isForeign) watcher?.distrust()
       if (paths && baseline.folder('')) {

@@ -16,6 +16,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<CommandModule>>> = {
   read: () => import('./commands/read.ts'),
   grep: () => import('./commands/grep.ts'),
   patch: () => import('./commands/patch.ts'),
+  run: () => import('./commands/run.ts'),
   log: () => import('./commands/log.ts'),
   show: () => import('./commands/show.ts'),
   undo: () => import('./commands/undo.ts'),

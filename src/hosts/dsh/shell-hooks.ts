@@ -38,16 +38,24 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
   const begin = async (exec: ToolExecution): Promise<(() => Promise<void>) | undefined> => {
     const started = Date.now()
     const own = enabledTools(settings.current).find(({ name }) => name === exec.name)
-    if (own ? !mayWrite(own, exec.arguments) || !jobRanSince(exec, started) : NEVER_WRITES.test(exec.name))
+    if (
+      own
+        ? !mayWrite(own, exec.arguments) || !jobRanSince(exec, started)
+        : NEVER_WRITES.test(exec.name)
+    )
       return undefined
     // A cancelled command has written too, so its signal must not stop the recording.
     const context = { ...(await calls.optionsFor(exec)), signal: undefined }
     if (own) return () => markIncomplete(context, 'job')
-    if (!settings.current.observe || !context.files.isLocal) return () => markIncomplete(context, 'unrecorded')
+    if (!settings.current.observe || !context.files.isLocal)
+      return () => markIncomplete(context, 'unrecorded')
     const command = { id: randomUUID(), tool: exec.name, text: textOf(exec) }
     await observer.begin(context, command)
     return async () => {
-      const observation = await observer.end(context, { ...command, hasJob: jobRanSince(exec, started) })
+      const observation = await observer.end(context, {
+        ...command,
+        hasJob: jobRanSince(exec, started),
+      })
       // A program's result is all that the model sees of the calls in it.
       const key = exec.parent ?? exec.token
       const lines = warningsOf(observation)
@@ -55,7 +63,8 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
     }
   }
 
-  const warn = (error: unknown) => void ctx.logger.warn(`Linework could not record a command: ${messageOf(error)}`)
+  const warn = (error: unknown) =>
+    void ctx.logger.warn(`Linework could not record a command: ${messageOf(error)}`)
   ctx.on('tools/execute', async (exec, next) => {
     const end = await begin(exec).catch(warn)
     try {
@@ -69,7 +78,10 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
     const decision = await next()
     const text = warnings.get(exec.token)?.join('\n')
     if (!text || decision.kind !== 'accept' || 'value' in decision) return decision
-    return { ...decision, content: [...(decision.content ?? result.content), { type: 'text', text: `\n${text}` }] }
+    return {
+      ...decision,
+      content: [...(decision.content ?? result.content), { type: 'text', text: `\n${text}` }],
+    }
   })
   ctx.on('tools/result', (exec) => void warnings.delete(exec.token))
 }

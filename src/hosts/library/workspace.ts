@@ -8,7 +8,13 @@ import { refuse, type ToolResult } from '../../engine/run-tool.ts'
 import { explainError, LineworkError } from '../../errors.ts'
 import type { Settings } from '../../settings.ts'
 import { runNamedTool, type ToolValues } from '../../tools/catalog.ts'
-import { redoTurnAction, runTurnAction, undoTurnAction, type TurnRequest, type UndoneTurn } from '../../tools/files/undo-turn.ts'
+import {
+  redoTurnAction,
+  runTurnAction,
+  undoTurnAction,
+  type TurnRequest,
+  type UndoneTurn,
+} from '../../tools/files/undo-turn.ts'
 import { closeContext, openContext, type WorkspaceOptions } from './context.ts'
 import { identityFor } from './project.ts'
 
@@ -34,7 +40,10 @@ export interface Session {
     options?: { readonly signal?: AbortSignal | undefined },
   ): Promise<ToolResult<Name extends keyof ToolValues ? ToolValues[Name] : Record<string, unknown>>>
   /** Runs `work`, and records as one change what happened to the files meanwhile. If `work` throws, it records that and then throws the same. */
-  observe(about: { readonly command: string }, work: () => unknown): Promise<ToolResult<Observation>>
+  observe(
+    about: { readonly command: string },
+    work: () => unknown,
+  ): Promise<ToolResult<Observation>>
   /** Takes back a whole turn, its commands included, and asks nothing. By default, the last one that changed anything. */
   undoTurn(turn?: number, choice?: UndoChoice): Promise<ToolResult<UndoneTurn>>
   /** Brings back the turn that `undoTurn` took back last, or that turn. */
@@ -51,7 +60,10 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   /** Lets `close` wait for it. */
   const track = async <Value>(start: () => Promise<ToolResult<Value>>) => {
     if (isClosed)
-      return refuse(undefined, { code: 'CANCELLED', message: 'The workspace is closed. Open it again.' })
+      return refuse(undefined, {
+        code: 'CANCELLED',
+        message: 'The workspace is closed. Open it again.',
+      })
     const run = start()
     running.add(run)
     return run.finally(() => running.delete(run))
@@ -59,7 +71,11 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
 
   const createSession = (id: string): Session => {
     let turn: Turn | undefined
-    const contextOf = (own: Turn | undefined) => ({ ...site, session: identityFor(id), turn: () => own })
+    const contextOf = (own: Turn | undefined) => ({
+      ...site,
+      session: identityFor(id),
+      turn: () => own,
+    })
     /** For each call under way, the others that have overlapped it. Its caller cannot have had their results. */
     const underWay = new Map<string, Set<string>>()
     const call = (
@@ -81,7 +97,11 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
             code: 'BAD_ARGUMENTS',
             message: 'observe takes `{ command }`, a text, and the function to run.',
           })
-        const value = await observer.around(contextOf(turn), { tool: 'shell', text: about.command }, work)
+        const value = await observer.around(
+          contextOf(turn),
+          { tool: 'shell', text: about.command },
+          work,
+        )
         return { ok: true, value, text: renderObservation(value) }
       })
     // What a person takes back belongs to no turn.
@@ -89,8 +109,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       track(async () => {
         const context = contextOf(undefined)
         return observer.settle(context).then(
-() => runTurnAction(context, action, args),
-(error: unknown) => refuse(undefined, explainError(error)))
+          () => runTurnAction(context, action, args),
+          (error: unknown) => refuse(undefined, explainError(error)),
+        )
       })
     return {
       id,

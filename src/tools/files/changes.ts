@@ -74,39 +74,63 @@ export const changes = defineTool({
       const history = new History(call.store)
       const first = id || since
       if (!first) {
-        const entries = history.list({ family: call.session.id, path }).filter((entry) => !isPending(entry))
-        const listed = entries.slice(0, MAX_CHANGES).map((entry) => describeEntry(call, history, entry))
+        const entries = history
+          .list({ family: call.session.id, path })
+          .filter((entry) => !isPending(entry))
+        const listed = entries
+          .slice(0, MAX_CHANGES)
+          .map((entry) => describeEntry(call, history, entry))
         return { changes: listed, more: entries.length - listed.length }
       }
       const named = history.get(first)
-      if (!named || named.state === 'failed') throw new LineworkError('NOT_FOUND', `There is no change #${first}.`)
-      const entries = id ? [named] : selectStanding(history, history.list({ family: call.session.id, sinceId: first }))
-      return describeDiff(call, readable(call, onlyUnder(history.net(entries), path ? [path] : [])), path)
+      if (!named || named.state === 'failed')
+        throw new LineworkError('NOT_FOUND', `There is no change #${first}.`)
+      const entries = id
+        ? [named]
+        : selectStanding(history, history.list({ family: call.session.id, sinceId: first }))
+      return describeDiff(
+        call,
+        readable(call, onlyUnder(history.net(entries), path ? [path] : [])),
+        path,
+      )
     })
   },
 
   render({ changes: listed, files = [], more }) {
     const rows = listed?.map(rowOfChange) ?? files.map(rowsOfFile)
-    if (more > 0) rows.push(`(and ${count(more, listed ? 'earlier change' : 'more file')}; narrow it with \`path\`)`)
+    if (more > 0)
+      rows.push(
+        `(and ${count(more, listed ? 'earlier change' : 'more file')}; narrow it with \`path\`)`,
+      )
     return rows.join('\n') || (listed ? 'No change is recorded.' : 'No net change.')
   },
 })
 
 function readable({ access }: Call, all: ChangeSet): ChangeSet {
-  return all.filterFiles(({ from, to }) => ![from, to].some((side) => side && access.readDenial?.(side.path)))
+  return all.filterFiles(
+    ({ from, to }) => ![from, to].some((side) => side && access.readDenial?.(side.path)),
+  )
 }
 
-function describeEntry(call: Call, history: History, entry: Entry): v.InferOutput<typeof changeSchema> {
+function describeEntry(
+  call: Call,
+  history: History,
+  entry: Entry,
+): v.InferOutput<typeof changeSchema> {
   const { files } = readable(call, history.changesOf(entry))
   const command = commandOfEntry(call, entry.id)
   return {
     id: entry.id,
     tool: entry.kind === 'change' ? entry.tool : entry.kind,
     ...(command && { command: clip(command.replace(/\s+/g, ' '), MAX_COMMAND_LENGTH) }),
-    ...(entry.kind !== 'change' && { of: history.originalsOf(entry).map((original) => original.id) }),
+    ...(entry.kind !== 'change' && {
+      of: history.originalsOf(entry).map((original) => original.id),
+    }),
     isUndone: !history.isInEffect(entry),
     totalFiles: files.length,
-    paths: files.slice(0, MAX_NAMED_FILES).map((file) => displayPath(call.root, pathOfChange(file))),
+    paths: files
+      .slice(0, MAX_NAMED_FILES)
+      .map((file) => displayPath(call.root, pathOfChange(file))),
   }
 }
 
@@ -119,8 +143,15 @@ async function describeDiff(call: Call, net: ChangeSet, named: string | undefine
     const described = describeFile(file, (path) => displayPath(call.root, path))
     const isWithheld = withheld.has(pathOfChange(file))
     const encoding = await configuredEncoding(call.settings, described.path)
-    const { added, removed, hunks, problem } = await readableDiff(file, { context: 1, encoding, maxLines: isWithheld ? 0 : room })
-    const lines = hunks.flatMap((hunk) => [`@@ -${hunk.beforeLine} +${hunk.afterLine} @@`, ...hunk.lines])
+    const { added, removed, hunks, problem } = await readableDiff(file, {
+      context: 1,
+      encoding,
+      maxLines: isWithheld ? 0 : room,
+    })
+    const lines = hunks.flatMap((hunk) => [
+      `@@ -${hunk.beforeLine} +${hunk.afterLine} @@`,
+      ...hunk.lines,
+    ])
     room -= lines.length
     const cut = room <= 0 && added + removed > 0 ? 'cut short' : undefined
     const remark = isWithheld ? 'ignored or secret; name it as `path` to see it' : (problem ?? cut)
@@ -130,13 +161,41 @@ async function describeDiff(call: Call, net: ChangeSet, named: string | undefine
   return { files, more: net.files.length - files.length }
 }
 
-function rowOfChange({ id, tool, command, of, isUndone, totalFiles, paths }: v.InferOutput<typeof changeSchema>): string {
-  const about = of ? ` of ${truncateList(of.map((other) => `#${other}`), MAX_NAMED_FILES)}` : ''
+function rowOfChange({
+  id,
+  tool,
+  command,
+  of,
+  isUndone,
+  totalFiles,
+  paths,
+}: v.InferOutput<typeof changeSchema>): string {
+  const about = of
+    ? ` of ${truncateList(
+        of.map((other) => `#${other}`),
+        MAX_NAMED_FILES,
+      )}`
+    : ''
   const unnamed = totalFiles > paths.length ? ` and ${totalFiles - paths.length} more` : ''
   return `#${id} ${tool}${command ? ` \`${command}\`` : ''}${about}${isUndone ? ' (undone)' : ''}: ${paths.join(', ')}${unnamed}`
 }
 
-function rowsOfFile({ path, action, from, added, removed, diff, remark }: v.InferOutput<typeof fileSchema>): string {
-  const words = [action, from && `${from} to`, path, added && `+${added}`, removed && `-${removed}`, remark && `(${remark})`]
+function rowsOfFile({
+  path,
+  action,
+  from,
+  added,
+  removed,
+  diff,
+  remark,
+}: v.InferOutput<typeof fileSchema>): string {
+  const words = [
+    action,
+    from && `${from} to`,
+    path,
+    added && `+${added}`,
+    removed && `-${removed}`,
+    remark && `(${remark})`,
+  ]
   return [words.filter(Boolean).join(' '), diff].filter(Boolean).join('\n')
 }

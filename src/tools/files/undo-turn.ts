@@ -46,7 +46,9 @@ async function planTurn(call: Call, { turn: wanted, keep, skipConflicts }: TurnR
     turn = chosen.turn
     return chosen.entries
   }
-  const onPurpose = wanted ? undefined : (entry: Entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`
+  const onPurpose = wanted
+    ? undefined
+    : (entry: Entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`
   const planStep = await planUndo(call, { select, onPurpose, keep, skipConflicts })
   return async (openFiles: OpenFiles) => {
     const plan = await planStep(openFiles)
@@ -78,13 +80,26 @@ export const undoTurnAction: Action<TurnRequest, UndoneTurn> = {
     return async (openFiles) => {
       const { plan, turn, preview, shellFiles } = await planStep(openFiles)
       const { missed, movedHead } = preview
-      const value = { turn, isRedo: false, kept: plan.kept.map(openFiles.nameOf), missed, movedHead, shellFiles }
-      const isNothing = plan.entries.length === 0 || (plan.changes.isEmpty && plan.reverts.as === 'change')
+      const value = {
+        turn,
+        isRedo: false,
+        kept: plan.kept.map(openFiles.nameOf),
+        missed,
+        movedHead,
+        shellFiles,
+      }
+      const isNothing =
+        plan.entries.length === 0 || (plan.changes.isEmpty && plan.reverts.as === 'change')
       if (isNothing && plan.conflicts.length === 0) return { changes: ChangeSet.EMPTY, value }
-      const shell = shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
+      const shell =
+        shellFiles.length > 0 ? `\nIn that turn the shell changed ${shellFiles.join(', ')}.` : ''
       requireWhole(plan, openFiles, `Turn ${turn} cannot be taken back.`, shell)
       const isWhole = plan.reverts.as !== 'change'
-      return { ...plan, reverts: isWhole ? { ...plan.reverts, as: 'undo', turn } : plan.reverts, value }
+      return {
+        ...plan,
+        reverts: isWhole ? { ...plan.reverts, as: 'undo', turn } : plan.reverts,
+        value,
+      }
     }
   },
 }
@@ -100,7 +115,10 @@ export const redoTurnAction: Action<TurnRequest, UndoneTurn> = {
       const turn = plan.entries[0]!.revertsTurn!
       requireWhole(plan, openFiles, `Turn ${turn} cannot be brought back.`)
       const kept = plan.kept.map(openFiles.nameOf)
-      return { ...plan, value: { turn, isRedo: true, kept, missed: [], movedHead: false, shellFiles: [] } }
+      return {
+        ...plan,
+        value: { turn, isRedo: true, kept, missed: [], movedHead: false, shellFiles: [] },
+      }
     }
   },
 }
@@ -130,7 +148,9 @@ export function renderUndoneTurn(value: UndoneTurn, settings: Settings): string 
       : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
     ...(files.length > 0 ? [renderChangeReport({ files }, settings)] : []),
     ...(kept.length > 0 ? [`Left out: ${namesOf(kept)}`] : []),
-    ...(shellFiles.length > 0 ? [`What the shell changed is left as it is: ${namesOf(shellFiles)}`] : []),
+    ...(shellFiles.length > 0
+      ? [`What the shell changed is left as it is: ${namesOf(shellFiles)}`]
+      : []),
     ...limitsOfUndo(value),
   ].join('\n')
 }

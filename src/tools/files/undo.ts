@@ -9,7 +9,13 @@ import { LineworkError } from '../../errors.ts'
 import type { Entry } from '../../history/entries.ts'
 import { History, type Direction } from '../../history/history.ts'
 import { requireNoOverlap } from '../../history/revert.ts'
-import { changeNumbers, selectByNumber, selectNewest, selectStanding, type Spelling } from '../../history/select.ts'
+import {
+  changeNumbers,
+  selectByNumber,
+  selectNewest,
+  selectStanding,
+  type Spelling,
+} from '../../history/select.ts'
 import { displayPath, isInside } from '../../system/files/paths.ts'
 import { truncateList } from '../../text/words.ts'
 
@@ -32,29 +38,45 @@ export const undoLastEdit = defineTool({
     ...changeReportSchema.entries,
     /** `id` is the first of the changes. With `count`, there are that many. */
     reverted: v.optional(
-      v.object({ id: v.number(), tool: v.string(), redo: v.boolean(), count: v.optional(v.number()) }),
+      v.object({
+        id: v.number(),
+        tool: v.string(),
+        redo: v.boolean(),
+        count: v.optional(v.number()),
+      }),
     ),
   }),
   isDryRun: ({ dry_run = false }) => dry_run,
 
   async plan({ file_path, redo = false, id, since }, call) {
     if (since && (id || redo))
-      throw new LineworkError('BAD_ARGUMENTS', '`since` goes with neither `id` nor `redo`. Give one of them.')
+      throw new LineworkError(
+        'BAD_ARGUMENTS',
+        '`since` goes with neither `id` nor `redo`. Give one of them.',
+      )
     const direction = redo ? 'redo' : 'undo'
     const path = file_path ? await readablePath(call, file_path) : undefined
     const isBare = !id && !since && !redo
     const select = (history: History) => {
       if (since) return ownSince(history, call, since)
-      return [id ? selectByNumber(history, id, direction, spell) : ownNewest(history, call, direction, path)]
+      return [
+        id
+          ? selectByNumber(history, id, direction, spell)
+          : ownNewest(history, call, direction, path),
+      ]
     }
     /** A person may have saved these while the command ran, so they go only if they are named. */
     const unsureIn = ({ observed }: Entry) =>
-      (observed?.unsure ?? []).map((file) => file.path).filter((own) => !path || !isInside(path, own))
+      (observed?.unsure ?? [])
+        .map((file) => file.path)
+        .filter((own) => !path || !isInside(path, own))
     const planStep = await planUndo(call, {
       select,
       exclude: unsureIn,
       named: path ? [path] : [],
-      onPurpose: isBare ? (entry) => `Pass id: ${entry.id} only if the user wants that undone.` : undefined,
+      onPurpose: isBare
+        ? (entry) => `Pass id: ${entry.id} only if the user wants that undone.`
+        : undefined,
     })
     return async (openFiles) => {
       const plan = await planStep(openFiles)
@@ -64,7 +86,9 @@ export const undoLastEdit = defineTool({
       const first = originals.reduce((oldest, entry) => (entry.id < oldest.id ? entry : oldest))
       if (isBare) noteLaterCommands(history, call, first.id)
       if (isBare && plan.conflicts.length > 0)
-        call.notes.add(`That was change #${first.id}. \`file_path\` or \`id\` reaches earlier ones.`)
+        call.notes.add(
+          `That was change #${first.id}. \`file_path\` or \`id\` reaches earlier ones.`,
+        )
       requireNoOverlap(plan, openFiles.nameOf)
 
       const unsure = [...new Set(entries.flatMap(unsureIn))].map(openFiles.nameOf)
@@ -73,7 +97,10 @@ export const undoLastEdit = defineTool({
           `Left as they are, since the user may have saved them while the command ran: ${truncateList(unsure, MAX_NAMED_FILES)}. To take one back too, also pass it or its folder as \`file_path\`.`,
         )
       if (plan.changes.isEmpty && plan.reverts.as === 'change')
-        throw new LineworkError('NOTHING_TO_UNDO', `There is nothing else to take back in ${changeNumbers(entries)}.`)
+        throw new LineworkError(
+          'NOTHING_TO_UNDO',
+          `There is nothing else to take back in ${changeNumbers(entries)}.`,
+        )
       if (entries.some((entry) => entry.observed))
         for (const limit of limitsOfUndo(previewUndo(openFiles, plan))) call.notes.add(limit)
       const count = originals.length > 1 ? { count: originals.length } : {}
@@ -108,9 +135,10 @@ function ownNewest(
     direction === 'undo' && path !== undefined
       ? history.list({ path, openTo: direction, limit: 1 })
       : []
-  const hint = others && others.session !== session.id
-    ? ` Its last change, #${others.id}, is another session's: pass that as \`id\` only if the user wants it undone.`
-    : ''
+  const hint =
+    others && others.session !== session.id
+      ? ` Its last change, #${others.id}, is another session's: pass that as \`id\` only if the user wants it undone.`
+      : ''
   throw new LineworkError(
     'NOTHING_TO_UNDO',
     `This session has nothing to ${direction}${where}.${hint}`,
@@ -118,10 +146,14 @@ function ownNewest(
 }
 
 function ownSince(history: History, { session }: Call, since: number): Entry[] {
-  if (!history.get(since)) throw new LineworkError('NOTHING_TO_UNDO', `There is no change #${since}.`)
+  if (!history.get(since))
+    throw new LineworkError('NOTHING_TO_UNDO', `There is no change #${since}.`)
   const entries = selectStanding(history, history.list({ family: session.id, sinceId: since }))
   if (entries.length > 0) return entries
-  throw new LineworkError('NOTHING_TO_UNDO', `This session has no change in effect from #${since} on.`)
+  throw new LineworkError(
+    'NOTHING_TO_UNDO',
+    `This session has no change in effect from #${since} on.`,
+  )
 }
 
 /** A bare undo passes over commands, which a model may not expect. */

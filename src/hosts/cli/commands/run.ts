@@ -25,10 +25,15 @@ const FROM_KEYBOARD: ReadonlySet<string> = new Set(['SIGINT', 'SIGQUIT'])
 
 export function define(command: Command): void {
   command
-    .description('Run a command, and record what it changes, so that `linework undo` can take it back.')
+    .description(
+      'Run a command, and record what it changes, so that `linework undo` can take it back.',
+    )
     .usage('[options] -- <command> [arguments...]')
     .argument('<command...>', 'The program and its arguments. No shell reads them.')
-    .option('--root <dir>', 'The folder to record. Default: the top of the repository, else the current folder.')
+    .option(
+      '--root <dir>',
+      'The folder to record. Default: the top of the repository, else the current folder.',
+    )
     .option('--session <id>', 'Record it for that session.')
     .option('-q, --quiet', 'Say nothing unless something could not be recorded.')
     .passThroughOptions()
@@ -46,7 +51,11 @@ export async function run(argv: string[], { root, session, quiet }: RunOptions):
   const observer = new Observer()
   let ending: Ending
   const command = { tool: 'run', text: argv.map(quoted).join(' ') }
-  const observation = await observer.around(context, command, async () => (ending = await runInTerminal(argv)))
+  const observation = await observer.around(
+    context,
+    command,
+    async () => (ending = await runInTerminal(argv)),
+  )
   await observer.close()
   await closeContext(context)
   if (observation.missed.length > 0 || (observation.id && !quiet)) report(observation)
@@ -63,16 +72,23 @@ type Ending = number | NodeJS.Signals
 
 /** The handlers stay, so that a signal cannot cut the recording short afterwards. */
 async function runInTerminal([program, ...args]: string[]): Promise<Ending> {
-  const start = process.platform === 'win32' ? (createRequire(import.meta.url)('cross-spawn') as typeof spawn) : spawn
+  const start =
+    process.platform === 'win32'
+      ? (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
+      : spawn
   try {
     const child = start(program!, args, { stdio: 'inherit' })
     const hasTerminal = process.stdin.isTTY || process.stderr.isTTY
-    for (const name of PASSED_ON) process.on(name, () => (hasTerminal && FROM_KEYBOARD.has(name)) || child.kill(name))
+    for (const name of PASSED_ON)
+      process.on(name, () => (hasTerminal && FROM_KEYBOARD.has(name)) || child.kill(name))
     const [code, signal] = await once(child, 'exit')
     return code ?? signal
   } catch (error) {
     const isMissing = systemCode(error) === 'ENOENT'
-    print(process.stderr, `linework: ${oneLine(program!)}: ${isMissing ? 'no such program' : messageOf(error)}`)
+    print(
+      process.stderr,
+      `linework: ${oneLine(program!)}: ${isMissing ? 'no such program' : messageOf(error)}`,
+    )
     return isMissing ? EXIT.notFound : EXIT.cannotRun
   }
 }
@@ -88,4 +104,5 @@ function exitAs(ending: Ending): number {
 }
 
 /** As a person would type it, for the log. */
-const quoted = (word: string) => (/^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+const quoted = (word: string) =>
+  /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -26,10 +26,16 @@ const shortened = (text: string) => clip(text.replace(/\s+/g, ' '), MAX_PROMPT_L
 export async function listChanges(context: CallContext, input: string): Promise<string> {
   const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
   if (!given)
-    throw new CommandRefusal('BAD_ARGUMENTS', "Give /changes a turn's number, or nothing for all turns.", { reason: 'usage' })
+    throw new CommandRefusal(
+      'BAD_ARGUMENTS',
+      "Give /changes a turn's number, or nothing for all turns.",
+      { reason: 'usage' },
+    )
   await recordCutOffCommands(context)
   const list = async (call: Call): Promise<ChangesCard> => {
-    const numbers = new History(call.store).turns(call.session.id).filter((turn) => turn === Number(given[1] ?? turn))
+    const numbers = new History(call.store)
+      .turns(call.session.id)
+      .filter((turn) => turn === Number(given[1] ?? turn))
     return {
       card: 'changes',
       totalTurns: numbers.length,
@@ -41,18 +47,31 @@ export async function listChanges(context: CallContext, input: string): Promise<
     { name: '/changes', query: (_, call) => withLock(call, () => list(call)) },
     undefined,
   )
-  const lines = card.turns.flatMap(({ turn, prompt, isUndone, files, totalFiles, shellFiles, commands = [], missed = [], movedHead = false }) => [
-    `Turn ${turn}${isUndone ? ' (undone)' : ''}${missed.length > 0 ? ' (incomplete)' : ''}${prompt ? `: ${prompt}` : ''}`,
-    ...files.map(
-      (file) => `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, context.settings)}`,
-    ),
-    ...(totalFiles > files.length
-      ? [`  (and ${count(totalFiles - files.length, 'more file')})`]
-      : []),
-    ...shellFiles.map((path) => `  Changed by the shell: ${path}`),
-    ...commands.map((command) => `  $ ${command}`),
-    ...limitsOfUndo({ missed, movedHead }).map((limit) => `  ${limit}`),
-  ])
+  const lines = card.turns.flatMap(
+    ({
+      turn,
+      prompt,
+      isUndone,
+      files,
+      totalFiles,
+      shellFiles,
+      commands = [],
+      missed = [],
+      movedHead = false,
+    }) => [
+      `Turn ${turn}${isUndone ? ' (undone)' : ''}${missed.length > 0 ? ' (incomplete)' : ''}${prompt ? `: ${prompt}` : ''}`,
+      ...files.map(
+        (file) =>
+          `  ${renderChangeReport({ files: [{ ...file, excerpts: [] }] }, context.settings)}`,
+      ),
+      ...(totalFiles > files.length
+        ? [`  (and ${count(totalFiles - files.length, 'more file')})`]
+        : []),
+      ...shellFiles.map((path) => `  Changed by the shell: ${path}`),
+      ...commands.map((command) => `  $ ${command}`),
+      ...limitsOfUndo({ missed, movedHead }).map((limit) => `  ${limit}`),
+    ],
+  )
   if (card.totalTurns > MAX_TURNS)
     lines.push(`(and ${count(card.totalTurns - MAX_TURNS, 'earlier turn')})`)
   return withCard(lines.join('\n') || 'No turn has changed a file.', card, notes)

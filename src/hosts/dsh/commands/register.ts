@@ -39,15 +39,16 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
     }
 
   /** A subagent that still works could write over what was just taken back, and so could a turn that starts meanwhile. */
-  const whenIdle = (run: typeof undoTurn) => async (call: CallContext, input: string, agent: Agent) => {
-    if (isBusy(ctx, agent))
-      throw new CommandRefusal(
-        'BUSY',
-        'The turn or one of its subagents is still running. Stop it or let it end, and try again.',
-        { reason: 'running' },
-      )
-    return agent.runMaintenance(() => run(call, input, agent))
-  }
+  const whenIdle =
+    (run: typeof undoTurn) => async (call: CallContext, input: string, agent: Agent) => {
+      if (isBusy(ctx, agent))
+        throw new CommandRefusal(
+          'BUSY',
+          'The turn or one of its subagents is still running. Stop it or let it end, and try again.',
+          { reason: 'running' },
+        )
+      return agent.runMaintenance(() => run(call, input, agent))
+    }
   const definitions = [
     {
       name: 'backstory',

@@ -44,7 +44,10 @@ export async function moveTurn(
   const { value, plan, notes } = await executeForPerson(call, action, request)
   const { id, files, ...facts } = value
   if (files.length > 0)
-    notifyModel(agent, noticeForModel(`${value.isRedo ? 'brought' : 'took'} back turn ${value.turn}`, value))
+    notifyModel(
+      agent,
+      noticeForModel(`${value.isRedo ? 'brought' : 'took'} back turn ${value.turn}`, value),
+    )
   const card: UndoCard = {
     card: 'undo',
     ...facts,
