@@ -9,13 +9,21 @@ export interface Claim extends Splice {
   /** Typed by the model as whole lines, and so worth checking for mistakes. */
   readonly isTyped?: boolean
   /** Where the lines stood, if they are moved, copied or indented. */
-  readonly source?: { readonly path: string; readonly line: number; readonly isMove: boolean }
+  readonly source?: Source | undefined
   /** Its rows are left out of the result. */
   readonly isQuiet?: boolean
   /** What the result says of it. */
   readonly summary?: string | undefined
   /** It takes out, replaces or places whole declarations, so the empty lines and commas beside it are ours to set. */
   readonly layout?: Layout | undefined
+}
+
+export interface Source {
+  readonly path: string
+  readonly line: number
+  readonly isMove: boolean
+  /** The offsets of the lines whose text changes on the way. They count as new lines, not as moved ones. */
+  readonly edited?: readonly number[]
 }
 
 export interface Layout {

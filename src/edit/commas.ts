@@ -82,7 +82,9 @@ function endWith(document: Document, claim: Claim, mark: string): Claim {
   if (!span) return claim
   const text = lines[span.start.line]!
   const marked = text.slice(0, span.start.column) + mark + text.slice(span.end.column)
-  return { ...claim, lines: lines.with(span.start.line, marked) }
+  const edited = [...(claim.source?.edited ?? []), span.start.line]
+  const source = claim.source && { ...claim.source, edited }
+  return { ...claim, lines: lines.with(span.start.line, marked), source }
 }
 
 /** Where the last item among a claim's lines ends. */

@@ -3,10 +3,11 @@ import { refusal } from '../anchors/verify.ts'
 import type { MovedLines } from '../change/file-change.ts'
 import type { ParsedFile } from '../syntax/declarations.ts'
 import type { Revision } from '../text/builder.ts'
-import { firstIndex, sizeOf, type Hunk, type LineRange } from '../text/line-map.ts'
+import type { Document } from '../text/document.ts'
+import { addRun, firstIndex, sizeOf, type Hunk, type LineRange, type MatchedRun } from '../text/line-map.ts'
 import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
-import { compareClaims, isRemoval, type Claim } from './claim.ts'
+import { compareClaims, isRemoval, type Claim, type Source } from './claim.ts'
 import { setCommas } from './commas.ts'
 import { linesOf } from './literal.ts'
 import { addSpacing } from './spacing.ts'
@@ -28,7 +29,7 @@ export class Draft {
   /** Whether the rows that `spans` change are left out of the result. */
   hasQuietSpans = false
   readonly #file: OpenFile
-  readonly #spans: Span[] = []
+  #spans: Span[] = []
   readonly #optionalSpans: Span[] = []
 
   constructor(file: OpenFile) {
@@ -38,6 +39,27 @@ export class Draft {
   /** An optional span, such as a server's import edit, is dropped if an item changes its line. */
   replaceSpans(spans: readonly Span[], { isOptional = false } = {}): void {
     for (const span of spans) (isOptional ? this.#optionalSpans : this.#spans).push(span)
+  }
+
+  /**
+   * Hands over the replacements within single lines of `range`, which go along when those lines move or are indented.
+   * Gives the file with them applied, and the offsets of the lines that they change.
+   */
+  takeSpansIn({ from, to }: LineRange): { document: Document; edited: number[] } {
+    const { document } = this.#file
+    const { taken = [], left = [] } = Object.groupBy(this.#spans, ({ start, end, text }) =>
+      start.line >= from && start.line < to && end.line === start.line && !text.includes('\n')
+        ? 'taken'
+        : 'left',
+    )
+    if (taken.length === 0) return { document, edited: [] }
+    const { content } = applySplices(document, this.#toClaims(taken))
+    if (content.lineCount !== document.lineCount) return { document, edited: [] }
+    this.#spans = left
+    return {
+      document: document.withContent(content),
+      edited: taken.map(({ start }) => start.line - from),
+    }
   }
 
   /** Whether it puts in any text. */
@@ -84,13 +106,10 @@ export class Draft {
       const after = placed[index]!
       if (isTyped && !('from' in lines))
         warnings.push(...findWarnings(document, claim, lines, revised, after))
-      if (source?.isMove && !('from' in lines)) {
-        const run = { before: source.line, after: after.from, count: sizeOf(after) }
-        moves.push({ path: source.path, lines: [run] })
-      }
+      if (source?.isMove && !('from' in lines)) moves.push(movedLines(source, after))
       return { before: { from, to }, after, isTyped, source, isQuiet, summary }
     })
-    return { content, lineMap, warnings, moves, placements }
+    return { content, lineMap, warnings, moves: moves.filter(({ lines }) => lines.length > 0), placements }
   }
 
   #toClaims(given: readonly Span[]): Claim[] {
@@ -120,6 +139,15 @@ export class Draft {
       [{ from: line, to: line + 1 }],
     )
   }
+}
+
+function movedLines({ path, line, edited }: Source, after: LineRange): MovedLines {
+  const isEdited = new Set(edited)
+  const lines: MatchedRun[] = []
+  for (let offset = 0; offset < sizeOf(after); offset++)
+    if (!isEdited.has(offset))
+      addRun(lines, { before: line + offset, after: after.from + offset, count: 1 })
+  return { path, lines }
 }
 
 /** Orders claims. Text that is typed at an end of lines that the call indents wraps them, and is no declaration of its own. */

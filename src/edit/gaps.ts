@@ -62,7 +62,7 @@ export function gapBetween(query: GapQuery, above: Shape, below: Shape): number 
   const examples = pools
     .flatMap((pool) => [pool.filter(isSame), pool.filter(isAlike)])
     .find((found) => found.length > 0)
-  if (!examples) return usualGap(query, weightOf([above, below]))
+  if (!examples) return usualGap(query, SHAPES[weightOf([above, below])]!, pools[0]!)
   // The commonest gap; of equally common ones, the nearest.
   const nearestFirst = examples.toSorted(
     (left, right) => Math.abs(left.line - line) - Math.abs(right.line - line),
@@ -71,10 +71,14 @@ export function gapBetween(query: GapQuery, above: Shape, below: Shape): number 
   return groups.toSorted((left, right) => right[1].length - left[1].length)[0]![0]
 }
 
-function usualGap({ name, parent }: GapQuery, weight: number): number {
+/** For a pair like none that the file has. `siblings` are the other pairs of its block. */
+function usualGap({ name, parent }: GapQuery, shape: Shape, siblings: readonly Pair[]): number {
   const format = formatOf(name)
-  if (format === 'json' || format === 'yaml' || SHAPES[weight] === 'line') return 0
-  if (SHAPES[weight] !== 'block') return format === 'toml' || parent !== undefined ? 0 : 1
+  if (shape === 'line') return 0
+  const isTight = siblings.some(({ gap }) => gap === 0)
+  if (format === 'json' || format === 'yaml' || (format === 'toml' && shape !== 'block'))
+    return siblings.length === 0 || isTight ? 0 : 1
+  if (shape !== 'block') return isTight && parent !== undefined ? 0 : 1
   return format === 'python' && parent === undefined ? 2 : 1
 }
 

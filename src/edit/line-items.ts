@@ -4,6 +4,7 @@ import { refusal, type RangeReference } from '../anchors/verify.ts'
 import { LineworkError } from '../errors.ts'
 import type { ParsedFile } from '../syntax/declarations.ts'
 import { formatOf } from '../syntax/languages.ts'
+import type { Document } from '../text/document.ts'
 import { sizeOf, type LineRange } from '../text/line-map.ts'
 import type { Span } from '../text/spans.ts'
 import { count, lineLabel } from '../text/words.ts'
@@ -94,6 +95,7 @@ export class LineItems {
     const { side } = destination
     const { at, target } = this.#locate(file, destination)
     const lines = await this.#typed(file, text, { from: at - 1, to: at + 1 })
+    if (target?.name) requireTableEnd(file, at, lines)
     const isSpaced = target && this.#isOwnDeclaration(file, target, side, lines)
     this.draftOf(file).claims.push({
       from: at,
@@ -110,10 +112,11 @@ export class LineItems {
     const target = resolveTarget(this.#context, file, range)
     const { from, to, name } = target
     const summary = name || this.#options.isBrief ? `indented ${name ?? ''}`.trim() : undefined
+    const { document } = this.draftOf(file).takeSpansIn(target)
     this.draftOf(file).claims.push({
       from,
       to,
-      lines: this.#shift(file, target, shiftBy(levels, indentUnit(file.document, from))),
+      lines: this.#shift(file, document, target, shiftBy(levels, indentUnit(file.document, from))),
       source: { path: file.path, line: from, isMove: false },
       isQuiet: summary !== undefined,
       summary,
@@ -165,9 +168,13 @@ export class LineItems {
         [{ from: at, to: at + 1 }],
       )
     this.#requireKeyword(range, file, at)
+    if (range.name) requireTableEnd(file, at, source.document.lines(range.from, range.to))
 
     const shift = this.#shiftFor(source, range, file, place, levels)
-    const staysAsItIs = isMove && source === file && shift.add === shift.remove
+    const { document, edited } = isMove
+      ? this.draftOf(source).takeSpansIn(range)
+      : { document: source.document, edited: [] }
+    const staysAsItIs = isMove && source === file && shift.add === shift.remove && !edited.length
     const isSpaced = range.declarations ?? (!range.name && place.target?.declarations)
     const declaration = range.declarations?.[1]
     const origin = declaration && { parsed: context.parsedOf(source), declaration }
@@ -176,11 +183,11 @@ export class LineItems {
     this.draftOf(file).claims.push({
       from: at,
       to: at,
-      lines: staysAsItIs ? { from: range.from, to: range.to } : this.#shift(source, range, shift),
+      lines: staysAsItIs ? { from: range.from, to: range.to } : this.#shift(source, document, range, shift),
       side: destination.side,
       ending:
         file.document.lineCount === 0 ? source.document.content.endingNear(range.from) : undefined,
-      source: { path: source.path, line: range.from, isMove },
+      source: { path: source.path, line: range.from, isMove, edited },
       isQuiet: true,
       summary: `${isMove ? 'moved' : 'copied'} ${label}${whence}`,
       layout: isSpaced ? { parent: this.#parentAt(file, place), origin } : undefined,
@@ -280,8 +287,8 @@ export class LineItems {
     return { remove: depthOf(source, range), add: target ? depthOf(file, target) : '' }
   }
 
-  #shift(file: OpenFile, range: LineRange, shift: Shift): string[] {
-    const { document } = file
+  /** `document` is the file's, with the replacements that go along with the lines. */
+  #shift(file: OpenFile, document: Document, range: LineRange, shift: Shift): string[] {
     const length = document.content.slice(range.from, range.to).length
     this.#sizeLimit.spend(length + shift.add.length * sizeOf(range), sizeOf(range))
     if (shift.add === shift.remove) return document.lines(range.from, range.to)
@@ -290,11 +297,24 @@ export class LineItems {
 }
 
 /** The indentation of named lines. An empty body would be one level deeper than its declaration. */
-function depthOf({ document }: OpenFile, { from, to, bodyOf }: Target): string {
-  const lines = document.lines(from, to).filter((line) => !isBlank(line))
-  const first = lines.find((line) => !COMMENT.test(line)) ?? lines[0]
+function depthOf({ document }: OpenFile, { from, to, bodyOf, declarations }: Target): string {
+  const end = declarations ? declarations[0].line + 1 : to
+  const lines = document.lines(from, end).filter((line) => !isBlank(line))
+  const first = lines.find((line) => !COMMENT.test(line)) ?? lines.at(-1)
   if (first !== undefined || !bodyOf) return indentationOf(first ?? '')
   return indentationOf(document.line(bodyOf.line)) + indentUnit(document, from)
+}
+
+/** A TOML table has no end mark, so one that is put above a key would take that key from its own table. */
+function requireTableEnd({ document }: OpenFile, at: number, lines: readonly string[]): void {
+  const isHeader = (line: string) => line.startsWith('[')
+  if (formatOf(document.name) !== 'toml' || !lines.some(isHeader)) return
+  const next = document.lines(at).find((line) => !isBlank(line) && !/^\s*#/.test(line))
+  if (next === undefined || isHeader(next.trim())) return
+  throw new LineworkError(
+    'BAD_ARGUMENTS',
+    `A table at line ${at + 1} of ${document.name} would take in the keys below it. Place it before or after a table.`,
+  )
 }
 
 function labelOf({ name, from, to }: Target): string {

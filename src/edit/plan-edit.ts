@@ -62,8 +62,8 @@ export interface EditPlan extends Plan {
 const MAX_MISSES = 10
 const MAX_ITEMS_SHOWN_IN_FULL = 4
 const MAX_WARNINGS = 5
-/** Items that say which files there are come first, since the others may refer to those. */
-const STAGES: Partial<Record<Operation['kind'], number>> = { rename: 0, remove: 0, create: 1 }
+/** Items that say which files there are come first, since the others may refer to those. A replacement goes along with lines that move, so it is next. */
+const STAGES: Partial<Record<Operation['kind'], number>> = { rename: 0, remove: 0, create: 1, literal: 2 }
 
 /** The plan leaves out the files that would not change. A refusal lists the items that failed. */
 export async function planEdit(context: EditContext, request: EditRequest): Promise<EditPlan> {
@@ -82,7 +82,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
         ),
     )
   const stageOf = (item: PreparedItem | LineworkError) =>
-    ('operation' in item ? STAGES[item.operation.kind] : undefined) ?? 2
+    ('operation' in item ? STAGES[item.operation.kind] : undefined) ?? 3
   const ordered = [...items.entries()].toSorted(
     ([, left], [, right]) => stageOf(left) - stageOf(right),
   )
@@ -100,7 +100,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
       problems.set(index, error)
       if (error.code === 'NO_MATCH') misses++
       const givesUp = error.code === 'TOO_LARGE' || misses === MAX_MISSES
-      if (!givesUp || index === items.length - 1) continue
+      if (!givesUp || item === ordered.at(-1)![1]) continue
       const { code, message, places } = refusal()
       const rest = `The items after edits[${index}] were not checked.`
       throw new LineworkError(code, `${message}\n${rest}`, { places })
@@ -267,8 +267,8 @@ class Planner {
     if (text === '') return
     this.#createdTexts.set(file, text)
     const ending = text.includes('\r\n') ? '\r\n' : undefined
-    const isQuiet = this.#isBrief
-    claims.push({ from: 0, to: 0, lines: splitText(text), ending, isTyped: true, isQuiet })
+    const report = this.#request.items.length > 1 && { isQuiet: true, summary: 'your text' }
+    claims.push({ from: 0, to: 0, lines: splitText(text), ending, isTyped: true, ...report })
   }
 
   async #replaceInFolder(

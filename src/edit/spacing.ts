@@ -111,26 +111,33 @@ class Group {
     }
 
     const at = leading.to
-    const result = resize(leading, isFirst ? sizeOf(leading) : this.#gapAbove(placed[0]!, leading))
+    const usual = [this.#gapAbove(placed[0]!), this.#gapBelow(placed.at(-1)!)]
+    const isOneRunAsUsual = removed.length === 0 && to - from === Math.max(...usual)
+    /** A gap that is there stays, unless it closes up what the file keeps apart, or Python wants two lines. */
+    const fit = (run: LineRange, gap: number) => {
+      if (sizeOf(run) === 0 || isOneRunAsUsual) return gap
+      return formatOf(this.#document.name) === 'python' ? Math.max(gap, sizeOf(run)) : sizeOf(run)
+    }
+    const [ownAbove, ownBelow] = [
+      this.#above.blanks + blanksAtStart(this.#linesOf(placed[0]!)),
+      this.#below.blanks + blanksAtStart(this.#linesOf(placed.at(-1)!).toReversed()),
+    ]
+    const result = resize(leading, isFirst ? sizeOf(leading) : fit(leading, usual[0]!) - ownAbove)
     for (const [index, claim] of placed.entries()) {
       const previous = placed[index - 1]
       if (previous) result.push(...resize({ from: at, to: at }, this.#gapInside(previous, claim)))
       result.push({ ...claim, from: at, to: at })
     }
-    const lastGap = isLast ? sizeOf(trailing) : this.#gapBelow(placed.at(-1)!, trailing)
+    const lastGap = isLast ? sizeOf(trailing) : fit(trailing, usual[1]!) - ownBelow
     return [...result, ...removals, ...resize(trailing, lastGap)]
   }
 
-  #gapAbove(claim: Claim, run: LineRange): number {
-    const { line, blanks } = this.#above
-    const gap = this.#gap(claim, this.#shapeAt(claim, line), this.#shapeOf(claim))
-    return Math.max(gap, sizeOf(run)) - blanks - blanksAtStart(this.#linesOf(claim))
+  #gapAbove(claim: Claim): number {
+    return this.#gap(claim, this.#shapeAt(claim, this.#above.line), this.#shapeOf(claim))
   }
 
-  #gapBelow(claim: Claim, run: LineRange): number {
-    const { line, blanks } = this.#below
-    const gap = this.#gap(claim, this.#shapeOf(claim), this.#shapeAt(claim, line))
-    return Math.max(gap, sizeOf(run)) - blanks - blanksAtStart(this.#linesOf(claim).toReversed())
+  #gapBelow(claim: Claim): number {
+    return this.#gap(claim, this.#shapeOf(claim), this.#shapeAt(claim, this.#below.line))
   }
 
   #gapInside(upper: Claim, lower: Claim): number {

@@ -73,6 +73,18 @@ const CASES = {
     [{ old_string: 'return', new_string: 'throw', in: '@b' }],
     [A, B.replace('return', 'throw'), C].join('\n'),
   ],
+  'a replacement goes along with the lines that move': [
+    'f.ts',
+    ABC,
+    [{ move: '@a', after: '$' }, { old_string: 'export ', new_string: '', in: '@a' }],
+    [B, C, A.replace('export ', '')].join('\n'),
+  ],
+  'the rest of a macro does not set its depth': [
+    'f.c',
+    '#define A \\\n    1\n\n#define B \\\n    2\n',
+    [{ move: '@B', before: '@A' }],
+    '#define B \\\n    2\n\n#define A \\\n    1\n',
+  ],
   'a tight group stays tight': [
     'f.ts',
     `const x = 1\nconst y = 2\n\n${A}`,
@@ -204,6 +216,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
     'one.py': pyClass('A', 'f'),
     'g.go': 'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n',
     'a.txt': 'f\n',
+    'a.toml': '[a]\nx = 1\ny = 2\n\n[b]\nz = 3\n',
   })
   const refused = (code, file_path, item) => project.refused(code, 'edit', { file_path, ...item })
   assert.match((await refused('AMBIGUOUS_MATCH', 'two.ts', { delete: '@f' })).text, /@A\.f.*@B\.f/)
@@ -215,6 +228,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
   await refused('SYNTAX_ERROR', 'one.py', { delete: '@f' })
   await refused('UNSUPPORTED', 'g.go', { move: '@A', after: '$' })
   await refused('UNSUPPORTED', 'a.txt', { delete: '@f' })
+  await refused('BAD_ARGUMENTS', 'a.toml', { move: '@b', after: '@a.x' })
   await refused('NOT_FOUND', 'none.ts', { delete: '@f' })
 })
 

@@ -46,7 +46,11 @@ export async function roundTrips(project, parsed, declaration) {
     return (await goBack()).ok ? compare() : 'no way back'
   }
 
-  const siblings = namedDeclarations(parsed).filter(({ parent }) => parent === declaration.parent)
+  // In TOML, a table and a key can have one parent, but cannot change places.
+  const depthOf = ({ line }) => /^\s*\[?/.exec(document.line(line))[0]
+  const siblings = namedDeclarations(parsed).filter(
+    (found) => found.parent === declaration.parent && depthOf(found) === depthOf(declaration),
+  )
   const touch = (upper, lower) =>
     upper && lower && upper.to <= lower.from && document.text(upper.to, lower.from).trim() === ''
   const index = siblings.indexOf(declaration)

@@ -11,6 +11,7 @@ import { listFiles } from '../../search/files.ts'
 import type { Skipped } from '../../search/skipped.ts'
 import { parseFile, type ParsedFile } from '../../syntax/declarations.ts'
 import { isInside, statIfPresent } from '../../system/files/paths.ts'
+import { spelledAsOnDisk } from '../../system/files/spelling.ts'
 
 export interface EditArguments {
   readonly file_path?: string | undefined
@@ -99,7 +100,7 @@ async function entryPaths(
       'UNSUPPORTED',
       `These files are not on this machine. To ${operation.kind} them, use a shell command.`,
     )
-  const from = await entryPath(call, operation.path)
+  const from = spelledAsOnDisk(await entryPath(call, operation.path))
   if (isInside(from, call.root))
     throw new LineworkError(
       'BAD_ARGUMENTS',

@@ -37,7 +37,8 @@ export const edit = defineTool({
         ? `Or R is a whole row as shown, "ab${separator}its text", or a pair [first, last].`
         : 'Or R is an anchor, "ab", or an inclusive range, "ab-Qx".',
       '{replace:R,text} {after|before:R,text} (after:"$" appends; before a :body is its top) {delete:R} {move|copy:R,after|before:R,to?:FILE,indent?} {indent:±levels,in:R} {old_string,new_string,in?:R,replace_all?} {create:PATH,text} {rename:PATH,to} (updates imports) {remove:PATH}',
-      'delete, move and copy take lists of names. An item may have its own file_path. text is whole, indented lines, without anchors. With replace_all, file_path may be a folder.',
+      'delete, move and copy take lists of names. `to` may be a new file, and gets them at its end, below the text of a create. An old_string applies in lines that move.',
+      'An item may have its own file_path. text is whole, indented lines, without anchors. With replace_all, file_path may be a folder.',
     ].join('\n'),
   guide: () =>
     'Change files with edit. Address declarations by name, without reading them first. An anchor stays valid until its own line changes, so do not read again between edits or after a refusal. Put related changes in one call.',
@@ -92,8 +93,12 @@ export const edit = defineTool({
       const request = await aimAtCells(openFiles, prepared)
       const { firstFile, ...planned } = await planEdit(openFiles, request).finally(noteSkipped)
       const plan = { ...planned, ...(await toNotebookChanges(openFiles, planned)) }
-      if (parameters.dry_run)
-        return { ...plan, value: { preview: await showPreview(openFiles, planned.changes) } }
+      if (parameters.dry_run) {
+        // Only with a quote is it unknown which lines change.
+        const quotes = parameters.edits?.some((item) => item.old_string)
+        const preview = quotes ? await showPreview(openFiles, planned.changes) : []
+        return { ...plan, value: { preview } }
+      }
       if (plan.changes.isEmpty && firstFile) countNoOp(firstFile, parameters)
       return renames.length > 0 ? { ...plan, followUp: noteOldPaths } : plan
     }
