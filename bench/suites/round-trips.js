@@ -8,7 +8,7 @@ import { scratchFolder } from '../../test/support/scratch.js'
 import { corpusFolder } from '../corpus.js'
 import { printTable } from '../measure.js'
 
-const EXTENSIONS = /\.(?:ts|js|py|go|rs|c|cc|java|cs|rb|md|json|ya?ml|toml)$/
+const EXTENSIONS = /\.(?:ts|js|py|go|rs|c|cc|java|cs|md|json|ya?ml|toml)$/
 const PER_LANGUAGE = Number(process.env.DECLARATIONS ?? 250)
 const PER_FILE = 6
 const MAX_FILE_BYTES = 30_000

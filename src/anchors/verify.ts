@@ -19,7 +19,7 @@ export interface AnchorContext {
 
 const ROWS_WHEN_LOST = 20
 const MAX_LOOKALIKES = 5
-const MAX_ANCHOR_LENGTH = 4
+const MAX_USUAL_ANCHOR_LENGTH = 3
 
 export function resolveAnchor(context: AnchorContext, file: OpenFile, reference: string): number {
   const { anchor, text } = parseEnd(context, reference)
@@ -131,7 +131,7 @@ function explainMissing(
   if (position === undefined || !context.anchorStore.wasIssued(position))
     return refusal(
       'ANCHOR_UNKNOWN',
-      `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.${anchor.length > MAX_ANCHOR_LENGTH ? ` A name starts with "@".` : ''}`,
+      `${JSON.stringify(clip(anchor, 40))} is not an anchor that you were shown.${anchor.length > MAX_USUAL_ANCHOR_LENGTH ? ` A name starts with "@".` : ''}`,
       file,
       guess,
     )

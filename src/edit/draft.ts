@@ -4,7 +4,14 @@ import type { MovedLines } from '../change/file-change.ts'
 import type { ParsedFile } from '../syntax/declarations.ts'
 import type { Revision } from '../text/builder.ts'
 import type { Document } from '../text/document.ts'
-import { addRun, firstIndex, sizeOf, type Hunk, type LineRange, type MatchedRun } from '../text/line-map.ts'
+import {
+  addRun,
+  firstIndex,
+  sizeOf,
+  type Hunk,
+  type LineRange,
+  type MatchedRun,
+} from '../text/line-map.ts'
 import { comparePositions, spansToSplices, type Span } from '../text/spans.ts'
 import { applySplices } from '../text/splice.ts'
 import { compareClaims, isRemoval, type Claim, type Source } from './claim.ts'
@@ -109,7 +116,13 @@ export class Draft {
       if (source?.isMove && !('from' in lines)) moves.push(movedLines(source, after))
       return { before: { from, to }, after, isTyped, source, isQuiet, summary }
     })
-    return { content, lineMap, warnings, moves: moves.filter(({ lines }) => lines.length > 0), placements }
+    return {
+      content,
+      lineMap,
+      warnings,
+      moves: moves.filter(({ lines }) => lines.length > 0),
+      placements,
+    }
   }
 
   #toClaims(given: readonly Span[]): Claim[] {

@@ -183,7 +183,9 @@ export class LineItems {
     this.draftOf(file).claims.push({
       from: at,
       to: at,
-      lines: staysAsItIs ? { from: range.from, to: range.to } : this.#shift(source, document, range, shift),
+      lines: staysAsItIs
+        ? { from: range.from, to: range.to }
+        : this.#shift(source, document, range, shift),
       side: destination.side,
       ending:
         file.document.lineCount === 0 ? source.document.content.endingNear(range.from) : undefined,

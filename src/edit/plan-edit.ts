@@ -63,7 +63,12 @@ const MAX_MISSES = 10
 const MAX_ITEMS_SHOWN_IN_FULL = 4
 const MAX_WARNINGS = 5
 /** Items that say which files there are come first, since the others may refer to those. A replacement goes along with lines that move, so it is next. */
-const STAGES: Partial<Record<Operation['kind'], number>> = { rename: 0, remove: 0, create: 1, literal: 2 }
+const STAGES: Partial<Record<Operation['kind'], number>> = {
+  rename: 0,
+  remove: 0,
+  create: 1,
+  literal: 2,
+}
 
 /** The plan leaves out the files that would not change. A refusal lists the items that failed. */
 export async function planEdit(context: EditContext, request: EditRequest): Promise<EditPlan> {

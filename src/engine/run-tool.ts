@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import { ResultLimit } from '../anchors/result-limit.ts'
 import { explainError, type ErrorCode } from '../errors.ts'
 import type { Plan } from '../history/plan.ts'
@@ -28,7 +29,10 @@ export async function runTool(
   const fit = (text: string) => resultLimit?.fit(text) ?? text
   const notes: string[] = []
   const execution = await readArguments(tool, given, (note) => notes.push(note)).then(
-    (args) => execute({ ...context, resultLimit }, tool, args),
+    (args) => {
+      const run = () => execute({ ...context, resultLimit }, tool, args)
+      return tool.takesTurns?.(args) ? inTurn(context, run) : run()
+    },
     (error: unknown): Execution<never> => ({ ok: false, error: explainError(error), notes: [] }),
   )
   notes.push(...execution.notes)
@@ -41,6 +45,25 @@ export async function runTool(
     result: { ok: true, value, text: fit(renderValue(tool, value, settings)) },
     plan: execution.plan,
   }
+}
+
+/** By store, the end of the last call that takes turns. */
+const lastTurns = new WeakMap<object, Promise<unknown>>()
+
+/** A call that is cancelled stops waiting, and `run` then refuses it. */
+function inTurn<Result>(
+  { store, signal }: CallContext,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const { promise, resolve } = Promise.withResolvers<unknown>()
+  const listener = signal && addAbortListener(signal, resolve)
+  void Promise.resolve(lastTurns.get(store)).then(resolve)
+  const result = promise.then(run).finally(() => listener?.[Symbol.dispose]())
+  lastTurns.set(
+    store,
+    result.then(() => undefined),
+  )
+  return result
 }
 
 export function refuse(

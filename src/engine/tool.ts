@@ -62,6 +62,8 @@ export interface Tool<
   guide?(settings: Settings): string
   /** Brings the arguments into the schema's shape, where the tool knows another plain way to say the same. */
   reshape?(given: Record<string, unknown>): Record<string, unknown>
+  /** Whether this call parses files before it takes the lock. Such calls take turns, since each write would spoil the others' plans. */
+  takesTurns?(args: v.InferOutput<Parameters>): boolean
   /** The text that a model is shown, from the value alone. */
   render(value: v.InferOutput<Value>, settings: Settings): string
 }

@@ -76,7 +76,10 @@ const CASES = {
   'a replacement goes along with the lines that move': [
     'f.ts',
     ABC,
-    [{ move: '@a', after: '$' }, { old_string: 'export ', new_string: '', in: '@a' }],
+    [
+      { move: '@a', after: '$' },
+      { old_string: 'export ', new_string: '', in: '@a' },
+    ],
     [B, C, A.replace('export ', '')].join('\n'),
   ],
   'the rest of a macro does not set its depth': [
@@ -270,4 +273,11 @@ test('a call of many named items answers with a line for each, and no rows', asy
   const { text } = await project.edit('f.ts', ...edits)
   assert.deepEqual(rowsIn(text), [])
   assert.equal(text.split('\n').length, names.length + 1)
+})
+
+test('edits by name that are sent together all land', async (context) => {
+  const project = await scratch(context, { 'f.ts': 'const x = 1\n' })
+  const lines = Array.from({ length: 8 }, (_, index) => `const y${index} = 1\n`)
+  await Promise.all(lines.map((text) => project.edit('f.ts', { before: '@x', text })))
+  assert.equal(project.text('f.ts'), `${lines.join('')}const x = 1\n`)
 })

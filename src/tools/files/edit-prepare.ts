@@ -77,6 +77,11 @@ async function parse(call: Call, path: string): Promise<ParsedFile> {
   return parseFile((await readText(call, path)).document, call.signal)
 }
 
+export function mayNeedParse(item: Item): boolean {
+  const ranges = [item.replace, item.delete, item.move, item.copy, item.in, item.after, item.before]
+  return Boolean(item.indent) || ranges.some((range) => range !== undefined && usesName(range))
+}
+
 /** Names need their file's declarations, placing by name needs those around the place, and indenting needs to know the strings. */
 function filesToParse(operation: Operation): string[] {
   const { path } = operation

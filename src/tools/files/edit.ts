@@ -13,7 +13,7 @@ import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
 import { joinInclude } from '../../search/include.ts'
 import { mergeRanges } from '../../text/line-map.ts'
-import { prepareEdit } from './edit-prepare.ts'
+import { mayNeedParse, prepareEdit } from './edit-prepare.ts'
 
 const MAX_ITEMS = 10_000
 const MAX_PREVIEW_ROWS = 100
@@ -78,6 +78,8 @@ export const edit = defineTool({
       )
     return rest
   },
+
+  takesTurns: ({ edits = [] }) => edits.some(mayNeedParse),
 
   isDryRun: ({ dry_run }) => dry_run ?? false,
 
