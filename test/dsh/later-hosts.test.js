@@ -92,34 +92,32 @@ for (const [drift, cause] of [
     assert.equal(project.text('a'), 'two\n')
   })
 
-test(
-  'a provider that can delete renames and undoes, obeys a veto, and never deletes through a link',
-  { todo: true },
-  async () => {
-    const project = scratchFolder({ a: 'one\n', precious: 'one\n', target: 'one\n' })
-    symlinkSync('target', project.path('link'))
-    const patch = (...lines) =>
-      call('patch_apply', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
-    const tree = project.tree()
-    const steps = [
-      patch('*** Update File: a', '*** Move to: b', '@@', '-one', '+two'),
-      () => {
-        assert.deepEqual([existsSync(project.path('a')), project.text('b')], [false, 'two\n'])
-        return call('undo_last_edit')
-      },
-      patch('*** Delete File: precious'),
-      patch('*** Delete File: link'),
-    ]
-    const { results } = await run(project, steps, [
-      { id: 'fs-sandbox', disabled: true },
-      plugin('deleting-provider.js'),
-    ])
-    assert.match(results[2].text, /kept by policy/)
-    assert.match(results[3].text, /cannot delete or rename a link/)
-    assert.deepEqual(Object.keys(project.tree()), Object.keys(tree))
-    assert.deepEqual(['a', 'precious', 'link'].map(project.text), Array(3).fill('one\n'))
-  },
-)
+test('a provider that can delete renames and undoes, obeys a veto, and never deletes through a link', async () => {
+  const project = scratchFolder({ a: 'one\n', precious: 'one\n', target: 'one\n' })
+  symlinkSync('target', project.path('link'))
+  const patch = (...lines) =>
+    call('patch_apply', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
+  const tree = project.tree()
+  const steps = [
+    patch('*** Update File: a', '*** Move to: b', '@@', '-one', '+two'),
+    () => {
+      assert.deepEqual([existsSync(project.path('a')), project.text('b')], [false, 'two\n'])
+      return call('undo_last_edit')
+    },
+    patch('*** Delete File: precious'),
+    patch('*** Delete File: link'),
+    call('edit', { edits: [{ remove: 'link' }] }),
+  ]
+  const { results } = await run(project, steps, [
+    { id: 'fs-sandbox', disabled: true },
+    plugin('deleting-provider.js'),
+  ])
+  assert.match(results[4].text, /Nothing was written/)
+  assert.match(results[2].text, /kept by policy/)
+  assert.match(results[3].text, /passes through a symlink/)
+  assert.deepEqual(Object.keys(project.tree()), Object.keys(tree))
+  assert.deepEqual(['a', 'precious', 'link'].map(project.text), Array(3).fill('one\n'))
+})
 
 test('a fork that names no parent keeps its anchors', async (context) => {
   const web = await startWeb({ home: await homeWithPlugin('web'), patch: laterHost('orphanForks') })

@@ -252,8 +252,8 @@ Binary files a/logo.png and b/logo.png differ
     }
     assert.deepEqual(await texts(await open('read', 0, 'outline'), '.lw-number'), ['1', '5'])
     assert.deepEqual(await texts(await open('ast_grep', 0, 'ast-grep'), 'mark'), [
-      'return area(1) / 2',
-      'print(area("2"))',
+      'area(1)',
+      'area("2")',
     ])
     for (const index of [0, 1])
       assert.deepEqual(await texts(await open('ast_edit', index, 'ast-edit'), 'mark'), [

@@ -196,37 +196,28 @@ suite('on screen', { skip }, () => {
     assert.doesNotMatch(await changes.textContent(), /\u202e/)
   })
 
-  test(
-    'new errors are counted on the closed row, and stand under their lines',
-    { todo: true },
-    async () => {
-      const project = scratchFolder({
-        'a.py':
-          'def area(side: int):\n    return side\n\n\nid = valid = area(1)\nprint(valid, id)\n',
-        'b.js': 'f(1)\n',
-      })
-      await ui.start(project, 'Break things', [
-        ['a.py', 'b.js'].map(read),
-        swap('a.py', 'return side', 'return side * side'),
-        call('lsp', { operation: 'references', file_path: 'a.py', at: '5', symbol: 'id' }),
-        swap('a.py', 'area(1)', 'area("1") + area("2") + missing'),
-        swap('b.js', 'f(1)', 'f(1'),
-      ])
-      await (
-        await open('edit', 0, 'unchecked')
-      )
-        .getByText('Types were not checked in a.py')
-        .waitFor()
-      const references = await open('lsp', 0)
-      assert.deepEqual(await texts(references, 'mark'), ['id', 'id'])
-      const types = await open('edit', 1, 'type-errors')
-      assert.match(await closedRow(types), /3 new errors$/)
-      assert.equal(await types.locator('[data-sign="+"] [data-severity=error]').count(), 3)
-      const syntax = await open('edit', 2, 'syntax-errors')
-      assert.match(await closedRow(syntax), /1 new error$/)
-      assert.equal(await syntax.locator('[data-sign="+"] [data-severity=error]').count(), 1)
-    },
-  )
+  test('new errors are counted on the closed row, and stand under their lines', async () => {
+    const project = scratchFolder({
+      'a.py': 'def area(side: int):\n    return side\n\n\nid = valid = area(1)\nprint(valid, id)\n',
+      'b.js': 'f(1)\n',
+    })
+    await ui.start(project, 'Break things', [
+      ['a.py', 'b.js'].map(read),
+      swap('a.py', 'return side', 'return side * side'),
+      call('lsp', { operation: 'references', file_path: 'a.py', at: '5', symbol: 'id' }),
+      swap('a.py', 'area(1)', 'area("1") + area("2") + missing'),
+      swap('b.js', 'f(1)', 'f(1'),
+    ])
+    await (await open('edit', 0, 'unchecked')).getByText('Types were not checked in a.py').waitFor()
+    const references = await open('lsp', 0)
+    assert.deepEqual(await texts(references, 'mark'), ['id', 'id'])
+    const types = await open('edit', 1, 'type-errors')
+    assert.match(await closedRow(types), /3 new errors$/)
+    assert.equal(await types.locator('[data-sign="+"] [data-severity=error]').count(), 3)
+    const syntax = await open('edit', 2, 'syntax-errors')
+    assert.match(await closedRow(syntax), /1 new error$/)
+    assert.equal(await syntax.locator('[data-sign="+"] [data-severity=error]').count(), 1)
+  })
 
   test('at 420 px names are whole and code wraps, and the focus stays in view', async () => {
     const from = 'src/components/old-name-of-the-file.txt'

@@ -95,6 +95,7 @@ function LineGroup({
   const explanations = card.explanations.filter(
     ({ line, endLine }) => line < offset + count && endLine >= offset,
   )
+  const noCommit = origin ? words.story.uncommitted : words.story.noRecord
   const { by, who, what = '' } = authorOf(origin, commit, words)
   return (
     <div className="lw-passage" data-by={by}>
@@ -104,7 +105,7 @@ function LineGroup({
         aria-expanded={isOpen}
         onClick={() => setOpen(!isOpen)}
       >
-        <b>{who}</b>
+        <b>{spelt(who)}</b>
         <span>{spelt(what)}</span>
       </button>
       <div className="lw-line">
@@ -121,7 +122,7 @@ function LineGroup({
           {commit ? (
             <CommitRecord commit={commit} />
           ) : (
-            <Record heading={origin ? words.story.uncommitted : words.story.noRecord} />
+            <Record heading={passage.commitUnknown ? words.story.commitUnknown : noCommit} />
           )}
           {explanations.map(({ line, endLine, explanation }) => (
             <Record
@@ -140,8 +141,10 @@ function LineGroup({
 
 function authorOf(origin: Origin | undefined, commit: Commit | undefined, words: Words) {
   if (origin) {
-    const what = origin.earlier ?? origin.prompt ?? origin.brief
-    return { by: 'agent', who: nameOf(origin, words), what }
+    const what = origin.earlier ?? origin.prompt ?? origin.brief ?? origin.why
+    // Someone else's turn must not pass for one of this session.
+    const who = origin.source ? (origin.by ?? words.story.shared) : nameOf(origin, words)
+    return { by: 'agent', who, what }
   }
   if (commit) return { by: 'commit', who: shortSha(commit), what: commit.subject }
   return { by: 'unknown', who: words.story.unknown }
@@ -174,7 +177,7 @@ function Record({
   return (
     <div className="lw-record">
       <div>
-        <strong>{heading}</strong>{' '}
+        <strong>{spelt(heading)}</strong>{' '}
         <span className="lw-quiet">{spelt(facts.filter(Boolean).join(' · '))}</span>
       </div>
       {children}
@@ -206,19 +209,23 @@ function CommitRecord({ commit }: { commit: Commit }) {
 function OriginRecord({ origin }: { origin: Origin }) {
   const words = useWords()
   const { story } = words
-  const { tool, lead, inferred, date, session } = origin
+  const { tool, lead, inferred, date, session, agent, model, source, by } = origin
   return (
     <Record
       heading={nameOf(origin, words)}
       facts={[
-        tool,
+        source === 'shared' && story.sharedBy(by),
+        source === 'git-ai' && story.fromGitAi(by),
+        agent !== 'dsh' && agent,
+        model,
+        source !== 'git-ai' && tool,
         lead && story.subagent,
         inferred && story.inferred,
         localDay(date),
         session.replace(UUID_TAIL, ''),
       ]}
     >
-      {(['earlier', 'prompt', 'brief'] as const).map(
+      {(['earlier', 'prompt', 'brief', 'why'] as const).map(
         (field) =>
           origin[field] && (
             <p key={field}>

@@ -4,10 +4,13 @@ import { Listing } from '../cards/parts.tsx'
 import { Code } from '../code/code.tsx'
 import { highlight } from '../code/highlight.ts'
 import { spelt } from '../code/spelling.tsx'
+import { useWords } from '../words.ts'
 
 export function ProblemNotes({ problems }: { problems: readonly Problem[] }) {
-  return problems.map(({ severity, message }, index) => (
+  const words = useWords()
+  return problems.map(({ severity, message, source }, index) => (
     <p key={index} className="lw-note lw-problem-note" data-severity={severity}>
+      {source === 'syntax' && words.syntaxError}
       {spelt(message)}
     </p>
   ))

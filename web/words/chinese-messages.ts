@@ -71,6 +71,16 @@ const SENTENCES: readonly (readonly [RegExp, string])[] = [
   ],
   [/^The history leaves out (\d+) commit.*/, '历史记录省略了中间的 $1 个提交。请缩小行的范围。'],
   [/^(\S+) is not applied, because a line.*/, '未应用 $1，因为其中有一行不是完整的提交 ID。'],
+  [
+    /^This partial clone.*/,
+    '这是部分克隆，缺少此文件的旧版本，因此有些提交未知。对它运行 `git blame` 可获取。',
+  ],
+  [
+    /^Of the file's (\d+) shared notes, the (\d+) .*/,
+    '此文件有 $1 条分享记录，只读取了时间最接近的 $2 条。请缩小行的范围。',
+  ],
+  [/^Left out (\d+) notes? of (\S+): .*/, '略过了 $2 中的 $1 条记录：超出限制、已损坏或版本不同。'],
+  [/^(.*), so no notes were read\.$/s, 'git 出错，因此未读取分享记录：$1'],
   [/^(.*), so no commits are known\.$/s, 'git 出错，因此无法得知提交记录：$1'],
 ]
 

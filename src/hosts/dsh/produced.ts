@@ -35,7 +35,7 @@ function editedPaths(given: Fields): unknown[] {
   return (items.length > 0 ? items : [given]).flatMap((item) => {
     if (item.remove) return []
     const own = item === given ? undefined : item.file_path
-    return [item.create ?? item.to ?? own ?? shared, item.move && item.from_path]
+    return [item.create ?? item.to ?? own ?? shared, item.move && (item.from_path ?? own ?? shared)]
   })
 }
 

@@ -38,8 +38,6 @@ export class ProviderFiles implements FilePort {
   readonly #provider: Provider
   readonly #policy: Policy | undefined
   readonly #targets = new Map<string, FsTarget>()
-  /** A provider follows every link, so a delete that names one would take its target. */
-  readonly #reachedByLink = new Set<string>()
 
   constructor(provider: Context['fs'], policy: Policy | undefined) {
     this.#provider = provider
@@ -49,13 +47,11 @@ export class ProviderFiles implements FilePort {
   /** For a path that this port has resolved or read. */
   readonly targetOf = (path: string): FsTarget => this.#targets.get(path)!
 
-  async resolve(path: string, finalLink: 'follow' | 'keep' = 'follow'): Promise<string> {
+  /** A provider follows every link, a final one too. So a patch or an undo refuses a link, and never deletes its target. */
+  async resolve(path: string): Promise<string> {
     const target = await this.#ask(() => this.#provider.resolve(path))
     const real = this.#provider.processPath(target)
     this.#targets.set(real, target)
-    const named =
-      finalLink === 'keep' && real !== path && (await this.#ask(() => this.#provider.lstat(path)))
-    if (named && named.type === 'symlink') this.#reachedByLink.add(real)
     return real
   }
 
@@ -86,7 +82,6 @@ export class ProviderFiles implements FilePort {
         )
       if (!after) {
         if (!this.#provider.deleteFile) throw lacks('delete or rename a file')
-        if (this.#reachedByLink.has(path)) throw lacks('delete or rename a link')
         if (before.kind !== 'file' || !isUtf8(before.content.bytes))
           throw lacks('bring back anything but UTF-8 text, so it is not deleted')
         continue

@@ -119,7 +119,7 @@ export function hostAccess(
         : policy.mode !== 'read-only'
       return isAllowed ? undefined : sandboxDenial(policy.mode)
     },
-    async approve(path, isDelete?: boolean) {
+    async approve(path, isDelete) {
       try {
         // The intent that comes back is not used: our own version check decides. Other plugins veto by throwing.
         await ctx.waterfall('fs/write-intent', targetOf(path), actor, () => undefined)

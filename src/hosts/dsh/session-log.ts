@@ -7,8 +7,8 @@ import { turnAt } from './conversation.ts'
 import { eventsOf, homeFolderOf, type Agent, type Context } from './host.ts'
 
 const WRITERS: ReadonlySet<string> = new Set(['edit', 'write', 'str_replace_editor'])
-/** How the results of our own `edit` and `write` begin. Those changes are in the journal, line by line. */
-const OWN_RESULT = /^(?:Edited |Created |Nothing changed)/
+/** How the results of our own `edit` and `write` begin, or began in 0.1.0. Those changes are in the journal, line by line. */
+const OWN_RESULT = /^(?:#\d+ |Edited |Created |Dry run|Nothing changed)/
 
 type Blocks = readonly { readonly type: string; readonly text?: string }[]
 

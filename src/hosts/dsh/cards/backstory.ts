@@ -20,12 +20,13 @@ export function backstoryCard(story: Story): BackstoryCard {
     }) as Item
 
   const origins: Record<string, Origin> = {}
-  const passages = outlineStory(story).passages.map(({ lines, sha, label }) => {
+  const passages = outlineStory(story).passages.map(({ lines, sha, commitUnknown, label }) => {
     if (label) origins[label] ??= bounded(lines[0]!.origin!)
     return {
       offset: lines[0]!.number,
       count: lines.length,
       ...(sha && { sha }),
+      ...(commitUnknown && { commitUnknown }),
       ...(label && { origin: label }),
     }
   })

@@ -94,7 +94,7 @@ function repeatsProblems(note: string, { problems = [] }: ChangeReport): boolean
   return problems.some(({ source, path }) =>
     source === 'server'
       ? note.startsWith('New since this change:')
-      : /^New syntax errors? /.test(note) && note.includes(path),
+      : /^(?:New syntax|Syntax) error/.test(note) && note.includes(path),
   )
 }
 

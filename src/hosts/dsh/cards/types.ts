@@ -96,6 +96,7 @@ export interface Problem {
   readonly message: string
   /** The line's text. */
   readonly text: string
+  readonly source: 'syntax' | 'server'
 }
 
 export interface DiffCard {
@@ -167,6 +168,8 @@ export interface BackstoryCard extends Pick<
     readonly offset: number
     readonly count: number
     readonly sha?: string
+    /** Git could not say, so the lines may well be committed. */
+    readonly commitUnknown?: true
     readonly origin?: string
   }[]
   readonly origins: Readonly<Record<string, Origin>>
