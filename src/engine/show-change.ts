@@ -111,7 +111,8 @@ async function showFile(
     openFiles.note(
       `${name} was a hard link. It is now split from its other names, which did not change.`,
     )
-  if (to.kind !== 'file' || (budget.isSpent && !plan.placements)) return {}
+  if (to.kind !== 'file' || plan.withheld?.has(to.path)) return {}
+  if (budget.isSpent && !plan.placements) return {}
   const file = await openFiles.reopen(to, versions.get(path)!)
   if (!file) return {}
   if (
