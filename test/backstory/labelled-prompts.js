@@ -2,7 +2,7 @@
 // {hex32}, {mixed24} and the like stand for random text of that alphabet and length, so that no scanner takes this file for a leak.
 import { seeded } from '../support/random.js'
 
-/** Held out for the first version of the rules, and then used to improve them. */
+/** Held out for earlier versions of the rules, and then used to improve them. */
 export const TUNED = String.raw`
 Staging is down again. You can get in with ops / «Winter2026!» if you need to look
 here's the new webhook signing secret «whsec_{mixed32}», update the handler
@@ -89,10 +89,6 @@ Switch the model to claude-3-5-sonnet-20241022 or Qwen2.5-Coder-32B-Instruct
 Error: invalid token: unexpected end of input
 credentials: 'include' is missing from the fetch call
 Store the token in localStorage under auth_v2
-`
-
-/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
-export const HELD_OUT = String.raw`
 I put the test login in the ticket but it's qa@example.test with password «Qa!test2024»
 this is the key they emailed me: «{mixed36}» - wire it into the client
 Our Algolia admin key «{hex32}» is in the frontend bundle, move it
@@ -163,6 +159,70 @@ Rename access_token to accessToken everywhere
 the secret key is in .env.local, do not commit it
 Replace the key press handler with onKeyDown2
 "password": "Enter your password" needs a German text
+`
+
+/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
+export const HELD_OUT = String.raw`
+can you check why the cron job fails, the sftp password is «Harbour7lights» btw
+New Relic license «{hex32}NRAL» goes in newrelic.yml
+We got a fresh key from the vendor: «{mixed48}»
+The basic auth for preview deploys is team / «preview2026»
+REDIS_URL=redis://:«c4cheMoney»@cache:6379/0
+OPENAI_API_KEY="«sk-proj-{mixed48}»" python eval.py
+rabbitmqctl add_user worker «Bunny55hop»
+influx setup --username admin --password «timeseries» --org acme
+az login --service-principal -u app -p «{mixed34}» --tenant acme
+mc alias set local http://minio:9000 minioadmin «{mixed20}»
+DATABASES = {"default": {"USER": "app", "PASSWORD": "«django4ever»"}}
+process.env.COOKIE_SECRET ||= '«tabby-cat-9»'
+new BasicAWSCredentials("id", "«{base64:40}»")
+ansible_become_pass: «r00tbeer»
+signingConfig { keyPassword "«rel3aseKey»" }
+x-functions-key: «{base64:54}==»
+I changed my password, it's «Tulip&Moss4» now
+use password «qwerty» for all the seed users
+the encryption key should be «{hex64}» in production
+邮箱授权码是 «{lower16}»，用它发邮件
+redis 的密码是«foobared»，连不上
+管理员账号 admin / «Admin@123»
+le mot de passe est «Bonjour75»
+sudo mount -t cifs //nas/x /mnt -o username=ada,password=«n4sb0x»,vers=3.0
+7z a -p«Arch1ve!» out.7z reports/
+twine upload -u __token__ -p «pypi-{mixed60}» dist/*
+Cookie: session=«{mixed40}»
+the refresh token I got back is «1//{mixed50}» and it is rejected
+ngrok config add-authtoken «{mixed27}_{mixed21}»
+recovery codes: «{hex5}-{hex5}» «{hex5}-{hex5}»
+Why did {hex10} change the lockfile?
+The checksum should be {hex64}
+Password must match ^(?=.*[A-Z]).{8,}$ on the client too
+Add a "Confirm password" input under the password one
+The token is stored in an HttpOnly cookie
+tokens: Vec<Token> should be a slice
+password: z.string().min(8)
+secret = load_secret("db")
+api_key: str | None = None
+The CSRF token is missing on POST /v2/orders
+Rotate the secret every 90 days with a Lambda
+count the tokens with cl100k_base
+Set the password expiry to 30days in the policy
+passwordHash = await bcrypt.hash(password, 12)
+make the admin page load in under 200ms!
+User signup fails on iPhone15 with Safari17
+docker compose -p shop2 up -d
+cargo test -p serde_json --features raw_value
+unzip -p bundle.zip manifest.json
+rsync -avP --exclude .git ./ web01:/srv/app
+echo $DOCKER_TOKEN | docker login -u ci --password-stdin
+ssh-keygen -t rsa -b 4096 -f ~/.ssh/id_rsa_ci
+Port MPU6050_ReadAccelXYZ and HAL_I2C_Mem_Read_DMA to the new board
+ERR_SSL_VERSION_OR_CIPHER_MISMATCH on https://a.example.test:8443
+Upgrade to org.springframework.boot:spring-boot-starter-oauth2-client:3.2.1
+The snapshot is __snapshots__/DatePickerV2.a11y.test.tsx.snap
+登录时密码错误三次就锁定账号
+token 是怎么刷新的？
+The test should pass: expected 3, got 4
+pin the version to 18.20.4
 `
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz'

@@ -150,13 +150,13 @@ function pairAroundSlidingHunk(
       ? Array.from({ length: latest - earliest + 1 }, (_, offset) => earliest + offset)
       : []
   const balanced = cuts.filter((cut) => looseBrackets(blockAt(cut)).every((loose) => loose === 0))
-  const whole = balanced.filter(
+  const betweenBlocks = balanced.filter(
     (cut) =>
       isBlockBoundary(gap.before.from + cut) &&
       isBlockBoundary(gap.before.to - shorter + cut) &&
       blockAt(cut).some(opensBracket),
   )
-  const positions = whole.length > 0 ? whole : balanced
+  const positions = betweenBlocks.length > 0 ? betweenBlocks : balanced
   const tail = shorter - (positions.at(-1) ?? latest)
   return [
     { before: gap.before.from, after: gap.after.from, count: positions[0] ?? earliest },

@@ -6,7 +6,7 @@
  */
 export type Span = readonly [from: number, to: number]
 
-const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw)|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
+const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?=[:=])|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
 const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
 const NAME = `(?:${PASSWORD}|${KEY})`
 const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
@@ -16,7 +16,7 @@ const VALUE = `(${QUOTED}|${BARE})`
 /** The name may be quoted, bold, an index, or in JSON within a string. */
 const ASSIGNED = String.raw`[\\"'\x60*\]]{0,3}[ \t]{0,4}(?:=>|:=|[:：]|=(?!=))\*{0,2}[ \t]{0,4}`
 const IS = String.raw`(?: (?:(?:is|was|are|be|ist|es|est)(?: now| \w{1,12} (?:to|as))?|to|as)\b:?| ?[:=])\s{1,4}`
-const CHINESE_IS = String.raw` ?(?:[修更]?[改换設设置]{1,2}[成为]|[是为用就は]{1,2})[:：]? ?`
+const CHINESE_IS = String.raw` ?(?:[修更]?[改换設设置]{1,2}[成为]|[是为就は]{1,2})[:：]? ?`
 /** The rest of one shell command. */
 const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
 
@@ -24,7 +24,7 @@ const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
 const REFERENCE =
   /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\$env:|%\w+%|\{|<|\[redacted|\*+$|\.{3}|x{3,}$|--?[a-z-]+$|(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|https?:\/\/)/
 const CODE =
-  /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
+  /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{&*])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
 const KEYWORD =
   /^(?:str(?:ing)?|text|bytes?|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|null|nil|none|undefined|await|new|required|optional|include|omit|same-origin|read|write)$|pass(?:word|phrase)$|^pwd$|token$|^secret$|(?:^|_|api)key$/i
 /** What people say of a password, in place of giving it. */
@@ -45,6 +45,10 @@ const isLongAndOdd = (value: string) =>
   /[a-z]\d+[a-z]+\d/i.test(value) &&
   !/[/.]\w{1,4}$/.test(value)
 
+/** As people make them up: `Moskva2024`, `b4ckup`, `changeMeNow`. */
+const isMadeUp = (value: string) =>
+  isNoCode(value) && /^[\w!@#$%^&*]{6,40}$/.test(value) && /[a-z]{2}/.test(value) && /[a-z]\d+[a-z]|\d{2}|[a-z][A-Z]/.test(value) && !/^(?:sha|base|utf|int|uint|float)\d+$/i.test(value)
+
 type Test = (value: string, isQuoted: boolean) => boolean
 
 const ifGiven: Test = (value, isQuoted) =>
@@ -63,7 +67,7 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   [`${PASSWORD}${ASSIGNED}${VALUE}`, ifNoProse],
   [`${KEY}${ASSIGNED}${VALUE}`, ifNoName],
   [
-    String.raw`(?:PASS(?:WORD|WD)?|_PWD|SECRET|TOKEN|_KEY|_AUTH|_SALT)(?:_[A-Z\d]{1,12})?=${VALUE}`,
+    String.raw`(?:PASS(?:WORD|WD)?|_PWD|SECRET|TOKEN|(?<!PARTITION|SORT|PRIMARY|FOREIGN|PUBLIC|CACHE)_KEY|_AUTH|_SALT)(?:_[A-Z\d]{1,12})?=${VALUE}`,
     (value, isQuoted) => ifGiven(value, isQuoted) && !/^\d{1,5}$/.test(value),
     '',
   ],
@@ -84,29 +88,36 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}? is:? (${QUOTED})`, ifOdd],
   [String.raw`${NAME}${CHINESE_IS}${VALUE}`, ifNoProse],
   [String.raw`${PASSWORD} ?(?<![a-z])${VALUE}`, isOdd],
-  [String.raw`${KEY} ${VALUE}`, isOdd],
+  [String.raw`${KEY} ${VALUE}`, (value) => isOdd(value) && !/^[a-z_-]+[_-]v?\d{1,2}$/.test(value)],
   [String.raw`${PASSWORD} (${QUOTED})`, ifGiven],
   [String.raw`(?:${NAME}|\bkey)\b(?:[^\n.]{0,40}?[\s"'\x60=:(])??([\w-]{16,500})`, isLongAndOdd],
   [String.raw`\bIDENTIFIED (?:WITH \w{1,40} )?BY (${QUOTED})`, isLiteral],
   [String.raw`${PASSWORD} (?:for|of)(?: [^\s:]{1,40}){1,4}: ${VALUE}`, ifNoProse],
+  [String.raw`\b(?:set|change|reset|update)\b.{0,40}${PASSWORD} to ${VALUE}`, isMadeUp],
+  [String.raw`\b(?=[a-z]{4,30}\d)(?<=${PASSWORD}(?: \S{1,20}){1,3} )(\w+)`, (value) => /^[A-Z][a-z]{3,}\d{2}/.test(value)],
+  [String.raw`(?:login|auth|authenticate|credentials?)=?\((?:${QUOTED}), ?(${QUOTED})`, ifGiven],
   // "Log in as ada / Winter2026!": near such words, letters with a digit and a sign are a password.
   [
     String.raw`(?<=[\s:"'\x60])(?=[\w!@#$%^&*]{8,40}(?![\w(@-]|\.\w))(?<=(?:${PASSWORD}|log ?in|sign in|get in|credentials|account|admin|root|user).{1,80})([\w!@#$%^&*]+)`,
-    (value) => [/^[a-z].*\d/i, /[a-z]{2}/, /[!@#$%^&*]/].every((kind) => kind.test(value)),
+    (value) => [/^[A-Z]|!/, /\d/, /[a-z]{2}/, /[!@#$^&*]/].every((kind) => kind.test(value)),
   ],
   // Command lines.
+  [String.raw`\s(?:-[pPkw] |/p:)${VALUE}`, (value) => isMadeUp(value) && /\d/.test(value), ''],
+  [String.raw`\s(?:-[uU]|--user(?:name)?)[ =]\S{1,80} -p (?<!(?:mysql|mariadb).{0,200})${VALUE}`, (value) => isNoCode(value) && /^[a-z][^/:]{3,}$/i.test(value), ''],
+  [String.raw`\s(?:-U|--user)[ =]["']?[\w\\/.@-]{1,80}%([^\s"']{1,200})`, isLiteral, ''],
+  [String.raw`["' ][\w.-]{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd`, isLiteral, ''],
   [
     String.raw`\b(?:ssh-keygen${SAME_COMMAND} -[NP]|ldap[a-z]{3,8}${SAME_COMMAND} -w|htpasswd -\w{0,4}b\w{0,4} \S{1,200} \S{1,80}) ${VALUE}`,
     isLiteral,
     '',
   ],
   [
-    String.raw`\becho (?:-n )?(${QUOTED}|\S{1,200}) ?\| ?(?:sudo -S|(?:sudo )?(?:ch)?passwd|.{0,100}--password-stdin)`,
+    String.raw`\becho (?:-n )?(${QUOTED}|\S{1,200}) ?\| ?(?:sudo -S|(?:sudo )?passwd|.{0,100}--password-stdin)`,
     isLiteral,
     '',
   ],
   [
-    String.raw`\s--?[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`,
+    String.raw`\s--?(?!-?(?:no|ask|with|add)-)[\w-]{0,30}(?:pass(?:word|wd|phrase)?|token|secret|api-?key)[ =]${VALUE}`,
     ifNoProse,
   ],
   [String.raw`\s-pass(?:in|out)? pass:${VALUE}`, isLiteral],
