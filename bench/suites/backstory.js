@@ -6,8 +6,6 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { recordChange } from '../../src/backstory/lines/record.ts'
-import { changesSince, lookAtTree } from '../../src/backstory/shell/tree.ts'
-import { findRepository } from '../../src/system/git/repository.ts'
 import { ChangeSet } from '../../src/change/change-set.ts'
 import { History } from '../../src/history/history.ts'
 import { RevisionBuilder } from '../../src/text/builder.ts'
@@ -209,21 +207,5 @@ export async function run([source]) {
     'Recording the provenance of a one-line edit in that file',
     ['changes in the journal', 'time'],
     recordings,
-  )
-
-  const tree = { top: root, repository: findRepository(root) }
-  let last
-  const watch = async () => changesSince(tree, (last = await lookAtTree(tree, last)), false)
-  const { status, watching } = await sideBySide(
-    {
-      status: () => () => runGit(root, ['--no-optional-locks', 'status', '--porcelain']),
-      watching: () => watch,
-    },
-    ROUNDS,
-  )
-  printTable(
-    'Watching a shell command',
-    ['git status', 'added to the command', 'ratio'],
-    [[status, watching, watching / status]],
   )
 }

@@ -13,6 +13,7 @@ import { findFile, type NamedFile } from './lines/names.ts'
 import { lineIdsOf } from './lines/trace.ts'
 import { memoize } from './memoize.ts'
 import { entryOfOrigin, loadOrigin, showOrigin, type Asker } from './prompts/origins.ts'
+import { commandsRunning } from './shell/commands.ts'
 import type { NumberedRange, Origin, Story, StoryLine } from './story.ts'
 
 export const numbered = ({ from, to }: LineRange): NumberedRange => ({
@@ -22,7 +23,7 @@ export const numbered = ({ from, to }: LineRange): NumberedRange => ({
 
 export function buildStory(
   asker: Asker,
-  named: NamedFile,
+  named: NamedFile & { readonly path: string },
   content: Content,
   rows: Excerpt,
   fromGit: GitStory,
@@ -38,6 +39,8 @@ export function buildStory(
   const originAt = memoize((id: number) => loadOrigin(asker, id))
   const showShared = memoize((origin: Origin) => showOrigin(asker, origin))
   const isUndone = memoize((id: number) => isStillUndone(store, id))
+
+  const running = commandsRunning(asker, named.path, content)
 
   const files = [...formerNames, named.name].flatMap((name) => findFile(store, name) ?? [])
   const explanations = files.flatMap((file) =>
@@ -66,6 +69,7 @@ export function buildStory(
     const shared = fromGit.sharedOrigins?.get(index)
     if (origin) line.origin = origin
     else if (shared) line.origin = showShared(shared)
+    else if (running.has(index)) line.during = running.get(index)!
     const explanation = widestFirst.findLast(({ from, to }) => from <= index && index < to)
     if (explanation) line.explanation = explanation.text
     return line

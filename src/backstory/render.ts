@@ -13,6 +13,8 @@
  *       prompt: Add a German greeting              also earlier, brief, asked, model said
  *     history 9f8e7d6c 2025-01-01 Sample Author     fields as in commit; none if that commit is given above
  *     logged 2026-03-02 turn 3, edit, session s1   fields as in origin
+ *     command #12 2026-03-02                       for `origin unknown, changed while #12 ran`
+ *       ran: npm test
  *     explained 2-3
  *       why: The product launched in France.
  *     Missing: ...                                 any number of these; then `Unexplained: ...` for a model; then `More: ...`
@@ -34,12 +36,14 @@ export interface LineGroup {
   readonly lines: StoryLine[]
   readonly sha: string | undefined
   readonly commitUnknown?: boolean | undefined
+  /** The entry of the command that was running when they appeared. */
+  readonly during?: number | undefined
   /** The origin's letter. */
   readonly label: string | undefined
 }
 
 export interface StoryRecord {
-  readonly kind: 'commit' | 'origin' | 'history' | 'logged' | 'explained'
+  readonly kind: 'commit' | 'origin' | 'history' | 'logged' | 'command' | 'explained'
   readonly heading: string
   readonly fields: readonly (readonly [name: string, text: string])[]
 }
@@ -90,6 +94,10 @@ export function commitLabel({ sha, commitUnknown }: LineGroup): string {
   return commitUnknown ? 'commit unknown' : 'uncommitted'
 }
 
+export function originLabel({ label, during }: LineGroup): string {
+  return label ?? (during === undefined ? 'unknown' : `unknown, changed while #${during} ran`)
+}
+
 /** Groups the lines, and gives each commit and each prompt once. */
 export function outlineStory(story: Story): { passages: LineGroup[]; records: StoryRecord[] } {
   const origins = new Map<string, { label: string; origin: Origin; tools: Set<string> }>()
@@ -108,17 +116,22 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
     }
     const last = passages.at(-1)
     const { commit, commitUnknown } = line
+    const during = line.during?.entry
     if (
       last &&
       last.sha === commit?.sha &&
       last.commitUnknown === commitUnknown &&
+      last.during === during &&
       last.label === label
     )
       last.lines.push(line)
-    else passages.push({ lines: [line], sha: commit?.sha, commitUnknown, label })
+    else passages.push({ lines: [line], sha: commit?.sha, commitUnknown, during, label })
     previous = line
   }
 
+  const commands = new Map(
+    story.lines.flatMap(({ during }) => (during ? [[during.entry, during] as const] : [])),
+  )
   const given = new Set(story.commits.map((commit) => commit.sha))
   const firstWith = new Map<string, string>()
   const originRecord = (
@@ -154,6 +167,11 @@ export function outlineStory(story: Story): { passages: LineGroup[]; records: St
       commitRecord('history', commit, !given.has(commit.sha)),
     ),
     ...(story.logged ?? []).map((origin) => originRecord('logged', undefined, origin, origin.tool)),
+    ...Array.from(commands.values(), ({ entry, date, command }): StoryRecord => ({
+      kind: 'command',
+      heading: `#${entry} ${localDay(date)}`,
+      fields: fieldsOf({ ran: command }),
+    })),
     ...story.explanations.map((note): StoryRecord => ({
       kind: 'explained',
       heading: labelOf(note),
@@ -170,9 +188,9 @@ export function renderStory(story: Story, style?: RowStyle): string {
   const { passages, records } = outlineStory(story)
   const rows = [`${path}:${labelOf(rangeOfLines(story.lines))} of ${story.totalLines}`]
   for (const group of passages) {
-    const { lines, label } = group
+    const { lines } = group
     rows.push(
-      `@ ${labelOf(rangeOfLines(lines))} ${commitLabel(group)}, origin ${label ?? 'unknown'}`,
+      `@ ${labelOf(rangeOfLines(lines))} ${commitLabel(group)}, origin ${originLabel(group)}`,
     )
     if (style)
       rows.push(

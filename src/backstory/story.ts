@@ -38,7 +38,7 @@ const originSchema = v.object({
   by: v.optional(v.string()),
   /** Only git-ai records it. */
   model: v.optional(v.string()),
-  /** The change was seen around a shell command, not made through the journal. */
+  /** The change was seen around a shell command or another agent's tool, not made by Linework. */
   inferred: v.optional(v.boolean()),
 })
 
@@ -58,6 +58,10 @@ export const storySchema = v.object({
       /** Git could not say which commit it is from, so it may well be committed. */
       commitUnknown: v.optional(v.boolean()),
       origin: v.optional(originSchema),
+      /** With no origin: the command that was running when it appeared. Someone else may have written it. */
+      during: v.optional(
+        v.object({ entry: v.number(), date: v.string(), command: v.optional(v.string()) }),
+      ),
       explanation: v.optional(v.string()),
     }),
   ),

@@ -2,7 +2,7 @@
  * Lets the undo copies of a project that is gone expire, since no call will come to its store to do that. Its log and its
  * origins stay: it may only have moved. A disk that is unplugged looks the same, so the copies stay for 30 days too.
  */
-import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { ancestorsOf } from '../system/files/paths.ts'
@@ -10,7 +10,7 @@ import { findRepository } from '../system/git/repository.ts'
 import { allStoreFolders, storeFolder } from '../system/store/location.ts'
 import { identifyProject, isSameProject, readProjectRecord } from '../system/store/project-id.ts'
 import { Store } from '../system/store/store.ts'
-import { DAY_MS, dropTreeCopies, expire, rewriteStore } from './expiry.ts'
+import { DAY_MS, expire, rewriteStore, treesFolder } from './expiry.ts'
 
 const KEPT_MS = 30 * DAY_MS
 /** A file in the store's folder with the time before which there is nothing to do, so that a sweep need not open it. */
@@ -98,7 +98,7 @@ function sweep(store: Store, atOnce: boolean): string | undefined {
   expire(store, { usedBefore })
   const { count, oldest } = copies()
   if (count < before) rewriteStore(store)
-  if (count === 0 || atOnce) dropTreeCopies(store)
+  if (count === 0 || atOnce) rmSync(treesFolder(store), { recursive: true, force: true })
   markNextSweep((oldest ?? Infinity) + KEPT_MS)
   return count < before ? top : undefined
 }

@@ -1,6 +1,7 @@
 /** Keeps a store within its bounds. Anchors and undo copies expire; the journal's entries and the allocators stay. */
-import { rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { Lock } from '../system/store/lock.ts'
 import type { Store } from '../system/store/store.ts'
 
 export const DAY_MS = 24 * 60 * 60 * 1000
@@ -68,9 +69,33 @@ export function rewriteStore(store: Store): boolean {
   return !store.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!.busy
 }
 
-/** Deletes the copies of work trees that are kept for watching shell commands. They are made again when needed. */
-export function dropTreeCopies(store: Store): void {
-  rmSync(join(store.folder, 'trees'), { recursive: true, force: true })
+/** Holds the work trees as they were last seen, for watching shell commands: observe/baseline.ts. */
+export const treesFolder = (store: Store): string => join(store.folder, 'trees')
+
+/**
+ * Deletes those, unless a command is running. The next command makes them again. Returns the bytes freed.
+ * The caller holds no lock: a tree's is taken before the store's.
+ */
+export async function dropTreeCopies(
+  store: Store,
+  notify: (note: string) => void,
+): Promise<number> {
+  const folder = treesFolder(store)
+  let freed = 0
+  const drop = async (stem: string) => {
+    if (store.get('SELECT 1 FROM open_commands')) return
+    for (const path of ['.db-wal', '.db-shm', '.db'].map((ending) => stem + ending)) {
+      freed += statSync(path, { throwIfNoEntry: false })?.size ?? 0
+      rmSync(path, { force: true })
+    }
+  }
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    if (!name.endsWith('.db')) continue
+    const stem = join(folder, basename(name, '.db'))
+    const lock = new Lock(`${stem}.lock`)
+    await lock.hold(() => store.exclusive(() => drop(stem), notify)).finally(() => lock.close())
+  }
+  return freed
 }
 
 /** In bytes. */

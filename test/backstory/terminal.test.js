@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { rgPath } from '@vscode/ripgrep'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
@@ -93,12 +94,10 @@ test('over MCP, prompts and explanations from elsewhere are withheld unless the 
 
 test('forget erases by session, by age or altogether, from the bytes too, while the store is open elsewhere', async (context) => {
   const repository = await withPrompts(context)
-  await repository
-    .as('one')
-    .ok('backstory_remember', {
-      path: 'src/a.txt',
-      notes: [{ line: 2, explanation: 'For the Baltic office' }],
-    })
+  await repository.as('one').ok('backstory_remember', {
+    path: 'src/a.txt',
+    notes: [{ line: 2, explanation: 'For the Baltic office' }],
+  })
   const forget = async (...words) => (await linework(repository, ['forget', ...words])).stdout
   const stored = () => ['Baltic', 'Lisbon'].filter((words) => holds(repository.stateDir, words))
   assert.equal((await linework(repository, ['forget'])).status, 2)
@@ -114,4 +113,26 @@ test('forget erases by session, by age or altogether, from the bytes too, while 
   await forget('--all', '--origins')
   assert.deepEqual(await repository.turns('src/a.txt'), [0, 0, 0])
   await repository.as('two').ok('undo_last_edit')
+})
+
+test("a command's lines are marked as inferred, a line that only changed meanwhile names it, and forget erases it", async (context) => {
+  const repository = await project(context, { 'made.txt': 'one\n', 'typed.txt': 'one\n' })
+  repository.turn(2)
+  const command = 'sshpass -p hunter2 ssh Tallinn cat list >> made.txt'
+  await repository
+    .workspace()
+    .session('agent')
+    .observe({ command }, async () => {
+      repository.put('made.txt', 'one\nfrom the command\n')
+      await setTimeout(1200)
+      repository.put('typed.txt', 'one\nby a person\n')
+    })
+  assert.equal((await repository.story('made.txt')).lines[1].origin.inferred, true)
+  assert.match(
+    (await repository.ok('backstory', { path: 'typed.txt' })).text,
+    /@ 2 uncommitted, origin unknown, changed while #1 ran\n[^]*command #1 \S+\n {2}ran: sshpass -p \[redacted\] ssh/,
+  )
+  assert.ok(holds(repository.stateDir, 'Tallinn'))
+  await linework(repository, ['forget', '--all'])
+  assert.ok(!holds(repository.stateDir, 'Tallinn'))
 })

@@ -80,3 +80,24 @@ test('forget --all --everywhere erases the copies of a project that is gone, and
   assert.match((await forget()).stdout, /Erased the undo copies of .*project, which is gone/)
   assert.ok(!holds(project.stateDir, 'Baltic'))
 })
+
+test('gc also erases the copies that are kept for shell commands, but not while one runs', async (context) => {
+  const project = await scratch(context, { a: 'Baltic\n' })
+  const session = project.workspace().session('agent')
+  const gc = () => linework(project, ['gc', '--days', '0'])
+  const { value } = await session.observe({ command: 'one' }, async () => {
+    project.put('a', 'Lisbon\n')
+    await gc()
+    await linework(project, ['forget', '--all'])
+  })
+  assert.equal(value.files.length, 1)
+  project.put('a', 'three\n')
+  await gc()
+  assert.deepEqual(
+    [holds(project.stateDir, 'Baltic'), holds(project.stateDir, 'Lisbon')],
+    [false, false],
+  )
+  await session.observe({ command: 'rm a' }, async () => rmSync(project.path('a')))
+  await project.ok('undo_last_edit', { id: 2 })
+  assert.equal(project.text('a'), 'three\n')
+})

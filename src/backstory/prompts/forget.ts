@@ -1,4 +1,4 @@
-/** Erases prompts, and the explanations and reasons that may quote them. The caller holds the store's lock. */
+/** Erases prompts and commands, and the explanations and reasons that may quote them. The caller holds the store's lock. */
 import { LineworkError } from '../../errors.ts'
 import { rewriteStore } from '../../history/expiry.ts'
 import { namesSession } from '../../history/history.ts'
@@ -36,8 +36,10 @@ export function forget(store: Store, { sessions, before, origins }: Forgetting):
     if (origins && !sessions && before === undefined)
       for (const table of ['versions', 'marks', 'signatures', 'files', 'shell_changes'])
         store.run(`DELETE FROM ${table}`)
+    // A command that is still running must still be recorded, so only its words go.
+    erase("UPDATE open_commands SET details = json_remove(details, '$.words') WHERE")
     return {
-      prompts: erase('DELETE FROM prompts WHERE'),
+      prompts: erase('DELETE FROM prompts WHERE') + erase('DELETE FROM commands WHERE'),
       explanations:
         erase('DELETE FROM explanations WHERE', ['session']) +
         erase('UPDATE origins SET why = NULL WHERE why NOT NULL AND'),

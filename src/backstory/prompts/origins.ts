@@ -132,7 +132,9 @@ interface OriginRow {
 
 /** Undefined once it has been forgotten. The caller holds the store's lock. */
 export function loadOrigin(asker: Asker, id: number): Origin | undefined {
-  const row = asker.store.get<OriginRow>('SELECT * FROM origins WHERE id = ?', id)
+  const sql = `SELECT origins.*, entry IS NULL OR details ->> 'observed' NOT NULL AS inferred
+    FROM origins LEFT JOIN entries ON entries.id = entry WHERE origins.id = ?`
+  const row = asker.store.get<OriginRow & { inferred: number }>(sql, id)
   if (!row) return undefined
   return {
     ...(row.agent !== null && { agent: row.agent }),
@@ -142,7 +144,7 @@ export function loadOrigin(asker: Asker, id: number): Origin | undefined {
     date: new Date(row.time).toISOString(),
     ...loadRequest(asker, row),
     ...(row.lead_session !== null && { lead: { session: row.lead_session, turn: row.lead_turn! } }),
-    ...(row.entry === null && { inferred: true }),
+    ...(row.inferred === 1 && { inferred: true }),
   }
 }
 
@@ -152,7 +154,7 @@ export function requestOfEntry(asker: Asker, entry: number): Request {
   return row ? loadRequest(asker, row) : {}
 }
 
-/** Undefined for a change that was inferred. */
+/** Undefined for a shell command of format 1, which had no entry. */
 export function entryOfOrigin(store: Store, origin: number): number | undefined {
   return store.get<OriginRow>('SELECT entry FROM origins WHERE id = ?', origin)?.entry ?? undefined
 }

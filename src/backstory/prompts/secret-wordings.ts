@@ -6,7 +6,7 @@
  */
 export type Span = readonly [from: number, to: number]
 
-const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?=[:=])|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
+const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?==)|(?<![a-z] )pass(?=:)|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
 const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
 const NAME = `(?:${PASSWORD}|${KEY})`
 const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
@@ -47,7 +47,11 @@ const isLongAndOdd = (value: string) =>
 
 /** As people make them up: `Moskva2024`, `b4ckup`, `changeMeNow`. */
 const isMadeUp = (value: string) =>
-  isNoCode(value) && /^[\w!@#$%^&*]{6,40}$/.test(value) && /[a-z]{2}/.test(value) && /[a-z]\d+[a-z]|\d{2}|[a-z][A-Z]/.test(value) && !/^(?:sha|base|utf|int|uint|float)\d+$/i.test(value)
+  isNoCode(value) &&
+  /^[\w!@#$%^&*]{6,40}$/.test(value) &&
+  /[a-z]{2}/.test(value) &&
+  /[a-z]\d+[a-z]|\d{2}|[a-z][A-Z]/.test(value) &&
+  !/^(?:sha|base|utf|int|uint|float)\d+$/i.test(value)
 
 type Test = (value: string, isQuoted: boolean) => boolean
 
@@ -94,7 +98,10 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   [String.raw`\bIDENTIFIED (?:WITH \w{1,40} )?BY (${QUOTED})`, isLiteral],
   [String.raw`${PASSWORD} (?:for|of)(?: [^\s:]{1,40}){1,4}: ${VALUE}`, ifNoProse],
   [String.raw`\b(?:set|change|reset|update)\b.{0,40}${PASSWORD} to ${VALUE}`, isMadeUp],
-  [String.raw`\b(?=[a-z]{4,30}\d)(?<=${PASSWORD}(?: \S{1,20}){1,3} )(\w+)`, (value) => /^[A-Z][a-z]{3,}\d{2}/.test(value)],
+  [
+    String.raw`\b(?=[a-z]{4,30}\d)(?<=${PASSWORD}(?: \S{1,20}){1,3} )(\w+)`,
+    (value) => /^[A-Z][a-z]{3,}\d{2}/.test(value),
+  ],
   [String.raw`(?:login|auth|authenticate|credentials?)=?\((?:${QUOTED}), ?(${QUOTED})`, ifGiven],
   // "Log in as ada / Winter2026!": near such words, letters with a digit and a sign are a password.
   [
@@ -103,7 +110,11 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
   ],
   // Command lines.
   [String.raw`\s(?:-[pPkw] |/p:)${VALUE}`, (value) => isMadeUp(value) && /\d/.test(value), ''],
-  [String.raw`\s(?:-[uU]|--user(?:name)?)[ =]\S{1,80} -p (?<!(?:mysql|mariadb).{0,200})${VALUE}`, (value) => isNoCode(value) && /^[a-z][^/:]{3,}$/i.test(value), ''],
+  [
+    String.raw`\s(?:-[uU]|--user(?:name)?)[ =]\S{1,80} -p (?<!(?:mysql|mariadb).{0,200})${VALUE}`,
+    (value) => isNoCode(value) && /^[a-z][^/:]{3,}$/i.test(value),
+    '',
+  ],
   [String.raw`\s(?:-U|--user)[ =]["']?[\w\\/.@-]{1,80}%([^\s"']{1,200})`, isLiteral, ''],
   [String.raw`["' ][\w.-]{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd`, isLiteral, ''],
   [

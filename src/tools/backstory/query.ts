@@ -82,7 +82,7 @@ export async function queryBackstory(call: Call, question: Question): Promise<St
       const end = range.from + rows.lines.length
       return {
         ...heading,
-        ...buildStory(call, named, content, rows, fromGit),
+        ...buildStory(call, { ...named, path }, content, rows, fromGit),
         ...(end < wanted.to && { rest: numbered({ from: end, to: wanted.to }) }),
       }
     })

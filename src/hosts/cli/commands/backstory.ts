@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import {
   commitLabel,
   labelOf,
+  originLabel,
   outlineStory,
   rangeOfLines,
   shortSha,
@@ -38,6 +39,7 @@ const STYLES: Readonly<Record<StoryRecord['kind'], Style>> = {
   history: 'yellow',
   origin: 'cyan',
   logged: 'cyan',
+  command: 'cyan',
   explained: 'green',
 }
 
@@ -130,6 +132,6 @@ function captionOf(group: LineGroup): Text {
     '  ',
     origin
       ? paint('cyan', `[origin ${label}${turn}${origin.inferred ? ', inferred' : ''}]`)
-      : paint('dim', '[origin unknown]'),
+      : paint('dim', `[origin ${originLabel(group)}]`),
   ]
 }

@@ -18,7 +18,7 @@ const UNITS: Readonly<Record<string, number>> = { h: DAY_MS / 24, d: DAY_MS, w: 
 export function define(command: Command): void {
   command
     .description(
-      "Erase stored prompts and explanations. They go from the store's bytes too, and cannot be brought back.",
+      "Erase stored prompts, commands and explanations. They go from the store's bytes too, and cannot be brought back.",
     )
     .option('--all', 'All of them.')
     .option('--session <id>', 'Those of that session and its subagents.')

@@ -1,8 +1,10 @@
 import type { Command } from 'commander'
 import { expireAbandoned } from '../../../history/abandoned.ts'
-import { DAY_MS, expire, rewriteStore, storeSize } from '../../../history/expiry.ts'
+import { DAY_MS, dropTreeCopies, expire, rewriteStore, storeSize } from '../../../history/expiry.ts'
 import { allStoreFolders } from '../../../system/store/location.ts'
+import { Store } from '../../../system/store/store.ts'
 import { defaultStateDirectory } from '../../library/home.ts'
+import { locateProject } from '../../library/project.ts'
 import { historyRoot, inStore } from '../journal.ts'
 import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
 import { byteSize, EXIT, oneLine, print, printJson } from '../terminal.ts'
@@ -25,8 +27,12 @@ export async function run(
   { days, ...values }: CommonOptions & { days?: number },
 ): Promise<number> {
   const root = historyRoot(values.root)
+  const own = new Store(locateProject(root, defaultStateDirectory()).store)
+  const treeBytes = await dropTreeCopies(own, (note) => print(process.stderr, note)).finally(() =>
+    own.close(),
+  )
   const swept = await inStore(root, (history, { store }) => {
-    const bytesBefore = storeSize(store)
+    const bytesBefore = storeSize(store) + treeBytes
     expire(store, { usedBefore: days === undefined ? undefined : Date.now() - days * DAY_MS })
     if (!rewriteStore(store))
       print(
