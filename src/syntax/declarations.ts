@@ -33,7 +33,8 @@ export async function parseFile(document: Document, signal?: AbortSignal): Promi
       formatOf(name) ? 'TOO_LARGE' : 'UNSUPPORTED',
       `Names do not work in ${name}: ${reason}. Use grep or read, and their anchors.`,
     )
-  const text = document.text()
+  // Some grammars need a line break after the last statement.
+  const text = document.text() + (document.content.lacksFinalNewline ? '\n' : '')
   const input = { format: formatOf(name, text)!, text }
   return {
     document,

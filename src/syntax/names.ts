@@ -92,10 +92,12 @@ const label = (path: readonly string[]) => `@${clip(path.join('.'), MAX_NAME_LEN
 
 const firstRow = ({ line }: Declaration): LineRange => ({ from: line, to: line + 1 })
 
-/** One spelling for `a.b`, `a::b` and `a[0]`, and for a CSS rule with or without its `@`. */
+/** One spelling for `a.b`, `a::b` and `a[0]`, for a CSS rule with or without its `@`, and for a heading with or without backticks. */
 function keyOf(path: readonly string[]): string {
   return path
     .join('.')
+    .normalize()
+    .replaceAll('`', '')
     .replaceAll('::', '.')
     .replace(/\[(\d+)\]/g, '.$1')
     .replace(/(?<=^|\.)@/g, '')
@@ -111,20 +113,29 @@ function pathsOf({ path, kind }: Declaration): (readonly string[])[] {
 /** The declarations whose qualified name ends in `name`. */
 function matching(declarations: readonly Declaration[], name: string): Declaration[] {
   const key = keyOf([name])
-  const fits = (path: readonly string[]) =>
-    key.endsWith(keyOf(path.slice(-1))) && path.some((_, from) => keyOf(path.slice(from)) === key)
-  return declarations.filter(
-    (declaration) =>
-      declaration.alias === name ||
-      pathsOf(declaration).some(fits) ||
-      // The tables of a TOML array all answer to the array's name.
-      (/^\d+$/.test(declaration.name) && isTableOf(declaration)),
+  const fits = (path: readonly string[]) => path.some((_, from) => keyOf(path.slice(from)) === key)
+  return (indexOf(declarations).get(lastPart(name)) ?? []).filter(
+    (declaration) => declaration.alias === name || pathsOf(declaration).some(fits),
   )
+}
 
-  function isTableOf({ path, parent }: Declaration): boolean {
-    const outer = parent === undefined ? [] : declarations[parent]!.path
-    return outer.length < path.length - 1 && fits(path.slice(0, -1))
+const lastPart = (name: string) => keyOf([name]).split('.').at(-1)!
+
+/** One call may resolve thousands of names in a file. */
+const indexes = new WeakMap<readonly Declaration[], Map<string, Declaration[]>>()
+
+function indexOf(declarations: readonly Declaration[]): Map<string, Declaration[]> {
+  const index = indexes.get(declarations) ?? new Map<string, Declaration[]>()
+  if (indexes.has(declarations)) return index
+  for (const declaration of declarations) {
+    const { name, alias = name } = declaration
+    for (const part of new Set([name, alias].map(lastPart))) {
+      if (!index.has(part)) index.set(part, [])
+      index.get(part)!.push(declaration)
+    }
   }
+  indexes.set(declarations, index)
+  return index
 }
 
 /** What a name means before all else: what it names from the top of the file or of a namespace, then what is no local. */

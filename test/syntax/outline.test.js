@@ -52,3 +52,28 @@ test('a file with no grammar or no declarations is read plainly, with a note', a
     /\|print\(1\)\nNote: No outline: no declarations/,
   )
 })
+
+test('lists tests with a timeout, re-exports, functions in objects, interface methods, properties and headings', async (context) => {
+  const files = {
+    'a.js': [
+      "export * from './x'",
+      "test('t', () => {",
+      '  x()',
+      '}, 500)',
+      'const o = {',
+      '  go: () => 1,',
+      '  n: 1,',
+      '}',
+    ],
+    'a.go': ['package a', 'type I interface {', '\tOpen()', '}'],
+    'a.py': ['class A:', '    @property', '    def f(self):', '        def local(): pass'],
+    'a.md': ['# A', 'text', '## B'],
+  }
+  const expected = { 'a.js': [1, 2, 5, 6], 'a.go': [2, 3], 'a.py': [1, 2, 3], 'a.md': [1, 3] }
+  const project = await scratch(context)
+  for (const [file_path, lines] of Object.entries(files)) {
+    project.put(file_path, lines.join('\n'))
+    const { value } = await project.ok('read', { file_path, outline: true })
+    assert.deepEqual(value.outline.numbers, expected[file_path], file_path)
+  }
+})

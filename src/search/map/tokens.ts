@@ -7,9 +7,9 @@ const ODD_LETTERS = /[^aeiouy]{3}|[qxzj]/gi
 export function estimateTokens(text: string): number {
   let tokens = 0
   for (const [piece] of text.matchAll(PIECE)) {
-    if (/^[A-Z]{2}/.test(piece)) tokens += Math.ceil(piece.length / 2)
+    if (/^[A-Z]{2}/.test(piece)) tokens += Math.ceil(piece.length / 2) + 0.3
     else if (/^[A-Za-z]/.test(piece))
-      tokens += Math.ceil(piece.length / 7) + (piece.match(ODD_LETTERS)?.length ?? 0) * 0.7
+      tokens += Math.max(1, piece.length / 2 - 2) + (piece.match(ODD_LETTERS)?.length ?? 0)
     else if (/^\d/.test(piece)) tokens += 1.5
     else tokens += Buffer.byteLength(piece) * 0.8
   }

@@ -7,7 +7,6 @@
  *     } // of parse                <- a comma, a semicolon or a comment on its last line
  */
 import type { LineRange } from '../../text/line-map.ts'
-import type { Position } from '../../text/spans.ts'
 import type { Extent } from '../declaration.ts'
 import type { Language } from '../languages.ts'
 import { kindOf } from './declaration-names.ts'
@@ -26,6 +25,7 @@ const WRAPPERS =
   /^(?:decorated_definition|export_statement|ambient_declaration|template_declaration|linkage_specification|expression_statement|global_statement|friend_declaration)$/
 /** Nodes that can hold several declarations, and belong to it if there is only one. */
 const GROUPS = /^(?:(?:lexical|variable|type|const|var)_declaration|var_spec_list)$/
+const VARIABLES = /^(?:field_)?declaration$/
 /** Nodes whose items have commas between them. */
 const LISTS =
   /^(?:object|array|enum_body|enumerator_list|enum_variant_list|enum_member_declaration_list|flow_mapping)$/
@@ -55,10 +55,7 @@ export class Extents {
       this.#byStart.set(annotation.start, annotation)
       this.#byEnd.set(annotation.end, annotation)
     }
-    let offset = source.skipSpace(0)
-    while (this.#byStart.get(offset)?.isComment)
-      offset = source.skipSpace(this.#byStart.get(offset)!.end)
-    this.#codeStart = offset
+    this.#codeStart = this.#skipAnnotations(0)
   }
 
   of(node: Node): Extent {
@@ -66,7 +63,7 @@ export class Extents {
     const outer = outermost(node)
     const own = source.offsetsOf(outer)
     const start = this.#withAnnotations(own.start)
-    const ownEnd = this.#withoutOuterComments(own)
+    const ownEnd = this.#withoutWhatFollows(own)
     const end = this.#withRestOfLine(ownEnd)
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
     const body = this.#bodyOf(node, range)
@@ -74,8 +71,8 @@ export class Extents {
     return {
       ...range,
       ...(body && { body }),
-      sharesLine: !source.startsLine(start) || !source.endsLine(end),
-      ...(this.#isList(parent) && { listItem: listItem(outer, source.positionOf(ownEnd)) }),
+      sharesLine: !source.startsLine(start) || !source.endsLine(end) || declaresSeveral(node),
+      ...(this.#isList(parent) && { listItem: this.#listItem(own.start, ownEnd) }),
       ...(GROUPS.test(kindOf(parent)) && { group: source.linesOf(parent) }),
     }
   }
@@ -85,12 +82,34 @@ export class Extents {
     return LISTS.test(kind) || (this.#language === 'rust' && kind === 'field_declaration_list')
   }
 
+  /** The commas are found in the text: to ask a node for its neighbour takes a pass over the whole list. */
+  #listItem(start: number, end: number): NonNullable<Extent['listItem']> {
+    const source = this.#source
+    const after = this.#skipAnnotations(end)
+    let before = source.skipSpaceBack(start)
+    while (this.#byEnd.has(before)) before = source.skipSpaceBack(this.#byEnd.get(before)!.start)
+    return {
+      end: source.positionOf(end),
+      ...(source.text[after] === ',' && { comma: source.positionOf(after) }),
+      ...(source.text[before - 1] === ',' && { commaBefore: source.positionOf(before - 1) }),
+    }
+  }
+
+  /** The offset of the next thing that is no space, comment or attribute. */
+  #skipAnnotations(from: number): number {
+    let offset = this.#source.skipSpace(from)
+    while (this.#byStart.has(offset))
+      offset = this.#source.skipSpace(this.#byStart.get(offset)!.end)
+    return offset
+  }
+
   /** Moves `start` up over the attributes, and over the comments that no empty line parts from it. */
   #withAnnotations(ownStart: number): number {
     const source = this.#source
     const indent = source.positionOf(ownStart).column
     let start = ownStart
-    let attributesStart = ownStart
+    // The line comments right under a licence are part of it.
+    let belowLineComments = ownStart
     // It runs ahead of `start` over other comments, since an attribute may stand above them.
     let cursor = ownStart
     for (;;) {
@@ -107,9 +126,9 @@ export class Extents {
         !(this.#isIndentBased && source.positionOf(above.start).column > indent) &&
         !FILE_COMMENT.test(text)
       if (!isAttribute && isOwnComment && above.start < this.#codeStart && LICENCE.test(text))
-        return text.includes('\n') ? start : attributesStart
+        return text.startsWith('/*') ? start : belowLineComments
       if (isAttribute || isOwnComment) start = above.start
-      if (isAttribute) attributesStart = start
+      if (isAttribute || text.startsWith('/*')) belowLineComments = start
       cursor = above.start
     }
   }
@@ -118,12 +137,15 @@ export class Extents {
     return this.#language === 'python' || this.#language === 'yaml'
   }
 
-  /** The grammars of Python and YAML can count the comments above the next declaration to this one. */
-  #withoutOuterComments(own: { start: number; end: number }): number {
+  /** A node can take in the comments above the next statement and, in JavaScript, the `;` that starts `;[a, b] = pair`. */
+  #withoutWhatFollows(own: { start: number; end: number }): number {
     const source = this.#source
-    if (!this.#isIndentBased) return own.end
+    const last = own.end - 1
+    const isGuard =
+      source.text[last] === ';' && source.startsLine(last) && !source.endsLine(own.end)
+    if (!this.#isIndentBased && !isGuard) return own.end
     const indent = source.positionOf(own.start).column
-    let end = own.end
+    let end = isGuard ? source.skipSpaceBack(last) : own.end
     for (let cursor = end; ;) {
       const comment = this.#byEnd.get(cursor)
       if (!comment || !source.startsLine(comment.start)) return end
@@ -164,23 +186,29 @@ function outermost(node: Node): Node {
   const kind = kindOf(parent)
   const isOnly = () =>
     parent.namedChildren().filter((child) => !kindOf(child).endsWith('comment')).length === 1
-  const holdsType = /^(?:type_definition|(?:field_)?declaration)$/.test(kind)
+  const holdsType = kind === 'type_definition' || VARIABLES.test(kind)
   return WRAPPERS.test(kind) || holdsType || (GROUPS.test(kind) && isOnly())
     ? outermost(parent)
     : node
 }
 
-function listItem(item: Node, end: Position): NonNullable<Extent['listItem']> {
-  const commaAt = (step: (node: Node) => Node | null): Position | undefined => {
-    let node = step(item)
-    while (node && /comment$|^attribute_item$/.test(kindOf(node))) node = step(node)
-    if (kindOf(node) !== ',') return undefined
-    const { line, column } = node!.range().start
-    return { line, column }
-  }
-  const comma = commaAt((node) => node.next())
-  const commaBefore = commaAt((node) => node.prev())
-  return { end, ...(comma && { comma }), ...(commaBefore && { commaBefore }) }
+/** As in `int a, b`, `a = b = 0` and `struct point {…} origin`: its lines hold another name too. */
+function declaresSeveral(node: Node): boolean {
+  if (kindOf(node).endsWith('_specifier'))
+    return Boolean(VARIABLES.test(kindOf(node.parent())) && node.parent()!.field('declarator'))
+  const inner =
+    node
+      .namedChildren()
+      .find((child) => /^(?:variable_declaration|assignment_expression)$/.test(kindOf(child))) ??
+    node
+  const names = [
+    ...inner.fieldChildren('name'),
+    ...inner.fieldChildren('declarator'),
+    ...(kindOf(inner) === 'variable_declaration' ? inner.namedChildren().slice(1) : []),
+  ]
+  const type = VARIABLES.test(kindOf(node)) ? node.field('type') : undefined
+  const holdsType = Boolean(type?.field('body') && type.field('name'))
+  return names.length > 1 || holdsType || kindOf(inner.field('right')).startsWith('assignment')
 }
 
 /** What opens a declaration's body, and what closes it unless indentation does. */
@@ -213,5 +241,5 @@ function onlyTall(node: Node): Node | undefined {
     const { start, end } = child.range()
     return end.line > start.line && !/parameter|comment$|^decorator$|^attribute/.test(kindOf(child))
   })
-  return tall.length === 1 ? tall[0] : tall.find((child) => /function/.test(kindOf(child)))
+  return tall.length === 1 ? tall[0] : tall.find((child) => /function|^block$/.test(kindOf(child)))
 }

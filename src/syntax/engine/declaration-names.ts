@@ -89,7 +89,7 @@ function describeBlock(node: Node): Description | undefined {
   switch (node.kind()) {
     case 'impl_item': {
       const type = node.field('type')!
-      const name = withoutTypeArguments(type.text())
+      const name = withoutTypeArguments(type.text()).replace(/^(?:&|'\w+ |mut |dyn )+/, '')
       const trait = node.field('trait')?.text()
       const alias = trait ? `impl ${withoutTypeArguments(trait)} for ${name}` : `impl ${name}`
       return { kind: 'block', nameNode: type, name, alias }

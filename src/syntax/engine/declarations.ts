@@ -138,7 +138,10 @@ function isListed(node: Node, { kind }: Description, scope: Scope, owner?: Decla
 }
 
 function nameOf({ name, nameNode }: Description): string {
-  return (name ?? nameNode.text().replace(/^(["'`])(.*)\1$/s, '$2')).replace(/\s+/g, ' ').trim()
+  return (name ?? nameNode.text().replace(/^(["'`])(.*)\1$/s, '$2'))
+    .replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)))
+    .replace(/\s+/g, ' ')
+    .trim()
 }
 
 /** In a type or an object, a function is a method and a variable is a member. */
@@ -166,7 +169,9 @@ function isBroken(
   // The grammar cannot expand macros, so sound C is full of errors. Its braces and its layout must then agree.
   if (!touches || (language !== 'c' && language !== 'cpp')) return touches
   const text = node.text()
-  const isBalanced = text.split('{').length === text.split('}').length
+  const isBalanced = ['{}', '()'].every(
+    ([open, close]) => text.split(open!).length === text.split(close!).length,
+  )
   const above = source.trim({ from: 0, to: from })
   const followsAnEnd = above.to === 0 || ENDS_STATEMENT.test(source.lines[above.to - 1]!)
   const isClosedInLine = body && body.to < to && source.indentOf(body.to) === indent

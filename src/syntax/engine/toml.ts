@@ -36,6 +36,9 @@ export function findTomlKeys(source: SourceText): Structure {
     declarations.push({
       name: path.at(-1)!,
       path,
+      // The tables of an array all answer to the array's name.
+      ...(node.type === 'TOMLTable' &&
+        node.kind === 'array' && { alias: getStaticTOMLValue(node.key).join('.') }),
       kind: 'key',
       from,
       ...rest,
