@@ -51,9 +51,9 @@ export class Actor {
   }
 
   /** Remembers a change that it has made. */
-  record(result, moved = []) {
+  record(result, moved = [], known = []) {
     const change = {
-      ...this.world.adopt(this.author),
+      ...this.world.adopt(this.author, known),
       moved,
       before: result.before,
       after: this.world.bytes(),

@@ -25,6 +25,7 @@ function runGit(world) {
   world.log.push(`git ${command}`)
   if (command === 'commit') world.commit()
   if (command === 'switch') git(world.root, 'switch', '-c', `branch-${world.log.length}`)
+  if (command === 'stash') git(world.root, 'reset')
   if (command === 'stash' && git(world.root, 'stash', '--include-untracked').startsWith('Saved'))
     git(world.root, 'stash', 'pop')
   if (command === 'reset')

@@ -5,6 +5,7 @@ import { seeds } from '../support/random.js'
 import { libraryActor, openWorkspace, terminalActor, windowActor } from './actors.js'
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
 import { checkOrigins, retype, TOOL_STEPS } from './tool-steps.js'
+import { runAndUndoTurn } from './turn-steps.js'
 import { Twins, World } from './world.js'
 
 const STEPS = 50
@@ -25,6 +26,9 @@ const REQUIRED = [
   'move',
   'kill that is rolled back',
   'origin found',
+  'shell command',
+  'turn undo',
+  "turn undo around a person's edit",
 ]
 
 async function simulate(world, seed) {
@@ -41,7 +45,8 @@ async function simulate(world, seed) {
       const actor = random.pick(actors)
       if (random.chance(0.3)) actor.turn++
       const roll = random.below(100)
-      if (roll < 70) await random.pick(TOOL_STEPS)(actor)
+      if (roll < 62) await random.pick(TOOL_STEPS)(actor)
+      else if (roll < 70) await runAndUndoTurn(world)
       else if (roll < 90) random.pick(OUTSIDE_STEPS)(world)
       else if (roll < 94) await retype(retyper)
       else if (roll < 96) await killPatch(world, retyper)

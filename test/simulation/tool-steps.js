@@ -172,6 +172,29 @@ async function patch(actor) {
   await expectChange(actor, 'patch_apply', { patch: text }, change)
 }
 
+/** Each line is a declaration, so it has a name. A name needs no read. */
+async function editByName(actor) {
+  const { world } = actor
+  const [name, texts] = world.pickFile()
+  if (!name) return
+  const [at, fresh, other] = [world.random.below(texts.length), world.newTexts(), world.newName()]
+  const range = `@${/v\d+/.exec(texts[at])[0]}`
+  const moveOut = (tree) => (tree[other] = tree[name].splice(at, 1))
+  const rename = (tree) => {
+    tree[other] = tree[name]
+    delete tree[name]
+  }
+  const [item, change] = world.random.pick([
+    [{ replace: range, text: fresh.join('\n') }, (tree) => void tree[name].splice(at, 1, ...fresh)],
+    [{ delete: range }, (tree) => void tree[name].splice(at, 1)],
+    [{ move: range, to: other }, moveOut],
+    [{ create: other, text: world.join(fresh) }, (tree) => void (tree[other] = fresh)],
+    [{ rename: name, to: other }, rename],
+    [{ remove: name }, (tree) => void delete tree[name]],
+  ])
+  await expectChange(actor, 'edit', { file_path: name, edits: [item] }, change)
+}
+
 async function rewriteSyntax(actor) {
   const [name, texts] = actor.world.pickFile()
   if (!name) return
@@ -266,6 +289,8 @@ export const WRITING_STEPS = [
   editByAnchor,
   editByAnchor,
   editByAnchor,
+  editByName,
+  editByName,
   writeFromMemory,
   create,
   patch,

@@ -19,6 +19,8 @@ export class World {
   /** The lines as they were at the last commit. */
   committed = new Map()
   log = []
+  /** The lines that have gone, the latest first. */
+  #gone = []
   #made = 0
 
   constructor(seed, counts) {
@@ -77,6 +79,10 @@ export class World {
     )
   }
 
+  everyLine() {
+    return [...this.lines.values(), ...this.#gone]
+  }
+
   commit() {
     commitAll(this.root)
     this.committed = new Map(this.lines)
@@ -92,6 +98,7 @@ export class World {
     this.lines = new Map(keys.map((key) => [key, lineFor(key)]))
     const removed = [...before.values()].filter(({ key }) => !this.lines.has(key))
     for (const line of removed) line.hasLeft = true
+    this.#gone.unshift(...removed)
     return { added: [...this.lines.values()].filter(({ key }) => !before.has(key)), removed }
   }
 
