@@ -2,13 +2,17 @@
  * Keeps a list's commas right when its items are taken out, replaced or placed by name. Every item ends in a comma but the
  * last, which ends as the old last one did: with a comma, with nothing as in JSON, or with the `;` of a Java enum.
  */
+import { LineworkError } from '../errors.ts'
 import type { Declaration, ParsedFile } from '../syntax/declarations.ts'
+import { formatOf } from '../syntax/languages.ts'
 import type { Document } from '../text/document.ts'
 import type { Position, Span } from '../text/spans.ts'
 import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
 import { PREAMBLE } from './gaps.ts'
 import { isBlank } from './indent.ts'
 
+/** A lone name, as in `RED(1),`, and no constructor with its typed parameters. */
+const ENUM_CONSTANT = /^\s*\w+\s*(?:[,;{/]|$|\((?![\w<>.[\]]+ \w+[,)]))/
 const MARK = /^\s*[,;]|^/
 /** What may follow an item on its last line. */
 const TAIL = /\s*[,;]?\s*(?:\/\/[^"'`]*|\/\*.*\*\/\s*)?$/
@@ -25,8 +29,10 @@ export function setCommas(
   for (const [parent, own] of Map.groupBy(named, (claim) => claim.layout!.parent)) {
     const siblings = parsed?.declarations.filter((found) => found.parent === parent) ?? []
     const items = siblings.filter((sibling) => sibling.listItem)
-    const isInList = ({ from }: Claim) =>
-      (siblings.find(({ to }) => to >= from) ?? siblings.at(-1))?.listItem !== undefined
+    const isInList = (claim: Claim) =>
+      items.length > 0 && formatOf(document.name) === 'java'
+        ? isEnumConstant(document, claim, siblings)
+        : (siblings.find(({ to }) => to >= claim.from) ?? siblings.at(-1))?.listItem !== undefined
     const { inside = [], outside = [] } = Object.groupBy(
       own.filter((claim) => !isRemoval(claim)),
       (claim) => (isInList(claim) ? 'inside' : 'outside'),
@@ -50,6 +56,25 @@ export function setCommas(
   const withMark = (claim: Claim) =>
     marks.has(claim) ? endWith(document, claim, marks.get(claim)!) : claim
   return { claims: claims.map(withMark), spans }
+}
+
+/** A Java enum has its constants first, and then its other members. Refuses a claim that would mix them. */
+function isEnumConstant(
+  document: Document,
+  claim: Claim,
+  siblings: readonly Declaration[],
+): boolean {
+  const moved = claim.layout!.origin?.declaration
+  const typed = linesOfClaim(document, claim).find((line) => !isBlank(line) && !PREAMBLE.test(line))
+  const isConstant = moved ? moved.listItem !== undefined : ENUM_CONSTANT.test(typed ?? '')
+  const isMixed = siblings.some(({ listItem, from, to }) =>
+    isConstant ? !listItem && to <= claim.from : listItem && from >= claim.to,
+  )
+  if (!isMixed) return isConstant
+  throw new LineworkError(
+    'SYNTAX_ERROR',
+    `In the enum at line ${claim.from + 1} of ${document.name}, the constants must come before the other members. Pick another place.`,
+  )
 }
 
 /** Whether `previous` is taken out too, and no item that is no declaration, such as `...rest`, stands between them. */

@@ -255,15 +255,16 @@ export class LineItems {
     return index === -1 ? undefined : index
   }
 
-  /** One entry of Go's `const (…)` has no keyword of its own, so it can only go into such a group. */
+  /** One entry of Go's `const (…)` has no keyword of its own, so it can only go into such a group, and nothing else can. */
   #requireKeyword({ name, declarations }: Target, file: OpenFile, at: number): void {
-    if (!declarations?.[0].group) return
+    if (!declarations) return
     const others = this.#context.tryParsed(file)?.declarations ?? []
-    if (others.some(({ group }) => group && at > group.from && at < group.to)) return
-    throw new LineworkError(
-      'UNSUPPORTED',
-      `${name} shares its keyword with a group, and cannot stand outside one. Delete it, and add it as text.`,
-    )
+    const isInGroup = others.some(({ group }) => group && at > group.from && at < group.to)
+    if (isInGroup === (declarations[0].group !== undefined)) return
+    const problem = isInGroup
+      ? 'has a keyword of its own, and cannot stand inside a group'
+      : 'shares its keyword with a group, and cannot stand outside one'
+    throw new LineworkError('UNSUPPORTED', `${name} ${problem}. Delete it, and add it as text.`)
   }
 
   /** Without `indent`, named lines that go to a name or to the end of the file take the depth of that place. */

@@ -41,7 +41,9 @@ export async function planOverwrite(
     : inFileStyle(context, file, text)
   const hunks = hunksOf(revision.lineMap, document.lineCount, revision.content.lineCount)
   const dropped = hunks.map((hunk) => hunk.before)
-  const unseen = countUnseen(context, file, dropped, remainingTexts)
+  const unseen = onlyReorders(document.content, revision.content)
+    ? 0
+    : countUnseen(context, file, dropped, remainingTexts)
   const isMeant = unseen > 0 && lines === unseen
   const onPurpose = `To drop ${unseen === 1 ? 'that line' : 'those lines'} on purpose, pass lines: ${unseen}.`
   const isUnread = !view.wasRead && view.unseen({ from: 0, to: document.lineCount }).length > 0
@@ -77,6 +79,13 @@ export async function planOverwrite(
       )
   }
   return revision
+}
+
+/** Then no line is lost, though the diff has many go. */
+function onlyReorders(before: Content, after: Content): boolean {
+  if (before.lineCount !== after.lineCount) return false
+  const sorted = after.fingerprints.toSorted()
+  return before.fingerprints.toSorted().every((fingerprint, index) => fingerprint === sorted[index])
 }
 
 function countUnseen(

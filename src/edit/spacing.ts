@@ -22,8 +22,8 @@ import { indentationOf, isBlank } from './indent.ts'
 /** The nearest line with text on one side of a group, once the other claims are applied. */
 interface Neighbour {
   readonly text?: string
-  /** Its place in the old file, unless a claim puts it in. */
-  readonly line?: number
+  /** Its place in the old file, or that of the line which it replaces. */
+  readonly line?: number | undefined
   /** Empty lines on the way to it that are not the group's to set. */
   readonly blanks: number
 }
@@ -159,14 +159,16 @@ class Group {
     return shapeOf(this.#document.name, this.#linesOf(claim))
   }
 
-  /** Other lines than a sibling's, such as imports, stand apart as a value does. */
+  /** Other lines than a sibling's, such as imports, stand apart as a value does, unless the place is in a tight run of lines. */
   #shapeAt({ layout }: Claim, line: number | undefined): Shape {
     const sibling = this.#parsed?.declarations.find(
       ({ parent, from, to }) =>
         parent === layout!.parent && line !== undefined && line >= from && line < to,
     )
     const document = this.#document
-    return sibling ? shapeOf(document.name, document.lines(sibling.from, sibling.to)) : 'value'
+    if (sibling) return shapeOf(document.name, document.lines(sibling.from, sibling.to))
+    const isBetweenLines = this.#above.line !== undefined && this.#below.line !== undefined
+    return isBetweenLines && sizeOf(this.#region) === 0 ? 'line' : 'value'
   }
 
   #linesOf(claim: Claim): readonly string[] {
@@ -206,7 +208,8 @@ function findNeighbour(
       const lines = step > 0 ? given : given.toReversed()
       const text = lines.find((line) => !isBlank(line))
       blanks += blanksAtStart(lines)
-      if (text !== undefined) return { text, blanks }
+      const replaced = sizeOf(claim) > 0 ? at - Number(step < 0) : undefined
+      if (text !== undefined) return { text, line: replaced, blanks }
       at = claim[far]
       next += step
       continue

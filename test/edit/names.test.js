@@ -183,6 +183,15 @@ const CASES = {
     ],
     'enum E {\n  B, // b\n  A,\n  C, // c\n}\n',
   ],
+  'a method and a constant after the last constant of a Java enum': [
+    'E.java',
+    'enum E {\n  A;\n\n  void f() {\n  }\n}\n',
+    [
+      { after: '@A', text: '  B(1)' },
+      { before: '@f', text: '  void g() {\n  }' },
+    ],
+    'enum E {\n  A,\n  B(1);\n\n  void g() {\n  }\n\n  void f() {\n  }\n}\n',
+  ],
   'the last constant of a Java enum': [
     'E.java',
     'enum E {\n  A,\n  B;\n\n  void f() {\n  }\n}\n',
@@ -219,6 +228,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
     'one.py': pyClass('A', 'f'),
     'g.go': 'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n',
     'a.txt': 'f\n',
+    'E.java': 'enum E {\n  A,\n  B;\n  void f() {}\n}\n',
     'a.toml': '[a]\nx = 1\ny = 2\n\n[b]\nz = 3\n',
   })
   const refused = (code, file_path, item) => project.refused(code, 'edit', { file_path, ...item })
@@ -232,6 +242,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
   await refused('UNSUPPORTED', 'g.go', { move: '@A', after: '$' })
   await refused('UNSUPPORTED', 'a.txt', { delete: '@f' })
   await refused('BAD_ARGUMENTS', 'a.toml', { move: '@b', after: '@a.x' })
+  await refused('SYNTAX_ERROR', 'E.java', { move: '@A', after: '@f' })
   await refused('NOT_FOUND', 'none.ts', { delete: '@f' })
 })
 
