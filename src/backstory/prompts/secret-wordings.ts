@@ -66,7 +66,9 @@ const ifNoName: Test = (value, isQuoted) =>
   ifOdd(value, isQuoted) || (isNoCode(value) && /^[a-z]{14,}$/.test(value))
 
 /** The first group is the value. The rules take no notice of case, unless they say so. */
-const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] = [
+type Rule = readonly [source: string, test: Test, flags?: string]
+
+const NAMED_RULES: Rule[] = [
   // Assignments.
   [`${PASSWORD}${ASSIGNED}${VALUE}`, ifNoProse],
   [`${KEY}${ASSIGNED}${VALUE}`, ifNoName],
@@ -103,12 +105,17 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
     (value) => /^[A-Z][a-z]{3,}\d{2}/.test(value),
   ],
   [String.raw`(?:login|auth|authenticate|credentials?)=?\((?:${QUOTED}), ?(${QUOTED})`, ifGiven],
+]
+
+const LOGIN_RULES: Rule[] = [
   // "Log in as ada / Winter2026!": near such words, letters with a digit and a sign are a password.
   [
-    String.raw`(?<=[\s:"'\x60])(?=[\w!@#$%^&*]{8,40}(?![\w(@-]|\.\w))(?<=(?:${PASSWORD}|log ?in|sign in|get in|credentials|account|admin|root|user).{1,80})([\w!@#$%^&*]+)`,
+    String.raw`(?<=[\s:"'\x60])(?=\w{0,40}[!@#$%^&*])(?=[\w!@#$%^&*]{8,40}(?![\w(@-]|\.\w))(?<=(?:${PASSWORD}|log ?in|sign in|get in|credentials|account|admin|root|user).{1,80})([\w!@#$%^&*]+)`,
     (value) => [/^[A-Z]|!/, /\d/, /[a-z]{2}/, /[!@#$^&*]/].every((kind) => kind.test(value)),
   ],
-  // Command lines.
+]
+
+const COMMAND_RULES: Rule[] = [
   [String.raw`\s(?:-[pPkw] |/p:)${VALUE}`, (value) => isMadeUp(value) && /\d/.test(value), ''],
   [
     String.raw`\s(?:-[uU]|--user(?:name)?)[ =]\S{1,80} -p (?<!(?:mysql|mariadb).{0,200})${VALUE}`,
@@ -144,7 +151,9 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
     '',
   ],
   [String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']+)`, isLiteral],
-  // HTTP, and well-known forms.
+]
+
+const WELL_KNOWN_RULES: Rule[] = [
   [String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`, isLiteral],
   [
     String.raw`\b(?:Bearer|Authorization: (?:Basic|Token)) ([\w.~+/=-]{12,})`,
@@ -158,19 +167,35 @@ const RULES: readonly (readonly [source: string, test: Test, flags?: string])[] 
     () => true,
   ],
 ]
-const COMPILED = RULES.map(([source, test, flags = 'i']) => ({
-  pattern: new RegExp(source, `dg${flags}`),
-  test,
-}))
+
+const compile = (needs: RegExp, rules: readonly Rule[]) => ({
+  needs,
+  rules: rules.map(([source, test, flags = 'i']) => ({
+    pattern: new RegExp(source, `dg${flags}`),
+    test,
+  })),
+})
+
+/** Each query redacts every prompt that it shows. So a group runs only on a text with something that all its rules need. */
+const GROUPS = [
+  compile(
+    new RegExp(`${NAME}|pass|pwd|key|sig(?:nature)?=|auth|code=|salt|login|identified`, 'i'),
+    NAMED_RULES,
+  ),
+  compile(/[!@#$^&*]/, LOGIN_RULES),
+  compile(/\s[-/]|\||requirepass|redis-cli/, COMMAND_RULES),
+  compile(/cookie|bearer|authorization|:\/\/|sk-|AIza|eyJ|-----/i, WELL_KNOWN_RULES),
+]
 
 export function findNamedSecrets(text: string): Span[] {
-  return COMPILED.flatMap(({ pattern, test }) =>
-    Array.from(text.matchAll(pattern)).flatMap(({ 1: found, indices }): Span[] => {
-      const [, quote = '', inner] = /^(\\?["'`“])(.*?)\\?["'`”]$/s.exec(found!) ?? []
-      // What ends a sentence or closes a bracket is no part of a bare value.
-      const value = inner ?? found!.replace(/(?<=.)[.,;:)\]}"'`]{1,4}$/, '')
-      const from = indices![1]![0] + quote.length
-      return test(value, inner !== undefined) ? [[from, from + value.length]] : []
-    }),
+  return GROUPS.flatMap(({ needs, rules }) => (needs.test(text) ? rules : [])).flatMap(
+    ({ pattern, test }) =>
+      Array.from(text.matchAll(pattern)).flatMap(({ 1: found, indices }): Span[] => {
+        const [, quote = '', inner] = /^(\\?["'`“])(.*?)\\?["'`”]$/s.exec(found!) ?? []
+        // What ends a sentence or closes a bracket is no part of a bare value.
+        const value = inner ?? found!.replace(/(?<=.)[.,;:)\]}"'`]{1,4}$/, '')
+        const from = indices![1]![0] + quote.length
+        return test(value, inner !== undefined) ? [[from, from + value.length]] : []
+      }),
   )
 }
