@@ -36,7 +36,8 @@ export function prepare(
     if (
       before.kind === 'file' &&
       !before.content.equals(after.content) &&
-      !isWritable(path, before.mode)
+      !isWritable(path, before.mode) &&
+      !makesWritable(before.mode, after.mode)
     ) {
       problems.push(
         new LineworkError(
@@ -110,6 +111,9 @@ function isWritable(path: string, mode: number): boolean {
     return false
   }
 }
+
+/** As the undo of `chmod -w` does. */
+const makesWritable = (before: number, after: number) => (after & ~before & 0o200) !== 0
 
 /** Whether the deletes leave nothing but folders in `folder`. Those are added to `pruned`. */
 function empties(folder: string, deleted: ReadonlySet<string>, pruned: Set<string>): boolean {

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
-import { systemCode } from '../../errors.ts'
+import { LineworkError, messageOf, systemCode } from '../../errors.ts'
 
 /** About two seconds in all. */
 const WAITS_MS = [10, 20, 40, 80, 150, 300, 400, 500, 500]
@@ -10,13 +10,18 @@ export async function retryWhileHeld<Result>(
   action: () => Result,
   signal?: AbortSignal,
 ): Promise<Result> {
-  for (const wait of WAITS_MS) {
+  for (let attempt = 0; ; attempt++) {
     try {
       return action()
-    } catch (error) {
-      if (!HELD_OPEN.includes(systemCode(error) ?? '')) throw error
+    } catch (cause) {
+      if (!HELD_OPEN.includes(systemCode(cause) ?? '')) throw cause
+      if (attempt === WAITS_MS.length) throw stillHeld(cause)
     }
-    await setTimeout(wait, undefined, { signal })
+    await setTimeout(WAITS_MS[attempt], undefined, { signal })
   }
-  return action()
+}
+
+function stillHeld(cause: unknown): LineworkError {
+  const message = `${messageOf(cause)}. Another program may have the file open: close it there, or check its permissions.`
+  return new LineworkError('IO_ERROR', message, { cause })
 }

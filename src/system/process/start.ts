@@ -1,10 +1,14 @@
 /** The one way to start a program: with no shell, and never one that merely lies in the current folder. */
-import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
 import { accessSync, constants, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { basename, delimiter, isAbsolute, join, resolve } from 'node:path'
 
 const IS_WINDOWS = process.platform === 'win32'
+/** Not all of PATHEXT: Windows would open `git.js` with whatever is set for that type. A name with no suffix is a shell script. */
+const WINDOWS_SUFFIXES = ['.com', '.exe', '.bat', '.cmd']
+const WINDOWS_PROGRAM = /\.(?:com|exe|bat|cmd)$/i
 
 export interface StartOptions {
   readonly cwd?: string | undefined
@@ -19,7 +23,7 @@ export function findProgram(
   name: string,
   folders = (process.env.PATH ?? '').split(delimiter),
 ): string | undefined {
-  const suffixes = IS_WINDOWS ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : ['']
+  const suffixes = IS_WINDOWS && !WINDOWS_PROGRAM.test(name) ? WINDOWS_SUFFIXES : ['']
   const bases = isAbsolute(name)
     ? [name]
     : folders.filter(isAbsolute).map((folder) => join(folder, name))
@@ -42,18 +46,32 @@ export function startProcess(
   [name = '', ...args]: readonly string[],
   { cwd, env = process.env, hasOwnGroup = false }: StartOptions = {},
 ): ChildProcessWithoutNullStreams {
+  const program = requireProgram(name)
+  // Behind a `.cmd` file, cmd.exe would look in the current folder first.
+  const options = IS_WINDOWS
+    ? { cwd, env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' }, windowsHide: true }
+    : { cwd, env, detached: hasOwnGroup }
+  return spawnerOf(program)(program, args, options)
+}
+
+/** Starts a command that the user has typed, in their terminal and their environment. As in PowerShell, `./x` names a program here and `x` does not. */
+export function startInTerminal([name = '', ...args]: readonly string[]): ChildProcess {
+  if (!IS_WINDOWS) return spawn(name, args, { stdio: 'inherit' })
+  const program = requireProgram(basename(name) === name ? name : resolve(name))
+  return spawnerOf(program)(program, args, { stdio: 'inherit' })
+}
+
+function requireProgram(name: string): string {
   const program = findProgram(name)
-  if (!program) throw Object.assign(new Error(`${name} is not installed`), { code: 'ENOENT' })
-  if (!IS_WINDOWS) return spawn(program, args, { cwd, env, detached: hasOwnGroup })
-  // A `.cmd` file runs in cmd.exe, which needs its own quoting, and would look in the current folder first.
-  const start = /\.exe$/i.test(program)
-    ? spawn
-    : (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
-  return start(program, args, {
-    cwd,
-    env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' },
-    windowsHide: true,
-  })
+  if (program) return program
+  throw Object.assign(new Error(`${name} is not installed`), { code: 'ENOENT' })
+}
+
+/** A `.cmd` file runs in cmd.exe, which needs its own quoting. */
+function spawnerOf(program: string): typeof spawn {
+  return IS_WINDOWS && /\.(?:bat|cmd)$/i.test(program)
+    ? (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
+    : spawn
 }
 
 /** Ends a process at once: on Windows with all that it has started, and elsewhere with its group if it has its own. */

@@ -1,0 +1,104 @@
+// Runs the quick tests on a Windows Node under Wine. It sets all of that up in the user's cache folder: see docs/platforms.md.
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { copyGrammars } from './grammars.mjs'
+
+const root = join(import.meta.dirname, '..')
+const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'linework-ci', 'wine')
+const drive = join(cache, 'prefix', 'drive_c')
+const checkout = join(drive, 'linework')
+const COMPILER = 'x86_64-w64-mingw32-gcc'
+/** Wine 8 cannot start Node 24. */
+const NODE = 'nodejs=22'
+/** Wine 8 lacks this library, which ripgrep and ast-grep import. */
+const BCRYPT_PRIMITIVES = `
+#include <windows.h>
+BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return SystemFunction036(data, (ULONG)size); }`
+
+/** Nothing else of this system's environment would make sense on Windows. */
+const wineEnvironment = {
+  PATH: process.env.PATH,
+  HOME: homedir(),
+  LANG: 'C.UTF-8',
+  WINEPREFIX: join(cache, 'prefix'),
+  WINEPATH: 'C:\\node',
+  WINEDEBUG: '-all',
+  WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=',
+  LINEWORK_TEST_WINE: '1',
+}
+
+function run([command, ...words], options) {
+  const { status, error } = spawnSync(command, words, { stdio: 'inherit', ...options })
+  if (error?.code === 'ENOENT') console.error(`${command} is missing: see docs/platforms.md.`)
+  if (status !== 0) process.exit(status ?? 1)
+}
+
+/** Does `work` unless it was last done, to its end, for the same `version`. */
+function step(name, version, work) {
+  const stamp = join(cache, `${name}.done`)
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === version) return
+  console.log(`Setting up ${name} ...`)
+  fs.rmSync(stamp, { force: true })
+  work()
+  fs.writeFileSync(stamp, version)
+}
+
+function setUp() {
+  fs.mkdirSync(cache, { recursive: true })
+  step('Wine', BCRYPT_PRIMITIVES, () => {
+    run(['wineboot', '--init'], { env: wineEnvironment, stdio: 'ignore' })
+    run(['wine', 'winecfg', '-v', 'win10'], { env: wineEnvironment, stdio: 'ignore' })
+    const library = join(drive, 'windows', 'system32', 'bcryptprimitives.dll')
+    run([COMPILER, '-shared', '-x', 'c', '-o', library, '-', '-ladvapi32'], {
+      input: BCRYPT_PRIMITIVES,
+      stdio: ['pipe', 'inherit', 'inherit'],
+    })
+  })
+  step('Node', NODE, () => {
+    const source = ['--channel', 'conda-forge', '--platform', 'win-64', '--no-deps']
+    run(['micromamba', 'create', '-yq', '--prefix', join(drive, 'node'), ...source, NODE])
+  })
+  for (const name of [
+    'package.json',
+    'package-lock.json',
+    'src',
+    'test',
+    'dist',
+    'harness/driver',
+  ]) {
+    fs.rmSync(join(checkout, name), { recursive: true, force: true })
+    fs.cpSync(join(root, name), join(checkout, name), { recursive: true })
+  }
+  step('packages', fs.readFileSync(join(root, 'package-lock.json'), 'utf8'), () => {
+    const flags = ['--os=win32', '--cpu=x64', '--ignore-scripts', '--no-audit', '--no-fund']
+    run(['npm', 'ci', '--loglevel=error', ...flags], { cwd: checkout })
+  })
+  copyGrammars(checkout, { ownPlatformOnly: false })
+}
+
+/** Wine 8 cannot hand Node a Unix pipe, so the output goes through a file. */
+function passes(file) {
+  const log = join(cache, `${process.pid}.log`)
+  const output = fs.openSync(log, 'w')
+  const flags = ['--no-warnings', '--test-reporter=spec']
+  const { status } = spawnSync('wine', ['C:\\node\\node.exe', ...flags, file], {
+    cwd: checkout,
+    env: wineEnvironment,
+    stdio: ['ignore', output, output],
+  })
+  fs.closeSync(output)
+  console.log(
+    `\n${file}\n${fs.readFileSync(log, 'utf8').replace(/^it looks like wine32[^]*?i386"\n/, '')}`,
+  )
+  fs.rmSync(log)
+  return status === 0
+}
+
+setUp()
+const files = process.argv.slice(2).flatMap((glob) => fs.globSync(glob, { cwd: root }).toSorted())
+const failed = files.filter((file) => !passes(file))
+console.log(`${files.length - failed.length} of ${files.length} files passed.`, ...failed)
+process.exitCode = failed.length > 0 || files.length === 0 ? 1 : 0
