@@ -91,6 +91,12 @@ CREATE TABLE IF NOT EXISTS ignored_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
 -- Only format 1 wrote this: the files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
 CREATE TABLE IF NOT EXISTS shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
 
+-- What a person has kept in a review: lines of one side of an entry's file. tools/review/decisions.ts.
+CREATE TABLE IF NOT EXISTS kept (
+  entry INTEGER NOT NULL, position INTEGER NOT NULL, side TEXT NOT NULL, from_line INTEGER NOT NULL, to_line INTEGER NOT NULL,
+  PRIMARY KEY (entry, position, side, from_line, to_line)
+) WITHOUT ROWID;
+
 -- backstory/explanations.ts. The REAL columns are line fingerprints.
 CREATE TABLE IF NOT EXISTS explanations (
   id INTEGER PRIMARY KEY, file INTEGER NOT NULL, hash TEXT NOT NULL, count INTEGER NOT NULL, first_line REAL NOT NULL, above REAL NOT NULL, below REAL NOT NULL,
