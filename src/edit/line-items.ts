@@ -167,7 +167,7 @@ export class LineItems {
         file,
         [{ from: at, to: at + 1 }],
       )
-    this.#requireKeyword(range, file, at)
+    this.#requireKeyword(source, range, file, at)
     if (range.name) requireTableEnd(file, at, source.document.lines(range.from, range.to))
 
     const shift = this.#shiftFor(source, range, file, place, levels)
@@ -256,14 +256,19 @@ export class LineItems {
   }
 
   /** One entry of Go's `const (…)` has no keyword of its own, so it can only go into such a group, and nothing else can. */
-  #requireKeyword({ name, declarations }: Target, file: OpenFile, at: number): void {
+  #requireKeyword(source: OpenFile, { name, declarations }: Target, file: OpenFile, at: number) {
     if (!declarations) return
-    const others = this.#context.tryParsed(file)?.declarations ?? []
-    const isInGroup = others.some(({ group }) => group && at > group.from && at < group.to)
-    if (isInGroup === (declarations[0].group !== undefined)) return
-    const problem = isInGroup
-      ? 'has a keyword of its own, and cannot stand inside a group'
-      : 'shares its keyword with a group, and cannot stand outside one'
+    const keywordOf = ({ document }: OpenFile, group: LineRange | undefined) =>
+      group && (/^\s*(?:export )?(\w+)/m.exec(document.text(group.from, group.to))?.[1] ?? '')
+    const around = this.#context
+      .tryParsed(file)
+      ?.declarations.find(({ group }) => group && at > group.from && at < group.to)
+    const own = keywordOf(source, declarations[0].group)
+    if (own === keywordOf(file, around?.group)) return
+    const problem =
+      own === undefined
+        ? 'has a keyword of its own, and cannot stand inside a group'
+        : `shares its keyword with a group, and can only go into another \`${own}\` group`
     throw new LineworkError('UNSUPPORTED', `${name} ${problem}. Delete it, and add it as text.`)
   }
 

@@ -226,7 +226,8 @@ test('a name that cannot be edited safely is refused', async (context) => {
     'two.ts': 'class A {\n  f() {}\n}\nclass B {\n  f() {}\n}\nlet x = 1; let y = 2\n',
     'broken.ts': 'function f() {\n  if (\n}\n',
     'one.py': pyClass('A', 'f'),
-    'g.go': 'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n',
+    'g.go':
+      'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n\nvar (\n\tc = 1\n\td = 2\n)\n\nvar e = 3\n',
     'a.txt': 'f\n',
     'E.java': 'enum E {\n  A,\n  B;\n  void f() {}\n}\n',
     'a.toml': '[a]\nx = 1\ny = 2\n\n[b]\nz = 3\n',
@@ -243,6 +244,8 @@ test('a name that cannot be edited safely is refused', async (context) => {
   await refused('UNSUPPORTED', 'a.txt', { delete: '@f' })
   await refused('BAD_ARGUMENTS', 'a.toml', { move: '@b', after: '@a.x' })
   await refused('SYNTAX_ERROR', 'E.java', { move: '@A', after: '@f' })
+  await refused('UNSUPPORTED', 'g.go', { move: '@A', after: '@c' })
+  await refused('UNSUPPORTED', 'g.go', { move: '@e', after: '@c' })
   await refused('NOT_FOUND', 'none.ts', { delete: '@f' })
 })
 
