@@ -18,6 +18,7 @@ const STATEMENTS = {
 export class Lock {
   readonly #path: string
   #connection: Connection | undefined
+  #isSetUp = false
   #queue: Promise<unknown> = Promise.resolve()
 
   constructor(path: string) {
@@ -62,7 +63,11 @@ export class Lock {
       }
       try {
         this.#connection ??= connect(this.#path)
-        this.#connection.database.exec(`PRAGMA journal_mode = MEMORY; ${statement}`)
+        // The setting itself can meet a lock, so it counts as made only after a success.
+        this.#connection.database.exec(
+          this.#isSetUp ? statement : `PRAGMA journal_mode = MEMORY; ${statement}`,
+        )
+        this.#isSetUp = true
         return this.#connection
       } catch (error) {
         if (this.#connection?.database.isTransaction) this.#connection.database.exec('ROLLBACK')
@@ -83,6 +88,7 @@ export class Lock {
   #disconnect(): void {
     this.#connection?.database.close()
     this.#connection = undefined
+    this.#isSetUp = false
   }
 }
 
