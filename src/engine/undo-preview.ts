@@ -1,7 +1,6 @@
 /** What a person is shown before commands are taken back: what they saved during one cannot be told from its work. */
 import { commandOfEntry } from '../backstory/shell/commands.ts'
-import type { FileStat } from '../change/change-set.ts'
-import { describeFile } from '../change/change-set.ts'
+import { describeFile, type FileStat } from '../change/change-set.ts'
 import { History } from '../history/history.ts'
 import { describeMissed, nameMissed, type Missed } from '../history/missed.ts'
 import { clip, count } from '../text/words.ts'
@@ -28,8 +27,6 @@ export interface UndoPreview {
   readonly missed: readonly Missed[]
   /** A command moved HEAD. That stays, and so does the difference between the commits. */
   readonly movedHead: boolean
-  /** Whether commands or conflicts are involved, so that the person has something to decide. */
-  readonly needsConsent: boolean
 }
 
 /** `missed` is by default what the entries themselves name. */
@@ -71,7 +68,6 @@ export function previewUndo(
     commands: observed.flatMap((entry) => commandOfEntry(call, entry.id) ?? []),
     missed: nameMissed(missed ?? observed.flatMap((entry) => entry.observed!.missed), nameOf),
     movedHead: observed.some((entry) => entry.observed!.movedFrom),
-    needsConsent: observed.length > 0 || plan.conflicts.length > 0,
   }
 }
 

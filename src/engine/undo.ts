@@ -5,15 +5,15 @@ import { LineworkError, RaceError } from '../errors.ts'
 import { hasHeadMoved, repositoryOf, whyNeedsNumber } from '../history/committed.ts'
 import type { Entry } from '../history/entries.ts'
 import { History } from '../history/history.ts'
-import { hasAbandonedCommands } from '../history/observe/open-commands.ts'
 import type { Revert, RevertOptions } from '../history/revert.ts'
 import { changeNumbers } from '../history/select.ts'
 import { withheldPaths } from '../history/withheld.ts'
 import { isInside } from '../system/files/paths.ts'
 import { readHead } from '../system/git/head.ts'
 import { truncateList } from '../text/words.ts'
-import type { Call, CallContext } from './call.ts'
+import type { Call } from './call.ts'
 import { withStoreLock } from './lock.ts'
+import { recordCutOffCommands } from './observe/cut-off.ts'
 import { OpenFiles } from './open-files.ts'
 
 /** What a person leaves as it is. The rest of the entries counts as all of them, so they are undone, and can be redone. */
@@ -96,15 +96,7 @@ export async function planUndo(
   }
 }
 
-/** A killed command's writes become an entry only when someone looks. Call this before entries are chosen or listed. */
-export async function recordCutOffCommands(context: CallContext): Promise<void> {
-  const { store, files } = context
-  const isDue = async () => hasAbandonedCommands(store)
-  if (!files.isLocal || !(await store.exclusive(isDue, () => undefined, context.signal))) return
-  await (await import('./observe/observer.ts')).settleCommands(context)
-}
-
-/** A name that fits no file is a slip, and the file that was meant would be taken back. */
+/** A name that fits no file is a mistake, and the file that was meant would be taken back. */
 function filesAt(chosen: string, paths: readonly string[], { nameOf }: OpenFiles): string[] {
   const found = paths.filter((path) => isInside(chosen, path))
   if (found.length > 0) return found

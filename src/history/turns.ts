@@ -4,6 +4,12 @@ import type { Entry, LeadTurn } from './entries.ts'
 import type { History } from './history.ts'
 import { refuseUnfinished, selectTurn } from './select.ts'
 
+export class NoSuchTurn extends LineworkError {
+  constructor(message: string) {
+    super('NOTHING_TO_UNDO', message)
+  }
+}
+
 /** Passes over turns that are undone already, but never over one that may hold unrecorded changes: that is the one that the user means. */
 export function chooseTurn(
   history: History,
@@ -22,8 +28,7 @@ export function chooseTurn(
       throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
     return { turn, entries }
   }
-  throw new LineworkError(
-    'NOTHING_TO_UNDO',
+  throw new NoSuchTurn(
     wanted
       ? `Turn ${wanted} has no change in effect. /changes lists the turns.`
       : 'No turn of this session has a change in effect.',
@@ -54,8 +59,7 @@ export function chooseUndoneTurn(
     ({ revertsTurn }) => revertsTurn === (wanted ?? revertsTurn),
   )
   if (undo) return undo
-  throw new LineworkError(
-    'NOTHING_TO_UNDO',
+  throw new NoSuchTurn(
     `${wanted ? `Turn ${wanted} has not` : 'No turn of this session has'} been taken back, so there is nothing to redo.`,
   )
 }

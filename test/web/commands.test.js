@@ -7,7 +7,6 @@ import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
 import { openContext } from '../../src/hosts/library/context.ts'
-import { initRepository } from '../backstory/repository.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 
@@ -70,7 +69,7 @@ test('/undo goes back a turn at a time, after a restart too, and redo brings a w
 
   assert.equal(
     (await command('/undo')).text,
-    'Took back turn 2, as change #6.\nEdited a +1 -1\nDeleted new/c -1\nDeleted new/b -1',
+    '#6 Took back turn 2.\nEdited a +1 -1\nDeleted new/c -1\nDeleted new/b -1',
   )
   assert.deepEqual(project.tree(), first)
   const [one] = await turn('One of them', call('undo_last_edit', { id: 3, redo: true }))
@@ -78,9 +77,9 @@ test('/undo goes back a turn at a time, after a restart too, and redo brings a w
   await turn('All of it', call('undo_last_edit', { redo: true }))
   assert.deepEqual(project.tree(), second)
 
-  assert.match((await command('/undo')).text, /^Took back turn 5/)
+  assert.match((await command('/undo')).text, /^#\d+ Took back turn 5/)
   assert.deepEqual(project.tree(), first)
-  assert.match((await command('/undo')).text, /^Took back turn 1/)
+  assert.match((await command('/undo')).text, /^#\d+ Took back turn 1/)
   assert.deepEqual(project.tree(), original)
   await refused('/undo', /No turn of this session has a change in effect/)
   await refused('/undo last', /a turn's number/)
@@ -113,7 +112,7 @@ test("/undo keeps the user's later work, or refuses as a whole, and obeys the sa
   )
   const edited = project.text('a')
   project.put('a', edited.replace('three', 'mine'))
-  await refused('/undo', /Turn 1 cannot be taken back\.\na has changed since, in the same lines/)
+  await refused('/undo', /Turn 1 cannot be taken back whole:\n.*a has changed since, in the same lines[^]*--rest/)
 
   project.put('a', edited.replace('line 18', 'mine'))
   assert.equal((await command('/permission read-only')).kind, 'success')
@@ -137,22 +136,6 @@ test('/undo waits for the turn to end, and leaves other sessions alone', async (
   assert.deepEqual(Object.keys(project.tree()), ['b'])
 })
 
-test('/undo stops at a turn in which only the shell changed files, and names them', async () => {
-  const { project, turn, command } = await start({})
-  initRepository(project.root).commit('Start')
-  await turn('Write', write('a', 'a\n'))
-  await turn('Copy', call('bash', { command: 'cp a b', description: 'Copy' }))
-  assert.match(
-    (await command('/undo')).text,
-    /^Turn 2 has nothing to take back\..*\nWhat the shell changed is left as it is: b$/,
-  )
-  assert.equal(
-    (await command('/changes')).text,
-    'Turn 2: Copy\n  Changed by the shell: b\nTurn 1: Write\n  Created a +1',
-  )
-  assert.match((await command('/undo 1')).text, /Deleted a/)
-})
-
 test('/undo stops at a turn that was interrupted, once it is rolled back', async () => {
   const { project, sessionId, turn, command } = await start({})
   await turn('First', write('a', 'a\n'))
@@ -174,20 +157,20 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
     )
     .finally(() => store.close())
   assert.match((await command('/undo')).text, /never finished/)
-  assert.match((await command('/undo')).text, /^Took back turn 1/)
+  assert.match((await command('/undo')).text, /^#\d+ Took back turn 1/)
 })
 
 test('/undo takes a turn as /changes names it', async () => {
   const { turn, command } = await start({})
   await turn('First', write('a', 'a\n'))
-  assert.match((await command('/undo Turn 1')).text, /^Took back turn 1/)
+  assert.match((await command('/undo Turn 1')).text, /^#\d+ Took back turn 1/)
 })
 
 test('`linework redo` brings back a turn by the number that /undo gives', async () => {
   const { project, turn, command } = await start({})
   await turn('Write', write('a', 'a\n'), write('b', 'b\n'))
   const written = project.tree()
-  const [, id] = /change #(\d+)/.exec((await command('/undo')).text)
+  const [, id] = /^#(\d+)/.exec((await command('/undo')).text)
   const env = { ...process.env, LINEWORK_HOME: join(home, 'plugins', 'dsh-linework') }
   execFileSync(
     process.execPath,
@@ -195,7 +178,7 @@ test('`linework redo` brings back a turn by the number that /undo gives', async 
     { cwd: project.root, env },
   )
   assert.deepEqual(project.tree(), written)
-  assert.match((await command('/undo')).text, /^Took back turn 1/)
+  assert.match((await command('/undo')).text, /^#\d+ Took back turn 1/)
 })
 
 test('lines that /undo restores get their earlier origin back', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { listChanges } from '../../src/hosts/dsh/commands/changes.ts'
-import { undoTurn } from '../../src/hosts/dsh/commands/undo.ts'
+import { runTurnAction, undoTurnAction } from '../../src/tools/files/undo-turn.ts'
 import { ChangeSet } from '../../src/change/change-set.ts'
 import { inferChange, versionAtPath } from '../../src/change/file-change.ts'
 import { execute } from '../../src/engine/execute.ts'
@@ -67,16 +67,15 @@ test('repeated /undo passes through the tree as it was before each turn', async 
     }
 
     for (let last = Infinity; ;) {
-      const answer = await undoTurn(callIn(), '').catch((error) =>
-        assert.equal(error.code, 'NOTHING_TO_UNDO', `seed ${seed}: ${error.stack}`),
-      )
-      if (!answer) break
-      const turn = Number(/^Took back turn (\d+)/.exec(answer)[1])
+      const result = await runTurnAction(callIn(), undoTurnAction, {})
+      if (result.code === 'NOTHING_TO_UNDO') break
+      assert.ok(result.ok, `seed ${seed}: ${result.text}`)
+      const { turn } = result.value
       assert.ok(turn < last, `seed ${seed}`)
       assert.deepEqual(project.tree(), trees[(last = turn)], `seed ${seed}, turn ${turn}`)
     }
     assert.deepEqual(project.tree(), trees[1], `seed ${seed}`)
-    assert.doesNotMatch(await listChanges(callIn()), /^Turn \d+$/m, `seed ${seed}`)
+    assert.doesNotMatch(await listChanges(callIn(), ''), /^Turn \d+$/m, `seed ${seed}`)
     await site.store.close()
   }
 })

@@ -198,12 +198,6 @@ function lateSuspect(
     : []
 }
 
-/** For a process with no observer of its own, before it lists or takes back changes. A killed command's writes are then among them. */
-export async function settleCommands(context: CallContext): Promise<void> {
-  const observer = new Observer()
-  await observer.settle(context).finally(() => observer.close())
-}
-
 /** Notes that the context's turn may have changed files without a record. It never throws. */
 export async function markIncomplete(context: CallContext, reason: MissedReason): Promise<void> {
   const mark = () => {

@@ -1,11 +1,15 @@
 /** What the commands that look at history share: finding it, and describing an entry. */
 import { requestOfEntry, type Request } from '../../backstory/prompts/origins.ts'
+import { commandOfEntry } from '../../backstory/shell/commands.ts'
 import { describeFile, type FileStat } from '../../change/change-set.ts'
 import type { LineCounts } from '../../change/file-change.ts'
 import type { CallContext } from '../../engine/call.ts'
+import { recordCutOffCommands } from '../../engine/observe/cut-off.ts'
+import { limitsOfUndo } from '../../engine/undo-preview.ts'
 import { LineworkError } from '../../errors.ts'
 import { isPending, type Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
+import { nameMissed, type Missed } from '../../history/missed.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
 import { clip } from '../../text/words.ts'
@@ -30,12 +34,13 @@ export async function inStore<Result>(
   const context = terminalContext({ root, frontEnd: 'cli' })
   const { store } = context
   if (!(await store.hasHistory())) return undefined
-  const notes: string[] = []
+  const notes = new Set<string>()
   try {
+    await recordCutOffCommands({ ...context, notes })
     return await withProgress('Reading the store', () =>
       store.exclusive(
         async () => work(new History(store), context),
-        (note) => notes.push(note),
+        (note) => notes.add(note),
       ),
     )
   } finally {
@@ -63,10 +68,15 @@ export interface Summary extends Pick<Entry, 'id' | 'session' | 'tool' | 'kind'>
   readonly of?: readonly number[]
   readonly state: 'in effect' | 'undone' | 'interrupted'
   readonly files: readonly FileSummary[]
+  /** The rest is set only for what a command was seen to change. */
+  readonly command?: string | undefined
+  readonly missed?: readonly Missed[]
+  readonly movedHead?: boolean
 }
 
 export function summarizeEntry(history: History, context: CallContext, entry: Entry): Summary {
-  const { id, session, turn, tool, kind } = entry
+  const { id, session, turn, tool, kind, observed } = entry
+  const nameOf = (path: string) => displayPath(context.root, path)
   const standing = history.isInEffect(entry) ? 'in effect' : 'undone'
   return {
     id,
@@ -80,7 +90,12 @@ export function summarizeEntry(history: History, context: CallContext, entry: En
     state: isPending(entry) ? 'interrupted' : standing,
     files: history
       .changesOf(entry)
-      .files.map((file) => describeFile(file, (path) => displayPath(context.root, path))),
+      .files.map((file) => describeFile(file, nameOf)),
+    ...(observed && {
+      command: commandOfEntry(context, id),
+      missed: nameMissed(observed.missed, nameOf),
+      movedHead: observed.movedFrom !== undefined,
+    }),
   }
 }
 
@@ -129,13 +144,20 @@ export function fileLabel({ path, action, from }: FileSummary): string {
 }
 
 /** The words behind an entry, each with the label that it is shown under. */
-export function wordsOf({ earlier, prompt, brief }: Request): [label: string, text: string][] {
+export function wordsOf({ earlier, prompt, brief, why, command }: Summary): [label: string, text: string][] {
   const labelled = [
     ['earlier: ', earlier],
     ['', prompt],
     ['brief: ', brief],
+    ['why: ', why],
+    ['$ ', command],
   ] as const
   return labelled.flatMap(([label, text]) => (text ? [[label, text.trim()]] : []))
+}
+
+/** What an undo of the entry would not take back. */
+export function remarksOf({ missed = [], movedHead = false }: Summary): Text[] {
+  return limitsOfUndo({ missed, movedHead }).map((limit) => paint('yellow', `    ${oneLine(limit)}`))
 }
 
 /** The rows of one entry in the log. */
@@ -150,5 +172,6 @@ export function rowsOf(summary: Summary): Text[] {
     ),
     ...files.slice(0, MAX_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
     ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more`)] : []),
+    ...remarksOf(summary),
   ]
 }

@@ -1,8 +1,7 @@
-import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { realPath } from '../../../system/files/paths.ts'
-import { historyRoot, inStore, rowsOf, sessionsNamed, summarizeEntry } from '../journal.ts'
-import { addHistoryOptions, parseChangeId, parseCount, type CommonOptions } from '../options.ts'
+import { historyRoot, inStore, rowsOf, summarizeEntry } from '../journal.ts'
+import { addHistoryOptions, parseChangeId, parseCount } from '../options.ts'
+import { addSelectionOptions, filterOf, realPathsOf, type SelectionOptions } from '../selection.ts'
 import { EXIT, lines, oneLine, paint, print, printJson, UsageError } from '../terminal.ts'
 
 const PAGE = 20
@@ -12,23 +11,22 @@ export function define(command: Command): void {
     .description(
       'List recorded changes: when, who, the prompt and the files. The newest comes first.',
     )
-    .argument('[path]', 'Only the changes of that file or folder.')
+    .argument('[paths...]', 'Only the changes of these files or folders.')
     .option('-n, --limit <n>', 'How many.', parseCount, PAGE)
     .option('--before <id>', 'Start below that change.', parseChangeId)
-    .option('--session <id>', "Only that session's changes.")
-  addHistoryOptions(command)
+  addHistoryOptions(addSelectionOptions(command))
 }
 
 export async function run(
-  [given]: string[],
-  { limit, before: beforeId, ...values }: CommonOptions & { limit: number; before?: number },
+  names: string[],
+  { limit, before: beforeId, ...values }: SelectionOptions & { limit: number; before?: number },
 ): Promise<number> {
   if (limit === 0) throw new UsageError('--limit must be 1 or more.')
   const root = historyRoot(values.root)
-  const path = given === undefined ? root : realPath(resolve(values.root ?? '.', given))
-  const sessions = sessionsNamed(values.session)
+  const paths = realPathsOf(names, values)
+  const isNarrowed = [values.session, values.turn, values.since, beforeId].some((value) => value !== undefined)
 
-  const filter = { path, sessions, beforeId, limit: limit + 1 }
+  const filter = { ...filterOf(root, paths, values), beforeId, limit: limit + 1 }
   const found =
     (await inStore(root, (history, context) =>
       history.list(filter).map((entry) => summarizeEntry(history, context, entry)),
@@ -39,7 +37,7 @@ export async function run(
   else if (entries.length === 0)
     print(
       process.stdout,
-      `No ${sessions || beforeId ? 'such ' : ''}change is recorded for ${oneLine(path)}.`,
+      `No ${isNarrowed ? 'such ' : ''}change is recorded for ${oneLine(paths.join(', ') || root)}.`,
     )
   else
     print(

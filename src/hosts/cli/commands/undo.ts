@@ -1,26 +1,45 @@
-/** `undo` and `redo`. The entry is chosen as a reader of the log would choose it, and then named to the tool by its number. */
+/** `undo` and `redo`. The changes are chosen as a reader of the log would choose them. */
 import type { Command } from 'commander'
-import type { Call } from '../../../engine/call.ts'
+import type { Call, CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
-import { withStoreLock } from '../../../engine/lock.ts'
-import { requireUncommitted } from '../../../engine/undo.ts'
+import { withLock, withStoreLock } from '../../../engine/lock.ts'
+import { renderChangeReport, type ChangeReport } from '../../../engine/report.ts'
+import { limitsOfUndo, previewUndo, renderPreview, type UndoPreview } from '../../../engine/undo-preview.ts'
+import { recordCutOffCommands } from '../../../engine/observe/cut-off.ts'
+import { planUndo, requireUncommitted, type UndoRequest } from '../../../engine/undo.ts'
 import { LineworkError } from '../../../errors.ts'
+import type { Entry } from '../../../history/entries.ts'
 import { History, type Direction } from '../../../history/history.ts'
-import { selectByNumber, selectNewest, type Spelling } from '../../../history/select.ts'
+import { onlyUnder, requireNoOverlap } from '../../../history/revert.ts'
+import { changeNumbers, selectByNumber, selectNewest, selectStanding, type Spelling } from '../../../history/select.ts'
+import { truncateList, withNotes } from '../../../text/words.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { TERMINAL_SESSION } from '../../library/project.ts'
-import {
-  historyRoot,
-  noSuchChange,
-  numbers,
-  rowsOf,
-  sessionsNamed,
-  summarizeEntry,
-  type Summary,
-} from '../journal.ts'
-import { addHistoryOptions, parseChangeId, type CommonOptions } from '../options.ts'
-import { confirm, lines, oneLine, print, withProgress } from '../terminal.ts'
+import { historyRoot, noSuchChange, rowsOf, summarizeEntry, type Summary } from '../journal.ts'
+import { addHistoryOptions, parseChangeId } from '../options.ts'
+import { addSelectionOptions, filterOf, realPathsOf, type SelectionOptions } from '../selection.ts'
+import { confirm, EXIT, interruptible, lines, oneLine, print, printJson, UsageError, withProgress } from '../terminal.ts'
 import { callAndPrint, exitCodeOf } from '../tool-call.ts'
+
+interface UndoOptions extends SelectionOptions {
+  readonly keep?: string[]
+  readonly rest?: boolean
+  readonly yes?: boolean
+  readonly dryRun?: boolean
+}
+
+/** What the command line asks for. */
+interface Wish extends UndoOptions {
+  readonly direction: Direction
+  readonly root: string
+  readonly id: number | undefined
+  /** Real paths. */
+  readonly paths: readonly string[]
+  /** It names its changes, by a number or a time, and not just as "the newest". */
+  readonly isExplicit: boolean
+}
+
+const MAX_NAMED = 10
 
 export function define(command: Command): void {
   const isRedo = command.name() === 'redo'
@@ -28,91 +47,174 @@ export function define(command: Command): void {
     .description(
       isRedo
         ? 'Bring back a change that was undone. Without ID, the one undone last; if an agent undid it, only after asking.'
-        : "Take back a change, keeping later work. Without ID, the newest one in effect; if that is an agent's, only after asking.",
+        : "Take back changes, keeping later work. Without ID, --turn or --since, the newest one in effect; if that is an agent's or a command's, only after asking.",
     )
-    .argument('[id]', "The change's number.", parseChangeId)
-    .option(
-      '--session <id>',
-      `Act as that session: without ID, take back its last ${isRedo ? 'undo' : 'change'}.`,
-    )
+    .argument('[id]', "The change's number.")
+    .argument('[paths...]', 'Only these files or folders.')
+  const sessionHelp = `Act as that session: without ID, take back its last ${isRedo ? 'undo' : 'change'}.`
+  if (isRedo) command.option('--session <id>', sessionHelp)
+  else addSelectionOptions(command, sessionHelp)
+  command
+    .option('--keep <path>', 'Leave that file or folder as it is. Repeatable.', (path, all: string[] = []) => [...all, path])
+    .option('--rest', 'Leave the files in which a later change overlaps, and go on with the rest.')
+    .option('--dry-run', 'List the files, and write nothing.')
+    .option('-y, --yes', 'Ask nothing.')
   addHistoryOptions(command)
 }
 
-export async function run([given]: string[], values: CommonOptions, name: string): Promise<number> {
-  const direction = name as Direction
-  const id = given === undefined ? undefined : parseChangeId(given)
-  const root = historyRoot(values.root)
-  const sessions = sessionsNamed(values.session)
-  const nothing = () =>
-    new LineworkError(
-      'NOTHING_TO_UNDO',
-      `There is nothing to ${direction} in ${root}${sessions ? ' for that session' : ''}.`,
-    )
-  const select = (history: History) => {
-    if (id !== undefined && !history.get(id)) throw noSuchChange(root, id)
-    const entry =
-      id === undefined
-        ? selectNewest(history, direction, { path: root, sessions })
-        : selectByNumber(history, id, direction, spell)
-    if (!entry) throw nothing()
-    return [entry]
-  }
-  const query = async (_: undefined, call: Call) => {
-    if (!(await call.store.hasHistory()))
-      throw id === undefined ? nothing() : noSuchChange(root, id)
-    const history = new History(call.store)
-    const isBareUndo = id === undefined && direction === 'undo'
-    const [entry] = isBareUndo
-      ? await requireUncommitted(
-          call,
-          select,
-          (found) => `${spell('undo', found.id)} takes it back all the same.`,
-        )
-      : await withStoreLock(call, { recovers: true }, async () => select(history))
-    return summarizeEntry(history, call, entry!)
-  }
-  const context = terminalContext({ root, frontEnd: 'cli' })
-  const { value: target, notes } = await withProgress('Reading the store', () =>
-    executeForPerson(context, { name, query }, undefined),
-  )
-    .catch((error: LineworkError) =>
-      Promise.reject(error.code === 'NOTHING_TO_UNDO' ? refusal(error.message) : error),
-    )
-    .finally(() => closeContext(context))
-  for (const note of notes) print(process.stderr, note)
+export async function run(words: string[], options: UndoOptions, name: string): Promise<number> {
+  const hasId = /^#?\d+$/.test(words[0] ?? '')
+  const id = hasId ? parseChangeId(words[0]!) : undefined
+  const isRange = options.turn !== undefined || options.since !== undefined
+  if (hasId && isRange) throw new UsageError('Give an ID, or --turn and --since, not both.')
+  const paths = realPathsOf(words.slice(Number(hasId)), options)
+  const root = historyRoot(options.root)
+  const wish = { ...options, direction: name as Direction, root, id, paths, isExplicit: hasId || isRange }
 
-  if (id === undefined && !sessions && !target.session.startsWith(TERMINAL_SESSION))
-    await requireConsent(target, direction, values.json)
-  const session =
-    sessions && `${target.session}:`.startsWith(`${values.session}:`)
-      ? target.session
-      : values.session
-  return exitCodeOf(
-    await callAndPrint(
-      'undo_last_edit',
-      { id: target.id, redo: direction === 'redo' },
-      { root, session, json: values.json },
-    ),
-  )
+  const context = terminalContext({ root, frontEnd: 'cli' })
+  try {
+    const { value: chosen, notes } = await withProgress('Reading the store', () =>
+      executeForPerson(context, { name, query: (_, call) => choose(call, wish) }, undefined),
+    )
+    for (const note of notes) print(process.stderr, note)
+    const { entries, summaries } = chosen
+    const [target] = summaries as [Summary]
+    const isOwn = wish.session !== undefined && `${target.session}:`.startsWith(`${wish.session}:`)
+    const session = isOwn ? target.session : wish.session
+    const isWholeCall = !isRange && paths.length === 0 && !entries[0]!.observed
+    if (!isWholeCall || wish.keep || wish.rest || wish.dryRun)
+      return await takeBack(terminalContext({ root, frontEnd: 'cli' }, session), wish, entries, summaries)
+    await requireConsent(wish, summaries, undefined)
+    const call = { id: target.id, redo: wish.direction === 'redo' }
+    return exitCodeOf(await callAndPrint('undo_last_edit', call, { root, session, json: wish.json }))
+  } catch (error) {
+    const isRefusal = error instanceof LineworkError && error.code !== 'INTERRUPTED'
+    throw isRefusal ? new LineworkError(error.code, `Nothing was written. ${error.message}`) : error
+  } finally {
+    await closeContext(context)
+  }
 }
 
 const spell: Spelling = (direction, id) => `\`linework ${direction} ${id}\``
-const refusal = (reason: string) =>
-  new LineworkError('NOTHING_TO_UNDO', `Nothing was written. ${reason}`)
 
-/** Another session may be at work, and its newest change may not be the one that was last seen in the log. */
-async function requireConsent(
-  target: Summary,
-  direction: Direction,
-  json: boolean | undefined,
-): Promise<void> {
-  if (json || !process.stdin.isTTY || !process.stderr.isTTY) {
-    const cause = `The newest ${direction === 'undo' ? 'change' : 'undo'}, #${target.id}, is another session's (${oneLine(target.session)}).`
-    throw refusal(
-      `${cause} If you mean that one, run \`linework ${direction} ${target.id}\`. \`linework log\` lists the others.`,
-    )
+async function choose(call: Call, wish: Wish): Promise<{ entries: Entry[]; summaries: Summary[] }> {
+  if (!(await call.store.hasHistory())) throw nothingFor(wish)
+  await recordCutOffCommands(call)
+  const history = new History(call.store)
+  const select = () => selectEntries(history, wish)
+  const entries =
+    wish.isExplicit || wish.direction === 'redo'
+      ? await withStoreLock(call, { recovers: true }, async () => select())
+      : await requireUncommitted(call, select, ({ id }) => `${spell('undo', id)} takes it back all the same.`)
+  return { entries, summaries: entries.map((entry) => summarizeEntry(history, call, entry)) }
+}
+
+function selectEntries(history: History, wish: Wish): Entry[] {
+  const { id, direction, root, paths, turn } = wish
+  if (id !== undefined && !history.get(id)) throw nothingFor(wish)
+  if (id !== undefined) return [selectByNumber(history, id, direction, spell)]
+  const filter = filterOf(root, paths, wish)
+  const entries = wish.isExplicit
+    ? selectStanding(history, history.list(filter), turn)
+    : [selectNewest(history, direction, filter) ?? []].flat()
+  if (entries.length === 0) throw nothingFor(wish)
+  if (turn === undefined) return entries
+  const sessions = [...new Set(history.list(filter).map((entry) => entry.leadSession))]
+  if (sessions.length === 1) return entries
+  throw new LineworkError(
+    'BAD_ARGUMENTS',
+    `Several sessions have a turn ${turn}: ${oneLine(truncateList(sessions, MAX_NAMED))}. Name one with --session.`,
+  )
+}
+
+function nothingFor({ id, direction, root, paths, session, isExplicit }: Wish): LineworkError {
+  if (id !== undefined) return noSuchChange(root, id)
+  const where = oneLine(truncateList(paths.length > 0 ? paths : [root], MAX_NAMED))
+  const whose = session === undefined ? '' : ' for that session'
+  return new LineworkError('NOTHING_TO_UNDO', `There is nothing to ${direction} in ${where}${isExplicit ? ' in that range' : whose}.`)
+}
+
+/** For commands, for several changes and for parts of one. The person is shown the files, where a model gets rows. */
+async function takeBack(context: CallContext, wish: Wish, entries: Entry[], summaries: readonly Summary[]): Promise<number> {
+  const name = wish.direction
+  const request: UndoRequest = {
+    select: (history) => entries.map((entry) => requireUnchanged(history, entry)),
+    keep: wish.keep && realPathsOf(wish.keep, wish),
+    skipConflicts: wish.rest,
+    exclude: (_, changes) => {
+      const wanted = new Set(onlyUnder(changes, wish.paths).paths)
+      return changes.paths.filter((path) => !wanted.has(path))
+    },
   }
-  print(process.stderr, lines(rowsOf(target)))
-  const question = `This is another session's. ${direction === 'undo' ? 'Undo' : 'Redo'} ${numbers(target.of ?? [target.id])}?`
-  if (!(await confirm(question))) throw new LineworkError('CANCELLED', 'Nothing was written.')
+  const look = async (_: undefined, call: Call) => {
+    const planStep = await planUndo(call, request)
+    return withLock(call, async (openFiles) => previewUndo(openFiles, await planStep(openFiles)))
+  }
+  const plan = async (skipConflicts: boolean | undefined, call: Call) => {
+    const planStep = await planUndo(call, { ...request, skipConflicts })
+    return async (openFiles: Parameters<typeof planStep>[0]) => {
+      const planned = await planStep(openFiles)
+      if (planned.conflicts.length > 0) call.notes.add('--rest leaves those files, and takes back the others.')
+      requireNoOverlap(planned, openFiles.nameOf)
+      if (planned.changes.isEmpty && (planned.reverts.as === 'change' || planned.kept.length > 0))
+        throw new LineworkError('NOTHING_TO_UNDO', `That leaves nothing of ${changeNumbers(entries)} to ${name}.`)
+      if (planned.kept.length > 0) call.notes.add(`Left out: ${truncateList(planned.kept.map(openFiles.nameOf), MAX_NAMED)}`)
+      return { ...planned, reverts: { ...planned.reverts, turn: wish.turn } }
+    }
+  }
+  try {
+    const { value: preview } = await executeForPerson(context, { name, query: look }, undefined)
+    if (wish.dryRun) {
+      if (wish.json) printJson({ ok: true, text: renderPreview(preview).join('\n'), value: preview })
+      else print(process.stdout, lines(renderPreview(preview).map(oneLine)))
+      return EXIT.done
+    }
+    const wasAsked = await requireConsent(wish, summaries, preview)
+    const { value, notes } = await interruptible((signal) =>
+      executeForPerson<boolean | undefined, ChangeReport>({ ...context, signal }, { name, plan }, wish.rest || (wasAsked && preview.files.some((file) => file.conflict))),
+    )
+    const numbers = truncateList(entries.map((entry) => `#${entry.id}`), MAX_NAMED)
+    const heading = `#${value.id} ${name === 'undo' ? 'Undid' : 'Redid'} ${numbers}.`
+    const report = [heading, renderChangeReport({ files: value.files }, context.settings), ...limitsOfUndo(preview)]
+    const text = withNotes(report.join('\n'), notes)
+    if (wish.json) printJson({ ok: true, text, value: { ...value, missed: preview.missed } })
+    else print(process.stdout, text)
+    return EXIT.done
+  } finally {
+    await closeContext(context)
+  }
+}
+
+/** A person may take a while to answer. */
+function requireUnchanged(history: History, entry: Entry): Entry {
+  if (history.isInEffect(history.get(entry.id)!)) return entry
+  throw new LineworkError('NOTHING_TO_UNDO', `Change #${entry.id} has been taken back meanwhile.`)
+}
+
+/**
+ * Another session's newest change may not be the one that was last seen in the log, and a command's may hold a person's own
+ * saves. A script that names its changes is asked nothing. Returns whether the person was asked, and agreed.
+ */
+async function requireConsent(wish: Wish, summaries: readonly Summary[], preview: UndoPreview | undefined): Promise<boolean> {
+  const { direction, isExplicit, session, json } = wish
+  const target = summaries[0]!
+  const isForeign = !isExplicit && session === undefined && !target.session.startsWith(TERMINAL_SESSION)
+  const hasCommands = preview?.files.some((file) => file.byCommand)
+  const hasConflicts = preview?.files.some((file) => file.conflict)
+  const isScript = json || !process.stdin.isTTY || !process.stderr.isTTY
+  const mustAsk = isForeign || (isScript ? hasCommands && !isExplicit : hasCommands || hasConflicts)
+  if (wish.yes || !mustAsk) return false
+  const files = preview ? renderPreview(preview).map(oneLine) : []
+  if (isScript) {
+    const whose = isForeign ? `another session's (${oneLine(target.session)})` : "a command's"
+    const cause = `The newest ${direction === 'undo' ? 'change' : 'undo'}, #${target.id}, is ${whose}.`
+    const advice = `If you mean that one, run ${spell(direction, target.id)}. \`linework log\` lists the others.`
+    throw new LineworkError('NOTHING_TO_UNDO', [`${cause} ${advice}`, ...files].join('\n'))
+  }
+  print(process.stderr, lines(preview ? [...files, '(--keep PATH leaves a file as it is.)'] : rowsOf(target)))
+  const ids = summaries.flatMap((summary) => summary.of ?? [summary.id])
+  const what = `${hasConflicts ? 'the rest of ' : ''}${truncateList(ids.map((id) => `#${id}`), MAX_NAMED)}`
+  const question = `${isForeign ? "This is another session's. " : ''}${direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`
+  if (!(await confirm(question))) throw new LineworkError('CANCELLED', 'The answer was no.')
+  return true
 }

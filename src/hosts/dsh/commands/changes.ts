@@ -6,7 +6,7 @@ import { executeForPerson } from '../../../engine/execute.ts'
 import { withLock } from '../../../engine/lock.ts'
 import { renderChangeReport } from '../../../engine/report.ts'
 import { limitsOfUndo } from '../../../engine/undo-preview.ts'
-import { recordCutOffCommands } from '../../../engine/undo.ts'
+import { recordCutOffCommands } from '../../../engine/observe/cut-off.ts'
 import { isPending } from '../../../history/entries.ts'
 import { History } from '../../../history/history.ts'
 import { nameMissed } from '../../../history/missed.ts'
@@ -31,7 +31,6 @@ export async function listChanges(context: CallContext, input: string): Promise<
       "Give /changes a turn's number, or nothing for all turns.",
       { reason: 'usage' },
     )
-  await recordCutOffCommands(context)
   const list = async (call: Call): Promise<ChangesCard> => {
     const numbers = new History(call.store)
       .turns(call.session.id)
@@ -44,7 +43,7 @@ export async function listChanges(context: CallContext, input: string): Promise<
   }
   const { value: card, notes } = await executeForPerson(
     context,
-    { name: '/changes', query: (_, call) => withLock(call, () => list(call)) },
+    { name: '/changes', query: (_, call) => recordCutOffCommands(call).then(() => withLock(call, () => list(call))) },
     undefined,
   )
   const lines = card.turns.flatMap(

@@ -7,11 +7,11 @@ import { CommandRefusal, refusalCard } from '../cards/refusal.ts'
 import { isBusy, type Agent, type Context } from '../host.ts'
 import { showBackstory } from './backstory.ts'
 import { listChanges } from './changes.ts'
-import { redoTurn, undoTurn } from './undo.ts'
+import { redoTurn, undoTurn, type Answer } from './undo.ts'
 
 export function registerCommands(ctx: Context, calls: HostCalls): void {
   const handlerOf =
-    (run: (call: CallContext, input: string, agent: Agent) => Promise<string>, verdict = '') =>
+    (run: (call: CallContext, input: string, agent: Agent) => Promise<Answer>, verdict = '') =>
     async ({
       agent,
       rawInput,
@@ -24,7 +24,8 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
       try {
         // What the user does between turns belongs to none of them.
         const call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
-        return { kind: 'success', text: await run(call, rawInput.trim(), agent) } as const
+        const answer = await run(call, rawInput.trim(), agent)
+        return typeof answer === 'string' ? ({ kind: 'success', text: answer } as const) : answer
       } catch (error) {
         const failure = explainError(error, signal)
         const { code, message } = failure

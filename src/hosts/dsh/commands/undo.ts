@@ -3,6 +3,8 @@ import { parseArgs } from 'node:util'
 import type { CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
 import { renderPreview } from '../../../engine/undo-preview.ts'
+import type { LineworkError } from '../../../errors.ts'
+import { NoSuchTurn } from '../../../history/turns.ts'
 import {
   noticeForModel,
   previewTurnAction,
@@ -18,11 +20,14 @@ import { CommandRefusal } from '../cards/refusal.ts'
 import { notifyModel, type Agent } from '../host.ts'
 import type { UndoCard, UndoPreviewCard } from './cards.ts'
 
+/** A bare text is a success. */
+export type Answer = string | { readonly kind: 'success' | 'error'; readonly text: string }
+
 /** Where commands or conflicts are involved, it only shows the files, until it is given `--yes`. */
-export async function undoTurn(call: CallContext, input: string, agent: Agent): Promise<string> {
+export async function undoTurn(call: CallContext, input: string, agent: Agent): Promise<Answer> {
   const { isConfirmed, ...request } = parseInput('/undo', input)
   if (!isConfirmed) {
-    const { value: preview, notes } = await executeForPerson(call, previewTurnAction, request)
+    const { value: preview, notes } = await executeForPerson(call, previewTurnAction, request).catch(explainFor('nothing-to-undo', request))
     const hasCommands = preview.files.some((file) => file.byCommand)
     if (hasCommands || preview.files.some((file) => file.conflict))
       return showPreview(call, preview, request, notes)
@@ -41,7 +46,7 @@ export async function moveTurn(
   action: typeof undoTurnAction,
   request: TurnRequest,
 ): Promise<string> {
-  const { value, plan, notes } = await executeForPerson(call, action, request)
+  const { value, plan, notes } = await executeForPerson(call, action, request).catch(explainFor(action === redoTurnAction ? 'nothing-to-redo' : 'nothing-to-undo', request))
   const { id, files, ...facts } = value
   if (files.length > 0)
     notifyModel(
@@ -64,7 +69,7 @@ async function showPreview(
   preview: TurnPreview,
   { keep = [], skipConflicts }: TurnRequest,
   notes: readonly string[],
-): Promise<string> {
+): Promise<Answer> {
   const { turn, plan, files, commands, missed, movedHead } = preview
   const hasConflict = files.some((file) => file.conflict)
   const confirm = [
@@ -84,12 +89,18 @@ async function showPreview(
     confirm,
   }
   const lines = [
-    `Nothing was written yet. Taking back turn ${turn} would do this:`,
+    hasConflict ? `Nothing was written. Turn ${turn} cannot be taken back whole:` : `Nothing was written yet. Taking back turn ${turn} would do this:`,
     ...renderPreview(preview),
     `To ${hasConflict ? 'undo the rest' : 'go ahead'}: ${confirm}`,
     'Add --keep PATH for each file or folder that should stay as it is.',
   ]
-  return withCard(lines.join('\n'), card, notes)
+  return { kind: hasConflict ? 'error' : 'success', text: withCard(lines.join('\n'), card, notes) }
+}
+
+/** Gives the plain case of "there is no such turn" its own card. Other refusals say more, and keep their words. */
+const explainFor = (reason: 'nothing-to-undo' | 'nothing-to-redo', { turn }: TurnRequest) => (error: LineworkError): never => {
+  if (!(error.cause instanceof NoSuchTurn)) throw error
+  throw new CommandRefusal(error.code, error.message, { reason, turn })
 }
 
 const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|\S+/g
