@@ -5,7 +5,6 @@ import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
-import { isOwnWork } from '../../src/backstory/shell/command.ts'
 import { scratchFolder } from '../support/scratch.js'
 import { initRepository, text } from './repository.js'
 
@@ -83,7 +82,7 @@ test('each line has its turn and prompt: edits, a bare yes, a subagent and the s
     result.text,
     /^a:2 of 6\n@ 2 uncommitted, origin A\n\w+\|hallo\norigin A .*\n {2}prompt: Add a German greeting\nUnexplained: 2$/,
   )
-  assert.match((await session.command('/changes')).text, /Turn 5.*\n {2}Changed by the shell: a\n/)
+  assert.match((await session.command('/changes')).text, /Turn 5.*\n {2}Edited a \+1\n/)
   assert.deepEqual(
     [(await session.command('/backstory')).kind, (await session.command('/backstory a:9')).kind],
     ['error', 'error'],
@@ -157,7 +156,7 @@ test('nothing is inferred beside a background job; without a repository, the she
   ])
 })
 
-test('nothing is inferred while another session writes in the same tree', async () => {
+test('of two sessions that run commands in one tree, each is credited with its own', async () => {
   const session = await open({ a: 'start\n' })
   const { sessionId } = await web.request('session.create', { cwd: session.root })
   const waiting = session.turn(
@@ -169,7 +168,7 @@ test('nothing is inferred while another session writes in the same tree', async 
     () => 'waiting' in session.tree(),
   )
   await Promise.all([waiting, web.turn(sessionId, 'Write', [bash('echo other >> a')])])
-  assert.deepEqual(await session.origins('a:2'), ['other <- unknown'])
+  assert.deepEqual(await session.origins('a:2'), ['other <- turn 1, bash, inferred; prompt: Write'])
 })
 
 test('changes from before the plugin come from the session log, redacted, or without prompts if record is off', async () => {
@@ -208,23 +207,4 @@ test('changes from before the plugin come from the session log, redacted, or wit
   await session.turn('Hello')
   assert.deepEqual(await logged('a'), ['turn 2, edit'])
   assert.doesNotMatch((await session.command('/backstory a')).text, /Say begin|Add more/)
-})
-
-test("a command's text shows whether its changes can be the agent's own", () => {
-  for (const command of [
-    'make && git status',
-    'sed -i "s/a/b & c/" f 2>&1',
-    'git add -A',
-    'git merge-base a b',
-    "cat > f <<'E'\na & b\nE",
-  ])
-    assert.ok(isOwnWork(command), command)
-  for (const command of [
-    'git -C "my dir" stash pop',
-    'cd x && git pull',
-    'git show HEAD~1:a > a',
-    'npm run watch &',
-    'nohup make',
-  ])
-    assert.ok(!isOwnWork(command), command)
 })
