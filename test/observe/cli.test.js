@@ -20,9 +20,14 @@ test('run passes on input, output and the exit status, and records the command',
   const own = await terminal(context, { a: 'a\n' })
   own.put('a', 'a\nmine\n')
   const script = 'git reset -q --hard; cat; echo "$1" >&2; exit 7'
-  const result = await linework(own, ['run', '--', 'sh', '-c', script, 'sh', '--json $HOME'], { input: 'in' })
+  const result = await linework(own, ['run', '--', 'sh', '-c', script, 'sh', '--json $HOME'], {
+    input: 'in',
+  })
   assert.deepEqual([result.status, result.stdout], [7, 'in'])
-  assert.match(result.stderr, /^--json \$HOME\nlinework: #1 Changed 1 file: a\n.*`linework undo 1` brings it back/)
+  assert.match(
+    result.stderr,
+    /^--json \$HOME\nlinework: #1 Changed 1 file: a\n.*`linework undo 1` brings it back/,
+  )
   assert.match(await own.cli('log'), /> \$ sh -c 'git reset -q --hard;/)
 
   const bare = await linework(own, ['undo'])
@@ -37,10 +42,14 @@ test('run passes on input, output and the exit status, and records the command',
 for (const signal of ['SIGTERM', 'SIGKILL']) {
   test(`what a command wrote before ${signal} is recorded`, async (context) => {
     const own = await terminal(context, { a: 'a\n' })
-    const child = spawn(process.execPath, [LINEWORK, 'run', '--', 'sh', '-c', 'rm a; echo ready; exec cat'], {
-      cwd: own.root,
-      env: environmentFor(own),
-    })
+    const child = spawn(
+      process.execPath,
+      [LINEWORK, 'run', '--', 'sh', '-c', 'rm a; echo ready; exec cat'],
+      {
+        cwd: own.root,
+        env: environmentFor(own),
+      },
+    )
     await once(child.stdout, 'data')
     child.kill(signal)
     assert.deepEqual(await once(child, 'exit'), [null, signal])
@@ -53,7 +62,17 @@ for (const signal of ['SIGTERM', 'SIGKILL']) {
 
 test('on a terminal, the command has it, and an undo first shows the files', async (context) => {
   const own = await terminal(context, { a: 'a\n', b: 'b\n' })
-  assert.equal((await lineworkOnTerminal(own, ['run', 'sh', '-c', 'test -t 0 && test -t 1 && echo x | tee a b'])).status, 0)
+  assert.equal(
+    (
+      await lineworkOnTerminal(own, [
+        'run',
+        'sh',
+        '-c',
+        'test -t 0 && test -t 1 && echo x | tee a b',
+      ])
+    ).status,
+    0,
+  )
   own.put('a', 'mine\n')
   const answer = (keys) => {
     let hasTyped = false
@@ -64,7 +83,10 @@ test('on a terminal, the command has it, and an undo first shows the files', asy
     }
     return lineworkOnTerminal(own, ['undo', '1'], { onScreen })
   }
-  assert.match((await answer('n\r')).screen, /CONFLICT: a has changed[^]*change back b[^]*Undo the rest of #1\?/)
+  assert.match(
+    (await answer('n\r')).screen,
+    /CONFLICT: a has changed[^]*change back b[^]*Undo the rest of #1\?/,
+  )
   assert.equal(own.text('b'), 'x\n')
   await answer('y\r')
   assert.deepEqual(['a', 'b'].map(own.text), ['mine\n', 'b\n'])
@@ -78,13 +100,25 @@ test('diff, log and undo select by session, turn, number, time and path', async 
   await own.run('echo two | tee -a a src/b; echo HIDDEN=1 > .env')
   own.session('other').beginTurn({ turn: 1 })
   await own.run('echo c > c', undefined, 'other')
-  const ids = async (...words) => JSON.parse(await own.cli('log', '--json', ...words)).entries.map(({ id }) => id)
+  const ids = async (...words) =>
+    JSON.parse(await own.cli('log', '--json', ...words)).entries.map(({ id }) => id)
   assert.deepEqual(
-    await Promise.all([ids('--turn', '1'), ids('--since', '2', '--session', 'agent'), ids('--since', '2h', 'src', 'c'), ids('--since', '2999-01-01')]),
+    await Promise.all([
+      ids('--turn', '1'),
+      ids('--since', '2', '--session', 'agent'),
+      ids('--since', '2h', 'src', 'c'),
+      ids('--since', '2999-01-01'),
+    ]),
     [[3, 1], [2], [3, 2], []],
   )
-  assert.equal(await own.cli('diff', '--session', 'agent', '--stat'), 'edited a +2\ncreated .env +1\nedited src/b +1\n3 files, +4 -0\n')
-  assert.equal(await own.cli('diff', '--turn', '2', 'a'), 'edited a +1\n--- a/a\n+++ b/a\n@@ -1,2 +1,3 @@\n a\n one\n+two\n')
+  assert.equal(
+    await own.cli('diff', '--session', 'agent', '--stat'),
+    'edited a +2\ncreated .env +1\nedited src/b +1\n3 files, +4 -0\n',
+  )
+  assert.equal(
+    await own.cli('diff', '--turn', '2', 'a'),
+    'edited a +1\n--- a/a\n+++ b/a\n@@ -1,2 +1,3 @@\n a\n one\n+two\n',
+  )
   assert.doesNotMatch((await own.cli('diff')) + (await own.cli('show', '2', '--json')), /\+HIDDEN/)
   assert.match(await own.cli('show', '2', '.env'), /\+HIDDEN/)
   assert.equal((await linework(own, ['diff', '--since', 'soon'])).status, 2)
@@ -94,5 +128,8 @@ test('diff, log and undo select by session, turn, number, time and path', async 
   await own.cli('undo', '--turn', '2', 'src')
   assert.deepEqual(['a', 'src/b'].map(own.text), ['a\none\ntwo\n', 'b\n'])
   await own.cli('undo', '--since', '1h', '--session', 'agent', '--keep', '.env')
-  assert.deepEqual([own.text('a'), Object.keys(own.workTree())], ['a\n', ['.env', 'a', 'c', 'src/', 'src/b']])
+  assert.deepEqual(
+    [own.text('a'), Object.keys(own.workTree())],
+    ['a\n', ['.env', 'a', 'c', 'src/', 'src/b']],
+  )
 })

@@ -24,7 +24,9 @@ const write = (file_path, content) => call('write', { file_path, content })
 
 function drive(project, sessionId) {
   const command = async (line) => {
-    const { result } = await web.request('commands/execute', { args: { agentId: sessionId, line, images: [] } })
+    const { result } = await web.request('commands/execute', {
+      args: { agentId: sessionId, line, images: [] },
+    })
     const [, text, card] = /^([^]*)\n<!-- linework (.*) -->$/.exec(result.text)
     return { kind: result.kind, text, card: JSON.parse(card) }
   }
@@ -41,18 +43,35 @@ function drive(project, sessionId) {
 async function start(files, options) {
   const project = scratchFolder(files)
   commitAll(project.root)
-  return drive(project, (await web.request('session.create', { cwd: project.root, ...options })).sessionId)
+  return drive(
+    project,
+    (await web.request('session.create', { cwd: project.root, ...options })).sessionId,
+  )
 }
 
 test('a wipe is told to the model; /undo shows the files, brings them back and tells the model; /redo', async () => {
   const own = await start({ ...MANY_FILES, a: 'a\n', '.gitignore': '.env\n' })
   await own.turn('First', write('first', 'first\n'))
-  for (const [name, text] of [['a', 'a\nmine\n'], ['.env', 'HIDDEN=1\n'], ['my notes', 'n\n']]) own.put(name, text)
-  const { results } = await own.turn('Clean up', bash('git reset --hard; git clean -fdx; git gc -q --prune=now'))
-  assert.match(results[0].text, /HEAD is now at[^]*\n#2 This command removed uncommitted work that you did not write, in .env, a, my notes\./)
+  for (const [name, text] of [
+    ['a', 'a\nmine\n'],
+    ['.env', 'HIDDEN=1\n'],
+    ['my notes', 'n\n'],
+  ])
+    own.put(name, text)
+  const { results } = await own.turn(
+    'Clean up',
+    bash('git reset --hard; git clean -fdx; git gc -q --prune=now'),
+  )
+  assert.match(
+    results[0].text,
+    /HEAD is now at[^]*\n#2 This command removed uncommitted work that you did not write, in .env, a, my notes\./,
+  )
 
   const preview = await own.command('/undo')
-  assert.match(preview.text, /^Nothing was written yet.*\n\$ git reset --hard[^]*bring back \.env[^]*\/undo 2 --yes/)
+  assert.match(
+    preview.text,
+    /^Nothing was written yet.*\n\$ git reset --hard[^]*bring back \.env[^]*\/undo 2 --yes/,
+  )
   assert.equal(own.text('a'), 'a\n')
   const undone = await own.command(`${preview.card.confirm} --keep "my notes"`)
   assert.deepEqual(['a', '.env', 'first'].map(own.text), ['a\nmine\n', 'HIDDEN=1\n', 'first\n'])
@@ -62,7 +81,10 @@ test('a wipe is told to the model; /undo shows the files, brings them back and t
   await web.stop()
   web = await startWeb({ home, patch })
   const { requests } = await own.turn('Go on')
-  assert.match(JSON.stringify(requests[0].body.messages), /The user took back turn 2 \(change #3\), which changed \.env, a, first/)
+  assert.match(
+    JSON.stringify(requests[0].body.messages),
+    /The user took back turn 2 \(change #3\), which changed \.env, a, first/,
+  )
   assert.match((await own.command('/redo')).text, /^#4 Brought back turn 2/)
   assert.equal(own.text('a'), 'a\n')
   assert.equal((await own.command('/redo')).card.reason, 'nothing-to-redo')
@@ -73,7 +95,10 @@ test('recording goes on beside a background job, and the turn is incomplete', as
   const job = bash('until [ -e ../stop ]; do sleep 0.05; done', { run_in_background: true })
   await own.turn('Serve', job, bash('echo b > a'), write('c', 'c\n'))
   await own.turn('Edit', write('d', 'd\n'))
-  assert.match((await own.command('/changes')).text, /^Turn 2 \(incomplete\)[^]*Turn 1 \(incomplete\): Serve\n {2}Edited a \+1 -1\n {2}Created c \+1\n {2}\$ echo b > a\n.*background job/)
+  assert.match(
+    (await own.command('/changes')).text,
+    /^Turn 2 \(incomplete\)[^]*Turn 1 \(incomplete\): Serve\n {2}Edited a \+1 -1\n {2}Created c \+1\n {2}\$ echo b > a\n.*background job/,
+  )
   assert.match((await own.command('/undo')).text, /Took back turn 2[^]*Incomplete/)
   await own.undo()
   assert.deepEqual([own.text('a'), existsSync(own.path('c'))], ['a\n', false])
@@ -91,7 +116,10 @@ test("a failed and a timed-out command, a subagent's, and a plugin's tool are al
     { text: 'Helped.' },
     call('scribble', { path: own.path('d') }),
   )
-  assert.deepEqual([['a', 'b', 'c'].some((name) => existsSync(own.path(name))), own.text('d')], [false, 'scribbled\n'])
+  assert.deepEqual(
+    [['a', 'b', 'c'].some((name) => existsSync(own.path(name))), own.text('d')],
+    [false, 'scribbled\n'],
+  )
   assert.deepEqual((await own.undo()).card.missed, [])
   assert.deepEqual(['a', 'b', 'c', 'd'].map(own.text), ['a\n', 'b\n', 'c\n', 'd\n'])
 })
@@ -99,16 +127,23 @@ test("a failed and a timed-out command, a subagent's, and a plugin's tool are al
 test('a program in code mode is recorded once, and is told of a wipe', async () => {
   const own = await start({ a: 'a\n' }, { agentPreset: 'code' })
   own.put('mine', 'mine\n')
-  const code = "await tools.write({ file_path: 'b', content: 'b\\n' }); await tools.bash({ command: 'rm mine', description: 'Remove' }); return 1"
+  const code =
+    "await tools.write({ file_path: 'b', content: 'b\\n' }); await tools.bash({ command: 'rm mine', description: 'Remove' }); return 1"
   const { results } = await own.turn('Do', call('run_code', { code, description: 'Do' }))
   assert.match(results[0].text, /#2 This command removed uncommitted work/)
-  assert.equal((await own.command('/changes')).text, 'Turn 1: Do\n  Created b +1\n  Deleted mine -1\n  $ rm mine')
+  assert.equal(
+    (await own.command('/changes')).text,
+    'Turn 1: Do\n  Created b +1\n  Deleted mine -1\n  $ rm mine',
+  )
 })
 
 test('a cancelled command is recorded, and so is one during which the host is killed', async () => {
   const own = await start({ a: 'a\n', b: 'b\n' })
   const cancelled = own.turn('Cancel', bash('rm a; sleep 30'))
-  await waitFor(() => 'the command', () => !existsSync(own.path('a')))
+  await waitFor(
+    () => 'the command',
+    () => !existsSync(own.path('a')),
+  )
   await web.request('session.cancel', { sessionId: own.sessionId })
   await cancelled
   await own.undo()
@@ -116,7 +151,9 @@ test('a cancelled command is recorded, and so is one during which the host is ki
 
   const headless = await homeWithPlugin()
   const steps = [bash('rm b; sleep 30', { timeoutMs: 3000 })]
-  const plugin = pluginRow(join(import.meta.dirname, 'writing-plugin.js'), { diesOnceGone: own.path('b') })
+  const plugin = pluginRow(join(import.meta.dirname, 'writing-plugin.js'), {
+    diesOnceGone: own.path('b'),
+  })
   await assert.rejects(runHeadless({ home: headless, workspace: own.root, steps, patch: [plugin] }))
   const cli = { root: own.root, stateDir: join(headless, 'plugins', 'dsh-linework') }
   assert.equal((await linework(cli, ['undo', '--turn', '1'])).status, 0)
@@ -126,13 +163,21 @@ test('a cancelled command is recorded, and so is one during which the host is ki
 test("after a fork and a compaction, each session's turns are still its own", async () => {
   const own = await start({})
   await own.turn('One', bash('echo 1 > one'))
-  const fork = drive(own, (await web.request('session.fork', { sessionId: own.sessionId })).sessionId)
+  const fork = drive(
+    own,
+    (await web.request('session.fork', { sessionId: own.sessionId })).sessionId,
+  )
   await own.turn('Two', bash('echo 2 > two'))
   await fork.turn('Other two', bash('echo 2 > other'))
-  await web.request('commands/execute', { args: { agentId: own.sessionId, line: '/compact', images: [] } })
+  await web.request('commands/execute', {
+    args: { agentId: own.sessionId, line: '/compact', images: [] },
+  })
   await own.turn('Three', bash('echo 3 > three'))
   const undone = async (session) => (await session.undo()).text.split('\n').slice(1)
-  assert.deepEqual([await undone(own), await undone(fork), await undone(own)], [['Deleted three -1'], ['Deleted other -1'], ['Deleted two -1']])
+  assert.deepEqual(
+    [await undone(own), await undone(fork), await undone(own)],
+    [['Deleted three -1'], ['Deleted other -1'], ['Deleted two -1']],
+  )
 })
 
 const skip = !process.env.LINEWORK_REQUIRE_TOOLS && !findProgram('pwsh') && 'needs PowerShell'
@@ -145,8 +190,17 @@ test('PowerShell: the model takes back its own command', { skip }, async () => {
   const { results } = await runHeadless({
     home: await homeWithPlugin(),
     workspace: project.root,
-    patch: [switchTo('bash-sandbox', true), switchTo('tool-bash', true), switchTo('pwsh-sandbox', false), switchTo('tool-pwsh', false)],
-    steps: [call('pwsh', { command, description: 'Remove' }), call('changes', {}), call('undo_last_edit', { id: 1 })],
+    patch: [
+      switchTo('bash-sandbox', true),
+      switchTo('tool-bash', true),
+      switchTo('pwsh-sandbox', false),
+      switchTo('tool-pwsh', false),
+    ],
+    steps: [
+      call('pwsh', { command, description: 'Remove' }),
+      call('changes', {}),
+      call('undo_last_edit', { id: 1 }),
+    ],
   })
   assert.match(results[1].text, /^#1 pwsh `Remove-Item.*: b, src\/a\.txt$/, results[0].text)
   assert.deepEqual(project.tree(), tree)

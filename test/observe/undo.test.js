@@ -35,7 +35,10 @@ test('an overlap refuses the whole turn; a person can leave files out, or undo t
   await own.run('mv c renamed')
   own.put('a', 'mine\n')
   const tree = own.workTree()
-  for (const [choice, code] of [[{}, 'UNDO_CONFLICT'], [{ keep: ['typo'], skipConflicts: true }, 'BAD_ARGUMENTS']]) {
+  for (const [choice, code] of [
+    [{}, 'UNDO_CONFLICT'],
+    [{ keep: ['typo'], skipConflicts: true }, 'BAD_ARGUMENTS'],
+  ]) {
     const result = await own.session().undoTurn(undefined, choice)
     assert.deepEqual([result.code, own.workTree()], [code, tree])
   }
@@ -57,19 +60,38 @@ test('an undo never passes over a turn that may hold unrecorded changes', async 
 })
 
 test('what is saved during a long command is credited, and taken back by a model, only on evidence', async (context) => {
-  const own = await project(context, { named: 'n\n', held: 'h\n', 'src/saved': 's\n', 'old/x': 'x\n' })
+  const own = await project(context, {
+    named: 'n\n',
+    held: 'h\n',
+    'src/saved': 's\n',
+    'old/x': 'x\n',
+  })
   own.turn('Run the tests')
   const command = 'npm test src > named; script "a quoted line"; rm -r old'
-  const work = () => own.sh('echo output > named; echo a quoted line >> held; echo typed by hand >> src/saved; rm -r old')
+  const work = () =>
+    own.sh(
+      'echo output > named; echo a quoted line >> held; echo typed by hand >> src/saved; rm -r old',
+    )
   const { id, files } = await own.run(command, slowly(context, work))
-  assert.deepEqual(files.filter((file) => file.isUnsure).map((file) => file.path), ['src/saved'])
-  assert.match((await own.ok('backstory', { path: 'held', line: 2 })).text, /inferred[^]*Run the tests/)
+  assert.deepEqual(
+    files.filter((file) => file.isUnsure).map((file) => file.path),
+    ['src/saved'],
+  )
+  assert.match(
+    (await own.ok('backstory', { path: 'held', line: 2 })).text,
+    /inferred[^]*Run the tests/,
+  )
   const story = (await own.ok('backstory', { path: 'src/saved', line: 2 })).text
   assert.doesNotMatch(story, /Run the tests/)
   assert.match(story, /npm test src/)
 
   assert.match((await own.ok('undo_last_edit', { id })).text, /user may have saved.*: src\/saved\./)
-  assert.deepEqual(['named', 'held', 'old/x', 'src/saved'].map(own.text), ['n\n', 'h\n', 'x\n', 's\ntyped by hand\n'])
+  assert.deepEqual(['named', 'held', 'old/x', 'src/saved'].map(own.text), [
+    'n\n',
+    'h\n',
+    'x\n',
+    's\ntyped by hand\n',
+  ])
   await own.refused('NOTHING_TO_UNDO', 'undo_last_edit', { id })
   await own.ok('undo_last_edit', { id, file_path: 'src' })
   assert.equal(own.text('src/saved'), 's\n')
@@ -92,25 +114,40 @@ test('a model lists its changes, looks at them, tries an undo and goes back', as
   await own.run('sed -i s/try/tried/ a; echo b > b')
   await own.as('other').ok('write', { file_path: 'c', content: 'c\n' })
   own.put('a', own.text('a').replace('line 1\n', 'mine\n'))
-  assert.equal((await own.ok('changes', {})).text, '#3 shell `sed -i s/try/tried/ a; echo b > b`: a, b\n#2 edit: a\n#1 edit: a')
-  assert.equal((await own.ok('changes', { since: 2, path: 'a' })).text, 'edited a +1\n@@ -21 +21 @@\n stays\n+tried')
+  assert.equal(
+    (await own.ok('changes', {})).text,
+    '#3 shell `sed -i s/try/tried/ a; echo b > b`: a, b\n#2 edit: a\n#1 edit: a',
+  )
+  assert.equal(
+    (await own.ok('changes', { since: 2, path: 'a' })).text,
+    'edited a +1\n@@ -21 +21 @@\n stays\n+tried',
+  )
   await own.refused('NOT_FOUND', 'changes', { id: 9 })
   await own.refused('BAD_ARGUMENTS', 'undo_last_edit', { id: 2, since: 2 })
 
   const tree = own.workTree()
-  assert.match((await own.ok('undo_last_edit', { since: 2, dry_run: true })).text, /^Dry run.* 2 changes from #2\.\nEdited a -1\nDeleted b/)
+  assert.match(
+    (await own.ok('undo_last_edit', { since: 2, dry_run: true })).text,
+    /^Dry run.* 2 changes from #2\.\nEdited a -1\nDeleted b/,
+  )
   assert.deepEqual(own.workTree(), tree)
   assert.match((await own.ok('undo_last_edit', { since: 2 })).text, /^#5 Undid 2 changes from #2\./)
-  assert.deepEqual([Object.keys(own.workTree()), own.text('a')], [['a', 'c'], `${numberedLines(20).replace('line 1\n', 'mine\n')}stays\n`])
+  assert.deepEqual(
+    [Object.keys(own.workTree()), own.text('a')],
+    [['a', 'c'], `${numberedLines(20).replace('line 1\n', 'mine\n')}stays\n`],
+  )
   await own.ok('undo_last_edit', { redo: true })
   assert.deepEqual(own.workTree(), tree)
 })
 
-test("a bare undo means the last call of a Linework tool, and names the commands since", async (context) => {
+test('a bare undo means the last call of a Linework tool, and names the commands since', async (context) => {
   const own = await project(context, { a: 'a\n' })
   await own.edit('a', { after: '$', text: 'tool' })
   await own.run('echo b > b')
-  assert.match((await own.ok('undo_last_edit', {})).text, /^#3 Undid edit #1\.[^]*commands have changed files since \(#2\)/)
+  assert.match(
+    (await own.ok('undo_last_edit', {})).text,
+    /^#3 Undid edit #1\.[^]*commands have changed files since \(#2\)/,
+  )
   assert.match((await own.refused('NOTHING_TO_UNDO', 'undo_last_edit', {})).text, /#2/)
   assert.equal(own.text('b'), 'b\n')
 })
@@ -120,7 +157,11 @@ test('a command is redacted, and an ignored or secret file is shown only to who 
   await own.sh('echo HIDDEN=1 | tee local.ini > .env')
   const { id } = await own.run('TOKEN=abc123xyz789; echo 2 | tee local.ini .env open')
   await own.run(': > .gitignore')
-  const texts = [await own.ok('changes', {}), await own.ok('changes', { id }), await own.ok('changes', { id, path: '.' })]
+  const texts = [
+    await own.ok('changes', {}),
+    await own.ok('changes', { id }),
+    await own.ok('changes', { id, path: '.' }),
+  ]
   assert.match(texts[0].text, /TOKEN=\[redacted\]/)
   assert.match(texts[1].text, /-visible/)
   assert.match((await own.ok('changes', { id, path: '.env' })).text, /-HIDDEN=1/)
@@ -139,16 +180,28 @@ test('separate short processes can begin and end a command, look only at named p
     await observer.close().then(() => closeContext(call))
     return result
   }
-  const edit = { id: '1', tool: 'Edit', text: 'Edit a', timeoutMs: 60_000, paths: ['a', 'new/c', 'out/x'].map(own.path) }
+  const edit = {
+    id: '1',
+    tool: 'Edit',
+    text: 'Edit a',
+    timeoutMs: 60_000,
+    paths: ['a', 'new/c', 'out/x'].map(own.path),
+  }
   await once('begin', edit)
   await own.sh('mkdir new; echo agent | tee a new/c out/x; echo person >> b')
   const value = await once('end', edit)
-  assert.deepEqual([listed(value), missedOf(value)], [['created new/c', 'edited a'], ['out/x: ignored-folder']])
+  assert.deepEqual(
+    [listed(value), missedOf(value)],
+    [['created new/c', 'edited a'], ['out/x: ignored-folder']],
+  )
   assert.deepEqual(missedOf(await once('end', { ...edit, id: 'never begun' })), ['failed'])
 
   await once('begin', { id: '2', tool: 'Bash', text: 'rm b', timeoutMs: 60_000 })
   await own.sh('rm b')
   await once('settle', 'agent')
   await own.undoTurn()
-  assert.deepEqual([own.text('a'), own.text('b'), 'new/' in own.workTree()], ['a\n', 'b\nperson\n', false])
+  assert.deepEqual(
+    [own.text('a'), own.text('b'), 'new/' in own.workTree()],
+    ['a\n', 'b\nperson\n', false],
+  )
 })

@@ -4,7 +4,8 @@ import { existsSync, writeFileSync } from 'node:fs'
 export const inject = ['tools']
 
 export function apply(ctx, { diesOnceGone }) {
-  if (diesOnceGone) setInterval(() => existsSync(diesOnceGone) || process.kill(process.pid, 'SIGKILL'), 10).unref()
+  if (diesOnceGone)
+    setInterval(() => existsSync(diesOnceGone) || process.kill(process.pid, 'SIGKILL'), 10).unref()
   ctx.tools.register({
     name: 'scribble',
     description: 'Writes a file.',

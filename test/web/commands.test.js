@@ -112,7 +112,10 @@ test("/undo keeps the user's later work, or refuses as a whole, and obeys the sa
   )
   const edited = project.text('a')
   project.put('a', edited.replace('three', 'mine'))
-  await refused('/undo', /Turn 1 cannot be taken back whole:\n.*a has changed since, in the same lines[^]*--rest/)
+  await refused(
+    '/undo',
+    /Turn 1 cannot be taken back whole:\n.*a has changed since, in the same lines[^]*--rest/,
+  )
 
   project.put('a', edited.replace('line 18', 'mine'))
   assert.equal((await command('/permission read-only')).kind, 'success')

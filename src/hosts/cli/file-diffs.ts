@@ -46,8 +46,17 @@ export async function fileDiffs(
     const named = describeFile(file, (path) => displayPath(call.root, path))
     const encoding = given ?? (await configuredEncoding(call.settings, named.path))
     const isWithheld = withheld.has(pathOfChange(file))
-    const diff = await readableDiff(file, { context, encoding, maxLines: stat || isWithheld ? 0 : Infinity })
-    diffs.push({ ...named, mode: modeChange(file), ...diff, ...(isWithheld && { problem: 'withheld' }) })
+    const diff = await readableDiff(file, {
+      context,
+      encoding,
+      maxLines: stat || isWithheld ? 0 : Infinity,
+    })
+    diffs.push({
+      ...named,
+      mode: modeChange(file),
+      ...diff,
+      ...(isWithheld && { problem: 'withheld' }),
+    })
   }
   return diffs
 }
@@ -58,7 +67,11 @@ function modeChange({ from: source, to: after }: FileChange): FileDiff['mode'] {
   return { before: source.mode.toString(8), after: after.mode.toString(8) }
 }
 
-const PROBLEMS = { binary: 'binary', expired: 'its copies have expired', withheld: 'ignored or secret; name it to see it' }
+const PROBLEMS = {
+  binary: 'binary',
+  expired: 'its copies have expired',
+  withheld: 'ignored or secret; name it to see it',
+}
 
 export function labelOfFile(file: FileDiff): string {
   const { added, removed, mode, problem } = file

@@ -88,9 +88,7 @@ export function summarizeEntry(history: History, context: CallContext, entry: En
     kind,
     of: kind === 'change' ? undefined : history.originalsOf(entry).map((original) => original.id),
     state: isPending(entry) ? 'interrupted' : standing,
-    files: history
-      .changesOf(entry)
-      .files.map((file) => describeFile(file, nameOf)),
+    files: history.changesOf(entry).files.map((file) => describeFile(file, nameOf)),
     ...(observed && {
       command: commandOfEntry(context, id),
       missed: nameMissed(observed.missed, nameOf),
@@ -144,7 +142,13 @@ export function fileLabel({ path, action, from }: FileSummary): string {
 }
 
 /** The words behind an entry, each with the label that it is shown under. */
-export function wordsOf({ earlier, prompt, brief, why, command }: Summary): [label: string, text: string][] {
+export function wordsOf({
+  earlier,
+  prompt,
+  brief,
+  why,
+  command,
+}: Summary): [label: string, text: string][] {
   const labelled = [
     ['earlier: ', earlier],
     ['', prompt],
@@ -157,7 +161,9 @@ export function wordsOf({ earlier, prompt, brief, why, command }: Summary): [lab
 
 /** What an undo of the entry would not take back. */
 export function remarksOf({ missed = [], movedHead = false }: Summary): Text[] {
-  return limitsOfUndo({ missed, movedHead }).map((limit) => paint('yellow', `    ${oneLine(limit)}`))
+  return limitsOfUndo({ missed, movedHead }).map((limit) =>
+    paint('yellow', `    ${oneLine(limit)}`),
+  )
 }
 
 /** The rows of one entry in the log. */

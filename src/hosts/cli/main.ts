@@ -18,6 +18,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<CommandModule>>> = {
   patch: () => import('./commands/patch.ts'),
   run: () => import('./commands/run.ts'),
   log: () => import('./commands/log.ts'),
+  diff: () => import('./commands/diff.ts'),
   show: () => import('./commands/show.ts'),
   undo: () => import('./commands/undo.ts'),
   redo: () => import('./commands/undo.ts'),

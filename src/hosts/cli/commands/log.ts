@@ -24,7 +24,9 @@ export async function run(
   if (limit === 0) throw new UsageError('--limit must be 1 or more.')
   const root = historyRoot(values.root)
   const paths = realPathsOf(names, values)
-  const isNarrowed = [values.session, values.turn, values.since, beforeId].some((value) => value !== undefined)
+  const isNarrowed = [values.session, values.turn, values.since, beforeId].some(
+    (value) => value !== undefined,
+  )
 
   const filter = { ...filterOf(root, paths, values), beforeId, limit: limit + 1 }
   const found =

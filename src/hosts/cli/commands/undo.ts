@@ -4,21 +4,42 @@ import type { Call, CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
 import { withLock, withStoreLock } from '../../../engine/lock.ts'
 import { renderChangeReport, type ChangeReport } from '../../../engine/report.ts'
-import { limitsOfUndo, previewUndo, renderPreview, type UndoPreview } from '../../../engine/undo-preview.ts'
+import {
+  limitsOfUndo,
+  previewUndo,
+  renderPreview,
+  type UndoPreview,
+} from '../../../engine/undo-preview.ts'
 import { recordCutOffCommands } from '../../../engine/observe/cut-off.ts'
 import { planUndo, requireUncommitted, type UndoRequest } from '../../../engine/undo.ts'
 import { LineworkError } from '../../../errors.ts'
 import type { Entry } from '../../../history/entries.ts'
 import { History, type Direction } from '../../../history/history.ts'
 import { onlyUnder, requireNoOverlap } from '../../../history/revert.ts'
-import { changeNumbers, selectByNumber, selectNewest, selectStanding, type Spelling } from '../../../history/select.ts'
+import {
+  changeNumbers,
+  selectByNumber,
+  selectNewest,
+  selectStanding,
+  type Spelling,
+} from '../../../history/select.ts'
 import { truncateList, withNotes } from '../../../text/words.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { TERMINAL_SESSION } from '../../library/project.ts'
 import { historyRoot, noSuchChange, rowsOf, summarizeEntry, type Summary } from '../journal.ts'
 import { addHistoryOptions, parseChangeId } from '../options.ts'
 import { addSelectionOptions, filterOf, realPathsOf, type SelectionOptions } from '../selection.ts'
-import { confirm, EXIT, interruptible, lines, oneLine, print, printJson, UsageError, withProgress } from '../terminal.ts'
+import {
+  confirm,
+  EXIT,
+  interruptible,
+  lines,
+  oneLine,
+  print,
+  printJson,
+  UsageError,
+  withProgress,
+} from '../terminal.ts'
 import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
 interface UndoOptions extends SelectionOptions {
@@ -55,7 +76,11 @@ export function define(command: Command): void {
   if (isRedo) command.option('--session <id>', sessionHelp)
   else addSelectionOptions(command, sessionHelp)
   command
-    .option('--keep <path>', 'Leave that file or folder as it is. Repeatable.', (path, all: string[] = []) => [...all, path])
+    .option(
+      '--keep <path>',
+      'Leave that file or folder as it is. Repeatable.',
+      (path, all: string[] = []) => [...all, path],
+    )
     .option('--rest', 'Leave the files in which a later change overlaps, and go on with the rest.')
     .option('--dry-run', 'List the files, and write nothing.')
     .option('-y, --yes', 'Ask nothing.')
@@ -69,7 +94,14 @@ export async function run(words: string[], options: UndoOptions, name: string): 
   if (hasId && isRange) throw new UsageError('Give an ID, or --turn and --since, not both.')
   const paths = realPathsOf(words.slice(Number(hasId)), options)
   const root = historyRoot(options.root)
-  const wish = { ...options, direction: name as Direction, root, id, paths, isExplicit: hasId || isRange }
+  const wish = {
+    ...options,
+    direction: name as Direction,
+    root,
+    id,
+    paths,
+    isExplicit: hasId || isRange,
+  }
 
   const context = terminalContext({ root, frontEnd: 'cli' })
   try {
@@ -83,10 +115,17 @@ export async function run(words: string[], options: UndoOptions, name: string): 
     const session = isOwn ? target.session : wish.session
     const isWholeCall = !isRange && paths.length === 0 && !entries[0]!.observed
     if (!isWholeCall || wish.keep || wish.rest || wish.dryRun)
-      return await takeBack(terminalContext({ root, frontEnd: 'cli' }, session), wish, entries, summaries)
+      return await takeBack(
+        terminalContext({ root, frontEnd: 'cli' }, session),
+        wish,
+        entries,
+        summaries,
+      )
     await requireConsent(wish, summaries, undefined)
     const call = { id: target.id, redo: wish.direction === 'redo' }
-    return exitCodeOf(await callAndPrint('undo_last_edit', call, { root, session, json: wish.json }))
+    return exitCodeOf(
+      await callAndPrint('undo_last_edit', call, { root, session, json: wish.json }),
+    )
   } catch (error) {
     const isRefusal = error instanceof LineworkError && error.code !== 'INTERRUPTED'
     throw isRefusal ? new LineworkError(error.code, `Nothing was written. ${error.message}`) : error
@@ -105,7 +144,11 @@ async function choose(call: Call, wish: Wish): Promise<{ entries: Entry[]; summa
   const entries =
     wish.isExplicit || wish.direction === 'redo'
       ? await withStoreLock(call, { recovers: true }, async () => select())
-      : await requireUncommitted(call, select, ({ id }) => `${spell('undo', id)} takes it back all the same.`)
+      : await requireUncommitted(
+          call,
+          select,
+          ({ id }) => `${spell('undo', id)} takes it back all the same.`,
+        )
   return { entries, summaries: entries.map((entry) => summarizeEntry(history, call, entry)) }
 }
 
@@ -131,11 +174,19 @@ function nothingFor({ id, direction, root, paths, session, isExplicit }: Wish): 
   if (id !== undefined) return noSuchChange(root, id)
   const where = oneLine(truncateList(paths.length > 0 ? paths : [root], MAX_NAMED))
   const whose = session === undefined ? '' : ' for that session'
-  return new LineworkError('NOTHING_TO_UNDO', `There is nothing to ${direction} in ${where}${isExplicit ? ' in that range' : whose}.`)
+  return new LineworkError(
+    'NOTHING_TO_UNDO',
+    `There is nothing to ${direction} in ${where}${isExplicit ? ' in that range' : whose}.`,
+  )
 }
 
 /** For commands, for several changes and for parts of one. The person is shown the files, where a model gets rows. */
-async function takeBack(context: CallContext, wish: Wish, entries: Entry[], summaries: readonly Summary[]): Promise<number> {
+async function takeBack(
+  context: CallContext,
+  wish: Wish,
+  entries: Entry[],
+  summaries: readonly Summary[],
+): Promise<number> {
   const name = wish.direction
   const request: UndoRequest = {
     select: (history) => entries.map((entry) => requireUnchanged(history, entry)),
@@ -154,28 +205,45 @@ async function takeBack(context: CallContext, wish: Wish, entries: Entry[], summ
     const planStep = await planUndo(call, { ...request, skipConflicts })
     return async (openFiles: Parameters<typeof planStep>[0]) => {
       const planned = await planStep(openFiles)
-      if (planned.conflicts.length > 0) call.notes.add('--rest leaves those files, and takes back the others.')
+      if (planned.conflicts.length > 0)
+        call.notes.add('--rest leaves those files, and takes back the others.')
       requireNoOverlap(planned, openFiles.nameOf)
       if (planned.changes.isEmpty && (planned.reverts.as === 'change' || planned.kept.length > 0))
-        throw new LineworkError('NOTHING_TO_UNDO', `That leaves nothing of ${changeNumbers(entries)} to ${name}.`)
-      if (planned.kept.length > 0) call.notes.add(`Left out: ${truncateList(planned.kept.map(openFiles.nameOf), MAX_NAMED)}`)
+        throw new LineworkError(
+          'NOTHING_TO_UNDO',
+          `That leaves nothing of ${changeNumbers(entries)} to ${name}.`,
+        )
+      if (planned.kept.length > 0)
+        call.notes.add(`Left out: ${truncateList(planned.kept.map(openFiles.nameOf), MAX_NAMED)}`)
       return { ...planned, reverts: { ...planned.reverts, turn: wish.turn } }
     }
   }
   try {
     const { value: preview } = await executeForPerson(context, { name, query: look }, undefined)
     if (wish.dryRun) {
-      if (wish.json) printJson({ ok: true, text: renderPreview(preview).join('\n'), value: preview })
+      if (wish.json)
+        printJson({ ok: true, text: renderPreview(preview).join('\n'), value: preview })
       else print(process.stdout, lines(renderPreview(preview).map(oneLine)))
       return EXIT.done
     }
     const wasAsked = await requireConsent(wish, summaries, preview)
     const { value, notes } = await interruptible((signal) =>
-      executeForPerson<boolean | undefined, ChangeReport>({ ...context, signal }, { name, plan }, wish.rest || (wasAsked && preview.files.some((file) => file.conflict))),
+      executeForPerson<boolean | undefined, ChangeReport>(
+        { ...context, signal },
+        { name, plan },
+        wish.rest || (wasAsked && preview.files.some((file) => file.conflict)),
+      ),
     )
-    const numbers = truncateList(entries.map((entry) => `#${entry.id}`), MAX_NAMED)
+    const numbers = truncateList(
+      entries.map((entry) => `#${entry.id}`),
+      MAX_NAMED,
+    )
     const heading = `#${value.id} ${name === 'undo' ? 'Undid' : 'Redid'} ${numbers}.`
-    const report = [heading, renderChangeReport({ files: value.files }, context.settings), ...limitsOfUndo(preview)]
+    const report = [
+      heading,
+      renderChangeReport({ files: value.files }, context.settings),
+      ...limitsOfUndo(preview),
+    ]
     const text = withNotes(report.join('\n'), notes)
     if (wish.json) printJson({ ok: true, text, value: { ...value, missed: preview.missed } })
     else print(process.stdout, text)
@@ -195,10 +263,15 @@ function requireUnchanged(history: History, entry: Entry): Entry {
  * Another session's newest change may not be the one that was last seen in the log, and a command's may hold a person's own
  * saves. A script that names its changes is asked nothing. Returns whether the person was asked, and agreed.
  */
-async function requireConsent(wish: Wish, summaries: readonly Summary[], preview: UndoPreview | undefined): Promise<boolean> {
+async function requireConsent(
+  wish: Wish,
+  summaries: readonly Summary[],
+  preview: UndoPreview | undefined,
+): Promise<boolean> {
   const { direction, isExplicit, session, json } = wish
   const target = summaries[0]!
-  const isForeign = !isExplicit && session === undefined && !target.session.startsWith(TERMINAL_SESSION)
+  const isForeign =
+    !isExplicit && session === undefined && !target.session.startsWith(TERMINAL_SESSION)
   const hasCommands = preview?.files.some((file) => file.byCommand)
   const hasConflicts = preview?.files.some((file) => file.conflict)
   const isScript = json || !process.stdin.isTTY || !process.stderr.isTTY
@@ -211,9 +284,15 @@ async function requireConsent(wish: Wish, summaries: readonly Summary[], preview
     const advice = `If you mean that one, run ${spell(direction, target.id)}. \`linework log\` lists the others.`
     throw new LineworkError('NOTHING_TO_UNDO', [`${cause} ${advice}`, ...files].join('\n'))
   }
-  print(process.stderr, lines(preview ? [...files, '(--keep PATH leaves a file as it is.)'] : rowsOf(target)))
+  print(
+    process.stderr,
+    lines(preview ? [...files, '(--keep PATH leaves a file as it is.)'] : rowsOf(target)),
+  )
   const ids = summaries.flatMap((summary) => summary.of ?? [summary.id])
-  const what = `${hasConflicts ? 'the rest of ' : ''}${truncateList(ids.map((id) => `#${id}`), MAX_NAMED)}`
+  const what = `${hasConflicts ? 'the rest of ' : ''}${truncateList(
+    ids.map((id) => `#${id}`),
+    MAX_NAMED,
+  )}`
   const question = `${isForeign ? "This is another session's. " : ''}${direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`
   if (!(await confirm(question))) throw new LineworkError('CANCELLED', 'The answer was no.')
   return true

@@ -43,7 +43,10 @@ export async function listChanges(context: CallContext, input: string): Promise<
   }
   const { value: card, notes } = await executeForPerson(
     context,
-    { name: '/changes', query: (_, call) => recordCutOffCommands(call).then(() => withLock(call, () => list(call))) },
+    {
+      name: '/changes',
+      query: (_, call) => recordCutOffCommands(call).then(() => withLock(call, () => list(call))),
+    },
     undefined,
   )
   const lines = card.turns.flatMap(

@@ -27,7 +27,11 @@ export type Answer = string | { readonly kind: 'success' | 'error'; readonly tex
 export async function undoTurn(call: CallContext, input: string, agent: Agent): Promise<Answer> {
   const { isConfirmed, ...request } = parseInput('/undo', input)
   if (!isConfirmed) {
-    const { value: preview, notes } = await executeForPerson(call, previewTurnAction, request).catch(explainFor('nothing-to-undo', request))
+    const { value: preview, notes } = await executeForPerson(
+      call,
+      previewTurnAction,
+      request,
+    ).catch(explainFor('nothing-to-undo', request))
     const hasCommands = preview.files.some((file) => file.byCommand)
     if (hasCommands || preview.files.some((file) => file.conflict))
       return showPreview(call, preview, request, notes)
@@ -46,7 +50,9 @@ export async function moveTurn(
   action: typeof undoTurnAction,
   request: TurnRequest,
 ): Promise<string> {
-  const { value, plan, notes } = await executeForPerson(call, action, request).catch(explainFor(action === redoTurnAction ? 'nothing-to-redo' : 'nothing-to-undo', request))
+  const { value, plan, notes } = await executeForPerson(call, action, request).catch(
+    explainFor(action === redoTurnAction ? 'nothing-to-redo' : 'nothing-to-undo', request),
+  )
   const { id, files, ...facts } = value
   if (files.length > 0)
     notifyModel(
@@ -89,7 +95,9 @@ async function showPreview(
     confirm,
   }
   const lines = [
-    hasConflict ? `Nothing was written. Turn ${turn} cannot be taken back whole:` : `Nothing was written yet. Taking back turn ${turn} would do this:`,
+    hasConflict
+      ? `Nothing was written. Turn ${turn} cannot be taken back whole:`
+      : `Nothing was written yet. Taking back turn ${turn} would do this:`,
     ...renderPreview(preview),
     `To ${hasConflict ? 'undo the rest' : 'go ahead'}: ${confirm}`,
     'Add --keep PATH for each file or folder that should stay as it is.',
@@ -98,10 +106,12 @@ async function showPreview(
 }
 
 /** Gives the plain case of "there is no such turn" its own card. Other refusals say more, and keep their words. */
-const explainFor = (reason: 'nothing-to-undo' | 'nothing-to-redo', { turn }: TurnRequest) => (error: LineworkError): never => {
-  if (!(error.cause instanceof NoSuchTurn)) throw error
-  throw new CommandRefusal(error.code, error.message, { reason, turn })
-}
+const explainFor =
+  (reason: 'nothing-to-undo' | 'nothing-to-redo', { turn }: TurnRequest) =>
+  (error: LineworkError): never => {
+    if (!(error.cause instanceof NoSuchTurn)) throw error
+    throw new CommandRefusal(error.code, error.message, { reason, turn })
+  }
 
 const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|\S+/g
 const OPTIONS = {
