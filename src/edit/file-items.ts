@@ -50,6 +50,10 @@ export class FileItems {
       )
   }
 
+  isRemoved(path: string): boolean {
+    return this.leaving.has(path) && this.leaving.get(path)!.newPath === undefined
+  }
+
   /** Refuses a new file's path, unless it is free or this call frees it. */
   async requireFree(path: string): Promise<void> {
     const { kind } = await this.#context.read(path)

@@ -182,6 +182,11 @@ class Planner {
       default: {
         const source = await this.#open(operation.fromPath)
         const file = await this.#open(operation.path, { mayCreate: true })
+        if ((this.#newFiles.get(file.path) ?? file) !== file)
+          throw new LineworkError(
+            'OVERLAP',
+            `${operation.path} could mean the file that goes or the one that is created. Make two calls.`,
+          )
         for (const range of operation.ranges) lines.transfer(source, range, file, operation)
       }
     }
@@ -195,7 +200,7 @@ class Planner {
     const firstFile = drafts.keys().next().value
     for (const path of this.#renames) await this.#files.requireFree(path)
     for (const edits of this.#request.importEdits) {
-      if (leaving.has(edits.path) && !leaving.get(edits.path)!.newPath) continue
+      if (this.#files.isRemoved(edits.path)) continue
       const file = await context.openReal(edits.path)
       this.#lines.draftOf(file).replaceSpans(spansFor(file, edits), { isOptional: true })
     }
@@ -249,6 +254,7 @@ class Planner {
     return this.#newFiles.get(path) ?? (mayCreate ? this.#newFile(path) : context.openReal(path))
   }
 
+  /** It is on no disk yet, so its snapshot has no version. */
   async #newFile(path: string): Promise<OpenFile> {
     const content = EMPTY_CONTENT
     const file: OpenFile = {
@@ -286,6 +292,7 @@ class Planner {
     const oldText = operation.oldText.replaceAll('\r\n', '\n')
     let isFound = false
     for (const path of folder.paths) {
+      if (this.#files.isRemoved(path)) continue
       const file = await context.tryOpen(path)
       if (!file) folder.skip(path)
       if (!file || !occurs(file.document.text(), oldText)) continue

@@ -295,3 +295,11 @@ test('edits by name that are sent together all land', async (context) => {
   await Promise.all(lines.map((text) => project.edit('f.ts', { before: '@x', text })))
   assert.equal(project.text('f.ts'), `${lines.join('')}const x = 1\n`)
 })
+
+test('an earlier change is undone where its lines have since moved by name', async (context) => {
+  const project = await scratch(context, { 'f.ts': ABC })
+  const { value } = await project.edit('f.ts', { replace: '@b:body', text: '  return 0' })
+  await project.edit('f.ts', { move: '@b', to: 'g.ts' })
+  await project.ok('undo_last_edit', { id: value.id })
+  assert.deepEqual(['f.ts', 'g.ts'].map(project.text), [`${A}\n${C}`, B])
+})

@@ -74,7 +74,13 @@ function asRefusal(error: unknown): LineworkError {
 }
 
 async function parse(call: Call, path: string): Promise<ParsedFile> {
-  return parseFile((await readText(call, path)).document, call.signal)
+  const { document } = await readText(call, path)
+  if (document.lineCount === 1 && document.line(0).includes('\r'))
+    throw new LineworkError(
+      'UNSUPPORTED',
+      `The lines of ${document.name} end in a lone CR, which is no line break here, so names do not work. Use old_string.`,
+    )
+  return parseFile(document, call.signal)
 }
 
 export function mayNeedParse(item: Item): boolean {
