@@ -133,6 +133,20 @@ for (const [way, format, ...options] of [
   })
 }
 
+test("a branch that was never merged lends no origin to a person's like lines in the same place", async (context) => {
+  const { clone } = await team(context)
+  const [ada, bob] = [await clone('Ada'), await clone('Bob')]
+  await workOnBranch(ada)
+  await ada.share('HEAD', '--push')
+  bob.change('cart.js', 'function weight', `${text(...fn('fee'))}function weight`)
+  bob.commit('Add fee')
+  assert.match(await bob.share('--fetch'), /Fetched/)
+  assert.deepEqual(await bob.turns('cart.js'), Array(21).fill(0))
+  ada.git('switch', '-q', 'main')
+  ada.put('cart.js', bob.text('cart.js'))
+  assert.deepEqual(await ada.turns('cart.js'), Array(21).fill(0))
+})
+
 test('prompts are shared only after they were shown and agreed to, and only those of the range', async (context) => {
   const { clone } = await team(context)
   const ada = await clone('Ada')

@@ -6,7 +6,7 @@ import { firstIndex } from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
 import type { BlamedLine } from '../git/blame.ts'
 import { attributeLines } from '../lines/attribution.ts'
-import { hashLines, isTrackable, originOf } from '../lines/line-hashes.ts'
+import { hasDistinctiveWords, hashLines, isTrackable, originOf } from '../lines/line-hashes.ts'
 import { compare, sharesLines } from '../lines/trace.ts'
 import type { Origin } from '../story.ts'
 import { GIT_AI_REF, MAX_GIT_AI_BYTES, parseGitAiNote } from './git-ai.ts'
@@ -164,8 +164,7 @@ function originsByNotes(notes: readonly Note[], content: Content): Map<number, O
     if (!open.some(Boolean)) continue
     const isClosest = match.closeness === matches[0]!.match.closeness
     const claims = attributeLines(note.hashes, now, match.pairing, isClosest)
-    for (let line = 0; line < strengths.length; line++) {
-      if (claims.lineIds[line] === 0) continue
+    for (const line of linesOfLivingChanges(note, claims.lineIds, content)) {
       const origin = open[originOf(claims.lineIds[line]!) - 1]
       if (!origin || claims.strengths[line]! <= strengths[line]!) continue
       origins.set(line, origin)
@@ -175,6 +174,20 @@ function originsByNotes(notes: readonly Note[], content: Content): Map<number, O
   return origins
 }
 
+/** A note may be of a branch that was never merged. So a change counts only if a distinctive line of it is here, or all of it. */
+function linesOfLivingChanges({ hashes }: Note, lineIds: Float64Array, content: Content): number[] {
+  const byOrigin = (ids: Float64Array) =>
+    Map.groupBy(
+      [...ids.keys()].filter((line) => ids[line] !== 0),
+      (line) => originOf(ids[line]!),
+    )
+  const noted = byOrigin(hashes.lineIds)
+  return [...byOrigin(lineIds)].flatMap(([origin, lines]) => {
+    const isWhole = lines.length >= noted.get(origin)!.length
+    return isWhole || lines.some((line) => hasDistinctiveWords(content, line)) ? lines : []
+  })
+}
+
 async function fromGitAi(
   reader: NotesReader,
   { lines, commits }: BlamedFile,
@@ -182,9 +195,13 @@ async function fromGitAi(
 ): Promise<Map<number, Origin>> {
   const entries = (await Promise.all([...commits.keys()].map((sha) => reader.list(sha)))).flat()
   const notes = new Map<string, ReturnType<typeof parseGitAiNote>>()
-  for (const entry of entries.slice(0, MAX_GIT_AI_NOTES)) {
+  const texts = await Promise.all(
+    entries.slice(0, MAX_GIT_AI_NOTES).map((entry) => reader.read(entry, MAX_GIT_AI_BYTES)),
+  )
+  for (const [index, text] of texts.entries()) {
+    const entry = entries[index]!
     const date = commits.get(entry.name)?.date
-    const note = date && parseGitAiNote((await reader.read(entry, MAX_GIT_AI_BYTES)) ?? '', date)
+    const note = date && text && parseGitAiNote(text, date)
     if (note) notes.set(entry.name, note)
   }
   if (notes.size < entries.length) missing.push(unreadable(entries.length - notes.size, GIT_AI_REF))
