@@ -56,13 +56,13 @@ export interface HistoryFilter {
   readonly limit?: number | undefined
 }
 
-/** SQL for whether the name in `value` stands for a session. `cli` is all of the terminal's, and `mcp:NAME` all of that client's. */
+/** SQL for whether the name in `value` stands for a session. `cli` is all of the terminal's, `claude` all of that agent's, and `mcp:NAME` all of that client's. */
 export const namesSession = (column: string): string =>
-  `(${column} = value OR ((value = 'cli' OR value LIKE 'mcp:%') AND instr(${column}, value || ':') = 1))`
+  `(${column} = value OR ((value IN ('cli', 'claude', 'codex', 'gemini') OR value LIKE 'mcp:%') AND instr(${column}, value || ':') = 1))`
 
 /** SQL for whether a stored path is at or under the one in `value`. Under the top of the project, `.`, lies every relative path. */
 const isUnder = (column: string) =>
-  `iif(value = '.', NOT (${column} LIKE '/%' OR ${column} LIKE '%:\\%'), instr(${column} || '/', value || '/') = 1)`
+  `iif(value = '.', NOT (${column} LIKE '/%' OR ${column} LIKE '_:/%'), instr(${column} || '/', value || '/') = 1)`
 
 const STANDS = "state IN ('done', 'reverted')"
 const IN_LIST = 'IN (SELECT value FROM json_each(?))'
@@ -146,6 +146,12 @@ export class History {
     return last
       ? selectEntries(this.#store, `${STANDS} AND time > ? ORDER BY id DESC`, last.time - span)
       : []
+  }
+
+  /** The commands among the last `limit` entries that wrote this real path. Newest first. */
+  commandsThatWrote(path: string, limit: number): Entry[] {
+    const clause = `id IN (SELECT entry FROM changes WHERE to_path = ? ORDER BY entry DESC LIMIT ?) AND details -> 'observed' NOT NULL ORDER BY id DESC`
+    return selectEntries(this.#store, clause, this.#store.toStored(path), limit)
   }
 
   count(): number {

@@ -1,6 +1,7 @@
 // Commands that run git, and repositories of every shape.
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
+import { delimiter } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
@@ -134,6 +135,9 @@ test('nested repositories, submodules, no commit and SHA-256', async (context) =
 })
 
 test('reftable', async (context) => {
+  const { PATH, LINEWORK_NEW_GIT } = process.env
+  if (LINEWORK_NEW_GIT) process.env.PATH = LINEWORK_NEW_GIT + delimiter + PATH
+  context.after(() => (process.env.PATH = PATH))
   const own = await project(context, { a: 'one\n', b: 'b\n' }, { git: false })
   if (!(await own.sh('git init -q --ref-format=reftable').catch(() => false)))
     return context.skip('needs git 2.45')

@@ -37,7 +37,7 @@ export function commandsRunning(
 ): Map<number, RunningCommand> {
   const history = new History(asker.store)
   const running = new Map<number, RunningCommand>()
-  for (const entry of history.list({ path, limit: MAX_SEARCHED_ENTRIES }).toReversed()) {
+  for (const entry of history.commandsThatWrote(path, MAX_SEARCHED_ENTRIES).toReversed()) {
     if (!entry.observed?.unsure.some((file) => file.path === path) || !history.isInEffect(entry))
       continue
     const file = history.changesOf(entry).endingAt(path)

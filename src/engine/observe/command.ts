@@ -89,7 +89,7 @@ export class KnownCommand {
       frontEnd,
       agent,
       turn: this.#turn && (await redactTurn(this.context, this.#turn)),
-      command: record ? await redact(this.command.text, patterns) : undefined,
+      command: record && this.command.text ? await redact(this.command.text, patterns) : undefined,
     }
   }
 }

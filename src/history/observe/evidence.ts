@@ -10,15 +10,15 @@ const MAX_QUOTED_LINES = 2000
 
 const GIT_OPTION = String.raw`-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?`
 const gitRunning = (subcommands: string) =>
-  new RegExp(String.raw`\bgit(?:\.exe)?(?:\s+(?:${GIT_OPTION}))*\s+(?:${subcommands})(?![\w-])`)
+  new RegExp(String.raw`\bgit(?:\.exe)?["']?(?:\s+(?:${GIT_OPTION}))*\s+(?:${subcommands})(?![\w-])`, 'i')
 const RUNS_CHECKOUT = gitRunning(
   'checkout|checkout-index|switch|restore|reset|clean|stash|merge|merge-file|rebase|pull|cherry-pick|revert|' +
     'am|apply|worktree|bisect|submodule|clone|read-tree|sparse-checkout|archive',
 )
 /** `git show REV:path > path` is a checkout by other means. */
-const WRITES_BLOB = new RegExp(`${gitRunning('show|cat-file').source}[^;&\\n]*[>|]`)
+const WRITES_BLOB = new RegExp(`${gitRunning('show|cat-file').source}[^;&\\n]*[>|]`, 'i')
 const DETACHES =
-  /(?<![&|>])&\s*(?:$|[;)\n])|\s&\s|\b(?:nohup|setsid|disown|Start-Job|Start-Process)\b/
+  /(?<![&|>])&\s*(?:$|[;)\n])|(?<=[^\s;|&({=])[ \t]+&\s|\b(?:nohup|setsid|disown|Start-(?:Job|ThreadJob|Process))\b/i
 const QUOTED_OR_HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?[^]*?\n\s*\1\b|'[^']*'|"(?:[^"\\]|\\.)*"/g
 
 /** Whether it has git write files, whose lines are then nobody's new work. */
@@ -27,7 +27,7 @@ export const checksOut = (command: string): boolean =>
 
 /** Whether it leaves a process behind, which may write later. */
 export const detaches = (command: string): boolean =>
-  DETACHES.test(command.replace(QUOTED_OR_HERE_DOCUMENT, ''))
+  DETACHES.test(command.replace(QUOTED_OR_HERE_DOCUMENT, '_'))
 
 /** Gives a test for whether `command` names a real path, by any number of its last parts. */
 export function namedIn(command: string): (path: string) => boolean {

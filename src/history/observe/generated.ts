@@ -4,6 +4,8 @@ import { DAY_MS } from '../expiry.ts'
 import type { History } from '../history.ts'
 import { MAX_REWRITES_A_DAY, MIN_GENERATED_BYTES } from './limits.ts'
 
+const MAX_SEARCHED_ENTRIES = 100
+
 /** Whether a change costs a whole copy of a large file, where a small edit would cost a delta. */
 export function isLargeRewrite({ from, to, lines }: FileChange): boolean {
   const { content } = (to ?? from)!
@@ -14,10 +16,6 @@ export function isLargeRewrite({ from, to, lines }: FileChange): boolean {
 
 /** The caller holds the store's lock. */
 export function isRewrittenOften(history: History, file: FileChange): boolean {
-  const filter = {
-    path: pathOfChange(file),
-    sinceTime: Date.now() - DAY_MS,
-    limit: MAX_REWRITES_A_DAY,
-  }
-  return history.list({ ...filter, by: 'commands' }).length === MAX_REWRITES_A_DAY
+  const recent = history.commandsThatWrote(pathOfChange(file), MAX_SEARCHED_ENTRIES)
+  return recent.filter((entry) => entry.time > Date.now() - DAY_MS).length >= MAX_REWRITES_A_DAY
 }

@@ -123,7 +123,8 @@ export class Scan {
     const known = baseline.folder(name)
     const wanted = known ? given : 'all'
     onFolder?.(name, status)
-    const isSameList = known?.stamp === stampOf(status)
+    // On Windows, FAT and exFAT leave a folder's times as they are when a name is added.
+    const isSameList = process.platform !== 'win32' && known?.stamp === stampOf(status)
     const listed = wanted === 'all' && !isSameList ? listFolder(path) : undefined
     const added = (listed?.length ?? 0) - (known?.children.size ?? 0)
     if (listed === 'unreadable') return this.#skip(name, 'unreadable', isSilent)

@@ -153,7 +153,7 @@ export function wordsOf({
     ['earlier: ', earlier],
     ['', prompt],
     ['brief: ', brief],
-    ['why: ', why],
+    ["the model's reason: ", why],
     ['$ ', command],
   ] as const
   return labelled.flatMap(([label, text]) => (text ? [[label, text.trim()]] : []))

@@ -1,5 +1,4 @@
 /** What the browser draws for `/undo`, `/redo` and `/changes`. It is kept in session logs, so only add optional fields. */
-import type { PreviewedFile } from '../../../engine/undo-preview.ts'
 import type { Missed } from '../../../history/missed.ts'
 import type { ChangedFile, DiffCard } from '../cards/types.ts'
 
@@ -22,6 +21,13 @@ export interface UndoCard extends Limits {
   readonly isRedo?: boolean
   /** The files that the person left out. */
   readonly kept?: readonly string[]
+}
+
+/** What the undo would do to one file. See `PreviewedFile` in engine/undo-preview.ts. */
+interface PreviewedFile extends ChangedFile {
+  readonly byCommand: boolean
+  readonly isUnsure: boolean
+  readonly conflict?: string
 }
 
 /** Nothing has been written yet. */
