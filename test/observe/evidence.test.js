@@ -7,11 +7,17 @@ test("a command's text shows whether git writes its files, and whether it leaves
   const plain = [
     'make && git status',
     'sed -i "s/a/b & c/" f 2>&1',
-    'git add -A', 'cd x; & python gen.py',
+    'git add -A',
+    'cd x; & python gen.py',
     'git merge-base a b',
     "cat > f <<'E'\na & b\nE",
   ]
-  const checkouts = ['git -C "my dir" stash pop', 'cd x && git pull', String.raw`& "C:\Git\Git.exe" restore .`, 'git show HEAD~1:a > a']
+  const checkouts = [
+    'git -C "my dir" stash pop',
+    'cd x && git pull',
+    String.raw`& "C:\Git\Git.exe" restore .`,
+    'git show HEAD~1:a > a',
+  ]
   const detached = ['npm run watch &', 'nohup make', '"a" & b', 'start-threadjob { x }']
   const all = [...plain, ...checkouts, ...detached]
   assert.deepEqual([all.filter(checksOut), all.filter(detaches)], [checkouts, detached])

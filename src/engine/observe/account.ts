@@ -144,7 +144,8 @@ function listSuspects(
       isAbandoned:
         !isEnding && (open.author.session === endsSession || isAbandoned(open, Date.now())),
       isSure:
-        (isEnding && open.paths !== undefined) || (wasAlone && ends.endedAt! - open.time < TOO_SOON_TO_TYPE_MS),
+        (isEnding && open.paths !== undefined) ||
+        (wasAlone && ends.endedAt! - open.time < TOO_SOON_TO_TYPE_MS),
     }
   })
   const rank = ({ open, isAbandoned: isOver }: Suspect) =>

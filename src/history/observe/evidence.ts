@@ -10,7 +10,10 @@ const MAX_QUOTED_LINES = 2000
 
 const GIT_OPTION = String.raw`-[Cc]\s+(?:"[^"]*"|'[^']*'|\S+)|--[\w-]+(?:=\S+)?`
 const gitRunning = (subcommands: string) =>
-  new RegExp(String.raw`\bgit(?:\.exe)?["']?(?:\s+(?:${GIT_OPTION}))*\s+(?:${subcommands})(?![\w-])`, 'i')
+  new RegExp(
+    String.raw`\bgit(?:\.exe)?["']?(?:\s+(?:${GIT_OPTION}))*\s+(?:${subcommands})(?![\w-])`,
+    'i',
+  )
 const RUNS_CHECKOUT = gitRunning(
   'checkout|checkout-index|switch|restore|reset|clean|stash|merge|merge-file|rebase|pull|cherry-pick|revert|' +
     'am|apply|worktree|bisect|submodule|clone|read-tree|sparse-checkout|archive',

@@ -40,6 +40,7 @@ CREATE TABLE IF NOT EXISTS changes (
   from_path TEXT, from_digest TEXT, from_mode INTEGER, to_path TEXT, to_digest TEXT, to_mode INTEGER, lines TEXT NOT NULL, moves TEXT, attributes TEXT,
   PRIMARY KEY (entry, position)
 ) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS changes_by_path ON changes (to_path, entry);
 
 -- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.
 CREATE TABLE IF NOT EXISTS bodies (
