@@ -17,7 +17,14 @@ export interface ClientContext {
   ): void
 }
 
+export interface Sessions {
+  binding?(sessionId: string):
+    | { readonly session: { command(line: string): Promise<{ readonly ok: boolean }> } }
+    | undefined
+}
+
 export interface Services {
+  readonly sessions: Sessions
   readonly settingsScope: { bind(spec: { namespace: string }): SettingsScope }
   /** What newer hosts have in its place. */
   readonly configForms: { get(entryId: string): SettingsScope }
@@ -72,6 +79,7 @@ export interface CommandNode {
 
 /** What a strip above the message box gets. */
 export interface DockProps {
+  readonly sessionId: string
   readonly session?: {
     readonly composerPhase?: string
     readonly nodes?: readonly { readonly kind: string }[]

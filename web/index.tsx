@@ -1,8 +1,8 @@
 /** The browser half of the plugin. */
 import type { ComponentType } from 'react'
-import { CommandCard, COMMANDS, NewSessionAnswer } from './cards/command.tsx'
+import { CommandCard, COMMANDS, NewSessionAnswer, withCommands } from './cards/command.tsx'
 import { ToolCard, TOOLS } from './cards/tool.tsx'
-import type { ClientContext } from './host.ts'
+import type { ClientContext, Sessions } from './host.ts'
 import { SettingsCard, SettingsPage } from './settings/card.tsx'
 import cardStyles from './cards/cards.css'
 import diffStyles from './diff/diff.css'
@@ -26,10 +26,15 @@ export function apply(ctx: ClientContext): void {
     return () => style.remove()
   })
   for (const tool of Object.keys(TOOLS)) fill(ctx, 'tool.call.toolview', tool, ToolCard)
+  let sessions: Sessions | undefined
+  ctx.inject(['sessions'], (inner) => {
+ sessions = inner.sessions })
+  const commandCard = withCommands(CommandCard, () => sessions)
+  const answer = withCommands(NewSessionAnswer, () => sessions)
   for (const command of Object.keys(COMMANDS))
-    fill(ctx, 'conversation.chat.commandview', command, CommandCard)
+    fill(ctx, 'conversation.chat.commandview', command, commandCard)
   ctx.slots.inject(DOCK, () =>
-    ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, NewSessionAnswer),
+    ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, answer),
   )
 
   // A host has one of these two.

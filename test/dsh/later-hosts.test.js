@@ -119,8 +119,8 @@ test('a provider that can delete renames and undoes, obeys a veto, and never del
   assert.deepEqual(['a', 'precious', 'link'].map(project.text), Array(3).fill('one\n'))
 })
 
-test('a fork that names no parent keeps its anchors', async (context) => {
-  const web = await startWeb({ home: await homeWithPlugin('web'), patch: laterHost('orphanForks') })
+test('a fork that names no parent keeps its anchors, and a job that is listed by session id is noticed', async (context) => {
+  const web = await startWeb({ home: await homeWithPlugin('web'), patch: laterHost('orphanForks', 'jobsById') })
   context.after(() => web.stop())
   const project = scratchFolder({ a: 'one\ntwo\n' })
   const { sessionId } = await web.request('session.create', { cwd: project.root })
@@ -130,6 +130,12 @@ test('a fork that names no parent keeps its anchors', async (context) => {
     call('edit', { file_path: 'a', delete: anchorOf(results[0], 'one') }),
   ])
   assert.equal(project.text('a'), 'two\n')
+
+  const bash = (command, more) => call('bash', { command, description: 'Run', ...more })
+  await web.turn(sessionId, 'Wait', [bash('sleep 60', { run_in_background: true })])
+  await web.turn(sessionId, 'Write', [bash('echo b > b')])
+  const { result } = await web.request('commands/execute', { args: { agentId: sessionId, line: '/changes 3', images: [] } })
+  assert.match(result.text, /^Turn 3 \(incomplete\).*background job/s)
 })
 
 test("a notice has the source kind that the session's format takes", () => {

@@ -339,39 +339,48 @@ Binary files a/logo.png and b/logo.png differ
       swap('src/greet.ts', 'name.trim()', 'name.trimEnd()'),
       call('bash', { command: 'echo two >> notes.txt', description: 'Add a note' }),
     ])
-    const undo = await ui.command('/undo')
+    const preview = await ui.command('/undo')
+    assert.equal(project.text('notes.txt'), 'one\ntwo\n')
+    assert.deepEqual(await texts(preview, '.lw-shell'), ['$ echo two >> notes.txt'])
+    await preview.getByRole('checkbox', { name: 'notes.txt' }).uncheck()
+    await ui.shoot('undo-preview', preview)
+    await preview.getByRole('button', { name: 'Undo the chosen files' }).click()
+    const undo = ui.card('/undo').nth(1)
+    await undo.getByText('/redo 2').waitFor()
     assert.deepEqual(
       [project.text('src/greet.ts'), project.text('notes.txt'), existsSync(project.path('docs'))],
       [afterFirst, 'one\ntwo\n', false],
     )
-    assert.deepEqual(await texts(undo, 'li'), ['notes.txt'])
     assert.deepEqual(await texts(undo, '.lw-banner'), [
-      'What the shell changed is left as it is:',
+      'Left as they are, as you chose:',
       'src/greet.ts+1−1',
       'docs/greet.mddeleted−3',
     ])
     await ui.shoot('undo-command', undo)
+    await undo.getByRole('button', { name: 'Redo', exact: true }).click()
+    await ui.card('/redo').getByText('docs/greet.md').waitFor()
+    assert.ok(existsSync(project.path('docs/greet.md')))
+    await ui.command('/undo 2 --yes')
 
     const changes = await ui.command('/changes')
     assert.deepEqual(await texts(changes, '.lw-banner'), [
       'Turn 2Trim the name, and write it upundone',
       `Turn 1Add German ${MARKUP}`,
     ])
-    assert.deepEqual(await texts(changes, 'li'), [
-      'src/greet.ts+1−1',
-      'docs/greet.mdcreated+3',
-      'notes.txtshell',
-      'src/greet.ts+1',
-    ])
+    assert.deepEqual(await texts(changes, 'li'), ['src/greet.ts+1−1', 'docs/greet.mdcreated+3', 'notes.txt+1', 'src/greet.ts+1'])
     await ui.shoot('changes', changes)
 
     project.put('src/greet.ts', project.text('src/greet.ts').replace('Hallo', 'Moin'))
-    const conflict = await ui.command('/undo')
-    assert.match(
-      await conflict.locator('.lw-body').textContent(),
-      /^Nothing was writtenTurn 1 cannot be taken back\.\nsrc\/greet\.ts has changed since/,
-    )
+    const conflict = await ui.command('/undo 1')
+    assert.ok(await conflict.getByRole('checkbox').isDisabled())
+    assert.match(await conflict.locator('li').textContent(), /^src\/greet\.tshas changed since/)
+    assert.equal(await conflict.locator('.lw-action').count(), 0)
     await ui.shoot('undo-conflict', conflict)
+
+    await ui.web.turn(session, 'There and back', [swap('src/greet.ts', 'Hello', 'Hi'), swap('src/greet.ts', 'Hi', 'Hello')])
+    const empty = await ui.command('/undo')
+    assert.match(await empty.textContent(), /Turn 3 · nothing to take back/)
+    assert.doesNotMatch(await empty.textContent(), /redo/i)
   })
 
   test('markup in a file or a path stays text, and the cards speak Chinese with the host', async () => {

@@ -320,7 +320,6 @@ suite('on screen', { skip }, () => {
 
   test(
     'commands answer in a new session, in its language and time zone, however the lines are named',
-    { todo: true },
     async () => {
       const project = scratchFolder({ 'my notes.txt': numberedLines(900) })
       initRepository(project.root).commit('Start')
@@ -341,7 +340,9 @@ suite('on screen', { skip }, () => {
       await answer('/undo', '没有可撤销的改动')
       await answer('/changes two', '用法')
       await answer('/backstory my notes.txt', '/backstory my notes.txt:401-900')
-      await ui.shoot('new-session', ui.page)
+      await ui.card('/backstory').getByRole('button', { name: '显示后续各行' }).click()
+await ui.card('/backstory').getByText('第 401–800 行').waitFor()
+await ui.shoot('new-session', ui.page)
 
       // At any hour, one of these two zones has another date than UTC.
       await ui.web.turn(session, 'Add a line', [

@@ -1,9 +1,11 @@
+import type { ComponentType } from 'react'
 import type { CardClosing, CardOpening, Meta } from '../../src/hosts/dsh/cards/types.ts'
-import type { CommandNode, DockProps } from '../host.ts'
+import type { CommandNode, DockProps, Sessions } from '../host.ts'
 import type { IconName } from '../icons.tsx'
 import { useWords, type Words } from '../words.ts'
 import { contentOf } from './content.tsx'
 import { Frame, REFUSAL, type State } from './frame.tsx'
+import { RunCommand } from './parts.tsx'
 
 export const COMMANDS = {
   undo: 'undo',
@@ -50,6 +52,21 @@ export function NewSessionAnswer({ session }: DockProps) {
       <CommandCard key={node.seq} node={node} />
     </div>
   )
+}
+
+/** Lets the cards inside run commands, once the host has the service for it. */
+export function withCommands<Props extends object>(View: ComponentType<Props>, sessions: () => Sessions | undefined) {
+  return function WithCommands(props: Props & { sessionId: string }) {
+    const session = sessions()?.binding?.(props.sessionId)?.session
+    const run = async (line: string) => {
+      if (!(await session!.command(line)).ok) throw new Error(`The host did not run ${line}`)
+    }
+    return (
+      <RunCommand.Provider value={session && run}>
+        <View {...props} />
+      </RunCommand.Provider>
+    )
+  }
 }
 
 function inUsersLanguage(text: string, meta: Meta | undefined, command: Command, words: Words) {

@@ -1,6 +1,7 @@
 /** From meta to what its card shows. */
 import type { ReactNode } from 'react'
-import type { DiffCard, Meta } from '../../src/hosts/dsh/cards/types.ts'
+import type { Card, DiffCard, Meta } from '../../src/hosts/dsh/cards/types.ts'
+import type { ChangesCard, UndoCard, UndoPreviewCard } from '../../src/hosts/dsh/commands/cards.ts'
 import { spelt } from '../code/spelling.tsx'
 import type { Words } from '../words.ts'
 import { BackstoryBody } from './backstory.tsx'
@@ -8,9 +9,11 @@ import { DiffBody, DiffOutcome } from './diff.tsx'
 import { Counts, FileLink, FileName, Folded, Remark } from './parts.tsx'
 import { PatchBody, StatBody } from './patch.tsx'
 import { ReadBody, SearchBody } from './rows.tsx'
-import { ChangesBody, UndoBody } from './turns.tsx'
+import { ChangesBody, UndoBody, UndoPreviewBody } from './turns.tsx'
 
 const UNFOLDED_REMARKS = 5
+
+type AnyMeta = Meta<Card | UndoCard | UndoPreviewCard | ChangesCard>
 
 export interface Content {
   /** Where the meta knows it better than the call's arguments do. */
@@ -21,7 +24,7 @@ export interface Content {
 
 /** Empty for meta that is not ours, not of this version, or malformed. */
 export function contentOf(given: unknown, words: Words): Content {
-  const meta = given as Meta | null | undefined
+  const meta = given as AnyMeta | null | undefined
   try {
     return meta?.linework === 1 ? withRemarks(draw(meta, words) ?? {}, meta, words) : {}
   } catch {
@@ -32,7 +35,7 @@ export function contentOf(given: unknown, words: Words): Content {
 /** These must not be overlooked, so the closed row counts them too. */
 function withRemarks(
   content: Content,
-  { notes = [], skipped = [], totalSkipped = skipped.length }: Meta,
+  { notes = [], skipped = [], totalSkipped = skipped.length }: AnyMeta,
   words: Words,
 ): Content {
   if (!content.body) return content
@@ -78,7 +81,7 @@ function withRemarks(
   }
 }
 
-function draw(card: Meta, words: Words): Content | undefined {
+function draw(card: AnyMeta, words: Words): Content | undefined {
   switch (card.card) {
     case 'read':
       return { subject: <FileLink path={card.path} />, body: <ReadBody card={card} /> }
@@ -103,10 +106,18 @@ function draw(card: Meta, words: Words): Content | undefined {
       }
     case 'backstory':
       return { subject: <FileLink path={card.path} />, body: <BackstoryBody card={card} /> }
-    case 'undo': {
-      const subject = `${words.turn(card.turn)} · ${card.diff.totalFiles > 0 ? words.files(card.diff.totalFiles) : words.nothingToUndo}`
-      return { subject, outcome: <DiffOutcome card={card.diff} />, body: <UndoBody card={card} /> }
-    }
+    case 'undo':
+      return {
+        subject: `${words.turn(card.turn)} · ${card.diff.totalFiles > 0 ? words.files(card.diff.totalFiles) : words.nothingToUndo}`,
+        outcome: card.diff.totalFiles > 0 && <DiffOutcome card={card.diff} />,
+        body: <UndoBody card={card} />,
+      }
+    case 'undo-preview':
+      return {
+        subject: `${words.turn(card.turn)} · ${words.files(card.totalFiles)}`,
+        outcome: <span className="lw-badge">{words.notWritten}</span>,
+        body: <UndoPreviewBody card={card} />,
+      }
     case 'refusal':
       return undefined
     case 'changes':

@@ -18,6 +18,9 @@ export const OpenFile = createContext<((path: string, at?: { line: number }) => 
   undefined,
 )
 
+/** Runs a slash command in the card's session, where the host offers that. */
+export const RunCommand = createContext<((line: string) => Promise<unknown>) | undefined>(undefined)
+
 /** Keeps a click or a key on a control from also toggling the row that holds it. */
 const keepHere = (event: SyntheticEvent) => event.stopPropagation()
 
@@ -97,7 +100,7 @@ export function ActionBadge({ file }: { file: StatedFile }) {
 }
 
 /** A changed file's name, what happened to it, and its counts. */
-export function FileHeading({ file }: { file: NamedFile }) {
+export function FileHeading({ file, children }: { file: NamedFile; children?: ReactNode }) {
   const { added, removed, moves = [] } = file
   const countOf = (counts: (move: (typeof moves)[number]) => boolean) =>
     moves.filter(counts).reduce((sum, move) => sum + move.count, 0)
@@ -105,6 +108,7 @@ export function FileHeading({ file }: { file: NamedFile }) {
     <>
       <FileName file={file} />
       <ActionBadge file={file} />
+      {children}
       <span className="lw-aside">
         <Counts
           added={added - countOf(({ sign }) => sign === '+')}
@@ -133,11 +137,28 @@ export function Remark({ children }: { children: ReactNode }) {
   return <p className="lw-remark">{children}</p>
 }
 
-/** A line for the user to type. */
-export function CommandHint({ label, line }: { label: string; line: string }) {
+/** A line for the user to type. With `action`, it is a button of that name wherever the host lets a card run a command. */
+export function CommandHint({ label, line, action }: { label: string; line: string; action?: string }) {
+  const run = useContext(RunCommand)
+  const [status, setStatus] = useState<'running' | 'failed'>()
+  const command = <code className="lw-command">{spelt(line)}</code>
+  if (!run || !action || status === 'failed')
+    return (
+      <Remark>
+        {label} {command} <CopyButton text={line} />
+      </Remark>
+    )
+  const onClick = () => {
+    if (status === 'running') return
+    setStatus('running')
+    run(line).then(() => setStatus(undefined), () => setStatus('failed'))
+  }
   return (
     <Remark>
-      {label} <code className="lw-command">{spelt(line)}</code> <CopyButton text={line} />
+      <button type="button" className="lw-action" aria-disabled={status === 'running'} onClick={onClick}>
+        {action}
+      </button>
+      {command}
     </Remark>
   )
 }
@@ -195,6 +216,7 @@ const UNFOLDED_FILES = 8
 
 export function Files({ items }: { items: readonly ReactNode[] }) {
   const words = useWords()
+  if (items.length === 0) return null
   return (
     <Folded items={items} limit={UNFOLDED_FILES} more={words.moreFiles}>
       {(shown) => (

@@ -5,7 +5,7 @@ import type { Refusal, RefusalCard } from '../../src/hosts/dsh/cards/types.ts'
 const USAGE: Readonly<Record<string, string>> = {
   backstory:
     '用法：/backstory 路径、/backstory 路径:7 或 /backstory 路径:10-40。加上 --history 可查看更早的提交。',
-  undo: '用法：/undo [轮次]。省略轮次则撤销最近一轮。/changes 会列出各轮。',
+  undo: '用法：/undo [轮次] [--yes] [--keep 路径] [--rest]。省略轮次则撤销最近一轮。/changes 会列出各轮。',
   redo: '用法：/redo [轮次]。省略轮次则恢复最近撤销的一轮。',
   changes: '用法：/changes [轮次]。省略轮次则列出各轮。',
 }

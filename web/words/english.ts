@@ -1,8 +1,29 @@
+import type { MissedReason } from '../../src/history/missed.ts'
 import type { Move, RefusalCard } from '../../src/hosts/dsh/cards/types.ts'
 
 const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`
 export const range = (first: number, last: number) =>
   first === last ? `${first}` : `${first}–${last}`
+
+const MISSED_REASONS: Readonly<Record<MissedReason, string>> = {
+  'too-large': 'too large to copy',
+  'no-room': 'past the limit for copies',
+  'too-many': 'past the limit of files',
+  generated: 'large, and written anew again and again',
+  unreadable: 'could not be read',
+  'ignored-folder': 'an ignored folder',
+  outside: 'outside the project',
+  repository: "a repository's own data",
+  'lost-in-git': 'git no longer has its old version',
+  'moved-in': 'moved here from a place that is not recorded',
+  'head-moved': 'written while HEAD moved',
+  overlap: 'edited in the same lines meanwhile',
+  'after-kill': 'changed after the command was cut off',
+  failed: 'the files could not be looked at',
+  job: 'a background job was running',
+  concurrent: 'another command was running',
+  unrecorded: 'a tool ran that was not recorded',
+}
 
 export const english = {
   language: 'en',
@@ -51,7 +72,17 @@ export const english = {
   byShell: 'shell',
   nothingToUndo: 'nothing to take back',
   earlierTurn: 'For an earlier turn, give /undo its number. /changes lists them.',
-  redoHint: (id: number) => `To bring it back, ask the agent to redo change #${id}.`,
+  redoHint: 'To bring it back, type',
+  keptFiles: 'Left as they are, as you chose:',
+  chooseFiles: 'Nothing was written yet. Choose the files to take back.',
+  confirmUndo: 'Undo the chosen files',
+  confirmHint: 'To go ahead, type',
+  maybeYours: 'may be your own change',
+  conflict: (reason: string) => reason,
+  incomplete: 'incomplete',
+  movedHead: 'A command moved HEAD. An undo leaves that, and brings back only uncommitted work.',
+  missed: (reason: string, path?: string) => `Not recorded, so an undo leaves it: ${path ? `${path} (${reason})` : reason}`,
+  missedReasons: MISSED_REASONS,
   files: (amount: number) => count(amount, 'file'),
   turns: (amount: number) => count(amount, 'turn'),
   notes: (amount: number) => count(amount, 'note'),
@@ -90,6 +121,7 @@ export const english = {
   unchecked: (paths: string) =>
     `Types were not checked in ${paths}: no language server was running for it.`,
   story: {
+    showNext: 'Show the next lines',
     goOn: (first: number, last: number) => `For lines ${range(first, last)}, type`,
     unknown: 'Unknown',
     uncommitted: 'Not committed yet',

@@ -132,30 +132,6 @@ export interface PatchCard {
   readonly text: string
 }
 
-export interface UndoCard {
-  readonly card: 'undo'
-  readonly turn: number
-  /** The journal entry, if anything was taken back. */
-  readonly id?: number | undefined
-  readonly diff: DiffCard
-  readonly shellFiles: readonly string[]
-}
-
-export interface TurnChanges {
-  readonly turn: number
-  readonly prompt?: string
-  readonly isUndone: boolean
-  readonly totalFiles: number
-  readonly files: readonly ChangedFile[]
-  readonly shellFiles: readonly string[]
-}
-
-export interface ChangesCard {
-  readonly card: 'changes'
-  readonly totalTurns: number
-  readonly turns: readonly TurnChanges[]
-}
-
 export interface BackstoryCard extends Pick<
   Story,
   'path' | 'totalLines' | 'commits' | 'explanations' | 'missing' | 'rest'
@@ -198,8 +174,6 @@ export type Card =
   | StatCard
   | PatchCard
   | BackstoryCard
-  | UndoCard
-  | ChangesCard
 
 /** A file of a patch that was passed over. */
 export interface Skipped {
@@ -207,7 +181,8 @@ export interface Skipped {
   readonly reason: string
 }
 
-export type Meta = Card & {
+/** The commands' own cards are in commands/cards.ts. */
+export type Meta<Kind = Card> = Kind & {
   readonly linework: 1
   readonly notes?: readonly string[]
   readonly skipped?: readonly Skipped[]
