@@ -48,8 +48,8 @@ export function NewSessionAnswer({ session }: DockProps) {
   const node = session.nodes?.findLast((other): other is CommandNode => other.kind === 'command')
   if (!node || !Object.hasOwn(COMMANDS, node.name)) return null
   return (
-    <div className="lw-dock">
-      <CommandCard key={node.seq} node={node} />
+    <div key={node.seq} className="lw-dock">
+      <CommandCard node={node} />
     </div>
   )
 }

@@ -48,17 +48,18 @@ export function UndoPreviewBody({ card }: { card: UndoPreviewCard }) {
       </FileHeading>
     </>
   ))
+  const chosen = diff.files.filter(({ path }) => !kept.includes(path))
   const line = [confirm, ...kept.map((path) => `--keep ${JSON.stringify(path)}`)].join(' ')
   return (
     <>
-      <Panel banner={<strong>{words.chooseFiles}</strong>}>
+      <Panel banner={<strong>{diff.totalFiles > 0 ? words.chooseFiles : words.nothingWritten}</strong>}>
         <Files items={choices} />
         {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
         <Commands commands={commands} />
       </Panel>
       <NotTakenBack {...card} />
       {diff.totalFiles > kept.length && <CommandHint label={words.confirmHint} line={line} action={words.confirmUndo} />}
-      <DiffBody card={diff} />
+      <DiffBody card={{ ...diff, files: chosen, totalFiles: diff.totalFiles - (diff.files.length - chosen.length) }} />
     </>
   )
 }

@@ -107,6 +107,7 @@ function differing(key: keyof FileDiff, [before, after]: readonly unknown[]): Pa
 }
 
 function endingOf({ content }: Document): 'LF' | 'CRLF' | 'mixed' | undefined {
+  if (!content.bytes.includes('\r')) return content.bytes.includes('\n') ? 'LF' : undefined
   const endings = new Set<string>()
   for (let line = 0; line < content.lineCount; line++) endings.add(content.ending(line))
   if (endings.has('\r\n')) return endings.has('\n') ? 'mixed' : 'CRLF'

@@ -21,6 +21,7 @@ interface ChangedLine {
 export function findMoves(files: readonly FileChange[], names: readonly string[]): Move[][] {
   const moves = files.map((): Move[] => [])
   const [removed, added] = changedLines(files)
+  if (Math.min(removed.length, added.length) < MIN_MOVED_LINES) return moves
   const candidates = Map.groupBy(removed.keys(), (at) => fingerprintOf(removed[at]!))
   const matchLength = (from: number, to: number) => {
     if (removed[from]!.hunk === added[to]!.hunk) return 0
