@@ -3,7 +3,7 @@ import { NO_NEWLINE, type UnifiedHunk } from '../../../change/unified.ts'
 import type { Document } from '../../../text/document.ts'
 import { sizeOf } from '../../../text/line-map.ts'
 import { clip } from '../../../text/words.ts'
-import { MAX_LINE_LENGTH, shortenLines } from './long-lines.ts'
+import { MAX_CHANGED_LENGTH, MAX_LINE_LENGTH, shortenLines } from './long-lines.ts'
 import type { FileDiff, ShownHunk } from './types.ts'
 
 type Run = UnifiedHunk['rows'][number]
@@ -94,7 +94,7 @@ const documentOf = (documents: readonly Document[], { sign }: Run) =>
 /** Where the run's lines stop fitting in `room`, and their size up to there. The first always fits. */
 function fitRun(documents: readonly Document[], run: Run, room: number) {
   const { starts } = documentOf(documents, run).content
-  const maxLength = run.sign === ' ' ? MAX_LINE_LENGTH : 2 * MAX_LINE_LENGTH
+  const maxLength = run.sign === ' ' ? MAX_LINE_LENGTH : MAX_CHANGED_LENGTH
   let size = 0
   let to = run.lines.from
   for (; to < run.lines.to; to++) {

@@ -3,7 +3,7 @@ import { diffChars } from 'diff'
 import { mergeRanges, sizeOf, widen, type LineRange as Range } from '../../../text/line-map.ts'
 
 export const MAX_LINE_LENGTH = 500
-const MAX_CHANGED_LENGTH = 2000
+export const MAX_CHANGED_LENGTH = 2000
 const CONTEXT_LENGTH = 38
 /** Past these, all between the first and the last difference counts as changed. Comparing takes their product in time. */
 const MAX_COMPARED_LENGTH = 20_000
