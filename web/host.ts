@@ -18,9 +18,9 @@ export interface ClientContext {
 }
 
 export interface Sessions {
-  binding?(sessionId: string):
-    | { readonly session: { command(line: string): Promise<{ readonly ok: boolean }> } }
-    | undefined
+  binding?(
+    sessionId: string,
+  ): { readonly session: { command(line: string): Promise<{ readonly ok: boolean }> } } | undefined
 }
 
 export interface Services {

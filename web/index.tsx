@@ -28,14 +28,13 @@ export function apply(ctx: ClientContext): void {
   for (const tool of Object.keys(TOOLS)) fill(ctx, 'tool.call.toolview', tool, ToolCard)
   let sessions: Sessions | undefined
   ctx.inject(['sessions'], (inner) => {
- sessions = inner.sessions })
+    sessions = inner.sessions
+  })
   const commandCard = withCommands(CommandCard, () => sessions)
   const answer = withCommands(NewSessionAnswer, () => sessions)
   for (const command of Object.keys(COMMANDS))
     fill(ctx, 'conversation.chat.commandview', command, commandCard)
-  ctx.slots.inject(DOCK, () =>
-    ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, answer),
-  )
+  ctx.slots.inject(DOCK, () => ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, answer))
 
   // A host has one of these two.
   ctx.inject(['configForms'], (inner) => {

@@ -120,7 +120,10 @@ test('a provider that can delete renames and undoes, obeys a veto, and never del
 })
 
 test('a fork that names no parent keeps its anchors, and a job that is listed by session id is noticed', async (context) => {
-  const web = await startWeb({ home: await homeWithPlugin('web'), patch: laterHost('orphanForks', 'jobsById') })
+  const web = await startWeb({
+    home: await homeWithPlugin('web'),
+    patch: laterHost('orphanForks', 'jobsById'),
+  })
   context.after(() => web.stop())
   const project = scratchFolder({ a: 'one\ntwo\n' })
   const { sessionId } = await web.request('session.create', { cwd: project.root })
@@ -134,7 +137,9 @@ test('a fork that names no parent keeps its anchors, and a job that is listed by
   const bash = (command, more) => call('bash', { command, description: 'Run', ...more })
   await web.turn(sessionId, 'Wait', [bash('sleep 60', { run_in_background: true })])
   await web.turn(sessionId, 'Write', [bash('echo b > b')])
-  const { result } = await web.request('commands/execute', { args: { agentId: sessionId, line: '/changes 3', images: [] } })
+  const { result } = await web.request('commands/execute', {
+    args: { agentId: sessionId, line: '/changes 3', images: [] },
+  })
   assert.match(result.text, /^Turn 3 \(incomplete\).*background job/s)
 })
 

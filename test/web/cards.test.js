@@ -367,7 +367,12 @@ Binary files a/logo.png and b/logo.png differ
       'Turn 2Trim the name, and write it upundone',
       `Turn 1Add German ${MARKUP}`,
     ])
-    assert.deepEqual(await texts(changes, 'li'), ['src/greet.ts+1−1', 'docs/greet.mdcreated+3', 'notes.txt+1', 'src/greet.ts+1'])
+    assert.deepEqual(await texts(changes, 'li'), [
+      'src/greet.ts+1−1',
+      'docs/greet.mdcreated+3',
+      'notes.txt+1',
+      'src/greet.ts+1',
+    ])
     await ui.shoot('changes', changes)
 
     project.put('src/greet.ts', project.text('src/greet.ts').replace('Hallo', 'Moin'))
@@ -377,7 +382,10 @@ Binary files a/logo.png and b/logo.png differ
     assert.equal(await conflict.locator('.lw-action').count(), 0)
     await ui.shoot('undo-conflict', conflict)
 
-    await ui.web.turn(session, 'There and back', [swap('src/greet.ts', 'Hello', 'Hi'), swap('src/greet.ts', 'Hi', 'Hello')])
+    await ui.web.turn(session, 'There and back', [
+      swap('src/greet.ts', 'Hello', 'Hi'),
+      swap('src/greet.ts', 'Hi', 'Hello'),
+    ])
     const empty = await ui.command('/undo')
     assert.match(await empty.textContent(), /Turn 3 · nothing to take back/)
     assert.doesNotMatch(await empty.textContent(), /redo/i)

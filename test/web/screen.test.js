@@ -318,46 +318,43 @@ suite('on screen', { skip }, () => {
     await pressSave(/\|two/)
   })
 
-  test(
-    'commands answer in a new session, in its language and time zone, however the lines are named',
-    async () => {
-      const project = scratchFolder({ 'my notes.txt': numberedLines(900) })
-      initRepository(project.root).commit('Start')
-      const session = await ui.start(project, undefined, [], {
-        locale: 'zh-CN',
-        viewport: { width: 1000, height: 900 },
-      })
-      const composer = ui.page.locator('textarea').last()
-      const answer = async (line, text) => {
-        await composer.fill(`${line} `)
-        await composer.press('Enter')
-        await ui.card(line.split(' ')[0]).getByText(text).first().waitFor()
-      }
-      await answer('/changes', '还没有任何一轮改动过文件')
-      await answer('/backstory @"my notes.txt" 4', '第 4 行，共 900 行')
-      await answer('/backstory --help', '用法')
-      await answer('/backstory nowhere', '文件不存在')
-      await answer('/undo', '没有可撤销的改动')
-      await answer('/changes two', '用法')
-      await answer('/backstory my notes.txt', '/backstory my notes.txt:401-900')
-      await ui.card('/backstory').getByRole('button', { name: '显示后续各行' }).click()
-await ui.card('/backstory').getByText('第 401–800 行').waitFor()
-await ui.shoot('new-session', ui.page)
+  test('commands answer in a new session, in its language and time zone, however the lines are named', async () => {
+    const project = scratchFolder({ 'my notes.txt': numberedLines(900) })
+    initRepository(project.root).commit('Start')
+    const session = await ui.start(project, undefined, [], {
+      locale: 'zh-CN',
+      viewport: { width: 1000, height: 900 },
+    })
+    const composer = ui.page.locator('textarea').last()
+    const answer = async (line, text) => {
+      await composer.fill(`${line} `)
+      await composer.press('Enter')
+      await ui.card(line.split(' ')[0]).getByText(text).first().waitFor()
+    }
+    await answer('/changes', '还没有任何一轮改动过文件')
+    await answer('/backstory @"my notes.txt" 4', '第 4 行，共 900 行')
+    await answer('/backstory --help', '用法')
+    await answer('/backstory nowhere', '文件不存在')
+    await answer('/undo', '没有可撤销的改动')
+    await answer('/changes two', '用法')
+    await answer('/backstory my notes.txt', '/backstory my notes.txt:401-900')
+    await ui.card('/backstory').getByRole('button', { name: '显示后续各行' }).click()
+    await ui.card('/backstory').getByText('第 401–800 行').waitFor()
+    await ui.shoot('new-session', ui.page)
 
-      // At any hour, one of these two zones has another date than UTC.
-      await ui.web.turn(session, 'Add a line', [
-        call('edit', { file_path: 'my notes.txt', after: '$', text: 'last' }),
-      ])
-      for (const timezoneId of ['Pacific/Kiritimati', 'Etc/GMT+12']) {
-        const today = () => new Date().toLocaleDateString('sv', { timeZone: timezoneId })
-        await ui.open(session, { timezoneId })
-        await ui.card('edit').waitFor()
-        const story = await ui.command('/backstory my notes.txt#L901')
-        await story.locator('.lw-gutter').click()
-        assert.ok((await story.locator('.lw-record').first().textContent()).includes(today()))
-      }
-    },
-  )
+    // At any hour, one of these two zones has another date than UTC.
+    await ui.web.turn(session, 'Add a line', [
+      call('edit', { file_path: 'my notes.txt', after: '$', text: 'last' }),
+    ])
+    for (const timezoneId of ['Pacific/Kiritimati', 'Etc/GMT+12']) {
+      const today = () => new Date().toLocaleDateString('sv', { timeZone: timezoneId })
+      await ui.open(session, { timezoneId })
+      await ui.card('edit').waitFor()
+      const story = await ui.command('/backstory my notes.txt#L901')
+      await story.locator('.lw-gutter').click()
+      assert.ok((await story.locator('.lw-record').first().textContent()).includes(today()))
+    }
+  })
 
   test('a call that streams, runs and is stopped, and a file that opens from its card', async () => {
     const project = scratchFolder({ 'a b.txt': 'one\n', 'a.slow': 'one\n' })

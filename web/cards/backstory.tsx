@@ -55,7 +55,8 @@ export function BackstoryBody({ card }: { card: BackstoryCard }) {
       </Panel>
       {rest && (
         <CommandHint
-          label={words.story.goOn(rest.line, rest.endLine)} action={words.story.showNext}
+          label={words.story.goOn(rest.line, rest.endLine)}
+          action={words.story.showNext}
           line={`/backstory ${path}:${rest.line}-${rest.endLine}`}
         />
       )}

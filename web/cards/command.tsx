@@ -55,7 +55,10 @@ export function NewSessionAnswer({ session }: DockProps) {
 }
 
 /** Lets the cards inside run commands, once the host has the service for it. */
-export function withCommands<Props extends object>(View: ComponentType<Props>, sessions: () => Sessions | undefined) {
+export function withCommands<Props extends object>(
+  View: ComponentType<Props>,
+  sessions: () => Sessions | undefined,
+) {
   return function WithCommands(props: Props & { sessionId: string }) {
     const session = sessions()?.binding?.(props.sessionId)?.session
     const run = async (line: string) => {

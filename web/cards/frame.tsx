@@ -44,8 +44,9 @@ export function Frame({
   const reason = isRefusal ? message.slice(REFUSAL.length) : message
   const plain = <Plain text={reason} heading={isRefusal ? words.nothingWritten : undefined} />
   const hasBody = Boolean(children || text)
+  // An error with a card of its own, such as an undo's conflict, is told by that card.
   const summary =
-    state === 'error' ? (
+    state === 'error' && !children ? (
       <span className="lw-subject lw-error">
         {isRefusal && `${words.nothingWritten} · `}
         {spelt(reason.split('\n', 1)[0]!)}
@@ -54,7 +55,9 @@ export function Frame({
       <>
         <span className="lw-subject">{typeof subject === 'string' ? spelt(subject) : subject}</span>
         <span className="lw-outcome">
-          <Guard fallback={null}>{state === 'ok' ? outcome : words[state]}</Guard>
+          <Guard fallback={null}>
+            {state === 'ok' || state === 'error' ? outcome : words[state]}
+          </Guard>
         </span>
       </>
     )

@@ -138,7 +138,15 @@ export function Remark({ children }: { children: ReactNode }) {
 }
 
 /** A line for the user to type. With `action`, it is a button of that name wherever the host lets a card run a command. */
-export function CommandHint({ label, line, action }: { label: string; line: string; action?: string }) {
+export function CommandHint({
+  label,
+  line,
+  action,
+}: {
+  label: string
+  line: string
+  action?: string
+}) {
   const run = useContext(RunCommand)
   const [status, setStatus] = useState<'running' | 'failed'>()
   const command = <code className="lw-command">{spelt(line)}</code>
@@ -151,11 +159,19 @@ export function CommandHint({ label, line, action }: { label: string; line: stri
   const onClick = () => {
     if (status === 'running') return
     setStatus('running')
-    run(line).then(() => setStatus(undefined), () => setStatus('failed'))
+    run(line).then(
+      () => setStatus(undefined),
+      () => setStatus('failed'),
+    )
   }
   return (
     <Remark>
-      <button type="button" className="lw-action" aria-disabled={status === 'running'} onClick={onClick}>
+      <button
+        type="button"
+        className="lw-action"
+        aria-disabled={status === 'running'}
+        onClick={onClick}
+      >
         {action}
       </button>
       {command}

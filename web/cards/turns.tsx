@@ -1,6 +1,11 @@
 /** The cards of `/undo`, `/redo` and `/changes`. */
 import { useState } from 'react'
-import type { ChangesCard, TurnChanges, UndoCard, UndoPreviewCard } from '../../src/hosts/dsh/commands/cards.ts'
+import type {
+  ChangesCard,
+  TurnChanges,
+  UndoCard,
+  UndoPreviewCard,
+} from '../../src/hosts/dsh/commands/cards.ts'
 import { spelt, speltPlainly } from '../code/spelling.tsx'
 import { useWords } from '../words.ts'
 import { DiffBody } from './diff.tsx'
@@ -19,7 +24,9 @@ export function UndoBody({ card }: { card: UndoCard }) {
       <PathList title={words.keptFiles} paths={kept} />
       <NotTakenBack {...card} />
       <DiffBody card={diff} />
-      {canRedo && <CommandHint label={words.redoHint} line={`/redo ${turn}`} action={words.titles.redo} />}
+      {canRedo && (
+        <CommandHint label={words.redoHint} line={`/redo ${turn}`} action={words.titles.redo} />
+      )}
       {diff.totalFiles === 0 && <Remark>{words.earlierTurn}</Remark>}
     </>
   )
@@ -52,14 +59,26 @@ export function UndoPreviewBody({ card }: { card: UndoPreviewCard }) {
   const line = [confirm, ...kept.map((path) => `--keep ${JSON.stringify(path)}`)].join(' ')
   return (
     <>
-      <Panel banner={<strong>{diff.totalFiles > 0 ? words.chooseFiles : words.nothingWritten}</strong>}>
+      <Panel
+        banner={<strong>{diff.totalFiles > 0 ? words.chooseFiles : words.nothingWritten}</strong>}
+      >
         <Files items={choices} />
-        {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+        {totalFiles > files.length && (
+          <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+        )}
         <Commands commands={commands} />
       </Panel>
       <NotTakenBack {...card} />
-      {diff.totalFiles > kept.length && <CommandHint label={words.confirmHint} line={line} action={words.confirmUndo} />}
-      <DiffBody card={{ ...diff, files: chosen, totalFiles: diff.totalFiles - (diff.files.length - chosen.length) }} />
+      {diff.totalFiles > kept.length && (
+        <CommandHint label={words.confirmHint} line={line} action={words.confirmUndo} />
+      )}
+      <DiffBody
+        card={{
+          ...diff,
+          files: chosen,
+          totalFiles: diff.totalFiles - (diff.files.length - chosen.length),
+        }}
+      />
     </>
   )
 }
@@ -71,18 +90,31 @@ export function ChangesBody({ card: { turns, totalTurns } }: { card: ChangesCard
       <Folded items={turns} limit={UNFOLDED_TURNS} more={words.moreTurns}>
         {(shown) => shown.map((turn) => <Turn key={turn.turn} changes={turn} />)}
       </Folded>
-      {totalTurns > turns.length && <Remark>{words.turnsLeftOut(totalTurns - turns.length)}</Remark>}
+      {totalTurns > turns.length && (
+        <Remark>{words.turnsLeftOut(totalTurns - turns.length)}</Remark>
+      )}
     </>
   )
 }
 
 function Turn({ changes }: { changes: TurnChanges }) {
   const words = useWords()
-  const { turn, prompt = '', isUndone, files, totalFiles, shellFiles, commands = [], missed = [] } = changes
+  const {
+    turn,
+    prompt = '',
+    isUndone,
+    files,
+    totalFiles,
+    shellFiles,
+    commands = [],
+    missed = [],
+  } = changes
   const banner = (
     <>
       <strong>{words.turn(turn)}</strong>
-      <span className="lw-prompt" title={speltPlainly(prompt)}>{spelt(prompt)}</span>
+      <span className="lw-prompt" title={speltPlainly(prompt)}>
+        {spelt(prompt)}
+      </span>
       {isUndone && <span className="lw-badge">{words.undone}</span>}
       {missed.length > 0 && <span className="lw-warning">{words.incomplete}</span>}
     </>
@@ -95,8 +127,12 @@ function Turn({ changes }: { changes: TurnChanges }) {
   ))
   return (
     <Panel banner={banner}>
-      <Files items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]} />
-      {totalFiles > files.length && <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>}
+      <Files
+        items={[...files.map((file) => <FileHeading key={file.path} file={file} />), ...byShell]}
+      />
+      {totalFiles > files.length && (
+        <Remark>{words.filesLeftOut(totalFiles - files.length)}</Remark>
+      )}
       <Commands commands={commands} />
       <NotTakenBack {...changes} />
     </Panel>
@@ -107,7 +143,11 @@ function PathList({ title, paths }: { title: string; paths: readonly string[] })
   if (paths.length === 0) return null
   return (
     <Panel banner={<strong className="lw-warning">{title}</strong>}>
-      <Files items={paths.map((path) => <Path key={path} path={path} />)} />
+      <Files
+        items={paths.map((path) => (
+          <Path key={path} path={path} />
+        ))}
+      />
     </Panel>
   )
 }
@@ -116,9 +156,13 @@ function Commands({ commands }: { commands: readonly string[] }) {
   const words = useWords()
   return (
     <Folded items={commands} limit={UNFOLDED_COMMANDS} more={words.story.more}>
-      {(shown) => shown.map((command, index) => (
-        <p key={index} className="lw-remark lw-shell">$ {spelt(command)}</p>
-      ))}
+      {(shown) =>
+        shown.map((command, index) => (
+          <p key={index} className="lw-remark lw-shell">
+            $ {spelt(command)}
+          </p>
+        ))
+      }
     </Folded>
   )
 }
@@ -131,7 +175,13 @@ function NotTakenBack({ missed = [], movedHead }: Pick<TurnChanges, 'missed' | '
   ]
   return (
     <Folded items={remarks} limit={UNFOLDED_COMMANDS} more={words.story.more}>
-      {(shown) => shown.map((remark, index) => <p key={index} className="lw-note">{spelt(remark)}</p>)}
+      {(shown) =>
+        shown.map((remark, index) => (
+          <p key={index} className="lw-note">
+            {spelt(remark)}
+          </p>
+        ))
+      }
     </Folded>
   )
 }

@@ -81,7 +81,8 @@ export const english = {
   conflict: (reason: string) => reason,
   incomplete: 'incomplete',
   movedHead: 'A command moved HEAD. An undo leaves that, and brings back only uncommitted work.',
-  missed: (reason: string, path?: string) => `Not recorded, so an undo leaves it: ${path ? `${path} (${reason})` : reason}`,
+  missed: (reason: string, path?: string) =>
+    `Not recorded, so an undo leaves it: ${path ? `${path} (${reason})` : reason}`,
   missedReasons: MISSED_REASONS,
   files: (amount: number) => count(amount, 'file'),
   turns: (amount: number) => count(amount, 'turn'),

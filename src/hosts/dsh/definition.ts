@@ -64,9 +64,9 @@ export function toDefinition(
         )
         if (!result.ok || !plan || !isObject) return result
         // The files have changed by now, so a failure costs the card and nothing more.
-        const card = await diffCard(context, plan.changes, result.value.id !== undefined, { withheld: plan.withheld }).catch(
-          () => undefined,
-        )
+        const card = await diffCard(context, plan.changes, result.value.id !== undefined, {
+          withheld: plan.withheld,
+        }).catch(() => undefined)
         if (card) diffs.set(exec.arguments as object, card)
         return result
       }

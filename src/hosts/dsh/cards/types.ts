@@ -167,13 +167,7 @@ export interface RefusalCard extends Partial<Refusal> {
 }
 
 export type Card =
-  | RefusalCard
-  | ReadCard
-  | SearchCard
-  | DiffCard
-  | StatCard
-  | PatchCard
-  | BackstoryCard
+  RefusalCard | ReadCard | SearchCard | DiffCard | StatCard | PatchCard | BackstoryCard
 
 /** A file of a patch that was passed over. */
 export interface Skipped {
