@@ -14,7 +14,14 @@ const APIS = {
     const delta = call
       ? { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }
       : { type: 'text_delta', text: 'Done.' }
-    const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage }
+    const message = {
+      id: `msg_${id}`,
+      type: 'message',
+      role: 'assistant',
+      model: 'scripted',
+      content: [],
+      usage,
+    }
     return [
       { type: 'message_start', message },
       { type: 'content_block_start', index: 0, content_block: block },
@@ -28,7 +35,11 @@ const APIS = {
   responses(call, id) {
     const { name, namespace, input } = call ?? {}
     const named = { call_id: `call_${id}`, name, namespace }
-    let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'Done.' }] }
+    let item = {
+      type: 'message',
+      role: 'assistant',
+      content: [{ type: 'output_text', text: 'Done.' }],
+    }
     if (typeof input === 'string') item = { type: 'custom_tool_call', ...named, input }
     else if (call) item = { type: 'function_call', ...named, arguments: JSON.stringify(input) }
     return [
@@ -55,7 +66,9 @@ export async function startModel(calls) {
     const call = parsed.tools?.length ? calls[requests.push(parsed) - 1] : undefined
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     for (const event of api(call, requests.length))
-      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
+      response.write(
+        `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
+      )
     response.end()
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')

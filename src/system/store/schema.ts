@@ -89,6 +89,13 @@ CREATE TABLE IF NOT EXISTS missed (
 -- The files that git ignored when a command changed them. Their text stays withheld, whatever the rules say later.
 CREATE TABLE IF NOT EXISTS ignored_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- Where another agent's conversation stands, as its hooks have told: backstory/prompts/conversations.ts.
+CREATE TABLE IF NOT EXISTS conversations (session TEXT PRIMARY KEY, turn INTEGER NOT NULL, turn_key TEXT, prompt INTEGER) WITHOUT ROWID;
+-- Its latest calls. One of Linework's own tools has a "digest" until the MCP server has taken it.
+CREATE TABLE IF NOT EXISTS agent_calls (
+  position INTEGER PRIMARY KEY, agent TEXT NOT NULL, id TEXT NOT NULL, session TEXT NOT NULL, lead_session TEXT NOT NULL, digest TEXT
+);
+
 -- Only format 1 wrote this: the files that a turn's shell commands were seen to change. "session" and "turn" are the user's, also for a subagent.
 CREATE TABLE IF NOT EXISTS shell_changes (session TEXT NOT NULL, turn INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (session, turn, path)) WITHOUT ROWID;
 
