@@ -66,7 +66,7 @@ export class Extents {
     const ownEnd = this.#withoutWhatFollows(own)
     const end = this.#withRestOfLine(ownEnd)
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
-    const body = this.#bodyOf(node, range)
+    const body = range.to > source.positionOf(own.start).line + 1 && this.#bodyOf(node, range)
     const parent = outer.parent()!
     return {
       ...range,
@@ -194,6 +194,7 @@ function outermost(node: Node): Node {
 
 /** As in `int a, b`, `a = b = 0` and `struct point {…} origin`: its lines hold another name too. */
 function declaresSeveral(node: Node): boolean {
+  if (/pair$|^object$/.test(kindOf(node))) return false
   if (kindOf(node).endsWith('_specifier'))
     return Boolean(VARIABLES.test(kindOf(node.parent())) && node.parent()!.field('declarator'))
   const inner =
