@@ -16,15 +16,17 @@ export async function compareExtents(expected) {
   for (const [path, wanted] of Map.groupBy(expected, (each) => each.path)) {
     const document = await Document.open(path, new Content(readFileSync(path)))
     const { declarations } = await parseFile(document)
-    for (const { name, first, last } of wanted) {
+    for (const { name, first, last, body } of wanted) {
       const candidates = declarations.filter(
         (ours) => ours.name === (name ?? ours.name) && ours.line >= first - 1 && ours.line < last,
       )
-      const agrees = ({ from, to }) =>
-        from < first &&
-        to >= last &&
-        isComments(document.lines(from, first - 1)) &&
-        isComments(document.lines(last, to))
+      const covers = (range, [top, bottom]) =>
+        range?.from < top &&
+        range.to >= bottom &&
+        isComments(document.lines(range.from, top - 1)) &&
+        isComments(document.lines(bottom, range.to))
+      const agrees = (ours) =>
+        covers(ours, [first, last]) && (body.length === 0 || covers(ours.body, body))
       const ours = candidates.find(agrees) ?? candidates[0]
       const place = `${path}:${first}-${last} ${name ?? ''}`
       if (!ours) outcome.missing.push(place)

@@ -23,7 +23,15 @@ func main() {
 				start = doc.Pos()
 			}
 			line := func(at token.Pos) int { return files.PositionFor(at, false).Line }
-			fmt.Printf("%s\t%s\t%d\t%d\n", paths.Text(), name.Name, line(start), line(node.End()))
+			fmt.Printf("%s\t%s\t%d\t%d", paths.Text(), name.Name, line(start), line(node.End()))
+			if function, ok := node.(*ast.FuncDecl); ok && function.Body != nil && len(function.Body.List) > 0 {
+				body := function.Body
+				first, last := line(body.List[0].Pos()), line(body.List[len(body.List)-1].End())
+				if first > line(body.Lbrace) && last < line(body.Rbrace) {
+					fmt.Printf("\t%d\t%d", first, last)
+				}
+			}
+			fmt.Println()
 		}
 		showFields := func(fields *ast.FieldList) {
 			for _, field := range fields.List {

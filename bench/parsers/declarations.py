@@ -3,11 +3,17 @@ import ast
 import sys
 
 
-def walk(path, body):
-    for node in body:
+def first_line(node):
+    return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+
+
+def walk(path, nodes):
+    for node in nodes:
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            first = min(each.lineno for each in [node, *node.decorator_list])
-            print(path, node.name, first, node.end_lineno, sep="\t")
+            top = node.body[0]
+            starts_line = not lines[top.lineno - 1][: top.col_offset].strip()
+            body = [first_line(top), node.end_lineno] if starts_line else []
+            print(path, node.name, first_line(node), node.end_lineno, *body, sep="\t")
             walk(path, [each for each in node.body if isinstance(node, ast.ClassDef) or hasattr(each, "name")])
         elif isinstance(node, (ast.Assign, ast.AnnAssign)):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
@@ -20,6 +26,8 @@ def walk(path, body):
 for path in sys.stdin.read().splitlines():
     try:
         with open(path, "rb") as file:
-            walk(path, ast.parse(file.read()).body)
+            text = file.read()
+        lines = text.splitlines()
+        walk(path, ast.parse(text).body)
     except SyntaxError:
         pass

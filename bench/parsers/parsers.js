@@ -1,4 +1,5 @@
 // Independent parsers. Each gives `{ path, name, first, last }` for the declarations of some files, with one-based lines.
+// Some add `body`, the first and the last line of the statements or members inside.
 import { execFileSync } from 'node:child_process'
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -13,7 +14,13 @@ function byProgram(program, words, paths) {
     .split('\n')
     .filter(Boolean)
     .map((row) => row.split('\t'))
-    .map(([path, name, first, last]) => ({ path, name, first: Number(first), last: Number(last) }))
+    .map(([path, name, first, last, ...body]) => ({
+      path,
+      name,
+      first: Number(first),
+      last: Number(last),
+      body: body.map(Number),
+    }))
 }
 
 /** `find` gets a file's text, and a function to call with each name and its offsets. */
@@ -23,9 +30,9 @@ const byLibrary = (find) => async (paths) => {
     const text = readFileSync(path, 'utf8')
     const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
     const lineAt = (offset) => breaks.findLastIndex((index) => index < offset) + 2
-    const add = (name, start, end) => {
+    const add = (name, start, end, body = []) => {
       const last = lineAt(start + text.slice(start, end).trimEnd().length)
-      found.push({ path, name, first: lineAt(start), last })
+      found.push({ path, name, first: lineAt(start), last, body: body.map(lineAt) })
     }
     await find(text, add, path)
   }
@@ -41,7 +48,14 @@ const typescript = byLibrary((text, add, path) => {
     // TypeScript also takes a file's heading, or a comment above an empty line, for a doc comment.
     const hasDoc =
       doc && doc.pos > 0 && /^[ \t]*\r?\n?[ \t]*$/.test(text.slice(doc.end, node.getStart()))
-    if (name?.text) add(name.text, hasDoc ? doc.pos : node.getStart(), node.end)
+    const inner = node.members ?? (node.body ?? variables[0]?.initializer?.body)?.statements
+    const body = inner?.length ? [inner[0].getStart(), inner.at(-1).end] : []
+    const hasOwnLines =
+      body.length > 0 &&
+      text.slice(inner.pos, body[0]).includes('\n') &&
+      text.slice(body[1], node.end).includes('\n')
+    if (name?.text)
+      add(name.text, hasDoc ? doc.pos : node.getStart(), node.end, hasOwnLines ? body : [])
     for (const member of node.members ??
       node.body?.statements?.filter(() => ts.isModuleDeclaration(node)) ??
       [])
