@@ -12,7 +12,7 @@ const EXTENSIONS = /\.(?:ts|js|py|go|rs|c|cc|java|cs|md|json|ya?ml|toml)$/
 const PER_LANGUAGE = Number(process.env.DECLARATIONS ?? 250)
 const PER_FILE = 6
 const MAX_FILE_BYTES = 30_000
-const EXPECTED = ['same', 'respaced', 'refused', 'skipped']
+const EXPECTED = ['same', 'respaced', 'refused', 'refused on the way back', 'skipped']
 
 export async function run(words) {
   const repositories = words.filter((word) => word !== '--show')
@@ -48,7 +48,7 @@ export async function run(words) {
     rows.push([
       extension,
       tried,
-      ...EXPECTED.slice(0, 3).map((kind) => counted((outcome) => outcome === kind)),
+      ...EXPECTED.slice(0, -1).map((kind) => counted((outcome) => outcome === kind)),
       counted((outcome) => outcome === 'parse error'),
       counted((outcome) => outcome !== 'parse error' && !EXPECTED.includes(outcome)),
     ])
@@ -63,6 +63,7 @@ export async function run(words) {
       'same bytes',
       'only empty lines differ',
       'refused',
+      'refused on the way back',
       'new parse error',
       'other',
     ],

@@ -14,8 +14,9 @@ import { isBlank } from './indent.ts'
 /** A lone name, as in `RED(1),`, and no constructor with its typed parameters. */
 const ENUM_CONSTANT = /^\s*\w+\s*(?:[,;{/]|$|\((?![\w<>.[\]]+ \w+[,)]))/
 const MARK = /^\s*[,;]|^/
-/** What may follow an item on its last line. */
-const TAIL = /\s*[,;]?\s*(?:\/\/[^"'`]*|\/\*.*\*\/\s*)?$/
+/** A string, a Rust lifetime, or in its group the start of a comment that ends the line. */
+const TOKEN =
+  /"(?:\\.|[^"\\])*"|[&<]'\w+|'(?:\\.|[^'\\])*'|`[^`]*`|(\/\/|\s#\s|\/\*(?=.*\*\/\s*$))/g
 
 /** Gives the ordered `claims` with their commas set, and the changes to the commas of lines that stay. */
 export function setCommas(
@@ -123,5 +124,8 @@ function findEnd({ layout }: Claim, lines: readonly string[]): Position | undefi
     return { line, column: lines[line]!.length - rest }
   }
   const line = lines.findLastIndex((text) => !isBlank(text) && !PREAMBLE.test(text))
-  return line === -1 ? undefined : { line, column: lines[line]!.search(TAIL) }
+  if (line === -1) return undefined
+  const comment = lines[line]!.matchAll(TOKEN).find((token) => token[1] !== undefined)
+  const code = lines[line]!.slice(0, comment?.index).trimEnd()
+  return { line, column: code.replace(/[,;]$/, '').trimEnd().length }
 }

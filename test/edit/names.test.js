@@ -179,9 +179,9 @@ const CASES = {
     'enum E {\n  A,\n  B, // b\n}\n',
     [
       { move: '@A', after: '@B' },
-      { after: '@B', text: '  C // c' },
+      { after: '@B', text: "  C = '//' // it's `c`" },
     ],
-    'enum E {\n  B, // b\n  A,\n  C, // c\n}\n',
+    "enum E {\n  B, // b\n  A,\n  C = '//', // it's `c`\n}\n",
   ],
   'a method and a constant after the last constant of a Java enum': [
     'E.java',

@@ -43,7 +43,7 @@ export async function roundTrips(project, parsed, declaration) {
   const thereAndBack = async (away, goBack) => {
     if (!(await edit(away)).ok) return 'refused'
     if (!(await parses())) return 'parse error'
-    return (await goBack()).ok ? compare() : 'no way back'
+    return (await goBack()).ok ? compare() : 'refused on the way back'
   }
 
   // In TOML, a table and a key can have one parent, but cannot change places.
