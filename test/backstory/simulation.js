@@ -2,7 +2,14 @@
 // Each source file has a twin in the same repository whose lines carry a serial number and their author, so git moves the truth along with the text.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Branch } from '../../src/backstory/share/branch.ts'
+import { NOTES_REF } from '../../src/backstory/share/note.ts'
+import { planNotes } from '../../src/backstory/share/plan.ts'
+import { closeContext, terminalContext } from '../../src/hosts/library/context.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { addNotes } from '../../src/system/git/notes.ts'
+import { findRepository } from '../../src/system/git/repository.ts'
+import { ObjectReader } from '../../src/system/git/run.ts'
 import { seeded } from '../support/random.js'
 import { scratchFolder } from '../support/scratch.js'
 import { gitIn, initRepository } from './repository.js'
@@ -10,12 +17,14 @@ import { gitIn, initRepository } from './repository.js'
 const PERSON = 0
 const COMMON_STATEMENTS = ['return null', 'break', 'count += 1', 'cleanUp()']
 
-export async function simulate(seed, steps) {
+/** With `isShared`, each commit is shared, and the questions are asked by someone who has only the notes. */
+export async function simulate(seed, steps, { isShared = false } = {}) {
   const random = seeded(seed)
   const { base, root, stateDir } = scratchFolder()
   const tally = { lines: 0, found: 0, wrong: [], missed: [], operations: new Map() }
   let serial = 0
   let turn = 0
+  const unshared = []
 
   const rows = (author, texts) => texts.map((text) => ({ id: ++serial, author, text }))
   const statement = () =>
@@ -32,10 +41,10 @@ export async function simulate(seed, steps) {
   const routine = () => [`function work${++serial}() {`, ...body(), ...body(), '}', '']
 
   /** A working copy: the main one, or another worktree. */
-  async function openCopy(folder) {
+  async function openCopy(folder, state = stateDir) {
     const copy = {
       git: gitIn(folder),
-      workspace: await openWorkspace({ root: folder, stateDir }),
+      workspace: await openWorkspace({ root: folder, stateDir: state }),
       names: () =>
         readdirSync(folder)
           .filter((name) => name.endsWith('.js'))
@@ -72,7 +81,8 @@ export async function simulate(seed, steps) {
       },
       commit: (...more) => (
         copy.git('add', '-A'),
-        copy.git('commit', '-q', '--allow-empty', '-m', `Work ${++serial}`, ...more)
+        copy.git('commit', '-q', '--allow-empty', '-m', `Work ${++serial}`, ...more),
+        isShared && unshared.push(copy.git('rev-parse', 'HEAD'))
       ),
       async restart() {
         await copy.workspace.close()
@@ -173,7 +183,30 @@ export async function simulate(seed, steps) {
     copy.save(name, formatted)
   }
 
+  async function share() {
+    const asker = terminalContext({ root, stateDir, frontEnd: 'cli' })
+    const repository = findRepository(root)
+    for (const commit of unshared.splice(0)) {
+      const objects = new ObjectReader(repository)
+      const branch = await Branch.open({ asker, repository, objects, notify() {} }, commit)
+      const notes = await planNotes(branch, { by: 'Ada', withPrompts: true })
+      objects.close()
+      if (notes.length > 0)
+        await addNotes(repository, NOTES_REF, new Map(notes.map(({ name, text }) => [name, text])))
+    }
+    await closeContext(asker)
+  }
+
   async function check(copy, label) {
+    if (!isShared) return compareWithTruth(copy, label)
+    copy.commit()
+    await share()
+    const reader = await openCopy(root, join(base, 'reader'))
+    await compareWithTruth(reader, label)
+    await reader.workspace.close()
+  }
+
+  async function compareWithTruth(copy, label) {
     for (const name of copy.names()) {
       const truth = copy.load(name)
       for (let line = 1; line <= truth.length; line += 400) {

@@ -20,3 +20,12 @@ test("among people's edits, a formatter and git, no origin is wrong and 99% of t
     [],
   )
 })
+
+test('from shared notes alone, no origin is wrong and 95% are found', async (context) => {
+  for (const seed of seeds(1)) {
+    const { lines, found, wrong, missed } = await simulate(seed, 50, { isShared: true })
+    context.diagnostic(`${found} of ${lines} lines found`)
+    assert.deepEqual(wrong, [])
+    assert.ok(lines > 0 && found >= 0.95 * lines, missed.join('\n'))
+  }
+})
