@@ -61,6 +61,17 @@ step('Undo takes back that call, and leaves the other changes.', () => ({
   tool: 'undo_last_edit',
   args: {},
 }))
+step('The agent wipes the tree, and with it the uncommitted line that someone else wrote.', () => ({
+  tool: 'bash',
+  args: { command: 'git reset --hard', description: 'Start from a clean tree' },
+}))
+step('One undo brings all the uncommitted work back.', (results) => {
+  assert.ok(!project.text(FILE).includes(THEIR_RETURN))
+  return {
+    tool: 'undo_last_edit',
+    args: { id: Number(/`id: (\d+)`/.exec(results.at(-1).text)[1]) },
+  }
+})
 step('Backstory: ask the lines why they are there.', () => ({
   tool: 'backstory',
   args: { path: FILE },

@@ -16,7 +16,8 @@ const MANY = 5000
 
 export async function run(words) {
   const lines = sourceLines(corpusFolder(), 100_000)
-  for (const count of words.length > 0 ? words.map(Number) : [7400, 60_000]) await measure(count, lines)
+  for (const count of words.length > 0 ? words.map(Number) : [7400, 60_000])
+    await measure(count, lines)
 }
 
 async function measure(count, lines) {
@@ -36,20 +37,26 @@ async function measure(count, lines) {
 
   let edits = 0
   const change = (amount) => () => {
-    for (const name of names.slice(0, amount)) appendFileSync(project.path(name), `// edit ${++edits}\n`)
+    for (const name of names.slice(0, amount))
+      appendFileSync(project.path(name), `// edit ${++edits}\n`)
   }
   const shadowIn = (folder) => {
     const env = { ...process.env, GIT_DIR: join(project.base, folder), GIT_WORK_TREE: project.root }
-    const inShadow = (...args) => execFileSync('git', args, { cwd: project.root, env, stdio: 'pipe' })
+    const inShadow = (...args) =>
+      execFileSync('git', args, { cwd: project.root, env, stdio: 'pipe' })
     inShadow('init')
     const snapshot = () => (inShadow('add', '-A'), inShadow('write-tree'))
     return (work) => (snapshot(), work(), snapshot())
   }
   const lineworkIn = async (folder) => {
-    const workspace = await openWorkspace({ root: project.root, stateDir: join(project.base, folder) })
+    const workspace = await openWorkspace({
+      root: project.root,
+      stateDir: join(project.base, folder),
+    })
     const observe = async (work, expected) => {
       const { value } = await workspace.session('bench').observe({ command: 'change files' }, work)
-      if (value.files.length !== expected || value.missed.length > 0) throw new Error(JSON.stringify(value))
+      if (value.files.length !== expected || value.missed.length > 0)
+        throw new Error(JSON.stringify(value))
     }
     return { observe, close: workspace.close }
   }
@@ -75,13 +82,26 @@ async function measure(count, lines) {
     },
     { rounds: 3, warmUps: 0 },
   )
-  const megabytes = ['shadow-2', 'state-2'].map((folder) => sizeOf(join(project.base, folder)) / 1e6)
-  await compare('the first command of a later process', { shadow: () => () => shadow(change(1)), linework: reopen('state-2') }, { rounds: 7 })
-  for (const [label, amount, rounds] of [['nothing changes', 0, 15], ['one file', 1, 15], [`${MANY} files`, Math.min(MANY, count), 3]]) {
+  const megabytes = ['shadow-2', 'state-2'].map(
+    (folder) => sizeOf(join(project.base, folder)) / 1e6,
+  )
+  await compare(
+    'the first command of a later process',
+    { shadow: () => () => shadow(change(1)), linework: reopen('state-2') },
+    { rounds: 7 },
+  )
+  for (const [label, amount, rounds] of [
+    ['nothing changes', 0, 15],
+    ['one file', 1, 15],
+    [`${MANY} files`, Math.min(MANY, count), 3],
+  ]) {
     // Each first catches up with what the other's command changed, as it would have done while a person worked.
     const contenders = {
       shadow: () => (shadow(change(0)), () => shadow(change(amount))),
-      linework: async () => (await own.observe(change(0), 0), () => own.observe(change(amount), amount)),
+      linework: async () => (
+        await own.observe(change(0), 0),
+        () => own.observe(change(amount), amount)
+      ),
     }
     const alone = () => change(amount)
     await compare(label, { ...contenders, alone }, { rounds, warmUps: 1 })
@@ -89,8 +109,14 @@ async function measure(count, lines) {
   await own.close()
 
   const env = { ...process.env, LINEWORK_HOME: join(project.base, 'state-2') }
-  const start = (program, ...args) => () => spawnSync(program, args, { cwd: project.root, env })
-  for (const [label, script] of [['nothing changes', 'true'], ['one file', `echo more >> ${names[0]}`]]) {
+  const start =
+    (program, ...args) =>
+    () =>
+      spawnSync(program, args, { cwd: project.root, env })
+  for (const [label, script] of [
+    ['nothing changes', 'true'],
+    ['one file', `echo more >> ${names[0]}`],
+  ]) {
     await compare(`\`linework run\`: ${label}`, {
       shadow: () => () => shadow(start('sh', '-c', script)),
       linework: () => start(process.execPath, LINEWORK, 'run', '--', 'sh', '-c', script),
@@ -98,10 +124,20 @@ async function measure(count, lines) {
     })
   }
   const { node } = await sideBySide({ node: () => start(process.execPath, '-e', '0') })
-  rows.push(['of that, starting Node', '', node, ''], ['MB on disk after the first command', ...megabytes, megabytes[1] / megabytes[0]])
-  printTable(`Added to a command, in a repository of ${count} files`, ['', 'shadow git', 'Linework', 'ratio'], rows)
+  rows.push(
+    ['of that, starting Node', '', node, ''],
+    ['MB on disk after the first command', ...megabytes, megabytes[1] / megabytes[0]],
+  )
+  printTable(
+    `Added to a command, in a repository of ${count} files`,
+    ['', 'shadow git', 'Linework', 'ratio'],
+    rows,
+  )
 }
 
 function sizeOf(folder) {
-  return readdirSync(folder, { recursive: true }).reduce((sum, name) => sum + statSync(join(folder, name)).blocks * 512, 0)
+  return readdirSync(folder, { recursive: true }).reduce(
+    (sum, name) => sum + statSync(join(folder, name)).blocks * 512,
+    0,
+  )
 }

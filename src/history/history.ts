@@ -154,6 +154,12 @@ export class History {
     return selectEntries(this.#store, clause, this.#store.toStored(path), limit)
   }
 
+  /** What people have taken back or brought back after that entry. Oldest first. */
+  revertsOutsideTurns(afterId: number): Entry[] {
+    const clause = `id > ? AND turn IS NULL AND reverts != '[]' AND ${STANDS} ORDER BY id`
+    return selectEntries(this.#store, clause, afterId)
+  }
+
   count(): number {
     return this.#store.get<{ total: number }>(
       `SELECT count(*) AS total FROM entries WHERE ${STANDS}`,

@@ -6,7 +6,7 @@ import { before, test } from 'node:test'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
-import { isBusy, notifyModel } from '../../src/hosts/dsh/host.ts'
+import { isBusy, pluginMessage } from '../../src/hosts/dsh/host.ts'
 import { anchorOf } from '../support/rows.js'
 import { scratchFolder } from '../support/scratch.js'
 
@@ -144,14 +144,7 @@ test('a fork that names no parent keeps its anchors, and a job that is listed by
 })
 
 test("a notice has the source kind that the session's format takes", () => {
-  const sourceAt = (version) => {
-    const sent = []
-    notifyModel(
-      { session: { header: { version } }, inject: (message) => sent.push(message) },
-      'Hello',
-    )
-    return sent[0].source
-  }
+  const sourceAt = (version) => pluginMessage({ session: { header: { version } } }, 'Hello').source
   assert.deepEqual(sourceAt(3), { kind: 'plugin', plugin: 'dsh-linework' })
   assert.deepEqual(sourceAt(4), { kind: 'plugin:dsh-linework' })
 })

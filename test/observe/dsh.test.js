@@ -83,7 +83,7 @@ test('a wipe is told to the model; /undo shows the files, brings them back and t
   const { requests } = await own.turn('Go on')
   assert.match(
     JSON.stringify(requests[0].body.messages),
-    /The user took back turn 2 \(change #3\), which changed \.env, a, first/,
+    /The user took back turn 2 \(change #3\), in \.env, a, first/,
   )
   assert.match((await own.command('/redo')).text, /^#4 Brought back turn 2/)
   assert.equal(own.text('a'), 'a\n')

@@ -82,14 +82,14 @@ export function jobsOf(ctx: Context, agent: Agent) {
 /** From this format on, the source kind `plugin` fails the turn. Before it, any other kind makes the log unreadable later. */
 const FIRST_FORMAT_WITH_NAMED_SOURCES = 4
 
-/** Queues a message that the model gets before it next acts. It does not wake the agent, and a cancellation may drop it. */
-export function notifyModel(agent: Agent, text: string): void {
+/** A message for the model that is nobody's words. */
+export function pluginMessage(agent: Agent, text: string): Parameters<Agent['inject']>[0] {
   const source =
     agent.session.header.version >= FIRST_FORMAT_WITH_NAMED_SOURCES
       ? { kind: `plugin:${PLUGIN_NAME}` }
       : { kind: 'plugin', plugin: PLUGIN_NAME }
   const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
-  agent.inject(message as Parameters<Agent['inject']>[0])
+  return message as Parameters<Agent['inject']>[0]
 }
 
 /** Whether the agent may use a tool, also from a program. Where the host cannot say, it may not. */

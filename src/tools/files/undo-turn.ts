@@ -155,12 +155,6 @@ export function renderUndoneTurn(value: UndoneTurn, settings: Settings): string 
   ].join('\n')
 }
 
-/** What a model must be told, before it next acts, of a change that the user has made through Linework. `what` is such as "took back turn 3". */
-export function noticeForModel(what: string, { id, files }: ChangeReport): string {
-  const names = namesOf(files.map((file) => file.path))
-  return `The user ${what} (change #${id}), which changed ${names}. Do not reverse that unless asked, and read those files again before you rely on them.`
-}
-
 /** Runs an undo or a redo for a program. It never throws. */
 export async function runTurnAction(
   context: CallContext,

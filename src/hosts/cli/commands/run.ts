@@ -1,12 +1,11 @@
 /** `run`: any command, recorded as one change. It gets the terminal and the signals, and its exit status is ours. */
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { createRequire } from 'node:module'
 import { constants } from 'node:os'
 import type { Command } from 'commander'
 import { renderObservation, type Observation } from '../../../engine/observe/observation.ts'
 import { Observer } from '../../../engine/observe/observer.ts'
 import { explainError, messageOf, systemCode } from '../../../errors.ts'
+import { startInTerminal } from '../../../system/process/start.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { historyRoot } from '../journal.ts'
 import { oneLine, print } from '../terminal.ts'
@@ -71,13 +70,9 @@ function report(observation: Observation): void {
 type Ending = number | NodeJS.Signals
 
 /** The handlers stay, so that a signal cannot cut the recording short afterwards. */
-async function runInTerminal([program, ...args]: string[]): Promise<Ending> {
-  const start =
-    process.platform === 'win32'
-      ? (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
-      : spawn
+async function runInTerminal(argv: string[]): Promise<Ending> {
   try {
-    const child = start(program!, args, { stdio: 'inherit' })
+    const child = startInTerminal(argv)
     const hasTerminal = process.stdin.isTTY || process.stderr.isTTY
     for (const name of PASSED_ON)
       process.on(name, () => (hasTerminal && FROM_KEYBOARD.has(name)) || child.kill(name))
@@ -87,7 +82,7 @@ async function runInTerminal([program, ...args]: string[]): Promise<Ending> {
     const isMissing = systemCode(error) === 'ENOENT'
     print(
       process.stderr,
-      `linework: ${oneLine(program!)}: ${isMissing ? 'no such program' : messageOf(error)}`,
+      `linework: ${oneLine(argv[0]!)}: ${isMissing ? 'no such program' : messageOf(error)}`,
     )
     return isMissing ? EXIT.notFound : EXIT.cannotRun
   }

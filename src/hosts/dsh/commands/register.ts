@@ -5,11 +5,13 @@ import type { HostCalls } from '../calls.ts'
 import { withCard } from '../cards/meta.ts'
 import { CommandRefusal, refusalCard } from '../cards/refusal.ts'
 import { isBusy, type Agent, type Context } from '../host.ts'
+import { tellOfUndos } from '../notices.ts'
 import { showBackstory } from './backstory.ts'
 import { listChanges } from './changes.ts'
 import { redoTurn, undoTurn, type Answer } from './undo.ts'
 
 export function registerCommands(ctx: Context, calls: HostCalls): void {
+  tellOfUndos(ctx, calls)
   const handlerOf =
     (run: (call: CallContext, input: string, agent: Agent) => Promise<Answer>, verdict = '') =>
     async ({
@@ -48,7 +50,7 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
           'The turn or one of its subagents is still running. Stop it or let it end, and try again.',
           { reason: 'running' },
         )
-      return agent.runMaintenance(() => run(call, input, agent))
+      return agent.runMaintenance(() => run(call, input))
     }
   const definitions = [
     {

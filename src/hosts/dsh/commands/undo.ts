@@ -6,7 +6,6 @@ import { renderPreview } from '../../../engine/undo-preview.ts'
 import type { LineworkError } from '../../../errors.ts'
 import { NoSuchTurn } from '../../../history/turns.ts'
 import {
-  noticeForModel,
   previewTurnAction,
   redoTurnAction,
   renderUndoneTurn,
@@ -17,14 +16,13 @@ import {
 import { diffCard, MAX_FILES } from '../cards/diff.ts'
 import { withCard } from '../cards/meta.ts'
 import { CommandRefusal } from '../cards/refusal.ts'
-import { notifyModel, type Agent } from '../host.ts'
 import type { UndoCard, UndoPreviewCard } from './cards.ts'
 
 /** A bare text is a success. */
 export type Answer = string | { readonly kind: 'success' | 'error'; readonly text: string }
 
 /** Where commands or conflicts are involved, it only shows the files, until it is given `--yes`. */
-export async function undoTurn(call: CallContext, input: string, agent: Agent): Promise<Answer> {
+export async function undoTurn(call: CallContext, input: string): Promise<Answer> {
   const { isConfirmed, ...request } = parseInput('/undo', input)
   if (!isConfirmed) {
     const { value: preview, notes } = await executeForPerson(
@@ -36,17 +34,16 @@ export async function undoTurn(call: CallContext, input: string, agent: Agent): 
     if (hasCommands || preview.files.some((file) => file.conflict))
       return showPreview(call, preview, request, notes)
   }
-  return moveTurn(call, agent, undoTurnAction, request)
+  return moveTurn(call, undoTurnAction, request)
 }
 
-export function redoTurn(call: CallContext, input: string, agent: Agent): Promise<string> {
-  return moveTurn(call, agent, redoTurnAction, parseInput('/redo', input))
+export function redoTurn(call: CallContext, input: string): Promise<string> {
+  return moveTurn(call, redoTurnAction, parseInput('/redo', input))
 }
 
-/** Runs the undo or the redo, tells the model, and gives the command's answer. */
+/** Runs the undo or the redo, and gives the command's answer. */
 export async function moveTurn(
   call: CallContext,
-  agent: Agent,
   action: typeof undoTurnAction,
   request: TurnRequest,
 ): Promise<string> {
@@ -54,11 +51,6 @@ export async function moveTurn(
     explainFor(action === redoTurnAction ? 'nothing-to-redo' : 'nothing-to-undo', request),
   )
   const { id, files, ...facts } = value
-  if (files.length > 0)
-    notifyModel(
-      agent,
-      noticeForModel(`${value.isRedo ? 'brought' : 'took'} back turn ${value.turn}`, value),
-    )
   const card: UndoCard = {
     card: 'undo',
     ...facts,
