@@ -83,7 +83,7 @@ function setUp() {
 function passes(file) {
   const log = join(cache, `${process.pid}.log`)
   const output = fs.openSync(log, 'w')
-  const flags = ['--no-warnings', '--test-reporter=spec']
+  const flags = ['--no-warnings', '--test-reporter=spec', '--import=./test/windows/under-wine.js']
   const { status } = spawnSync('wine', ['C:\\node\\node.exe', ...flags, file], {
     cwd: checkout,
     env: wineEnvironment,

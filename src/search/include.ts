@@ -4,6 +4,8 @@ import { isSecretFile } from '../system/files/secrets.ts'
 /** A comma, or a space after what looks like the end of a glob; neither inside brackets. "My Docs/*.md" is one glob. */
 const BETWEEN_GLOBS =
   /(?:\s*,\s*|(?<=\.\w+|[*}/])[\s;|]+|\s+(?=!)|(?<=!\S+)\s+(?=\*))(?![^{]*\}|[^(]*\))/
+/** A backslash that escapes no bracket: all those in `app\[id]\*.ts`, and none in `a\[1\].ts` or `app/\[id]`. */
+const WINDOWS_SLASH = /\\(?![[\](){} ])|(?<=[^/])\\(?=[[({][^\])}]*(?<!\\)[\])}])/g
 /** A name that ripgrep's globs and picomatch's read alike. */
 const SIMPLE_NAME = /^[\w.-]*\*[\w*.-]*(?:\{[\w.-]+(?:,[\w.-]+)*\})?$/
 
@@ -54,10 +56,10 @@ export async function parseInclude(include: string): Promise<Include> {
   }
 }
 
-/** A backslash is Windows' slash, unless it escapes a bracket. Round brackets are plain, as in `app/(shop)/`, unless they open a group such as `@(a|b)`. */
+/** Round brackets are plain, as in `app/(shop)/`, unless they open a group such as `@(a|b)`. */
 function normalize(given: string): string {
   const glob = given
-    .replace(/\\(?![[\](){} ])/g, '/')
+    .replace(WINDOWS_SLASH, '/')
     .replace(/(?<![\\?*+@!])\(([^()|]*)\)/g, '\\($1\\)')
     // `{a, b}`, `*.{ts}` and `**.md` are not what their writers take them for.
     .replace(/\{[^{}]*\}/g, (braces) => braces.replace(/\s*,\s*/g, ','))

@@ -5,6 +5,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path'
 import { ancestorsOf, displayPath, isInside, statIfPresent } from '../system/files/paths.ts'
 import { isSecretFile } from '../system/files/secrets.ts'
 import { findRepository } from '../system/git/repository.ts'
+import { escapeRegExp } from '../text/words.ts'
 import { parseInclude, type Include } from './include.ts'
 import { runRipgrep } from './ripgrep.ts'
 import { Skipped } from './skipped.ts'
@@ -22,6 +23,12 @@ export interface Place {
   /** Without their dots. By default, files of any name. */
   readonly extensions?: readonly string[] | undefined
   readonly signal: AbortSignal | undefined
+}
+
+/** A glob may start with the root, as an absolute path does. On Windows that has either slash, and any case. */
+function rootPattern(root: string): RegExp {
+  const names = (root + sep).split(sep).map(escapeRegExp)
+  return sep === '/' ? new RegExp(names.join('/'), 'g') : new RegExp(names.join('[\\\\/]'), 'gi')
 }
 
 /** Runs ripgrep over one place, and collects what was left out. */
@@ -55,8 +62,7 @@ export class Walk {
   }
 
   static async of(place: Place): Promise<Walk> {
-    // A glob may start with the root, as an absolute path does.
-    const include = place.include?.replaceAll(place.root + sep, '/').trim()
+    const include = place.include?.replace(rootPattern(place.root), '/').trim()
     return new Walk(place, include ? await parseInclude(include) : undefined)
   }
 

@@ -14,6 +14,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { lacks } from '../support/platform.js'
 import { scratch } from '../support/scratch.js'
 
 const append = (file_path) => ({ file_path, edits: [{ after: '$', text: 'new' }] })
@@ -50,7 +51,7 @@ test('modes and owners stay, a new file follows the umask, and a read-only file 
     ['locked', 0o444],
   ])
     chmodSync(project.path(name), mode)
-  if (process.getuid() === 0) chownSync(project.path('secret'), 1234, 1234)
+  if (process.getuid?.() === 0) chownSync(project.path('secret'), 1234, 1234)
   const identity = (name) =>
     ['mode', 'uid', 'gid'].map((field) => statSync(project.path(name))[field])
   for (const name of ['script', 'secret']) {
@@ -63,26 +64,34 @@ test('modes and owners stay, a new file follows the umask, and a read-only file 
   await project.refused('READ_ONLY_FILE', 'edit', append('locked'))
 })
 
-test('the state is readable by its owner alone, and none of it is in the work tree', async (context) => {
-  const project = await scratch(context, { a: 'a\n' })
-  await project.ok('edit', append('a'))
-  for (const name of ['', ...readdirSync(project.stateDir, { recursive: true })])
-    assert.equal(statSync(join(project.stateDir, name)).mode & 0o077, 0, name)
-  assert.deepEqual(Object.keys(project.tree()), ['a'])
-})
+test(
+  'the state is readable by its owner alone, and none of it is in the work tree',
+  { skip: lacks.modes },
+  async (context) => {
+    const project = await scratch(context, { a: 'a\n' })
+    await project.ok('edit', append('a'))
+    for (const name of ['', ...readdirSync(project.stateDir, { recursive: true })])
+      assert.equal(statSync(join(project.stateDir, name)).mode & 0o077, 0, name)
+    assert.deepEqual(Object.keys(project.tree()), ['a'])
+  },
+)
 
-test('a FIFO, a device, a folder and a link loop are refused without being opened', async (context) => {
-  const project = await scratch(context, { 'folder/a': '' })
-  execFileSync('mkfifo', [project.path('pipe')])
-  symlinkSync('loop', project.path('loop'))
-  for (const file_path of ['pipe', '/dev/zero'])
-    await project.refused('NOT_A_FILE', 'read', { file_path })
-  for (const file_path of ['pipe', 'folder', 'folder/a/b'])
-    await project.refused('NOT_A_FILE', 'write', { file_path, content: 'x' })
-  await project.refused('NOT_A_FILE', 'grep', { pattern: 'x', path: 'pipe' })
-  await project.refused('IO_ERROR', 'read', { file_path: 'loop' })
-  await project.refused('NOT_FOUND', 'read', { file_path: 'missing' })
-})
+test(
+  'a FIFO, a device, a folder and a link loop are refused without being opened',
+  { skip: lacks.specialFiles },
+  async (context) => {
+    const project = await scratch(context, { 'folder/a': '' })
+    execFileSync('mkfifo', [project.path('pipe')])
+    symlinkSync('loop', project.path('loop'))
+    for (const file_path of ['pipe', '/dev/zero'])
+      await project.refused('NOT_A_FILE', 'read', { file_path })
+    for (const file_path of ['pipe', 'folder', 'folder/a/b'])
+      await project.refused('NOT_A_FILE', 'write', { file_path, content: 'x' })
+    await project.refused('NOT_A_FILE', 'grep', { pattern: 'x', path: 'pipe' })
+    await project.refused('IO_ERROR', 'read', { file_path: 'loop' })
+    await project.refused('NOT_FOUND', 'read', { file_path: 'missing' })
+  },
+)
 
 test('no write leaves the root, by dots, by a link or by a dangling link', async (context) => {
   const project = await scratch(context)
@@ -94,14 +103,19 @@ test('no write leaves the root, by dots, by a link or by a dangling link', async
   assert.deepEqual(readdirSync(join(project.base, 'outside')), [])
 })
 
-test('no write enters .git, however it is spelled or reached', async (context) => {
+test('no write enters .git, however it is spelled', async (context) => {
   const project = await scratch(context, { '.git/config': 'a\n' })
-  symlinkSync('.git', project.path('alias'))
-  for (const file_path of ['.git/hooks/x', '.GIT/config', 'sub/.git', 'alias/hooks/x', '.git./x'])
+  for (const file_path of ['.git/hooks/x', '.GIT/config', 'sub/.git', '.git./x', 'GIT~1/x'])
     await project.refused('PROTECTED_PATH', 'write', { file_path, content: 'x' })
   await project.refused('PROTECTED_PATH', 'edit', append('.git/config'))
   await project.ok('write', { file_path: '.github/.gitignore', content: 'x' })
   assert.ok(existsSync(project.path('.github/.gitignore')))
+})
+
+test('no write enters .git through a link', async (context) => {
+  const project = await scratch(context, { '.git/config': 'a\n' })
+  symlinkSync('.git', project.path('alias'))
+  await project.refused('PROTECTED_PATH', 'write', { file_path: 'alias/hooks/x', content: 'x' })
 })
 
 test('a 5 MB line and a million lines give bounded results, and can be edited', async (context) => {

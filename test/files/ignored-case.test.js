@@ -27,6 +27,7 @@ function folderThatIgnoresCase() {
 }
 
 const disk = folderThatIgnoresCase()
+if (!disk && process.env.LINEWORK_REQUIRE_EXFAT) throw new Error('No exFAT image could be mounted.')
 const skip = !disk && 'needs a folder that ignores case'
 
 async function project(context, stateName) {
@@ -42,7 +43,7 @@ async function project(context, stateName) {
     fs
       .readdirSync(join(root, 'Src'))
       .map((name) => `${name}: ${fs.readFileSync(join(root, 'Src', name), 'utf8')}`)
-  return { call: workspace.session('agent').call, files }
+  return { root, call: workspace.session('agent').call, files }
 }
 
 const envelope = (...rows) => ({ patch: ['*** Begin Patch', ...rows, '*** End Patch'].join('\n') })
@@ -73,6 +74,26 @@ for (const [name, rename] of Object.entries(RENAMES)) {
     },
   )
 }
+
+test('a folder is renamed in its case alone, and back', { skip }, async (context) => {
+  const { root, call, files } = await project(context)
+  fs.mkdirSync(join(root, 'Src', 'Deep'))
+  fs.writeFileSync(join(root, 'Src', 'Deep', 'straße'), 'two\n')
+  const names = () => fs.readdirSync(root, { recursive: true }).toSorted()
+  const before = names()
+  const result = await call('edit', { edits: [{ rename: 'Src', to: 'src' }] })
+  assert.ok(result.ok, result.text)
+  assert.deepEqual(
+    names(),
+    before.map((name) => name.replace('Src', 'src')),
+  )
+  assert.equal((await call('read', { file_path: 'SRC/deep/Straße' })).value.path, 'src/Deep/straße')
+  const undone = await call('undo_last_edit')
+  assert.ok(undone.ok, undone.text)
+  assert.deepEqual(names(), before)
+  fs.rmSync(join(root, 'Src', 'Deep'), { recursive: true })
+  assert.deepEqual(files(), ['button.tsx: one\n'])
+})
 
 test('every spelling names the one file, with one set of anchors', { skip }, async (context) => {
   const { call, files } = await project(context)

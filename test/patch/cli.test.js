@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
+import { lacks, wasKilled } from '../support/platform.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
 import { creation, diffOf, rename } from './support.js'
@@ -124,10 +125,7 @@ test('killed before any step, the next run leaves the tree wholly before or whol
   let halfDone = 0
   for (let step = 1; ; step++) {
     reset()
-    if (
-      dshPatch(folder, ['apply', '-'], patch, { STEP: step, SIGNAL: 'SIGKILL' }).signal !==
-      'SIGKILL'
-    )
+    if (!wasKilled(dshPatch(folder, ['apply', '-'], patch, { STEP: step, SIGNAL: 'SIGKILL' })))
       break
     const wreck = folder.tree()
     halfDone += Number(!isDeepStrictEqual(wreck, before))
@@ -146,10 +144,7 @@ test('killed again while recovering, the next run still finishes', async (contex
   const { folder, before, patch, reset } = await everyKind(context)
   for (const step of [2, 5, 8, 11, 14, 17, 20, 23]) {
     reset()
-    assert.equal(
-      dshPatch(folder, ['apply', '-'], patch, { STEP: 28, SIGNAL: 'SIGKILL' }).signal,
-      'SIGKILL',
-    )
+    assert.ok(wasKilled(dshPatch(folder, ['apply', '-'], patch, { STEP: 28, SIGNAL: 'SIGKILL' })))
     dshPatch(folder, ['apply', '-'], diffOf('real/f', '@@', '-no', '+such'), {
       STEP: step,
       SIGNAL: 'SIGKILL',
@@ -182,23 +177,27 @@ test('recovery leaves alone a file that someone has changed since', async (conte
   assert.deepEqual([folder.text('f'), { ...folder.tree(), f: before.f }], ['mine\n', before])
 })
 
-test('Ctrl-C leaves the tree wholly before or wholly after, before the process exits', async (context) => {
-  const { folder, before, after, patch, reset } = await everyKind(context)
-  const statuses = new Set()
-  for (const step of [1, 9, 15, 21, 99]) {
-    reset()
-    const { status } = dshPatch(folder, ['apply', '-', '--no-undo'], patch, {
-      STEP: step,
-      SIGNAL: 'SIGINT',
-    })
-    assert.deepEqual(folder.tree(), status === 0 ? after : before, `step ${step}`)
-    statuses.add(status)
-  }
-  assert.deepEqual(
-    [...statuses].toSorted((left, right) => left - right),
-    [0, 1],
-  )
-})
+test(
+  'Ctrl-C leaves the tree wholly before or wholly after, before the process exits',
+  { skip: lacks.signals },
+  async (context) => {
+    const { folder, before, after, patch, reset } = await everyKind(context)
+    const statuses = new Set()
+    for (const step of [1, 9, 15, 21, 99]) {
+      reset()
+      const { status } = dshPatch(folder, ['apply', '-', '--no-undo'], patch, {
+        STEP: step,
+        SIGNAL: 'SIGINT',
+      })
+      assert.deepEqual(folder.tree(), status === 0 ? after : before, `step ${step}`)
+      statuses.add(status)
+    }
+    assert.deepEqual(
+      [...statuses].toSorted((left, right) => left - right),
+      [0, 1],
+    )
+  },
+)
 
 test('an undo after a kill stops at the interrupted patch, whichever call recovered it', async () => {
   const both = CHANGE.replaceAll('/f', '/g') + CHANGE.replaceAll('/f', '/h')
@@ -213,10 +212,7 @@ test('an undo after a kill stops at the interrupted patch, whichever call recove
     const folder = scratchFolder({ f: 'a\n', g: 'a\n', h: 'a\n' })
     dshPatch(folder, ['apply', '-'], CHANGE)
     const before = folder.tree()
-    assert.equal(
-      dshPatch(folder, ['apply', '-'], both, { STEP: '5', SIGNAL: 'SIGKILL' }).signal,
-      'SIGKILL',
-    )
+    assert.ok(wasKilled(dshPatch(folder, ['apply', '-'], both, { STEP: '5', SIGNAL: 'SIGKILL' })))
     if (readsFirst) await linework(folder, ['read', 'f', '--session', 'other'])
     const { status, stdout, stderr } = await linework(folder, undo)
     assert.deepEqual([status, folder.tree()], [1, before], undo.join(' '))

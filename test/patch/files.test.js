@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { applyPatchText } from '../../src/hosts/library/patch.ts'
+import { lacks } from '../support/platform.js'
 import { scratchFolder } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
 import { creation, diffOf, envelope, patchScratch, rename } from './support.js'
@@ -51,7 +52,7 @@ test('two files swap names, with their modes, and swap back', async (context) =>
   assert.deepEqual(folder.tree(), before)
 })
 
-test("a mode change keeps the file's other bits", async (context) => {
+test("a mode change keeps the file's other bits", { skip: lacks.modes }, async (context) => {
   const folder = await patchScratch(context, { f: 'x\n' })
   chmodSync(folder.path('f'), 0o640)
   await folder.applies('diff --git a/f b/f\nold mode 100644\nnew mode 100755\n')

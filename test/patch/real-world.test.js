@@ -6,6 +6,7 @@ import { test } from 'node:test'
 import { applyPatchText, applyUndo } from '../../src/hosts/library/patch.ts'
 import { readPatch } from '../../src/patch/parse/parse.ts'
 import { fitModes } from '../../src/tools/patch/checkout.ts'
+import { lacks } from '../support/platform.js'
 import { git, gitText } from './git.js'
 import { creation, diffOf, envelope, patchScratch, rename } from './support.js'
 
@@ -116,7 +117,7 @@ test('an indented end marker is context if rows follow it', async (context) => {
   assert.equal(folder.text('f'), '*** End Patch\ny\n')
 })
 
-test('svn deletes a file, and makes one executable', async (context) => {
+test('svn deletes a file, and makes one executable', { skip: lacks.modes }, async (context) => {
   const folder = await patchScratch(context, { f: FILE, old: 'bye\n' })
   const removal = svn('old', 'revision 4', 'nonexistent', '@@ -1 +0,0 @@\n-bye\n')
   await folder.applies(removal + SVN_EDIT + svnProperty('f', 'Added: svn:executable'))

@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { applyUndo } from '../../src/hosts/library/patch.ts'
+import { lacks } from '../support/platform.js'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines } from '../support/scratch.js'
 import { creation, diffOf, envelope, patchScratch } from './support.js'
@@ -31,22 +32,26 @@ async function patched(context, patch = CHANGE, files = { f: numberedLines(5000)
   return { ...folder, undoFile, undo, refusesUndo }
 }
 
-test('the undo file is private and small, and a failed apply keeps it', async (context) => {
-  const folder = await patched(context)
-  const saved = readFileSync(folder.undoFile)
-  assert.equal(statSync(folder.undoFile).mode & 0o777, 0o600)
-  assert.ok(saved.length < folder.bytes('f').length / 8, `${saved.length} bytes`)
-  await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', '-no', '+such'), {
-    undoFile: folder.undoFile,
-  })
-  await folder.rejects('IO_ERROR', creation(`new/${'n'.repeat(300)}`), {
-    undoFile: folder.undoFile,
-  })
-  assert.deepEqual(readFileSync(folder.undoFile), saved)
-  assert.ok((await folder.undo()).ok)
-  assert.equal(folder.text('f'), numberedLines(5000))
-  await folder.refusesUndo('NOTHING_TO_UNDO')
-})
+test(
+  'the undo file is private and small, and a failed apply keeps it',
+  { skip: lacks.modes },
+  async (context) => {
+    const folder = await patched(context)
+    const saved = readFileSync(folder.undoFile)
+    assert.equal(statSync(folder.undoFile).mode & 0o777, 0o600)
+    assert.ok(saved.length < folder.bytes('f').length / 8, `${saved.length} bytes`)
+    await folder.rejects('PATCH_CONFLICT', diffOf('f', '@@', '-no', '+such'), {
+      undoFile: folder.undoFile,
+    })
+    await folder.rejects('IO_ERROR', creation(`new/${'n'.repeat(300)}`), {
+      undoFile: folder.undoFile,
+    })
+    assert.deepEqual(readFileSync(folder.undoFile), saved)
+    assert.ok((await folder.undo()).ok)
+    assert.equal(folder.text('f'), numberedLines(5000))
+    await folder.refusesUndo('NOTHING_TO_UNDO')
+  },
+)
 
 test('later changes to other lines are kept, also right beside the patch', async (context) => {
   const folder = await patched(context)

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { lacks } from '../support/platform.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 
@@ -12,11 +13,9 @@ test('a hit can be edited at once, and has the anchor that read gives it', async
   const found = await project.ok('grep', { pattern: 'line (7|20)$', context: 1 })
   assert.match(found.text, /^src\/a\.ts:6-8\n[^]*\n:19-21\n/)
   assert.equal((await project.anchors('src/a.ts'))[6], anchorOf(found, 'line 7'))
-  await project
-    .as('other')
-    .edit('src/a.ts', {
-      delete: anchorOf(await project.as('other').ok('grep', { pattern: 'line 20' }), 'line 20'),
-    })
+  await project.as('other').edit('src/a.ts', {
+    delete: anchorOf(await project.as('other').ok('grep', { pattern: 'line 20' }), 'line 20'),
+  })
   assert.doesNotMatch(project.text('src/a.ts'), /line 20/)
 })
 
@@ -42,23 +41,27 @@ test('ignore files hold, with include too', async (context) => {
   assert.deepEqual(await search({ path: 'built.ts' }), ['built.ts'])
 })
 
-test('patterns and names are never flags, and odd names come back whole', async (context) => {
-  const project = await scratch(context, { '-v': '--help (a\n', 'café: x\ny': '--HELP (A\n' })
-  assert.deepEqual(pathsOf(await project.ok('grep', { pattern: '--help', path: '-v' })), ['-v'])
-  assert.deepEqual(
-    pathsOf(await project.ok('grep', { pattern: '--help (a', literal: true, ignore_case: true })),
-    ['-v', 'café: x\ny'],
-  )
-  assert.match(
-    (await project.refused('SEARCH_FAILED', 'grep', { pattern: '(a' })).text,
-    /unclosed group[^]*literal: true/,
-  )
-  await project.refused('NOT_FOUND', 'grep', { pattern: 'a', path: 'missing' })
-  assert.equal(
-    (await project.ok('grep', { pattern: 'absent', include: '*.none' })).text,
-    'No matches.',
-  )
-})
+test(
+  'patterns and names are never flags, and odd names come back whole',
+  { skip: lacks.unixNames },
+  async (context) => {
+    const project = await scratch(context, { '-v': '--help (a\n', 'café: x\ny': '--HELP (A\n' })
+    assert.deepEqual(pathsOf(await project.ok('grep', { pattern: '--help', path: '-v' })), ['-v'])
+    assert.deepEqual(
+      pathsOf(await project.ok('grep', { pattern: '--help (a', literal: true, ignore_case: true })),
+      ['-v', 'café: x\ny'],
+    )
+    assert.match(
+      (await project.refused('SEARCH_FAILED', 'grep', { pattern: '(a' })).text,
+      /unclosed group[^]*literal: true/,
+    )
+    await project.refused('NOT_FOUND', 'grep', { pattern: 'a', path: 'missing' })
+    assert.equal(
+      (await project.ok('grep', { pattern: 'absent', include: '*.none' })).text,
+      'No matches.',
+    )
+  },
+)
 
 test('CRLF, a BOM and UTF-16 match like a clean file; other encodings and binaries say why they have no rows', async (context) => {
   const files = {

@@ -4,12 +4,14 @@ export const IS_WINDOWS = process.platform === 'win32'
 export const IS_WINE = Boolean(process.env.LINEWORK_TEST_WINE)
 
 export const lacks = {
-  git: IS_WINE && 'there is no Windows git under Wine',
-  symlinks: IS_WINE && 'Wine 8 has no symlinks',
   modes: IS_WINDOWS && 'Windows has no mode but read-only',
   signals: IS_WINDOWS && 'on Windows a signal from another process cannot be caught',
+  specialFiles: IS_WINDOWS && 'Windows has no FIFOs and no /dev',
   unixNames: IS_WINDOWS && 'Windows does not allow these names',
-  unixPrograms: IS_WINDOWS && 'Windows has no sh, mkfifo, diff or patch',
+  replacingOpenFiles: IS_WINDOWS && 'Windows cannot replace or delete an open file',
   windows: !IS_WINDOWS && 'needs Windows, or `npm run test:wine`',
   wine: !IS_WINE && 'needs `npm run test:wine`',
 }
+
+/** For the result of `spawnSync`. Windows has no signals: there a killed process exits with 1. */
+export const wasKilled = ({ signal, status }) => (IS_WINDOWS ? status === 1 : signal === 'SIGKILL')

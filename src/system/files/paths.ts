@@ -45,9 +45,7 @@ export function statIfPresent(path: string): BigIntStats | undefined {
 /** Like `realpath`, but the path need not exist, and a dangling symlink leads to where it points. */
 export function realPath(path: string): string {
   try {
-    const real = followLinks(path)
-    // Windows and macOS give the spelling on disk by themselves.
-    return process.platform === 'linux' ? spelledAsOnDisk(real) : real
+    return realPathOfExisting(path)
   } catch (error) {
     if (!isMissing(error) || dirname(path) === path) throw error
   }
@@ -57,13 +55,15 @@ export function realPath(path: string): string {
     : unfollowed
 }
 
-function followLinks(path: string): string {
+function realPathOfExisting(path: string): string {
   try {
-    return realpathSync.native(path)
+    const real = realpathSync.native(path)
+    // Windows and macOS give the spelling on disk by themselves.
+    return process.platform === 'linux' ? spelledAsOnDisk(real) : real
   } catch (error) {
     // The system's own call fails on some virtual drives of Windows (nodejs/node#6861).
-    if (systemCode(error) !== 'EISDIR') throw error
-    return realpathSync(path)
+    if (!['EISDIR', 'UNKNOWN'].includes(systemCode(error) ?? '')) throw error
+    return spelledAsOnDisk(realpathSync(path))
   }
 }
 

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path'
 import { combineErrors, LineworkError } from '../../errors.ts'
 import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
 import { MAX_FILE_BYTES, type FileWrite, type Folder, type WriteBatch } from './port.ts'
-import { foldName, ignoresCase, isUnusableName, nameOnDisk } from './spelling.ts'
+import { foldName, ignoresCase, isUnusableName, spelledAsOnDisk } from './spelling.ts'
 
 export function prepare(
   writes: readonly FileWrite[],
@@ -19,6 +19,10 @@ export function prepare(
   const missing: string[] = []
   const pruned = new Set(pruneFolders)
   const problems: LineworkError[] = []
+  // A folder under a new spelling is a new folder. `nameProblems` sees that the old one goes.
+  const isRespelled = (folder: string) => deleted.size > 0 && spelledAsOnDisk(folder) !== folder
+  const isGone = (path: string) =>
+    deleted.has(path) || (statIfPresent(path)!.isDirectory() && empties(path, deleted, pruned))
 
   for (const { path, before, after } of writes) {
     if (before.kind === 'special')
@@ -51,7 +55,7 @@ export function prepare(
     for (const folder of ancestorsOf(path)) {
       if (needed.has(folder)) break
       needed.add(folder)
-      const status = isDeleted(folder) ? undefined : statIfPresent(folder)
+      const status = isDeleted(folder) || isRespelled(folder) ? undefined : statIfPresent(folder)
       if (written.has(folder) || (status && !status.isDirectory()))
         problems.push(
           new LineworkError('NOT_A_FILE', `${folder} is not a folder, so it cannot hold ${path}.`),
@@ -59,7 +63,7 @@ export function prepare(
       else if (!status) missing.push(folder)
     }
   }
-  problems.push(...nameProblems(writes, missing, deleted))
+  problems.push(...nameProblems(writes, missing, isGone))
   if (problems.length > 0) throw combineErrors(problems)
 
   const withMode = (path: string): Folder[] => {
@@ -79,7 +83,7 @@ export function prepare(
 function nameProblems(
   writes: readonly FileWrite[],
   newFolders: readonly string[],
-  deleted: ReadonlySet<string>,
+  isGone: (path: string) => boolean,
 ): LineworkError[] {
   const problems: LineworkError[] = []
   const refuse = (message: string) => problems.push(new LineworkError('BAD_ARGUMENTS', message))
@@ -90,9 +94,9 @@ function nameProblems(
   for (const path of [...newFolders, ...newFiles]) {
     if (isUnusableName(basename(path)))
       refuse(`Windows cannot use the name ${basename(path)}. Choose another.`)
-    const onDisk = statIfPresent(path) ? join(dirname(path), nameOnDisk(path)) : path
+    const onDisk = statIfPresent(path) ? spelledAsOnDisk(path) : path
     const planned = spellings.get(foldName(path))
-    const isTaken = onDisk !== path && !deleted.has(onDisk)
+    const isTaken = onDisk !== path && !isGone(onDisk)
     if (isTaken || (planned && ignoresCase(dirname(path))))
       refuse(
         `${path} and ${isTaken ? onDisk : planned} are one file on this disk. Use one spelling.`,

@@ -3,7 +3,7 @@
  * composed, so one file answers to several spellings. Only the one on disk counts as being there.
  */
 import { lstatSync, readdirSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 
 export const foldName = (name: string): string => name.normalize().toLowerCase()
 
@@ -16,10 +16,15 @@ function exists(path: string): boolean {
   }
 }
 
+/** Disks disagree on the case of letters such as ß, but never on that of these. */
+const PLAIN_LETTER = /[a-z]/i
+
 /** Whether an existing path answers to another spelling of its last name too. One look-up says no on most Linux systems. */
-export function hasOtherSpelling(path: string): boolean {
+function hasOtherSpelling(path: string): boolean {
   const name = basename(path)
   const other = [
+    name.replace(/[a-z]/, (letter) => letter.toUpperCase()),
+    name.replace(/[A-Z]/, (letter) => letter.toLowerCase()),
     name.toUpperCase(),
     name.toLowerCase(),
     name.normalize('NFD'),
@@ -30,12 +35,23 @@ export function hasOtherSpelling(path: string): boolean {
 
 /** The last name of an existing path, as the disk spells it. */
 export function nameOnDisk(path: string): string {
-  const name = basename(path)
-  if (!hasOtherSpelling(path)) return name
-  const names = readdirSync(dirname(path))
-  return names.includes(name)
-    ? name
-    : (names.find((other) => foldName(other) === foldName(name)) ?? name)
+  return hasOtherSpelling(path) ? listedName(path) : basename(path)
+}
+
+function listedName(path: string): string {
+  const [folder, name] = [dirname(path), basename(path)]
+  const names = readdirSync(folder)
+  if (names.includes(name)) return name
+  const folded = foldName(name)
+  const inodeOf = (own: string) =>
+    lstatSync(join(folder, own), { bigint: true, throwIfNoEntry: false })?.ino
+  const inode = inodeOf(name)
+  return (
+    names.find((other) => foldName(other) === folded) ??
+    // A name that only the system can work out, such as Windows' short `SETTIN~1.JSO`.
+    (inode ? names.find((other) => inodeOf(other) === inode) : undefined) ??
+    name
+  )
 }
 
 /** Asks the folder itself, since a cache may still answer for another spelling of a file that has just been deleted. */
@@ -49,7 +65,12 @@ export function isListed(path: string): boolean {
 export function spelledAsOnDisk(path: string): string {
   const folder = dirname(path)
   if (folder === path) return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase())
-  return join(spelledAsOnDisk(folder), exists(path) ? nameOnDisk(path) : basename(path))
+  const name = basename(path)
+  const isThere = exists(path)
+  if (isThere && hasOtherSpelling(path)) return join(spelledAsOnDisk(folder), listedName(path))
+  // Where case counts in one name, it does in the folders above. Windows decides that for each folder.
+  if (isThere && sep === '/' && PLAIN_LETTER.test(name)) return path
+  return join(spelledAsOnDisk(folder), name)
 }
 
 /** Whether new names in `folder`, which may not exist yet, would ignore case. It is judged by the nearest name that can tell. */

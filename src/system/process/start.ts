@@ -4,6 +4,7 @@ import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_pr
 import { accessSync, constants, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, delimiter, isAbsolute, join, resolve } from 'node:path'
+import type * as CrossSpawn from 'cross-spawn'
 
 const IS_WINDOWS = process.platform === 'win32'
 /** Not all of PATHEXT: Windows would open `git.js` with whatever is set for that type. A name with no suffix is a shell script. */
@@ -70,7 +71,7 @@ function requireProgram(name: string): string {
 /** A `.cmd` file runs in cmd.exe, which needs its own quoting. */
 function spawnerOf(program: string): typeof spawn {
   return IS_WINDOWS && /\.(?:bat|cmd)$/i.test(program)
-    ? (createRequire(import.meta.url)('cross-spawn') as typeof spawn)
+    ? (createRequire(import.meta.url)('cross-spawn') as typeof CrossSpawn).spawn
     : spawn
 }
 
