@@ -1,0 +1,32 @@
+/** The only state of a review: what was kept. A revert needs none, since it is a journal entry. */
+import type { Store } from '../../system/store/store.ts'
+import { rangesOfLines, type LineRange } from '../../text/line-map.ts'
+import type { MarkId } from './trail.ts'
+
+const keyOf = (entry: number, position: number, side: string) => `${entry} ${position} ${side}`
+
+export function saveKept(store: Store, marks: readonly MarkId[]): void {
+  const bySide = Map.groupBy(marks, ({ entry, position, side }) => keyOf(entry.id, position, side))
+  store.transaction(() => {
+    for (const own of bySide.values()) {
+      const { entry, position, side } = own[0]!
+      for (const { from, to } of rangesOfLines(own.map((mark) => mark.line)))
+        store.run('INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?)', entry.id, position, side, from, to)
+    }
+  })
+}
+
+/** Gives the kept lines of one side of one file, for entries from `sinceId` on. */
+export function loadKept(store: Store, sinceId: number): (entry: number, position: number, side: string) => readonly LineRange[] {
+  const rows = store.all<LineRange & { entry: number; position: number; side: string }>(
+    'SELECT entry, position, side, from_line AS "from", to_line AS "to" FROM kept WHERE entry >= ?',
+    sinceId,
+  )
+  const bySide = Map.groupBy(rows, ({ entry, position, side }) => keyOf(entry, position, side))
+  return (entry, position, side) => bySide.get(keyOf(entry, position, side)) ?? []
+}
+
+/** Grows with each decision. */
+export function countKept(store: Store): number {
+  return store.get<{ total: number }>('SELECT count(*) AS total FROM kept')!.total
+}

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict'
+import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs'
+import { test } from 'node:test'
+import { commitAll, git } from '../support/git.js'
+import { numberedLines } from '../support/scratch.js'
+import { reviewed } from './support.js'
+
+const TEXT = numberedLines(9)
+const counts = (files) => files.map(({ action, path, added, removed }) => `${action} ${path} +${added} -${removed}`)
+const turnsOf = (file) => file.hunks.map((hunk) => hunk.reasons.map((reason) => reason.turn))
+
+test('each hunk has its turn and prompt, and a revert can be undone', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  project.turn(1, 'Spell two')
+  await project.swap('a', 'line 2', 'two')
+  project.turn(2, 'Spell eight')
+  await project.swap('a', 'line 8', 'eight')
+  const [file] = await project.list()
+  assert.deepEqual(file.hunks.map(({ reasons: [{ turn, prompt }] }) => [turn, prompt]), [[1, 'Spell two'], [2, 'Spell eight']])
+  const { id } = await project.revert(file, [0])
+  assert.equal(project.text('a'), TEXT.replace('line 8', 'eight'))
+  assert.deepEqual(turnsOf((await project.list())[0]), [[2]])
+  await project.undoRevert(id)
+  assert.deepEqual(await project.list().then(([again]) => [again.version, turnsOf(again)]), [file.version, [[1], [2]]])
+})
+
+test('keep, edit again, revert goes back to what was kept, and never deletes a kept new file', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2', 'two')
+  await project.ok('write', { file_path: 'new/b', content: 'b\n' })
+  await project.keep(await project.list())
+  const kept = project.tree()
+  assert.deepEqual(await project.list(), [])
+  await project.swap('a', 'two', 'deux')
+  await project.swap('new/b', 'b', 'c')
+  assert.deepEqual(counts(await project.list()), ['edited a +1 -1', 'edited new/b +1 -1'])
+  await project.revert(await project.list())
+  assert.deepEqual([project.tree(), await project.list()], [kept, []])
+})
+
+test("other people's lines are spared, and a hunk that they changed is refused", async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2', 'A\nB')
+  await project.swap('a', 'line 8', 'eight')
+  await project.ok('write', { file_path: 'b', content: 'new\n' })
+  project.put('a', project.text('a').replace('A\n', 'beside\nA\ninside\n').replace('eight', 'eight!'))
+  project.put('b', 'new\nmine\n')
+  await project.as('other').ok('edit', { file_path: 'a', old_string: 'line 5', new_string: 'five' })
+  const files = await project.list()
+  await project.refusedRevert('UNDO_CONFLICT', files[0], [files[0].hunks.length - 1])
+  assert.deepEqual((await project.revert(files)).blocked, ['a'])
+  assert.equal(project.text('a'), TEXT.replace('line 2', 'line 2\nbeside\ninside').replace('line 5', 'five').replace('line 8', 'eight!'))
+  assert.equal(project.text('b'), 'mine\n')
+})
+
+test('what a person took back by hand leaves the list, and a file that they replaced is not mixed with the old one', async (context) => {
+  const project = await reviewed(context, { a: TEXT, gone: 'old\n' })
+  await project.swap('a', 'line 2', 'two')
+  await project.swap('a', 'line 8\n', '')
+  await project.session().observe({ command: 'rm gone' }, () => rmSync(project.path('gone')))
+  project.put('a', TEXT.replace('line 5', 'five'))
+  project.put('gone', 'mine\n')
+  const files = await project.list()
+  assert.deepEqual(files.map((file) => file.path), ['gone'])
+  await project.refusedRevert('UNDO_CONFLICT', files)
+})
+
+test('a decision on what is no longer shown is refused', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2', 'two')
+  await project.swap('a', 'line 8', 'eight')
+  const [seen] = await project.list()
+  await project.keep(seen, [0])
+  await project.refusedRevert('FILE_CHANGED', seen, [0])
+  const [fresh] = await project.list()
+  await project.refusedRevert('BAD_ARGUMENTS', fresh, [1])
+  project.put('a', `mine\n${project.text('a')}`)
+  await project.refusedRevert('FILE_CHANGED', fresh, [0])
+})
+
+test('by turn, an earlier hunk waits for the later one on top of it; undo and redo of a turn move its hunks', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  project.turn(1, 'First')
+  await project.swap('a', 'line 2', 'two')
+  project.turn(2, 'Second')
+  await project.swap('a', 'two', 'deux')
+  assert.ok((await project.session().undoTurn()).ok)
+  assert.deepEqual(turnsOf((await project.list())[0]), [[1]])
+  assert.ok((await project.session().redoTurn()).ok)
+  assert.deepEqual(turnsOf((await project.list())[0]), [[1, 2]])
+  const [second, first] = await project.list({ byTurn: true })
+  await project.refusedRevert('UNDO_CONFLICT', first)
+  await project.revert(second)
+  assert.equal(project.text('a'), TEXT.replace('line 2', 'two'))
+  await project.revert(await project.list({ byTurn: true }))
+  assert.equal(project.text('a'), TEXT)
+})
+
+test('committed hunks leave the list, and work that a command threw away stays in it', async (context) => {
+  const project = await reviewed(context, { a: TEXT, b: TEXT })
+  commitAll(project.root)
+  project.put('b', `${TEXT}mine\n`)
+  await project.session().observe({ command: 'git checkout b' }, () => git(project.root, 'checkout', 'b'))
+  await project.swap('a', 'line 2', 'two')
+  git(project.root, 'add', 'a')
+  await project.swap('a', 'line 8', 'eight')
+  git(project.root, 'commit', '-m', 'Only the first')
+  assert.deepEqual(counts(await project.list()), ['edited a +1 -1', 'edited b +0 -1'])
+  await project.swap('a', 'two', 'deux')
+  await project.revert(await project.list())
+  assert.deepEqual([project.text('a'), project.text('b')], [TEXT.replace('line 2', 'two'), `${TEXT}mine\n`])
+  await project.swap('a', 'line 5', 'five')
+  await project.ok('write', { file_path: 'c', content: 'c\n' })
+  project.put('a', project.text('a').replace('five', 'five!'))
+  commitAll(project.root)
+  assert.deepEqual(await project.list(), [])
+})
+
+test("a command's renames, modes, deletes and binary files come back exactly; secret text is withheld", async (context) => {
+  const project = await reviewed(context, { a: TEXT, run: 'x\n', 'old/gone': 'g', bin: Buffer.from([0, 1, 10, 2]), '.env': 'KEY=1\n', '.gitignore': 'local\n', local: '1\n' })
+  commitAll(project.root)
+  const original = project.tree()
+  await project.session().observe({ command: 'tidy' }, () => {
+    renameSync(project.path('a'), project.path('b'))
+    chmodSync(project.path('run'), 0o755)
+    rmSync(project.path('old'), { recursive: true })
+    project.put('bin', Buffer.from([0, 1, 10, 3]))
+    project.put('.env', 'KEY=2\n')
+    project.put('local', '2\n')
+  })
+  await project.swap('b', 'line 2', 'two')
+  const files = await project.list()
+  assert.deepEqual(files.filter((file) => file.isWithheld).map((file) => file.path), ['.env', 'local'])
+  assert.equal((await project.list({ named: ['.env'] }))[0].isWithheld, false)
+  assert.equal(files[0].reasons[0].command, 'tidy')
+  await project.revert(files.find((file) => file.from === 'a'), [0])
+  assert.ok(!existsSync(project.path('a')))
+  await project.revert(await project.list())
+  const workTree = (tree) => Object.entries(tree).filter(([path]) => !path.startsWith('.git/'))
+  assert.deepEqual([workTree(project.tree()), await project.list()], [workTree(original), []])
+})
+
+const SAVED = {
+  CRLF: (text) => Buffer.from(text.replaceAll('\n', '\r\n')),
+  'a BOM and no final newline': (text) => Buffer.from(`\ufeff${text.trimEnd()}`),
+  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+}
+for (const [name, save] of Object.entries(SAVED))
+  test(`reverts one hunk of a file with ${name}`, async (context) => {
+    const project = await reviewed(context, { 'é.txt': save(TEXT) })
+    await project.swap('é.txt', 'line 1', 'one')
+    await project.swap('é.txt', 'line 9', 'nine\nten')
+    await project.revert(await project.list(), [1])
+    assert.deepEqual(project.bytes('é.txt'), save(TEXT.replace('line 1', 'one')))
+    await project.revert(await project.list())
+    assert.deepEqual(project.bytes('é.txt'), save(TEXT))
+  })
