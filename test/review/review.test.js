@@ -45,6 +45,7 @@ test("other people's lines are spared, and a hunk that they changed is refused",
   await project.ok('write', { file_path: 'b', content: 'new\n' })
   project.put('a', project.text('a').replace('A\n', 'beside\nA\ninside\n').replace('eight', 'eight!'))
   project.put('b', 'new\nmine\n')
+  await project.as('other').anchors('a')
   await project.as('other').ok('edit', { file_path: 'a', old_string: 'line 5', new_string: 'five' })
   const files = await project.list()
   await project.refusedRevert('UNDO_CONFLICT', files[0], [files[0].hunks.length - 1])
