@@ -11,15 +11,25 @@ for (const seed of seeds(8))
   test(`reverting all gives back what was kept (seed ${seed})`, async (context) => {
     const { below, chance, pick } = seeded(seed)
     let serial = 0
-    const someLines = (count) => Array.from({ length: count }, () => (chance(0.4) ? pick(['}', '', 'x']) : `line ${serial++}`))
+    const someLines = (count) =>
+      Array.from({ length: count }, () => (chance(0.4) ? pick(['}', '', 'x']) : `line ${serial++}`))
     let kept = textOf(someLines(10))
     const project = await reviewed(context, { a: kept })
     let turn = 0
     for (let step = 0; step < 20; step++) {
       const [file] = await project.list()
-      assert.equal(file?.change.from.content.bytes.toString() ?? project.text('a'), kept, `step ${step}`)
-      assert.ok(!file?.hunks.some((hunk) => hunk.isBlocked || hunk.reasons.length === 0), `step ${step}`)
-      const action = file ? pick(['edit', 'edit', 'edit', 'keep', 'revert', 'revert and undo']) : 'edit'
+      assert.equal(
+        file?.change.from.content.bytes.toString() ?? project.text('a'),
+        kept,
+        `step ${step}`,
+      )
+      assert.ok(
+        !file?.hunks.some((hunk) => hunk.isBlocked || hunk.reasons.length === 0),
+        `step ${step}`,
+      )
+      const action = file
+        ? pick(['edit', 'edit', 'edit', 'keep', 'revert', 'revert and undo'])
+        : 'edit'
       const index = below(file?.hunks.length)
       if (action === 'edit') {
         const lines = project.text('a').split('\n').slice(0, -1)

@@ -6,7 +6,8 @@ import { numberedLines } from '../support/scratch.js'
 import { reviewed } from './support.js'
 
 const TEXT = numberedLines(9)
-const counts = (files) => files.map(({ action, path, added, removed }) => `${action} ${path} +${added} -${removed}`)
+const counts = (files) =>
+  files.map(({ action, path, added, removed }) => `${action} ${path} +${added} -${removed}`)
 const turnsOf = (file) => file.hunks.map((hunk) => hunk.reasons.map((reason) => reason.turn))
 
 test('each hunk has its turn and prompt, and a revert can be undone', async (context) => {
@@ -16,12 +17,21 @@ test('each hunk has its turn and prompt, and a revert can be undone', async (con
   project.turn(2, 'Spell eight')
   await project.swap('a', 'line 8', 'eight')
   const [file] = await project.list()
-  assert.deepEqual(file.hunks.map(({ reasons: [{ turn, prompt }] }) => [turn, prompt]), [[1, 'Spell two'], [2, 'Spell eight']])
+  assert.deepEqual(
+    file.hunks.map(({ reasons: [{ turn, prompt }] }) => [turn, prompt]),
+    [
+      [1, 'Spell two'],
+      [2, 'Spell eight'],
+    ],
+  )
   const { id } = await project.revert(file, [0])
   assert.equal(project.text('a'), TEXT.replace('line 8', 'eight'))
   assert.deepEqual(turnsOf((await project.list())[0]), [[2]])
   await project.undoRevert(id)
-  assert.deepEqual(await project.list().then(([again]) => [again.version, turnsOf(again)]), [file.version, [[1], [2]]])
+  assert.deepEqual(await project.list().then(([again]) => [again.version, turnsOf(again)]), [
+    file.version,
+    [[1], [2]],
+  ])
 })
 
 test('keep, edit again, revert goes back to what was kept, and never deletes a kept new file', async (context) => {
@@ -43,14 +53,22 @@ test("other people's lines are spared, and a hunk that they changed is refused",
   await project.swap('a', 'line 2', 'A\nB')
   await project.swap('a', 'line 8', 'eight')
   await project.ok('write', { file_path: 'b', content: 'new\n' })
-  project.put('a', project.text('a').replace('A\n', 'beside\nA\ninside\n').replace('eight', 'eight!'))
+  project.put(
+    'a',
+    project.text('a').replace('A\n', 'beside\nA\ninside\n').replace('eight', 'eight!'),
+  )
   project.put('b', 'new\nmine\n')
   await project.as('other').anchors('a')
   await project.as('other').ok('edit', { file_path: 'a', old_string: 'line 5', new_string: 'five' })
   const files = await project.list()
   await project.refusedRevert('UNDO_CONFLICT', files[0], [files[0].hunks.length - 1])
   assert.deepEqual((await project.revert(files)).blocked, ['a'])
-  assert.equal(project.text('a'), TEXT.replace('line 2', 'line 2\nbeside\ninside').replace('line 5', 'five').replace('line 8', 'eight!'))
+  assert.equal(
+    project.text('a'),
+    TEXT.replace('line 2', 'line 2\nbeside\ninside')
+      .replace('line 5', 'five')
+      .replace('line 8', 'eight!'),
+  )
   assert.equal(project.text('b'), 'mine\n')
 })
 
@@ -62,7 +80,10 @@ test('what a person took back by hand leaves the list, and a file that they repl
   project.put('a', TEXT.replace('line 5', 'five'))
   project.put('gone', 'mine\n')
   const files = await project.list()
-  assert.deepEqual(files.map((file) => file.path), ['gone'])
+  assert.deepEqual(
+    files.map((file) => file.path),
+    ['gone'],
+  )
   await project.refusedRevert('UNDO_CONFLICT', files)
 })
 
@@ -101,7 +122,9 @@ test('committed hunks leave the list, and work that a command threw away stays i
   const project = await reviewed(context, { a: TEXT, b: TEXT })
   commitAll(project.root)
   project.put('b', `${TEXT}mine\n`)
-  await project.session().observe({ command: 'git checkout b' }, () => git(project.root, 'checkout', 'b'))
+  await project
+    .session()
+    .observe({ command: 'git checkout b' }, () => git(project.root, 'checkout', 'b'))
   await project.swap('a', 'line 2', 'two')
   git(project.root, 'add', 'a')
   await project.swap('a', 'line 8', 'eight')
@@ -109,7 +132,10 @@ test('committed hunks leave the list, and work that a command threw away stays i
   assert.deepEqual(counts(await project.list()), ['edited a +1 -1', 'edited b +0 -1'])
   await project.swap('a', 'two', 'deux')
   await project.revert(await project.list())
-  assert.deepEqual([project.text('a'), project.text('b')], [TEXT.replace('line 2', 'two'), `${TEXT}mine\n`])
+  assert.deepEqual(
+    [project.text('a'), project.text('b')],
+    [TEXT.replace('line 2', 'two'), `${TEXT}mine\n`],
+  )
   await project.swap('a', 'line 5', 'five')
   await project.ok('write', { file_path: 'c', content: 'c\n' })
   project.put('a', project.text('a').replace('five', 'five!'))
@@ -118,7 +144,15 @@ test('committed hunks leave the list, and work that a command threw away stays i
 })
 
 test("a command's renames, modes, deletes and binary files come back exactly; secret text is withheld", async (context) => {
-  const project = await reviewed(context, { a: TEXT, run: 'x\n', 'old/gone': 'g', bin: Buffer.from([0, 1, 10, 2]), '.env': 'KEY=1\n', '.gitignore': 'local\n', local: '1\n' })
+  const project = await reviewed(context, {
+    a: TEXT,
+    run: 'x\n',
+    'old/gone': 'g',
+    bin: Buffer.from([0, 1, 10, 2]),
+    '.env': 'KEY=1\n',
+    '.gitignore': 'local\n',
+    local: '1\n',
+  })
   commitAll(project.root)
   const original = project.tree()
   await project.session().observe({ command: 'tidy' }, () => {
@@ -131,10 +165,16 @@ test("a command's renames, modes, deletes and binary files come back exactly; se
   })
   await project.swap('b', 'line 2', 'two')
   const files = await project.list()
-  assert.deepEqual(files.filter((file) => file.isWithheld).map((file) => file.path), ['.env', 'local'])
+  assert.deepEqual(
+    files.filter((file) => file.isWithheld).map((file) => file.path),
+    ['.env', 'local'],
+  )
   assert.equal((await project.list({ named: ['.env'] }))[0].isWithheld, false)
   assert.equal(files[0].reasons[0].command, 'tidy')
-  await project.revert(files.find((file) => file.from === 'a'), [0])
+  await project.revert(
+    files.find((file) => file.from === 'a'),
+    [0],
+  )
   assert.ok(!existsSync(project.path('a')))
   await project.revert(await project.list())
   const workTree = (tree) => Object.entries(tree).filter(([path]) => !path.startsWith('.git/'))

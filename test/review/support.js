@@ -1,7 +1,12 @@
 import assert from 'node:assert/strict'
 import { execute } from '../../src/engine/execute.ts'
 import { closeContext, terminalContext } from '../../src/hosts/library/context.ts'
-import { keepChoices, listReview, revertChoices, undoRevert } from '../../src/tools/review/review.ts'
+import {
+  keepChoices,
+  listReview,
+  revertChoices,
+  undoRevert,
+} from '../../src/tools/review/review.ts'
 import { scratch } from '../support/scratch.js'
 
 /** A scratch project whose session `agent` a person reviews. Each call opens the store anew, as after a restart. */

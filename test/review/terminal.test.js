@@ -33,15 +33,27 @@ test('keeps, reverts and skips hunk by hunk, and goes on next time with what is 
   const project = await changed(context)
   const { status, screen } = await review(project, ['y', 'what', 's', 'r', 'y', 'r'])
   assert.equal(status, 0, screen)
-  assert.match(screen, /-line 9\n\+nine\n( .*\n){3}Turn 1 > Spell \\x1b\[2J out\nFile 2\/3, hunk 2\/3/)
-  assert.match(screen, /\.env \+1 -1 \(ignored or secret.*\n[^]*S {2}go on to the next file[^]*1 file left to review/)
+  assert.match(
+    screen,
+    /-line 9\n\+nine\n( .*\n){3}Turn 1 > Spell \\x1b\[2J out\nFile 2\/3, hunk 2\/3/,
+  )
+  assert.match(
+    screen,
+    /\.env \+1 -1 \(ignored or secret.*\n[^]*S {2}go on to the next file[^]*1 file left to review/,
+  )
   assert.doesNotMatch(screen, /hush/)
   assert.equal(project.text('a'), TEXT.replace('line 2\n', 'two\n').replace('line 18', 'eighteen'))
   assert.equal(project.tree().b, undefined)
-  assert.match((await linework(project, ['review', '--list'])).stdout, /^edited a \+1 -1\n {4}Turn 1 > /)
+  assert.match(
+    (await linework(project, ['review', '--list'])).stdout,
+    /^edited a \+1 -1\n {4}Turn 1 > /,
+  )
   await linework(project, ['undo', [...screen.matchAll(/linework undo (\d+)/g)][1][1]])
   const { files } = JSON.parse((await linework(project, ['review', '--json'])).stdout)
-  assert.deepEqual(files.map((file) => file.path), ['a', 'b'])
+  assert.deepEqual(
+    files.map((file) => file.path),
+    ['a', 'b'],
+  )
 })
 
 test('reverts all of one turn after asking, and shows a secret file that is named', async (context) => {
@@ -49,7 +61,10 @@ test('reverts all of one turn after asking, and shows a secret file that is name
   assert.match((await review(project, ['q'], '.env')).screen, /\+KEY=hush/)
   const { screen } = await review(project, ['x', 'n', 'x', 'y'], '--turn', '2')
   assert.match(screen, /Revert 3 files\? [^]*Nothing left to review/)
-  assert.deepEqual([project.text('a'), project.text('.env')], [TEXT.replace('line 2\n', 'two\n').replace('line 9', 'nine'), 'KEY=old\n'])
+  assert.deepEqual(
+    [project.text('a'), project.text('.env')],
+    [TEXT.replace('line 2\n', 'two\n').replace('line 9', 'nine'), 'KEY=old\n'],
+  )
 })
 
 test('refuses an answer about a file that was saved meanwhile, and decides nothing when the input ends', async (context) => {
@@ -63,5 +78,8 @@ test('refuses an answer about a file that was saved meanwhile, and decides nothi
   assert.match(screen, /Nothing was written\. a has changed since it was shown[^]* mine\n/)
   assert.deepEqual([status, project.text('a')], [1, saved])
   assert.match((await linework(project, ['review'])).stdout, /3 files left to review/)
-  assert.match((await linework(project, ['review', '--session', 'nobody'])).stderr, /No such change is recorded/)
+  assert.match(
+    (await linework(project, ['review', '--session', 'nobody'])).stderr,
+    /No such change is recorded/,
+  )
 })

@@ -22,6 +22,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<CommandModule>>> = {
   show: () => import('./commands/show.ts'),
   undo: () => import('./commands/undo.ts'),
   redo: () => import('./commands/undo.ts'),
+  review: () => import('./commands/review.ts'),
   backstory: () => import('./commands/backstory.ts'),
   share: () => import('./commands/share.ts'),
   forget: () => import('./commands/forget.ts'),

@@ -20,13 +20,22 @@ export interface JournalEntry {
 }
 
 /** `entries` are oldest first. It runs git, so call it outside the store's lock. Where git fails, the hunks stay in the list. */
-export async function readCommits(entries: readonly JournalEntry[], signal: AbortSignal | undefined): Promise<Commits> {
+export async function readCommits(
+  entries: readonly JournalEntry[],
+  signal: AbortSignal | undefined,
+): Promise<Commits> {
   const commits = new Map<number, Map<string, Content | undefined>>()
   const paths = new Set(entries.flatMap(({ changes }) => changes.paths))
-  const located = entries.map(({ entry, changes }) => ({ entry, repository: repositoryOf(changes) }))
+  const located = entries.map(({ entry, changes }) => ({
+    entry,
+    repository: repositoryOf(changes),
+  }))
   for (const [top, own] of Map.groupBy(located, ({ repository }) => repository?.top)) {
     if (top === undefined) continue
-    const heads = [...own.map(({ entry }) => entry.head?.commit), readHead(own[0]!.repository!).commit]
+    const heads = [
+      ...own.map(({ entry }) => entry.head?.commit),
+      readHead(own[0]!.repository!).commit,
+    ]
     for (const [index, { entry }] of own.entries()) {
       const [old, commit] = heads.slice(index, index + 2)
       if (commit === undefined || commit === old) continue
@@ -43,8 +52,12 @@ async function readChanged(
   commit: string,
   paths: ReadonlySet<string>,
 ): Promise<Map<string, Content | undefined>> {
-  const words = old ? ['diff-tree', '-r', '-z', '--name-only', old, commit] : ['ls-tree', '-r', '-z', '--name-only', commit]
-  const names = (await git(place, words)).split('\0').filter((name) => paths.has(join(place.top, name)))
+  const words = old
+    ? ['diff-tree', '-r', '-z', '--name-only', old, commit]
+    : ['ls-tree', '-r', '-z', '--name-only', commit]
+  const names = (await git(place, words))
+    .split('\0')
+    .filter((name) => paths.has(join(place.top, name)))
   const objects = new ObjectReader(place)
   const read = async (name: string) => {
     const object = await objects.read(`${commit}:${name}`)
@@ -64,7 +77,10 @@ export function settleCommitted(trail: Trail, committed: Content | undefined): v
   /** Removed lines are committed where the lines on both sides of them stand together. */
   const isHeld = ({ after }: PendingHunk) => {
     if (sizeOf(after) > 0) return findIntact(lines, after) !== undefined
-    const around = { from: Math.max(0, after.from - 1), to: Math.min(now!.content.lineCount, after.to + 1) }
+    const around = {
+      from: Math.max(0, after.from - 1),
+      to: Math.min(now!.content.lineCount, after.to + 1),
+    }
     const start = findIntact(lines, around)
     if (start === undefined || (after.from === 0 && start > 0)) return false
     return around.to > after.to || start + sizeOf(around) === committed!.lineCount
@@ -72,7 +88,13 @@ export function settleCommitted(trail: Trail, committed: Content | undefined): v
   const held = isSame
     ? pending.marks
     : [
-        ...pending.marks.filter((mark) => mark.side === 'file' && trail.events.some((event) => event.mark === mark && event.from?.path !== event.to?.path)),
+        ...pending.marks.filter(
+          (mark) =>
+            mark.side === 'file' &&
+            trail.events.some(
+              (event) => event.mark === mark && event.from?.path !== event.to?.path,
+            ),
+        ),
         ...pending.hunks.filter(isHeld).flatMap((hunk) => hunk.marks),
       ]
   for (const mark of held) mark.isSettled = true

@@ -11,13 +11,23 @@ export function saveKept(store: Store, marks: readonly MarkId[]): void {
     for (const own of bySide.values()) {
       const { entry, position, side } = own[0]!
       for (const { from, to } of rangesOfLines(own.map((mark) => mark.line)))
-        store.run('INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?)', entry.id, position, side, from, to)
+        store.run(
+          'INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?)',
+          entry.id,
+          position,
+          side,
+          from,
+          to,
+        )
     }
   })
 }
 
 /** Gives the kept lines of one side of one file, for entries from `sinceId` on. */
-export function loadKept(store: Store, sinceId: number): (entry: number, position: number, side: string) => readonly LineRange[] {
+export function loadKept(
+  store: Store,
+  sinceId: number,
+): (entry: number, position: number, side: string) => readonly LineRange[] {
   const rows = store.all<LineRange & { entry: number; position: number; side: string }>(
     'SELECT entry, position, side, from_line AS "from", to_line AS "to" FROM kept WHERE entry >= ?',
     sinceId,

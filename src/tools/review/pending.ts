@@ -1,10 +1,23 @@
 /** What is still to review in a file: the change from the file without the open marks to the file as it is. */
 import { hash } from 'node:crypto'
-import { changedHunks, isNoOp, type FileChange, type FileVersion } from '../../change/file-change.ts'
+import {
+  changedHunks,
+  isNoOp,
+  type FileChange,
+  type FileVersion,
+} from '../../change/file-change.ts'
 import { RevisionBuilder } from '../../text/builder.ts'
 import { Content, EMPTY_CONTENT } from '../../text/content.ts'
 import { invertMap, type Hunk } from '../../text/line-map.ts'
-import { FILE_FACTS, hasHunks, marksOf, type Line, type Mark, type Removal, type Trail } from './trail.ts'
+import {
+  FILE_FACTS,
+  hasHunks,
+  marksOf,
+  type Line,
+  type Mark,
+  type Removal,
+  type Trail,
+} from './trail.ts'
 
 export interface PendingHunk extends Hunk {
   readonly marks: readonly Mark[]
@@ -44,12 +57,20 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const existed = startOf(Boolean)
   if (!to && !existed) return undefined
 
-  const [named, permitted, encoded] = Object.values(FILE_FACTS).map((fact) => startOf(fact) ?? to ?? existed!)
+  const [named, permitted, encoded] = Object.values(FILE_FACTS).map(
+    (fact) => startOf(fact) ?? to ?? existed!,
+  )
   const { content, lines, groups } = rebuild(trail, encoded!.content, isOpen)
   // A new file stays once it holds a line that was kept, or that is someone else's.
   const from =
     existed || content.lineCount > 0
-      ? { path: named!.path, kind: permitted!.kind, mode: permitted!.mode, content, attributes: to ? undefined : existed!.attributes }
+      ? {
+          path: named!.path,
+          kind: permitted!.kind,
+          mode: permitted!.mode,
+          content,
+          attributes: to ? undefined : existed!.attributes,
+        }
       : undefined
   const change = { from, to, lines }
   if (isNoOp(change)) return undefined
@@ -57,7 +78,9 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const isOverwritten = ({ added, removed }: Line) =>
     isOpen(added) && removed && !removed.isTakenBack && !isOpen(removed.mark)
   const overwritten = new Set(trail.lines.filter(isOverwritten).map((line) => line.added!.hunk))
-  const replacedUntil = trail.events.findLast((event) => event.replacesUntil > 0 && !isOpen(event.mark))?.replacesUntil ?? 0
+  const replacedUntil =
+    trail.events.findLast((event) => event.replacesUntil > 0 && !isOpen(event.mark))
+      ?.replacesUntil ?? 0
   const isBlocked = (mark: Mark) => overwritten.has(mark.hunk) || mark.entry.id <= replacedUntil
   let next = 0
   const hunks = changedHunks(change).map((hunk) => {
@@ -76,7 +99,9 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
 function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined) => boolean) {
   const now = trail.now?.content ?? EMPTY_CONTENT
   const isSameEncoding = now.bom === encoded.bom
-  const builder = new RevisionBuilder(isSameEncoding ? now : new Content(encoded.bytes.subarray(0, encoded.bomLength)))
+  const builder = new RevisionBuilder(
+    isSameEncoding ? now : new Content(encoded.bytes.subarray(0, encoded.bomLength)),
+  )
   const groups: { at: number; line: Line }[] = []
   const isRestored = ({ added, removed }: Line) => isOpen(removed?.mark) && !isOpen(added)
   let at = 0
@@ -102,7 +127,12 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
       // Removed and written again is no change. Lines that came and went may lie between the two.
       let below = index + 1
       while (lines[below]?.removed && !isRestored(lines[below]!)) below++
-      if (isSameEncoding && !lines[below]?.removed && isOpen(lines[below]?.added) && hasSameBytes(line.removed!)) {
+      if (
+        isSameEncoding &&
+        !lines[below]?.removed &&
+        isOpen(lines[below]?.added) &&
+        hasSameBytes(line.removed!)
+      ) {
         index = below
         at++
         continue

@@ -25,12 +25,18 @@ export interface Replay {
 }
 
 /** With `paths`, only the files that have had one of these real paths. The step that it gives runs under the store's lock. */
-export async function planReplay(call: Call, session: string, paths?: readonly string[]): Promise<(openFiles: OpenFiles) => Promise<Replay>> {
-  const isOwn = (entry: Entry) => isAgents(entry) && [entry.session, entry.leadSession].includes(session)
+export async function planReplay(
+  call: Call,
+  session: string,
+  paths?: readonly string[],
+): Promise<(openFiles: OpenFiles) => Promise<Replay>> {
+  const isOwn = (entry: Entry) =>
+    isAgents(entry) && [entry.session, entry.leadSession].includes(session)
   const readJournal = (): JournalEntry[] => {
     const history = new History(call.store)
     const sinceId = history.list({ family: session }).findLast(isOwn)?.id
-    const entries = sinceId === undefined ? [] : history.list({ sinceId }).filter((entry) => !isPending(entry))
+    const entries =
+      sinceId === undefined ? [] : history.list({ sinceId }).filter((entry) => !isPending(entry))
     return entries.toReversed().map((entry) => ({ entry, changes: history.changesOf(entry) }))
   }
   await recordCutOffCommands(call)
@@ -43,7 +49,9 @@ export async function planReplay(call: Call, session: string, paths?: readonly s
     const keptOf = loadKept(call.store, journal[0]?.entry.id ?? Infinity)
     const stepOf = (entry: Entry, position: number): Step => {
       if (!isOwn(entry)) return { entry }
-      const [added, removed, file] = ['added', 'removed', 'file'].map((side) => keptOf(entry.id, position, side))
+      const [added, removed, file] = ['added', 'removed', 'file'].map((side) =>
+        keptOf(entry.id, position, side),
+      )
       const kept = { added, removed, file }
       return {
         entry,
@@ -59,21 +67,27 @@ export async function planReplay(call: Call, session: string, paths?: readonly s
         .map((file, position) => ({ file, step: stepOf(entry, position) }))
         .filter(({ file }) => !wanted || wanted.has((file.from ?? file.to)!.path))
       await files.follow(steps, openFiles)
-      for (const [path, content] of commits.get(entry.id) ?? []) await files.at(path, (trail) => settleCommitted(trail, content))
+      for (const [path, content] of commits.get(entry.id) ?? [])
+        await files.at(path, (trail) => settleCommitted(trail, content))
     }
     for (const path of files.paths) {
       await openFiles.yieldIfBusy()
-      await files.at(path, async (trail) => trail.arriveAt(versionAtPath(path, stateOf(await openFiles.read(path)))))
+      await files.at(path, async (trail) =>
+        trail.arriveAt(versionAtPath(path, stateOf(await openFiles.read(path)))),
+      )
     }
     return { trails: files.trails, unavailable: [...files.unavailable] }
   }
 }
 
 function withRenames(paths: readonly string[], journal: readonly JournalEntry[]): Set<string> {
-  const renames = journal.flatMap(({ changes }) => changes.files.filter(({ from, to }) => from && to && from.path !== to.path))
+  const renames = journal.flatMap(({ changes }) =>
+    changes.files.filter(({ from, to }) => from && to && from.path !== to.path),
+  )
   const all = new Set(paths)
   for (const path of all)
-    for (const { from, to } of renames) if (from!.path === path || to!.path === path) all.add(from!.path).add(to!.path)
+    for (const { from, to } of renames)
+      if (from!.path === path || to!.path === path) all.add(from!.path).add(to!.path)
   return all
 }
 
@@ -93,7 +107,10 @@ class Files {
   }
 
   /** All of an entry's files leave their paths before any arrives, since two may swap names. */
-  async follow(steps: readonly { file: FileChange; step: Step }[], openFiles: OpenFiles): Promise<void> {
+  async follow(
+    steps: readonly { file: FileChange; step: Step }[],
+    openFiles: OpenFiles,
+  ): Promise<void> {
     const leaving = steps.map(({ file }) => (file.from ? this.#take(file.from.path) : undefined))
     for (const [index, { file, step }] of steps.entries()) {
       await openFiles.yieldIfBusy()
@@ -125,7 +142,8 @@ class Files {
   }
 
   #takeDeleted(path: string): Trail | undefined {
-    const trail = this.#take(path) ?? this.#displaced.entries().find(([, last]) => last === path)?.[0]
+    const trail =
+      this.#take(path) ?? this.#displaced.entries().find(([, last]) => last === path)?.[0]
     if (trail) this.#displaced.delete(trail)
     return trail
   }

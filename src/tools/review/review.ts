@@ -103,22 +103,31 @@ export const listReview: Action<ReviewRequest, Review> = {
         await openFiles.yieldIfBusy()
         pending.push(...pendingParts(trail, byTurn))
       }
-      const withheld = withheldPaths(call, pending.map(({ file }) => file.change), real(named))
+      const withheld = withheldPaths(
+        call,
+        pending.map(({ file }) => file.change),
+        real(named),
+      )
       const reasonsOf = reasonFinder(call)
-      const files = pending.map(({ file: { change, hunks, marks, version, isWhole }, turn }): ReviewFile => {
-        const isWithheld = withheld.has(pathOfChange(change))
-        return {
-          ...new ChangeSet([change]).stat(openFiles.nameOf)[0]!,
-          version,
-          turn,
-          hunks: hunks.map((hunk) => ({ reasons: reasonsOf(hunk.marks), isBlocked: hunk.isBlocked })),
-          reasons: reasonsOf(marks),
-          isWhole: isWhole || isWithheld,
-          isWithheld,
-          isUnsure: entriesOf(marks).some((entry) => isUnsureOf(entry, change)),
-          change,
-        }
-      })
+      const files = pending.map(
+        ({ file: { change, hunks, marks, version, isWhole }, turn }): ReviewFile => {
+          const isWithheld = withheld.has(pathOfChange(change))
+          return {
+            ...new ChangeSet([change]).stat(openFiles.nameOf)[0]!,
+            version,
+            turn,
+            hunks: hunks.map((hunk) => ({
+              reasons: reasonsOf(hunk.marks),
+              isBlocked: hunk.isBlocked,
+            })),
+            reasons: reasonsOf(marks),
+            isWhole: isWhole || isWithheld,
+            isWithheld,
+            isUnsure: entriesOf(marks).some((entry) => isUnsureOf(entry, change)),
+            change,
+          }
+        },
+      )
       const inOrder = (left: ReviewFile, right: ReviewFile) =>
         (right.turn ?? 0) - (left.turn ?? 0) || (left.path < right.path ? -1 : 1)
       return { files: files.toSorted(inOrder), unavailable: unavailable.map(openFiles.nameOf) }
@@ -133,7 +142,10 @@ export const keepChoices: Action<Decision, object> = {
     const findChosen = await planChoices(call, decision)
     return withLock(call, async (openFiles) => {
       const chosen = await findChosen(openFiles)
-      saveKept(call.store, chosen.flatMap((part) => marksOfPart(part)))
+      saveKept(
+        call.store,
+        chosen.flatMap((part) => marksOfPart(part)),
+      )
       return {}
     })
   },
@@ -159,7 +171,9 @@ export const revertChoices: Action<Decision, Reverted> = {
       await requireFreePaths(files, openFiles)
       const changes = new ChangeSet(files)
       const entries = entriesOf(parts.flatMap((part) => marksOfPart(part)))
-      const deleted = files.flatMap(({ from, to }) => (from && from.path !== to?.path ? from.path : []))
+      const deleted = files.flatMap(({ from, to }) =>
+        from && from.path !== to?.path ? from.path : [],
+      )
       return {
         changes,
         reverts: { ids: entries.map((entry) => entry.id).toReversed(), as: 'change' },
@@ -180,7 +194,8 @@ export const undoRevert: Action<number, ChangeReport> = {
   async plan(id, call) {
     const select = (history: History) => {
       const entry = history.get(id)
-      if (entry?.tool === REVIEW && entry.kind === 'change' && entry.state === 'done') return [entry]
+      if (entry?.tool === REVIEW && entry.kind === 'change' && entry.state === 'done')
+        return [entry]
       throw new LineworkError('NOTHING_TO_UNDO', `Change #${id} is no revert that is in effect.`)
     }
     const planStep = await planUndo(call, { select })
@@ -189,7 +204,10 @@ export const undoRevert: Action<number, ChangeReport> = {
 }
 
 /** A file whose turns cancel out has nothing to review in any of them. */
-function pendingParts(trail: Trail, byTurn: boolean | undefined): { file: PendingFile; turn?: number }[] {
+function pendingParts(
+  trail: Trail,
+  byTurn: boolean | undefined,
+): { file: PendingFile; turn?: number }[] {
   const whole = pendingOf(trail)
   if (!whole || !byTurn) return whole ? [{ file: whole }] : []
   const turns = [...new Set(entriesOf(whole.marks).map((entry) => entry.leadTurn ?? 0))]
@@ -214,7 +232,11 @@ function entriesOf(marks: readonly Mark[]): Entry[] {
 
 async function planChoices(call: Call, { session = call.session.id, choices }: Decision) {
   if (choices.length === 0) throw new LineworkError('BAD_ARGUMENTS', 'Choose a file or a hunk.')
-  const replay = await planReplay(call, session, choices.map(({ path }) => resolve(call.root, path)))
+  const replay = await planReplay(
+    call,
+    session,
+    choices.map(({ path }) => resolve(call.root, path)),
+  )
   return async (openFiles: OpenFiles): Promise<Part[]> => {
     const { trails } = await replay(openFiles)
     const turns = new Set(choices.map((choice) => choice.turn))
@@ -224,7 +246,10 @@ async function planChoices(call: Call, { session = call.session.id, choices }: D
     return choices.map(({ path, version, hunks: indexes }) => {
       const file = byVersion.get(version)
       if (!file)
-        throw new LineworkError('FILE_CHANGED', `${path} has changed since it was shown. Look at it again.`)
+        throw new LineworkError(
+          'FILE_CHANGED',
+          `${path} has changed since it was shown. Look at it again.`,
+        )
       const hunks = indexes?.map((index) => file.hunks[index]!)
       if (hunks && (hunks.length === 0 || hunks.some((hunk) => !hunk)))
         throw new LineworkError('BAD_ARGUMENTS', `${path} has no such hunk. Look at it again.`)
@@ -250,11 +275,17 @@ export function inverseOf(change: FileChange, hunks?: readonly Hunk[]): ChangeSe
   return new ChangeSet([inPlace]).invert().filter((hunk) => starts.has(hunk.before.from))
 }
 
-async function requireFreePaths(files: readonly FileChange[], { read, nameOf }: OpenFiles): Promise<void> {
+async function requireFreePaths(
+  files: readonly FileChange[],
+  { read, nameOf }: OpenFiles,
+): Promise<void> {
   const vacated = new Set(files.map(({ from }) => from?.path))
   for (const { to } of files) {
     if (to && !vacated.has(to.path) && 'content' in (await read(to.path)))
-      throw new LineworkError('ALREADY_EXISTS', `${nameOf(to.path)} exists again. Revert or move that file first.`)
+      throw new LineworkError(
+        'ALREADY_EXISTS',
+        `${nameOf(to.path)} exists again. Revert or move that file first.`,
+      )
   }
 }
 

@@ -114,7 +114,11 @@ export class Trail {
   arriveAt(version: FileVersion | undefined): void {
     if (sameState(this.now, version)) return
     this.follow(inferChange(this.now, version), {})
-    if ([this.#first?.content, this.committed].some((known) => known && version?.content.equals(known)))
+    if (
+      [this.#first?.content, this.committed].some(
+        (known) => known && version?.content.equals(known),
+      )
+    )
       for (const mark of this.marks) if (mark.side !== 'file') mark.isSettled = true
   }
 
@@ -210,7 +214,10 @@ function addLines(old: readonly Line[], change: FileChange, hunk: Hunk, step: St
       addUntil(twin + 1)
       continue
     }
-    lines.push({ added: line.added, former: new Map(line.former).set(step.entry?.id, line.removed!) })
+    lines.push({
+      added: line.added,
+      former: new Map(line.former).set(step.entry?.id, line.removed!),
+    })
     next++
   }
   addUntil(hunk.after.to)
@@ -218,9 +225,15 @@ function addLines(old: readonly Line[], change: FileChange, hunk: Hunk, step: St
 }
 
 /** The lines that an earlier step removed and this one writes again, each with its new place. */
-function findTwins(old: readonly Line[], change: FileChange, { after }: Hunk, step: Step): Map<Line, number> {
+function findTwins(
+  old: readonly Line[],
+  change: FileChange,
+  { after }: Hunk,
+  step: Step,
+): Map<Line, number> {
   const reverted = new Set(revertedBy(step))
-  const isReverted = (mark: Mark | undefined) => mark?.isSettled === false && reverted.has(mark.entry.id)
+  const isReverted = (mark: Mark | undefined) =>
+    mark?.isSettled === false && reverted.has(mark.entry.id)
   const candidates = old.filter(({ added, removed }) => {
     const { entryId, mark } = removed!
     if (reverted.size === 0) return mark?.isSettled === false && entryId !== step.entry?.id
@@ -228,12 +241,18 @@ function findTwins(old: readonly Line[], change: FileChange, { after }: Hunk, st
     return isMeant && !isReverted(added)
   })
   if (candidates.length === 0 || sizeOf(after) === 0) return new Map()
-  const removed = Float64Array.from(candidates, (line) => line.removed!.content.fingerprints[line.removed!.line]!)
+  const removed = Float64Array.from(
+    candidates,
+    (line) => line.removed!.content.fingerprints[line.removed!.line]!,
+  )
   const added = change.to!.content.fingerprints.subarray(after.from, after.to)
-  const pairs = align(removed, added).likely
-    .filter((run) => !run.moved)
+  const pairs = align(removed, added)
+    .likely.filter((run) => !run.moved)
     .flatMap((run) =>
-      Array.from({ length: run.count }, (_, at) => [candidates[run.before + at]!, after.from + run.after + at] as const),
+      Array.from(
+        { length: run.count },
+        (_, at) => [candidates[run.before + at]!, after.from + run.after + at] as const,
+      ),
     )
   // A brace in a person's own new text is not the old one.
   const isByChance = !step.mark && reverted.size === 0 && pairs.length < sizeOf(after)

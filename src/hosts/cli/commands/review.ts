@@ -10,13 +10,31 @@ import { LineworkError } from '../../../errors.ts'
 import { isInside } from '../../../system/files/paths.ts'
 import { count, truncateList } from '../../../text/words.ts'
 import { isAgents } from '../../../tools/review/replay.ts'
-import { inverseOf, keepChoices, listReview, revertChoices, type Choice, type Reason, type ReviewFile } from '../../../tools/review/review.ts'
+import {
+  inverseOf,
+  keepChoices,
+  listReview,
+  revertChoices,
+  type Choice,
+  type Reason,
+  type ReviewFile,
+} from '../../../tools/review/review.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { fileDiffs, labelOfFile, rowsOfFile } from '../file-diffs.ts'
 import { historyRoot, inStore } from '../journal.ts'
 import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
 import { realPathsOf } from '../selection.ts'
-import { EXIT, interruptible, lines, oneLine, paint, print, printJson, withProgress, type Text } from '../terminal.ts'
+import {
+  EXIT,
+  interruptible,
+  lines,
+  oneLine,
+  paint,
+  print,
+  printJson,
+  withProgress,
+  type Text,
+} from '../terminal.ts'
 
 interface ReviewOptions extends CommonOptions {
   readonly turn?: number
@@ -30,8 +48,13 @@ const MAX_NAMED_FILES = 10
 
 export function define(command: Command): void {
   command
-    .description("Keep or revert a session's changes, hunk by hunk. Each is shown with the prompt behind it.")
-    .argument('[paths...]', 'Only these files or folders. An ignored or secret file is shown only if it is named.')
+    .description(
+      "Keep or revert a session's changes, hunk by hunk. Each is shown with the prompt behind it.",
+    )
+    .argument(
+      '[paths...]',
+      'Only these files or folders. An ignored or secret file is shown only if it is named.',
+    )
     .option('--session <id>', 'Default: the session that made the newest change.')
     .option('--turn <n>', "Only that turn's changes.", parseCount)
     .option('--list', 'Only list the files that are left to review.')
@@ -44,15 +67,25 @@ export async function run(names: string[], options: ReviewOptions): Promise<numb
   const paths = realPathsOf(names, options)
   const sessions = options.session === undefined ? undefined : [options.session]
   const newest = await inStore(root, (history) =>
-    history.list({ sessions, turnNumber: options.turn, path: paths.length > 0 ? paths : root }).find((entry) => entry.kind === 'change' && isAgents(entry)),
+    history
+      .list({ sessions, turnNumber: options.turn, path: paths.length > 0 ? paths : root })
+      .find((entry) => entry.kind === 'change' && isAgents(entry)),
   )
   if (!newest && (sessions || paths.length > 0 || options.turn !== undefined))
-    throw new LineworkError('NOT_FOUND', 'No such change is recorded. `linework log` lists the sessions, turns and files.')
+    throw new LineworkError(
+      'NOT_FOUND',
+      'No such change is recorded. `linework log` lists the sessions, turns and files.',
+    )
   const context = terminalContext({ root, frontEnd: 'cli' })
   try {
     const reviewer = newest && new Reviewer(context, newest.leadSession, options.turn, paths)
     const files = (await withProgress('Reading the store', async () => reviewer?.list())) ?? []
-    if (options.json) printJson({ ok: true, session: newest?.leadSession, files: files.map((file) => ({ ...file, change: undefined })) })
+    if (options.json)
+      printJson({
+        ok: true,
+        session: newest?.leadSession,
+        files: files.map((file) => ({ ...file, change: undefined })),
+      })
     else if (files.length === 0) print(process.stderr, 'Nothing is left to review.')
     else if (options.list) print(process.stdout, lines(files.flatMap(rowsInList)))
     else return await reviewer!.walk(files)
@@ -63,14 +96,22 @@ export async function run(names: string[], options: ReviewOptions): Promise<numb
 }
 
 const labelOf = (file: ReviewFile) => labelOfFile({ ...file, hunks: [] })
-const rowsInList = (file: ReviewFile) => [labelOf(file), ...file.reasons.map((reason) => ['    ', rowOfReason(reason)])]
+const rowsInList = (file: ReviewFile) => [
+  labelOf(file),
+  ...file.reasons.map((reason) => ['    ', rowOfReason(reason)]),
+]
 
 function rowOfReason({ turn, prompt, command }: Reason): Text {
   const words = [prompt && `> ${prompt}`, command && `$ ${command}`].filter(Boolean).join('  ')
   return [paint('yellow', turn === undefined ? '' : `Turn ${turn} `), oneLine(words)]
 }
 
-const choiceOf = ({ path, version, turn }: ReviewFile, hunks?: number[]): Choice => ({ path, version, turn, hunks })
+const choiceOf = ({ path, version, turn }: ReviewFile, hunks?: number[]): Choice => ({
+  path,
+  version,
+  turn,
+  hunks,
+})
 
 class Reviewer {
   readonly #context: CallContext
@@ -80,7 +121,12 @@ class Reviewer {
   #answers!: AsyncIterator<string, undefined>
   #wasRefused = false
 
-  constructor(context: CallContext, session: string, turn: number | undefined, paths: readonly string[]) {
+  constructor(
+    context: CallContext,
+    session: string,
+    turn: number | undefined,
+    paths: readonly string[],
+  ) {
     this.#context = context
     this.#session = session
     this.#turn = turn
@@ -90,22 +136,38 @@ class Reviewer {
   /** All the files that were asked for, or only that one. */
   async list(only?: ReviewFile): Promise<ReviewFile[]> {
     const { root } = this.#context
-    const request = { session: this.#session, byTurn: this.#turn !== undefined, paths: only && [only.path], named: this.#paths }
+    const request = {
+      session: this.#session,
+      byTurn: this.#turn !== undefined,
+      paths: only && [only.path],
+      named: this.#paths,
+    }
     const { value, notes } = await executeForPerson(this.#context, listReview, request)
-    const unavailable = value.unavailable.length > 0 ? [`Expired or unreadable, and so not listed in full: ${truncateList(value.unavailable, MAX_NAMED_FILES)}`] : []
+    const unavailable =
+      value.unavailable.length > 0
+        ? [
+            `Expired or unreadable, and so not listed in full: ${truncateList(value.unavailable, MAX_NAMED_FILES)}`,
+          ]
+        : []
     if (!only) for (const note of [...notes, ...unavailable]) print(process.stderr, note)
     const folders = this.#paths.length > 0 ? this.#paths : [root]
     const isWanted = ({ path, from = path, action }: ReviewFile) =>
       only
         ? path === only.path && (action === 'deleted') === (only.action === 'deleted')
-        : [path, from].some((name) => folders.some((folder) => isInside(folder, resolve(root, name))))
+        : [path, from].some((name) =>
+            folders.some((folder) => isInside(folder, resolve(root, name))),
+          )
     return value.files.filter((file) => file.turn === this.#turn && isWanted(file))
   }
 
   async walk(files: readonly ReviewFile[]): Promise<number> {
     const reader = createInterface({ input: process.stdin, terminal: false })
     this.#answers = reader[Symbol.asyncIterator]()
-    print(process.stdout, ['Session ', paint('cyan', oneLine(this.#session)), `: ${count(files.length, 'file')} to review.`])
+    print(process.stdout, [
+      'Session ',
+      paint('cyan', oneLine(this.#session)),
+      `: ${count(files.length, 'file')} to review.`,
+    ])
     try {
       for (const index of files.keys()) if (!(await this.#askAbout(files, index))) break
     } finally {
@@ -120,7 +182,7 @@ class Reviewer {
   async #askAbout(files: readonly ReviewFile[], place: number): Promise<boolean> {
     let [file] = await this.list(files[place])
     // A hunk that is decided leaves the list, so the next one comes right after those that were passed over.
-    for (let next = 0; file && (next === 0 || next < file.hunks.length); ) {
+    for (let next = 0; file && (next === 0 || next < file.hunks.length);) {
       const hunk = file.isWhole || file.hunks.length === 0 ? undefined : next
       await this.#show(file, hunk)
       const progress = `File ${place + 1}/${files.length}${hunk === undefined ? '' : `, hunk ${hunk + 1}/${file.hunks.length}`}`
@@ -139,7 +201,9 @@ class Reviewer {
         return false
       }
       const isRest = hunk === undefined || answer === 'Y' || answer === 'R'
-      const isDone = await this.#decide(answer.toLowerCase() === 'y', [isRest ? rest : choiceOf(file, [hunk])])
+      const isDone = await this.#decide(answer.toLowerCase() === 'y', [
+        isRest ? rest : choiceOf(file, [hunk]),
+      ])
       if (isDone && isRest) break
       ;[file] = await this.list(file)
     }
@@ -150,18 +214,26 @@ class Reviewer {
     const hunks = index === undefined ? undefined : [changedHunks(file.change)[index]!]
     const changes = inverseOf(file.change, hunks).invert()
     const named = file.isWithheld ? [] : changes.paths
-    const query = (_: undefined, call: Call) => withLock(call, () => fileDiffs(call, changes, named, {}))
-    const { value: diffs } = await executeForPerson(this.#context, { name: 'review', query }, undefined)
+    const query = (_: undefined, call: Call) =>
+      withLock(call, () => fileDiffs(call, changes, named, {}))
+    const { value: diffs } = await executeForPerson(
+      this.#context,
+      { name: 'review', query },
+      undefined,
+    )
     const concerned = index === undefined ? file.hunks : [file.hunks[index]!]
     const remarks = [
       file.isUnsure && 'Maybe your own save: nothing shows that the command did it.',
-      concerned.some((hunk) => hunk.isBlocked) && 'Changed since in the same lines, so it cannot be reverted.',
+      concerned.some((hunk) => hunk.isBlocked) &&
+        'Changed since in the same lines, so it cannot be reverted.',
     ]
     print(
       process.stdout,
       lines([
         ...diffs.flatMap(rowsOfFile),
-        ...(index === undefined ? file : concerned[0]!).reasons.filter((reason) => Object.values(reason).some(Boolean)).map(rowOfReason),
+        ...(index === undefined ? file : concerned[0]!).reasons
+          .filter((reason) => Object.values(reason).some(Boolean))
+          .map(rowOfReason),
         ...remarks.flatMap((remark) => (remark ? paint('red', remark) : [])),
       ]),
     )
@@ -184,7 +256,16 @@ class Reviewer {
   }
 
   async #confirmRevert(files: readonly ReviewFile[]): Promise<boolean> {
-    print(process.stdout, lines(files.map((file) => ['  ', labelOf(file), paint('red', file.isUnsure ? '  (maybe your own save)' : '')])))
+    print(
+      process.stdout,
+      lines(
+        files.map((file) => [
+          '  ',
+          labelOf(file),
+          paint('red', file.isUnsure ? '  (maybe your own save)' : ''),
+        ]),
+      ),
+    )
     return /^y(?:es)?$/i.test(await this.#ask(`Revert ${count(files.length, 'file')}? [y/N] `))
   }
 
@@ -192,7 +273,12 @@ class Reviewer {
   async #decide(keeps: boolean, choices: readonly Choice[]): Promise<boolean> {
     const decision = { session: this.#session, choices }
     const result = await interruptible((signal) =>
-      execute({ ...this.#context, signal }, keeps ? (keepChoices as typeof revertChoices) : revertChoices, decision, { reader: 'person' }),
+      execute(
+        { ...this.#context, signal },
+        keeps ? (keepChoices as typeof revertChoices) : revertChoices,
+        decision,
+        { reader: 'person' },
+      ),
     )
     for (const note of result.notes) print(process.stderr, note)
     if (!result.ok) {
@@ -202,7 +288,11 @@ class Reviewer {
     } else if (!keeps) {
       const { id, blocked } = result.value
       print(process.stdout, `Reverted. \`linework undo ${id}\` brings it back.`)
-      if (blocked.length > 0) print(process.stdout, `Hunks that were changed since stay in ${oneLine(truncateList(blocked, MAX_NAMED_FILES))}.`)
+      if (blocked.length > 0)
+        print(
+          process.stdout,
+          `Hunks that were changed since stay in ${oneLine(truncateList(blocked, MAX_NAMED_FILES))}.`,
+        )
     }
     return result.ok
   }
