@@ -1,6 +1,6 @@
 import type { Delivery, SessionIdentity } from '../anchors/anchor-store.ts'
 import type { ResultLimit } from '../anchors/result-limit.ts'
-import type { FrontEnd, Turn } from '../backstory/prompts/origins.ts'
+import type { FrontEnd, PartialTurn, Turn } from '../backstory/prompts/origins.ts'
 import type { Site } from '../history/site.ts'
 import type { ServerPool } from '../lsp/pool.ts'
 import type { Settings } from '../settings.ts'
@@ -28,9 +28,11 @@ export interface CallContext extends Site, Confinement {
   /** The language servers of the workspace or the plugin instance. */
   readonly servers: ServerPool
   /** Asked only when a change is recorded. */
-  readonly turn: () => Turn | undefined
-  /** Who is asking; by default the library. Over MCP, prompts from other front ends are withheld. */
+  readonly turn: () => PartialTurn | undefined
+  /** Who is asking; by default the library. */
   readonly frontEnd?: FrontEnd | undefined
+  /** Such as `claude`, or an MCP client's name; by default the front end. A model is shown only its own agent's prompts. */
+  readonly agent?: string | undefined
   /** The session's changes to a real path that only the host's own log knows of, oldest first. */
   readonly loggedChanges?: ((path: string) => Promise<LoggedChange[]>) | undefined
   /** The most characters that the client passes on to its model. */

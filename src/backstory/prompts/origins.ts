@@ -45,7 +45,7 @@ export const agentOf = ({ agent, frontEnd }: Asker): string => agent ?? frontEnd
 /** A change's author, ready to be stored. */
 export interface Author {
   readonly session: string
-  readonly turn: Turn | undefined
+  readonly turn: PartialTurn | undefined
   readonly tool: string
 }
 
@@ -101,7 +101,7 @@ export function saveOrigin(
 }
 
 /** A turn's changes share one row. Undefined if the turn has no words. */
-function savePrompt(asker: Asker, session: string, turn: PartialTurn): number | undefined {
+export function savePrompt(asker: Asker, session: string, turn: PartialTurn): number | undefined {
   const { store } = asker
   const words = PROMPT_FIELDS.map((field) => turn[field] ?? null)
   if (words.every((text) => text === null)) return undefined

@@ -18,12 +18,12 @@ export interface WorkspaceOptions {
   readonly settings?: SettingsInput | undefined
   /** Confines reads and searches to the root too, as the MCP server does. */
   readonly confineReads?: boolean | undefined
-  /** With `mcp`, prompts from other front ends are withheld unless `backstory.mcp_prompts` is set. */
+  /** A model is shown only the prompts that were typed to its own front end. */
   readonly frontEnd?: CallContext['frontEnd']
 }
 
 /** Claude Code, Codex and Gemini CLI each cut a longer result. */
-const MAX_MCP_RESULT_LENGTH = 30_000
+export const MAX_MCP_RESULT_LENGTH = 30_000
 
 /** The parts of a call that all sessions of a local root share. Call `closeContext` when done. */
 export function openContext({

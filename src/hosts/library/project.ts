@@ -1,4 +1,5 @@
-import { resolve } from 'node:path'
+import { homedir } from 'node:os'
+import { dirname, resolve } from 'node:path'
 import type { SessionIdentity } from '../../anchors/anchor-store.ts'
 import { LineworkError } from '../../errors.ts'
 import type { Site } from '../../history/site.ts'
@@ -52,6 +53,11 @@ function gitFoldersOf({ top, commonDirectory }: Repository): string[] {
     'reftable',
     'worktrees',
   ].map((name) => resolve(commonDirectory, name))
+}
+
+/** The home folder, or the top of a drive: a program that is started there has no project. `path` is real. */
+export function isTooWide(path: string): boolean {
+  return path === dirname(path) || path === realPath(homedir())
 }
 
 export const TERMINAL_SESSION = 'cli:'

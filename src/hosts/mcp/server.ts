@@ -1,5 +1,4 @@
 /** Serves the tools over MCP on standard input and output, to clients of the 2025 revisions and of later ones. */
-import { randomUUID } from 'node:crypto'
 import {
   CLIENT_INFO_META_KEY,
   ProtocolError,
@@ -12,7 +11,8 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import manifest from '../../../package.json' with { type: 'json' }
 import { clip } from '../../text/words.ts'
 import { enabledTools } from '../../tools/catalog.ts'
-import { openWorkspace, type Workspace } from '../library/workspace.ts'
+import { WHY_GUIDE } from '../../tools/why.ts'
+import { Calls, MAX_NAME_LENGTH } from './calls.ts'
 import { toDefinition } from './definition.ts'
 
 export interface ServeOptions {
@@ -24,17 +24,14 @@ export interface ServeOptions {
   report(problem: string): void
 }
 
-const MAX_CLIENT_NAME_LENGTH = 100
 const MAX_PROBLEM_LENGTH = 300
 
 /** Returns once the client has gone or `signal` is aborted, and the calls under way have landed or rolled back. */
 export async function serve({ root, session, signal, report }: ServeOptions): Promise<void> {
-  const workspace = await openWorkspace({ root, confineReads: true, frontEnd: 'mcp' })
-  // Where the client names no conversation, a connection is taken for one: each window starts its own server.
-  const connectionId = process.env.CLAUDE_CODE_SESSION_ID || randomUUID().slice(0, 8)
+  const calls = new Calls(root, session)
   await new Promise<void>((finish) => {
     const transport = new StdioServerTransport()
-    const connection = serveStdio(() => createServer(workspace, session, connectionId), {
+    const connection = serveStdio(() => createServer(calls), {
       transport,
       onerror: (error) => report(clip(error.message, MAX_PROBLEM_LENGTH)),
     })
@@ -49,20 +46,17 @@ export async function serve({ root, session, signal, report }: ServeOptions): Pr
     if (signal.aborted) void connection.close()
     signal.addEventListener('abort', () => void connection.close())
   })
-  await workspace.close()
+  await calls.close()
 }
 
 /** The low-level server, because `McpServer` would reject the small mistakes in arguments that our tools accept. */
-function createServer(
-  workspace: Workspace,
-  session: string | undefined,
-  connectionId: string,
-): Server {
-  const { root, settings } = workspace
+function createServer(calls: Calls): Server {
+  const { root, settings } = calls.site
   const tools = enabledTools(settings)
   const instructions = [
     `Paths start from ${root} and must stay inside it.`,
     ...tools.flatMap((tool) => tool.guide?.(settings) ?? []),
+    WHY_GUIDE,
   ].join('\n')
   const server = new Server(
     { name: 'linework', title: 'Linework', version: manifest.version },
@@ -74,20 +68,14 @@ function createServer(
     const client =
       (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY] ??
       server.getClientVersion()
-    return clip(client?.name || 'unnamed', MAX_CLIENT_NAME_LENGTH)
+    return clip(client?.name || 'unnamed', MAX_NAME_LENGTH)
   }
 
   server.setRequestHandler('tools/list', () => ({
     tools: tools.map((tool) => toDefinition(tool, settings)),
   }))
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const { _meta: meta } = params
-    const conversation = typeof meta?.threadId === 'string' ? meta.threadId : connectionId
-    const { call } = workspace.session(
-      session ??
-        `mcp:${clientName(context)}:${clip(conversation, MAX_CLIENT_NAME_LENGTH).replaceAll(':', '-')}`,
-    )
-    const result = await call(params.name, params.arguments, { signal: context.mcpReq.signal })
+    const result = await calls.run(clientName(context), params, context.mcpReq.signal)
     // No structured content: clients pass it to the model beside the text, or in its place, at twice the tokens.
     const content = [{ type: 'text' as const, text: result.text }]
     if (result.ok) return { content }

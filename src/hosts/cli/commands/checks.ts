@@ -14,6 +14,7 @@ import { count } from '../../../text/words.ts'
 import { defaultStateDirectory, loadSettings } from '../../library/home.ts'
 import { locateProject } from '../../library/project.ts'
 import { byteSize } from '../terminal.ts'
+import { checkAgents } from './check-agents.ts'
 
 /** `warn` is for something optional that is missing, `fail` for something broken. */
 export interface Finding {
@@ -74,6 +75,8 @@ export const CHECKS: Readonly<Record<string, (root: string) => Promise<Finding>>
   },
 
   store: checkStore,
+
+  agents: checkAgents,
 }
 
 async function checkServers(root: string): Promise<Finding> {

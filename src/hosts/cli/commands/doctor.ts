@@ -10,7 +10,7 @@ const STATUS_STYLES = { ok: 'green', warn: 'yellow', fail: 'red' } as const
 export function define(command: Command): void {
   addHistoryOptions(
     command.description(
-      'Check Node, git, ripgrep, grammars, language servers and the store. It exits with 1 if something is broken.',
+      'Check Node, git, ripgrep, grammars, language servers, the store and other agents. It exits with 1 if something is broken.',
     ),
   )
 }

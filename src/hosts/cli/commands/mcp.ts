@@ -1,7 +1,6 @@
-import { homedir } from 'node:os'
-import { dirname } from 'node:path'
 import type { Command } from 'commander'
 import { realPath } from '../../../system/files/paths.ts'
+import { isTooWide } from '../../library/project.ts'
 import { serve } from '../../mcp/server.ts'
 import type { CommonOptions } from '../options.ts'
 import { EXIT, interruptible, oneLine, print, UsageError } from '../terminal.ts'
@@ -18,7 +17,7 @@ export function define(command: Command): void {
 export async function run(_args: string[], values: CommonOptions): Promise<number> {
   const here = realPath(process.cwd())
   // Desktop clients start their servers in such a folder, where the root would confine next to nothing.
-  if (values.root === undefined && (here === dirname(here) || here === realPath(homedir()))) {
+  if (values.root === undefined && isTooWide(here)) {
     throw new UsageError(
       `The server was started in ${here}, which would open all of it to the client. Name the project with --root.`,
     )

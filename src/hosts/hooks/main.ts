@@ -1,0 +1,51 @@
+/** `linework hook AGENT`. An agent takes output for text to show its model, and exit code 2 for a veto, so there is neither. */
+import { mkdirSync, readFile, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { explainError } from '../../errors.ts'
+import { defaultStateDirectory } from '../library/home.ts'
+import type { Agent } from './agents.ts'
+import { readEvent } from './event.ts'
+import { recordEvent } from './record.ts'
+
+/** The first look at a large project takes seconds. Stopping is as safe as a kill. */
+const MAX_RUN_MS = 30_000
+
+/** Holds why the agent's hook last failed, for `doctor`. */
+export const failureFileOf = (agent: Agent): string =>
+  join(defaultStateDirectory(), `hook-${agent.name}.failure`)
+
+/** Never throws. */
+export async function runHook(agent: Agent): Promise<void> {
+  const timer = setTimeout(() => {
+    noteFailure(agent, `It was stopped after ${MAX_RUN_MS / 1000} s.`)
+    process.exit(0)
+  }, MAX_RUN_MS)
+  try {
+    const event = readEvent(agent, await readInput())
+    if (event) await recordEvent(agent, event)
+  } catch (error) {
+    // A parser's message would quote the event, which is private.
+    noteFailure(
+      agent,
+      error instanceof SyntaxError ? 'The event was not JSON.' : explainError(error).message,
+    )
+  }
+  clearTimeout(timer)
+}
+
+/** Reads the descriptor itself, since `process.stdin` takes milliseconds to load. PowerShell sends a BOM. */
+async function readInput(): Promise<string> {
+  const { promise, resolve, reject } = Promise.withResolvers<Buffer>()
+  readFile(0, (error, bytes) => (error ? reject(error) : resolve(bytes)))
+  return new TextDecoder().decode(await promise)
+}
+
+function noteFailure(agent: Agent, message: string): void {
+  const path = failureFileOf(agent)
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    writeFileSync(path, message, { mode: 0o600 })
+  } catch {
+    // The state folder itself is broken, which `doctor` finds without this.
+  }
+}

@@ -1,0 +1,158 @@
+/** The two parts of an agent's set-up, the hooks and the MCP server: where each goes, and how it is added and removed. */
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser'
+import type { Agent, EventKind } from './agents.ts'
+import { addValue, removeValue, valueAt } from './json-settings.ts'
+
+/** Both functions return the text as it is if there is nothing to do. */
+export interface Part {
+  readonly name: 'the hooks' | 'the MCP server'
+  readonly path: string
+  /** The text of a file with no settings. */
+  readonly empty: string
+  add(text: string): string
+  remove(text: string): string
+}
+
+/** With no `project`, the parts of the user's own settings. */
+export function partsOf(agent: Agent, project: string | undefined): Part[] {
+  const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env
+  const folder = (moved: string | undefined) =>
+    (!project && moved) || join(project ?? homedir(), `.${agent.name}`)
+  if (agent.name === 'claude') {
+    const servers = project
+      ? join(project, '.mcp.json')
+      : join(CLAUDE_CONFIG_DIR || homedir(), '.claude.json')
+    return [hooks(agent, join(folder(CLAUDE_CONFIG_DIR), 'settings.json')), jsonServer(servers)]
+  }
+  if (agent.name === 'codex')
+    return [
+      hooks(agent, join(folder(CODEX_HOME), 'hooks.json')),
+      tomlServer(join(folder(CODEX_HOME), 'config.toml')),
+    ]
+  const settings = join(
+    folder(GEMINI_CLI_HOME && join(GEMINI_CLI_HOME, '.gemini')),
+    'settings.json',
+  )
+  return [hooks(agent, settings), jsonServer(settings)]
+}
+
+const EMPTY_JSON = '{}\n'
+
+function hooks(agent: Agent, path: string): Part {
+  const handler = { type: 'command', command: `linework hook ${agent.name}` }
+  // The user may have put a path or a variable before it. A longer script is theirs.
+  const ownCommand = new RegExp(String.raw`^[^;&|]*\blinework(?:\.\w+)?["']? hook ${agent.name}$`)
+  const placeIn = (text: string, event: string) => {
+    const groups = listOf(valueAt(text, ['hooks', event]))
+    const places = groups.flatMap((group, groupIndex) =>
+      listOf(group?.hooks).flatMap((hook, index) =>
+        ownCommand.test(String(hook?.command))
+          ? [
+              {
+                group: ['hooks', event, groupIndex],
+                index,
+                isAlone: listOf(group?.hooks).length === 1,
+              },
+            ]
+          : [],
+      ),
+    )
+    return places[0]
+  }
+  const removeFrom = (text: string, event: string): string => {
+    const place = placeIn(text, event)
+    if (!place) return text
+    return removeFrom(
+      removeValue(text, place.isAlone ? place.group : [...place.group, 'hooks', place.index]),
+      event,
+    )
+  }
+  const addTo = (text: string, [event, kind]: [string, EventKind]) =>
+    placeIn(text, event)
+      ? text
+      : addValue(text, ['hooks', event, -1], { matcher: matcherOf(agent, kind), hooks: [handler] })
+  return {
+    name: 'the hooks',
+    path,
+    empty: EMPTY_JSON,
+    add: (text) => Object.entries(agent.events).reduce(addTo, text),
+    remove: (text) => Object.keys(agent.events).reduceRight(removeFrom, text),
+  }
+}
+
+const listOf = (value: unknown) =>
+  Array.isArray(value) ? (value as (Record<string, unknown> | null)[]) : []
+
+/** Each event starts a process, so only the tools that matter get one. */
+function matcherOf(
+  { shellTools, editTools, ownPrefix }: Agent,
+  kind: EventKind,
+): string | undefined {
+  if (kind === 'prompt' || kind === 'stop') return undefined
+  const own = kind === 'before' ? [`${ownPrefix}.*`] : []
+  return `^(${[...shellTools, ...editTools, ...own].join('|')})$`
+}
+
+/** An entry that is there stays as the user has made it. */
+function jsonServer(path: string): Part {
+  const key = ['mcpServers', 'linework']
+  const has = (text: string) => valueAt(text, key) !== undefined
+  return {
+    name: 'the MCP server',
+    path,
+    empty: EMPTY_JSON,
+    add: (text) => (has(text) ? text : addValue(text, key, { command: 'linework', args: ['mcp'] })),
+    remove: (text) => (has(text) ? removeValue(text, key) : text),
+  }
+}
+
+/** Codex gives a server only the variables that are named, and would hide its tools behind a search. */
+const TOML_SERVER = `[mcp_servers.linework]
+command = "linework"
+args = ["mcp"]
+env_vars = ["LINEWORK_HOME", "DSH_HOME"]
+omit_tools_from = ["deferred"]`
+
+function tomlServer(path: string): Part {
+  const parse = (text: string) => parseTOML(text, { tomlVersion: '1.1' })
+  const has = (text: string) =>
+    (getStaticTOMLValue(parse(text)) as { mcp_servers?: { linework?: unknown } }).mcp_servers
+      ?.linework !== undefined
+  const byHand = (verb: string) =>
+    new Error(`Its "mcp_servers" are not written as tables. ${verb} the server by hand.`)
+  return {
+    name: 'the MCP server',
+    path,
+    empty: '',
+    add(text) {
+      if (has(text)) return text
+      const isInline = parse(text).body[0].body.some(
+        (node) =>
+          node.type === 'TOMLKeyValue' && getStaticTOMLValue(node.key).join() === 'mcp_servers',
+      )
+      if (isInline) throw byHand('Add')
+      const lineBreak = /\r?\n/.exec(text)?.[0] ?? '\n'
+      const table = TOML_SERVER.replaceAll('\n', lineBreak)
+      if (text === '') return table + lineBreak
+      return text.endsWith('\n')
+        ? text + lineBreak + table + lineBreak
+        : text + lineBreak + lineBreak + table
+    },
+    remove(text) {
+      const tables = parse(text).body[0].body.filter(
+        (node) =>
+          node.type === 'TOMLTable' &&
+          node.resolvedKey[0] === 'mcp_servers' &&
+          node.resolvedKey[1] === 'linework',
+      )
+      const rest = tables.reduceRight((kept, { range: [from, to] }) => {
+        const before = kept.slice(0, from).replace(/(?:\r?\n){1,2}$/, '')
+        return before === '' ? kept.slice(to).replace(/^\r?\n/, '') : before + kept.slice(to)
+      }, text)
+      if (has(rest)) throw byHand('Remove')
+      return rest
+    },
+  }
+}
