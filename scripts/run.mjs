@@ -67,14 +67,22 @@ const tasks = {
     ...(words.length > 0 ? words : ['test/**/*.test.js']),
   ],
   'test:install': ['--test', ...words, 'test/install/installs.js'],
+  'test:clients': ['--test', ...words, 'test/clients/clients.js'],
   demo: ['scripts/demo.mjs'],
   bench: ['bench/run.mjs', ...words],
 }
 
 install(root, '--ignore-scripts')
 install(harness)
+if (task === 'test:clients') install(join(harness, 'clients'), '--ignore-scripts')
 if (!['format', 'format:check', 'lint', 'typecheck', 'test:install'].includes(task)) pack()
-run(node, tasks[task], {
+// The real clients run in a network namespace that has only loopback, so they reach nothing but the scripted model.
+const isolation =
+  task === 'test:clients'
+    ? ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh']
+    : []
+const [program, ...programArguments] = [...isolation, node, ...tasks[task]]
+run(program, programArguments, {
   env: { ...process.env, PATH: [equipment('.bin'), process.env.PATH].join(delimiter) },
 })
 // The browser code has a configuration of its own: the DOM, and no Node.

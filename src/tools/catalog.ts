@@ -14,6 +14,7 @@ import { patchApply, patchDryRun, patchReverse, patchStat } from './patch/patch.
 import { astEdit } from './search/ast-edit.ts'
 import { astGrep } from './search/ast-grep.ts'
 import { grep } from './search/grep.ts'
+import { runWithWhy } from './why.ts'
 
 const catalog = {
   read,
@@ -49,6 +50,8 @@ export async function runNamedTool(
 ): Promise<ToolResult> {
   const tools = enabledTools(context.settings)
   const tool = tools.find((candidate) => candidate.name === name)
+  if (tool && (context.frontEnd === 'mcp' || context.frontEnd === 'cli'))
+    return runWithWhy(tool, given, context)
   if (tool) return (await runTool(tool, given, context)).result
   return refuse(tool, {
     code: 'UNKNOWN_TOOL',

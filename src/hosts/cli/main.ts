@@ -30,6 +30,8 @@ const COMMANDS: Readonly<Record<string, () => Promise<CommandModule>>> = {
   doctor: () => import('./commands/doctor.ts'),
   call: () => import('./commands/call.ts'),
   mcp: () => import('./commands/mcp.ts'),
+  setup: () => import('./commands/setup.ts'),
+  hook: () => import('./commands/hook.ts'),
 }
 
 /** Returns the exit code. */
