@@ -1,56 +1,72 @@
-// read, edit and write beside dsh's built-ins, through its tool runtime. Takes a git repository as its corpus.
+// read, edit and write beside dsh's built-ins, through its tool runtime, with default settings.
+// Takes a git repository of TypeScript or JavaScript as its corpus.
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { corpusFolder, sourceLines } from '../corpus.js'
+import { setTimeout } from 'node:timers/promises'
+import { corpusFolder, sourceFiles } from '../corpus.js'
 import { inHost } from '../in-host.js'
 import { geometricMean, printTable, sideBySide } from '../measure.js'
 
 const SIZES = [200, 2000, 20_000, 200_000]
 const MARKS = Array.from({ length: 20 }, (_, index) => index)
-const markLine = (mark, value) => `// mark ${mark} = ${value};`
+const FIRST_READ = '`read`, first of a file'
+const FIRST_EDIT = '`edit`, first of a file'
+const MODEL_THINKS_MS = 1000
 
 export async function run([repository]) {
   const folder = corpusFolder(repository)
-  const rows = await inHost(
+  const checked = await inHost(import.meta.url, { folder, names: [...Object.keys(CASES), FLOOR] })
+  const unchecked = await inHost(
     import.meta.url,
-    { folder, names: [...Object.keys(CASES), FLOOR] },
+    { folder, names: [FIRST_EDIT] },
     { settings: { syntax_check: false } },
   )
-  const checked = await inHost(import.meta.url, { folder, names: ['`edit` by anchor'] })
-  const ratios = rows
-    .slice(0, -1)
-    .flatMap(([, ...cells]) => cells.map(({ ours, builtIn }) => ours / builtIn))
   const cell = ({ ours, builtIn }) =>
     `${(ours / builtIn).toFixed(2)} (${ours.toFixed(1)} / ${builtIn.toFixed(1)})`
+  const rows = { ...checked.rows, [`${FIRST_EDIT}, syntax check off`]: unchecked.rows[FIRST_EDIT] }
   printTable(
-    'Ratio (Linework / built-in), journal on',
+    'Ratio (Linework / built-in)',
     ['lines', ...SIZES.map(String)],
-    [...rows, ['`edit` by anchor, syntax check on', ...checked[0].slice(1)]].map(
-      ([name, ...cells]) => [name, ...cells.map(cell)],
-    ),
+    Object.entries(rows).map(([name, cells]) => [name, ...cells.map(cell)]),
+  )
+  const ratios = [...rows[FIRST_READ], ...rows[FIRST_EDIT]].map(
+    ({ ours, builtIn }) => ours / builtIn,
+  )
+  const [mean, worst] = [geometricMean(ratios), Math.max(...ratios)]
+  console.log(
+    `\nFirst reads and edits: geometric mean ${mean.toFixed(2)}, worst ${worst.toFixed(2)}.`,
   )
   console.log(
-    `\nWithout the last two rows: geometric mean ${geometricMean(ratios).toFixed(2)}, worst ${Math.max(...ratios).toFixed(2)}.`,
+    `The first calls of a new host: read ${cell(checked.cold.read)}, edit ${cell(checked.cold.edit)}.`,
   )
 }
 
-/** A file of real lines with twenty unique ones spread through it, which the edits change. */
+/** Whole real files, joined so that the text parses. Twenty of their lines end in a mark, which the edits change. */
 class Subject {
-  constructor(call, workspace, source, size) {
-    Object.assign(this, { call, workspace, source, size, start: 0, made: 0 })
+  constructor(call, workspace, sources, size) {
+    Object.assign(this, { call, workspace, sources, size, next: 0, made: 0 })
   }
 
-  lineOf = (mark) => Math.floor(((mark + 0.5) * this.lines.length) / MARKS.length)
+  lineOf = (mark) => this.marked[mark]
+  markedLine = (mark) => `${this.lines[this.lineOf(mark)]} // ${mark} = ${this.values[mark]};`
 
   get text() {
-    for (const mark of MARKS) this.lines[this.lineOf(mark)] = markLine(mark, this.values[mark])
-    return `${this.lines.join('\n')}\n`
+    const lines = [...this.lines]
+    for (const mark of MARKS) lines[this.lineOf(mark)] = this.markedLine(mark)
+    return `${lines.join('\n')}\n`
   }
 
-  /** A new name, and the next lines of the source, so that nothing is known of it. The last one stays, or this could be its rename. */
+  /** A new name, and the next files of the corpus, so that nothing is known of it. The last one stays, or this could be its rename. */
   create() {
-    if (this.start + this.size > this.source.length) this.start = 0
-    this.lines = this.source.slice(this.start, (this.start += this.size))
+    const { sources, size } = this
+    this.lines = []
+    while (this.lines.length < 0.95 * size) {
+      const lines = sources[this.next++ % sources.length]
+      if (this.lines.length + lines.length <= 1.05 * size) this.lines.push(...lines)
+    }
+    const code = [...this.lines.keys()].filter((line) => /[;,{)]$/.test(this.lines[line]))
+    if (code.length < MARKS.length) return this.create()
+    this.marked = MARKS.map((mark) => code[Math.floor(((mark + 0.5) * code.length) / MARKS.length)])
     this.file_path = join(this.workspace, `file-${crypto.randomUUID()}.ts`)
     this.values = MARKS.map(() => crypto.randomUUID().slice(0, 8))
     writeFileSync(this.file_path, this.text)
@@ -59,10 +75,9 @@ class Subject {
   read = (window) => this.call('read', { file_path: this.file_path, ...window })
 
   literal(mark) {
-    return {
-      old_string: markLine(mark, this.values[mark]),
-      new_string: markLine(mark, (this.values[mark] = ++this.made)),
-    }
+    const old_string = this.markedLine(mark)
+    this.values[mark] = ++this.made
+    return { old_string, new_string: this.markedLine(mark) }
   }
 
   async anchored(mark) {
@@ -88,11 +103,9 @@ const twentyCalls = (subject) => subject.edits(...MARKS.map((mark) => subject.li
 
 /** Each case readies its work for the built-in and, where ours is called another way, for ours. They run in this order. */
 const CASES = {
-  '`read`, first time': [(subject) => (subject.create(), subject.read)],
+  [FIRST_READ]: [(subject) => (subject.create(), subject.read)],
   '`read` again': [(subject) => subject.read],
-  '`edit`, first of a file': [
-    async (subject) => (subject.create(), await subject.read(), literalEdit(subject)),
-  ],
+  [FIRST_EDIT]: [async (subject) => (subject.create(), await subject.read(), literalEdit(subject))],
   '`edit` by `old_string`': [literalEdit],
   '`edit` by anchor': [
     literalEdit,
@@ -129,28 +142,42 @@ const bareEdit =
     renameSync(`${file_path}.tmp`, file_path)
   }
 
-export async function measure({ ours, builtIn }, { folder, workspace, names }) {
-  const rows = names.map((name) => [name])
-  const source = sourceLines(folder, SIZES.at(-1))
-  for (const size of SIZES) {
-    const [ourSubject, theirSubject] = [ours, builtIn].map(
-      (call) => new Subject(call, workspace, source, size),
+/** One sample of each, before the JavaScript engine has warmed up to either side. */
+async function coldCalls(subjects) {
+  const once = (prepare) =>
+    sideBySide(
+      { ours: () => prepare(subjects.ours), builtIn: () => prepare(subjects.builtIn) },
+      { rounds: 1, warmUps: 0 },
     )
-    for (const subject of [ourSubject, theirSubject]) await (subject.create(), subject.read())
-    for (const [index, [theirWay, ourWay = theirWay]] of names
-      .map((name) => CASES[name] ?? [literalEdit, bareEdit])
-      .entries()) {
+  const read = await once(CASES[FIRST_READ][0])
+  await setTimeout(MODEL_THINKS_MS)
+  return { read, edit: await once(literalEdit) }
+}
+
+export async function measure({ ours, builtIn }, { folder, workspace, names }) {
+  const sources = [...sourceFiles(folder)]
+    .filter(({ path, text }) => /\.[jt]s$/.test(path) && !text.startsWith('#!'))
+    .map(({ text }) => text.slice(0, -1).split('\n'))
+  const subjectsOf = (size) => ({
+    ours: new Subject(ours, workspace, sources, size),
+    builtIn: new Subject(builtIn, workspace, sources, size),
+  })
+  const cold = await coldCalls(subjectsOf(SIZES[0]))
+  const rows = Object.fromEntries(names.map((name) => [name, []]))
+  for (const size of SIZES) {
+    const subjects = subjectsOf(size)
+    for (const name of names) {
+      const [theirWay, ourWay = theirWay] = CASES[name] ?? [literalEdit, bareEdit]
       const rounds =
         size === SIZES.at(-1)
           ? { rounds: theirWay === twentyCalls ? 3 : 7, warmUps: 1 }
           : { rounds: size > 2000 ? 11 : 41, warmUps: 5 }
-      rows[index].push(
-        await sideBySide(
-          { ours: () => ourWay(ourSubject), builtIn: () => theirWay(theirSubject) },
-          rounds,
-        ),
-      )
+      const contenders = {
+        ours: () => ourWay(subjects.ours),
+        builtIn: () => theirWay(subjects.builtIn),
+      }
+      rows[name].push(await sideBySide(contenders, rounds))
     }
   }
-  return rows
+  return { cold, rows }
 }

@@ -16,7 +16,8 @@ import { printTable, sideBySide } from '../measure.js'
 
 const SIZES = { small: 200, large: 20_000 }
 const INTERFACES = ['dsh', 'library', 'MCP', 'CLI']
-const SETTINGS = { syntax_check: false, lsp: { diagnostics: false, timeout: 120 } }
+/** The defaults, but that the server which `lsp` starts does not then check every later change. */
+const SETTINGS = { lsp: { diagnostics: false, timeout: 120 } }
 
 export async function run([repository]) {
   const corpus = corpusFolder(repository)
@@ -54,6 +55,7 @@ export async function run([repository]) {
   printTable(title, ['tool', 'input', ...INTERFACES, 'alternative', 'its time', 'dsh to it'], rows)
 }
 
+const body = (statement) => `// above\n${statement}\n// below`
 const fileFor = (name, size) => `${name}-${size}/subject.ts`
 
 /** Whole files, so that the text parses, with the one statement that the changes are made to in their midst. */
@@ -66,7 +68,9 @@ function withMark(texts, lineCount) {
     parts.push(text)
     lines += length
   }
-  return parts.toSpliced(parts.length >> 1, 0, '// above\nbenchMark(0)\n// below\n').join('')
+  return parts
+    .toSpliced(parts.length >> 1, 0, `function benchTarget() {\n${body('benchMark(0)')}\n}\n`)
+    .join('')
 }
 
 /** One contender's file, which is changed to a value that it has never had. */
@@ -111,11 +115,24 @@ const typescript = (...words) => {
   }
 }
 
-/** `given` are the tool's arguments. `before` is not timed. The alternative is dsh's built-in of that name, or else `other`. */
+/** `given` are the tool's arguments. `before` is not timed. The alternative is `other`, or else dsh's built-in of that name, with `builtIn` if its arguments differ. */
 const CASES = {
   read: { given: ({ path }) => ({ file_path: path }) },
   grep: { given: ({ scope }) => ({ pattern: 'benchMark|writableRoots', path: scope }) },
   edit: { before: lookingFirst, given: editing },
+  'edit by name': {
+    before: lookingFirst,
+    given: ({ path, fresh }) => ({
+      file_path: path,
+      edits: [{ replace: '@benchTarget:body', text: body(fresh) }],
+    }),
+    builtIn: editing,
+  },
+  'read of a symbol': {
+    before: (subject) => subject.change(),
+    given: ({ path }) => ({ file_path: path, symbol: 'benchTarget' }),
+    builtIn: ({ path }) => ({ file_path: path }),
+  },
   write: {
     before: lookingFirst,
     given: ({ path, changed }) => ({ file_path: path, content: changed }),
@@ -124,6 +141,11 @@ const CASES = {
     before: (subject, call) => call('edit', editing(subject)),
     given: () => ({}),
     other: ['`git restore`', (subject) => subject.git('restore', subject.path)],
+  },
+  changes: {
+    before: (subject, call) => call('edit', editing(subject)),
+    given: ({ path }) => ({ path }),
+    other: ['`git diff`', (subject) => subject.git('diff', subject.path)],
   },
   patch_apply: { given: patching, other: ['`git apply`', (subject) => subject.git('apply')] },
   patch_dry_run: {
@@ -215,7 +237,9 @@ export async function measure({ ours, builtIn }, { workspace: root, stateDir }) 
 
 async function timeCases(root, callers) {
   const rows = []
-  for (const [tool, { before, given, other, rounds = 15 }] of Object.entries(CASES)) {
+  for (const [title, fields] of Object.entries(CASES)) {
+    const { before, given, builtIn = given, other, rounds = 15 } = fields
+    const [tool] = title.split(' ')
     for (const size of Object.keys(SIZES)) {
       const contender = ([name, call]) => [
         name,
@@ -224,7 +248,7 @@ async function timeCases(root, callers) {
           if (before) await (name === 'other' && other ? subject.change() : before(subject, call))
           return name === 'other' && other
             ? () => other[1](subject)
-            : () => call(tool, given(subject))
+            : () => call(tool, (name === 'other' ? builtIn : given)(subject))
         },
       ]
       const times = await sideBySide(Object.fromEntries(Object.entries(callers).map(contender)), {
@@ -232,7 +256,7 @@ async function timeCases(root, callers) {
         warmUps: Math.ceil(rounds / 5),
       })
       rows.push([
-        `\`${tool}\``,
+        title.replace(tool, '`$&`'),
         size,
         ...INTERFACES.map((name) => times[name]),
         other?.[0] ?? 'the built-in',
