@@ -90,13 +90,13 @@ function LineGroup({
 }) {
   const words = useWords()
   const [isOpen, setOpen] = useState(false)
-  const { offset, count } = passage
+  const { offset, count, during } = passage
   const commit = card.commits.find(({ sha }) => sha === passage.sha)
   const origin = passage.origin === undefined ? undefined : card.origins[passage.origin]
   const explanations = card.explanations.filter(
     ({ line, endLine }) => line < offset + count && endLine >= offset,
   )
-  const noCommit = origin ? words.story.uncommitted : words.story.noRecord
+  const noCommit = origin || during ? words.story.uncommitted : words.story.noRecord
   const { by, who, what = '' } = authorOf(origin, commit, words)
   return (
     <div className="lw-passage" data-by={by}>
@@ -120,6 +120,14 @@ function LineGroup({
       {isOpen && (
         <div className="lw-records">
           {origin && <OriginRecord origin={origin} />}
+          {during && (
+            <Record
+              heading={words.story.during}
+              facts={[`#${during.entry}`, localDay(during.date)]}
+            >
+              {during.command && <p>$ {spelt(during.command)}</p>}
+            </Record>
+          )}
           {commit ? (
             <CommitRecord commit={commit} />
           ) : (

@@ -126,6 +126,7 @@ export const chinese: Words = {
     brief: '任务说明：',
     why: '模型的说法：',
     commitUnknown: '提交未知',
+    during: '在命令运行期间被改动，可能出自该命令，也可能出自他人',
     shared: '他人分享',
     sharedBy: (name = '他人') => `由 ${name} 分享`,
     fromGitAi: (name) => `来自 git-ai 的记录${name ? `（${name}）` : ''}`,

@@ -136,6 +136,7 @@ export const english = {
     brief: 'Brief:',
     why: 'The model said:',
     commitUnknown: 'The commit is unknown',
+    during: 'Changed while a command ran, by it or by someone else',
     shared: 'Shared',
     sharedBy: (name = 'someone') => `shared by ${name}`,
     fromGitAi: (name?: string) => `from git-ai's note${name ? ` for ${name}` : ''}`,

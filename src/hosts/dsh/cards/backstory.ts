@@ -1,5 +1,5 @@
 import { outlineStory } from '../../../backstory/render.ts'
-import type { Commit, Origin, Story } from '../../../backstory/story.ts'
+import type { Origin, Story } from '../../../backstory/story.ts'
 import { clip } from '../../../text/words.ts'
 import type { BackstoryCard } from './types.ts'
 
@@ -11,7 +11,7 @@ const MIN_TEXT_LENGTH = 200
 /** The value repeats a commit and an origin for each line. The card has each once. */
 export function backstoryCard(story: Story): BackstoryCard {
   let room = MAX_CHARACTERS
-  const bounded = <Item extends Commit | Origin>(item: Item): Item =>
+  const bounded = <Item extends object>(item: Item): Item =>
     JSON.parse(JSON.stringify(item), (_key, value: unknown) => {
       if (typeof value !== 'string') return value
       const text = clip(value, Math.max(MIN_TEXT_LENGTH, Math.min(MAX_TEXT_LENGTH, room)))
@@ -26,6 +26,7 @@ export function backstoryCard(story: Story): BackstoryCard {
       offset: lines[0]!.number,
       count: lines.length,
       ...(sha && { sha }),
+      ...(lines[0]!.during && { during: bounded(lines[0]!.during) }),
       ...(commitUnknown && { commitUnknown }),
       ...(label && { origin: label }),
     }

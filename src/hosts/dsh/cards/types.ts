@@ -147,6 +147,8 @@ export interface BackstoryCard extends Pick<
     /** Git could not say, so the lines may well be committed. */
     readonly commitUnknown?: true
     readonly origin?: string
+    /** The command that was running when these lines of unknown origin changed. */
+    readonly during?: NonNullable<Story['lines'][number]['during']>
   }[]
   readonly origins: Readonly<Record<string, Origin>>
   readonly history: readonly Commit[]
