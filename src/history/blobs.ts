@@ -21,7 +21,7 @@ const compress = (bytes: Buffer) =>
     params: { [zlib.constants.ZSTD_c_compressionLevel]: -5 },
   })
 
-interface BlobRow {
+export interface BlobRow {
   readonly id: number
   readonly family: number
   readonly depth: number
@@ -39,18 +39,21 @@ export function hasBlob(store: Store, content: Content): boolean {
   return findBlob(store, content) !== undefined
 }
 
-/** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. */
+/** Stores `content` unless it is there already; as a delta, if `source` says what it was made from. Its `row` spares a search. */
 export function saveBlob(
   store: Store,
   now: number,
   content: Content,
-  source?: { content: Content; lineMap: LineMap },
-): void {
+  source?: { content: Content; lineMap: LineMap; row?: BlobRow | undefined },
+): BlobRow {
   const touch = (family: number, bytes: number) =>
     store.run('UPDATE families SET used = ?, bytes = bytes + ? WHERE id = ?', now, bytes, family)
   const known = findBlob(store, content)
-  if (known) return void touch(known.family, 0)
-  const candidate = source && findBlob(store, source.content)
+  if (known) {
+    touch(known.family, 0)
+    return known
+  }
+  const candidate = source && (source.row ?? findBlob(store, source.content))
   const base =
     candidate &&
     candidate.depth < MAX_DELTA_DEPTH &&
@@ -63,16 +66,18 @@ export function saveBlob(
   const data = isZstd ? compress(plain) : plain
   const family =
     base?.family ?? store.run('INSERT INTO families (used, bytes) VALUES (?, ?)', now, data.length)
-  store.run(
+  const depth = base ? base.depth + 1 : 0
+  const id = store.run(
     "INSERT INTO bodies (digest, family, base, depth, is_zstd, data) VALUES (?, ?, ?, ?, ?, coalesce(?, x''))",
     content.digest,
     family,
     base?.id ?? null,
-    base ? base.depth + 1 : 0,
+    depth,
     Number(isZstd),
     data,
   )
   if (base) touch(family, data.length)
+  return { id, family, depth, familyBytes: (base?.familyBytes ?? 0) + data.length }
 }
 
 /** Undefined once the blob has expired, and if it does not come back exactly. */

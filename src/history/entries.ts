@@ -120,14 +120,8 @@ export function insertFile(
   { from, to, lines, moves }: FileChange,
   now: number,
 ): void {
-  if (from)
-    saveBlob(
-      store,
-      now,
-      from.content,
-      hasBlob(store, from.content) ? undefined : lastStored(store, from),
-    )
-  if (to) saveBlob(store, now, to.content, from && { content: from.content, lineMap: lines })
+  const row = from && saveBlob(store, now, from.content, lastStored(store, from))
+  if (to) saveBlob(store, now, to.content, from && { content: from.content, lineMap: lines, row })
   const columns = (version: FileVersion | undefined) =>
     version
       ? [
@@ -155,7 +149,7 @@ const MAX_SEARCHED_ENTRIES = 100
 
 /** A recent stored version of a file that someone else has changed since, so that only the difference has to be stored. */
 function lastStored(store: Store, { path, content }: FileVersion): Revision | undefined {
-  if (content.bytes.length < MIN_REBASED_BYTES) return undefined
+  if (content.bytes.length < MIN_REBASED_BYTES || hasBlob(store, content)) return undefined
   const sql = `SELECT to_digest AS digest FROM changes WHERE entry > (SELECT max(id) FROM entries) - ${MAX_SEARCHED_ENTRIES} AND to_path = ? ORDER BY entry DESC LIMIT 1`
   const digest = store.get<{ digest: string }>(sql, store.toStored(path))?.digest
   const bytes = digest === undefined ? undefined : loadBlob(store, digest)

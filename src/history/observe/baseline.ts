@@ -12,7 +12,8 @@ import type { MissedReason } from '../missed.ts'
 import type { GitState } from './git-state.ts'
 
 const SCHEMA = `
-PRAGMA busy_timeout = 5000; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608;
+PRAGMA busy_timeout = 5000; PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608;
+PRAGMA cache_size = -32768;
 CREATE TABLE IF NOT EXISTS state (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS folders (name TEXT PRIMARY KEY, stamp REAL NOT NULL, mode INTEGER NOT NULL, children TEXT NOT NULL, stamps BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, inode REAL, mode INTEGER, size INTEGER, blob TEXT, reason TEXT, bytes BLOB);
