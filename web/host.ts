@@ -1,5 +1,6 @@
 /** The parts of dsh's browser runtime that the cards use. */
 import type { ComponentType } from 'react'
+import type { Connection } from './review/client.ts'
 
 export interface ClientContext {
   readonly slots: {
@@ -24,6 +25,7 @@ export interface Sessions {
 }
 
 export interface Services {
+  readonly connection: Connection
   readonly sessions: Sessions
   readonly settingsScope: { bind(spec: { namespace: string }): SettingsScope }
   /** What newer hosts have in its place. */

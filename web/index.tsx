@@ -3,16 +3,18 @@ import type { ComponentType } from 'react'
 import { CommandCard, COMMANDS, NewSessionAnswer, withCommands } from './cards/command.tsx'
 import { ToolCard, TOOLS } from './cards/tool.tsx'
 import type { ClientContext, Sessions } from './host.ts'
+import { addReviewTab } from './review/register.tsx'
 import { SettingsCard, SettingsPage } from './settings/card.tsx'
 import cardStyles from './cards/cards.css'
 import diffStyles from './diff/diff.css'
+import reviewStyles from './review/review.css'
 import settingsStyles from './settings/settings.css'
 
 const PLUGIN_NAME = 'dsh-linework'
 /** The lowest is drawn. The host's cards have 0, and two plugins with the same number would throw. */
 const PRIORITY = -37
 const DOCK = 'conversation.input.dock'
-const STYLES = [cardStyles, diffStyles, settingsStyles]
+const STYLES = [cardStyles, diffStyles, reviewStyles, settingsStyles]
 
 /** A missing service here would replace the whole page with an error, so any other is asked for further in. */
 export const inject = ['slots']
@@ -35,6 +37,7 @@ export function apply(ctx: ClientContext): void {
   for (const command of Object.keys(COMMANDS))
     fill(ctx, 'conversation.chat.commandview', command, commandCard)
   ctx.slots.inject(DOCK, () => ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, answer))
+  addReviewTab(ctx)
 
   // A host has one of these two.
   ctx.inject(['configForms'], (inner) => {

@@ -5,6 +5,7 @@ import { HostCalls } from './calls.ts'
 import { registerCommands } from './commands/register.ts'
 import { forkedAt, type Agent, type Context } from './host.ts'
 import { Installer } from './installer.ts'
+import { registerReview } from './review/register.ts'
 import { watchSettings } from './settings.ts'
 import { watchShell } from './shell-hooks.ts'
 import { stepAside } from './step-aside.ts'
@@ -29,6 +30,7 @@ function start(ctx: Context, config: Configuration): void {
   const settings = watchSettings(ctx, config, () => installer?.refresh())
   const calls = new HostCalls(ctx, settings)
   registerCommands(ctx, calls)
+  registerReview(ctx, calls)
   watchShell(ctx, calls, settings)
 
   // Synchronous, because not every host awaits it before the first request.

@@ -1,0 +1,96 @@
+/** One file of the review, with the buttons of each hunk. */
+import { memo, useState, type ReactNode } from 'react'
+import type { ShownFile, ShownReason } from '../../src/hosts/dsh/review/types.ts'
+import { spelt, speltPlainly } from '../code/spelling.tsx'
+import { FileDiffView, HunkBar, isPartial, type ViewedHunk } from '../diff/file.tsx'
+import { useWords } from '../words.ts'
+import { Button } from './controls.tsx'
+import { useReviewWords } from './words.ts'
+
+export interface FileActions {
+  decide(operation: 'keep' | 'revert', file: ShownFile, hunks?: readonly number[]): void
+  showInFull(file: ShownFile): Promise<ShownFile | undefined>
+}
+
+interface FileProps {
+  readonly file: ShownFile
+  readonly isUnsure: boolean
+  readonly canRevert: boolean
+  readonly actions: FileActions
+}
+
+/** An element with `data-stop` is one that the keys move to. */
+export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, actions }: FileProps) {
+  const words = useReviewWords()
+  const [full, setFull] = useState<ShownFile>()
+  const isFull = full?.version === file.version
+  const { diff } = isFull ? full : file
+  const { hunks, reasons, isWhole } = file
+  const blocked = hunks.filter((hunk) => hunk.isBlocked).length
+  const isFileBlocked = blocked > 0 && (isWhole || blocked === hunks.length)
+
+  const renderHunk = ({ index }: ViewedHunk, rows: ReactNode) => {
+    const hunk = hunks[index]!
+    return (
+      <div className="lw-hunk" data-stop={isWhole ? undefined : ''} tabIndex={isWhole ? undefined : 0}>
+        <HunkBar caption={<Reasons reasons={hunk.reasons} isInTurn={file.turn !== undefined} />}>
+          {!isWhole && (
+            <Button action="keep" onClick={() => actions.decide('keep', file, [index])}>
+              {words.keep}
+            </Button>
+          )}
+          {!isWhole && !hunk.isBlocked && (
+            <Button action="revert" isOff={!canRevert} onClick={() => actions.decide('revert', file, [index])}>
+              {words.revert}
+            </Button>
+          )}
+        </HunkBar>
+        {hunk.isBlocked && <p className="lw-remark lw-warning">{words.blocked}</p>}
+        {rows}
+      </div>
+    )
+  }
+  const isStop = isWhole || hunks.length === 0
+  return (
+    <div className="lw-review-file" data-path={file.path} data-stop={isStop ? '' : undefined} tabIndex={isStop ? 0 : undefined}>
+      <FileDiffView
+        file={diff}
+        folds={isWhole && !isFull}
+        renderHunk={renderHunk}
+        controls={
+          <span className="lw-controls">
+            {isUnsure && <span className="lw-warning">{words.unsure}</span>}
+            <Button action="keep-file" onClick={() => actions.decide('keep', file)}>
+              {words.keepFile}
+            </Button>
+            <Button action="revert-file" isOff={!canRevert || isFileBlocked} onClick={() => actions.decide('revert', file)}>
+              {words.revertFile}
+            </Button>
+          </span>
+        }
+      />
+      {diff.hunks.length === 0 && (
+        <HunkBar caption={<Reasons reasons={reasons} isInTurn={file.turn !== undefined} />}>
+          {isFileBlocked && <span className="lw-warning">{words.blocked}</span>}
+        </HunkBar>
+      )}
+      {!isFull && isPartial(diff) && (
+        <button type="button" className="lw-more" onClick={async () => setFull(await actions.showInFull(file))}>
+          {words.showAll}
+        </button>
+      )}
+    </div>
+  )
+})
+
+/** Newest first. Under a turn's heading, the turn and its prompt are known already. */
+function Reasons({ reasons, isInTurn }: { reasons: readonly ShownReason[]; isInTurn: boolean }) {
+  const words = useWords()
+  const textOf = ({ prompt, command }: ShownReason) => [!isInTurn && prompt, command && `$ ${command}`].filter(Boolean).join(' · ')
+  return reasons.toReversed().map((reason, index) => (
+    <span key={index} className="lw-reason" title={speltPlainly(textOf(reason))}>
+      {!isInTurn && reason.turn !== undefined && <strong>{words.turn(reason.turn)}</strong>}
+      {spelt(textOf(reason))}
+    </span>
+  ))
+}
