@@ -9,7 +9,8 @@ import { skip, startBrowser } from '../web/browser.js'
 const call = (tool, args) => ({ tool, args })
 const read = (file_path) => call('read', { file_path })
 const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string })
+const swap = (file_path, old_string, new_string) =>
+  call('edit', { file_path, old_string, new_string })
 const bash = (command) => call('bash', { command, description: 'Run it' })
 
 const CLIENT = `import { config } from './config.ts'
@@ -29,7 +30,7 @@ const TEXT = numberedLines(20)
 
 describe('the review tab', { skip }, () => {
   let ui
-  before(async () => (ui = await startBrowser({ settings: { lsp: { diagnostics: false } } })))
+  before(async () => (ui = await startBrowser()))
   after(() => ui.stop())
 
   const tab = () => ui.card('review')
@@ -52,28 +53,55 @@ describe('the review tab', { skip }, () => {
   const file = (path) => tab().locator(`[data-path="${path}"]`)
   const says = (text) => tab().getByText(text).first().waitFor()
   const post = async (payload, headers) => {
-    const body = JSON.stringify({ type: 'client-request', rpcId: 'test', method: 'review', payload })
-    return fetch(`${ui.web.url}/linework/review`, { method: 'POST', body, headers: { 'content-type': 'application/json', ...headers } })
+    const body = JSON.stringify({
+      type: 'client-request',
+      rpcId: 'test',
+      method: 'review',
+      payload,
+    })
+    return fetch(`${ui.web.url}/linework/review`, {
+      method: 'POST',
+      body,
+      headers: { 'content-type': 'application/json', ...headers },
+    })
   }
-  const ask = async (sessionId, operation, args) => (await (await post({ sessionId, operation, args })).json()).result.value
+  const ask = async (sessionId, operation, args) =>
+    (await (await post({ sessionId, operation, args })).json()).result.value
   const shoot = (name) => ui.shoot(`review-${name}`, ui.page)
   const viewport = { width: 1200, height: 900 }
 
   test('keeps and reverts by mouse and keyboard, tells the model, and keeps its decisions through a restart', async () => {
-    const project = scratchFolder({ 'src/client.ts': CLIENT, 'src/config.ts': "export const config = {\n  api: '/api',\n}\n", '.env': 'KEY=old\n' })
+    const project = scratchFolder({
+      'src/client.ts': CLIENT,
+      'src/config.ts': "export const config = {\n  api: '/api',\n}\n",
+      '.env': 'KEY=old\n',
+    })
     commitAll(project.root)
-    const sessionId = await ui.start(project, 'Orders hang when the server is slow. Give up after five seconds.', [
-      read('src/client.ts'),
-      read('src/config.ts'),
-      swap('src/client.ts', 'fetch(url)', 'fetch(url, { signal: AbortSignal.timeout(config.timeoutMs) })'),
-      swap('src/config.ts', "'/api',", "'/api',\n  timeoutMs: 5000,"),
-    ], { viewport: { width: 1200, height: 800 } })
+    const sessionId = await ui.start(
+      project,
+      'Orders hang when the server is slow. Give up after five seconds.',
+      [
+        read('src/client.ts'),
+        read('src/config.ts'),
+        swap(
+          'src/client.ts',
+          'fetch(url)',
+          'fetch(url, { signal: AbortSignal.timeout(config.timeoutMs) })',
+        ),
+        swap('src/config.ts', "'/api',", "'/api',\n  timeoutMs: 5000,"),
+      ],
+      { viewport: { width: 1200, height: 800 } },
+    )
     await openTab()
-    await ui.web.turn(sessionId, 'Prices show as $4.5. Always print two decimals.', [swap('src/client.ts', "'$' + cents / 100", "'$' + (cents / 100).toFixed(2)")])
+    await ui.web.turn(sessionId, 'Prices show as $4.5. Always print two decimals.', [
+      swap('src/client.ts', "'$' + cents / 100", "'$' + (cents / 100).toFixed(2)"),
+    ])
     await says('Always print two decimals')
     await press('j')
     await shoot('files')
-    await ui.web.turn(sessionId, 'Set the key <b data-injected>', [bash('echo KEY=$((40 + 2))hush > .env')])
+    await ui.web.turn(sessionId, 'Set the key <b data-injected>', [
+      bash('echo KEY=$((40 + 2))hush > .env'),
+    ])
     await says('Ignored or secret')
     assert.doesNotMatch(await ui.page.content(), /42hush/)
 
@@ -97,11 +125,19 @@ describe('the review tab', { skip }, () => {
     assert.match(JSON.stringify(requests[0].body.messages), /The user [^"]*src\/config\.ts/)
   })
 
-  test("undoes a turn after its preview, leaving out a file, and redoes it; all in Chinese at 420 px", async () => {
+  test('undoes a turn after its preview, leaving out a file, and redoes it; all in Chinese at 420 px', async () => {
     const project = scratchFolder({ 'a.txt': TEXT, 'old.txt': 'old\n' })
     commitAll(project.root)
-    const sessionId = await ui.start(project, 'Spell the numbers out', [read('a.txt'), swap('a.txt', 'line 2\n', 'two\n'), swap('a.txt', 'line 18', 'eighteen')], { viewport })
-    await ui.web.turn(sessionId, 'Tidy up the old files', [bash('mv old.txt new.txt; echo notes > notes.txt'), swap('a.txt', 'two', 'deux')])
+    const sessionId = await ui.start(
+      project,
+      'Spell the numbers out',
+      [read('a.txt'), swap('a.txt', 'line 2\n', 'two\n'), swap('a.txt', 'line 18', 'eighteen')],
+      { viewport },
+    )
+    await ui.web.turn(sessionId, 'Tidy up the old files', [
+      bash('mv old.txt new.txt; echo notes > notes.txt'),
+      swap('a.txt', 'two', 'deux'),
+    ])
     await openTab()
     await tab().getByRole('button', { name: 'By turn' }).click()
     const turn = tab().locator('[data-turn="2"]')
@@ -130,7 +166,12 @@ describe('the review tab', { skip }, () => {
 
   test('refuses a stale click, a revert while the agent works or may not write, and another site', async () => {
     const project = scratchFolder({ a: TEXT })
-    const sessionId = await ui.start(project, 'Spell', [read('a'), swap('a', 'line 2\n', 'two\n'), swap('a', 'line 18', 'eighteen')], { viewport })
+    const sessionId = await ui.start(
+      project,
+      'Spell',
+      [read('a'), swap('a', 'line 2\n', 'two\n'), swap('a', 'line 18', 'eighteen')],
+      { viewport },
+    )
     await openTab()
     const tree = project.tree()
     const choices = (await ask(sessionId, 'list', { byTurn: false })).value.files
@@ -144,7 +185,10 @@ describe('the review tab', { skip }, () => {
       return { text: 'Done.' }
     }
     await ui.web.turn(sessionId, 'Think', [whileRunning])
-    const permit = (mode) => ui.web.request('commands/execute', { args: { agentId: sessionId, line: `/permission ${mode}`, images: [] } })
+    const permit = (mode) =>
+      ui.web.request('commands/execute', {
+        args: { agentId: sessionId, line: `/permission ${mode}`, images: [] },
+      })
     await permit('read-only')
     await says('permission mode does not allow')
     assert.equal(await refusal(), 'permission')
@@ -152,7 +196,8 @@ describe('the review tab', { skip }, () => {
 
     // Another tab keeps the first hunk while this one's click is on its way.
     await ui.page.route('**/linework/review', async (route) => {
-      if (route.request().postDataJSON().payload.operation === 'revert') await ask(sessionId, 'keep', { choices: [{ ...choices[0], hunks: [0] }] })
+      if (route.request().postDataJSON().payload.operation === 'revert')
+        await ask(sessionId, 'keep', { choices: [{ ...choices[0], hunks: [0] }] })
       await route.continue()
     })
     await click('revert')
@@ -163,10 +208,20 @@ describe('the review tab', { skip }, () => {
   })
 
   test('draws a page of 1,000 changed files, and reverts those not drawn too', async () => {
-    const names = Array.from({ length: 1000 }, (_, index) => `f${String(index).padStart(3, '0')}.txt`)
-    const project = scratchFolder(Object.fromEntries(names.map((name) => [join('src', name), `${name}\n${TEXT}`])))
+    const names = Array.from(
+      { length: 1000 },
+      (_, index) => `f${String(index).padStart(3, '0')}.txt`,
+    )
+    const project = scratchFolder(
+      Object.fromEntries(names.map((name) => [join('src', name), `${name}\n${TEXT}`])),
+    )
     commitAll(project.root)
-    await ui.start(project, 'Rename', [bash("sed -i 's/line 9/nine/' src/*.txt"), write('long.txt', numberedLines(3000))], { viewport })
+    await ui.start(
+      project,
+      'Rename',
+      [bash("sed -i 's/line 9/nine/' src/*.txt"), write('long.txt', numberedLines(3000))],
+      { viewport },
+    )
     await openTab()
     await says('1001 files')
     assert.equal(await tab().locator('[data-path]').count(), 20)
@@ -180,7 +235,10 @@ describe('the review tab', { skip }, () => {
     await shoot('many')
     await click('confirm')
     await says('Nothing is left to review')
-    assert.deepEqual(names.filter((name) => project.text(join('src', name)).includes('nine')), ['f999.txt'])
+    assert.deepEqual(
+      names.filter((name) => project.text(join('src', name)).includes('nine')),
+      ['f999.txt'],
+    )
     await ui.assertClean()
   })
 })

@@ -17,22 +17,43 @@ export interface Outcome {
 export type Run = (work: () => Promise<Outcome>) => void
 
 const MAX_NAMED_FILES = 5
-const UNDONE_AS = { created: 'deleted', deleted: 'created', edited: 'edited', renamed: 'renamed' } as const
+const UNDONE_AS = {
+  created: 'deleted',
+  deleted: 'created',
+  edited: 'edited',
+  renamed: 'renamed',
+} as const
 
-export const namesOf = (paths: readonly string[]) => paths.slice(0, MAX_NAMED_FILES).join(', ') + (paths.length > MAX_NAMED_FILES ? ', …' : '')
+export const namesOf = (paths: readonly string[]) =>
+  paths.slice(0, MAX_NAMED_FILES).join(', ') + (paths.length > MAX_NAMED_FILES ? ', …' : '')
 
-const choiceOf = ({ path, version, turn }: FileKey, hunks?: readonly number[]) => ({ path, version, turn, hunks })
+const choiceOf = ({ path, version, turn }: FileKey, hunks?: readonly number[]) => ({
+  path,
+  version,
+  turn,
+  hunks,
+})
 
 export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReviewWords>) {
   const afterRevert = ({ id, totalFiles, blocked }: Written): Outcome => ({
-    text: words.reverted(totalFiles, id) + (blocked.length > 0 ? words.stillBlocked(namesOf(blocked)) : ''),
+    text:
+      words.reverted(totalFiles, id) +
+      (blocked.length > 0 ? words.stillBlocked(namesOf(blocked)) : ''),
     revertId: id,
   })
   const decide = (operation: 'keep' | 'revert', choices: ReturnType<typeof choiceOf>[]) =>
-    run(async () => (operation === 'keep' ? ask('keep', { choices }).then(() => ({})) : afterRevert(await ask('revert', { choices }))))
+    run(async () =>
+      operation === 'keep'
+        ? ask('keep', { choices }).then(() => ({}))
+        : afterRevert(await ask('revert', { choices })),
+    )
   const ofFile: FileActions = {
     decide: (operation, file, hunks) => decide(operation, [choiceOf(file, hunks)]),
-    showInFull: (file) => ask('show', { files: [choiceOf(file)], inFull: true }).then(([shown]) => shown, () => undefined),
+    showInFull: (file) =>
+      ask('show', { files: [choiceOf(file)], inFull: true }).then(
+        ([shown]) => shown,
+        () => undefined,
+      ),
   }
   /** A file as its revert would change it. */
   const affected = (file: ListedFile) => ({
@@ -42,12 +63,17 @@ export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReview
     added: file.removed,
     removed: file.added,
     hasConflict: file.blockedHunks > 0 && file.blockedHunks === file.totalHunks,
-    remark: file.blockedHunks > 0 && file.blockedHunks < file.totalHunks ? words.partConflict : undefined,
+    remark:
+      file.blockedHunks > 0 && file.blockedHunks < file.totalHunks ? words.partConflict : undefined,
   })
 
   return {
     ...ofFile,
-    keepAll: (files: readonly ListedFile[]) => decide('keep', files.map((file) => choiceOf(file))),
+    keepAll: (files: readonly ListedFile[]) =>
+      decide(
+        'keep',
+        files.map((file) => choiceOf(file)),
+      ),
     revertAll: (files: readonly ListedFile[], turn?: number) =>
       run(async () => ({
         question: {
@@ -56,14 +82,23 @@ export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReview
           remarks: [],
           label: words.revert,
           files: files.map(affected),
-          confirm: (chosen) => decide('revert', files.filter((_, index) => chosen[index]).map((file) => choiceOf(file))),
+          confirm: (chosen) =>
+            decide(
+              'revert',
+              files.filter((_, index) => chosen[index]).map((file) => choiceOf(file)),
+            ),
         },
       })),
-    undoRevert: (id: number) => run(async () => ({ text: words.broughtBack((await ask('undoRevert', { id })).totalFiles) })),
-    redoTurn: (turn: number) => run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
+    undoRevert: (id: number) =>
+      run(async () => ({ text: words.broughtBack((await ask('undoRevert', { id })).totalFiles) })),
+    redoTurn: (turn: number) =>
+      run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
     undoTurn: (turn: number) =>
       run(async () => {
-        const { stamp, files, commands, missed, isIncomplete, movedHead } = await ask('previewTurn', { turn })
+        const { stamp, files, commands, missed, isIncomplete, movedHead } = await ask(
+          'previewTurn',
+          { turn },
+        )
         const remarks = [
           ...commands.slice(0, MAX_NAMED_FILES).map((command) => `$ ${command}`),
           ...(commands.length > MAX_NAMED_FILES ? ['…'] : []),
@@ -73,9 +108,20 @@ export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReview
         const confirm = (chosen: readonly boolean[]) =>
           run(async () => {
             const keep = files.filter((_, index) => !chosen[index]).map((file) => file.path)
-            return { text: words.undone(turn, (await ask('undoTurn', { turn, stamp, keep })).totalFiles) }
+            return {
+              text: words.undone(turn, (await ask('undoTurn', { turn, stamp, keep })).totalFiles),
+            }
           })
-        return { question: { turn, title: words.askUndo(turn), remarks, label: words.undoTurn, files, confirm } }
+        return {
+          question: {
+            turn,
+            title: words.askUndo(turn),
+            remarks,
+            label: words.undoTurn,
+            files,
+            confirm,
+          },
+        }
       }),
   }
 }

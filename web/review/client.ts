@@ -21,7 +21,10 @@ export class Failure extends Error {
   }
 }
 
-export type Ask = <Name extends keyof Operations>(operation: Name, args: Operations[Name][0]) => Promise<Operations[Name][1]>
+export type Ask = <Name extends keyof Operations>(
+  operation: Name,
+  args: Operations[Name][0],
+) => Promise<Operations[Name][1]>
 
 type Route = (payload: object) => Promise<unknown>
 
@@ -31,12 +34,15 @@ export function connect(connection: Connection): (sessionId: string) => Ask {
     async (payload) => (await connection.rpc.call(CHANNEL, 'review', payload)).value,
     async (payload) => {
       const headers = { 'content-type': 'application/json' }
-      return (await fetch(API_PATH, { method: 'POST', headers, body: JSON.stringify(payload) })).json()
+      return (
+        await fetch(API_PATH, { method: 'POST', headers, body: JSON.stringify(payload) })
+      ).json()
     },
   ]
   return (sessionId) => async (operation, args) => {
     for (const route of routes) {
-      const answer = (await route({ sessionId, operation, args }).catch(() => undefined)) as Answer<never> | undefined
+      const answer = (await route({ sessionId, operation, args }).catch(() => undefined)) as
+        Answer<never> | undefined
       if (typeof answer?.ok !== 'boolean') continue
       routes = [route]
       if (answer.ok) return answer.value

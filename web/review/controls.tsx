@@ -17,7 +17,13 @@ interface ButtonProps {
 /** One that is off keeps the focus, which a disabled button would lose. A double click counts once: its second half would meet the next hunk. */
 export function Button({ action, isOff, children, onClick }: ButtonProps) {
   return (
-    <button type="button" className="lw-button" data-action={action} aria-disabled={isOff} onClick={({ detail }) => !isOff && detail < 2 && onClick()}>
+    <button
+      type="button"
+      className="lw-button"
+      data-action={action}
+      aria-disabled={isOff}
+      onClick={({ detail }) => !isOff && detail < 2 && onClick()}
+    >
       {children}
     </button>
   )
@@ -55,10 +61,17 @@ export function QuestionPanel({ question, onClose }: { question: Question; onClo
     return (
       <li key={index}>
         <label>
-          <input type="checkbox" checked={chosen[index]} disabled={file.hasConflict} onChange={({ target }) => setChosen(chosen.with(index, target.checked))} />
+          <input
+            type="checkbox"
+            checked={chosen[index]}
+            disabled={file.hasConflict}
+            onChange={({ target }) => setChosen(chosen.with(index, target.checked))}
+          />
           <FileName file={file} />
         </label>
-        <span className="lw-badge">{file.hasConflict ? words.conflict : words.undoActions[file.action]}</span>
+        <span className="lw-badge">
+          {file.hasConflict ? words.conflict : words.undoActions[file.action]}
+        </span>
         {file.remark && <span className="lw-warning">{file.remark}</span>}
         {file.isUnsure && <span className="lw-warning">{words.unsure}</span>}
         <span className="lw-aside">
@@ -68,14 +81,25 @@ export function QuestionPanel({ question, onClose }: { question: Question; onClo
     )
   }
   return (
-    <section ref={panel} className="lw-panel lw-question" role="alertdialog" aria-label={title} tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && onClose()}>
+    <section
+      ref={panel}
+      className="lw-panel lw-question"
+      role="alertdialog"
+      aria-label={title}
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === 'Escape' && onClose()}
+    >
       <div className="lw-banner">
         <strong>{title}</strong>
         <span className="lw-aside">
           <Button action="cancel" onClick={onClose}>
             {words.cancel}
           </Button>
-          <Button action="confirm" isOff={!chosen.includes(true)} onClick={() => question.confirm(chosen)}>
+          <Button
+            action="confirm"
+            isOff={!chosen.includes(true)}
+            onClick={() => question.confirm(chosen)}
+          >
             {label}
           </Button>
         </span>

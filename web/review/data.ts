@@ -1,6 +1,12 @@
 /** Keeps the tab's data up to date. A plugin cannot push to the page, so the tab asks while it is in view. */
 import { useEffect, useMemo, useState } from 'react'
-import type { FileKey, ListedFile, ListedTurn, Listing, ShownFile } from '../../src/hosts/dsh/review/types.ts'
+import type {
+  FileKey,
+  ListedFile,
+  ListedTurn,
+  Listing,
+  ShownFile,
+} from '../../src/hosts/dsh/review/types.ts'
 import type { Ask, Failure } from './client.ts'
 
 export const PAGE_SIZE = 20
@@ -36,7 +42,9 @@ export const keyOf = ({ version, turn }: FileKey) => `${turn} ${version}`
 function groupsOf({ files, turns }: Listing, { byTurn, filter, limits }: View): Group[] {
   const matching = files.filter((file) => file.path.toLowerCase().includes(filter.toLowerCase()))
   const ofTurn = Map.groupBy(matching, (file) => file.turn)
-  const outside = ofTurn.has(0) ? [{ turn: 0, canUndo: false, canRedo: false, isIncomplete: false }] : []
+  const outside = ofTurn.has(0)
+    ? [{ turn: 0, canUndo: false, canRedo: false, isIncomplete: false }]
+    : []
   let room = PAGE_SIZE
   return (byTurn ? [...turns, ...outside] : [undefined]).map((turn) => {
     const own = ofTurn.get(turn?.turn) ?? []
@@ -63,7 +71,9 @@ class Loader {
   }
 
   readonly load = (isOutdated = false): Promise<void> => {
-    this.#queue = this.#queue.then(() => this.#load(isOutdated)).then(this.#onLoad, (error: Failure) => this.#onLoad(undefined, error))
+    this.#queue = this.#queue
+      .then(() => this.#load(isOutdated))
+      .then(this.#onLoad, (error: Failure) => this.#onLoad(undefined, error))
     return this.#queue
   }
 
@@ -71,7 +81,8 @@ class Loader {
     const view = this.view!
     const isDue = isOutdated || view.byTurn !== this.#isByTurn || Date.now() > this.#relistAt
     const status = isDue ? undefined : await this.#ask('status', {})
-    if (status && status.stamp === this.#listing?.stamp) this.#listing = { ...this.#listing, obstacle: status.obstacle }
+    if (status && status.stamp === this.#listing?.stamp)
+      this.#listing = { ...this.#listing, obstacle: status.obstacle }
     else {
       const start = Date.now()
       this.#listing = await this.#ask('list', { byTurn: view.byTurn })
@@ -80,10 +91,15 @@ class Loader {
     }
     const groups = groupsOf(this.#listing, view)
     const drawn = groups.flatMap((group) => group.drawn)
-    const shown = new Map(drawn.flatMap((file) => this.#shown.get(keyOf(file)) ?? []).map((file) => [keyOf(file), file]))
+    const shown = new Map(
+      drawn
+        .flatMap((file) => this.#shown.get(keyOf(file)) ?? [])
+        .map((file) => [keyOf(file), file]),
+    )
     const missing = drawn.filter((file) => !shown.has(keyOf(file)))
     while (missing.length > 0)
-      for (const file of await this.#ask('show', { files: missing.splice(0, PAGE_SIZE) })) shown.set(keyOf(file), file)
+      for (const file of await this.#ask('show', { files: missing.splice(0, PAGE_SIZE) }))
+        shown.set(keyOf(file), file)
     // A file that changed between the two calls has no diff yet.
     if (shown.size < drawn.length) this.#relistAt = 0
     this.#shown = shown
@@ -93,7 +109,11 @@ class Loader {
 
 export function useReviewData(ask: Ask, view: View) {
   const [state, setState] = useState<{ data?: Data | undefined; failure?: Failure | undefined }>({})
-  const loader = useMemo(() => new Loader(ask, (data, failure) => setState((old) => ({ data: data ?? old.data, failure }))), [ask])
+  const loader = useMemo(
+    () =>
+      new Loader(ask, (data, failure) => setState((old) => ({ data: data ?? old.data, failure }))),
+    [ask],
+  )
   useEffect(() => {
     loader.view = view
     let isActive = true

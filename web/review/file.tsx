@@ -20,7 +20,12 @@ interface FileProps {
 }
 
 /** An element with `data-stop` is one that the keys move to. */
-export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, actions }: FileProps) {
+export const FileReview = memo(function FileReview({
+  file,
+  isUnsure,
+  canRevert,
+  actions,
+}: FileProps) {
   const words = useReviewWords()
   const [full, setFull] = useState<ShownFile>()
   const isFull = full?.version === file.version
@@ -32,7 +37,11 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
   const renderHunk = ({ index }: ViewedHunk, rows: ReactNode) => {
     const hunk = hunks[index]!
     return (
-      <div className="lw-hunk" data-stop={isWhole ? undefined : ''} tabIndex={isWhole ? undefined : 0}>
+      <div
+        className="lw-hunk"
+        data-stop={isWhole ? undefined : ''}
+        tabIndex={isWhole ? undefined : 0}
+      >
         <HunkBar caption={<Reasons reasons={hunk.reasons} isInTurn={file.turn !== undefined} />}>
           {!isWhole && (
             <Button action="keep" onClick={() => actions.decide('keep', file, [index])}>
@@ -40,7 +49,11 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
             </Button>
           )}
           {!isWhole && !hunk.isBlocked && (
-            <Button action="revert" isOff={!canRevert} onClick={() => actions.decide('revert', file, [index])}>
+            <Button
+              action="revert"
+              isOff={!canRevert}
+              onClick={() => actions.decide('revert', file, [index])}
+            >
               {words.revert}
             </Button>
           )}
@@ -52,7 +65,12 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
   }
   const isStop = isWhole || hunks.length === 0
   return (
-    <div className="lw-review-file" data-path={file.path} data-stop={isStop ? '' : undefined} tabIndex={isStop ? 0 : undefined}>
+    <div
+      className="lw-review-file"
+      data-path={file.path}
+      data-stop={isStop ? '' : undefined}
+      tabIndex={isStop ? 0 : undefined}
+    >
       <FileDiffView
         file={diff}
         folds={isWhole && !isFull}
@@ -63,7 +81,11 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
             <Button action="keep-file" onClick={() => actions.decide('keep', file)}>
               {words.keepFile}
             </Button>
-            <Button action="revert-file" isOff={!canRevert || isFileBlocked} onClick={() => actions.decide('revert', file)}>
+            <Button
+              action="revert-file"
+              isOff={!canRevert || isFileBlocked}
+              onClick={() => actions.decide('revert', file)}
+            >
               {words.revertFile}
             </Button>
           </span>
@@ -75,7 +97,11 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
         </HunkBar>
       )}
       {!isFull && isPartial(diff) && (
-        <button type="button" className="lw-more" onClick={async () => setFull(await actions.showInFull(file))}>
+        <button
+          type="button"
+          className="lw-more"
+          onClick={async () => setFull(await actions.showInFull(file))}
+        >
           {words.showAll}
         </button>
       )}
@@ -86,7 +112,8 @@ export const FileReview = memo(function FileReview({ file, isUnsure, canRevert, 
 /** Newest first. Under a turn's heading, the turn and its prompt are known already. */
 function Reasons({ reasons, isInTurn }: { reasons: readonly ShownReason[]; isInTurn: boolean }) {
   const words = useWords()
-  const textOf = ({ prompt, command }: ShownReason) => [!isInTurn && prompt, command && `$ ${command}`].filter(Boolean).join(' · ')
+  const textOf = ({ prompt, command }: ShownReason) =>
+    [!isInTurn && prompt, command && `$ ${command}`].filter(Boolean).join(' · ')
   return reasons.toReversed().map((reason, index) => (
     <span key={index} className="lw-reason" title={speltPlainly(textOf(reason))}>
       {!isInTurn && reason.turn !== undefined && <strong>{words.turn(reason.turn)}</strong>}

@@ -17,7 +17,11 @@ const stopsIn = (tab: HTMLElement) => [...tab.querySelectorAll<HTMLElement>('[da
 export function placeOfFocus(tab: HTMLElement): number {
   const focus = document.activeElement ?? tab
   const stops = stopsIn(tab)
-  const index = stops.findIndex((stop) => stop.contains(focus) || focus.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING)
+  const index = stops.findIndex(
+    (stop) =>
+      stop.contains(focus) ||
+      focus.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING,
+  )
   return index === -1 ? stops.length : index
 }
 
@@ -33,9 +37,11 @@ export function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
   const target = event.target as HTMLElement
   if (ctrlKey || metaKey || altKey || target.closest('input, .lw-question')) return
   const [move, button] = [MOVES[key], BUTTONS[key]]
-  if (move) focusAt(tab, placeOfFocus(tab) + (target.closest('[data-stop]') ? move : Math.min(0, move)))
+  if (move)
+    focusAt(tab, placeOfFocus(tab) + (target.closest('[data-stop]') ? move : Math.min(0, move)))
   // A key that is held down must not decide on hunks that nobody has seen.
-  else if (button && !repeat) target.closest(button[0])?.querySelector<HTMLElement>(button[1])?.click()
+  else if (button && !repeat)
+    target.closest(button[0])?.querySelector<HTMLElement>(button[1])?.click()
   else return
   event.preventDefault()
 }

@@ -17,7 +17,9 @@ export function ReviewTab({ ask }: { ask: Ask }) {
   const tab = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<View>({ byTurn: false, filter: '', limits: {} })
   const { data, failure, reload } = useReviewData(ask, view)
-  const [outcome, setOutcome] = useState<Outcome & { focus?: { place: number; scrolls: boolean } }>({})
+  const [outcome, setOutcome] = useState<Outcome & { focus?: { place: number; scrolls: boolean } }>(
+    {},
+  )
   const [isWorking, setWorking] = useState(false)
   const actions = useMemo(() => {
     let isRunning = false
@@ -25,7 +27,10 @@ export function ReviewTab({ ask }: { ask: Ask }) {
       if (isRunning) return
       isRunning = true
       setWorking(true)
-      const focus = { place: placeOfFocus(tab.current!), scrolls: !!tab.current!.querySelector(':focus-visible') }
+      const focus = {
+        place: placeOfFocus(tab.current!),
+        scrolls: !!tab.current!.querySelector(':focus-visible'),
+      }
       const result: Outcome = await work().catch((error: Failure) => ({ failure: error }))
       if (!result.question) await reload(true)
       setOutcome({ ...result, focus })
@@ -39,13 +44,21 @@ export function ReviewTab({ ask }: { ask: Ask }) {
   useEffect(() => {
     const { focus, question } = outcome
     const element = document.activeElement
-    if (focus && !question && (element === document.body || element?.closest('.lw-review-file'))) focusAt(tab.current!, focus.place, focus.scrolls)
+    if (focus && !question && (element === document.body || element?.closest('.lw-review-file')))
+      focusAt(tab.current!, focus.place, focus.scrolls)
   }, [outcome])
 
   const { listing, groups = [], shown } = data ?? {}
   const canRevert = !listing?.obstacle
   const questionAt = (turn: number | undefined) =>
-    outcome.question && outcome.question.turn === turn && <QuestionPanel key={outcome.question.title} question={outcome.question} onClose={() => setOutcome({})} />
+    outcome.question &&
+    outcome.question.turn === turn && (
+      <QuestionPanel
+        key={outcome.question.title}
+        question={outcome.question}
+        onClose={() => setOutcome({})}
+      />
+    )
   const changeView = (change: Partial<View>) => {
     setView({ ...view, limits: {}, ...change })
     if (outcome.question) setOutcome({})
@@ -53,18 +66,37 @@ export function ReviewTab({ ask }: { ask: Ask }) {
   const drawGroup = (group: Group) => {
     const { files, drawn } = group
     const turn = group.turn?.turn
-    const showMore = () => setView({ ...view, limits: { ...view.limits, [turn ?? 0]: drawn.length + PAGE_SIZE } })
+    const showMore = () =>
+      setView({ ...view, limits: { ...view.limits, [turn ?? 0]: drawn.length + PAGE_SIZE } })
     return (
       <section key={turn ?? 'all'} className="lw-review-group" data-turn={turn}>
-        {group.turn && <TurnHeading group={group} actions={actions} canRevert={canRevert} isFiltered={view.filter !== ''} />}
+        {group.turn && (
+          <TurnHeading
+            group={group}
+            actions={actions}
+            canRevert={canRevert}
+            isFiltered={view.filter !== ''}
+          />
+        )}
         {turn !== undefined && questionAt(turn)}
         {drawn.map((file) => {
           const own = shown!.get(keyOf(file))
-          return own && <FileReview key={`${file.action === 'deleted'} ${file.path}`} file={own} isUnsure={file.isUnsure} canRevert={canRevert} actions={actions} />
+          return (
+            own && (
+              <FileReview
+                key={`${file.action === 'deleted'} ${file.path}`}
+                file={own}
+                isUnsure={file.isUnsure}
+                canRevert={canRevert}
+                actions={actions}
+              />
+            )
+          )
         })}
         {files.length > drawn.length && (
           <button type="button" className="lw-more" data-action="more" onClick={showMore}>
-            {moreFiles(Math.min(PAGE_SIZE, files.length - drawn.length))} ({drawn.length}/{files.length})
+            {moreFiles(Math.min(PAGE_SIZE, files.length - drawn.length))} ({drawn.length}/
+            {files.length})
           </button>
         )}
       </section>
@@ -73,22 +105,46 @@ export function ReviewTab({ ask }: { ask: Ask }) {
   const problem = failure ?? outcome.failure
   const isEmpty = groups.every((group) => group.files.length === 0)
   return (
-    <div ref={tab} className="lw-card lw-review" data-linework="review" aria-busy={isWorking || !data} tabIndex={-1} onFocus={keepInView} onKeyDown={onKeyDown}>
-      <Toolbar view={view} groups={groups} actions={actions} canRevert={canRevert} onChange={changeView}>
+    <div
+      ref={tab}
+      className="lw-card lw-review"
+      data-linework="review"
+      aria-busy={isWorking || !data}
+      tabIndex={-1}
+      onFocus={keepInView}
+      onKeyDown={onKeyDown}
+    >
+      <Toolbar
+        view={view}
+        groups={groups}
+        actions={actions}
+        canRevert={canRevert}
+        onChange={changeView}
+      >
         {problem && <FailureText failure={problem} />}
         {!problem && outcome.text && <span>{spelt(outcome.text)}</span>}
         {outcome.revertId !== undefined && (
-          <Button action="undo-revert" isOff={!canRevert} onClick={() => actions.undoRevert(outcome.revertId!)}>
+          <Button
+            action="undo-revert"
+            isOff={!canRevert}
+            onClick={() => actions.undoRevert(outcome.revertId!)}
+          >
             {words.undo}
           </Button>
         )}
-        {!problem && listing?.obstacle && <span className="lw-warning">{words[listing.obstacle]}</span>}
+        {!problem && listing?.obstacle && (
+          <span className="lw-warning">{words[listing.obstacle]}</span>
+        )}
       </Toolbar>
       {questionAt(undefined)}
       {!data && !failure && <p className="lw-empty">{words.loading}</p>}
-      {listing && isEmpty && <p className="lw-empty">{listing.files.length > 0 ? words.noMatch : words.nothing}</p>}
+      {listing && isEmpty && (
+        <p className="lw-empty">{listing.files.length > 0 ? words.noMatch : words.nothing}</p>
+      )}
       {groups.map(drawGroup)}
-      {listing && listing.unavailable.length > 0 && <Remark>{spelt(words.unavailable(namesOf(listing.unavailable)))}</Remark>}
+      {listing && listing.unavailable.length > 0 && (
+        <Remark>{spelt(words.unavailable(namesOf(listing.unavailable)))}</Remark>
+      )}
     </div>
   )
 }
@@ -112,15 +168,27 @@ function Toolbar({ view, groups, actions, canRevert, children, onChange }: Toolb
     <div className="lw-toolbar">
       <span className="lw-switch">
         {[false, true].map((byTurn) => (
-          <button key={String(byTurn)} type="button" aria-pressed={view.byTurn === byTurn} onClick={() => onChange({ byTurn })}>
+          <button
+            key={String(byTurn)}
+            type="button"
+            aria-pressed={view.byTurn === byTurn}
+            onClick={() => onChange({ byTurn })}
+          >
             {byTurn ? words.byTurn : words.byFile}
           </button>
         ))}
       </span>
-      <input type="search" placeholder={words.filter} aria-label={words.filter} value={view.filter} onChange={({ target }) => onChange({ filter: target.value })} />
+      <input
+        type="search"
+        placeholder={words.filter}
+        aria-label={words.filter}
+        value={view.filter}
+        onChange={({ target }) => onChange({ filter: target.value })}
+      />
       {files.length > 0 && (
         <span className="lw-total">
-          {shared.files(new Set(files.map((file) => file.path)).size)} <Counts added={total('added')} removed={total('removed')} />
+          {shared.files(new Set(files.map((file) => file.path)).size)}{' '}
+          <Counts added={total('added')} removed={total('removed')} />
         </span>
       )}
       {files.length > 0 && !groups[0]!.turn && (
@@ -147,7 +215,12 @@ function Toolbar({ view, groups, actions, canRevert, children, onChange }: Toolb
   )
 }
 
-function TurnHeading(props: { group: Group; actions: Actions; canRevert: boolean; isFiltered: boolean }) {
+function TurnHeading(props: {
+  group: Group
+  actions: Actions
+  canRevert: boolean
+  isFiltered: boolean
+}) {
   const { group, actions, canRevert, isFiltered } = props
   const words = useReviewWords()
   const shared = useWords()
@@ -171,13 +244,21 @@ function TurnHeading(props: { group: Group; actions: Actions; canRevert: boolean
             <Button action="keep-turn" onClick={() => actions.keepAll(files)}>
               {isFiltered ? words.keepFound : words.keepTurn}
             </Button>
-            <Button action="revert-turn" isOff={!canRevert} onClick={() => actions.revertAll(files, turn)}>
+            <Button
+              action="revert-turn"
+              isOff={!canRevert}
+              onClick={() => actions.revertAll(files, turn)}
+            >
               {isFiltered ? words.revertFound : words.revertTurn}
             </Button>
           </>
         )}
         {(canUndo || canRedo) && (
-          <Button action={canRedo ? 'redo-turn' : 'undo-turn'} isOff={!canRevert} onClick={() => actions[canRedo ? 'redoTurn' : 'undoTurn'](turn)}>
+          <Button
+            action={canRedo ? 'redo-turn' : 'undo-turn'}
+            isOff={!canRevert}
+            onClick={() => actions[canRedo ? 'redoTurn' : 'undoTurn'](turn)}
+          >
             {canRedo ? words.redoTurn : words.undoTurn}
           </Button>
         )}
@@ -196,6 +277,8 @@ function FailureText({ failure: { message, refusal } }: { failure: Failure }) {
     ALREADY_EXISTS: words.exists,
     NOT_FOUND: words.notLoaded,
   }
-  const text = refusal ? (known[refusal.reason ?? refusal.code] ?? shared.refusal(message, refusal, 'undo')) : words.unreachable
+  const text = refusal
+    ? (known[refusal.reason ?? refusal.code] ?? shared.refusal(message, refusal, 'undo'))
+    : words.unreachable
   return <span className="lw-error">{spelt(text)}</span>
 }

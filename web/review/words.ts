@@ -36,7 +36,12 @@ const english = {
   askRevert: (files: number) => `Revert ${count(files, 'file')}? What you have kept stays.`,
   askUndo: (turn: number) => `Undo all of turn ${turn}, with what you have kept of it?`,
   leaveOut: 'Clear the box of a file that should stay as it is.',
-  undoActions: { edited: 'change back', created: 'bring back', deleted: 'delete', renamed: 'move back' },
+  undoActions: {
+    edited: 'change back',
+    created: 'bring back',
+    deleted: 'delete',
+    renamed: 'move back',
+  },
   missed: 'Some changes of this turn may not be recorded. They stay as they are.',
   movedHead: 'A command moved HEAD. That stays: only the uncommitted work comes back.',
   reverted: (files: number, id?: number) => `Reverted in ${count(files, 'file')} (change #${id}).`,
@@ -45,11 +50,15 @@ const english = {
   stillBlocked: (paths: string) => ` Hunks that were changed since stay in ${paths}.`,
   unavailable: (paths: string) => `Expired or unreadable, and so not listed in full: ${paths}`,
   running: 'The agent is at work. You can revert once it and its subagents have stopped.',
-  permission: "This session's permission mode does not allow files to be written, so nothing can be reverted.",
+  permission:
+    "This session's permission mode does not allow files to be written, so nothing can be reverted.",
   stale: 'Nothing was done, because that has changed since it was shown. Look at it again.',
-  exists: 'Nothing was written, because another file has taken that name. Revert or move that file first.',
-  notLoaded: "This session is not loaded. A subagent's changes are reviewed in the session that started it.",
-  unreachable: 'Linework does not answer. Check that dsh is running, or use `linework review` in a terminal.',
+  exists:
+    'Nothing was written, because another file has taken that name. Revert or move that file first.',
+  notLoaded:
+    "This session is not loaded. A subagent's changes are reviewed in the session that started it.",
+  unreachable:
+    'Linework does not answer. Check that dsh is running, or use `linework review` in a terminal.',
 }
 
 const chinese: typeof english = {

@@ -14,13 +14,22 @@ interface Connection {
   readonly rpc: {
     handle(
       channel: string,
-      handler: (endpoint: string, payload: unknown, signal: AbortSignal) => Promise<{ ok: true; value: unknown }>,
+      handler: (
+        endpoint: string,
+        payload: unknown,
+        signal: AbortSignal,
+      ) => Promise<{ ok: true; value: unknown }>,
       options: { authority: 'trusted-host' },
     ): unknown
   }
   /** Newer hosts have this, and there `rpc.handle` fails. */
   readonly fetch?: {
-    register(route: { path: string; methods: string[]; requestBody: 'buffered'; fetch(request: Request): Promise<Response> }): unknown
+    register(route: {
+      path: string
+      methods: string[]
+      requestBody: 'buffered'
+      fetch(request: Request): Promise<Response>
+    }): unknown
   }
 }
 
@@ -47,10 +56,17 @@ export function registerReview(ctx: Context, calls: HostCalls): void {
           path: API_PATH,
           methods: ['POST'],
           requestBody: 'buffered',
-          fetch: async (request) => Response.json(await answer(await request.json().catch(() => undefined), request.signal)),
+          fetch: async (request) =>
+            Response.json(
+              await answer(await request.json().catch(() => undefined), request.signal),
+            ),
         })
       else
-        connection.rpc.handle(CHANNEL, async (_, payload, signal) => ({ ok: true, value: await answer(payload, signal) }), { authority: 'trusted-host' })
+        connection.rpc.handle(
+          CHANNEL,
+          async (_, payload, signal) => ({ ok: true, value: await answer(payload, signal) }),
+          { authority: 'trusted-host' },
+        )
     } catch (error) {
       // A throw would stop the host from booting.
       ctx.logger.warn(`Linework could not set up its review tab: ${messageOf(error)}`)
@@ -58,7 +74,12 @@ export function registerReview(ctx: Context, calls: HostCalls): void {
   })
 }
 
-async function perform(ctx: Context, calls: HostCalls, payload: unknown, signal: AbortSignal): Promise<unknown> {
+async function perform(
+  ctx: Context,
+  calls: HostCalls,
+  payload: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
   const { sessionId, operation: name, args: given } = parse(envelope, payload)
   const operation = OPERATIONS[name]
   const args = parse(operation.schema as v.GenericSchema, given) as never
@@ -68,22 +89,38 @@ async function perform(ctx: Context, calls: HostCalls, payload: unknown, signal:
   if (!operation.writes) return operation.run(args, call, isBusy(ctx, agent))
   // A subagent that still works could write over what was just taken back, and so could a turn that starts meanwhile.
   if (isBusy(ctx, agent))
-    throw new CommandRefusal('BUSY', 'The turn or one of its subagents is still running.', { reason: 'running' })
+    throw new CommandRefusal('BUSY', 'The turn or one of its subagents is still running.', {
+      reason: 'running',
+    })
   return agent.runMaintenance<unknown>(() => operation.run(args, call, false))
 }
 
-function parse<Schema extends v.GenericSchema>(schema: Schema, given: unknown): v.InferOutput<Schema> {
+function parse<Schema extends v.GenericSchema>(
+  schema: Schema,
+  given: unknown,
+): v.InferOutput<Schema> {
   const result = v.safeParse(schema, given)
   if (result.success) return result.output
-  throw new LineworkError('BAD_ARGUMENTS', `The request is not understood: ${result.issues[0].message}. Reload the page.`)
+  throw new LineworkError(
+    'BAD_ARGUMENTS',
+    `The request is not understood: ${result.issues[0].message}. Reload the page.`,
+  )
 }
 
 /** After a restart the session is not loaded yet. The host's own look-up loads it, as it does for a slash command. */
 async function agentOf(ctx: Context, sessionId: string): Promise<Agent> {
-  const typert = ctx.get('typert') as { lookups?: ReadonlyMap<string, { resolve(id: string): Promise<Agent | undefined> }> } | undefined
+  const typert = ctx.get('typert') as
+    | { lookups?: ReadonlyMap<string, { resolve(id: string): Promise<Agent | undefined> }> }
+    | undefined
   const agent =
     ctx.agents.get(sessionId as Agent['id']) ??
-    (await typert?.lookups?.get('agent')?.resolve(sessionId).catch(() => undefined))
+    (await typert?.lookups
+      ?.get('agent')
+      ?.resolve(sessionId)
+      .catch(() => undefined))
   if (agent) return agent
-  throw new LineworkError('NOT_FOUND', "This session is not loaded. A subagent's changes are reviewed in the session that started it.")
+  throw new LineworkError(
+    'NOT_FOUND',
+    "This session is not loaded. A subagent's changes are reviewed in the session that started it.",
+  )
 }

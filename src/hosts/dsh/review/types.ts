@@ -50,7 +50,10 @@ export interface ShownFile extends FileKey {
   readonly diff: FileDiff
   readonly isWhole: boolean
   readonly reasons: readonly ShownReason[]
-  readonly hunks: readonly { readonly reasons: readonly ShownReason[]; readonly isBlocked: boolean }[]
+  readonly hunks: readonly {
+    readonly reasons: readonly ShownReason[]
+    readonly isBlocked: boolean
+  }[]
 }
 
 /** A file that an undo or a revert is about to write. */
@@ -76,18 +79,26 @@ export interface Written {
   readonly blocked: readonly string[]
 }
 
-type Choices = { readonly choices: readonly (FileKey & { readonly hunks?: readonly number[] | undefined })[] }
+type Choices = {
+  readonly choices: readonly (FileKey & { readonly hunks?: readonly number[] | undefined })[]
+}
 
 /** Each operation's arguments and value. */
 export interface Operations {
   status: [object, Status]
   list: [{ readonly byTurn: boolean }, Listing]
-  show: [{ readonly files: readonly FileKey[]; readonly inFull?: boolean | undefined }, readonly ShownFile[]]
+  show: [
+    { readonly files: readonly FileKey[]; readonly inFull?: boolean | undefined },
+    readonly ShownFile[],
+  ]
   keep: [Choices, object]
   revert: [Choices, Written]
   undoRevert: [{ readonly id: number }, Written]
   previewTurn: [{ readonly turn: number }, TurnPreview]
-  undoTurn: [{ readonly turn: number; readonly stamp: string; readonly keep: readonly string[] }, Written]
+  undoTurn: [
+    { readonly turn: number; readonly stamp: string; readonly keep: readonly string[] },
+    Written,
+  ]
   redoTurn: [{ readonly turn: number }, Written]
 }
 
