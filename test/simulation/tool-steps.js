@@ -195,6 +195,16 @@ async function editByName(actor) {
   await expectChange(actor, 'edit', { file_path: name, edits: [item] }, change)
 }
 
+async function replaceInFolder(actor) {
+  const [name, texts] = actor.world.pickFile()
+  if (!name) return
+  const at = actor.world.random.below(texts.length)
+  const [fresh] = actor.world.newTexts(1)
+  const [old_string, new_string] = [texts[at], fresh].map((text) => /v\d+ =/.exec(text)[0])
+  const args = { file_path: '.', old_string, new_string, replace_all: true }
+  await expectChange(actor, 'edit', args, (tree) => void (tree[name][at] = fresh))
+}
+
 async function rewriteSyntax(actor) {
   const [name, texts] = actor.world.pickFile()
   if (!name) return
@@ -295,6 +305,7 @@ export const WRITING_STEPS = [
   create,
   patch,
   patch,
+  replaceInFolder,
   rewriteSyntax,
 ]
 export const TOOL_STEPS = [...WRITING_STEPS, read, read, undo, undo, undo, undo]
