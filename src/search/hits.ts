@@ -127,7 +127,7 @@ async function countHits(
   return totals
 }
 
-function startsAsBinary(path: string): boolean {
+export function startsAsBinary(path: string): boolean {
   const start = Buffer.allocUnsafe(PROBE_BYTES)
   let descriptor: number | undefined
   try {

@@ -104,6 +104,12 @@ test('include is read as people write it', async (context) => {
     assert.deepEqual(await finder(project)({ include, path }), expected, String(include))
 })
 
+test('a search of UTF-16 without a BOM says why it finds nothing', async (context) => {
+  const project = await scratch(context, { 'wide.js': Buffer.from('pair(1)\n', 'utf16le') })
+  const { text } = await project.ok('grep', { pattern: 'pair', path: 'wide.js' })
+  assert.match(text, /wide\.js \(binary, or UTF-16 without a BOM\)/)
+})
+
 test('a NUL hides neither a file nor the rest of it', async (context) => {
   const project = await scratch(context, {
     'early.js': 'pair("\0")\n',

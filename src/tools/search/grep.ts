@@ -16,7 +16,7 @@ import { prepareSyntaxCheck } from '../../engine/syntax-check.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
 import { isAscii, listNotUtf8 } from '../../search/files.ts'
-import { findHits, type FileHits, type Query } from '../../search/hits.ts'
+import { findHits, startsAsBinary, type FileHits, type Query } from '../../search/hits.ts'
 import { Walk } from '../../search/walk.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { count, truncateList } from '../../text/words.ts'
@@ -56,11 +56,13 @@ export const grep = defineTool({
         'UNSUPPORTED',
         'These files are not on this machine. Search them with a shell command.',
       )
-    const { scope } = await searchScope(call, given.path)
+    const { scope, isFolder } = await searchScope(call, given.path)
     const walk = await Walk.of({ root: call.root, scope, include, signal: call.signal })
     const ignoreCase = given.ignore_case ?? false
     const query = { pattern, literal, ignoreCase, multiline, keep: files_only ? 0 : MAX_HITS }
     const found = await search(call, walk, query)
+    if (!isFolder && found.size === 0 && startsAsBinary(scope))
+      walk.skipped.add(scope, 'binary, or UTF-16 without a BOM')
     const paths = [...found.keys()].toSorted()
     const counts = {
       total: [...found.values()].reduce((sum, hits) => sum + hits.total, 0),
