@@ -1,9 +1,9 @@
 /** `linework hook AGENT`. An agent takes output for text to show its model, and exit code 2 for a veto, so there is neither. */
-import { mkdirSync, readFile, writeFileSync } from 'node:fs'
+import { fstatSync, mkdirSync, readFile, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { explainError } from '../../errors.ts'
 import { defaultStateDirectory } from '../library/home.ts'
-import type { Agent } from './agents.ts'
+import { AGENT_NAMES, agentNamed, type Agent } from './agents.ts'
 import { readEvent } from './event.ts'
 import { recordEvent } from './record.ts'
 
@@ -14,8 +14,20 @@ const MAX_RUN_MS = 30_000
 export const failureFileOf = (agent: Agent): string =>
   join(defaultStateDirectory(), `hook-${agent.name}.failure`)
 
-/** Never throws. */
-export async function runHook(agent: Agent): Promise<void> {
+/** `words` are those after `hook`. Returns the exit code. It has a bundle of its own, which starts sooner than the other commands'. */
+export async function main([name]: string[]): Promise<number> {
+  const agent = agentNamed(name)
+  if (!agent || fstatSync(0).isCharacterDevice()) {
+    console.error(
+      `linework hook takes one of ${AGENT_NAMES.join(', ')}, and an event on standard input.`,
+    )
+    return 1
+  }
+  await runHook(agent)
+  return 0
+}
+
+async function runHook(agent: Agent): Promise<void> {
   const timer = setTimeout(() => {
     noteFailure(agent, `It was stopped after ${MAX_RUN_MS / 1000} s.`)
     process.exit(0)

@@ -1,8 +1,7 @@
-import { isatty } from 'node:tty'
 import type { Command } from 'commander'
-import { agentNamed, AGENT_NAMES } from '../../hooks/agents.ts'
-import { runHook } from '../../hooks/main.ts'
-import { EXIT, print } from '../terminal.ts'
+import { AGENT_NAMES } from '../../hooks/agents.ts'
+
+export { main as run } from '../../hooks/main.ts'
 
 /** It takes any words, because the exit code for wrong usage would stop the agent's tool. */
 export function define(command: Command): void {
@@ -13,17 +12,4 @@ export function define(command: Command): void {
     .argument('[agent]', `One of ${AGENT_NAMES.join(', ')}.`)
     .allowUnknownOption()
     .allowExcessArguments()
-}
-
-export async function run([name]: string[]): Promise<number> {
-  const agent = agentNamed(name)
-  if (!agent || isatty(0)) {
-    print(
-      process.stderr,
-      `linework hook takes one of ${AGENT_NAMES.join(', ')}, and an event on standard input.`,
-    )
-    return EXIT.refused
-  }
-  await runHook(agent)
-  return EXIT.done
 }
