@@ -3,7 +3,13 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import { checkRequires, commandsFromBundle, externalPackages, licences } from './bundling.mjs'
+import {
+  checkRequires,
+  commandsFromBundle,
+  externalPackages,
+  hookPackages,
+  licences,
+} from './bundling.mjs'
 import { buildClient } from './build-client.mjs'
 import { copyGrammars } from './grammars.mjs'
 
@@ -42,7 +48,7 @@ const commonJs = {
 }
 const { bin } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
-const [client, library, engine, commands] = await Promise.all([
+const [client, library, engine, commands, hook] = await Promise.all([
   buildClient(),
   // A few chunks load several times faster than one module for each source file.
   build({
@@ -55,6 +61,8 @@ const [client, library, engine, commands] = await Promise.all([
   build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
   // Its modules run only when a command asks for them.
   build({ ...commonJs, entryPoints: { cli: 'src/hosts/cli/main.ts' } }),
+  // An agent waits for it at each prompt and each edit.
+  build({ ...commonJs, entryPoints: { hook: 'src/hosts/hooks/main.ts' }, plugins: [hookPackages] }),
   // The bins only check the version of Node, and must get that far on an old one.
   build({
     ...commonJs,
@@ -70,7 +78,7 @@ writeFileSync(
   licences(
     Object.assign(
       {},
-      ...[client, library, engine, commands].map(({ metafile }) => metafile.inputs),
+      ...[client, library, engine, commands, hook].map(({ metafile }) => metafile.inputs),
     ),
   ),
 )

@@ -17,11 +17,26 @@ export const externalPackages = {
   },
 }
 
-/** Makes a bin load the commands from `cli.cjs`. */
+/** The hook redacts each prompt in a new process, so it also has secretlint inside, with all that this imports. */
+export const hookPackages = {
+  name: 'hook-packages',
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer }) => {
+      const isInside =
+        BUNDLED.test(path) ||
+        path.startsWith('@secretlint/') ||
+        /node_modules[\\/](?:@secretlint|debug)[\\/]/.test(importer)
+      return kind === 'entry-point' || isInside ? undefined : { path, external: true }
+    })
+  },
+}
+
+/** Makes a bin load the commands from `cli.cjs`, and the hook from `hook.cjs`. */
 export const commandsFromBundle = {
   name: 'commands-from-bundle',
   setup(build) {
     build.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './cli.cjs', external: true }))
+    build.onResolve({ filter: /hooks\/main\.ts$/ }, () => ({ path: './hook.cjs', external: true }))
   },
 }
 
