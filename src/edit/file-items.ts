@@ -1,7 +1,7 @@
 /** The `rename` and `remove` items: they take a file, a link, or a folder with all that is in it. */
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import type { AnchorContext } from '../anchors/verify.ts'
+import { totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { versionAtPath, type FileVersion } from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
 import { isInside, statIfPresent } from '../system/files/paths.ts'
@@ -52,6 +52,14 @@ export class FileItems {
 
   isRemoved(path: string): boolean {
     return this.leaving.has(path) && this.leaving.get(path)!.newPath === undefined
+  }
+
+  /** To remove a partly read file and create it anew is a `write`, and drops the lines that were never shown as that would. */
+  countUnseenAt(path: string): number {
+    if (!this.isRemoved(path)) return 0
+    const { content } = this.leaving.get(path)!.from
+    const view = this.#context.anchorStore.find(path, content)
+    return view ? totalSize(view.unseen({ from: 0, to: content.lineCount })) : 0
   }
 
   /** Refuses a new file's path, unless it is free or this call frees it. */

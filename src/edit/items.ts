@@ -60,7 +60,7 @@ export type Operation = { readonly path: string } & (
       range: RangeReference | undefined
       all: boolean
     }
-  | { readonly kind: 'create'; text: string }
+  | { readonly kind: 'create'; text: string; unseen: number | undefined }
   | { readonly kind: 'rename'; to: string }
   | { readonly kind: 'remove' }
 )
@@ -132,7 +132,7 @@ function readOperation(item: Item, take: Item, filePath: string | undefined): Op
   }
   if (item.create) {
     const given = need(newText(), '`create` needs `text`; "" makes an empty file.')
-    return { kind: 'create', path: take.create!, text: given }
+    return { kind: 'create', path: take.create!, text: given, unseen: take.lines }
   }
   if (item.rename) {
     const to = need(take.to || undefined, '`rename` needs `to` with the new path.')

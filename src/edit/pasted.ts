@@ -7,6 +7,7 @@ import { LineworkError } from '../errors.ts'
 import { commonHead } from '../text/align.ts'
 import type { LineRange } from '../text/line-map.ts'
 import { count, escapeRegExp } from '../text/words.ts'
+import { indentationOf, isBlank } from './indent.ts'
 
 /** A line number, a colon and an anchor. */
 const MAX_PREFIX_LENGTH = 16
@@ -22,6 +23,8 @@ export interface PasteContext extends AnchorContext {
 interface Suspect {
   readonly index: number
   readonly position: number
+  /** What stands before the prefix, where the rows were indented as they were pasted. */
+  readonly indentation: string
   readonly prefix: string
   readonly rest: string
 }
@@ -82,10 +85,12 @@ function findSuspects({ settings, anchorStore }: AnchorContext, text: string): S
   const prefix = rowPrefix(settings.separator)
   if (!hasLineStarting(text, prefix, settings.separator)) return []
   return text.split('\n').flatMap((line, index) => {
-    const match = prefix.exec(line)
+    const indentation = indentationOf(line)
+    const row = line.slice(indentation.length)
+    const match = prefix.exec(row)
     const position = match ? positionOf(match[1]!) : undefined
     if (!match || position === undefined || !anchorStore.wasIssued(position)) return []
-    return [{ index, position, prefix: match[0], rest: line.slice(match[0].length) }]
+    return [{ index, position, indentation, prefix: match[0], rest: row.slice(match[0].length) }]
   })
 }
 
@@ -134,7 +139,11 @@ export function stripPastedAnchors(
     ({ row }) =>
       row !== undefined && replaced !== undefined && row >= replaced.from && row < replaced.to,
   )
-  const ownPrefixes = new Set(document.lines().flatMap((line) => prefix.exec(line)?.[0] ?? []))
+  // Indented code often starts like that by chance, as flags and patterns do.
+  if (!repeatsRow && !isInPlace && suspects.every(({ indentation }) => indentation)) return text
+  const ownPrefixes = new Set(
+    document.lines().flatMap((line) => prefix.exec(line.trimStart())?.[0] ?? []),
+  )
   // In a file whose own lines start like rows, such a start is ordinary.
   if (
     !repeatsRow &&
@@ -157,7 +166,12 @@ export function stripPastedAnchors(
   const heading = new RegExp(
     `^(?:(?:${escapeRegExp(document.name)})?:\\d+(?:-\\d+)?(?: of \\d+)?|\\(More: offset \\d+\\))\\r?$`,
   )
-  const rests = new Map(suspects.map(({ index, rest }) => [index, rest]))
+  const rests = new Map(
+    suspects.map(({ index, indentation, rest }) => [
+      index,
+      isBlank(rest) ? rest : indentation + rest,
+    ]),
+  )
   context.note(`Removed the pasted anchor from ${count(suspects.length, 'line')} of your text.`)
   return lines
     .flatMap((line, index) => rests.get(index) ?? (heading.test(line) ? [] : line))
@@ -168,7 +182,7 @@ export function stripPastedAnchors(
 function hasLineStarting(text: string, prefix: RegExp, separator: string): boolean {
   for (let at = text.indexOf(separator); at !== -1; at = text.indexOf(separator, at + 1)) {
     const lead = text.slice(Math.max(0, at - MAX_PREFIX_LENGTH), at + separator.length)
-    if (prefix.test(lead.slice(lead.lastIndexOf('\n') + 1))) return true
+    if (prefix.test(lead.slice(lead.lastIndexOf('\n') + 1).trimStart())) return true
   }
   return false
 }

@@ -113,7 +113,7 @@ export async function planEdit(context: EditContext, request: EditRequest): Prom
   }
   const total = [...unconfirmed.values()].reduce((sum, unseen) => sum + unseen, 0)
   for (const [index, unseen] of request.unseen === total ? [] : unconfirmed) {
-    const message = `The range holds ${count(unseen, 'line')} that you have not been shown. Read first or, if the range is right, give the item lines: ${unseen}.`
+    const message = `This would drop ${count(unseen, 'line')} that you have not been shown. Read first or, if that is meant, give the item lines: ${unseen}.`
     problems.set(index, new LineworkError('NOT_SEEN', message))
   }
   if (problems.size > 0) throw refusal()
@@ -172,8 +172,7 @@ class Planner {
         else await lines.replaceText(await this.#open(operation.path), operation)
         break
       case 'create':
-        await this.#create(operation)
-        break
+        return this.#files.countUnseenAt(await this.#create(operation))
       case 'rename':
       case 'remove':
         await this.#files.add(paths!.from, paths!.to)
@@ -267,7 +266,8 @@ class Planner {
     return file
   }
 
-  async #create({ path: given, text: typed }: OperationOf<'create'>): Promise<void> {
+  /** Returns the real path. */
+  async #create({ path: given, text: typed }: OperationOf<'create'>): Promise<string> {
     const path = await this.#context.resolve(given)
     await this.#files.requireFree(path)
     if (this.#newFiles.has(path))
@@ -275,11 +275,12 @@ class Planner {
     const text = this.#request.exact ? typed : await checkNewText(this.#context, typed)
     const file = await this.#newFile(path)
     const { claims } = this.#lines.draftOf(file)
-    if (text === '') return
+    if (text === '') return path
     this.#createdTexts.set(file, text)
     const ending = text.includes('\r\n') ? '\r\n' : undefined
     const report = this.#request.items.length > 1 && { isQuiet: true, summary: 'your text' }
     claims.push({ from: 0, to: 0, lines: splitText(text), ending, isTyped: true, ...report })
+    return path
   }
 
   async #replaceInFolder(

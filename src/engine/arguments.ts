@@ -110,6 +110,9 @@ async function coerce(shape: Shape, value: unknown): Promise<unknown> {
     const items: unknown[] = Array.isArray(parsed) ? parsed : [parsed]
     return Promise.all(items.map((item) => coerce(shape.item!, item)))
   }
+  // A host that takes one type for each field lists a range as a string, so a list of names comes as JSON text.
+  if (shape.type === 'union' && typeof value === 'string' && /^\s*\[\s*["']/.test(value))
+    return parseJson(value)
   if (shape.type === 'number' && typeof value === 'string' && /^\s*-?\d+\s*$/.test(value))
     return Number(value)
   if (shape.type === 'boolean' && typeof value === 'string' && /^(?:true|false)$/i.test(value))

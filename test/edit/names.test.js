@@ -18,6 +18,7 @@ const CASES = {
   'delete one in the middle': ['f.ts', ABC, [{ delete: '@b' }], `${A}\n${C}`],
   'delete the last two': ['f.ts', ABC, [{ delete: '@c' }, { delete: '@b' }], A],
   'delete a list of names, and not what is between': ['f.ts', ABC, [{ delete: ['@a', '@c'] }], B],
+  'a list of names as JSON text': ['f.ts', ABC, [{ delete: '["@a", "@c"]' }], B],
   'delete from a name to a name': ['f.ts', ABC, [{ delete: '@a-@b', lines: 1 }], C],
   'move to the end': ['f.ts', ABC, [{ move: '@a', after: '$' }], `${B}\n${C}\n${A}`],
   'move to the top': ['f.ts', ABC, [{ move: '@c', before: '@a' }], `${C}\n${A}\n${B}`],

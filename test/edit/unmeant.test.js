@@ -137,3 +137,22 @@ test('no MCP result passes 30,000 characters, and rows that are not sent are not
   }))
   assert.match((await call('edit', { edits })).text, /Too long/)
 })
+
+test('rows that were indented as they were pasted lose their anchors too', async (context) => {
+  const project = await scratch(context, { a: 'def f():\n    return 1\n' })
+  const [head, body] = await project.anchors('a')
+  const text = `class A:\n    ${head}|def f():\n    ${body}|    return 1\n`
+  const clean = 'class A:\n    def f():\n        return 1\n'
+  await project.ok('write', { file_path: 'b', content: text })
+  await project.edit('a', { after: '$', text })
+  assert.equal(project.text('b'), clean)
+  assert.ok(project.text('a').endsWith(clean))
+})
+
+test('removing a partly read file and creating it anew needs the count of its unread lines', async (context) => {
+  const project = await scratch(context, { a: numberedLines(50) })
+  await project.anchors('a', { limit: 2 })
+  const edits = [{ remove: 'a' }, { create: 'a', text: 'x\n' }]
+  assert.match((await project.refused('NOT_SEEN', 'edit', { edits })).text, /lines: 48/)
+  await project.ok('edit', { edits, lines: 48 })
+})
