@@ -30,7 +30,7 @@ import type { Entry } from './entries.ts'
 import type { Plan, Reverts } from './plan.ts'
 
 export interface JournalStep {
-  readonly entry: Pick<Entry, 'id' | 'reverts'>
+  readonly entry: Pick<Entry, 'id' | 'reverts' | 'observed'>
   readonly changes: ChangeSet
 }
 
@@ -90,6 +90,9 @@ class Tracker {
   /** `since` as it was before each step, by the step's id. */
   readonly #before = new Map<number, ChangeSet>()
 
+  /** Each record that `since` has held, by the state in which it left its file. */
+  readonly #byState = new Map<string, FileChange>()
+
   constructor(inverse: ChangeSet) {
     this.since = new ChangeSet(inverse.files.map(({ from }) => inferChange(from, from)))
     this.#paths = new Set(inverse.paths)
@@ -99,7 +102,11 @@ class Tracker {
     const own = this.#relatedPart(changes)
     this.#before.set(entry.id, this.since)
     if (own.isEmpty) return
+    for (const file of this.since.files)
+      if (file.from && file.to) this.#byState.set(stateKeyOf(file), file)
     this.since = this.since.compose(own)
+    if (entry.observed)
+      this.since = new ChangeSet(this.since.files.map((file) => this.#asEarlier(file)))
     const earlier = this.#before.get(
       Math.min(...entry.reverts.filter((id) => this.#before.has(id))),
     )
@@ -121,6 +128,12 @@ class Tracker {
     this.since = this.since.compose(new ChangeSet(gap))
   }
 
+  /** A command that gives a file exactly the bytes that it had before, as `git stash pop` does, has brought the same lines back. */
+  #asEarlier(file: FileChange): FileChange {
+    const earlier = file.from && file.to && this.#byState.get(stateKeyOf(file))
+    return earlier ? { ...earlier, to: file.to } : file
+  }
+
   #relatedPart(changes: ChangeSet): ChangeSet {
     const pathsOf = ({ from, to, moves = [] }: FileChange) =>
       [from, to, ...moves].flatMap((side) => side?.path ?? [])
@@ -129,6 +142,9 @@ class Tracker {
     return own
   }
 }
+
+const stateKeyOf = ({ from, to }: FileChange) =>
+  [from!.path, to!.path, to!.content.digest].join('\0')
 
 /** A file that `revert` brought back is the one that stood at its path in `earlier`, whatever name that began with. */
 function restoreFiles(since: ChangeSet, earlier: ChangeSet, revert: ChangeSet): FileChange[] {

@@ -70,3 +70,10 @@ test(
     await project.edit('open', { after: '$', text: 'two' })
   },
 )
+
+test('the undo of a delete brings the ACL and the attributes back', { skip }, async (context) => {
+  const [project, rights] = await sharedFile(context)
+  await project.ok('patch_apply', { patch: '--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-one\n' })
+  await project.ok('undo_last_edit')
+  assert.equal(rightsOf(project, 'a'), rights)
+})

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
 import { LARGE_FILES, listed, missedOf, project, shell } from './support.js'
@@ -195,4 +196,16 @@ test("two sessions in one tree, one in a subfolder: undoing one leaves the other
   assert.deepEqual(['sub/a', 'b'].map(own.text), ['a\ninner\n', 'b\n'])
   await own.ok('undo_last_edit', { id: value.id })
   assert.equal(own.text('b'), 'mine\n')
+})
+
+test('lines that git takes away and brings back are the same lines', async (context) => {
+  const own = await project(context, { a: 'a\n' })
+  const before = own.workTree()
+  await own.edit('a', { after: '$', text: 'work' })
+  await own.ok('write', { file_path: 'new', content: 'new\n' })
+  for (const command of ['git stash -q -u', 'git stash pop -q']) await own.run(command)
+  for (let step = 0; step < 2; step++) await own.ok('undo_last_edit', {})
+  assert.deepEqual(own.workTree(), before)
+  await setTimeout(30)
+  assert.deepEqual(listed(await own.roundTrip('mv a a.old; git checkout -q a')), ['created a.old'])
 })

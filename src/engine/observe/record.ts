@@ -47,7 +47,10 @@ export async function draftEntry(
   hasMoved: boolean,
 ): Promise<Draft> {
   const { top, gitBefore, gitAfter, scan } = look
-  const paired = await pairRenames(found.changes, suspect.open.time)
+  const inodes = new Set(
+    look.differences.values().flatMap(({ before }) => (before?.reason ? [] : [before?.inode])),
+  )
+  const paired = await pairRenames(found.changes, suspect.open.time, inodes)
   const generated = await findGenerated(context, paired.changes)
   const changes = paired.changes.filterFiles((file) => !generated.includes(file))
   const missed = [

@@ -11,10 +11,11 @@ import type { PathChange } from './versions.ts'
 /** With more pairs than this, texts are not compared. */
 const MAX_COMPARED_PAIRS = 400
 
-/** `since` is when the command began. A new file that is older came from somewhere unseen, and deleting it would lose it. */
+/** `since` is when the command began. A new file that is older, and none of `knownInodes`, came from somewhere unseen, and deleting it would lose it. */
 export async function pairRenames(
   changes: readonly PathChange[],
   since: number,
+  knownInodes: ReadonlySet<unknown>,
 ): Promise<{ changes: ChangeSet; missed: Missed[] }> {
   const gone = new Set(changes.filter(({ to }) => !to))
   const created = new Set(changes.filter(({ from }) => !from))
@@ -37,7 +38,7 @@ export async function pairRenames(
   }
 
   const unseen = new Set(
-    moved.filter((target) => created.has(target) && !byInode.has(target.after!.inode)),
+    moved.filter((target) => created.has(target) && !knownInodes.has(target.after!.inode)),
   )
   const files: FileChange[] = []
   for (const change of changes) {

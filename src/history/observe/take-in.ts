@@ -56,7 +56,8 @@ export async function takeIn(
     if (status && !kept) baseline.setStamp(name, undefined)
     // With no copy to compare, only the stamp tells whether it has changed again.
     if (status && kept?.reason) baseline.setStamp(name, stampOf(status))
-    if (isSilent || isSame) continue
+    // An equal file with another inode is listed, since the old one may have moved.
+    if (isSilent || (isSame && old?.inode === read?.inode)) continue
     const before = differences.has(name) ? differences.get(name)!.before : old
     differences.set(name, { before, after: kept, status })
   }
