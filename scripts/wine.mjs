@@ -4,11 +4,13 @@ import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { copyGrammars } from './grammars.mjs'
+import { QUICK_TESTS } from './quick-tests.mjs'
 
 const root = join(import.meta.dirname, '..')
 const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'linework-ci', 'wine')
 const drive = join(cache, 'prefix', 'drive_c')
 const checkout = join(drive, 'linework')
+const MAX_FILE_MS = 600_000
 const COMPILER = 'x86_64-w64-mingw32-gcc'
 /** Wine 8 cannot start Node 24. */
 const NODE = 'nodejs=22'
@@ -80,25 +82,31 @@ function setUp() {
 }
 
 /** Wine 8 cannot hand Node a Unix pipe, so the output goes through a file. */
-function passes(file) {
-  const log = join(cache, `${process.pid}.log`)
+function runTests(file) {
+  const log = join(cache, 'test.log')
   const output = fs.openSync(log, 'w')
   const flags = ['--no-warnings', '--test-reporter=spec', '--import=./test/windows/under-wine.js']
   const { status } = spawnSync('wine', ['C:\\node\\node.exe', ...flags, file], {
     cwd: checkout,
     env: wineEnvironment,
     stdio: ['ignore', output, output],
+    timeout: MAX_FILE_MS,
   })
   fs.closeSync(output)
-  console.log(
-    `\n${file}\n${fs.readFileSync(log, 'utf8').replace(/^it looks like wine32[^]*?i386"\n/, '')}`,
-  )
-  fs.rmSync(log)
-  return status === 0
+  const text = fs.readFileSync(log, 'utf8')
+  const results = text.match(/^ *[✔﹣].*/gm) ?? []
+  console.log(`\n${file}\n${status === 0 ? results.join('\n') : text}`)
+  const countOf = (word) => Number(new RegExp(`^ℹ ${word} (\\d+)`, 'm').exec(text)?.[1] ?? 0)
+  return { file, ok: status === 0, passed: countOf('pass'), skipped: countOf('skipped') }
 }
 
 setUp()
-const files = process.argv.slice(2).flatMap((glob) => fs.globSync(glob, { cwd: root }).toSorted())
-const failed = files.filter((file) => !passes(file))
-console.log(`${files.length - failed.length} of ${files.length} files passed.`, ...failed)
-process.exitCode = failed.length > 0 || files.length === 0 ? 1 : 0
+const globs = process.argv.length > 2 ? process.argv.slice(2) : QUICK_TESTS
+const results = fs.globSync(globs, { cwd: root }).toSorted().map(runTests)
+const total = (field) => results.reduce((sum, result) => sum + result[field], 0)
+const failed = results.filter(({ ok }) => !ok).map(({ file }) => file)
+console.log(
+  `\n${total('passed')} passed and ${total('skipped')} skipped, in ${results.length} files.`,
+)
+if (failed.length > 0) console.log(`Failed: ${failed.join(', ')}`)
+process.exitCode = failed.length > 0 || total('passed') === 0 ? 1 : 0

@@ -40,10 +40,10 @@ export async function noteNewSyntaxErrors(
     if (!after || (from && !before)) continue
     const problem = await findNewSyntaxProblem(before, after, lines, { allowance }).catch(
       (error: unknown) => {
-        // A platform without a grammar would have it said after every edit. `linework doctor` says it once.
-        if (explainError(error).code === 'UNSUPPORTED') return
+        const { code, message } = explainError(error)
+        const cause = code === 'UNSUPPORTED' ? message : 'The parser failed on it.'
         allowance.bytes = 0
-        call.notes.add(`The syntax of ${after.name} was not checked: the parser failed on it.`)
+        call.notes.add(`The syntax of ${after.name} was not checked. ${cause}`)
       },
     )
     if (!problem) continue

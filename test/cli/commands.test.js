@@ -9,6 +9,7 @@ import { test } from 'node:test'
 import manifest from '../../package.json' with { type: 'json' }
 import { initRepository } from '../backstory/repository.js'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
+import { IS_WINE } from '../support/platform.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
 
@@ -200,7 +201,8 @@ test('doctor reports each part, and names what is missing or broken', async () =
   }
   const healthy = await examine()
   assert.equal(healthy.status, 0)
-  for (const name of ['node', 'git', 'ripgrep']) assert.match(healthy[name], /^ok \d+\.\d+/)
+  for (const name of IS_WINE ? ['node', 'ripgrep'] : ['node', 'git', 'ripgrep'])
+    assert.match(healthy[name], /^ok \d+\.\d+/)
   assert.match(healthy.grammars, /^ok .*python/)
   assert.match(healthy.store, /^ok None yet/)
   assert.equal(existsSync(folder.stateDir), false)

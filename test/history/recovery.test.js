@@ -5,6 +5,7 @@ import { appendFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { commitAll, git } from '../support/git.js'
 import { runPatchUntil } from '../support/interrupted-patch.js'
+import { wasKilled } from '../support/platform.js'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { f: 'a\n', g: 'a\n', h: 'a\n', gone: 'a\n' }
@@ -16,10 +17,7 @@ const texts = (project) => ['f', 'g', 'h'].map(project.text)
 
 test('a patch that was killed after its last rename stands, whatever has happened to its files since', async (context) => {
   const project = await scratch(context, FILES)
-  assert.equal(
-    runPatchUntil(project, EDITS, { call: 'renameSync', nth: 3, when: 'after' }).signal,
-    'SIGKILL',
-  )
+  assert.ok(wasKilled(runPatchUntil(project, EDITS, { call: 'renameSync', nth: 3, when: 'after' })))
   appendFileSync(project.path('f'), 'mine\n')
   assert.match((await project.ok('grep', { pattern: 'b' })).text, /it stands/)
   assert.deepEqual(texts(project), ['b\nmine\n', 'b\n', 'b\n'])

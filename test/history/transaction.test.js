@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { Store } from '../../src/system/store/store.ts'
+import { lacks, wasKilled } from '../support/platform.js'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
@@ -25,9 +26,9 @@ function callAndDie(project, fatalOperation, tool, callArguments) {
     tool,
     JSON.stringify(callArguments),
   ]
-  const { signal, status } = spawnSync(process.execPath, words)
-  assert.ok(signal === 'SIGKILL' || status === 0)
-  return signal === 'SIGKILL'
+  const result = spawnSync(process.execPath, words)
+  assert.ok(wasKilled(result) || result.status === 0)
+  return wasKilled(result)
 }
 
 /** Runs `action` just before the `nth` call of an fs function. */
@@ -101,20 +102,24 @@ test('a failed create removes the folders that it made', async (context) => {
   await project.refused('IO_ERROR', 'write', { file_path: 'x/y/z', content: '' })
 })
 
-test('a staging file is never more readable than the file that it replaces', async (context) => {
-  const project = await scratch(context, { secret: '' })
-  fs.chmodSync(project.path('secret'), 0o600)
-  await project.anchors('secret')
-  let mode
-  intercept(
-    context,
-    'writeFileSync',
-    1,
-    (descriptor) => (mode = fs.fstatSync(descriptor).mode & 0o777),
-  )
-  await project.edit('secret', { after: '$', text: 'x' })
-  assert.equal(mode, 0o600)
-})
+test(
+  'a staging file is never more readable than the file that it replaces',
+  { skip: lacks.modes },
+  async (context) => {
+    const project = await scratch(context, { secret: '' })
+    fs.chmodSync(project.path('secret'), 0o600)
+    await project.anchors('secret')
+    let mode
+    intercept(
+      context,
+      'writeFileSync',
+      1,
+      (descriptor) => (mode = fs.fstatSync(descriptor).mode & 0o777),
+    )
+    await project.edit('secret', { after: '$', text: 'x' })
+    assert.equal(mode, 0o600)
+  },
+)
 
 test('a write by someone else between our read and our rename is kept, even at the same size', async (context) => {
   const project = await scratch(context, FILES)
@@ -123,27 +128,35 @@ test('a write by someone else between our read and our rename is kept, even at t
   assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', 'C\nnew\n'])
 })
 
-test('a write that lands after the last check, in the file being replaced, is kept too', async (context) => {
-  const project = await scratch(context, FILES)
-  intercept(context, 'renameSync', 2, () => fs.appendFileSync(project.path('sub/b'), 'theirs\n'))
-  await project.ok('edit', EDIT_ALL)
-  assert.deepEqual(Object.keys(FILES).map(project.text), [
-    'a\nnew\n',
-    'b\ntheirs\nnew\n',
-    'c\nnew\n',
-  ])
-  assert.equal(Object.keys(project.tree()).length, 4)
-})
+test(
+  'a write that lands after the last check, in the file being replaced, is kept too',
+  { skip: lacks.replacingOpenFiles },
+  async (context) => {
+    const project = await scratch(context, FILES)
+    intercept(context, 'renameSync', 2, () => fs.appendFileSync(project.path('sub/b'), 'theirs\n'))
+    await project.ok('edit', EDIT_ALL)
+    assert.deepEqual(Object.keys(FILES).map(project.text), [
+      'a\nnew\n',
+      'b\ntheirs\nnew\n',
+      'c\nnew\n',
+    ])
+    assert.equal(Object.keys(project.tree()).length, 4)
+  },
+)
 
-test('writes on both sides of a rename are both kept, one of them in a copy that the refusal names', async (context) => {
-  const project = await scratch(context, { a: 'a\n' })
-  intercept(context, 'renameSync', 1, () => fs.appendFileSync(project.path('a'), 'first\n'))
-  intercept(context, 'fchmodSync', 2, () => fs.appendFileSync(project.path('a'), 'second\n'))
-  const result = await project.call('edit', { file_path: 'a', after: '$', text: 'new' })
-  assert.equal(result.code, 'INTERRUPTED')
-  assert.equal(fs.readFileSync(/kept as (\S+):/.exec(result.text)[1], 'utf8'), 'a\nfirst\n')
-  assert.equal(project.text('a'), 'a\nnew\nsecond\n')
-})
+test(
+  'writes on both sides of a rename are both kept, one of them in a copy that the refusal names',
+  { skip: lacks.replacingOpenFiles },
+  async (context) => {
+    const project = await scratch(context, { a: 'a\n' })
+    intercept(context, 'renameSync', 1, () => fs.appendFileSync(project.path('a'), 'first\n'))
+    intercept(context, 'fchmodSync', 2, () => fs.appendFileSync(project.path('a'), 'second\n'))
+    const result = await project.call('edit', { file_path: 'a', after: '$', text: 'new' })
+    assert.equal(result.code, 'INTERRUPTED')
+    assert.equal(fs.readFileSync(/kept as (\S+):/.exec(result.text)[1], 'utf8'), 'a\nfirst\n')
+    assert.equal(project.text('a'), 'a\nnew\nsecond\n')
+  },
+)
 
 test('a file that appears while it is being created is not overwritten', async (context) => {
   const project = await scratch(context)

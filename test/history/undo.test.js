@@ -45,9 +45,10 @@ test('later changes to other lines and to the mode are kept, even right beside t
   await project.edit('a', { replace: b, text: 'B' }, { delete: d })
   project.put('a', 'top\nA\nB\nc\nE')
   chmodSync(project.path('a'), 0o700)
+  const { mode } = statSync(project.path('a'))
   await project.ok('undo_last_edit')
   assert.equal(project.text('a'), 'top\nA\nb\nc\nd\nE')
-  assert.equal(statSync(project.path('a')).mode & 0o777, 0o700)
+  assert.equal(statSync(project.path('a')).mode, mode)
 })
 
 test('a block is taken out from beside a later block that ends the same way', async (context) => {

@@ -128,8 +128,10 @@ test('a read neither waits for a parser, nor for a lock once it is cancelled', a
   const { store } = openContext(project)
   const held = Promise.withResolvers()
   const holding = store.exclusive(() => held.promise, assert.fail)
-  await assert.rejects(store.exclusive(assert.fail, assert.fail, AbortSignal.timeout(20)), {
-    name: 'TimeoutError',
+  const cancel = new AbortController()
+  setTimeout(() => cancel.abort(), 20)
+  await assert.rejects(store.exclusive(assert.fail, assert.fail, cancel.signal), {
+    name: 'AbortError',
   })
   held.resolve()
   await holding

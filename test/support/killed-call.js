@@ -17,4 +17,4 @@ for (const name of ['fchmodSync', 'renameSync', 'unlinkSync', 'mkdirSync', 'rmdi
 const workspace = await openWorkspace({ root, stateDir })
 const result = await workspace.session('agent').call(tool, JSON.parse(json))
 await workspace.close()
-process.exitCode = result.ok ? 0 : 1
+process.exitCode = result.ok ? 0 : 2

@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url'
 import { runProcess } from '../../src/system/process/run.ts'
 import { isAlive, scripted } from '../lsp/support.js'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
-import { lacks } from '../support/platform.js'
+import { IS_WINE, lacks } from '../support/platform.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { until } from './support.js'
 
@@ -19,7 +19,7 @@ test("a repository's own git.exe is never run", { skip }, async () => {
   const folder = scratchFolder({ a: 'a\n', '.git/HEAD': `${'1'.repeat(40)}\n` })
   copyFileSync(process.execPath, folder.path('git.exe'))
   const options = { cwd: folder.root, encoding: 'utf8' }
-  assert.equal(spawnSync('git', ['--version'], options).stdout.trim(), process.version)
+  assert.equal(spawnSync('git.exe', ['--version'], options).stdout.trim(), process.version)
 
   const PATH = Object.keys(process.env).find((name) => /^path$/i.test(name))
   const run = (...words) => linework(folder, words, { env: { [PATH]: `.;${SYSTEM}` } })
@@ -52,10 +52,10 @@ async function behindShim(context, script) {
 
 test("a server's .cmd file does not run a repository's own node.exe", { skip }, async (context) => {
   const project = await behindShim(context, {})
-  copyFileSync(join(SYSTEM, 'hostname.exe'), project.path('node.exe'))
-  const { stdout } = spawnSync('toy', { cwd: project.root, shell: true, input: '' })
-  assert.deepEqual([stdout !== null, project.events('start')], [true, []])
+  // Microsoft, "NeedCurrentDirectoryForExePath": cmd.exe obeys this variable. Wine's does not, so there nothing is planted.
+  if (!IS_WINE) copyFileSync(join(SYSTEM, 'hostname.exe'), project.path('node.exe'))
   assert.match((await project.ask()).text, /\|two two/)
+  assert.ok(project.events('start')[0].names.includes('NoDefaultCurrentDirectoryInExePath'))
 })
 
 test('a hung server behind a .cmd file ends with its workspace', { skip }, async (context) => {

@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import { openSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 
+const MAX_WAIT_MS = 60_000
+
 /** Has another process keep a file open, as a scanner or an editor does. Gives the function that lets go. */
 export async function holdOpen(context, path) {
   const child = fork(import.meta.filename, [path], { execArgv: [], stdio: 'ignore' })
@@ -14,7 +16,8 @@ export async function holdOpen(context, path) {
 }
 
 export async function until(condition) {
-  while (!condition()) await setTimeout(5)
+  const signal = AbortSignal.timeout(MAX_WAIT_MS)
+  while (!condition()) await setTimeout(5, undefined, { signal })
 }
 
 if (process.argv[1] === import.meta.filename) {

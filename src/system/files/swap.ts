@@ -22,7 +22,7 @@ export function swap(
   try {
     recheck(write)
     if (stagingPath === undefined) fs.unlinkSync(path)
-    else fs.renameSync(stagingPath, path)
+    else replace(stagingPath, write)
     onSwapped()
     if (!canHold || descriptor === undefined) return undefined
     return withoutChangeTime(versionOf(fs.fstatSync(descriptor, { bigint: true }))) ===
@@ -31,6 +31,18 @@ export function swap(
       : fs.readFileSync(descriptor)
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor)
+  }
+}
+
+/** Windows does not rename over a read-only file. */
+function replace(stagingPath: string, { path, before }: FileWrite): void {
+  const isLocked = process.platform === 'win32' && before.kind === 'file' && !(before.mode & 0o200)
+  if (isLocked) fs.chmodSync(path, 0o666)
+  try {
+    fs.renameSync(stagingPath, path)
+  } catch (error) {
+    if (isLocked) fs.chmodSync(path, before.mode)
+    throw error
   }
 }
 

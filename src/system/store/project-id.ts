@@ -86,10 +86,13 @@ function isClone({ commonDirectory }: Repository): boolean {
 function folderIdOf(folder: string): string {
   const statusOf = (path: string) => statSync(path, { bigint: true })
   // Where the system has no birth times, Node gives the time of the last change in their place.
-  const hasBirthTimes = [folder, ...ancestorsOf(folder)].some((path) => {
-    const { birthtimeNs, ctimeNs } = statusOf(path)
-    return birthtimeNs !== ctimeNs
-  })
+  // Only Linux needs them, since it gives an inode out again. Elsewhere a program such as tar can set them back.
+  const hasBirthTimes =
+    process.platform === 'linux' &&
+    [folder, ...ancestorsOf(folder)].some((path) => {
+      const { birthtimeNs, ctimeNs } = statusOf(path)
+      return birthtimeNs !== ctimeNs
+    })
   const { ino, birthtimeNs } = statusOf(folder)
   return `${ino}:${hasBirthTimes ? birthtimeNs : 0}`
 }

@@ -1,5 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
 import { LineworkError, messageOf } from '../../errors.ts'
 import { displayPath } from '../files/paths.ts'
@@ -74,9 +74,9 @@ export class Store {
     return this.#connection !== undefined
   }
 
-  /** A real path as the store holds it. */
+  /** A real path as the store holds it: with forward slashes, also where it lies outside the top. */
   readonly toStored = (path: string): string =>
-    this.top === undefined ? path : displayPath(this.top, path)
+    this.top === undefined ? path : displayPath(this.top, path).replaceAll(sep, '/')
 
   readonly fromStored = (stored: string): string =>
     this.top === undefined ? stored : resolve(this.top, stored)
