@@ -196,8 +196,15 @@ test('separate short processes can begin and end a command, look only at named p
   )
   assert.deepEqual(missedOf(await once('end', { ...edit, id: 'never begun' })), ['failed'])
 
-  await once('begin', { id: '2', tool: 'Bash', text: 'rm b', timeoutMs: 60_000 })
+  await once('begin', { id: '2', tool: 'Bash', text: 'rm b', timeoutMs: 0 })
   await own.sh('rm b')
+  await once('begin', {
+    id: '3',
+    tool: 'Edit',
+    text: '',
+    timeoutMs: 60_000,
+    paths: [own.path('a')],
+  })
   await once('settle', 'agent')
   await own.undoTurn()
   assert.deepEqual(

@@ -63,8 +63,9 @@ export async function accountFor(
       changes.isEmpty ? undefined : (known.get(open.id)?.words() ?? open.words),
     ),
   )
+  // A look at a few paths has not seen all that an abandoned command wrote.
   const staying = suspects.filter(
-    (suspect) => !suspect.isAbandoned && suspect.open.id !== ends?.command.id,
+    ({ open, isAbandoned: isOver }) => open.id !== ends?.command.id && !(isOver && look.isWhole),
   )
 
   const record = async () => {
@@ -121,6 +122,7 @@ function openOf(
     time,
     author: { session: context.session.id, turn: turn?.turn, lead: turn?.lead, tool },
     pid: timeoutMs === undefined ? process.pid : undefined,
+    processStart: performance.timeOrigin,
     until: time + (timeoutMs ?? GRACE_MS),
     paths,
     entries: [],

@@ -42,7 +42,6 @@ interface Audit {
 
 const AUDIT_DELAY_MS = 2000
 const MAX_OPEN_TREES = 4
-const MAX_LOOK_MS = 120_000
 
 export class Observer {
   readonly #options: ObserverOptions
@@ -59,7 +58,11 @@ export class Observer {
 
   async begin(context: CallContext, command: Command): Promise<void> {
     try {
-      await this.#look(context, { paths: command.paths }, { begins: command })
+      await this.#look(
+        context,
+        { paths: command.paths, signal: context.signal },
+        { begins: command },
+      )
       if (command.timeoutMs !== undefined) return
       const known = new KnownCommand(context, command)
       this.#known.set(command.id, known)
@@ -69,6 +72,7 @@ export class Observer {
     }
   }
 
+  /** A cancelled command has written too, so the context's signal does not stop this. */
   async end(context: CallContext, command: Command): Promise<Observation> {
     const { id, paths } = command
     try {
@@ -135,8 +139,7 @@ export class Observer {
 
   #look(context: CallContext, request: LookRequest, occasion: Omit<Occasion, 'known' | 'late'>) {
     const tree = this.#treeOf(context)
-    const signal = AbortSignal.timeout(MAX_LOOK_MS)
-    return tree.look({ ...request, signal }, (look, wasReported) => {
+    return tree.look(request, (look, wasReported) => {
       const audit = request.paths || tree.isUnverified ? undefined : this.#audits.get(tree)
       clearTimeout(audit?.timer)
       if (audit) this.#audits.delete(tree)

@@ -35,7 +35,6 @@ export interface Draft {
   readonly losses: readonly Loss[]
 }
 
-const MAX_MISSED_KEPT = 100
 const MAX_OWN_ENTRIES = 200
 
 /** This is the slow part, so call it outside the store's lock. */
@@ -57,7 +56,7 @@ export async function draftEntry(
     ...found.missed,
     ...paired.missed,
     ...generated.map((file): Missed => ({ path: pathOfChange(file), reason: 'generated' })),
-  ].slice(0, MAX_MISSED_KEPT)
+  ]
   // A script that runs git shows only in the repository.
   const ranHiddenGit =
     gitBefore?.index !== gitAfter?.index &&

@@ -9,6 +9,8 @@ export const MAX_COPIED_BYTES = 256 * MIB
 export const SMALL_TREE_BYTES = 16 * MIB
 /** The committed files that one entry takes out of git. */
 export const MAX_LOADED_BYTES = 256 * MIB
+/** What one look has not read by then gets no copy. */
+export const MAX_READING_MS = 30_000
 /** Files and folders. */
 export const MAX_NAMES = 200_000
 /** A file of this size that commands have changed this often in a day is not recorded when one writes it anew. */

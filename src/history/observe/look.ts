@@ -16,6 +16,8 @@ export class Look {
   readonly baseline: Baseline
   /** There was no baseline, so nothing is known of what changed. */
   readonly isFirst: boolean
+  /** It has covered the whole tree, and not just some names. */
+  isWhole = false
   readonly gitBefore: GitState | undefined
   gitAfter: GitState | undefined
   readonly #place: ScanPlace
@@ -42,6 +44,7 @@ export class Look {
     const repository = findRepository(this.top)
     const before = this.gitBefore
     const after = repository?.top === this.top ? readGitState(repository, before) : undefined
+    this.isWhole = true
     this.gitAfter = after
     this.baseline.state.git = after
     if (this.isFirst) return this.atNames([''])

@@ -9,6 +9,8 @@ export interface OpenCommand<Words = unknown> {
   readonly author: EntryAuthor
   /** The process that waits for it, if one does. */
   readonly pid?: number | undefined
+  /** When that process started. In a container, the next one has the same id. */
+  readonly processStart?: number | undefined
   /** Until when it is taken to have run, should its end never come. */
   readonly until: number
   /** The only real paths that it changes, if that is known. */
@@ -58,8 +60,9 @@ export function closeOpenCommand(store: Store, id: string): void {
 }
 
 /** Whether its end will never come. */
-export function isAbandoned({ pid, until }: OpenCommand, now: number): boolean {
+export function isAbandoned({ pid, processStart, until }: OpenCommand, now: number): boolean {
   if (pid === undefined) return now > until
+  if (pid === process.pid && processStart !== performance.timeOrigin) return now > until
   try {
     process.kill(pid, 0)
   } catch (error) {

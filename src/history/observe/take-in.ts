@@ -8,6 +8,7 @@ import {
   MAX_COPIED_BYTES,
   MAX_FILE_BYTES,
   MAX_IGNORED_FILE_BYTES,
+  MAX_READING_MS,
   SMALL_TREE_BYTES,
 } from './limits.ts'
 import { isGone, type Finding, type Scan, type ScanPlace } from './scan.ts'
@@ -40,6 +41,7 @@ export async function takeIn(
   const leansOnGit =
     total > MIN_BYTES_TO_ASK_GIT && baseline.state.copiedBytes + total > SMALL_TREE_BYTES
   const committed = await committedFiles(top, leansOnGit ? commit : undefined)
+  const deadline = performance.now() + MAX_READING_MS
   // Deletions go first, since they make room.
   findings.sort(([, left], [, right]) => Number(!!left.status) - Number(!!right.status))
 
@@ -48,8 +50,10 @@ export async function takeIn(
     if (pause) await pause
     const { status, isSilent } = finding
     const old = baseline.file(name)
-    const read = await readFound(place, scan.pathOf(name), finding)
     const room = MAX_COPIED_BYTES - baseline.state.copiedBytes + (old?.bytes?.length ?? 0)
+    const canKeep =
+      (committed.has(name) || (status?.size ?? 0) <= room) && performance.now() < deadline
+    const read = await readFound(place, scan.pathOf(name), finding, canKeep)
     const kept = read && keep(read, committed.get(name), room)
     const isSame = isSameFile(old, read)
     if (!isSame || !old?.bytes || old.inode !== read?.inode) baseline.setFile(name, old, kept)
@@ -67,6 +71,7 @@ async function readFound(
   { scope }: ScanPlace,
   path: string,
   { status, reason }: Finding,
+  canKeep: boolean,
 ): Promise<KnownFile | undefined> {
   if (!status) return reason && { reason }
   const { ino: inode, size } = status
@@ -76,6 +81,7 @@ async function readFound(
   if (size > MAX_FILE_BYTES) return missed('too-large')
   if (size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file')))
     return missed('too-large')
+  if (!canKeep) return missed('no-room')
   try {
     const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path)
     return { inode, mode, size: bytes.length, bytes }

@@ -44,8 +44,7 @@ export function watchShell(ctx: Context, calls: HostCalls, settings: LiveSetting
         : NEVER_WRITES.test(exec.name)
     )
       return undefined
-    // A cancelled command has written too, so its signal must not stop the recording.
-    const context = { ...(await calls.optionsFor(exec)), signal: undefined }
+    const context = await calls.optionsFor(exec)
     if (own) return () => markIncomplete(context, 'job')
     if (!settings.current.observe || !context.files.isLocal)
       return () => markIncomplete(context, 'unrecorded')

@@ -1,4 +1,5 @@
 /** `undo` and `redo`. The changes are chosen as a reader of the log would choose them. */
+import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import type { Call, CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
@@ -53,6 +54,8 @@ interface UndoOptions extends SelectionOptions {
 interface Wish extends UndoOptions {
   readonly direction: Direction
   readonly root: string
+  /** Where relative paths start. */
+  readonly base: string
   readonly id: number | undefined
   /** Real paths. */
   readonly paths: readonly string[]
@@ -98,6 +101,7 @@ export async function run(words: string[], options: UndoOptions, name: string): 
     ...options,
     direction: name as Direction,
     root,
+    base: options.root ?? '.',
     id,
     paths,
     isExplicit: hasId || isRange,
@@ -190,7 +194,7 @@ async function takeBack(
   const name = wish.direction
   const request: UndoRequest = {
     select: (history) => entries.map((entry) => requireUnchanged(history, entry)),
-    keep: wish.keep && realPathsOf(wish.keep, wish),
+    keep: wish.keep?.map((path) => resolve(wish.base, path)),
     skipConflicts: wish.rest,
     exclude: (_, changes) => {
       const wanted = new Set(onlyUnder(changes, wish.paths).paths)
