@@ -132,3 +132,12 @@ export function ignoreRefusal(error: unknown): undefined {
   if (error instanceof LineworkError) return undefined
   throw error
 }
+
+/** Lets these errors of the system pass. */
+export function tolerate(codes: readonly string[], action: () => void): void {
+  try {
+    action()
+  } catch (error) {
+    if (!codes.includes(systemCode(error) ?? '')) throw error
+  }
+}

@@ -5,6 +5,7 @@ import { totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { versionAtPath, type FileVersion } from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
 import { isInside, statIfPresent } from '../system/files/paths.ts'
+import { readMetadata } from '../system/files/metadata.ts'
 import { MAX_FILE_BYTES, stateOf, type Folder, type Snapshot } from '../system/files/port.ts'
 import { truncateList } from '../text/words.ts'
 
@@ -82,7 +83,7 @@ export class FileItems {
       this.pruneFolders.push(path)
       if (entries.length === 0) emptyFolders.push(path)
       if (newPath)
-        this.folderModes.push({ path: newPath, mode: Number(statIfPresent(path)!.mode) & 0o7777 })
+        this.folderModes.push({ path: newPath, mode: Number(statIfPresent(path)!.mode) & 0o7777, metadata: readMetadata(path) })
       for (const entry of entries)
         await this.#take(join(path, entry), newPath && join(newPath, entry), emptyFolders)
       return

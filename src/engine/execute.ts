@@ -11,7 +11,7 @@ import { History } from '../history/history.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Site } from '../history/site.ts'
 import { checkPlan, journalPlan, publishEntry } from '../history/transaction.ts'
-import { readAttributes } from '../system/files/attributes.ts'
+import { readMetadata } from '../system/files/metadata.ts'
 import { withNotes } from '../text/words.ts'
 import type { Audience, Call, CallContext } from './call.ts'
 import { markIfMistakable } from './encodings.ts'
@@ -104,7 +104,7 @@ async function change(
   const { plan, report } = await withStoreLock(call, { recovers: !dryRun }, async () => {
     // Plan, and recheck the plan against the files and the rules.
     const openFiles = new OpenFiles(call)
-    const planned = withAttributes(call, await finishPlan(openFiles))
+    const planned = withMetadata(call, await finishPlan(openFiles))
     const { changes } = planned
     const batch = {
       ...(await checkPlan(dryRun ? asDryRun(call) : call, planned, openFiles.read)),
@@ -164,13 +164,13 @@ async function change(
   return { plan, report }
 }
 
-/** A renamed file takes its ACL and other attributes along, and the journal keeps those of a deleted one for its undo. */
-function withAttributes({ files }: Call, plan: ToolPlan): ToolPlan {
+/** A renamed file takes its owner, ACL and other attributes along, and the journal keeps those of a deleted one for its undo. */
+function withMetadata({ files }: Call, plan: ToolPlan): ToolPlan {
   const annotate = (file: FileChange): FileChange => {
     const { from, to } = file
     if (!files.isLocal || from?.kind !== 'file' || from.path === to?.path) return file
-    const attributes = readAttributes(from.path)
-    return { ...file, from: { ...from, attributes }, to: to && { ...to, attributes } }
+    const metadata = readMetadata(from.path)
+    return { ...file, from: { ...from, metadata }, to: to && { ...to, metadata } }
   }
   return { ...plan, changes: new ChangeSet(plan.changes.files.map(annotate)) }
 }

@@ -1,6 +1,6 @@
 /** The journal's rows, as values. Only `History` uses the functions here. */
 import type { FileChange, FileVersion, MovedLines } from '../change/file-change.ts'
-import type { Attributes } from '../system/files/attributes.ts'
+import type { Metadata } from '../system/files/metadata.ts'
 import type { WriteBatch } from '../system/files/port.ts'
 import type { Head } from '../system/git/head.ts'
 import type { Store } from '../system/store/store.ts'
@@ -139,7 +139,7 @@ export function insertFile(
     ...columns(to),
     JSON.stringify(lines),
     storedMoves,
-    !to && Object.keys(from!.attributes ?? {}).length > 0 ? JSON.stringify(from!.attributes) : null,
+    !to && from!.metadata ? JSON.stringify(from!.metadata) : null,
   )
 }
 
@@ -162,7 +162,7 @@ function lastStored(store: Store, { path, content }: FileVersion): Revision | un
 type Side = 'from' | 'to'
 type FileRow = Record<`${Side}_${'path' | 'digest'}`, string | null> &
   Record<`${Side}_mode`, number | null> &
-  Record<'moves' | 'attributes', string | null> & { entry: number; lines: string }
+  Record<'moves' | 'metadata', string | null> & { entry: number; lines: string }
 
 /** File records with their entries, oldest first. Equal versions share one `Content`, so that each is loaded at most once. */
 export function selectFiles(
@@ -181,7 +181,7 @@ export function selectFiles(
       kind: mode === null ? 'symlink' : 'file',
       mode: mode ?? 0,
       content,
-      ...(row.attributes !== null && { attributes: JSON.parse(row.attributes) as Attributes }),
+      ...(row.metadata !== null && { metadata: JSON.parse(row.metadata) as Metadata }),
     }
   }
   return store

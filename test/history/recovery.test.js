@@ -1,8 +1,9 @@
 // Recovery takes back only what Linework wrote, and only if it stopped part-way.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, readdirSync, renameSync } from 'node:fs'
 import { test } from 'node:test'
+import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { commitAll, git } from '../support/git.js'
 import { runPatchUntil } from '../support/interrupted-patch.js'
 import { wasKilled } from '../support/platform.js'
@@ -21,6 +22,18 @@ test('a patch that was killed after its last rename stands, whatever has happene
   appendFileSync(project.path('f'), 'mine\n')
   assert.match((await project.ok('grep', { pattern: 'b' })).text, /it stands/)
   assert.deepEqual(texts(project), ['b\nmine\n', 'b\n', 'b\n'])
+})
+
+test('a half-applied patch is rolled back after its project has moved, and leaves no staging file', async (context) => {
+  const project = await scratch(context, FILES)
+  const creates = ['x', 'y'].map((name) => `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+new\n`)
+  assert.equal(runPatchUntil(project, creates.join(''), { call: 'renameSync', nth: 2 }).signal, 'SIGKILL')
+  const root = `${project.root}-moved`
+  renameSync(project.root, root)
+  const workspace = await openWorkspace({ root, stateDir: project.stateDir })
+  context.after(() => workspace.close())
+  assert.match((await workspace.session('s').call('read', { file_path: 'f' })).text, /rolled back/)
+  assert.deepEqual(readdirSync(root).toSorted(), Object.keys(FILES).toSorted())
 })
 
 const EARLY_ENDS = {

@@ -50,7 +50,7 @@ export class LocalFiles implements FilePort {
       version: versionOf(status),
       modifiedMs: Number(status.mtimeMs),
       hardLinked: status.nlink > 1n,
-      owner: { uid: Number(status.uid), gid: Number(status.gid) },
+
     }
   }
 

@@ -1,7 +1,7 @@
 /** What the rest of Linework may ask of a file system. Paths are absolute and real unless said otherwise. */
 import { systemCode } from '../../errors.ts'
 import type { Content } from '../../text/content.ts'
-import type { Attributes } from './attributes.ts'
+import type { Metadata } from './metadata.ts'
 
 export const MAX_FILE_BYTES = 256 * 1024 * 1024
 
@@ -11,8 +11,8 @@ export interface FileState {
   readonly content: Content
   /** Permission bits; 0 for a symlink. */
   readonly mode: number
-  /** Given only for a file that leaves its path. One that is replaced in place keeps those that it has. */
-  readonly attributes?: Attributes | undefined
+  /** Given only for a file that leaves its path. One that is replaced in place keeps what it has. */
+  readonly metadata?: Metadata | undefined
 }
 
 export interface FileSnapshot extends FileState {
@@ -20,7 +20,6 @@ export interface FileSnapshot extends FileState {
   readonly version: string
   readonly modifiedMs: number
   readonly hardLinked: boolean
-  readonly owner?: { readonly uid: number; readonly gid: number }
   /** Read so soon after a change that a second one could have left the version as it was. */
   readonly recent: boolean
 }
@@ -37,6 +36,7 @@ export interface FileWrite {
 export interface Folder {
   readonly path: string
   readonly mode?: number
+  readonly metadata?: Metadata | undefined
 }
 
 /** The writes of one change. */

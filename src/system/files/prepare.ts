@@ -2,6 +2,7 @@
 import { accessSync, constants, readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { combineErrors, LineworkError } from '../../errors.ts'
+import { readMetadata } from './metadata.ts'
 import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
 import { MAX_FILE_BYTES, type FileWrite, type Folder, type WriteBatch } from './port.ts'
 import { foldName, ignoresCase, isUnusableName, spelledAsOnDisk } from './spelling.ts'
@@ -70,7 +71,7 @@ export function prepare(
     const status = needed.has(path) ? undefined : statIfPresent(path)
     // A link may have taken the place of a folder above it since it was recorded.
     return status?.isDirectory() && realParentPath(path) === path
-      ? [{ path, mode: Number(status.mode) & 0o7777 }]
+      ? [{ path, mode: Number(status.mode) & 0o7777, metadata: readMetadata(path) }]
       : []
   }
   return {

@@ -1,18 +1,18 @@
 /** Puts local files in place: first the deletes, then the folders, then a rename for each staged file. */
 import fs from 'node:fs'
-import { dirname, join } from 'node:path'
-import { LineworkError } from '../../errors.ts'
+import { dirname } from 'node:path'
+import { LineworkError, tolerate } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
 import { Content } from '../../text/content.ts'
-import { stateOf, type FilePort, type FileWrite, type WriteBatch } from './port.ts'
+import { stateOf, type FilePort, type FileWrite, type Folder, type WriteBatch } from './port.ts'
+import { writeMetadata } from './metadata.ts'
 import { retryWhileHeld } from './retry.ts'
 import {
   requireReal,
   requireRealFolders,
   stage,
-  stagingName,
+  stagingPathIn,
   stagingPaths,
-  tolerate,
 } from './staging.ts'
 import { changed, recheckVersion, swap } from './swap.ts'
 import { versionAt } from './version.ts'
@@ -35,11 +35,7 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
     await retryWhileHeld(() => publishOne(tag, write, undefined, onPublished), signal)
   }
   for (const { path } of pruneFolders) tolerate(FOLDER_STAYS, () => fs.rmdirSync(path))
-  for (const { path, mode } of makeFolders) {
-    fs.mkdirSync(path, { recursive: true, mode })
-    requireReal(path)
-    if (mode !== undefined) fs.chmodSync(path, mode)
-  }
+  makeFolders.forEach(makeFolder)
   for (const write of writes.filter(({ after }) => after)) {
     await yieldIfBusy(signal)
     await retryWhileHeld(
@@ -47,6 +43,22 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
       signal,
     )
   }
+}
+
+function makeFolder({ path, mode, metadata }: Folder): void {
+  // Private until it has its owner and its ACL.
+  fs.mkdirSync(path, { recursive: true, mode: mode && 0o700 })
+  requireReal(path)
+  if (mode === undefined) return
+  if (metadata) {
+    const descriptor = fs.openSync(path, 'r')
+    try {
+      writeMetadata({ descriptor, path, mode }, metadata, path)
+    } finally {
+      fs.closeSync(descriptor)
+    }
+  }
+  fs.chmodSync(path, mode)
 }
 
 /** Once the file has given way the write is reported, whatever fails afterwards, unless the write has been taken back. */
@@ -67,7 +79,7 @@ function publishOne(
     const ours = write.after
       ? { ...theirs, ...write.after, version: version!, recent: true }
       : ({ kind: 'absent' } as const)
-    const stagingAgain = join(dirname(write.path), stagingName(tag, write.path))
+    const stagingAgain = stagingPathIn(dirname(write.path), tag, write.path)
     let unsavedBytes: Buffer | undefined = late
     try {
       stage(stagingAgain, write, theirs)

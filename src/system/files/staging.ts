@@ -4,26 +4,27 @@
  */
 import fs from 'node:fs'
 import { hash } from 'node:crypto'
-import { dirname, join } from 'node:path'
-import { systemCode } from '../../errors.ts'
+import { dirname, join, relative } from 'node:path'
+import { tolerate } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
-import { accessWouldWiden, readAttributes, writeAttributes } from './attributes.ts'
+import { readMetadata, writeMetadata } from './metadata.ts'
 import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
 import type { FileState, FileWrite, WriteBatch } from './port.ts'
 import { changed } from './swap.ts'
 
-export function stagingName(tag: string, path: string): string {
-  return `.linework-${tag}-${hash('sha256', path).slice(0, 16)}.tmp`
+const stagingName = (tag: string, key: string) =>
+  `.linework-${tag}-${hash('sha256', key).slice(0, 16)}.tmp`
+
+/** Named by the way from `folder` to `path`, so that it is still found after the project has moved. */
+export function stagingPathIn(folder: string, tag: string, path: string): string {
+  return join(folder, stagingName(tag, relative(folder, path)))
 }
 
 /** In the nearest folder above `path` that the batch does not have to make first. */
 export function stagingPaths({ tag, makeFolders }: WriteBatch): (path: string) => string {
   const unmade = new Set(makeFolders.map((folder) => folder.path))
   return (path) =>
-    join(
-      ancestorsOf(path).find((folder) => !unmade.has(folder))!,
-      stagingName(tag, path),
-    )
+    stagingPathIn(ancestorsOf(path).find((folder) => !unmade.has(folder))!, tag, path)
 }
 
 export async function stageAll(batch: WriteBatch): Promise<void> {
@@ -52,39 +53,19 @@ export function stage(stagingPath: string, write: FileWrite, after: FileState): 
   const descriptor = fs.openSync(stagingPath, 'wx', 0o600)
   try {
     fs.writeFileSync(descriptor, after.content.bytes)
-    const before = write.before.kind === 'file' ? write.before : undefined
-    const attributes = after.attributes ?? (before && readAttributes(write.path))
-    if (before?.owner) keepOwner(descriptor, before.owner, after.mode, write.path)
-    if (attributes) writeAttributes(stagingPath, attributes, write.path)
+    const metadata =
+      after.metadata ?? (write.before.kind === 'file' ? readMetadata(write.path) : undefined)
+    if (metadata) writeMetadata({ descriptor, path: stagingPath, mode: after.mode }, metadata, write.path)
     tolerate(['EPERM', 'ENOTSUP'], () => fs.fchmodSync(descriptor, after.mode))
   } finally {
     fs.closeSync(descriptor)
   }
 }
 
-/** Only root can give a file away, and some file systems have no owners. But another group must not get the rights of the old one. */
-function keepOwner(
-  descriptor: number,
-  { uid, gid }: { uid: number; gid: number },
-  mode: number,
-  path: string,
-): void {
-  const status = fs.fstatSync(descriptor)
-  const change = (user: number, group: number) =>
-    tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => fs.fchownSync(descriptor, user, group))
-  if (status.gid !== gid) {
-    change(-1, gid)
-    const groupHasMore = ((mode >> 3) & ~mode & 0o7) !== 0
-    if (groupHasMore && fs.fstatSync(descriptor).gid !== gid)
-      throw accessWouldWiden(path, 'its group cannot be kept')
-  }
-  if (status.uid !== uid) change(uid, -1)
-}
-
+/** An entry from store 1 named its staging files by the whole path. */
 export function findStaged(tag: string, path: string): string | undefined {
-  const name = stagingName(tag, path)
   return ancestorsOf(path)
-    .map((folder) => join(folder, name))
+    .flatMap((folder) => [stagingPathIn(folder, tag, path), join(folder, stagingName(tag, path))])
     .find(statIfPresent)
 }
 
@@ -95,10 +76,3 @@ export function discard(tag: string, paths: readonly string[]): void {
   }
 }
 
-export function tolerate(codes: readonly string[], action: () => void): void {
-  try {
-    action()
-  } catch (error) {
-    if (!codes.includes(systemCode(error) ?? '')) throw error
-  }
-}

@@ -34,10 +34,10 @@ CREATE INDEX IF NOT EXISTS entries_by_turn ON entries (lead_session, lead_turn);
 CREATE INDEX IF NOT EXISTS entries_unfinished ON entries (id) WHERE finished IS NULL;
 
 -- One row for each file of an entry. No path means that there is no such version, and no mode that it is a symlink.
--- "lines" is the line map and "moves" the lines from other files and "attributes" those of a deleted file, all as JSON.
+-- "lines" is the line map, "moves" the lines from other files, and "metadata" the owner and attributes of a deleted file, all as JSON.
 CREATE TABLE IF NOT EXISTS changes (
   entry INTEGER NOT NULL, position INTEGER NOT NULL,
-  from_path TEXT, from_digest TEXT, from_mode INTEGER, to_path TEXT, to_digest TEXT, to_mode INTEGER, lines TEXT NOT NULL, moves TEXT, attributes TEXT,
+  from_path TEXT, from_digest TEXT, from_mode INTEGER, to_path TEXT, to_digest TEXT, to_mode INTEGER, lines TEXT NOT NULL, moves TEXT, metadata TEXT,
   PRIMARY KEY (entry, position)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS changes_by_path ON changes (to_path, entry);

@@ -69,7 +69,7 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
           kind: permitted!.kind,
           mode: permitted!.mode,
           content,
-          attributes: to ? undefined : existed!.attributes,
+          metadata: to ? undefined : existed!.metadata,
         }
       : undefined
   const change = { from, to, lines }
