@@ -14,7 +14,9 @@ export async function inHost(
   { workspace = temporaryFolder('bench'), settings = {} } = {},
 ) {
   const home = await homeWithPlugin()
-  writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': settings }))
+  // The measuring is itself a tool call, whose own files would be recorded as a command's.
+  const own = { observe: false, ...settings }
+  writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': own }))
   const output = join(home, 'measured.json')
   const steps = [
     {

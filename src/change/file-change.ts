@@ -4,6 +4,7 @@ import { align, extendRuns } from '../text/align.ts'
 import { EMPTY_CONTENT, type Content } from '../text/content.ts'
 import { verbatimRuns } from '../text/delta.ts'
 import { isBinary } from '../text/document.ts'
+import { differsOnlyInLayout, keepsNesting } from '../text/formatting.ts'
 import { hunksOf, identityMap, sizeOf, type Hunk, type LineMap } from '../text/line-map.ts'
 
 /** A file at one moment. `path` is absolute and real. */
@@ -82,6 +83,17 @@ export function contentsOf({ from, to }: FileChange): [before: Content, after: C
 export function changedHunks(change: FileChange): Hunk[] {
   const [before, after] = contentsOf(change)
   return hunksOf(verbatimRuns(before, after, change.lines), before.lineCount, after.lineCount)
+}
+
+const INDENTATION_IS_SYNTAX = /\.(?:py[iw]?|ya?ml|nim|hs|fsx?|coffee|sass|pug|haml|gd)$/i
+
+/** Whether this part of the change is no more than a formatter would do. */
+export function isOnlyFormatted(change: FileChange, hunk: Hunk): boolean {
+  const [before, after] = contentsOf(change)
+  return (
+    differsOnlyInLayout(before, after, hunk) &&
+    (!INDENTATION_IS_SYNTAX.test(pathOfChange(change)) || keepsNesting(before, after, hunk))
+  )
 }
 
 export interface LineCounts {

@@ -2,10 +2,15 @@
  * Carries a change over a later one that starts from the same files. Lines are found by the later change's maps, never by
  * their text: if `pytest` was removed and typed again since, the new `pytest` is another line, and is left alone.
  */
-import { differsOnlyInLayout } from '../text/formatting.ts'
 import { findIntact, identityMap, type LineRange } from '../text/line-map.ts'
 import type { FileChanges } from './compose.ts'
-import { inferChange, isText, type FileChange, type FileVersion } from './file-change.ts'
+import {
+  inferChange,
+  isOnlyFormatted,
+  isText,
+  type FileChange,
+  type FileVersion,
+} from './file-change.ts'
 import { applyReplacements, placeHunks, type Replacement } from './place-hunks.ts'
 
 /** A place where the later change stands in the way. */
@@ -123,7 +128,8 @@ function isUntouched({ from, to, lines }: FileChange): boolean {
   return !isText(from) || from!.content.lineCount === 0 || findIntact(lines, wholeOf(from!)) === 0
 }
 
-function isOnlyReformatted({ from, to }: FileChange): boolean {
+function isOnlyReformatted(file: FileChange): boolean {
+  const { from, to } = file
   if (
     from!.kind !== 'file' ||
     to!.kind !== 'file' ||
@@ -131,7 +137,7 @@ function isOnlyReformatted({ from, to }: FileChange): boolean {
     from!.content.equals(to!.content)
   )
     return false
-  return differsOnlyInLayout(from!.content, to!.content, {
+  return isOnlyFormatted(file, {
     before: wholeOf(from!),
     after: wholeOf(to!),
   })

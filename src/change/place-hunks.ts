@@ -16,7 +16,13 @@ import {
   type LineRange,
 } from '../text/line-map.ts'
 import type { FileChanges } from './compose.ts'
-import { changedHunks, contentsOf, type FileChange, type FileVersion } from './file-change.ts'
+import {
+  changedHunks,
+  contentsOf,
+  isOnlyFormatted,
+  type FileChange,
+  type FileVersion,
+} from './file-change.ts'
 
 /** One hunk, placed in a file as it is now. */
 export interface Replacement {
@@ -161,7 +167,7 @@ function findReformattedRange(
   // The same bytes, where the map says that the lines went, were typed again by someone else.
   const isRetyped =
     sizeOf(range) > 0 && base.slice(range.from, range.to).equals(now.slice(from, to))
-  if (isRetyped || !differsOnlyInLayout(base, now, { before: range, after })) return undefined
+  if (isRetyped || !isOnlyFormatted(since, { before: range, after })) return undefined
   return { path: since.to!.path, ranges: [after, after], isReformatted: true }
 }
 

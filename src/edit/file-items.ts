@@ -83,7 +83,11 @@ export class FileItems {
       this.pruneFolders.push(path)
       if (entries.length === 0) emptyFolders.push(path)
       if (newPath)
-        this.folderModes.push({ path: newPath, mode: Number(statIfPresent(path)!.mode) & 0o7777, metadata: readMetadata(path) })
+        this.folderModes.push({
+          path: newPath,
+          mode: Number(statIfPresent(path)!.mode) & 0o7777,
+          metadata: readMetadata(path),
+        })
       for (const entry of entries)
         await this.#take(join(path, entry), newPath && join(newPath, entry), emptyFolders)
       return

@@ -12,6 +12,7 @@ import { isInside } from '../system/files/paths.ts'
 import { readHead } from '../system/git/head.ts'
 import { truncateList } from '../text/words.ts'
 import type { Call } from './call.ts'
+import { findRenames } from './find-renames.ts'
 import { withStoreLock } from './lock.ts'
 import { recordCutOffCommands } from './observe/cut-off.ts'
 import { OpenFiles } from './open-files.ts'
@@ -49,6 +50,7 @@ export async function planUndo(
   const { select, onPurpose } = request
   await recordCutOffCommands(call)
   const checked = onPurpose && (await requireUncommitted(call, select, onPurpose))
+  const renames = await findRenames(call, select)
   const keep = await Promise.all(
     (request.keep ?? []).map((path) => call.files.resolve(resolve(call.root, path), 'keep')),
   )
@@ -82,6 +84,7 @@ export async function planUndo(
       const revert = await history.planRevert(entries, openFiles.read, {
         part,
         isPartial,
+        renames,
         signal: call.signal,
       })
       const blocked = revert.conflicts.map(({ file: { from, to } }) => (from ?? to)!.path)
@@ -132,6 +135,7 @@ export async function requireUncommitted(
   select: UndoRequest['select'],
   onPurpose: (entry: Entry) => string,
 ): Promise<Entry[]> {
+  const renames = await findRenames(call, select)
   const { entries, check } = await withStoreLock(call, { recovers: true }, async () => {
     const history = new History(call.store)
     const chosen = select(history)
@@ -142,7 +146,9 @@ export async function requireUncommitted(
     })
     if (moved.length === 0) return { entries: chosen, check: [] }
     // A file may have been renamed or formatted since, so it is the undo as planned that is compared with the commit.
-    const { changes, conflicts } = await history.planRevert(chosen, new OpenFiles(call).read)
+    const { changes, conflicts } = await history.planRevert(chosen, new OpenFiles(call).read, {
+      renames,
+    })
     const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
     const files = [...changes.invert().files, ...blocked]
     const oneForEachHead = new Map(moved.map((each) => [JSON.stringify(each.entry.head), each]))

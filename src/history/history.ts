@@ -228,10 +228,18 @@ export class History {
     return selectEntries(this.#store, clause, this.#store.toStored(undoFile), content.digest)[0]
   }
 
-  /** The entries that took this one back, oldest first. There are several only where the undo of one turn went back past that of another. */
+  /**
+   * The entries that took this one back, oldest first.
+   * There are several where the undo of one turn went back past that of another. One that found nothing to write yields to a later one.
+   */
   revertersOf({ id, state }: Entry): Entry[] {
     const clause = `id > ? AND kind != 'change' AND ${STANDS} AND ? IN (SELECT value FROM json_each(reverts)) ORDER BY id`
-    return state === 'reverted' ? selectEntries(this.#store, clause, id, id) : []
+    const reverters = state === 'reverted' ? selectEntries(this.#store, clause, id, id) : []
+    return reverters.filter((entry) => entry === reverters.at(-1) || this.hasFiles(entry))
+  }
+
+  hasFiles({ id }: Entry): boolean {
+    return !!this.#store.get('SELECT 1 FROM changes WHERE entry = ?', id)
   }
 
   /** The entry, then each that reverted the one before. */

@@ -39,6 +39,8 @@ export interface RevertOptions {
   readonly part?: (inverse: ChangeSet, id: number) => ChangeSet
   /** Whether what `part` leaves out matters, so that the entries stay in effect. */
   readonly isPartial?: boolean
+  /** Where files have gone since their last record: the new real path by the old one. */
+  readonly renames?: ReadonlyMap<string, string>
   readonly signal?: AbortSignal | undefined
 }
 
@@ -53,12 +55,13 @@ export async function revertSteps(
   selected: readonly JournalStep[],
   later: readonly JournalStep[],
   read: (path: string) => Promise<Snapshot>,
-  { part = (changes) => changes, signal }: RevertOptions,
+  { part = (changes) => changes, renames, signal }: RevertOptions,
 ): Promise<Pick<Revert, 'changes' | 'conflicts'>> {
   const onDisk = new Map<string, FileVersion | undefined>()
   for (const path of new Set([...selected, ...later].flatMap((step) => step.changes.paths))) {
     await yieldIfBusy(signal)
-    onDisk.set(path, versionAtPath(path, stateOf(await read(path))))
+    const now = renames?.get(path) ?? path
+    onDisk.set(path, versionAtPath(now, stateOf(await read(now))))
   }
   /** The reverts so far. Each older entry is taken back from the files as they would leave them. */
   const planned: JournalStep[] = []
@@ -120,11 +123,11 @@ class Tracker {
     onDisk: ReadonlyMap<string, FileVersion | undefined>,
     planned: readonly JournalStep[],
   ): void {
+    for (const path of this.#paths) this.#paths.add(onDisk.get(path)?.path ?? path)
     for (const { changes } of planned) this.#relatedPart(changes)
-    const gap = Array.from(this.#paths, (path) => {
-      const [last, now] = [this.since.endingAt(path)?.to, onDisk.get(path)]
-      return inferChange(last, now)
-    })
+    const gap = Array.from(this.#paths, (path) =>
+      inferChange(this.since.endingAt(path)?.to, onDisk.get(path)),
+    )
     this.since = this.since.compose(new ChangeSet(gap))
   }
 

@@ -36,7 +36,14 @@ export function selectByNumber(
   const named = history.get(id)
   if (!named) throw nothingToUndo(`There is no change #${id}.`)
   if (named.state !== 'done' && named.state !== 'reverted') throw refuseUnfinished(history, named)
-  const last = history.chainFrom(named).at(-1)!
+  const chain = history.chainFrom(named)
+  // An undo finds nothing to write while the change is stashed or on another branch. It can be tried again once that is back.
+  const isRetry =
+    direction === 'undo' &&
+    chain.length > 1 &&
+    chain.at(-1)!.kind === 'undo' &&
+    !history.hasFiles(chain.at(-1)!)
+  const last = chain.at(isRetry ? -2 : -1)!
   const changes = history.originalsOf(named)
   const subject =
     changes.length > 1

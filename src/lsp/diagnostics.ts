@@ -102,7 +102,10 @@ export class Diagnostics {
     )
     const items = report?.items ?? this.#notChecked(open)
     if (items.some(({ code }) => code === 'unlinked-file'))
-      this.#notChecked(open, ': no `mod` line makes it part of a crate, or a `cfg` turns that line off')
+      this.#notChecked(
+        open,
+        ': no `mod` line makes it part of a crate, or a `cfg` turns that line off',
+      )
     return items
   }
 

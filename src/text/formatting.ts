@@ -4,11 +4,14 @@ import type { Content } from './content.ts'
 import { asHunk, hunksOf, shift, sizeOf, type Hunk, type LineRange } from './line-map.ts'
 
 const QUOTED_OR_CODE = /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`[^`\n]*`|[^"'`]+/g
+const BRACKET_OR_QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()[\]{}]/g
 const BLANKS = /[ \t\r\n]+/g
 /** A space separates only where there is a word on both sides of it. */
 const SPARE_SPACE = /(?<![\w\x80-\uffff]) | (?![\w\x80-\uffff])/g
-/** Formatters add and drop a comma before a closing bracket, and a semicolon at the end of a line. */
-const SPARE_PUNCTUATION = /,(?=\s*[)\]}])|;(?=[ \t]*(?:\r?\n|\}))/g
+/** Formatters add and drop a comma before a closing bracket, and a semicolon at the end of a line. But `(a,)` is a tuple. */
+const SPARE_PUNCTUATION = /,(?=\s*[\]}]|[ \t\r]*\n\s*\))|;(?=[ \t]*(?:\r?\n|\}))/g
+/** They also write `x => x` as `(x) => x`. */
+const LONE_PARAMETER = /\(([\w$]+)\)(?= *=>)/g
 
 /** What a formatter leaves as it is: `f( 'a b' , c, );` and `f("a b", c)` give the same. */
 function withoutLayout(text: string): string {
@@ -17,7 +20,10 @@ function withoutLayout(text: string): string {
     const quoted = double ?? single
     if (quoted !== undefined) return `"${quoted}"`
     if (part.startsWith('`')) return part
-    const code = part.replace(SPARE_PUNCTUATION, '').replace(BLANKS, ' ')
+    const code = part
+      .replace(SPARE_PUNCTUATION, '')
+      .replace(LONE_PARAMETER, ' $1')
+      .replace(BLANKS, ' ')
     return code.replace(SPARE_SPACE, '')
   })
 }
@@ -26,6 +32,28 @@ export function differsOnlyInLayout(before: Content, after: Content, hunk: Hunk)
   const oldText = before.rawText(hunk.before.from, hunk.before.to)
   const newText = after.rawText(hunk.after.from, hunk.after.to)
   return withoutLayout(oldText) === withoutLayout(newText)
+}
+
+/** Whether each statement stands as deep as before, beside the others and the line above. Where indentation is syntax, that is no layout. */
+export function keepsNesting(before: Content, after: Content, hunk: Hunk): boolean {
+  return nestingOf(before, hunk.before) === nestingOf(after, hunk.after)
+}
+
+/** The rank of each statement's indentation. A line inside brackets continues a statement. */
+function nestingOf(content: Content, { from, to }: LineRange): string {
+  const textOf = (line: number) => content.rawText(line, line + 1)
+  let above = from - 1
+  while (above >= 0 && textOf(above).trim() === '') above--
+  const widths = above >= 0 ? [textOf(above).search(/\S/)] : []
+  let openBrackets = 0
+  for (let line = from; line < to; line++) {
+    const text = textOf(line)
+    if (openBrackets <= 0 && text.trim() !== '') widths.push(text.search(/\S/))
+    for (const [token] of text.matchAll(BRACKET_OR_QUOTED))
+      openBrackets += Number('([{'.includes(token)) - Number(')]}'.includes(token))
+  }
+  const ranks = [...new Set(widths)].toSorted((left, right) => left - right)
+  return widths.map((width) => ranks.indexOf(width)).join()
 }
 
 /** The smallest parts of a hunk whose two sides differ only in layout. A wrapped or joined line gives sides of unequal length. */
@@ -51,7 +79,10 @@ export function findReformatted(before: Content, after: Content, hunk: Hunk): Hu
 
 /** Each line without the characters that depend on where it was wrapped. They only suggest groups. */
 function looseKeys(content: Content, { from, to }: LineRange): string[] {
-  const text = content.rawText(from, to).replace(/[ \t\r,;]+/g, '')
+  const text = content
+    .rawText(from, to)
+    .replace(LONE_PARAMETER, '$1')
+    .replace(/[ \t\r,;]+/g, '')
   return text.replaceAll("'", '"').split('\n', to - from)
 }
 

@@ -71,29 +71,39 @@ test(
   },
 )
 
-test('a folder keeps its ACL through a rename, a removal and their undos', { skip }, async (context) => {
-  const project = await scratch(context, { 'old/a': 'one\n' })
-  chmodSync(project.path('old'), 0o700)
-  run(project, 'setfacl', '-m', 'user:nobody:rwx,default:user:nobody:r', 'old')
-  const rights = rightsOf(project, 'old')
-  await project.ok('edit', { edits: [{ rename: 'old', to: 'new' }] })
-  assert.equal(rightsOf(project, 'new'), rights)
-  await project.ok('edit', { edits: [{ remove: 'new' }] })
-  for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
-  assert.equal(rightsOf(project, 'old'), rights)
-})
+test(
+  'a folder keeps its ACL through a rename, a removal and their undos',
+  { skip },
+  async (context) => {
+    const project = await scratch(context, { 'old/a': 'one\n' })
+    chmodSync(project.path('old'), 0o700)
+    run(project, 'setfacl', '-m', 'user:nobody:rwx,default:user:nobody:r', 'old')
+    const rights = rightsOf(project, 'old')
+    await project.ok('edit', { edits: [{ rename: 'old', to: 'new' }] })
+    assert.equal(rightsOf(project, 'new'), rights)
+    await project.ok('edit', { edits: [{ remove: 'new' }] })
+    for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
+    assert.equal(rightsOf(project, 'old'), rights)
+  },
+)
 
-test('owner and group survive a rename, a removal and their undos', { skip: process.getuid?.() !== 0 }, async (context) => {
-  const project = await scratch(context, { 'old/a': 'one\n' })
-  for (const name of ['old', 'old/a']) chownSync(project.path(name), 1111, 2222)
-  const ownersIn = (folder) =>
-    [folder, `${folder}/a`].map((name) => statSync(project.path(name))).map(({ uid, gid }) => `${uid}:${gid}`)
-  await project.ok('edit', { edits: [{ rename: 'old', to: 'new' }] })
-  assert.deepEqual(ownersIn('new'), ['1111:2222', '1111:2222'])
-  await project.ok('edit', { edits: [{ remove: 'new' }] })
-  for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
-  assert.deepEqual(ownersIn('old'), ['1111:2222', '1111:2222'])
-})
+test(
+  'owner and group survive a rename, a removal and their undos',
+  { skip: process.getuid?.() !== 0 },
+  async (context) => {
+    const project = await scratch(context, { 'old/a': 'one\n' })
+    for (const name of ['old', 'old/a']) chownSync(project.path(name), 1111, 2222)
+    const ownersIn = (folder) =>
+      [folder, `${folder}/a`]
+        .map((name) => statSync(project.path(name)))
+        .map(({ uid, gid }) => `${uid}:${gid}`)
+    await project.ok('edit', { edits: [{ rename: 'old', to: 'new' }] })
+    assert.deepEqual(ownersIn('new'), ['1111:2222', '1111:2222'])
+    await project.ok('edit', { edits: [{ remove: 'new' }] })
+    for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
+    assert.deepEqual(ownersIn('old'), ['1111:2222', '1111:2222'])
+  },
+)
 
 test('the undo of a delete brings the ACL and the attributes back', { skip }, async (context) => {
   const [project, rights] = await sharedFile(context)

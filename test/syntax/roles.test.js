@@ -5,6 +5,7 @@ import { scratch } from '../support/scratch.js'
 /** Each is a file, a pattern and a rewrite. In the file, `«old→new»` marks what changes. */
 const CASES = [
   ['a.py', 'list[$$$T] | None', 'Maybe[$$$T]', 'x: «list[str] | None→Maybe[str]» = None\n'],
+  ['a.js', 'foo', 'bar', 'const { «foo→bar» } = x\nf({ «foo→bar», a: «foo→bar» })\n'],
   ['a.ts', 'any', 'unknown', 'let a: «any→unknown» = b as «any→unknown»[]\n'],
   [
     'a.py',

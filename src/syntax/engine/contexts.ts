@@ -98,7 +98,13 @@ const AS_PARAMETER: Context = {
   when: /[\w>\]?] +[\w$]+$/,
 }
 const AS_JSX_ATTRIBUTE: Context = { opening: '<a ', closing: ' />', when: /^[\w$:-]+=[^\s=>]/ }
+/** In `{ foo }` a name is a key, and a variable too. */
+const SHORTHANDS: readonly Context[] = [
+  { opening: 'x = { ', closing: ' }', when: /^[A-Za-z_]\w*$/ },
+  { opening: 'let { ', closing: ' } = x', when: /^[A-Za-z_]\w*$/ },
+]
 const TYPESCRIPT_ROLES: readonly Context[] = [
+  ...SHORTHANDS,
   asType('let x: ', ';'),
   { opening: 'function f(', closing: ') {}', when: TYPED_NAME },
   { opening: 'interface I {\n', closing: '\n}', when: TYPED_NAME },
@@ -118,7 +124,7 @@ const C_ROLES: readonly Context[] = [
 export const ROLES: Readonly<Partial<Record<Language, readonly Context[]>>> = {
   typescript: TYPESCRIPT_ROLES,
   tsx: [...TYPESCRIPT_ROLES, AS_JSX_ATTRIBUTE],
-  javascript: [...clauses('', ''), AS_JSX_ATTRIBUTE],
+  javascript: [...SHORTHANDS, ...clauses('', ''), AS_JSX_ATTRIBUTE],
   python: [
     asType('x: ', ''),
     // As people write them: `a = 1` is a statement.

@@ -50,7 +50,6 @@ export class LocalFiles implements FilePort {
       version: versionOf(status),
       modifiedMs: Number(status.mtimeMs),
       hardLinked: status.nlink > 1n,
-
     }
   }
 

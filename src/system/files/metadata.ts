@@ -40,12 +40,7 @@ export function writeMetadata(
 }
 
 /** Only root can give a file away, and some file systems have no owners. But another group must not get the rights of the old one. */
-function keepOwner(
-  descriptor: number,
-  { uid, gid }: Metadata,
-  mode: number,
-  path: string,
-): void {
+function keepOwner(descriptor: number, { uid, gid }: Metadata, mode: number, path: string): void {
   const status = fs.fstatSync(descriptor)
   const change = (user: number, group: number) =>
     tolerate(['EPERM', 'EINVAL', 'ENOTSUP'], () => fs.fchownSync(descriptor, user, group))

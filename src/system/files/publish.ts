@@ -7,13 +7,7 @@ import { Content } from '../../text/content.ts'
 import { stateOf, type FilePort, type FileWrite, type Folder, type WriteBatch } from './port.ts'
 import { writeMetadata } from './metadata.ts'
 import { retryWhileHeld } from './retry.ts'
-import {
-  requireReal,
-  requireRealFolders,
-  stage,
-  stagingPathIn,
-  stagingPaths,
-} from './staging.ts'
+import { requireReal, requireRealFolders, stage, stagingPathIn, stagingPaths } from './staging.ts'
 import { changed, recheckVersion, swap } from './swap.ts'
 import { versionAt } from './version.ts'
 

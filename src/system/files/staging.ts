@@ -24,7 +24,11 @@ export function stagingPathIn(folder: string, tag: string, path: string): string
 export function stagingPaths({ tag, makeFolders }: WriteBatch): (path: string) => string {
   const unmade = new Set(makeFolders.map((folder) => folder.path))
   return (path) =>
-    stagingPathIn(ancestorsOf(path).find((folder) => !unmade.has(folder))!, tag, path)
+    stagingPathIn(
+      ancestorsOf(path).find((folder) => !unmade.has(folder))!,
+      tag,
+      path,
+    )
 }
 
 export async function stageAll(batch: WriteBatch): Promise<void> {
@@ -55,7 +59,8 @@ export function stage(stagingPath: string, write: FileWrite, after: FileState): 
     fs.writeFileSync(descriptor, after.content.bytes)
     const metadata =
       after.metadata ?? (write.before.kind === 'file' ? readMetadata(write.path) : undefined)
-    if (metadata) writeMetadata({ descriptor, path: stagingPath, mode: after.mode }, metadata, write.path)
+    if (metadata)
+      writeMetadata({ descriptor, path: stagingPath, mode: after.mode }, metadata, write.path)
     tolerate(['EPERM', 'ENOTSUP'], () => fs.fchmodSync(descriptor, after.mode))
   } finally {
     fs.closeSync(descriptor)
@@ -75,4 +80,3 @@ export function discard(tag: string, paths: readonly string[]): void {
     if (staged) fs.unlinkSync(staged)
   }
 }
-

@@ -101,6 +101,10 @@ export const undoLastEdit = defineTool({
           'NOTHING_TO_UNDO',
           `There is nothing else to take back in ${changeNumbers(entries)}.`,
         )
+      if (plan.changes.isEmpty && !redo)
+        call.notes.add(
+          `That change was no longer in its files. If it comes back, as from a stash, undo #${first.id} by its number.`,
+        )
       if (entries.some((entry) => entry.observed))
         for (const limit of limitsOfUndo(previewUndo(openFiles, plan))) call.notes.add(limit)
       const count = originals.length > 1 ? { count: originals.length } : {}
