@@ -26,6 +26,8 @@ export type DeclarationKind =
 export interface Extent extends LineRange {
   /** The whole lines inside it. Absent if it has no body, or one that shares a line with its header or its closer. */
   readonly body?: LineRange
+  /** In Python, the lines of the body that its docstring takes up, with the empty ones below it. */
+  readonly docstring?: LineRange
   /** Other code stands on its first or its last line. */
   readonly sharesLine: boolean
   /** Present if commas part it from its neighbours, as in JSON. */

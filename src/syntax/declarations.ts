@@ -15,6 +15,7 @@ const MAX_PARSE_MS = 15_000
 
 /** Why a document's declarations cannot be found. Undefined if they can. */
 export function whyUnparsed({ name, content }: Document): string | undefined {
+  if (/\.ipynb$/i.test(name)) return 'it is a notebook'
   if (!formatOf(name)) return 'no grammar for this kind of file'
   if (content.bytes.length > MAX_PARSED_BYTES)
     return `the file is over ${MAX_PARSED_BYTES >> 20} MiB`

@@ -162,7 +162,8 @@ function prefer(
 }
 
 function suggest(declarations: readonly Declaration[], name: string): string {
-  const wanted = [name, name.split('.').at(-1)!].map(letterPairs)
+  const withoutParameters = name.replace(/\([^()]*\)$/, '')
+  const wanted = [name, withoutParameters.split('.').at(-1)!].map(letterPairs)
   const near = declarations
     .map((declaration) => {
       const own = letterPairs(declaration.name)

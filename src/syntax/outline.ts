@@ -21,7 +21,12 @@ export function outlineOf({ document, declarations }: ParsedFile): OutlineEntry[
   // Python says by a decorator what a method is: a property, its setter, or static.
   const showsDecorators = languageOf(document.name) === 'python'
   const decoratorsOf = ({ from, line }: Declaration) =>
-    document.lines(from, line).flatMap((text, index) => (/^\s*@/.test(text) ? from + index : []))
+    document
+      .lines(from, line)
+      // A second `@click.option(` says nothing new.
+      .flatMap((text, index, all) =>
+        /^\s*@/.test(text) && all.indexOf(text) === index ? from + index : [],
+      )
   return declarations
     .filter(givesShape)
     .toSorted((left, right) => left.line - right.line)

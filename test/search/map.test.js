@@ -100,3 +100,11 @@ test('takes at most 2,500 tokens, whatever the names are', async (context) => {
     assert.match(text, /Left out: \d+ file names; \d+ less used declarations/)
   }
 })
+
+test("leaves out Python's private names and type variables", async (context) => {
+  const project = await scratch(context, {
+    'a.py': 'T = t.TypeVar("T")\n_cache = {}\nLIMIT = 1\ndef _help(): pass\ndef run(): pass\n',
+  })
+  const { map } = (await project.ok('read', { file_path: '.' })).value
+  assert.deepEqual(map.declarations[0].names, ['LIMIT', 'run'])
+})

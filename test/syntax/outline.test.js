@@ -77,3 +77,11 @@ test('lists tests with a timeout, re-exports, functions in objects, interface me
     assert.deepEqual(value.outline.numbers, expected[file_path], file_path)
   }
 })
+
+test('shows the opening row of a repeated decorator once', async (context) => {
+  const project = await scratch(context, {
+    'a.py': `@command()\n${'@option(\n    1,\n)\n'.repeat(3)}def f(): pass\n`,
+  })
+  const { value } = await project.ok('read', { file_path: 'a.py', outline: true })
+  assert.deepEqual(value.lines, ['@command()', '@option(', 'def f(): pass'])
+})

@@ -34,7 +34,13 @@ const BY_KEYWORD = pattern(
 )
 const PATTERNS: readonly [extensions: RegExp, declaration: RegExp][] = [
   [/^\.(?:[cm]?[jt]sx?|go|rs|java|kt|scala|swift|rb|php|dart|vue|svelte)$/, BY_KEYWORD],
-  [/^\.pyi?$/, pattern(`^(?:(?:async +)?def|class) +${NAME}|^${NAME} *(?::[^=\\n]+)?=(?!=)`)],
+  // Neither a private `_name` nor a type variable is for other files.
+  [
+    /^\.pyi?$/,
+    pattern(
+      `^(?:(?:async +)?def|class) +(?!_)${NAME}|^(?!_)${NAME} *(?::[^=\\n]+)?=(?!=| *(?:\\w+\\.)?TypeVar\\()`,
+    ),
+  ],
   // A namespace's braces indent the types in it.
   [/^\.cs$/, pattern(`^(?: {4}|\\t)?${MODIFIERS}(?:${TYPES}) +${NAME}`)],
   [

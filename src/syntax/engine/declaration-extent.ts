@@ -67,10 +67,12 @@ export class Extents {
     const end = this.#withRestOfLine(ownEnd)
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
     const body = range.to > source.positionOf(own.start).line + 1 && this.#bodyOf(node, range)
+    const docstring = body && this.#language === 'python' && this.#docstringOf(node, body)
     const parent = outer.parent()!
     return {
       ...range,
       ...(body && { body }),
+      ...(docstring && { docstring }),
       sharesLine: !source.startsLine(start) || !source.endsLine(end) || declaresSeveral(node),
       ...(this.#isList(parent) && { listItem: this.#listItem(own.start, ownEnd) }),
       ...(GROUPS.test(kindOf(parent)) && { group: source.linesOf(parent) }),
@@ -165,6 +167,18 @@ export class Extents {
       else if (text[next] === ';' || text[next] === ',') end = next + 1
       else return end
     }
+  }
+
+  #docstringOf(node: Node, body: LineRange): LineRange | undefined {
+    const first = node
+      .field('body')
+      ?.namedChildren()
+      .find((child) => kindOf(child) !== 'comment')
+    const isText = (child: Node) => /^(?:concatenated_)?string$/.test(kindOf(child))
+    if (!first || kindOf(first) !== 'expression_statement' || !first.children().every(isText))
+      return undefined
+    const { from, to } = this.#source.linesOf(first)
+    return { from, to: to < body.to ? this.#source.trim({ from: to, to: body.to }).from : to }
   }
 
   /** The whole lines between the end of the header and the closer, if there is one. */
