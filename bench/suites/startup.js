@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
+import { eventsOf } from '../../test/agents/events.js'
 import { environmentFor, LINEWORK } from '../../test/support/cli.js'
 import { connectMcp } from '../../test/support/mcp.js'
 import { scratchFolder } from '../../test/support/scratch.js'
@@ -25,6 +26,7 @@ const editIn = (file_path, round) => ({
 
 export async function run() {
   await commandLine()
+  await hooks()
   await overMcp()
   await pluginLoad()
 }
@@ -64,6 +66,45 @@ async function commandLine() {
     ['command', 'time', 'over bare Node', 'ratio'],
     rows,
   )
+}
+
+/** Each side sends the events that come before its own, untimed. */
+async function hooks() {
+  const folder = project()
+  execFileSync('git', ['init', '-q'], { cwd: folder.root })
+  folder.put('empty.cjs', '')
+  const node = (words, input) => execFileSync(process.execPath, words, { cwd: folder.root, env: environmentFor(folder), input })
+  const send = (event) => node([LINEWORK, 'hook', 'claude'], JSON.stringify(event))
+  const events = eventsOf('claude', folder.root)
+  let changes = 0
+  const change = () => folder.put('small.ts', `${SOURCE}// change ${++changes}\n`)
+  const sidesOf = (name, call) => ({
+    [`before ${name}`]: () => {
+      send(events.stop())
+      return () => send(call().before)
+    },
+    [`after ${name}`]: () => {
+      const { before, after } = call()
+      for (const event of [events.stop(), before]) send(event)
+      change()
+      return () => send(after)
+    },
+  })
+  const times = await sideBySide(
+    {
+      'bare Node': () => () => node(['empty.cjs']),
+      'a prompt': (round) => {
+        send(events.stop())
+        return () => send(events.prompt(`Count to ${round}`))
+      },
+      ...sidesOf('an edit', () => events.edit('small.ts')),
+      ...sidesOf('a command', () => events.shell('./count small.ts')),
+    },
+    { rounds: 21 },
+  )
+  assert.equal(JSON.parse(node([LINEWORK, 'log', '--json', '-n', '999'])).entries.length, changes)
+  const rows = Object.entries(times).map(([name, time]) => [name, time, time - times['bare Node']])
+  printTable('One hook event of another agent, in a small repository', ['event', 'time', 'over bare Node'], rows)
 }
 
 async function overMcp() {

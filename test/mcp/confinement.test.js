@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { connectMcp } from '../support/mcp.js'
@@ -19,9 +20,11 @@ const patches = (path) => [
   { patch: change('far.ts'), cwd: `${path}/..` },
 ]
 
+const folderOf = (path) => (path.includes('/') ? [{ path: dirname(path) }] : [])
+
 /** For every tool, the ways in which its arguments can name `path`. A new tool must be added here. */
 const WAYS = {
-  read: (path) => [{ path }, { path, outline: true }],
+  read: (path) => [{ path }, { path, outline: true }, { path, symbol: 'far' }, ...folderOf(path)],
   grep: (path) => [{ pattern: 'far', path }],
   write: (path) => [{ path, content: 'new\n' }],
   edit: (path, anchor) => [
@@ -29,6 +32,7 @@ const WAYS = {
     { path: 'near.ts', edits: [{ copy: anchor, from_path: path, after: '$' }] },
   ],
   undo_last_edit: (path) => [{ path }],
+ changes: (path) => [{ path }, { path, id: 1 }, { path, since: 1 }],
   patch_apply: patches,
   patch_dry_run: patches,
   patch_reverse: patches,
@@ -91,7 +95,8 @@ test('every tool refuses a path outside the root, through links too', async (con
 test('a search of the root follows no link out of it', async (context) => {
   const { call } = await confinedServer(context)
   for (const include of [undefined, '../**', 'out/*'])
-    assert.equal((await call('grep', { pattern: 'FARAWAY', include })).text, 'No matches.')
+    assert.match((await call('grep', { pattern: 'FARAWAY', include })).text, /^No matches\.$/m)
+  assert.doesNotMatch((await call('read', { path: '.' })).text, /\bfar\b/)
   assert.doesNotMatch(
     (await call('ast_grep', { pattern: 'call($A)', language: 'typescript' })).text,
     /FARAWAY/,
@@ -103,6 +108,7 @@ test('a change outside the root is neither undone nor shown by its number', asyn
   const { repository, call } = await confinedServer(context)
   for (const content of [FAR_SOURCE, `${FAR_SOURCE}// FARAWAY, changed since\n`]) {
     repository.put('beside/far.ts', content)
+ for (const selection of [{}, { id: 1 }, { since: 1 }]) assert.doesNotMatch((await call('changes', selection)).text, /FARAWAY/)
     const { ok, text } = await call('undo_last_edit', { id: 1 })
     assert.deepEqual(
       [ok, text.includes('FARAWAY'), repository.text('beside/far.ts')],

@@ -1,5 +1,5 @@
 /** `linework hook AGENT`. An agent takes output for text to show its model, and exit code 2 for a veto, so there is neither. */
-import { fstatSync, mkdirSync, readFile, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { explainError } from '../../errors.ts'
 import { defaultStateDirectory } from '../library/home.ts'
@@ -17,7 +17,7 @@ export const failureFileOf = (agent: Agent): string =>
 /** `words` are those after `hook`. Returns the exit code. It has a bundle of its own, which starts sooner than the other commands'. */
 export async function main([name]: string[]): Promise<number> {
   const agent = agentNamed(name)
-  if (!agent || fstatSync(0).isCharacterDevice()) {
+  if (!agent || process.stdin.isTTY) {
     console.error(
       `linework hook takes one of ${AGENT_NAMES.join(', ')}, and an event on standard input.`,
     )
@@ -33,7 +33,9 @@ async function runHook(agent: Agent): Promise<void> {
     process.exit(0)
   }, MAX_RUN_MS)
   try {
-    const event = readEvent(agent, await readInput())
+    // The decoder drops the BOM that PowerShell sends.
+ const json = new TextDecoder().decode(Buffer.concat(await process.stdin.toArray()))
+ const event = readEvent(agent, json)
     if (event) await recordEvent(agent, event)
   } catch (error) {
     // A parser's message would quote the event, which is private.
@@ -43,13 +45,6 @@ async function runHook(agent: Agent): Promise<void> {
     )
   }
   clearTimeout(timer)
-}
-
-/** Reads the descriptor itself, since `process.stdin` takes milliseconds to load. PowerShell sends a BOM. */
-async function readInput(): Promise<string> {
-  const { promise, resolve, reject } = Promise.withResolvers<Buffer>()
-  readFile(0, (error, bytes) => (error ? reject(error) : resolve(bytes)))
-  return new TextDecoder().decode(await promise)
 }
 
 function noteFailure(agent: Agent, message: string): void {
