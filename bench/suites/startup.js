@@ -73,7 +73,8 @@ async function hooks() {
   const folder = project()
   execFileSync('git', ['init', '-q'], { cwd: folder.root })
   folder.put('empty.cjs', '')
-  const node = (words, input) => execFileSync(process.execPath, words, { cwd: folder.root, env: environmentFor(folder), input })
+  const node = (words, input) =>
+    execFileSync(process.execPath, words, { cwd: folder.root, env: environmentFor(folder), input })
   const send = (event) => node([LINEWORK, 'hook', 'claude'], JSON.stringify(event))
   const events = eventsOf('claude', folder.root)
   let changes = 0
@@ -104,7 +105,11 @@ async function hooks() {
   )
   assert.equal(JSON.parse(node([LINEWORK, 'log', '--json', '-n', '999'])).entries.length, changes)
   const rows = Object.entries(times).map(([name, time]) => [name, time, time - times['bare Node']])
-  printTable('One hook event of another agent, in a small repository', ['event', 'time', 'over bare Node'], rows)
+  printTable(
+    'One hook event of another agent, in a small repository',
+    ['event', 'time', 'over bare Node'],
+    rows,
+  )
 }
 
 async function overMcp() {

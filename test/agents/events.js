@@ -2,21 +2,34 @@
 import { randomUUID } from 'node:crypto'
 import { resolve } from 'node:path'
 
-const COMMON = { prompt: 'UserPromptSubmit', before: 'PreToolUse', after: 'PostToolUse', stop: 'Stop', shell: 'Bash', own: 'mcp__linework__' }
+const COMMON = {
+  prompt: 'UserPromptSubmit',
+  before: 'PreToolUse',
+  after: 'PostToolUse',
+  stop: 'Stop',
+  shell: 'Bash',
+  own: 'mcp__linework__',
+}
 
 export const DIALECTS = {
   claude: {
     ...COMMON,
     client: 'claude-code',
     turn: (id) => ({ prompt_id: id }),
-    edit: (cwd, name) => ['Edit', { file_path: resolve(cwd, name), old_string: 'a', new_string: 'b' }],
+    edit: (cwd, name) => [
+      'Edit',
+      { file_path: resolve(cwd, name), old_string: 'a', new_string: 'b' },
+    ],
     meta: (id) => ({ 'claudecode/toolUseId': id }),
   },
   codex: {
     ...COMMON,
     client: 'codex-mcp-client',
     turn: (id) => ({ turn_id: id }),
-    edit: (_, name) => ['apply_patch', { command: `*** Begin Patch\n*** Update File: ${name}\n@@\n-a\n+b\n*** End Patch\n` }],
+    edit: (_, name) => [
+      'apply_patch',
+      { command: `*** Begin Patch\n*** Update File: ${name}\n@@\n-a\n+b\n*** End Patch\n` },
+    ],
     meta: (id, session) => ({ callId: id, threadId: session }),
   },
   gemini: {
@@ -37,7 +50,13 @@ export const DIALECTS = {
 export function eventsOf(agent, cwd, session = 'one') {
   const dialect = DIALECTS[agent]
   let turn = randomUUID()
-  const event = (kind, fields) => ({ session_id: session, cwd, hook_event_name: dialect[kind], ...fields, ...dialect.turn(turn) })
+  const event = (kind, fields) => ({
+    session_id: session,
+    cwd,
+    hook_event_name: dialect[kind],
+    ...fields,
+    ...dialect.turn(turn),
+  })
   const call = (tool_name, tool_input) => {
     const fields = { tool_name, tool_input, tool_use_id: randomUUID() }
     return {

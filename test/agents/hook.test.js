@@ -27,7 +27,9 @@ function project(agent, files, { hasGit = true } = {}) {
   }
   const inStore = (work) => {
     const context = openContext(folder)
-    return context.store.exclusive(async () => work(new History(context.store)), assert.fail).finally(() => closeContext(context))
+    return context.store
+      .exclusive(async () => work(new History(context.store)), assert.fail)
+      .finally(() => closeContext(context))
   }
   return {
     ...folder,
@@ -44,9 +46,15 @@ function project(agent, files, { hasGit = true } = {}) {
     /** Oldest first, as "session turn prompt: files". */
     log: async () =>
       JSON.parse(await cli('log', '--json'))
-        .entries.map(({ session, turn, prompt, files: changed }) => `${session} ${turn} ${prompt}: ${changed.map((file) => file.path)}`)
+        .entries.map(
+          ({ session, turn, prompt, files: changed }) =>
+            `${session} ${turn} ${prompt}: ${changed.map((file) => file.path)}`,
+        )
         .toReversed(),
-    missed: (turn) => inStore((history) => history.missedIn({ session: `${agent}:one`, turn }).map(({ reason }) => reason)),
+    missed: (turn) =>
+      inStore((history) =>
+        history.missedIn({ session: `${agent}:one`, turn }).map(({ reason }) => reason),
+      ),
     storedBytes: () =>
       readdirSync(folder.stateDir, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
@@ -58,13 +66,18 @@ function project(agent, files, { hasGit = true } = {}) {
 async function serverFor(context, folder, name) {
   const { client, close } = await connectMcp(folder, { name })
   context.after(close)
-  return async (tool, input, meta) => (await client.callTool({ name: tool, arguments: input, _meta: meta })).content[0].text
+  return async (tool, input, meta) =>
+    (await client.callTool({ name: tool, arguments: input, _meta: meta })).content[0].text
 }
 
 for (const [agent, { client }] of Object.entries(DIALECTS)) {
   test(`${agent}: an edit, a command and an MCP call share a turn, and are explained and undone`, async (context) => {
     const legacy = Buffer.from('\xD6\xD0 = 1\r\nlast', 'latin1')
-    const own = project(agent, { 'café.ini': legacy, 'cart.py': 'items = 5\n', 'notes.txt': 'mine\n' })
+    const own = project(agent, {
+      'café.ini': legacy,
+      'cart.py': 'items = 5\n',
+      'notes.txt': 'mine\n',
+    })
     const { events, send, during, cli } = own
     const call = await serverFor(context, own, client)
     const viaMcp = async (tool, input) => {
@@ -81,8 +94,14 @@ for (const [agent, { client }] of Object.entries(DIALECTS)) {
 
     await send(events.prompt('Open the sale'))
     await during(events.edit('café.ini'), () => own.put('café.ini', 'sale = on\n'))
-    await viaMcp('write', { file_path: 'new.py', content: 'rate = 7\n', why: 'The sale has a rate' })
-    await during(events.shell('mv notes.txt old.txt'), () => renameSync(own.path('notes.txt'), own.path('old.txt')))
+    await viaMcp('write', {
+      file_path: 'new.py',
+      content: 'rate = 7\n',
+      why: 'The sale has a rate',
+    })
+    await during(events.shell('mv notes.txt old.txt'), () =>
+      renameSync(own.path('notes.txt'), own.path('old.txt')),
+    )
     assert.deepEqual(await own.log(), [
       `${agent}:one 1 Raise the limit: cart.py`,
       ...['café.ini', 'new.py', 'old.txt'].map((path) => `${agent}:one 2 Open the sale: ${path}`),
@@ -90,11 +109,17 @@ for (const [agent, { client }] of Object.entries(DIALECTS)) {
     assert.match(await cli('log'), /The sale has a rate/)
     assert.match(await cli('backstory', 'cart.py:1'), /Raise the limit/)
     assert.match(await viaMcp('backstory', { path: 'cart.py' }), /Raise the limit/)
-    assert.match(await cli('diff', '--session', agent, '--turn', '1'), /^-items = 5\n\+items = 50$/m)
+    assert.match(
+      await cli('diff', '--session', agent, '--turn', '1'),
+      /^-items = 5\n\+items = 50$/m,
+    )
 
     await cli('undo', '--session', `${agent}:one`, '--turn', '2', '--yes')
     assert.deepEqual(own.bytes('café.ini'), legacy)
-    assert.deepEqual([own.text('notes.txt'), own.text('cart.py')], ['mine, and more\n', 'items = 50\n'])
+    assert.deepEqual(
+      [own.text('notes.txt'), own.text('cart.py')],
+      ['mine, and more\n', 'items = 50\n'],
+    )
     assert.deepEqual(readdirSync(own.root).sort(), ['.git', 'café.ini', 'cart.py', 'notes.txt'])
   })
 
@@ -116,12 +141,23 @@ for (const [agent, { client }] of Object.entries(DIALECTS)) {
 test('an event that is broken, unknown or none of our business changes nothing', async () => {
   const own = project('claude', { 'a.txt': 'one\n' })
   const { before } = own.events.edit('a.txt')
-  const odd = [{ hook_event_name: 'constructor' }, { tool_name: 'Read' }, { session_id: 7 }, { cwd: own.path('gone') }]
-  await Promise.all(['', 'null', '[1]', '{"prompt": "hunter2', ...odd.map((more) => ({ ...before, ...more }))].map((event) => own.send(event)))
+  const odd = [
+    { hook_event_name: 'constructor' },
+    { tool_name: 'Read' },
+    { session_id: 7 },
+    { cwd: own.path('gone') },
+  ]
+  await Promise.all(
+    ['', 'null', '[1]', '{"prompt": "hunter2', ...odd.map((more) => ({ ...before, ...more }))].map(
+      (event) => own.send(event),
+    ),
+  )
   assert.ok(!existsSync(join(own.stateDir, 'stores')))
   assert.doesNotMatch(own.storedBytes(), /hunter2/)
-  for (const tool_input of [null, 'text', { file_path: 5 }, { file_path: 'a\0b' }]) await own.send({ ...before, tool_input })
-  for (const words of [[], ['cursor'], ['--bogus']]) assert.equal((await linework(own, ['hook', ...words])).status, 1, 'never 2, which is a veto')
+  for (const tool_input of [null, 'text', { file_path: 5 }, { file_path: 'a\0b' }])
+    await own.send({ ...before, tool_input })
+  for (const words of [[], ['cursor'], ['--bogus']])
+    assert.equal((await linework(own, ['hook', ...words])).status, 1, 'never 2, which is a veto')
 })
 
 test('a hook that cannot record stays silent, and doctor tells of it', async () => {
@@ -142,7 +178,10 @@ test("what a person types after refusing an edit, or after one has failed, is no
   const own = project('claude', { 'a.txt': 'one\n' })
   await own.send(own.events.prompt('Change it'))
   const failed = own.events.edit('a.txt')
-  await own.during({ ...failed, after: { ...failed.after, hook_event_name: 'PostToolUseFailure' } }, () => own.put('a.txt', 'typed meanwhile\n'))
+  await own.during(
+    { ...failed, after: { ...failed.after, hook_event_name: 'PostToolUseFailure' } },
+    () => own.put('a.txt', 'typed meanwhile\n'),
+  )
   await own.send(own.events.edit('a.txt').before)
   own.put('a.txt', 'typed by hand\n')
   await own.send(own.events.prompt('I did it myself'))
@@ -193,13 +232,18 @@ test("a subagent, a job's notice and a `cd` stay in the turn, and a mere yes kee
   await own.send(own.events.prompt('yes, go ahead'))
   await own.send(own.events.prompt('<task-notification>done</task-notification>'))
   const { before, after } = own.events.shell('./rename a.txt')
-  await own.during({ before, after: { ...after, cwd: own.path('sub') } }, () => own.put('sub/a.txt', 'two\n'))
+  await own.during({ before, after: { ...after, cwd: own.path('sub') } }, () =>
+    own.put('sub/a.txt', 'two\n'),
+  )
   const edit = own.events.edit('sub/a.txt')
   await own.send({ ...edit.before, agent_id: 'helper' })
   await own.send(own.events.stop())
   own.put('sub/a.txt', 'three\n')
   await own.send({ ...edit.after, agent_id: 'helper' })
-  assert.deepEqual(await own.log(), ['claude:one', 'claude:one:helper'].map((session) => `${session} 2 yes, go ahead: sub/a.txt`))
+  assert.deepEqual(
+    await own.log(),
+    ['claude:one', 'claude:one:helper'].map((session) => `${session} 2 yes, go ahead: sub/a.txt`),
+  )
   assert.match(await own.cli('backstory', 'sub/a.txt:1'), /Plan the rename/)
   await own.cli('undo', '--session', 'claude:one', '--turn', '2', '--yes')
   assert.equal(own.text('sub/a.txt'), 'one\n')
@@ -207,13 +251,23 @@ test("a subagent, a job's notice and a `cd` stay in the turn, and a mere yes kee
 
 test('two windows keep their own turns over MCP, and no other agent is shown their prompts', async (context) => {
   const own = project('gemini', {})
-  const windows = ['left', 'right'].map((name) => ({ name, events: eventsOf('gemini', own.root, name), input: { path: `${name}.txt`, content: 'text\n', why: 'Contoso wants it' } }))
+  const windows = ['left', 'right'].map((name) => ({
+    name,
+    events: eventsOf('gemini', own.root, name),
+    input: { path: `${name}.txt`, content: 'text\n', why: 'Contoso wants it' },
+  }))
   for (const { name, events, input } of windows) {
     await own.send(events.prompt(`Contoso ${name}`))
     await own.send(events.own('write', input).before)
   }
-  for (const { input } of windows) await (await serverFor(context, own, DIALECTS.gemini.client))('write', input)
-  assert.deepEqual(await own.log(), windows.map(({ name }) => `gemini:${name} 1 Contoso ${name}: ${name}.txt`))
+  for (const { input } of windows)
+    await (
+      await serverFor(context, own, DIALECTS.gemini.client)
+    )('write', input)
+  assert.deepEqual(
+    await own.log(),
+    windows.map(({ name }) => `gemini:${name} 1 Contoso ${name}: ${name}.txt`),
+  )
   for (const name of [DIALECTS.codex.client, 'another']) {
     const text = await (await serverFor(context, own, name))('backstory', { path: 'left.txt' })
     assert.match(text, /turn 1/)
@@ -229,17 +283,23 @@ test('no secret is stored, nor the prompt of a turn that changed nothing, and fo
   await own.send(own.events.shell('deploy Fabrikam --password=hunter2secret').before)
   assert.match(own.storedBytes(), /Contoso/)
   assert.doesNotMatch(own.storedBytes(), /hunter2|idle question/)
-  await own.cli('forget', '--all', '--yes')
+  await own.cli('forget', '--all')
   assert.doesNotMatch(own.storedBytes(), /Contoso|Fabrikam/)
 })
 
 test('the settings switch off the words and the looks, and the home folder is no project', async () => {
-  const own = project('claude', { '../state/settings.json': '{"observe": false, "backstory": {"record": false}}', '../home/a.txt': '' })
+  const own = project('claude', {
+    '../state/settings.json': '{"observe": false, "backstory": {"record": false}}',
+    '../home/a.txt': '',
+  })
   await own.send(own.events.prompt('Contoso'))
   await own.during(own.events.shell('touch a.txt'), () => own.put('a.txt', ''))
   assert.deepEqual(await own.log(), [])
   assert.doesNotMatch(own.storedBytes(), /Contoso/)
   writeFileSync(join(own.stateDir, 'settings.json'), '{}')
   await own.send(eventsOf('claude', join(own.base, 'home'), 'other').shell('ls').before)
-  assert.equal(readdirSync(join(own.stateDir, 'stores')).filter((name) => name.startsWith('home')).length, 0)
+  assert.equal(
+    readdirSync(join(own.stateDir, 'stores')).filter((name) => name.startsWith('home')).length,
+    0,
+  )
 })

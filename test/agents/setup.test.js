@@ -13,7 +13,8 @@ const MOVED = { CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', GEMINI_CLI_HOME: '' }
 function project(files) {
   const folder = scratchFolder({ ...files, '../home/.keep': '' })
   const home = join(folder.base, 'home')
-  const run = (...words) => linework(folder, words, { env: { HOME: home, USERPROFILE: home, ...MOVED } })
+  const run = (...words) =>
+    linework(folder, words, { env: { HOME: home, USERPROFILE: home, ...MOVED } })
   return { ...folder, home, run }
 }
 
@@ -54,8 +55,14 @@ const JSON_LAYOUTS = [
   `{\n  "hooks": {\n    "AfterTool": [\n      ${THEIRS} // mine\n    ],\n    "BeforeTool": [${THEIRS}]\n  },\n  "z": "é"\n}\n`,
   '{\n  // nothing yet\n}\n',
   '{ /* nothing */ }',
+  '{"url": "https://example.com"}',
 ]
-const TOML_LAYOUTS = ['# mine\nmodel = "x" # why\n', 'a = 1', '[mcp_servers.other]\ncommand = "x"\n\n# end\n\n', 'a = """\n[mcp_servers.linework]\n"""\n']
+const TOML_LAYOUTS = [
+  '# mine\nmodel = "x" # why\n',
+  'a = 1',
+  '[mcp_servers.other]\ncommand = "x"\n\n# end\n\n',
+  'a = """\n[mcp_servers.linework]\n"""\n',
+]
 
 test('comments, layout and line endings stay, and removing gives the old text back', () => {
   const cases = [
@@ -65,9 +72,15 @@ test('comments, layout and line endings stay, and removing gives the old text ba
   for (const [parts, plain] of cases) {
     for (const text of new Set([plain, plain.replaceAll('\n', '\r\n')])) {
       const added = parts.reduce((now, part) => part.add(now), text)
-      assert.ok(added.length > text.length && parts.every((part) => part.add(added) === added), text)
+      assert.ok(
+        added.length > text.length && parts.every((part) => part.add(added) === added),
+        text,
+      )
       if (text.includes('\r')) assert.doesNotMatch(added, /[^\r]\n/)
-      assert.equal(parts.reduce((now, part) => part.remove(now), added), text)
+      assert.equal(
+        parts.reduce((now, part) => part.remove(now), added),
+        text,
+      )
     }
   }
 })
@@ -75,7 +88,9 @@ test('comments, layout and line endings stay, and removing gives the old text ba
 test("removing keeps a hook that the user has put beside ours, and the server's own tables go with it", () => {
   const [hooks, server] = partsOf(agentNamed('codex'), '.')
   const ours = '{ "command": "/opt/bin/linework hook codex" }'
-  const left = hooks.remove(`{ "hooks": { "Stop": [{ "hooks": [ // first\n ${ours}, { "command": "bell" }, ${ours}] }] } }`)
+  const left = hooks.remove(
+    `{ "hooks": { "Stop": [{ "hooks": [ // first\n ${ours}, { "command": "bell" }, ${ours}] }] } }`,
+  )
   assert.deepEqual(parse(left), { hooks: { Stop: [{ hooks: [{ command: 'bell' }] }] } })
   const more = `${server.add('a = 1\n')}\n[mcp_servers.linework.tools.edit]\nx = 1\n\n# theirs\n[b]\n`
   assert.equal(server.remove(more), 'a = 1\n\n# theirs\n[b]\n')
@@ -116,5 +131,8 @@ test('doctor names the agents that are set up, and a part that is missing', asyn
   await own.run('setup', 'codex', '--user')
   await own.run('setup', 'claude')
   own.put('.mcp.json', '{}')
-  assert.match((await own.run('doctor')).stdout, /^warn +agents +Set up: codex\. Claude Code lacks the MCP server\./m)
+  assert.match(
+    (await own.run('doctor')).stdout,
+    /^warn +agents +Set up: codex\. Claude Code lacks the MCP server\./m,
+  )
 })

@@ -32,7 +32,7 @@ const WAYS = {
     { path: 'near.ts', edits: [{ copy: anchor, from_path: path, after: '$' }] },
   ],
   undo_last_edit: (path) => [{ path }],
- changes: (path) => [{ path }, { path, id: 1 }, { path, since: 1 }],
+  changes: (path) => [{ path }, { path, id: 1 }, { path, since: 1 }],
   patch_apply: patches,
   patch_dry_run: patches,
   patch_reverse: patches,
@@ -108,7 +108,8 @@ test('a change outside the root is neither undone nor shown by its number', asyn
   const { repository, call } = await confinedServer(context)
   for (const content of [FAR_SOURCE, `${FAR_SOURCE}// FARAWAY, changed since\n`]) {
     repository.put('beside/far.ts', content)
- for (const selection of [{}, { id: 1 }, { since: 1 }]) assert.doesNotMatch((await call('changes', selection)).text, /FARAWAY/)
+    for (const selection of [{}, { id: 1 }, { since: 1 }])
+      assert.doesNotMatch((await call('changes', selection)).text, /FARAWAY/)
     const { ok, text } = await call('undo_last_edit', { id: 1 })
     assert.deepEqual(
       [ok, text.includes('FARAWAY'), repository.text('beside/far.ts')],

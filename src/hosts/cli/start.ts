@@ -10,5 +10,9 @@ export async function start(words: string[]): Promise<void> {
   module.enableCompileCache()
   // Node 22 warns that node:sqlite is experimental, which a user can do nothing about.
   process.removeAllListeners('warning')
-  process.exitCode = await (await import('./main.ts')).main(words)
+  // An agent waits for its hook, which therefore loads no other command.
+  const isHook = words[0] === 'hook' && !words.some((word) => word.startsWith('-'))
+  process.exitCode = isHook
+    ? await (await import('../hooks/main.ts')).main(words.slice(1))
+    : await (await import('./main.ts')).main(words)
 }

@@ -61,12 +61,13 @@ export function removeValue(text: string, path: JSONPath): string {
   const parent = member.parent!
   const before = parent.children![parent.children!.indexOf(member) - 1]
   const comma = commaAfter(text, member) ?? (before && commaAfter(text, before))
-  const blanks = /(?:\r?\n)?[ \t]*$/.exec(
-    text.slice(Math.max(0, member.offset - MAX_INDENT), member.offset),
-  )![0]
-  // A line break stays if it ends a comment, and something else follows on the member's line.
-  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(endOf(member)))
-  const start = member.offset - (endsLine || !blanks.includes('\n') ? blanks.length : 0)
+  const head = text.slice(0, member.offset).trimEnd()
+  // A line break stays if it may end a comment, and something else follows on the member's line.
+  const followsComment =
+    head.slice(head.lastIndexOf('\n') + 1).includes('//') &&
+    text.slice(head.length, member.offset).includes('\n')
+  const keepsBreak = followsComment && !/^,?[ \t]*\r?\n/.test(text.slice(endOf(member)))
+  const start = keepsBreak ? member.offset : head.length
   const cuts = [[start, endOf(member)], ...(comma === undefined ? [] : [[comma, comma + 1]])]
   const rest = cuts
     .toSorted(([left], [right]) => right! - left!)
@@ -78,8 +79,6 @@ export function removeValue(text: string, path: JSONPath): string {
     ? removeValue(rest, path.slice(0, -1))
     : rest.slice(0, parent.offset + 1) + rest.slice(close)
 }
-
-const MAX_INDENT = 200
 
 const endOf = (node: Node) => node.offset + node.length
 

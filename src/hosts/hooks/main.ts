@@ -34,8 +34,8 @@ async function runHook(agent: Agent): Promise<void> {
   }, MAX_RUN_MS)
   try {
     // The decoder drops the BOM that PowerShell sends.
- const json = new TextDecoder().decode(Buffer.concat(await process.stdin.toArray()))
- const event = readEvent(agent, json)
+    const json = new TextDecoder().decode(Buffer.concat(await process.stdin.toArray()))
+    const event = readEvent(agent, json)
     if (event) await recordEvent(agent, event)
   } catch (error) {
     // A parser's message would quote the event, which is private.
