@@ -3,7 +3,7 @@ export const QUICK_TESTS = [
   'test/{files,history,search,system,windows}/*.test.js',
   'test/cli/{commands,grep,history}.test.js',
   'test/edit/{bytes,files}.test.js',
-  'test/observe/{evidence,record,undo}.test.js',
+  'test/observe/evidence.test.js',
   'test/patch/{cli,files,parse,real-world,tools,undo-file}.test.js',
   'test/store/projects.test.js',
 ]

@@ -14,11 +14,6 @@ const MAX_FILE_MS = 600_000
 const COMPILER = 'x86_64-w64-mingw32-gcc'
 /** Wine 8 cannot start Node 24. */
 const NODE = 'nodejs=22'
-/** Wine 8 lacks this library, which ripgrep and ast-grep import. */
-const BCRYPT_PRIMITIVES = `
-#include <windows.h>
-BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
-__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return SystemFunction036(data, (ULONG)size); }`
 
 /** Nothing else of this system's environment would make sense on Windows. */
 const wineEnvironment = {
@@ -48,21 +43,24 @@ function step(name, version, work) {
   fs.writeFileSync(stamp, version)
 }
 
+function compile(name, target, ...flags) {
+  const source = join(root, 'test', 'windows', 'wine', `${name}.c`)
+  run([COMPILER, '-o', join(drive, target), source, ...flags])
+}
+
 function setUp() {
   fs.mkdirSync(cache, { recursive: true })
-  step('Wine', BCRYPT_PRIMITIVES, () => {
+  step('Wine', '', () => {
     run(['wineboot', '--init'], { env: wineEnvironment, stdio: 'ignore' })
     run(['wine', 'winecfg', '-v', 'win10'], { env: wineEnvironment, stdio: 'ignore' })
-    const library = join(drive, 'windows', 'system32', 'bcryptprimitives.dll')
-    run([COMPILER, '-shared', '-x', 'c', '-o', library, '-', '-ladvapi32'], {
-      input: BCRYPT_PRIMITIVES,
-      stdio: ['pipe', 'inherit', 'inherit'],
-    })
   })
   step('Node', NODE, () => {
     const source = ['--channel', 'conda-forge', '--platform', 'win-64', '--no-deps']
     run(['micromamba', 'create', '-yq', '--prefix', join(drive, 'node'), ...source, NODE])
   })
+  compile('bcryptprimitives', 'windows/system32/bcryptprimitives.dll', '-shared', '-ladvapi32')
+  // Node's folder comes first on PATH.
+  compile('taskkill', 'node/taskkill.exe')
   for (const name of [
     'package.json',
     'package-lock.json',
@@ -85,7 +83,7 @@ function setUp() {
 function runTests(file) {
   const log = join(cache, 'test.log')
   const output = fs.openSync(log, 'w')
-  const flags = ['--no-warnings', '--test-reporter=spec', '--import=./test/windows/under-wine.js']
+  const flags = ['--no-warnings', '--test-reporter=spec', '--import=./test/windows/wine/skips.js']
   const { status } = spawnSync('wine', ['C:\\node\\node.exe', ...flags, file], {
     cwd: checkout,
     env: wineEnvironment,

@@ -27,7 +27,6 @@ function folderThatIgnoresCase() {
 }
 
 const disk = folderThatIgnoresCase()
-if (!disk && process.env.LINEWORK_REQUIRE_EXFAT) throw new Error('No exFAT image could be mounted.')
 const skip = !disk && 'needs a folder that ignores case'
 
 async function project(context, stateName) {

@@ -10,6 +10,7 @@ import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { creation, diffOf } from '../patch/support.js'
 import { linework } from '../support/cli.js'
 import { IS_WINE, lacks } from '../support/platform.js'
+import { anchorOf } from '../support/rows.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { holdOpen, until } from './support.js'
 
@@ -201,6 +202,18 @@ test('a patch says that it skips the executable bit', { skip }, async (context) 
   assert.doesNotMatch(text, /Edited/)
   await project.ok('undo_last_edit')
   assert.deepEqual(Object.keys(project.tree()), ['f'])
+})
+
+test('processes that work at once lose no edit, and share no anchor', async () => {
+  const folder = scratchFolder({ 'inner/a': 'a\n' })
+  // The two roots have a store each, so only the folder locks and the leases stand between them.
+  const calls = ['.', 'inner', '.', 'inner'].map(async (root, index) => {
+    const edit = { file_path: folder.path('inner/a'), after: '$', text: `line ${index}` }
+    const { stdout } = await linework(folder, ['call', 'edit', JSON.stringify(edit)], { cwd: folder.path(root) })
+    return anchorOf({ text: stdout }, edit.text)
+  })
+  assert.equal(new Set(await Promise.all(calls)).size, 4)
+  assert.equal(folder.text('inner/a').match(/^line \d$/gm).length, 4)
 })
 
 test('the history of a linked worktree is found by path', async () => {
