@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import { QUICK_TESTS } from './quick-tests.mjs'
 
 const root = join(import.meta.dirname, '..')
 const harness = join(root, 'harness')
@@ -66,6 +67,8 @@ const tasks = {
     '--test-timeout=300000',
     ...(words.length > 0 ? words : ['test/**/*.test.js']),
   ],
+  'test:quick': ['--test', '--test-concurrency=2', '--test-timeout=300000', ...QUICK_TESTS],
+  'test:wine': ['scripts/wine.mjs', ...words],
   'test:install': ['--test', ...words, 'test/install/installs.js'],
   'test:clients': ['--test', ...words, 'test/clients/clients.js'],
   demo: ['scripts/demo.mjs'],

@@ -209,7 +209,9 @@ test('processes that work at once lose no edit, and share no anchor', async () =
   // The two roots have a store each, so only the folder locks and the leases stand between them.
   const calls = ['.', 'inner', '.', 'inner'].map(async (root, index) => {
     const edit = { file_path: folder.path('inner/a'), after: '$', text: `line ${index}` }
-    const { stdout } = await linework(folder, ['call', 'edit', JSON.stringify(edit)], { cwd: folder.path(root) })
+    const { stdout } = await linework(folder, ['call', 'edit', JSON.stringify(edit)], {
+      cwd: folder.path(root),
+    })
     return anchorOf({ text: stdout }, edit.text)
   })
   assert.equal(new Set(await Promise.all(calls)).size, 4)

@@ -64,24 +64,31 @@ test("an undo takes back a turn's commands and edits, and keeps a person's", asy
     await replace('three', 'THREE')
   })
   await folder.undoTurn()
-  assert.deepEqual([Object.keys(folder.tree()), folder.text('a')], [['a'], 'one\r\nmine\r\nthree\r\n'])
+  assert.deepEqual(
+    [Object.keys(folder.tree()), folder.text('a')],
+    [['a'], 'one\r\nmine\r\nthree\r\n'],
+  )
 })
 
-test('a file that a program has locked is named as missed, and is left alone', { skip: lacks.windows }, async (context) => {
-  const folder = await project(context, FILES, { git: false })
-  const UV_FS_O_EXLOCK = 0x10000000
-  let descriptor
-  folder.turn()
-  const value = await folder.run('script', async () => {
-    folder.put('new', 'new\n')
-    descriptor = fs.openSync(folder.path('a.txt'), fs.constants.O_RDWR | UV_FS_O_EXLOCK)
-    fs.writeSync(descriptor, 'locked\n')
-  })
-  fs.closeSync(descriptor)
-  assert.deepEqual([listed(value), missedOf(value)], [['created new'], ['a.txt: unreadable']])
-  await folder.ok('undo_last_edit', { id: value.id })
-  assert.equal(folder.text('a.txt'), 'locked\n')
-})
+test(
+  'a file that a program has locked is named as missed, and is left alone',
+  { skip: lacks.windows },
+  async (context) => {
+    const folder = await project(context, FILES, { git: false })
+    const UV_FS_O_EXLOCK = 0x10000000
+    let descriptor
+    folder.turn()
+    const value = await folder.run('script', async () => {
+      folder.put('new', 'new\n')
+      descriptor = fs.openSync(folder.path('a.txt'), fs.constants.O_RDWR | UV_FS_O_EXLOCK)
+      fs.writeSync(descriptor, 'locked\n')
+    })
+    fs.closeSync(descriptor)
+    assert.deepEqual([listed(value), missedOf(value)], [['created new'], ['a.txt: unreadable']])
+    await folder.ok('undo_last_edit', { id: value.id })
+    assert.equal(folder.text('a.txt'), 'locked\n')
+  },
+)
 
 test('linework run records cmd.exe and a .cmd file', { skip: lacks.windows }, async () => {
   const folder = scratchFolder({
