@@ -8,6 +8,7 @@ import type { CallContext } from './call.ts'
 
 const MAX_NOTICES = 10
 const MAX_NAMED = 10
+const ADVICE = 'Do not reverse that unless asked, and read those files again before you rely on them.'
 
 /** What the session has not been told yet, if there is anything. From then on it counts as told. */
 export async function takeNotices({
@@ -34,12 +35,11 @@ export async function takeNotices({
       return `The user ${whatWasDone(entry, own)} (change #${entry.id}), in ${truncateList(names, MAX_NAMED)}.`
     })
   }
-  const notices = await store.exclusive(take, () => undefined, signal)
-  if (notices.length === 0) return undefined
-  return [
-    ...notices.slice(-MAX_NOTICES),
-    'Do not reverse that unless asked, and read those files again before you rely on them.',
-  ].join('\n')
+  // This may be the first use of the store, and so the one that hears that it was damaged.
+  const lines: string[] = []
+  const notices = await store.exclusive(take, (note) => lines.push(note), signal)
+  if (notices.length > 0) lines.push(...notices.slice(-MAX_NOTICES), ADVICE)
+  return lines.join('\n') || undefined
 }
 
 function whatWasDone({ kind, revertsTurn }: Entry, own: readonly Entry[]): string {

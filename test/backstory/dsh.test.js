@@ -34,7 +34,7 @@ async function open(files, { git = true } = {}) {
   /** Each line with the record of its origin, read from the text of `/backstory`. */
   const origins = async (target) => {
     const answer = (await command(`/backstory ${target}`)).text
-    return [...answer.matchAll(/^@ .*origin (\w+)\n((?:\d+\|.*\n)+)/gm)].flatMap(
+    return [...answer.matchAll(/^@ .*origin (\w+).*\n((?:\d+\|.*\n)+)/gm)].flatMap(
       ([, label, rows]) => {
         const record = new RegExp(`^origin ${label} \\S+ (.*), session .*((?:\n  .*)*)`, 'm').exec(
           answer,
@@ -177,7 +177,7 @@ test('changes from before the plugin come from the session log, redacted, or wit
     writeFileSync(join(home, 'settings.yaml'), JSON.stringify({ 'dsh-linework': settings }))
     web = await startWeb({ home })
   }
-  await configure({ tools: { files: false } })
+  await configure({ tools: { files: false }, observe: false })
   const session = await open({ a: 'start\n' })
   const replace = (old_string) => ({
     tool: 'edit',
