@@ -8,7 +8,8 @@ import type { CallContext } from './call.ts'
 
 const MAX_NOTICES = 10
 const MAX_NAMED = 10
-const ADVICE = 'Do not reverse that unless asked, and read those files again before you rely on them.'
+const ADVICE =
+  'Do not reverse that unless asked, and read those files again before you rely on them.'
 
 /** What the session has not been told yet, if there is anything. From then on it counts as told. */
 export async function takeNotices({

@@ -86,7 +86,10 @@ test('a wipe is told to the model; /undo shows the files, brings them back and t
     /The user took back turn 2 \(change #3\), in \.env, a, first/,
   )
   const again = await own.turn('And on')
-  assert.equal(JSON.stringify(again.requests[0].body.messages).split('The user took back').length, 2)
+  assert.equal(
+    JSON.stringify(again.requests[0].body.messages).split('The user took back').length,
+    2,
+  )
   assert.match((await own.command('/redo')).text, /^#4 Brought back turn 2/)
   assert.equal(own.text('a'), 'a\n')
   assert.equal((await own.command('/redo')).card.reason, 'nothing-to-redo')

@@ -1,5 +1,4 @@
 /** The library's face: a root, its store, and sessions that call tools. */
-import { randomUUID } from 'node:crypto'
 import type { Turn } from '../../backstory/prompts/origins.ts'
 import { renderObservation, type Observation } from '../../engine/observe/observation.ts'
 import { Observer } from '../../engine/observe/observer.ts'
@@ -16,6 +15,7 @@ import {
   type UndoneTurn,
 } from '../../tools/files/undo-turn.ts'
 import { closeContext, openContext, type WorkspaceOptions } from './context.ts'
+import { Deliveries } from './deliveries.ts'
 import { identityFor } from './project.ts'
 
 export interface Workspace {
@@ -76,20 +76,15 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       session: identityFor(id),
       turn: () => own,
     })
-    /** For each call under way, the others that have overlapped it. Its caller cannot have had their results. */
-    const underWay = new Map<string, Set<string>>()
+    const deliveries = new Deliveries()
     const call = (
       name: string,
       callArguments?: unknown,
       { signal }: { signal?: AbortSignal | undefined } = {},
-    ) => {
-      const delivery = { callId: randomUUID().slice(0, 8), unreceived: new Set(underWay.keys()) }
-      for (const others of underWay.values()) others.add(delivery.callId)
-      underWay.set(delivery.callId, delivery.unreceived)
-      return track(() =>
-        runNamedTool(name, callArguments, { ...contextOf(turn), delivery, signal }),
-      ).finally(() => underWay.delete(delivery.callId))
-    }
+    ) =>
+      deliveries.during((delivery) =>
+        track(() => runNamedTool(name, callArguments, { ...contextOf(turn), delivery, signal })),
+      )
     const observe: Session['observe'] = (about, work) =>
       track<Observation>(async () => {
         if (typeof about?.command !== 'string' || typeof work !== 'function')
