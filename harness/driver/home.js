@@ -9,13 +9,20 @@ const dshEntry = join(harness, 'node_modules', '@deepseek-ai', 'dsh', 'lib', 'bi
 
 const temporaryFolders = []
 
+function remove(folder) {
+  try {
+    rmSync(folder, { recursive: true, force: true })
+  } catch (error) {
+    // Windows cannot delete a store that this process still has open.
+    if (process.platform !== 'win32') throw error
+  }
+}
+
 /** A folder that is removed when the process ends. */
 export function temporaryFolder(name) {
   const folder = mkdtempSync(join(tmpdir(), `linework-${name}-`))
   if (temporaryFolders.push(folder) === 1)
-    process.on('exit', () =>
-      temporaryFolders.forEach((path) => rmSync(path, { recursive: true, force: true })),
-    )
+    process.on('exit', () => temporaryFolders.forEach(remove))
   return folder
 }
 

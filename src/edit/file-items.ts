@@ -1,10 +1,10 @@
 /** The `rename` and `remove` items: they take a file, a link, or a folder with all that is in it. */
 import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, sep } from 'node:path'
 import { totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { versionAtPath, type FileVersion } from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
-import { isInside, statIfPresent } from '../system/files/paths.ts'
+import { statIfPresent } from '../system/files/paths.ts'
 import { readMetadata } from '../system/files/metadata.ts'
 import { MAX_FILE_BYTES, stateOf, type Folder, type Snapshot } from '../system/files/port.ts'
 import { truncateList } from '../text/words.ts'
@@ -32,7 +32,8 @@ export class FileItems {
   /** Both paths are real, but for a final link. Without `newPath` it is removed. */
   async add(path: string, newPath?: string): Promise<void> {
     const { nameOf } = this.#context
-    if (newPath !== undefined && isInside(path, newPath))
+    // By spelling, since a new name may differ in its case alone.
+    if (newPath !== undefined && (newPath + sep).startsWith(path + sep))
       throw new LineworkError(
         'BAD_ARGUMENTS',
         `${nameOf(path)} cannot move onto or into itself. Give another \`to\`.`,

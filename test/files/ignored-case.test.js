@@ -94,6 +94,20 @@ test('a folder is renamed in its case alone, and back', { skip }, async (context
   assert.deepEqual(files(), ['button.tsx: one\n'])
 })
 
+test("a patch leaves a folder's spelling, and its files", { skip }, async (context) => {
+  const { root, call, files } = await project(context)
+  const header =
+    'diff --git a/Src/button.tsx b/src/button.tsx\nrename from Src/button.tsx\nrename to src/button.tsx\n'
+  assert.equal((await call('patch_apply', { patch: header })).code, 'ALREADY_APPLIED')
+  const replace = envelope(
+    '*** Add File: src/button.tsx',
+    '+two',
+    '*** Delete File: Src/button.tsx',
+  )
+  assert.equal((await call('patch_apply', replace)).code, undefined)
+  assert.deepEqual([fs.readdirSync(root), files()], [['Src'], ['button.tsx: two\n']])
+})
+
 test('every spelling names the one file, with one set of anchors', { skip }, async (context) => {
   const { call, files } = await project(context)
   const { value } = await call('read', { file_path: 'SRC/BUTTON.tsx' })

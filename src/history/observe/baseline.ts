@@ -76,6 +76,8 @@ export class Baseline {
         const saved = this.#begin()
         const result = await work()
         this.#commit(saved)
+        // Windows cannot delete an open file, and `linework gc` must be able to delete this one.
+        if (process.platform === 'win32') this.#disconnect()
         return result
       } catch (error) {
         // Closing rolls back.

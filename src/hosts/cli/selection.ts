@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { InvalidArgumentError, type Command } from 'commander'
 import type { HistoryFilter } from '../../history/history.ts'
 import { realParentPath, realPath, statIfPresent } from '../../system/files/paths.ts'
+import { spelledAsOnDisk } from '../../system/files/spelling.ts'
 import { parseCount, type CommonOptions } from './options.ts'
 
 export interface SelectionOptions extends CommonOptions {
@@ -50,7 +51,7 @@ function parseSince(given: string): SelectionOptions['since'] {
 /** A link stands for itself, since commands change links too, and for what it leads to. */
 export function realPathsOf(given: readonly string[], { root = '.' }: CommonOptions): string[] {
   return given.flatMap((name) => {
-    const own = realParentPath(resolve(root, name))
+    const own = spelledAsOnDisk(realParentPath(resolve(root, name)))
     return statIfPresent(own)?.isSymbolicLink() ? [own, realPath(own)] : [own]
   })
 }

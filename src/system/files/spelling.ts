@@ -3,7 +3,7 @@
  * composed, so one file answers to several spellings. Only the one on disk counts as being there.
  */
 import { lstatSync, readdirSync } from 'node:fs'
-import { basename, dirname, join, sep } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 
 export const foldName = (name: string): string => name.normalize().toLowerCase()
 
@@ -22,15 +22,16 @@ const PLAIN_LETTER = /[a-z]/i
 /** Whether an existing path answers to another spelling of its last name too. One look-up says no on most Linux systems. */
 function hasOtherSpelling(path: string): boolean {
   const name = basename(path)
-  const other = [
+  const otherCase = [
     name.replace(/[a-z]/, (letter) => letter.toUpperCase()),
     name.replace(/[A-Z]/, (letter) => letter.toLowerCase()),
     name.toUpperCase(),
     name.toLowerCase(),
-    name.normalize('NFD'),
-    name.normalize(),
   ].find((candidate) => candidate !== name)
-  return other !== undefined && exists(join(dirname(path), other))
+  // macOS ignores how an accent is composed also on a disk where case counts.
+  return [otherCase ?? name, name.normalize('NFD'), name.normalize()].some(
+    (other) => other !== name && exists(join(dirname(path), other)),
+  )
 }
 
 /** The last name of an existing path, as the disk spells it. */
@@ -68,8 +69,8 @@ export function spelledAsOnDisk(path: string): string {
   const name = basename(path)
   const isThere = exists(path)
   if (isThere && hasOtherSpelling(path)) return join(spelledAsOnDisk(folder), listedName(path))
-  // Where case counts in one name, it does in the folders above. Windows decides that for each folder.
-  if (isThere && sep === '/' && PLAIN_LETTER.test(name)) return path
+  // Where case counts in one name, it does in the folders above. That does not hold for Windows' folders, or for accents on macOS.
+  if (isThere && process.platform === 'linux' && PLAIN_LETTER.test(name)) return path
   return join(spelledAsOnDisk(folder), name)
 }
 
