@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { LINEWORK } from '../../test/support/cli.js'
-import { commitAll, git } from '../../test/support/git.js'
+import { git } from '../../test/support/git.js'
 import { scratchFolder } from '../../test/support/scratch.js'
 import { corpusFolder, sourceLines } from '../corpus.js'
 import { printTable, sideBySide } from '../measure.js'
@@ -31,7 +31,8 @@ async function measure(count, lines) {
   })
   git(project.root, 'init')
   git(project.root, 'config', 'gc.auto', '0')
-  commitAll(project.root)
+  git(project.root, 'add', '-A')
+  git(project.root, 'commit', '--quiet', '-m', 'Start')
   // Git reads a file again for as long as it is no older than the index.
   await setTimeout(2000)
 
