@@ -60,6 +60,7 @@ const JSON_LAYOUTS = [
 const TOML_LAYOUTS = [
   '# mine\nmodel = "x" # why\n',
   'a = 1',
+  'a = 1\r\nb = 2\n',
   '[mcp_servers.other]\ncommand = "x"\n\n# end\n\n',
   'a = """\n[mcp_servers.linework]\n"""\n',
 ]
@@ -70,13 +71,13 @@ test('comments, layout and line endings stay, and removing gives the old text ba
     ...TOML_LAYOUTS.map((text) => [partsOf(agentNamed('codex'), '.').slice(1), text]),
   ]
   for (const [parts, plain] of cases) {
-    for (const text of new Set([plain, plain.replaceAll('\n', '\r\n')])) {
+    for (const text of new Set([plain, plain.replace(/\r?\n/g, '\r\n')])) {
       const added = parts.reduce((now, part) => part.add(now), text)
       assert.ok(
         added.length > text.length && parts.every((part) => part.add(added) === added),
         text,
       )
-      if (text.includes('\r')) assert.doesNotMatch(added, /[^\r]\n/)
+      if (text !== plain) assert.doesNotMatch(added, /[^\r]\n/)
       assert.equal(
         parts.reduce((now, part) => part.remove(now), added),
         text,
@@ -114,7 +115,7 @@ test('settings that cannot be understood are named, and no file is written', asy
     ['claude', '.mcp.json', '{\n"a": }', /Line 2 is not valid JSON/],
     ['claude', '.mcp.json', Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
     ['gemini', '.gemini/settings.json', '{"hooks": []}', /"hooks" is not an object/],
-    ['codex', '.codex/config.toml', 'a = ', /Fix /],
+    ['codex', '.codex/config.toml', 'a = ', /Line 1 is not valid TOML/],
     ['codex', '.codex/config.toml', 'mcp_servers = { other = {} }', /by hand/],
   ]
   for (const [agent, name, content, cause] of broken) {

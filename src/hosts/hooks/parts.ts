@@ -1,7 +1,7 @@
 /** The two parts of an agent's set-up, the hooks and the MCP server: where each goes, and how it is added and removed. */
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser'
+import { getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser'
 import type { Agent, EventKind } from './agents.ts'
 import { addValue, removeValue, valueAt } from './json-settings.ts'
 
@@ -115,8 +115,16 @@ args = ["mcp"]
 env_vars = ["LINEWORK_HOME", "DSH_HOME"]
 omit_tools_from = ["deferred"]`
 
+function parse(text: string) {
+  try {
+    return parseTOML(text, { tomlVersion: '1.1' })
+  } catch (cause) {
+    if (!(cause instanceof ParseError)) throw cause
+    throw new Error(`Line ${cause.lineNumber} is not valid TOML (${cause.message}).`, { cause })
+  }
+}
+
 function tomlServer(path: string): Part {
-  const parse = (text: string) => parseTOML(text, { tomlVersion: '1.1' })
   const has = (text: string) =>
     (getStaticTOMLValue(parse(text)) as { mcp_servers?: { linework?: unknown } }).mcp_servers
       ?.linework !== undefined
@@ -133,7 +141,7 @@ function tomlServer(path: string): Part {
           node.type === 'TOMLKeyValue' && getStaticTOMLValue(node.key).join() === 'mcp_servers',
       )
       if (isInline) throw byHand('Add')
-      const lineBreak = /\r?\n/.exec(text)?.[0] ?? '\n'
+      const lineBreak = text.match(/\r?\n/g)?.at(-1) ?? '\n'
       const table = TOML_SERVER.replaceAll('\n', lineBreak)
       if (text === '') return table + lineBreak
       return text.endsWith('\n')
