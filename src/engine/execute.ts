@@ -21,7 +21,7 @@ import { askServers } from './problems.ts'
 import { attachRows } from './refusal.ts'
 import { summarize, type ChangeReport } from './report.ts'
 import { showChange } from './show-change.ts'
-import { noteNewSyntaxErrors } from './syntax-check.ts'
+import { startSyntaxCheck } from './syntax-check.ts'
 import type { Action, PlanStep, ToolPlan } from './tool.ts'
 
 /** `ok: false` means that nothing was written, unless the code is `INTERRUPTED`. */
@@ -101,6 +101,8 @@ async function change(
       `The change was written, but its rows cannot be shown: read before the next edit. ${explainError(error).message}`,
     )
 
+  let reportSyntax: ReturnType<typeof startSyntaxCheck> | undefined
+
   const { plan, report } = await withStoreLock(call, { recovers: !dryRun }, async () => {
     // Plan, and recheck the plan against the files and the rules.
     const openFiles = new OpenFiles(call)
@@ -126,6 +128,8 @@ async function change(
       batch,
     )
     for (const { to } of changes.files) markIfMistakable(call.store, to)
+    if (call.reader === 'model' && call.settings.syntax_check && !planned.isParsed)
+      reportSyntax = startSyntaxCheck(call, changes)
     if (call.reader === 'model' || planned.reverts)
       await recordChange(
         call,
@@ -151,8 +155,7 @@ async function change(
   // Parsers and language servers are slow, so other calls do not wait for them.
   if (report.id !== undefined && call.reader === 'model') {
     try {
-      if (call.settings.syntax_check && !plan.isParsed)
-        await noteNewSyntaxErrors(call, plan.changes, report)
+      await reportSyntax?.(report)
       await plan.followUp?.()
     } catch (error) {
       call.notes.add(

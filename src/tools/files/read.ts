@@ -7,7 +7,7 @@ import { withLock } from '../../engine/lock.ts'
 import { notebookOf } from '../../engine/notebooks.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import { readablePath } from '../../engine/paths.ts'
-import { prepareSyntaxCheck } from '../../engine/syntax-check.ts'
+import { prepareForEdit } from '../../engine/warm-up.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError, RaceError } from '../../errors.ts'
 import { parseFile, whyUnparsed } from '../../syntax/declarations.ts'
@@ -138,7 +138,7 @@ async function readFile(
       )
     file.view.wasRead ||= !folded
     call.access.observe?.(path, file.snapshot.version)
-    prepareSyntaxCheck(call, path)
+    prepareForEdit(call, path)
     return {
       path: name,
       totalLines: lineCount,

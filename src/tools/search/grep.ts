@@ -12,7 +12,7 @@ import {
   type Places,
 } from '../../engine/hits.ts'
 import { withLock } from '../../engine/lock.ts'
-import { prepareSyntaxCheck } from '../../engine/syntax-check.ts'
+import { prepareForEdit } from '../../engine/warm-up.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
 import { isAscii, listNotUtf8 } from '../../search/files.ts'
@@ -75,7 +75,7 @@ export const grep = defineTool({
     for (const note of notes) call.notes.add(note)
     if (files_only) return { ...counts, files: listPaths(call, paths, found), filesOnly: true }
 
-    if (paths[0]) prepareSyntaxCheck(call, paths[0])
+    if (paths[0]) prepareForEdit(call, paths[0])
     const context = Math.min(given.context ?? 0, MAX_CONTEXT)
     const hitsIn = (path: string) => {
       const { total, hits } = found.get(path)!
