@@ -65,7 +65,7 @@ test("other people's lines are spared, and a hunk that they changed is refused",
   assert.deepEqual((await project.revert(files)).blocked, ['a'])
   assert.equal(
     project.text('a'),
-    TEXT.replace('line 2', 'line 2\nbeside\ninside')
+    TEXT.replace('line 2', 'beside\nline 2\ninside')
       .replace('line 5', 'five')
       .replace('line 8', 'eight!'),
   )
@@ -196,3 +196,25 @@ for (const [name, save] of Object.entries(SAVED))
     await project.revert(await project.list())
     assert.deepEqual(project.bytes('é.txt'), save(TEXT))
   })
+
+test('a formatter hides no hunk: added lines can still be reverted, and replaced ones only kept', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2\n', "line 2\ncall( 'x',y )\n")
+  await project.swap('a', 'line 8', 'eight( 8 )')
+  project.put('a', project.text('a').replace("call( 'x',y )", 'call(\n  "x",\n  y,\n)').replace('( 8 )', '(8)'))
+  const [file] = await project.list()
+  assert.deepEqual([file.added, file.hunks.map((hunk) => hunk.isBlocked)], [5, [false, true]])
+  await project.revert(file)
+  assert.equal(project.text('a'), TEXT.replace('line 8', 'eight(8)'))
+  await project.keep(await project.list())
+  assert.deepEqual(await project.list(), [])
+})
+
+test("a person's line in a file that the session made and then deleted comes back", async (context) => {
+  const project = await reviewed(context, {})
+  await project.ok('write', { file_path: 'a', content: 'new\n' })
+  project.put('a', 'new\nmine\n')
+  await project.session().observe({ command: 'rm a' }, () => rmSync(project.path('a')))
+  await project.revert(await project.list())
+  assert.equal(project.text('a'), 'mine\n')
+})

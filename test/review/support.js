@@ -28,6 +28,7 @@ export async function reviewed(context, files) {
   return {
     ...project,
     session,
+    run,
     turn: (turn, prompt) => session().beginTurn({ turn, prompt }),
     async swap(file_path, old_string, new_string) {
       await project.ok('read', { file_path })

@@ -1,9 +1,10 @@
 /** What the tab's buttons do. One action runs at a time, and ends with a fresh list. */
 import type { FileKey, ListedFile, Written } from '../../src/hosts/dsh/review/types.ts'
+import type { Words } from '../words.ts'
 import type { Ask, Failure } from './client.ts'
 import type { Question } from './controls.tsx'
 import type { FileActions } from './file.tsx'
-import type { useReviewWords } from './words.ts'
+import { reviewWordsFor } from './words.ts'
 
 /** How the last action ended. */
 export interface Outcome {
@@ -16,7 +17,7 @@ export interface Outcome {
 
 export type Run = (work: () => Promise<Outcome>) => void
 
-const MAX_NAMED_FILES = 5
+const MAX_LISTED = 5
 const UNDONE_AS = {
   created: 'deleted',
   deleted: 'created',
@@ -24,8 +25,9 @@ const UNDONE_AS = {
   renamed: 'renamed',
 } as const
 
-export const namesOf = (paths: readonly string[]) =>
-  paths.slice(0, MAX_NAMED_FILES).join(', ') + (paths.length > MAX_NAMED_FILES ? ', …' : '')
+const firstOf = (items: readonly string[]) => items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), `… +${items.length - MAX_LISTED}`] : items
+
+export const namesOf = (paths: readonly string[]) => firstOf(paths).join(', ')
 
 const choiceOf = ({ path, version, turn }: FileKey, hunks?: readonly number[]) => ({
   path,
@@ -34,7 +36,8 @@ const choiceOf = ({ path, version, turn }: FileKey, hunks?: readonly number[]) =
   hunks,
 })
 
-export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReviewWords>) {
+export function actionsOf(ask: Ask, run: Run, shared: Words) {
+  const words = reviewWordsFor(shared.language)
   const afterRevert = ({ id, totalFiles, blocked }: Written): Outcome => ({
     text:
       words.reverted(totalFiles, id) +
@@ -95,15 +98,14 @@ export function actionsOf(ask: Ask, run: Run, words: ReturnType<typeof useReview
       run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
     undoTurn: (turn: number) =>
       run(async () => {
-        const { stamp, files, commands, missed, isIncomplete, movedHead } = await ask(
+        const { stamp, files, commands, missed, movedHead } = await ask(
           'previewTurn',
           { turn },
         )
         const remarks = [
-          ...commands.slice(0, MAX_NAMED_FILES).map((command) => `$ ${command}`),
-          ...(commands.length > MAX_NAMED_FILES ? ['…'] : []),
-          ...(isIncomplete ? [`${words.missed} ${namesOf(missed)}`] : []),
-          ...(movedHead ? [words.movedHead] : []),
+          ...firstOf(commands.map((command) => `$ ${command}`)),
+...firstOf(missed.map(({ path, reason }) => shared.missed(shared.missedReasons[reason] ?? reason, path))),
+...(movedHead ? [shared.movedHead] : []),
         ]
         const confirm = (chosen: readonly boolean[]) =>
           run(async () => {

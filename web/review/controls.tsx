@@ -45,7 +45,7 @@ const UNFOLDED_FILES = 8
 
 export function QuestionPanel({ question, onClose }: { question: Question; onClose(): void }) {
   const words = useReviewWords()
-  const { moreFiles } = useWords()
+  const { moreFiles, maybeYours } = useWords()
   const { title, remarks, label, files } = question
   const [chosen, setChosen] = useState(files.map((file) => !file.hasConflict))
   const panel = useRef<HTMLElement>(null)
@@ -73,7 +73,7 @@ export function QuestionPanel({ question, onClose }: { question: Question; onClo
           {file.hasConflict ? words.conflict : words.undoActions[file.action]}
         </span>
         {file.remark && <span className="lw-warning">{file.remark}</span>}
-        {file.isUnsure && <span className="lw-warning">{words.unsure}</span>}
+        {file.isUnsure && <span className="lw-warning">{maybeYours}</span>}
         <span className="lw-aside">
           <Counts added={file.added} removed={file.removed} />
         </span>

@@ -27,6 +27,7 @@ export const FileReview = memo(function FileReview({
   actions,
 }: FileProps) {
   const words = useReviewWords()
+  const { maybeYours } = useWords()
   const [full, setFull] = useState<ShownFile>()
   const isFull = full?.version === file.version
   const { diff } = isFull ? full : file
@@ -42,7 +43,7 @@ export const FileReview = memo(function FileReview({
         data-stop={isWhole ? undefined : ''}
         tabIndex={isWhole ? undefined : 0}
       >
-        <HunkBar caption={<Reasons reasons={hunk.reasons} isInTurn={file.turn !== undefined} />}>
+        <HunkBar caption={<Reasons reasons={hunk.reasons} />}>
           {!isWhole && (
             <Button action="keep" onClick={() => actions.decide('keep', file, [index])}>
               {words.keep}
@@ -77,7 +78,7 @@ export const FileReview = memo(function FileReview({
         renderHunk={renderHunk}
         controls={
           <span className="lw-controls">
-            {isUnsure && <span className="lw-warning">{words.unsure}</span>}
+            {isUnsure && <span className="lw-warning">{maybeYours}</span>}
             <Button action="keep-file" onClick={() => actions.decide('keep', file)}>
               {words.keepFile}
             </Button>
@@ -92,7 +93,7 @@ export const FileReview = memo(function FileReview({
         }
       />
       {diff.hunks.length === 0 && (
-        <HunkBar caption={<Reasons reasons={reasons} isInTurn={file.turn !== undefined} />}>
+        <HunkBar caption={<Reasons reasons={reasons} />}>
           {isFileBlocked && <span className="lw-warning">{words.blocked}</span>}
         </HunkBar>
       )}
@@ -109,14 +110,14 @@ export const FileReview = memo(function FileReview({
   )
 })
 
-/** Newest first. Under a turn's heading, the turn and its prompt are known already. */
-function Reasons({ reasons, isInTurn }: { reasons: readonly ShownReason[]; isInTurn: boolean }) {
+/** Newest first. */
+function Reasons({ reasons }: { reasons: readonly ShownReason[] }) {
   const words = useWords()
   const textOf = ({ prompt, command }: ShownReason) =>
-    [!isInTurn && prompt, command && `$ ${command}`].filter(Boolean).join(' · ')
+    [prompt, command && `$ ${command}`].filter(Boolean).join(' · ')
   return reasons.toReversed().map((reason, index) => (
     <span key={index} className="lw-reason" title={speltPlainly(textOf(reason))}>
-      {!isInTurn && reason.turn !== undefined && <strong>{words.turn(reason.turn)}</strong>}
+      {reason.turn !== undefined && <strong>{words.turn(reason.turn)}</strong>}
       {spelt(textOf(reason))}
     </span>
   ))

@@ -13,7 +13,7 @@ import { useReviewWords } from './words.ts'
 
 export function ReviewTab({ ask }: { ask: Ask }) {
   const words = useReviewWords()
-  const { moreFiles } = useWords()
+  const shared = useWords()
   const tab = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<View>({ byTurn: false, filter: '', limits: {} })
   const { data, failure, reload } = useReviewData(ask, view)
@@ -37,8 +37,8 @@ export function ReviewTab({ ask }: { ask: Ask }) {
       setWorking(false)
       isRunning = false
     }
-    return actionsOf(ask, run, words)
-  }, [ask, reload, words])
+    return actionsOf(ask, run, shared)
+  }, [ask, reload, shared])
   useEffect(() => tab.current!.focus({ preventScroll: true }), [])
   // A decided hunk goes, and the next one takes its place and the focus.
   useEffect(() => {
@@ -95,7 +95,7 @@ export function ReviewTab({ ask }: { ask: Ask }) {
         })}
         {files.length > drawn.length && (
           <button type="button" className="lw-more" data-action="more" onClick={showMore}>
-            {moreFiles(Math.min(PAGE_SIZE, files.length - drawn.length))} ({drawn.length}/
+            {shared.moreFiles(Math.min(PAGE_SIZE, files.length - drawn.length))} ({drawn.length}/
             {files.length})
           </button>
         )}
@@ -230,11 +230,7 @@ function TurnHeading(props: {
     <div className="lw-turn">
       <strong>{turn === 0 ? words.noTurn : shared.turn(turn)}</strong>
       {canRedo && !canUndo && <span className="lw-badge">{shared.undone}</span>}
-      {isIncomplete && (
-        <span className="lw-badge" title={words.missed}>
-          {words.incomplete}
-        </span>
-      )}
+      {isIncomplete && <span className="lw-warning">{shared.incomplete}</span>}
       <span className="lw-prompt" title={speltPlainly(prompt)}>
         {spelt(prompt)}
       </span>

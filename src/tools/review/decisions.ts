@@ -1,7 +1,7 @@
 /** The only state of a review: what was kept. A revert needs none, since it is a journal entry. */
 import type { Store } from '../../system/store/store.ts'
 import { rangesOfLines, type LineRange } from '../../text/line-map.ts'
-import type { MarkId } from './trail.ts'
+import type { MarkId } from './lines.ts'
 
 const keyOf = (entry: number, position: number, side: string) => `${entry} ${position} ${side}`
 

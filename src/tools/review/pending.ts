@@ -8,16 +8,9 @@ import {
 } from '../../change/file-change.ts'
 import { RevisionBuilder } from '../../text/builder.ts'
 import { Content, EMPTY_CONTENT } from '../../text/content.ts'
-import { invertMap, type Hunk } from '../../text/line-map.ts'
-import {
-  FILE_FACTS,
-  hasHunks,
-  marksOf,
-  type Line,
-  type Mark,
-  type Removal,
-  type Trail,
-} from './trail.ts'
+import { invertMap, sizeOf, type Hunk } from '../../text/line-map.ts'
+import { marksOf, type Line, type Mark, type Removal } from './lines.ts'
+import { FILE_FACTS, hasHunks, type Trail } from './trail.ts'
 
 export interface PendingHunk extends Hunk {
   readonly marks: readonly Mark[]
@@ -55,12 +48,14 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   }
   const to = trail.now
   const existed = startOf(Boolean)
-  if (!to && !existed) return undefined
+  const deletion = to ? undefined : trail.events.findLast((event) => !event.to)
+  if (!to && !isOpen(deletion?.mark)) return undefined
+  const last = to ?? deletion!.from!
 
   const [named, permitted, encoded] = Object.values(FILE_FACTS).map(
-    (fact) => startOf(fact) ?? to ?? existed!,
+    (fact) => startOf(fact) ?? last,
   )
-  const { content, lines, groups } = rebuild(trail, encoded!.content, isOpen)
+  const { content, lines, differing } = rebuild(trail, encoded!.content, isOpen)
   // A new file stays once it holds a line that was kept, or that is someone else's.
   const from =
     existed || content.lineCount > 0
@@ -69,7 +64,7 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
           kind: permitted!.kind,
           mode: permitted!.mode,
           content,
-          metadata: to ? undefined : existed!.metadata,
+          metadata: deletion?.from!.metadata,
         }
       : undefined
   const change = { from, to, lines }
@@ -84,25 +79,28 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const isBlocked = (mark: Mark) => overwritten.has(mark.hunk) || mark.entry.id <= replacedUntil
   let next = 0
   const hunks = changedHunks(change).map((hunk) => {
-    while (next < groups.length && groups[next]!.at < hunk.after.from) next++
+    while (next < differing.length && differing[next]!.at < hunk.after.from) next++
     const start = next
-    while (next < groups.length && groups[next]!.at <= hunk.after.to) next++
-    const own = groups.slice(start, next).flatMap(({ line }) => marksOf(line).filter(isOpen))
-    return { ...hunk, marks: own, isBlocked: own.some(isBlocked) }
+    while (next < differing.length && differing[next]!.at <= hunk.after.to) next++
+    const ownLines = differing.slice(start, next).map(({ line }) => line)
+    const own = ownLines.flatMap((line) => marksOf(line).filter(isOpen))
+    // The old lines would come back in a layout that the file no longer has.
+    const isMisfit = sizeOf(hunk.before) > 0 && ownLines.some((line) => line.isReformatted && !line.removed)
+    return { ...hunk, marks: own, isBlocked: isMisfit || own.some(isBlocked) }
   })
   const sides = [from, to].map((side) => side && [side.path, side.mode, side.content.digest])
   const version = hash('sha256', JSON.stringify([sides, lines]), 'base64url').slice(0, 16)
   return { change, hunks, marks, version, isWhole: !hasHunks(change) }
 }
 
-/** The text without the open marks. `groups` are the lines that make the difference, each at its place in the file as it is. */
+/** The text without the open marks. `differing` are the lines that make the difference, each at its place in the file as it is. */
 function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined) => boolean) {
   const now = trail.now?.content ?? EMPTY_CONTENT
   const isSameEncoding = now.bom === encoded.bom
   const builder = new RevisionBuilder(
     isSameEncoding ? now : new Content(encoded.bytes.subarray(0, encoded.bomLength)),
   )
-  const groups: { at: number; line: Line }[] = []
+  const differing: { at: number; line: Line }[] = []
   const isRestored = ({ added, removed }: Line) => isOpen(removed?.mark) && !isOpen(added)
   let at = 0
   let keptUntil = 0
@@ -142,12 +140,12 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
       builder.copy(content, old, old + 1)
       lastEnding = content.ending(old)
     }
-    groups.push({ at, line })
+    differing.push({ at, line })
     if (line.removed) continue
     flush()
     keptUntil = ++at
   }
   flush()
   const { content, lineMap } = builder.finish(lastEnding !== '')
-  return { content, lines: invertMap(lineMap), groups }
+  return { content, lines: invertMap(lineMap), differing }
 }

@@ -10,7 +10,8 @@ import { History } from '../../history/history.ts'
 import { stateOf } from '../../system/files/port.ts'
 import { readCommits, settleCommitted, type JournalEntry } from './commits.ts'
 import { loadKept } from './decisions.ts'
-import { Trail, type Step } from './trail.ts'
+import type { Step } from './lines.ts'
+import { Trail } from './trail.ts'
 
 export const REVIEW = 'review'
 /** What a person does through Linework is journalled under the session too. */

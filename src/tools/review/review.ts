@@ -19,9 +19,10 @@ import { isInside } from '../../system/files/paths.ts'
 import type { Hunk } from '../../text/line-map.ts'
 import { clip, truncateList } from '../../text/words.ts'
 import { saveKept } from './decisions.ts'
+import type { Mark } from './lines.ts'
 import { pendingOf, type PendingFile } from './pending.ts'
 import { planReplay, REVIEW } from './replay.ts'
-import type { Mark, Trail } from './trail.ts'
+import type { Trail } from './trail.ts'
 
 /** Why a hunk is there. */
 export interface Reason {
@@ -281,7 +282,8 @@ async function requireFreePaths(
 ): Promise<void> {
   const vacated = new Set(files.map(({ from }) => from?.path))
   for (const { to } of files) {
-    if (to && !vacated.has(to.path) && 'content' in (await read(to.path)))
+    // Each path is free for one file only.
+    if (to && !vacated.delete(to.path) && 'content' in (await read(to.path)))
       throw new LineworkError(
         'ALREADY_EXISTS',
         `${nameOf(to.path)} exists again. Revert or move that file first.`,

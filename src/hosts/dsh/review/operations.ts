@@ -104,8 +104,7 @@ export const OPERATIONS: {
           Object.assign(file, { hasConflict: file.conflict !== undefined }),
         ),
         commands: commands.flatMap((command) => shortened(command) ?? []),
-        missed: missed.flatMap(({ path }) => path ?? []),
-        isIncomplete: missed.length > 0,
+        missed,
         movedHead,
       }
     },

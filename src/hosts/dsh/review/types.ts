@@ -1,4 +1,5 @@
 /** What the review tab and the plugin say to each other. None of it is stored. */
+import type { Missed } from '../../../history/missed.ts'
 import type { FileDiff, ChangedFile, RefusalCard } from '../cards/types.ts'
 
 /** Older hosts give a plugin a channel of its own, and newer ones a path under `/api`. */
@@ -66,9 +67,7 @@ export interface TurnPreview {
   readonly stamp: string
   readonly files: readonly AffectedFile[]
   readonly commands: readonly string[]
-  /** The files that may have changed without a record, as far as they are known. */
-  readonly missed: readonly string[]
-  readonly isIncomplete: boolean
+  readonly missed: readonly Missed[]
   readonly movedHead: boolean
 }
 
