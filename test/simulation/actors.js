@@ -20,6 +20,8 @@ export class Actor {
   memory = new Map()
   /** Its changes that are in effect, oldest first. */
   changes = []
+  /** The lines that it has ever moved or indented. */
+  moved = new Set()
   turn = 1
 
   /** `send(tool, args)` gives `{ ok, code, text }`. `isSession(id)` says whether a session id is its own. */
@@ -59,6 +61,7 @@ export class Actor {
       after: this.world.bytes(),
       step: this.world.log.length,
     }
+    for (const line of moved) this.moved.add(line)
     for (const { key } of change.added) this.seen.add(key)
     if (JSON.stringify(change.before) !== JSON.stringify(change.after)) this.changes.push(change)
     return change

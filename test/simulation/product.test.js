@@ -4,6 +4,7 @@ import { test } from 'node:test'
 import { seeds } from '../support/random.js'
 import { libraryActor, openWorkspace, terminalActor, windowActor } from './actors.js'
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
+import { revertHunk } from './review-steps.js'
 import { checkOrigins, retype, TOOL_STEPS } from './tool-steps.js'
 import { runAndUndoTurn } from './turn-steps.js'
 import { Twins, World } from './world.js'
@@ -28,6 +29,7 @@ const REQUIRED = [
   'origin found',
   'shell command',
   'turn undo',
+  'hunk revert',
   "turn undo around a person's edit",
 ]
 
@@ -45,7 +47,8 @@ async function simulate(world, seed) {
       const actor = random.pick(actors)
       if (random.chance(0.3)) actor.turn++
       const roll = random.below(100)
-      if (roll < 62) await random.pick(TOOL_STEPS)(actor)
+      if (roll < 57) await random.pick(TOOL_STEPS)(actor)
+      else if (roll < 62) await revertHunk(random.pick([one, two]))
       else if (roll < 70) await runAndUndoTurn(world)
       else if (roll < 90) random.pick(OUTSIDE_STEPS)(world)
       else if (roll < 94) await retype(retyper)
