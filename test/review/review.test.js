@@ -218,3 +218,17 @@ test("a person's line in a file that the session made and then deleted comes bac
   await project.revert(await project.list())
   assert.equal(project.text('a'), 'mine\n')
 })
+
+test("the session's own undo leaves nothing to review, unless it takes back what was kept", async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2\n', '')
+  await project.ok('undo_last_edit', {})
+  project.put('a', TEXT.replace('line 2\n', 'mine\nline 2\nmine too\n'))
+  assert.deepEqual(await project.list({ byTurn: true }), [])
+  await project.swap('a', 'line 8', 'eight')
+  await project.keep(await project.list())
+  const kept = project.tree()
+  await project.ok('undo_last_edit', {})
+  await project.revert(await project.list())
+  assert.deepEqual([project.tree(), await project.list()], [kept, []])
+})

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
+import { pluginRow } from '../../harness/driver/headless.js'
+import { startWeb } from '../../harness/driver/web.js'
 import { commitAll } from '../support/git.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 import { skip, startBrowser } from '../web/browser.js'
@@ -90,7 +92,7 @@ describe('the review tab', { skip }, () => {
         ),
         swap('src/config.ts', "'/api',", "'/api',\n  timeoutMs: 5000,"),
       ],
-      { viewport: { width: 1200, height: 800 } },
+      { viewport: { width: 1200, height: 880 } },
     )
     await openTab()
     await ui.web.turn(sessionId, 'Prices show as $4.5. Always print two decimals.', [
@@ -240,5 +242,18 @@ describe('the review tab', { skip }, () => {
       ['f999.txt'],
     )
     await ui.assertClean()
+  })
+
+  test('finds the route of a later host', async () => {
+    await ui.page.close()
+    await ui.web.stop()
+    const patch = [pluginRow(join(import.meta.dirname, 'later-connection.js')), { id: 'dsh-linework', inject: ['laterConnection'] }]
+    ui.web = await startWeb({ home: ui.home, patch })
+    const project = scratchFolder()
+    await ui.start(project, 'Write', [write('a', 'a\n')], { viewport })
+    await openTab()
+    assert.equal((await post({})).ok, false)
+    await click('revert-file')
+    assert.deepEqual(project.tree(), {})
   })
 })
