@@ -13,9 +13,16 @@ for (const seed of seeds(24))
     const { below, chance, pick } = seeded(seed)
     const hasPerson = seed % 2 === 0
     let serial = 0
-    const some = (label, count) => Array.from({ length: count }, () => (!hasPerson && chance(0.3) ? '}' : `${label} ${serial++}`))
-    const textOf = (lines) => lines.join('\n') + (lines.length > 0 && (hasPerson || chance(0.8)) ? '\n' : '')
-    const project = await reviewed(context, { a: textOf(some('first', 6)), b: textOf(some('first', 6)) })
+    const some = (label, count) =>
+      Array.from({ length: count }, () =>
+        !hasPerson && chance(0.3) ? '}' : `${label} ${serial++}`,
+      )
+    const textOf = (lines) =>
+      lines.join('\n') + (lines.length > 0 && (hasPerson || chance(0.8)) ? '\n' : '')
+    const project = await reviewed(context, {
+      a: textOf(some('first', 6)),
+      b: textOf(some('first', 6)),
+    })
     const original = project.tree()
     const present = () => readdirSync(project.root)
     const linesOf = (name) => project.text(name).match(/.+/g) ?? []
@@ -30,9 +37,13 @@ for (const seed of seeds(24))
     const STEPS = {
       async write(name) {
         await project.ok('read', { file_path: name })
-        await project.call('write', { file_path: name, content: splice(name, below(3), some('agent', below(3))) })
+        await project.call('write', {
+          file_path: name,
+          content: splice(name, below(3), some('agent', below(3))),
+        })
       },
-      edit: (name) => command(() => project.put(name, splice(name, below(3), some('agent', below(3))))),
+      edit: (name) =>
+        command(() => project.put(name, splice(name, below(3), some('agent', below(3))))),
       create: (_, free) => free && command(() => project.put(free, textOf(some('agent', 3)))),
       rename: (name, free) => free && project.call('edit', { edits: [{ rename: name, to: free }] }),
       remove: (name) => present().length > 1 && command(() => rmSync(project.path(name))),
@@ -42,9 +53,15 @@ for (const seed of seeds(24))
       async revert() {
         const file = pick(await project.list({ byTurn: chance(0.5) }))
         if (!file) return
-        const hunks = file.isWhole || file.hunks.length === 0 || chance(0.3) ? undefined : [below(file.hunks.length)]
+        const hunks =
+          file.isWhole || file.hunks.length === 0 || chance(0.3)
+            ? undefined
+            : [below(file.hunks.length)]
         const result = await project.run(revertChoices, { choices: [{ ...file, hunks }] })
-        assert.ok(result.ok || ['UNDO_CONFLICT', 'ALREADY_EXISTS'].includes(result.error.code), result.error?.stack)
+        assert.ok(
+          result.ok || ['UNDO_CONFLICT', 'ALREADY_EXISTS'].includes(result.error.code),
+          result.error?.stack,
+        )
         log.push(`  ${file.path} turn ${file.turn} hunk ${hunks} ${result.ok}`)
         if (result.ok && chance(0.3)) assert.ok((await project.run(undoRevert, result.value.id)).ok)
       },
@@ -61,14 +78,28 @@ for (const seed of seeds(24))
       log.push(`${turn} ${kind} ${JSON.stringify(project.tree())}`)
     }
     const files = await project.list()
-    const { error, value } = files.length > 0 ? await project.run(revertChoices, { choices: files.map(({ path, version }) => ({ path, version })) }) : {}
+    const { error, value } =
+      files.length > 0
+        ? await project.run(revertChoices, {
+            choices: files.map(({ path, version }) => ({ path, version })),
+          })
+        : {}
     // A person has written in a new file that has another one's old name, so both want that path.
-    if (hasPerson && error?.code === 'ALREADY_EXISTS') return context.skip('two files want one path')
+    if (hasPerson && error?.code === 'ALREADY_EXISTS')
+      return context.skip('two files want one path')
     // Turns that are undone out of order write over each other's last line, if that has no newline.
     const hasUndo = log.some((line) => line.includes('undoTurn'))
-    if (hasUndo && (error?.code === 'UNDO_CONFLICT' || value?.blocked.length > 0)) return context.skip('blocked')
-    const comparable = (tree) => Object.entries(tree).map(([path, text]) => [path, hasUndo ? text.trimEnd() : text])
-    const story = [JSON.stringify(original), ...log, error?.message, JSON.stringify(project.tree())].join('\n')
-    if (hasPerson) assert.deepEqual(present().flatMap(linesOf).toSorted(), peoples.toSorted(), story)
+    if (hasUndo && (error?.code === 'UNDO_CONFLICT' || value?.blocked.length > 0))
+      return context.skip('blocked')
+    const comparable = (tree) =>
+      Object.entries(tree).map(([path, text]) => [path, hasUndo ? text.trimEnd() : text])
+    const story = [
+      JSON.stringify(original),
+      ...log,
+      error?.message,
+      JSON.stringify(project.tree()),
+    ].join('\n')
+    if (hasPerson)
+      assert.deepEqual(present().flatMap(linesOf).toSorted(), peoples.toSorted(), story)
     else assert.deepEqual(comparable(project.tree()), comparable(original), story)
   })

@@ -13,7 +13,9 @@ export function apply(ctx) {
         if (!methods.includes(request.method)) return void response.writeHead(405).end()
         const body = await text(request)
         const answer = await fetch(new Request(`http://localhost${path}`, { method: 'POST', body }))
-        response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text())
+        response
+          .writeHead(answer.status, Object.fromEntries(answer.headers))
+          .end(await answer.text())
       },
     })
   Object.getPrototypeOf(ctx.connection).fetch = { register }

@@ -201,7 +201,10 @@ test('a formatter hides no hunk: added lines can still be reverted, and replaced
   const project = await reviewed(context, { a: TEXT })
   await project.swap('a', 'line 2\n', "line 2\ncall( 'x',y )\n")
   await project.swap('a', 'line 8', 'eight( 8 )')
-  project.put('a', project.text('a').replace("call( 'x',y )", 'call(\n  "x",\n  y,\n)').replace('( 8 )', '(8)'))
+  project.put(
+    'a',
+    project.text('a').replace("call( 'x',y )", 'call(\n  "x",\n  y,\n)').replace('( 8 )', '(8)'),
+  )
   const [file] = await project.list()
   assert.deepEqual([file.added, file.hunks.map((hunk) => hunk.isBlocked)], [5, [false, true]])
   await project.revert(file)

@@ -247,7 +247,10 @@ describe('the review tab', { skip }, () => {
   test('finds the route of a later host', async () => {
     await ui.page.close()
     await ui.web.stop()
-    const patch = [pluginRow(join(import.meta.dirname, 'later-connection.js')), { id: 'dsh-linework', inject: ['laterConnection'] }]
+    const patch = [
+      pluginRow(join(import.meta.dirname, 'later-connection.js')),
+      { id: 'dsh-linework', inject: ['laterConnection'] },
+    ]
     ui.web = await startWeb({ home: ui.home, patch })
     const project = scratchFolder()
     await ui.start(project, 'Write', [write('a', 'a\n')], { viewport })

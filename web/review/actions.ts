@@ -25,7 +25,10 @@ const UNDONE_AS = {
   renamed: 'renamed',
 } as const
 
-const firstOf = (items: readonly string[]) => items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), `… +${items.length - MAX_LISTED}`] : items
+const firstOf = (items: readonly string[]) =>
+  items.length > MAX_LISTED
+    ? [...items.slice(0, MAX_LISTED), `… +${items.length - MAX_LISTED}`]
+    : items
 
 export const namesOf = (paths: readonly string[]) => firstOf(paths).join(', ')
 
@@ -98,14 +101,15 @@ export function actionsOf(ask: Ask, run: Run, shared: Words) {
       run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
     undoTurn: (turn: number) =>
       run(async () => {
-        const { stamp, files, commands, missed, movedHead } = await ask(
-          'previewTurn',
-          { turn },
-        )
+        const { stamp, files, commands, missed, movedHead } = await ask('previewTurn', { turn })
         const remarks = [
           ...firstOf(commands.map((command) => `$ ${command}`)),
-...firstOf(missed.map(({ path, reason }) => shared.missed(shared.missedReasons[reason] ?? reason, path))),
-...(movedHead ? [shared.movedHead] : []),
+          ...firstOf(
+            missed.map(({ path, reason }) =>
+              shared.missed(shared.missedReasons[reason] ?? reason, path),
+            ),
+          ),
+          ...(movedHead ? [shared.movedHead] : []),
         ]
         const confirm = (chosen: readonly boolean[]) =>
           run(async () => {

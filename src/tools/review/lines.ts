@@ -65,7 +65,6 @@ export function marksOf({ added, removed }: Line): Mark[] {
   return removed?.isTakenBack ? [] : [added, removed?.mark].filter((mark) => mark !== undefined)
 }
 
-
 interface Reverting extends Step {
   /** The entries that the step takes back. */
   readonly reverted: ReadonlySet<number | undefined>
@@ -76,7 +75,6 @@ interface Place extends Reverting {
   readonly change: FileChange
   readonly hunk: Hunk
   readonly old: readonly Line[]
-  
 }
 
 export function followLines(before: readonly Line[], change: FileChange, step: Step): Line[] {
@@ -97,7 +95,11 @@ export function followLines(before: readonly Line[], change: FileChange, step: S
     const above = takeUntil(hunk.before.from)
     const earlier = above.splice(above.findLastIndex((line) => !line.removed) + 1)
     const old = [...earlier, ...takeUntil(hunk.before.to)]
-    for (const line of [...above, ...replaceLines({ ...step, change, hunk, old, reverted }, strays)]) lines.push(line)
+    for (const line of [
+      ...above,
+      ...replaceLines({ ...step, change, hunk, old, reverted }, strays),
+    ])
+      lines.push(line)
   }
   const all = lines.concat(takeUntil(Infinity))
   return strays.size > 0 ? adoptStrays(all, strays, { ...step, reverted }) : all
@@ -143,7 +145,9 @@ function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
 function removeLine(line: Line, index: number, place: Place, livesOn: boolean): Line {
   const { entry, mark, hunk, change, reverted } = place
   const former = line.former?.entries().find(([id]) => reverted.has(id))?.[1]
-  const { isTakenBack, mark: formerMark } = former ?? { isTakenBack: livesOn || reverted.has(line.added?.entry.id) }
+  const { isTakenBack, mark: formerMark } = former ?? {
+    isTakenBack: livesOn || reverted.has(line.added?.entry.id),
+  }
   // The session's undo of what is kept, or of someone else's work, is a change to review like any other.
   const isNew = mark && !isOpen(isTakenBack ? line.added : formerMark)
   const removed: Removal = {
@@ -173,16 +177,29 @@ function comesBack({ added, removed }: Line, { reverted, mark: isOwn }: Revertin
 
 /** The lines that an earlier step removed and this one writes again, each with its new place. */
 function findTwins(place: Place): Map<Line, number> {
-  const { old, change, hunk: { after }, mark, reverted } = place
+  const {
+    old,
+    change,
+    hunk: { after },
+    mark,
+    reverted,
+  } = place
   const pair = (candidates: readonly Line[]) => {
     if (candidates.length === 0 || sizeOf(after) === 0) return new Map<Line, number>()
     const added = change.to!.content.fingerprints.subarray(after.from, after.to)
     const inOrder = new Map<Line, number>()
-    for (const line of candidates) if (fingerprintOf(line) === added[inOrder.size]) inOrder.set(line, after.from + inOrder.size)
+    for (const line of candidates)
+      if (fingerprintOf(line) === added[inOrder.size]) inOrder.set(line, after.from + inOrder.size)
     if (inOrder.size === added.length) return inOrder
-    const runs = align(Float64Array.from(candidates, fingerprintOf), added).likely.filter((run) => !run.moved)
+    const runs = align(Float64Array.from(candidates, fingerprintOf), added).likely.filter(
+      (run) => !run.moved,
+    )
     return new Map(
-      runs.flatMap((run) => candidates.slice(run.before, run.before + run.count).map((line, at) => [line, after.from + run.after + at] as const)),
+      runs.flatMap((run) =>
+        candidates
+          .slice(run.before, run.before + run.count)
+          .map((line, at) => [line, after.from + run.after + at] as const),
+      ),
     )
   }
   const meant = pair(old.filter((line) => comesBack(line, place)))
@@ -194,11 +211,22 @@ function findTwins(place: Place): Map<Line, number> {
 }
 
 /** An undo may put a line back on the other side of a later one. It is still that line. */
-function adoptStrays(lines: readonly Line[], strays: ReadonlyMap<Line, number>, step: Reverting): Line[] {
-  const waiting = Map.groupBy(lines.filter((line) => comesBack(line, step)).toReversed(), fingerprintOf)
-  const sources = new Map(Array.from(strays, ([line, fingerprint]) => [line, waiting.get(fingerprint)?.pop()]))
+function adoptStrays(
+  lines: readonly Line[],
+  strays: ReadonlyMap<Line, number>,
+  step: Reverting,
+): Line[] {
+  const waiting = Map.groupBy(
+    lines.filter((line) => comesBack(line, step)).toReversed(),
+    fingerprintOf,
+  )
+  const sources = new Map(
+    Array.from(strays, ([line, fingerprint]) => [line, waiting.get(fingerprint)?.pop()]),
+  )
   const adopted = new Set(sources.values())
-  return lines.filter((line) => !adopted.has(line)).map((line) => (sources.get(line) ? bringBack(sources.get(line)!, step) : line))
+  return lines
+    .filter((line) => !adopted.has(line))
+    .map((line) => (sources.get(line) ? bringBack(sources.get(line)!, step) : line))
 }
 
 /** A formatter does not make the session's lines someone else's. Gives the old line that each such new one comes from. */
@@ -210,7 +238,8 @@ function findReformattedLines({ old, change, hunk, mark, reverted }: Place): Map
     const { from, to } = shift(group.before, -hunk.before.from)
     const own = present.slice(from, to)
     if (own.length === 0 || !own.every((line) => isOpen(line.added))) continue
-    for (let at = 0; at < sizeOf(group.after); at++) sources.set(group.after.from + at, own[at] ?? own.at(-1)!)
+    for (let at = 0; at < sizeOf(group.after); at++)
+      sources.set(group.after.from + at, own[at] ?? own.at(-1)!)
   }
   return sources
 }

@@ -52,9 +52,7 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   if (!to && !isOpen(deletion?.mark)) return undefined
   const last = to ?? deletion!.from!
 
-  const [named, permitted, encoded] = Object.values(FILE_FACTS).map(
-    (fact) => startOf(fact) ?? last,
-  )
+  const [named, permitted, encoded] = Object.values(FILE_FACTS).map((fact) => startOf(fact) ?? last)
   const { content, lines, differing } = rebuild(trail, encoded!.content, isOpen)
   // A new file stays once it holds a line that was kept, or that is someone else's.
   const from =
@@ -85,7 +83,8 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
     const ownLines = differing.slice(start, next).map(({ line }) => line)
     const own = ownLines.flatMap((line) => marksOf(line).filter(isOpen))
     // The old lines would come back in a layout that the file no longer has.
-    const isMisfit = sizeOf(hunk.before) > 0 && ownLines.some((line) => line.isReformatted && !line.removed)
+    const isMisfit =
+      sizeOf(hunk.before) > 0 && ownLines.some((line) => line.isReformatted && !line.removed)
     return { ...hunk, marks: own, isBlocked: isMisfit || own.some(isBlocked) }
   })
   const sides = [from, to].map((side) => side && [side.path, side.mode, side.content.digest])

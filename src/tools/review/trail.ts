@@ -85,4 +85,3 @@ export class Trail {
     this.events.push({ from, to, mark: mark?.('file', 0), replacesUntil })
   }
 }
-
