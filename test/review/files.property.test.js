@@ -1,6 +1,6 @@
 // Through renames, deletes, undos and partial reverts, reverting all takes out the agent's lines and no others.
 import assert from 'node:assert/strict'
-import { chmodSync, readdirSync, renameSync, rmSync } from 'node:fs'
+import { chmodSync, readdirSync, rmSync } from 'node:fs'
 import { test } from 'node:test'
 import { revertChoices, undoRevert } from '../../src/tools/review/review.ts'
 import { seeded, seeds } from '../support/random.js'
