@@ -197,7 +197,7 @@ function cutAround(line: string, column: number): { text: string; shift: number 
   return { text: `…${clip(line.slice(from), MAX_HIT_LENGTH - 1)}`, shift: from - 1 }
 }
 
-export function renderFileHits(
+function renderFileHits(
   { path, hits, excerpts, problem }: v.InferOutput<typeof fileSchema>,
   style: RowStyle,
 ): string {

@@ -22,7 +22,7 @@ export function whyUnparsed({ name, content }: Document): string | undefined {
   return undefined
 }
 
-export function canParse(document: Document): boolean {
+function canParse(document: Document): boolean {
   return whyUnparsed(document) === undefined
 }
 

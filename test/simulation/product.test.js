@@ -6,7 +6,7 @@ import { libraryActor, openWorkspace, terminalActor, windowActor } from './actor
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
 import { revertHunk } from './review-steps.js'
 import { checkOrigins, retype, TOOL_STEPS } from './tool-steps.js'
-import { runAndUndoTurn } from './turn-steps.js'
+import { killCommand, runAndUndoTurn } from './turn-steps.js'
 import { Twins, World } from './world.js'
 
 const STEPS = 50
@@ -28,6 +28,7 @@ const REQUIRED = [
   'kill that is rolled back',
   'origin found',
   'shell command',
+  'killed command',
   'turn undo',
   'hunk revert',
   "turn undo around a person's edit",
@@ -50,6 +51,7 @@ async function simulate(world, seed) {
       if (roll < 57) await random.pick(TOOL_STEPS)(actor)
       else if (roll < 62) await revertHunk(random.pick([one, two]))
       else if (roll < 70) await runAndUndoTurn(world)
+      else if (roll < 71) killCommand(world)
       else if (roll < 90) random.pick(OUTSIDE_STEPS)(world)
       else if (roll < 94) await retype(retyper)
       else if (roll < 96) await killPatch(world, retyper)

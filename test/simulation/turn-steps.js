@@ -1,8 +1,9 @@
 // A turn of tools and real shell commands, with a person's edits between them, which is then taken back as a whole.
 import assert from 'node:assert/strict'
-import { execFile } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import { promisify } from 'node:util'
-import { libraryActor } from './actors.js'
+import { environmentFor } from '../support/cli.js'
+import { BIN, libraryActor } from './actors.js'
 import { personEdits } from './outside-steps.js'
 import { WRITING_STEPS } from './tool-steps.js'
 import { keyOf } from './world.js'
@@ -55,6 +56,22 @@ async function runCommand(actor) {
   )
   actor.record(result, moved, isGit ? world.everyLine() : [])
   world.count('shell command')
+}
+
+/** `linework run` is killed by its own command. The next call records what that wrote, and an undo takes it back. */
+export function killCommand(world) {
+  if (process.env.LINEWORK_CHECKOUT) return
+  const command = pickCommand(world).replace('; exit 3', '')
+  const session = `killed ${world.log.push(`a command is killed with its host: ${command}`)}`
+  const options = { cwd: world.root, env: environmentFor(world.folder), encoding: 'utf8' }
+  const linework = (name, ...words) =>
+    spawnSync(process.execPath, [BIN, name, '--session', session, ...words], options)
+  const before = world.bytes()
+  assert.equal(linework('run', '--', 'bash', '-c', `${command}; kill -9 $PPID`).signal, 'SIGKILL')
+  const [entry] = JSON.parse(linework('log', '--json').stdout).entries
+  const undo = entry && linework('undo', String(entry.id))
+  assert.deepEqual(world.bytes(), before, undo?.stderr)
+  if (entry) world.count('killed command')
 }
 
 export async function runAndUndoTurn(world) {

@@ -15,7 +15,7 @@ export interface Description {
   readonly hasLocals?: boolean
 }
 
-export const FUNCTION_VALUES: ReadonlySet<string> = new Set([
+const FUNCTION_VALUES: ReadonlySet<string> = new Set([
   'arrow_function',
   'function_expression',
   'generator_function',
