@@ -87,13 +87,16 @@ export function changedHunks(change: FileChange): Hunk[] {
 
 const INDENTATION_IS_SYNTAX = /\.(?:py[iw]?|ya?ml|nim|hs|fsx?|coffee|sass|pug|haml|gd)$/i
 
+/** Whether this part of the change moves a statement into or out of a block by its indentation alone. */
+export function changesNesting(change: FileChange, hunk: Hunk): boolean {
+  return (
+    INDENTATION_IS_SYNTAX.test(pathOfChange(change)) && !keepsNesting(...contentsOf(change), hunk)
+  )
+}
+
 /** Whether this part of the change is no more than a formatter would do. */
 export function isOnlyFormatted(change: FileChange, hunk: Hunk): boolean {
-  const [before, after] = contentsOf(change)
-  return (
-    differsOnlyInLayout(before, after, hunk) &&
-    (!INDENTATION_IS_SYNTAX.test(pathOfChange(change)) || keepsNesting(before, after, hunk))
-  )
+  return differsOnlyInLayout(...contentsOf(change), hunk) && !changesNesting(change, hunk)
 }
 
 export interface LineCounts {

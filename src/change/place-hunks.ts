@@ -18,6 +18,7 @@ import {
 import type { FileChanges } from './compose.ts'
 import {
   changedHunks,
+  changesNesting,
   contentsOf,
   isOnlyFormatted,
   type FileChange,
@@ -58,7 +59,7 @@ export function placeHunks(
     const place =
       findInPlace(range, now, readings) ??
       findMoved(range, since, later) ??
-      findReformattedRange(range, since, readings[0])
+      findReformattedRange(hunk, since, readings[0])
     if (place) replacements.push({ file, hunk, ...place })
     else
       overlaps.push({
@@ -149,7 +150,7 @@ function findMoved(range: LineRange, since: FileChange, later: FileChanges): Hun
 }
 
 function findReformattedRange(
-  range: LineRange,
+  { before: range, after: replacement }: Hunk,
   since: FileChange,
   reading: readonly Hunk[],
 ): HunkPlace | undefined {
@@ -168,6 +169,14 @@ function findReformattedRange(
   const isRetyped =
     sizeOf(range) > 0 && base.slice(range.from, range.to).equals(now.slice(from, to))
   if (isRetyped || !isOnlyFormatted(since, { before: range, after })) return undefined
+  // Lines that take their place are shifted alike. With none, a new depth beside the line above would be lost.
+  const withLineAbove = {
+    before: { ...range, from: range.from - 1 },
+    after: { from: from - 1, to },
+  }
+  const hasLineAbove = range.from > 0 && from > 0
+  if (sizeOf(replacement) === 0 && hasLineAbove && changesNesting(since, withLineAbove))
+    return undefined
   return { path: since.to!.path, ranges: [after, after], isReformatted: true }
 }
 

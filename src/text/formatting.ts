@@ -34,20 +34,17 @@ export function differsOnlyInLayout(before: Content, after: Content, hunk: Hunk)
   return withoutLayout(oldText) === withoutLayout(newText)
 }
 
-/** Whether each statement stands as deep as before, beside the others and the line above. Where indentation is syntax, that is no layout. */
+/** Whether each statement stands as deep as before, beside the others. Where indentation is syntax, that is no layout. */
 export function keepsNesting(before: Content, after: Content, hunk: Hunk): boolean {
   return nestingOf(before, hunk.before) === nestingOf(after, hunk.after)
 }
 
 /** The rank of each statement's indentation. A line inside brackets continues a statement. */
 function nestingOf(content: Content, { from, to }: LineRange): string {
-  const textOf = (line: number) => content.rawText(line, line + 1)
-  let above = from - 1
-  while (above >= 0 && textOf(above).trim() === '') above--
-  const widths = above >= 0 ? [textOf(above).search(/\S/)] : []
+  const widths: number[] = []
   let openBrackets = 0
   for (let line = from; line < to; line++) {
-    const text = textOf(line)
+    const text = content.rawText(line, line + 1)
     if (openBrackets <= 0 && text.trim() !== '') widths.push(text.search(/\S/))
     for (const [token] of text.matchAll(BRACKET_OR_QUOTED))
       openBrackets += Number('([{'.includes(token)) - Number(')]}'.includes(token))

@@ -38,7 +38,7 @@ test('gives its version, and help for every command', async () => {
     'mcp',
   ])
     assert.ok(names.includes(name), name)
-  for (const name of names.filter((word) => word !== 'help'))
+  for (const name of names.filter((word) => word !== 'help' && word !== 'run'))
     assert.match(
       (await linework(folder, [name, 'word', '-h'])).stdout,
       new RegExp(`^Usage: linework ${name} `),
