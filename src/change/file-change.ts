@@ -44,6 +44,15 @@ export function pathOfChange({ from, to }: FileChange): string {
   return (to ?? from)!.path
 }
 
+/** In octal, if the change altered it. */
+export function modeChange({
+  from,
+  to,
+}: FileChange): { before: string; after: string } | undefined {
+  if (from?.kind !== 'file' || to?.kind !== 'file' || from.mode === to.mode) return undefined
+  return { before: from.mode.toString(8), after: to.mode.toString(8) }
+}
+
 export function isNoOp({ from, to }: FileChange): boolean {
   return from?.path === to?.path && sameState(from, to)
 }

@@ -51,9 +51,7 @@ export async function planUndo(
   await recordCutOffCommands(call)
   const checked = onPurpose && (await requireUncommitted(call, select, onPurpose))
   const renames = await findRenames(call, select)
-  const keep = await Promise.all(
-    (request.keep ?? []).map((path) => call.files.resolve(resolve(call.root, path), 'keep')),
-  )
+  const keep = await resolveKept(call, request.keep ?? [])
   return async (openFiles) => {
     const history = new History(call.store)
     const entries = select(history)
@@ -94,9 +92,18 @@ export async function planUndo(
       }
       const shown = [...revert.changes.files, ...revert.conflicts.map(({ file }) => file)]
       const withheld = withheldPaths(call, shown, request.named)
-      return { ...revert, withheld, entries, kept: [...kept].toSorted() }
+      const left = [...kept].toSorted()
+      const reverts = { ...revert.reverts, ...(left.length > 0 && { kept: left }) }
+      return { ...revert, reverts, withheld, entries, kept: left }
     }
   }
+}
+
+/** A program in plain JavaScript may give anything. */
+function resolveKept({ files, root }: Call, keep: unknown): Promise<string[]> {
+  if (!Array.isArray(keep) || keep.some((path) => typeof path !== 'string'))
+    throw new LineworkError('BAD_ARGUMENTS', '`keep` is a list of paths.')
+  return Promise.all(keep.map((path) => files.resolve(resolve(root, path), 'keep')))
 }
 
 /** A name that fits no file is a mistake, and the file that was meant would be taken back. */

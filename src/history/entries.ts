@@ -34,6 +34,8 @@ export interface EntryDetails
   readonly head?: Head | undefined
   /** Set if Linework did not make the change, but saw it happen while a command ran. */
   readonly observed?: Observed | undefined
+  /** For an undo or a redo, the files that it left as they were. */
+  readonly kept?: readonly { readonly path: string }[] | undefined
 }
 
 export interface Observed {

@@ -22,4 +22,6 @@ export interface Reverts {
   readonly as: 'undo' | 'redo' | 'change'
   /** Set if they are all that stands of this turn. */
   readonly turn?: number | undefined
+  /** The real paths that were left as they are. */
+  readonly kept?: readonly string[] | undefined
 }

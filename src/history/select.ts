@@ -2,6 +2,7 @@
 import { LineworkError } from '../errors.ts'
 import { isPending, type Entry, type LeadTurn } from './entries.ts'
 import type { Direction, History, HistoryFilter } from './history.ts'
+import { onlyUnder } from './revert.ts'
 
 export const changeNumbers = (entries: readonly Pick<Entry, 'id'>[]): string =>
   entries.map(({ id }) => `#${id}`).join(', ')
@@ -61,6 +62,29 @@ export function selectByNumber(
       `${subject} tied to ${changeNumbers(others)} by one ${last.kind}. ${spell(direction, last.id)} moves them all.`,
     )
   return last
+}
+
+/** The files of a change that an undo, or a redo, left as they were, with the entry that still holds what they lack. */
+export function findLeftOut(
+  history: History,
+  change: Entry,
+  direction: Direction,
+  under: readonly string[],
+): { entry: Entry; paths: string[] } | undefined {
+  const chain = history.chainFrom(change)
+  for (const [index, entry] of chain.slice(0, -1).entries()) {
+    const { id, kind, kept } = chain[index + 1]!
+    if (kind !== direction || !kept) continue
+    const parts = history
+      .list({ sinceId: id })
+      .filter((part) => part.kind === 'change' && part.reverts.includes(entry.id))
+      .filter((part) => history.isInEffect(part))
+    const moved = new Set(parts.flatMap((part) => history.changesOf(part).paths))
+    const left = new Set(kept.map(({ path }) => path)).difference(moved)
+    const paths = onlyUnder(history.changesOf(entry), under).paths.filter((path) => left.has(path))
+    if (paths.length > 0) return { entry, paths }
+  }
+  return undefined
 }
 
 export function refuseUnfinished(history: History, entry: Entry, next = ''): LineworkError {

@@ -64,6 +64,7 @@ export function journalPlan(
 ): Promise<number> {
   const repository = files.isLocal ? repositoryOf(plan.changes) : undefined
   const details = {
+    kept: plan.reverts?.kept?.map((path) => ({ path })),
     makeFolders,
     pruneFolders,
     undoFile: plan.undoFile,
@@ -83,6 +84,7 @@ export async function publishEntry(
     await site.files.stage(batch)
     new History(site.store).markPublishing(id)
     await publishAlone(site, batch, (write, version) => versions.set(write.path, version))
+    if (batch.makeFolders.some(({ path }) => path === site.store.top)) site.store.followProject(0)
     return versions
   } catch (error) {
     throw await rollBackFailure(

@@ -141,6 +141,7 @@ export async function storeDraft(
   if (lead) history.addMissed(lead, missed)
   if (changes.isEmpty) return undefined
   const id = await history.addObserved(author, changes, details)
+  context.store.followProject(suspect.open.time)
   for (const path of ignored) history.markIgnored(path)
   const asker = { ...context, frontEnd: words?.frontEnd, agent: words?.agent }
   const turn = { ...words?.turn, turn: author.turn, lead: author.lead }

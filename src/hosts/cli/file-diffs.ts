@@ -1,7 +1,7 @@
 /** A change's files with their diffs, for `show` and `diff`. */
 import type { Command } from 'commander'
 import { describeFile, type ChangeSet } from '../../change/change-set.ts'
-import { pathOfChange, type FileChange } from '../../change/file-change.ts'
+import { modeChange, pathOfChange } from '../../change/file-change.ts'
 import { readableDiff, type DiffHunk, type ReadableDiff } from '../../change/readable-diff.ts'
 import { hunkHeader } from '../../change/unified.ts'
 import type { CallContext } from '../../engine/call.ts'
@@ -59,12 +59,6 @@ export async function fileDiffs(
     })
   }
   return diffs
-}
-
-function modeChange({ from: source, to: after }: FileChange): FileDiff['mode'] {
-  if (source?.kind !== 'file' || after?.kind !== 'file' || source.mode === after.mode)
-    return undefined
-  return { before: source.mode.toString(8), after: after.mode.toString(8) }
 }
 
 const PROBLEMS = {

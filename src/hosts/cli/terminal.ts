@@ -136,3 +136,7 @@ export function byteSize(bytes: number): string {
     ? `${Math.ceil(bytes / 2 ** 10)} KiB`
     : `${(bytes / 2 ** 20).toFixed(1)} MiB`
 }
+
+/** A word of a command, as a person would type it. */
+export const quoted = (word: string): string =>
+  /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -2,7 +2,7 @@
 
 const SECRET_NAMES = [
   /(?:^|\.)env$|^\.env[._-]|^\.envrc$|^\.dev\.vars$/,
-  /\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)$/,
+  /\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)$/,
   /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/,
   /^[._]netrc$|^\.(?:npmrc|pypirc|pgpass|htpasswd|my\.cnf|git-credentials|vault-token|s3cfg)$/,
   /^\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini)$|^\.secrets$/,
@@ -15,9 +15,14 @@ const SECRET_PLACES =
 /** `.env.example` is committed to be read. */
 const TEMPLATE = /[._-](?:example|sample|template|dist|defaults)(?:\.|$)/
 
+const BACKUP_ENDING = /(?<=[^/\\])(?:~|\.(?:bak|backup|old|orig|save))$/i
+
+/** The file that `path` is a backup of, as `sed -i.bak`, `patch` and editors name them. Otherwise `path` itself. */
+export const originalOf = (path: string): string => path.replace(BACKUP_ENDING, '')
+
 /** Goes by the name alone. `path` may be relative or absolute, with either kind of slash. */
 export function isSecretFile(path: string): boolean {
-  const plain = path.replaceAll('\\', '/').toLowerCase()
+  const plain = originalOf(path).replaceAll('\\', '/').toLowerCase()
   const name = plain.slice(plain.lastIndexOf('/') + 1)
   return (
     SECRET_PLACES.test(plain) ||

@@ -1,5 +1,5 @@
 /** Tells projects apart without putting anything in them. A project is not a path: it can move, and another can take its place. */
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
 import { ancestorsOf } from '../files/paths.ts'
@@ -13,12 +13,16 @@ const recordSchema = v.object({
   gitId: v.optional(v.string()),
   /** The first and the last commit that it was seen at, by which a new clone of it is known. */
   commits: v.array(v.string()),
+  /** Set if a recorded command took the top folder away: the id of the one that it put there, or '' for none. */
+  heirId: v.optional(v.string()),
 })
 
 /** What a store remembers of its project, in `project.json`. */
 export type ProjectRecord = v.InferOutput<typeof recordSchema>
 
 const FILE_NAME = 'project.json'
+/** The times of files come from a coarser clock. */
+const CLOCK_LAG_MS = 20
 
 /** Undefined for a store that no project has claimed. */
 export function readProjectRecord(storeFolder: string): ProjectRecord | undefined {
@@ -42,7 +46,25 @@ export function writeProjectRecord(storeFolder: string, project: ProjectId): voi
     gitId: project.gitId,
     commits,
   }
-  if (JSON.stringify(record) === JSON.stringify(known)) return
+  if (JSON.stringify(record) !== JSON.stringify(known)) saveRecord(storeFolder, record)
+}
+
+/** The undo of a command that deleted the project's own folder must be found from the folder that takes its place. The caller holds the store's lock. */
+export function nameHeirIfGone(
+  storeFolder: string,
+  { top, folderId }: ProjectId,
+  since: number,
+): void {
+  const status = statSync(top, { throwIfNoEntry: false })
+  // An older folder is the project's own, or one that a person put there.
+  if (status && status.birthtimeMs < since - CLOCK_LAG_MS) return
+  const heirId = status ? folderIdOf(top) : ''
+  const known = heirId === folderId ? undefined : readProjectRecord(storeFolder)
+  if (known?.top === top && known.folderId === folderId)
+    saveRecord(storeFolder, { ...known, heirId })
+}
+
+function saveRecord(storeFolder: string, record: ProjectRecord): void {
   const path = join(storeFolder, FILE_NAME)
   // Written over the old text without emptying it first, so that a reader never finds the store unclaimed.
   const size = statSync(path, { throwIfNoEntry: false })?.size
@@ -52,7 +74,7 @@ export function writeProjectRecord(storeFolder: string, project: ProjectId): voi
   })
 }
 
-export interface ProjectId extends Omit<ProjectRecord, 'commits'> {
+export interface ProjectId extends Omit<ProjectRecord, 'commits' | 'heirId'> {
   readonly repository: Repository | undefined
 }
 
@@ -73,9 +95,16 @@ export function isSameProject(record: ProjectRecord, project: ProjectId): boolea
     folderIdOf(record.top) !== record.folderId
   if (project.gitId !== undefined && record.gitId === project.gitId)
     return record.top === project.top || hasLeft() || !existsSync(join(record.top, '.git'))
+  if (isHeir(record, project)) return true
   if (record.folderId !== project.folderId || !hasLeft()) return false
   // In the same folder, `git init` goes on with the project, and a clone replaces it.
   return record.gitId === undefined || !project.repository || !isClone(project.repository)
+}
+
+function isHeir({ top, heirId }: ProjectRecord, project: ProjectId): boolean {
+  if (heirId === undefined || top !== project.top) return false
+  if (project.repository && isClone(project.repository)) return false
+  return heirId === project.folderId || readdirSync(top).length === 0
 }
 
 function isClone({ commonDirectory }: Repository): boolean {

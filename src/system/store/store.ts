@@ -8,7 +8,7 @@ import { FolderLocks } from './folder-locks.ts'
 import { findFormerStore, type StoreLocation } from './location.ts'
 import { Lock } from './lock.ts'
 import { migrate } from './migrations.ts'
-import { readProjectRecord, writeProjectRecord } from './project-id.ts'
+import { nameHeirIfGone, readProjectRecord, writeProjectRecord } from './project-id.ts'
 import { FORMAT_VERSION, SCHEMA } from './schema.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
@@ -68,6 +68,12 @@ export class Store {
   /** Whether there is anything to look at, so that looking need not create a store. */
   async hasHistory(): Promise<boolean> {
     return existsSync(this.folder) || (await findFormerStore(this.#location)) !== undefined
+  }
+
+  /** Call it after a change that began at `since`, and may have deleted the project's own folder or made it anew. */
+  followProject(since: number): void {
+    const { project } = this.#location
+    if (project) nameHeirIfGone(this.folder, project, since)
   }
 
   get isOpen(): boolean {

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { commandOfEntry } from '../../backstory/shell/commands.ts'
 import { describeFile, type ChangeSet } from '../../change/change-set.ts'
-import { pathOfChange } from '../../change/file-change.ts'
+import { modeChange, pathOfChange } from '../../change/file-change.ts'
 import { readableDiff } from '../../change/readable-diff.ts'
 import type { Call } from '../../engine/call.ts'
 import { configuredEncoding } from '../../engine/encodings.ts'
@@ -42,6 +42,8 @@ const fileSchema = v.object({
   from: v.optional(v.string()),
   added: v.number(),
   removed: v.number(),
+  /** In octal, if it was altered. */
+  mode: v.optional(v.object({ before: v.string(), after: v.string() })),
   /** The hunks of a unified diff, as far as there is room. */
   diff: v.string(),
   /** Why some or all of it is not shown. */
@@ -156,7 +158,15 @@ async function describeDiff(call: Call, net: ChangeSet, named: string | undefine
     const cut = room <= 0 && added + removed > 0 ? 'cut short' : undefined
     const remark = isWithheld ? 'ignored or secret; name it as `path` to see it' : (problem ?? cut)
     const diff = lines.map((line) => clip(line, MAX_LINE_LENGTH)).join('\n')
-    files.push({ ...described, added, removed, diff, ...(remark && { remark }) })
+    const mode = modeChange(file)
+    files.push({
+      ...described,
+      added,
+      removed,
+      ...(mode && { mode }),
+      diff,
+      ...(remark && { remark }),
+    })
   }
   return { files, more: net.files.length - files.length }
 }
@@ -186,6 +196,7 @@ function rowsOfFile({
   from,
   added,
   removed,
+  mode,
   diff,
   remark,
 }: v.InferOutput<typeof fileSchema>): string {
@@ -195,6 +206,7 @@ function rowsOfFile({
     path,
     added && `+${added}`,
     removed && `-${removed}`,
+    mode && `(mode ${mode.before} to ${mode.after})`,
     remark && `(${remark})`,
   ]
   return [words.filter(Boolean).join(' '), diff].filter(Boolean).join('\n')

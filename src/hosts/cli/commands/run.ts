@@ -1,5 +1,6 @@
 /** `run`: any command, recorded as one change. It gets the terminal and the signals, and its exit status is ours. */
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
 import type { Command } from 'commander'
 import { renderObservation, type Observation } from '../../../engine/observe/observation.ts'
@@ -8,7 +9,7 @@ import { explainError, messageOf, systemCode } from '../../../errors.ts'
 import { startInTerminal } from '../../../system/process/start.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { historyRoot } from '../journal.ts'
-import { oneLine, print } from '../terminal.ts'
+import { oneLine, print, quoted } from '../terminal.ts'
 
 interface RunOptions {
   readonly root?: string
@@ -18,6 +19,10 @@ interface RunOptions {
 
 /** As a shell reports them. */
 const EXIT = { cannotRun: 126, notFound: 127, signalBase: 128 }
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'no such program',
+  EACCES: 'not a program, or no permission to run it',
+}
 const PASSED_ON: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']
 /** A terminal sends these to the command too, and a second Ctrl-C makes many programs quit without cleaning up. */
 const FROM_KEYBOARD: ReadonlySet<string> = new Set(['SIGINT', 'SIGQUIT'])
@@ -58,6 +63,11 @@ export async function run(argv: string[], { root, session, quiet }: RunOptions):
   await observer.close()
   await closeContext(context)
   if (observation.missed.length > 0 || (observation.id && !quiet)) report(observation)
+  if (observation.id && !quiet && !existsSync(context.root))
+    print(
+      process.stderr,
+      `linework: ${oneLine(context.root)} is gone. To undo that, make the folder again, go into it while it is empty, and run \`linework undo ${observation.id}\`.`,
+    )
   return exitAs(ending!)
 }
 
@@ -79,12 +89,10 @@ async function runInTerminal(argv: string[]): Promise<Ending> {
     const [code, signal] = await once(child, 'exit')
     return code ?? signal
   } catch (error) {
-    const isMissing = systemCode(error) === 'ENOENT'
-    print(
-      process.stderr,
-      `linework: ${oneLine(argv[0]!)}: ${isMissing ? 'no such program' : messageOf(error)}`,
-    )
-    return isMissing ? EXIT.notFound : EXIT.cannotRun
+    const code = systemCode(error)
+    const cause = CAUSES[code ?? ''] ?? messageOf(error)
+    print(process.stderr, `linework: ${oneLine(argv[0]!)}: ${cause}`)
+    return code === 'ENOENT' ? EXIT.notFound : EXIT.cannotRun
   }
 }
 
@@ -97,7 +105,3 @@ function exitAs(ending: Ending): number {
   }
   return EXIT.signalBase + constants.signals[ending]
 }
-
-/** As a person would type it, for the log. */
-const quoted = (word: string) =>
-  /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -19,11 +19,13 @@ import { History, type Direction } from '../../../history/history.ts'
 import { onlyUnder, requireNoOverlap } from '../../../history/revert.ts'
 import {
   changeNumbers,
+  findLeftOut,
   selectByNumber,
   selectNewest,
   selectStanding,
   type Spelling,
 } from '../../../history/select.ts'
+import { displayPath } from '../../../system/files/paths.ts'
 import { truncateList, withNotes } from '../../../text/words.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { TERMINAL_SESSION } from '../../library/project.ts'
@@ -38,6 +40,7 @@ import {
   oneLine,
   print,
   printJson,
+  quoted,
   UsageError,
   withProgress,
 } from '../terminal.ts'
@@ -59,8 +62,17 @@ interface Wish extends UndoOptions {
   readonly id: number | undefined
   /** Real paths. */
   readonly paths: readonly string[]
+  /** The paths and options that narrow it, as they were typed. */
+  readonly narrowing: readonly string[]
   /** It names its changes, by a number or a time, and not just as "the newest". */
   readonly isExplicit: boolean
+}
+
+interface Chosen {
+  readonly entries: Entry[]
+  readonly summaries: Summary[]
+  /** It is about files that an earlier undo or redo of the change left out. */
+  readonly isLeftOver: boolean
 }
 
 const MAX_NAMED = 10
@@ -95,7 +107,8 @@ export async function run(words: string[], options: UndoOptions, name: string): 
   const id = hasId ? parseChangeId(words[0]!) : undefined
   const isRange = options.turn !== undefined || options.since !== undefined
   if (hasId && isRange) throw new UsageError('Give an ID, or --turn and --since, not both.')
-  const paths = realPathsOf(words.slice(Number(hasId)), options)
+  const given = words.slice(Number(hasId))
+  const paths = realPathsOf(given, options)
   const root = historyRoot(options.root)
   const wish = {
     ...options,
@@ -104,6 +117,7 @@ export async function run(words: string[], options: UndoOptions, name: string): 
     base: options.root ?? '.',
     id,
     paths,
+    narrowing: narrowingOf(given, options),
     isExplicit: hasId || isRange,
   }
 
@@ -119,12 +133,7 @@ export async function run(words: string[], options: UndoOptions, name: string): 
     const session = isOwn ? target.session : wish.session
     const isWholeCall = !isRange && paths.length === 0 && !entries[0]!.observed
     if (!isWholeCall || wish.keep || wish.rest || wish.dryRun)
-      return await takeBack(
-        terminalContext({ root, frontEnd: 'cli' }, session),
-        wish,
-        entries,
-        summaries,
-      )
+      return await takeBack(terminalContext({ root, frontEnd: 'cli' }, session), wish, chosen)
     await requireConsent(wish, summaries, undefined)
     const call = { id: target.id, redo: wish.direction === 'redo' }
     return exitCodeOf(
@@ -138,28 +147,65 @@ export async function run(words: string[], options: UndoOptions, name: string): 
   }
 }
 
-const spell: Spelling = (direction, id) => `\`linework ${direction} ${id}\``
+function narrowingOf(paths: readonly string[], { root, keep = [], rest }: UndoOptions): string[] {
+  return [
+    ...(root === undefined ? [] : ['--root', root]),
+    ...keep.flatMap((path) => ['--keep', path]),
+    ...(rest ? ['--rest'] : []),
+    ...(paths.some((path) => path.startsWith('-')) ? ['--'] : []),
+    ...paths,
+  ]
+}
 
-async function choose(call: Call, wish: Wish): Promise<{ entries: Entry[]; summaries: Summary[] }> {
+/** A command that is advised in place of the one that was typed must not reach more files than that. */
+const spelling =
+  ({ direction: typed, narrowing }: Wish): Spelling =>
+  (direction, id) => {
+    const words = direction === typed ? narrowing.map(quoted) : []
+    return `\`${oneLine(['linework', direction, id, ...words].join(' '))}\``
+  }
+
+async function choose(call: Call, wish: Wish): Promise<Chosen> {
   if (!(await call.store.hasHistory())) throw nothingFor(wish)
   await recordCutOffCommands(call)
   const history = new History(call.store)
-  const select = () => selectEntries(history, wish)
+  let isLeftOver = false
+  const select = () => {
+    const leftOver = selectLeftOver(history, wish)
+    isLeftOver = leftOver !== undefined
+    return leftOver ? [leftOver] : selectEntries(history, wish)
+  }
   const entries =
     wish.isExplicit || wish.direction === 'redo'
       ? await withStoreLock(call, { recovers: true }, async () => select())
       : await requireUncommitted(
           call,
           select,
-          ({ id }) => `${spell('undo', id)} takes it back all the same.`,
+          ({ id }) => `${spelling(wish)('undo', id)} takes it back all the same.`,
         )
-  return { entries, summaries: entries.map((entry) => summarizeEntry(history, call, entry)) }
+  const summaries = entries.map((entry) => summarizeEntry(history, call, entry))
+  return { entries, summaries, isLeftOver }
+}
+
+/** `--keep` and `--rest` close a change as a whole. The files that they left are reached by its number and their names. */
+function selectLeftOver(history: History, { id, direction, root, paths }: Wish): Entry | undefined {
+  const named = id === undefined ? undefined : history.get(id)
+  const left = named && findLeftOut(history, named, direction, paths)
+  if (!left) return undefined
+  const wanted = onlyUnder(history.changesOf(left.entry), paths).paths
+  if (paths.length > 0 && wanted.length === left.paths.length) return left.entry
+  if (history.isInEffect(left.entry)) return undefined
+  const names = left.paths.map((path) => displayPath(root, path))
+  throw new LineworkError(
+    'NOTHING_TO_UNDO',
+    `Change #${id} is ${direction}ne, but for ${oneLine(truncateList(names, MAX_NAMED))}. To ${direction} that too, name it: \`linework ${direction} ${id} PATH\`.`,
+  )
 }
 
 function selectEntries(history: History, wish: Wish): Entry[] {
   const { id, direction, root, paths, turn } = wish
   if (id !== undefined && !history.get(id)) throw nothingFor(wish)
-  if (id !== undefined) return [selectByNumber(history, id, direction, spell)]
+  if (id !== undefined) return [selectByNumber(history, id, direction, spelling(wish))]
   const filter = filterOf(root, paths, wish)
   const entries = wish.isExplicit
     ? selectStanding(history, history.list(filter), turn)
@@ -185,15 +231,13 @@ function nothingFor({ id, direction, root, paths, session, isExplicit }: Wish): 
 }
 
 /** For commands, for several changes and for parts of one. The person is shown the files, where a model gets rows. */
-async function takeBack(
-  context: CallContext,
-  wish: Wish,
-  entries: Entry[],
-  summaries: readonly Summary[],
-): Promise<number> {
+async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promise<number> {
+  const { entries, summaries, isLeftOver } = chosen
   const name = wish.direction
   const request: UndoRequest = {
-    select: (history) => entries.map((entry) => requireUnchanged(history, entry)),
+    select: (history) =>
+      isLeftOver ? entries : entries.map((entry) => requireUnchanged(history, entry)),
+    isPartial: isLeftOver,
     keep: wish.keep?.map((path) => resolve(wish.base, path)),
     skipConflicts: wish.rest,
     exclude: (_, changes) => {
@@ -205,6 +249,7 @@ async function takeBack(
     const planStep = await planUndo(call, request)
     return withLock(call, async (openFiles) => previewUndo(openFiles, await planStep(openFiles)))
   }
+  let isPart = false
   const plan = async (skipConflicts: boolean | undefined, call: Call) => {
     const planStep = await planUndo(call, { ...request, skipConflicts })
     return async (openFiles: Parameters<typeof planStep>[0]) => {
@@ -217,6 +262,7 @@ async function takeBack(
           'NOTHING_TO_UNDO',
           `That leaves nothing of ${changeNumbers(entries)} to ${name}.`,
         )
+      isPart = planned.reverts.as === 'change'
       if (planned.kept.length > 0)
         call.notes.add(`Left out: ${truncateList(planned.kept.map(openFiles.nameOf), MAX_NAMED)}`)
       return { ...planned, reverts: { ...planned.reverts, turn: wish.turn } }
@@ -242,7 +288,7 @@ async function takeBack(
       entries.map((entry) => `#${entry.id}`),
       MAX_NAMED,
     )
-    const heading = `#${value.id} ${name === 'undo' ? 'Undid' : 'Redid'} ${numbers}.`
+    const heading = `#${value.id} ${name === 'undo' ? 'Undid' : 'Redid'} ${isPart ? 'part of ' : ''}${numbers}.`
     const report = [
       heading,
       renderChangeReport({ files: value.files }, context.settings),
@@ -285,7 +331,7 @@ async function requireConsent(
   if (isScript) {
     const whose = isForeign ? `another session's (${oneLine(target.session)})` : "a command's"
     const cause = `The newest ${direction === 'undo' ? 'change' : 'undo'}, #${target.id}, is ${whose}.`
-    const advice = `If you mean that one, run ${spell(direction, target.id)}. \`linework log\` lists the others.`
+    const advice = `If you mean that one, run ${spelling(wish)(direction, target.id)}. \`linework log\` lists the others.`
     throw new LineworkError('NOTHING_TO_UNDO', [`${cause} ${advice}`, ...files].join('\n'))
   }
   print(

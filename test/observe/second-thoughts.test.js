@@ -1,0 +1,102 @@
+// Taking back a part of a command, or a command that took the whole project, and what is shown on the way.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { test } from 'node:test'
+import { linework } from '../support/cli.js'
+import { project } from './support.js'
+
+async function terminal(context, files, options) {
+  const own = await project(context, files, options)
+  const expecting =
+    (wanted) =>
+    async (...words) => {
+      const { status, stdout, stderr } = await linework(own, words)
+      assert.equal(status, wanted, stdout + stderr)
+      return stdout + stderr
+    }
+  return { ...own, cli: expecting(0), refused: expecting(1) }
+}
+
+test('the command that a refusal advises reaches no more files than the one that was typed', async (context) => {
+  const own = await terminal(context, { 'a b': 'a\n', '-c': 'c\n', d: 'd\n' })
+  await own.cli('run', 'sh', '-c', 'echo x | tee -- "a b" -c d')
+  assert.match(await own.refused('undo', 'a b'), /run `linework undo 1 'a b'`/)
+  assert.match(await own.refused('undo', '--', '-c'), /run `linework undo 1 -- -c`/)
+  assert.match(await own.refused('undo', '--keep', 'd'), /run `linework undo 1 --keep d`/)
+  assert.match(await own.cli('undo', '1', '--', '-c'), /^#2 Undid part of #1\./)
+  assert.deepEqual(['a b', '-c', 'd'].map(own.text), ['x\n', 'c\n', 'x\n'])
+})
+
+test('a file that an undo or a redo left out can still be moved, by its name', async (context) => {
+  const own = await terminal(context, { a: 'a\n', b: 'b\n', c: 'c\n' })
+  const texts = () => ['a', 'b', 'c'].map(own.text)
+  await own.sh('echo work | tee a b c')
+  await own.cli('run', 'git', 'reset', '--hard')
+  own.put('a', 'mine\n')
+  await own.cli('undo', '1', '--rest')
+  assert.match(await own.refused('undo', '1'), /#1 is undone, but for a\..*`linework undo 1 PATH`/)
+  assert.match(await own.refused('undo', '1', 'a'), /a has changed since/)
+  own.put('a', 'a\n')
+  await own.cli('undo', '1', 'a')
+  assert.deepEqual(texts(), ['work\n', 'work\n', 'work\n'])
+  assert.match(await own.refused('undo', '1', 'a'), /#1 is already undone/)
+  await own.cli('redo', '1', '--keep', 'b')
+  assert.deepEqual(texts(), ['work\n', 'work\n', 'c\n'])
+  await own.cli('redo', '1', 'b')
+  assert.deepEqual(texts(), ['work\n', 'b\n', 'c\n'])
+})
+
+for (const git of [true, false]) {
+  test(`a command that deletes the whole ${git ? 'repository' : 'folder'} is undone from an empty one in its place`, async (context) => {
+    const own = await terminal(context, { a: 'a\n', 'src/b': 'b\n' }, { git })
+    own.put('a', 'work\n')
+    const before = own.workTree()
+    assert.match(await own.cli('run', 'rm', '-rf', own.root), /is gone.*make the folder again/)
+    own.put('other', 'Another project\n')
+    assert.match(await own.cli('log'), /^No change is recorded/)
+    fs.rmSync(own.path('other'))
+    await own.cli('undo', '1')
+    assert.deepEqual(own.workTree(), before)
+    assert.match(await own.cli('log'), /undo of #1/)
+  })
+}
+
+test('a command that makes the project anew can be undone', async (context) => {
+  const own = await terminal(context, { a: 'a\n' })
+  const before = own.workTree()
+  await own.cli('run', 'sh', '-c', 'rm -rf "$0"; mkdir "$0"; echo new > "$0/b"', own.root)
+  await own.cli('undo', '1')
+  assert.deepEqual(own.workTree(), before)
+})
+
+test('the history stays with a project that an undo made again', async (context) => {
+  const own = await terminal(context, { a: 'a\n' })
+  own.turn()
+  await own.run(`rm -rf '${own.root}'`)
+  await own.undoTurn()
+  assert.equal(own.text('a'), 'a\n')
+  assert.match(await own.cli('log'), /undo of #1/)
+})
+
+test('the backup of a secret or ignored file is not shown either', async (context) => {
+  const own = await project(context, { '.gitignore': 'local.json\n', open: 'a\n' })
+  for (const name of ['secrets.yml', 'local.json', '.env']) own.put(name, 'HIDDEN=a\n')
+  await own.run('sed -i.bak s/a/b/ secrets.yml local.json open; cp .env .env~; cp .env env.orig')
+  const { text } = await own.session().call('changes', { id: 1 })
+  assert.doesNotMatch(text, /HIDDEN/)
+  assert.match(text, /created open\.bak \+1\n@@/)
+})
+
+test('changes names a new mode, and bad input gets its cause', async (context) => {
+  const own = await terminal(context, { a: 'a\n', b: 'b\n' })
+  own.turn()
+  await own.run('chmod 755 a')
+  const { text } = await own.session().call('changes', { id: 1 })
+  assert.match(text, /^edited a \(mode 6\d\d to 755\)$/)
+  assert.equal((await own.session().undoTurn(1, { keep: 'a' })).code, 'BAD_ARGUMENTS')
+  const { status, stderr } = await linework(own, ['run', './b'])
+  assert.deepEqual(
+    [status, stderr],
+    [126, 'linework: ./b: not a program, or no permission to run it\n'],
+  )
+})
