@@ -80,7 +80,7 @@ export function findLeftOut(
       .filter((part) => part.kind === 'change' && part.reverts.includes(entry.id))
       .filter((part) => history.isInEffect(part))
     const moved = new Set(parts.flatMap((part) => history.changesOf(part).paths))
-    const left = new Set(kept.map(({ path }) => path)).difference(moved)
+    const left = new Set(kept.map(({ path }) => path).filter((path) => !moved.has(path)))
     const paths = onlyUnder(history.changesOf(entry), under).paths.filter((path) => left.has(path))
     if (paths.length > 0) return { entry, paths }
   }
@@ -132,5 +132,10 @@ export function selectStanding(history: History, listed: readonly Entry[], turn 
       .findLast((_, index) => index % 2 === 0)!
     standing.set(target.id, target)
   }
-  return [...standing.values()]
+  // A part of a change was taken back, and so was its rest. To revert that step would bring the part back.
+  const isSettled = (id: number) =>
+    own.has(id) && !standing.has(id) && history.get(id)!.kind !== 'undo'
+  return [...standing.values()].filter(
+    ({ kind, reverts }) => kind !== 'change' || reverts.length === 0 || !reverts.every(isSettled),
+  )
 }

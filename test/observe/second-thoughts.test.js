@@ -46,6 +46,18 @@ test('a file that an undo or a redo left out can still be moved, by its name', a
   assert.deepEqual(texts(), ['work\n', 'b\n', 'c\n'])
 })
 
+test('a range does not bring back a file that was undone ahead of the rest of its command', async (context) => {
+  const own = await terminal(context, { a: 'a\n', b: 'b\n' })
+  await own.cli('run', 'sh', '-c', 'echo x | tee a b')
+  await own.cli('undo', '1', 'a')
+  await own.cli('undo', '1')
+  await own.cli('run', 'touch', 'c')
+  assert.match(await own.cli('diff', '--stat'), /^created c\n1 file/)
+  await own.cli('undo', '--since', '1')
+  assert.deepEqual(Object.keys(own.workTree()), ['a', 'b'])
+  assert.deepEqual(['a', 'b'].map(own.text), ['a\n', 'b\n'])
+})
+
 for (const git of [true, false]) {
   test(`a command that deletes the whole ${git ? 'repository' : 'folder'} is undone from an empty one in its place`, async (context) => {
     const own = await terminal(context, { a: 'a\n', 'src/b': 'b\n' }, { git })
