@@ -73,9 +73,11 @@ async function checkFiles(
       if (problem) findings.push({ index, after, problem })
     } catch (error) {
       const { code, message } = explainError(error)
-      const cause = code === 'UNSUPPORTED' ? message : 'The parser failed on it.'
-      allowance.bytes = 0
-      notes.push(`The syntax of ${after.name} was not checked. ${cause}`)
+      if (code === 'UNSUPPORTED') notes.push(`The syntax was not checked. ${message}`)
+      else {
+        allowance.bytes = 0
+        notes.push(`The syntax of ${after.name} was not checked: the parser failed on it.`)
+      }
     }
   }
   if (findings.length > MAX_PROBLEMS_TOLD)

@@ -40,7 +40,8 @@ test('gives its version, and help for every command', async () => {
     assert.ok(names.includes(name), name)
   for (const name of names.filter((word) => word !== 'help' && word !== 'run'))
     assert.match(
-      (await linework(folder, [name, 'word', '-h'])).stdout,
+      // After the first word of `run`, flags are its program's.
+      (await linework(folder, name === 'run' ? [name, '-h'] : [name, 'word', '-h'])).stdout,
       new RegExp(`^Usage: linework ${name} `),
     )
   assert.match((await linework(folder, ['help', 'log'])).stdout, /--limit <n> +How many/)

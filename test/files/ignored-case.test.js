@@ -100,9 +100,9 @@ test("a patch leaves a folder's spelling, and its files", { skip }, async (conte
     'diff --git a/Src/button.tsx b/src/button.tsx\nrename from Src/button.tsx\nrename to src/button.tsx\n'
   assert.equal((await call('patch_apply', { patch: header })).code, 'ALREADY_APPLIED')
   const replace = envelope(
+    '*** Delete File: Src/button.tsx',
     '*** Add File: src/button.tsx',
     '+two',
-    '*** Delete File: Src/button.tsx',
   )
   assert.equal((await call('patch_apply', replace)).code, undefined)
   assert.deepEqual([fs.readdirSync(root), files()], [['Src'], ['button.tsx: two\n']])

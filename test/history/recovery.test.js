@@ -27,10 +27,7 @@ test('a patch that was killed after its last rename stands, whatever has happene
 test('a half-applied patch is rolled back after its project has moved, and leaves no staging file', async (context) => {
   const project = await scratch(context, FILES)
   const creates = ['x', 'y'].map((name) => `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+new\n`)
-  assert.equal(
-    runPatchUntil(project, creates.join(''), { call: 'renameSync', nth: 2 }).signal,
-    'SIGKILL',
-  )
+  assert.ok(wasKilled(runPatchUntil(project, creates.join(''), { call: 'renameSync', nth: 2 })))
   const root = `${project.root}-moved`
   renameSync(project.root, root)
   const workspace = await openWorkspace({ root, stateDir: project.stateDir })

@@ -15,9 +15,8 @@ function skipAt(owner, name, reasonFor) {
   const original = owner[name]
   owner[name] = Object.assign((...args) => {
     const reason = reasonFor(...args)
-    if (!reason) return original(...args)
-    current.skip(reason)
-    throw new Error(reason)
+    if (reason) current.skip(reason)
+    return original(...args)
   }, original)
 }
 
