@@ -244,6 +244,38 @@ test('people who share at once all succeed, and a withdrawn note stays withdrawn
   ])
 })
 
+for (const hasNotes of [false, true]) {
+  test(`a note that is withdrawn before a push never reaches a remote ${hasNotes ? 'with' : 'without'} notes`, async (context) => {
+    const { clone, remote } = await team(context)
+    const [ada, bob] = [await clone('Ada'), await clone('Bob')]
+    const withdraw = (words) => {
+      const path = ada.git('grep', '-l', words, 'refs/notes/linework').split(':')[1]
+      ada.git('notes', '--ref=linework', 'remove', path.replaceAll('/', ''))
+    }
+    const forget = async () => (await ada.run('forget', '--older-than', '8w')).stderr
+    await workOnBranch(ada)
+    if (hasNotes) await ada.share('HEAD', '--push')
+    assert.equal(await forget(), '')
+    await ada.share('main..HEAD~1', '--prompts', '--yes')
+    await ada.share('HEAD~1..', '--prompts', '--yes')
+    assert.match(await forget(), /still hold prompts/)
+    withdraw('Lisbon')
+    await ada.share('--push')
+    await bob.share('--fetch')
+    assert.match(bob.published(), /Round it/)
+    assert.doesNotMatch(gitIn(remote)('log', '-p', 'refs/notes/linework'), /Lisbon/)
+
+    // One that was pushed can still be withdrawn, and neither comes back.
+    withdraw('Round it')
+    await ada.share('--push')
+    assert.match(await ada.share('--push'), /no new notes/)
+    assert.match(await bob.share('--push'), /no new notes/)
+    assert.equal(await forget(), '')
+    assert.doesNotMatch(bob.published(), /Lisbon/)
+    assert.throws(() => bob.git('grep', 'Round it', 'refs/notes/linework'))
+  })
+}
+
 test('says why a remote cannot be used, and takes no name for an option', async (context) => {
   const { clone, remote } = await team(context)
   const ada = await clone('Ada')
@@ -252,13 +284,18 @@ test('says why a remote cannot be used, and takes no name for an option', async 
   await workOnBranch(ada)
   await ada.share()
   assert.match(
-    (await ada.run('share', '--push', 'nowhere')).stderr,
-    /'nowhere' does not appear to be a git repository/,
+    (await ada.run('share', '--push', 'main..HEAD')).stderr,
+    /no remote "main..HEAD".* one of: origin\. Revisions go before/,
   )
   assert.equal((await ada.run('share', '--fetch=--all')).status, 1)
   mkdirSync(join(remote, 'hooks'), { recursive: true })
-  writeFileSync(join(remote, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
-  assert.match((await ada.run('share', '--push')).stderr, /pre-receive hook declined/)
+  writeFileSync(join(remote, 'hooks/pre-receive'), '#!/bin/sh\necho Branches only\nexit 1\n', {
+    mode: 0o755,
+  })
+  assert.match(
+    (await ada.run('share', '--push')).stderr,
+    /Branches only.*pre-receive hook declined/,
+  )
 })
 
 test("a note is someone else's text: bounded, unable to fake a row, and left out if it is not valid", async (context) => {

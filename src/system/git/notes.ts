@@ -4,6 +4,7 @@
  */
 import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
+import { LineworkError } from '../../errors.ts'
 import {
   git,
   GitError,
@@ -96,6 +97,8 @@ export async function identityOf(place: GitPlace): Promise<{ name: string; email
 const tipOf = async (place: GitPlace, ref: string) =>
   (await git(place, ['rev-parse', '--verify', '--quiet', ref]).catch(ignoreGitError))?.trim()
 
+const treeOf = (place: GitPlace, commit: string) => tipOf(place, `${commit}^{tree}`)
+
 /** Adds notes by name, in one commit. It touches neither the index nor the work tree. */
 export async function addNotes(
   place: GitPlace,
@@ -119,6 +122,12 @@ export async function addNotes(
   )
 }
 
+/** Whether a note of today has `text` in it. */
+export async function notesInclude(place: GitPlace, ref: string, text: string): Promise<boolean> {
+  const words = ['grep', '--quiet', '--fixed-strings', '-e', text, ref, '--']
+  return (await git(place, words).catch(ignoreGitError)) !== undefined
+}
+
 /** Merges the remote's notes into ours. Returns the remote's tip: undefined if it has none. */
 export async function fetchNotes(
   place: GitPlace,
@@ -136,24 +145,26 @@ export async function fetchNotes(
   } catch (error) {
     if (error instanceof GitError && error.message.includes("couldn't find remote ref"))
       return undefined
+    if (error instanceof GitError && error.message.includes(`'${remote}' does not appear to be`))
+      await requireRemote(place, remote)
     throw error
   }
   try {
-    const { name, email } = await identityOf(place)
-    const identity = ['-c', `user.name=${name}`, '-c', `user.email=${email}`]
-    await git(place, [
-      ...identity,
-      'notes',
-      `--ref=${ref}`,
-      'merge',
-      '--quiet',
-      '--strategy=ours',
-      incoming,
-    ])
+    await mergeNotes(place, ref, incoming)
     return await tipOf(place, incoming)
   } finally {
     await git({ top: place.top }, ['update-ref', '-d', incoming])
   }
+}
+
+async function requireRemote(place: GitPlace, remote: string): Promise<void> {
+  const remotes = (await git(place, ['remote'])).split('\n').filter(Boolean)
+  if (remotes.includes(remote)) return
+  const next =
+    remotes.length > 0
+      ? `After --push or --fetch, name one of: ${remotes.join(', ')}. Revisions go before them.`
+      : 'Add one with `git remote add`.'
+  throw new LineworkError('NOT_FOUND', `There is no remote "${remote}". ${next}`)
 }
 
 /** Merges, then pushes without force. Returns whether the remote lacked anything. */
@@ -161,12 +172,47 @@ export async function pushNotes(place: GitPlace, ref: string, remote: string): P
   return repeatWhileMoved(
     () => fetchNotes(place, ref, remote),
     async (theirs) => {
-      if ((await tipOf(place, ref)) === theirs) return false
+      const ours = await tipOf(place, ref)
+      if (!ours || (await treeOf(place, ours)) === (theirs && (await treeOf(place, theirs))))
+        return false
+      const commit = await commitToPush(place, ours, theirs)
       const options = ['--quiet', '--no-follow-tags', '--recurse-submodules=no']
-      await git(place, ['push', ...options, '--', remote, `${ref}:${ref}`], { isOnline: true })
+      await git(place, ['push', ...options, '--', remote, `${commit}:${ref}`], { isOnline: true })
+      if (commit !== ours) await mergeNotes(place, ref, commit)
       return true
     },
   )
+}
+
+/**
+ * `ours`, unless a note was removed or rewritten in the commits that the remote lacks. Those could carry its text there, so one commit with only
+ * today's notes takes their place.
+ */
+async function commitToPush(
+  place: GitPlace,
+  ours: string,
+  theirs: string | undefined,
+): Promise<string> {
+  // Git moves notes between folders as their number changes. Such a move is no removal.
+  const removals = ['log', '--format=%H', '--diff-filter=DM', '--find-renames=100%']
+  if (!(await git(place, [...removals, theirs ? `${theirs}..${ours}` : ours, '--']))) return ours
+  const parents = theirs ? ['-p', theirs] : []
+  const words = [
+    'commit-tree',
+    ...parents,
+    '-m',
+    'Notes pushed by linework share',
+    `${ours}^{tree}`,
+  ]
+  return (await gitAsCommitter(place, words)).trim()
+}
+
+const mergeNotes = (place: GitPlace, ref: string, other: string) =>
+  gitAsCommitter(place, ['notes', `--ref=${ref}`, 'merge', '--quiet', '--strategy=ours', other])
+
+async function gitAsCommitter(place: GitPlace, words: readonly string[]): Promise<string> {
+  const { name, email } = await identityOf(place)
+  return git(place, ['-c', `user.name=${name}`, '-c', `user.email=${email}`, ...words])
 }
 
 /** Tries `update` again if it failed because another writer came first. */

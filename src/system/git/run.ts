@@ -7,6 +7,7 @@ import { findProgram, killProcess, startProcess } from '../process/start.ts'
 const MAX_RUN_MS = 60_000
 const MAX_ONLINE_MS = 600_000
 const MAX_OBJECT_BYTES = 128 * 1024 * 1024
+const MAX_REASON_LINES = 8
 const SAFE_CONFIGURATION = [
   'core.fsmonitor=false',
   'log.showSignature=false',
@@ -81,7 +82,7 @@ export async function git(
   }).catch((error: unknown) => {
     throw signal?.aborted ? error : startError(error)
   })
-  if (exitCode !== 0) throw exitError(exitCode, stderr)
+  if (exitCode !== 0) throw exitError(exitCode, stderr, isOnline)
   return stdout.toString()
 }
 
@@ -89,10 +90,22 @@ function startError(error: unknown): GitError {
   return new GitError(systemCode(error) === 'ENOENT' ? 'git is not installed' : messageOf(error))
 }
 
-function exitError(exitCode: number | undefined, stderr: string): GitError {
+function exitError(exitCode: number | undefined, stderr: string, isOnline = false): GitError {
   if (exitCode === undefined) return new GitError('git took too long or gave too much output')
-  const reason = /^(?:fatal:| !) (.*)/m.exec(stderr)?.[1] ?? stderr.split('\n')[0]
+  if (isOnline) return new GitError(`git failed (${lastWords(stderr)})`)
+  const reason = /^fatal: (.*)/m.exec(stderr)?.[1] ?? stderr.split('\n')[0]
   return new GitError(`git failed (${reason})`)
+}
+
+/** Git's own line seldom says why a fetch or a push failed. The server, ssh or a hook does, in the lines before it. */
+function lastWords(stderr: string): string {
+  return stderr
+    .split(/[\r\n]/)
+    .filter((line) => !/^(?:hint:|To |Please make sure|and the repository exists)/.test(line))
+    .map((line) => line.replace(/^(?:fatal:|error:| !|remote:\s*$)/, '').trim())
+    .filter(Boolean)
+    .slice(-MAX_REASON_LINES)
+    .join('; ')
 }
 
 /** For `.catch`, where git's refusal only means that there is no answer. */

@@ -2,8 +2,11 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Command } from 'commander'
 import { forget } from '../../../backstory/prompts/forget.ts'
+import { NOTES_REF } from '../../../backstory/share/note.ts'
 import { expireAbandoned } from '../../../history/abandoned.ts'
 import { DAY_MS } from '../../../history/expiry.ts'
+import { notesInclude } from '../../../system/git/notes.ts'
+import { findRepository } from '../../../system/git/repository.ts'
 import { allStoreFolders } from '../../../system/store/location.ts'
 import { Store } from '../../../system/store/store.ts'
 import { count } from '../../../text/words.ts'
@@ -96,6 +99,12 @@ export async function run(
       print(
         process.stderr,
         `${oneLine(path)} is from a damaged store, and may still hold prompts. Delete it to be rid of them.`,
+      )
+    const repository = findRepository(root)
+    if (repository && (await notesInclude(repository, NOTES_REF, '"prompt":')))
+      print(
+        process.stderr,
+        `The notes in ${NOTES_REF} still hold prompts, yours or other people's, and \`linework share --push\` sends them. See "Withdrawing a note" in docs/sharing.md.`,
       )
   }
   return EXIT.done
