@@ -235,3 +235,35 @@ test("the session's own undo leaves nothing to review, unless it takes back what
   await project.revert(await project.list())
   assert.deepEqual([project.tree(), await project.list()], [kept, []])
 })
+
+test('a removed line is not put back once the text around it is rewritten', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 5\n', '')
+  const text = project.text('a')
+  for (const rewritten of [text.replaceAll('\n', '\r\n'), text.replace('line 4\nline 6', 'four\nsix')]) {
+    project.put('a', rewritten)
+    await project.refusedRevert('UNDO_CONFLICT', await project.list())
+  }
+  project.put('a', text.replace('line 6', 'six'))
+  await project.revert(await project.list())
+  assert.equal(project.text('a'), TEXT.replace('line 6', 'six'))
+})
+
+test('a deleted file whose name another has taken leaves the list with the commit', async (context) => {
+  const project = await reviewed(context, { a: TEXT, b: 'b\n' })
+  commitAll(project.root)
+  await project.session().observe({ command: 'rm b' }, () => rmSync(project.path('b')))
+  await project.ok('edit', { edits: [{ rename: 'a', to: 'b' }] })
+  await project.refusedRevert('ALREADY_EXISTS', (await project.list()).find((file) => !file.from))
+  commitAll(project.root)
+  assert.deepEqual(await project.list(), [])
+})
+
+test('a hunk that the session brought back after a revert can be kept', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 2', 'two')
+  const { id } = await project.revert(await project.list())
+  await project.ok('undo_last_edit', { id })
+  await project.keep(await project.list())
+  assert.deepEqual([project.text('a'), await project.list()], [TEXT.replace('line 2', 'two'), []])
+})

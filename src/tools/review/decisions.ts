@@ -3,6 +3,11 @@ import type { Store } from '../../system/store/store.ts'
 import { rangesOfLines, type LineRange } from '../../text/line-map.ts'
 import type { MarkId } from './lines.ts'
 
+export interface Kept extends LineRange {
+  /** The newest entry when the decision was made. What came before it is followed as the person then saw it. */
+  readonly afterEntry: number
+}
+
 const keyOf = (entry: number, position: number, side: string) => `${entry} ${position} ${side}`
 
 export function saveKept(store: Store, marks: readonly MarkId[]): void {
@@ -12,7 +17,7 @@ export function saveKept(store: Store, marks: readonly MarkId[]): void {
       const { entry, position, side } = own[0]!
       for (const { from, to } of rangesOfLines(own.map((mark) => mark.line)))
         store.run(
-          'INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?)',
+          'INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?, (SELECT max(id) FROM entries))',
           entry.id,
           position,
           side,
@@ -27,9 +32,9 @@ export function saveKept(store: Store, marks: readonly MarkId[]): void {
 export function loadKept(
   store: Store,
   sinceId: number,
-): (entry: number, position: number, side: string) => readonly LineRange[] {
-  const rows = store.all<LineRange & { entry: number; position: number; side: string }>(
-    'SELECT entry, position, side, from_line AS "from", to_line AS "to" FROM kept WHERE entry >= ?',
+): (entry: number, position: number, side: string) => readonly Kept[] {
+  const rows = store.all<Kept & { entry: number; position: number; side: string }>(
+    'SELECT entry, position, side, from_line AS "from", to_line AS "to", after_entry AS afterEntry FROM kept WHERE entry >= ?',
     sinceId,
   )
   const bySide = Map.groupBy(rows, ({ entry, position, side }) => keyOf(entry, position, side))

@@ -41,6 +41,8 @@ export interface Removal {
   readonly isTakenBack: boolean
   readonly content: Content
   readonly line: number
+  /** The lines that were removed earlier from just above it, if the text on both sides of them was rewritten. Their place is lost. */
+  readonly displaced?: { readonly lines: readonly Line[]; readonly above: Mark | undefined }
 }
 
 export interface Line {
@@ -126,10 +128,19 @@ function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
     }
   }
   const end = old.findLastIndex((line) => !line.removed || twins.has(line)) + 1
-  for (const line of old.slice(0, end)) {
+  const isRewrite = sizeOf(hunk.after) > 0 && reverted.size === 0 
+  let last: { index: number; removed: Removal } | undefined
+  for (const [index, line] of old.slice(0, end).entries()) {
+    if (!line.removed) {
+      const displaced = isRewrite && last && index > last.index + 1 && { lines: old.slice(last.index + 1, index), above: last.removed.mark }
+      const removed = removalOf(line, nextOld++, place, livesOn.has(line))
+      lines.push({ ...line, removed: displaced ? { ...removed, displaced } : removed })
+      last = { index, removed }
+      continue
+    }
     const twin = twins.get(line)
     if (twin === undefined) {
-      lines.push(line.removed ? line : removeLine(line, nextOld++, place, livesOn.has(line)))
+      lines.push(line)
       continue
     }
     addUntil(twin)
@@ -142,7 +153,7 @@ function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
   return lines.concat(old.slice(end))
 }
 
-function removeLine(line: Line, index: number, place: Place, livesOn: boolean): Line {
+function removalOf(line: Line, index: number, place: Place, livesOn: boolean): Removal {
   const { entry, mark, hunk, change, reverted } = place
   const former = line.former?.entries().find(([id]) => reverted.has(id))?.[1]
   const { isTakenBack, mark: formerMark } = former ?? {
@@ -150,14 +161,13 @@ function removeLine(line: Line, index: number, place: Place, livesOn: boolean): 
   }
   // The session's undo of what is kept, or of someone else's work, is a change to review like any other.
   const isNew = mark && !isOpen(isTakenBack ? line.added : formerMark)
-  const removed: Removal = {
+  return {
     entryId: entry?.id,
     mark: isNew ? mark('removed', index, hunk) : formerMark,
     isTakenBack: isTakenBack && !isNew,
     content: change.from!.content,
     line: index,
   }
-  return { ...line, removed }
 }
 
 function bringBack({ removed, ...line }: Line, { entry }: Step): Line {

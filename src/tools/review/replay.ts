@@ -10,7 +10,7 @@ import { History } from '../../history/history.ts'
 import { stateOf } from '../../system/files/port.ts'
 import { readCommits, settleCommitted, type JournalEntry } from './commits.ts'
 import { loadKept } from './decisions.ts'
-import type { Step } from './lines.ts'
+import type { Mark, Step } from './lines.ts'
 import { Trail } from './trail.ts'
 
 export const REVIEW = 'review'
@@ -48,6 +48,15 @@ export async function planReplay(
     const journal = readJournal()
     const wanted = paths && withRenames(paths, journal)
     const keptOf = loadKept(call.store, journal[0]?.entry.id ?? Infinity)
+    /** The marks that are still open at this point of the journal, by the entry after which they were kept. */
+    const keptLater = new Map<number, Mark[]>()
+    const settleUntil = (id: number) => {
+      for (const [afterEntry, marks] of keptLater) {
+        if (afterEntry >= id) continue
+        for (const mark of marks) mark.isSettled = true
+        keptLater.delete(afterEntry)
+      }
+    }
     const stepOf = (entry: Entry, position: number): Step => {
       if (!isOwn(entry)) return { entry }
       const [added, removed, file] = ['added', 'removed', 'file'].map((side) =>
@@ -57,20 +66,29 @@ export async function planReplay(
       return {
         entry,
         mark: (side, line, hunk) => {
-          const isSettled = kept[side]!.some(({ from, to }) => from <= line && line < to)
-          return { entry, position, side, line, hunk, isSettled }
+          const mark = { entry, position, side, line, hunk, isSettled: false }
+          const when = kept[side]!.find(({ from, to }) => from <= line && line < to)?.afterEntry
+          if (when !== undefined && !keptLater.has(when)) keptLater.set(when, [])
+          if (when !== undefined) keptLater.get(when)!.push(mark)
+          return mark
         },
       }
     }
     const files = new Files()
     for (const { entry, changes } of journal) {
+      settleUntil(entry.id)
       const steps = changes.files
         .map((file, position) => ({ file, step: stepOf(entry, position) }))
         .filter(({ file }) => !wanted || wanted.has((file.from ?? file.to)!.path))
       await files.follow(steps, openFiles)
       for (const [path, content] of commits.get(entry.id) ?? [])
-        await files.at(path, (trail) => settleCommitted(trail, content))
+        await files.at(path, (trail) => {
+          settleCommitted(trail, content)
+          if (content && trail.now?.content.equals(content))
+            for (const other of files.displacedAt(path)) settleCommitted(other, undefined)
+        })
     }
+    settleUntil(Infinity)
     for (const path of files.paths) {
       await openFiles.yieldIfBusy()
       await files.at(path, async (trail) =>
@@ -136,6 +154,10 @@ class Files {
     })
   }
 
+  displacedAt(path: string): Trail[] {
+    return [...this.#displaced].flatMap(([trail, last]) => (last === path ? [trail] : []))
+  }
+
   #take(path: string): Trail | undefined {
     const trail = this.#byPath.get(path)
     this.#byPath.delete(path)
@@ -144,7 +166,7 @@ class Files {
 
   #takeDeleted(path: string): Trail | undefined {
     const trail =
-      this.#take(path) ?? this.#displaced.entries().find(([, last]) => last === path)?.[0]
+      this.#take(path) ?? this.displacedAt(path)[0]
     if (trail) this.#displaced.delete(trail)
     return trail
   }
