@@ -240,7 +240,10 @@ test('a removed line is not put back once the text around it is rewritten', asyn
   const project = await reviewed(context, { a: TEXT })
   await project.swap('a', 'line 5\n', '')
   const text = project.text('a')
-  for (const rewritten of [text.replaceAll('\n', '\r\n'), text.replace('line 4\nline 6', 'four\nsix')]) {
+  for (const rewritten of [
+    text.replaceAll('\n', '\r\n'),
+    text.replace('line 4\nline 6', 'four\nsix'),
+  ]) {
     project.put('a', rewritten)
     await project.refusedRevert('UNDO_CONFLICT', await project.list())
   }
@@ -254,7 +257,10 @@ test('a deleted file whose name another has taken leaves the list with the commi
   commitAll(project.root)
   await project.session().observe({ command: 'rm b' }, () => rmSync(project.path('b')))
   await project.ok('edit', { edits: [{ rename: 'a', to: 'b' }] })
-  await project.refusedRevert('ALREADY_EXISTS', (await project.list()).find((file) => !file.from))
+  await project.refusedRevert(
+    'ALREADY_EXISTS',
+    (await project.list()).find((file) => !file.from),
+  )
   commitAll(project.root)
   assert.deepEqual(await project.list(), [])
 })

@@ -101,7 +101,7 @@ CREATE TABLE IF NOT EXISTS shell_changes (session TEXT NOT NULL, turn INTEGER NO
 
 -- What a person has kept in a review: lines of one side of an entry's file. tools/review/decisions.ts.
 CREATE TABLE IF NOT EXISTS kept (
-  entry INTEGER NOT NULL, position INTEGER NOT NULL, side TEXT NOT NULL, from_line INTEGER NOT NULL, to_line INTEGER NOT NULL,
+  entry INTEGER NOT NULL, position INTEGER NOT NULL, side TEXT NOT NULL, from_line INTEGER NOT NULL, to_line INTEGER NOT NULL, after_entry INTEGER NOT NULL,
   PRIMARY KEY (entry, position, side, from_line, to_line)
 ) WITHOUT ROWID;
 

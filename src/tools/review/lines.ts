@@ -128,11 +128,16 @@ function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
     }
   }
   const end = old.findLastIndex((line) => !line.removed || twins.has(line)) + 1
-  const isRewrite = sizeOf(hunk.after) > 0 && reverted.size === 0 
+  const isRewrite = sizeOf(hunk.after) > 0 && reverted.size === 0
   let last: { index: number; removed: Removal } | undefined
   for (const [index, line] of old.slice(0, end).entries()) {
     if (!line.removed) {
-      const displaced = isRewrite && last && index > last.index + 1 && { lines: old.slice(last.index + 1, index), above: last.removed.mark }
+      const displaced = isRewrite &&
+        last &&
+        index > last.index + 1 && {
+          lines: old.slice(last.index + 1, index),
+          above: last.removed.mark,
+        }
       const removed = removalOf(line, nextOld++, place, livesOn.has(line))
       lines.push({ ...line, removed: displaced ? { ...removed, displaced } : removed })
       last = { index, removed }

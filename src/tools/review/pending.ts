@@ -71,7 +71,13 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const isOverwritten = ({ added, removed }: Line) =>
     isOpen(added) && removed && !removed.isTakenBack && !isOpen(removed.mark)
   const overwritten = new Set(trail.lines.filter(isOverwritten).map((line) => line.added!.hunk))
-  const displaced = new Set(trail.lines.flatMap(({ removed }) => (removed?.displaced && ![removed.mark, removed.displaced.above].some(isOpen) ? removed.displaced.lines : [])))
+  const displaced = new Set(
+    trail.lines.flatMap(({ removed }) =>
+      removed?.displaced && ![removed.mark, removed.displaced.above].some(isOpen)
+        ? removed.displaced.lines
+        : [],
+    ),
+  )
   const replacedUntil =
     trail.events.findLast((event) => event.replacesUntil > 0 && !isOpen(event.mark))
       ?.replacesUntil ?? 0
@@ -84,7 +90,11 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
     const ownLines = differing.slice(start, next).map(({ line }) => line)
     const own = ownLines.flatMap((line) => marksOf(line).filter(isOpen))
     // The old lines would come back in the wrong place, or in a layout that the file no longer has.
-    const isMisfit = sizeOf(hunk.before) > 0 && ownLines.some((line) => (line.removed ? displaced.has(line) && !isOpen(line.added) : line.isReformatted))
+    const isMisfit =
+      sizeOf(hunk.before) > 0 &&
+      ownLines.some((line) =>
+        line.removed ? displaced.has(line) && !isOpen(line.added) : line.isReformatted,
+      )
     return { ...hunk, marks: own, isBlocked: isMisfit || own.some(isBlocked) }
   })
   const sides = [from, to].map((side) => side && [side.path, side.mode, side.content.digest])

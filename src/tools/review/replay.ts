@@ -165,8 +165,7 @@ class Files {
   }
 
   #takeDeleted(path: string): Trail | undefined {
-    const trail =
-      this.#take(path) ?? this.displacedAt(path)[0]
+    const trail = this.#take(path) ?? this.displacedAt(path)[0]
     if (trail) this.#displaced.delete(trail)
     return trail
   }
