@@ -16,6 +16,8 @@ export interface Claim extends Splice {
   readonly summary?: string | undefined
   /** It takes out, replaces or places whole declarations, so the empty lines and commas beside it are ours to set. */
   readonly layout?: Layout | undefined
+  /** It adds whole values at an end of this declaration's list, so the commas are ours to set. */
+  readonly valuesOf?: Declaration | undefined
 }
 
 export interface Source {

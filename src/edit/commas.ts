@@ -10,13 +10,24 @@ import type { Position, Span } from '../text/spans.ts'
 import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
 import { PREAMBLE } from './gaps.ts'
 import { isBlank } from './indent.ts'
+import { bracketBalance } from './warnings.ts'
 
 /** A lone name, as in `RED(1),`, and no constructor with its typed parameters. */
 const ENUM_CONSTANT = /^\s*\w+\s*(?:[,;{/]|$|\((?![\w<>.[\]]+ \w+[,)]))/
 const MARK = /^\s*[,;]|^/
 /** A string, a Rust lifetime, or in its group the start of a comment that ends the line. */
 const TOKEN =
-  /"(?:\\.|[^"\\])*"|[&<]'\w+|'(?:\\.|[^'\\])*'|`[^`]*`|(\/\/|\s#\s|\/\*(?=.*\*\/\s*$))/g
+  /"(?:\\.|[^"\\])*"|[&<]'\w+|'(?:\\.|[^'\\])*'|`[^`]*`|((?<!\\)\/\/|\/\*(?=.*\*\/\s*$))/g
+/** The same where `#` starts a comment. There, `//` may divide. */
+const HASH_TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(#)/g
+
+/** Whether typed lines plainly end in a value. A comment, half of a wrap, or a string over several lines gets no comma. */
+export function areWholeValues(lines: readonly string[]): boolean {
+  const code = lines.filter((line) => !isBlank(line))
+  if (code.length === 0 || PREAMBLE.test(code.at(-1)!)) return false
+  if (/^\s*,/.test(code[0]!) || bracketBalance(code) !== 0) return false
+  return code.length === 1 || !/"{3}|'{3}|`/.test(code.at(-1)!)
+}
 
 /** Gives the ordered `claims` with their commas set, and the changes to the commas of lines that stay. */
 export function setCommas(
@@ -53,6 +64,17 @@ export function setCommas(
     const lastPlaced = inside.findLast((claim) => claim.from > (end?.line ?? -1))
     if (lastPlaced) marks.set(lastPlaced, lastMark)
     if (end) spans.push(...setMark(document.line(end.line), end, lastPlaced ? ',' : lastMark))
+  }
+  const listed = claims.filter((claim) => claim.valuesOf)
+  for (const [{ body, values }, own] of Map.groupBy(listed, (claim) => claim.valuesOf!)) {
+    for (const claim of own) marks.set(claim, ',')
+    const last = own.findLast(({ from }) => from === body!.to)
+    const { end, hasLastComma } = values!
+    if (!last || hasLastComma) continue
+    if (end) {
+      marks.set(last, '')
+      spans.push({ start: end, end, text: ',' })
+    } else marks.delete(last)
   }
   const withMark = (claim: Claim) =>
     marks.has(claim) ? endWith(document, claim, marks.get(claim)!) : claim
@@ -103,7 +125,7 @@ function setMark(line: string, start: Position, mark: string): Span[] {
 
 function endWith(document: Document, claim: Claim, mark: string): Claim {
   const lines = linesOfClaim(document, claim)
-  const end = findEnd(claim, lines)
+  const end = findEnd(document, claim, lines)
   const [span] = end ? setMark(lines[end.line]!, end, mark) : []
   if (!span) return claim
   const text = lines[span.start.line]!
@@ -114,8 +136,12 @@ function endWith(document: Document, claim: Claim, mark: string): Claim {
 }
 
 /** Where the last item among a claim's lines ends. */
-function findEnd({ layout }: Claim, lines: readonly string[]): Position | undefined {
-  const { parsed, declaration } = layout!.origin ?? {}
+function findEnd(
+  { name }: Document,
+  { layout }: Claim,
+  lines: readonly string[],
+): Position | undefined {
+  const { parsed, declaration } = layout?.origin ?? {}
   if (parsed && declaration?.listItem) {
     // Counted from the end, since the lines may have been indented anew.
     const { end } = declaration.listItem
@@ -125,7 +151,8 @@ function findEnd({ layout }: Claim, lines: readonly string[]): Position | undefi
   }
   const line = lines.findLastIndex((text) => !isBlank(text) && !PREAMBLE.test(text))
   if (line === -1) return undefined
-  const comment = lines[line]!.matchAll(TOKEN).find((token) => token[1] !== undefined)
+  const tokens = /^(?:python|yaml|toml)$/.test(formatOf(name) ?? '') ? HASH_TOKEN : TOKEN
+  const comment = lines[line]!.matchAll(tokens).find((token) => token[1] !== undefined)
   const code = lines[line]!.slice(0, comment?.index).trimEnd()
   return { line, column: code.replace(/[,;]$/, '').trimEnd().length }
 }

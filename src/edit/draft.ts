@@ -88,11 +88,13 @@ export class Draft {
       const next = taken[firstIndex(taken.length, (index) => taken[index]!.to > from)]
       return !next || next.from >= to
     }
-    // A comma can share its line with an `old_string`.
+    // A comma can share its line with an `old_string`, which may have added it already.
+    const isAdded = ({ start }: Span) =>
+      this.#spans.some(({ end, text }) => comparePositions(end, start) === 0 && /,\s*$/.test(text))
     const spans = [
       ...this.#spans,
       ...this.#optionalSpans.filter((span) => isFree(span, own)),
-      ...commas.spans.filter((span) => isFree(span, commas.claims)),
+      ...commas.spans.filter((span) => isFree(span, commas.claims) && !isAdded(span)),
     ]
     const all =
       spans.length === this.#spans.length

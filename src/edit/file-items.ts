@@ -4,6 +4,7 @@ import { join, sep } from 'node:path'
 import { totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { versionAtPath, type FileVersion } from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
+import { isName } from '../syntax/names.ts'
 import { statIfPresent } from '../system/files/paths.ts'
 import { readMetadata } from '../system/files/metadata.ts'
 import { MAX_FILE_BYTES, stateOf, type Folder, type Snapshot } from '../system/files/port.ts'
@@ -94,8 +95,12 @@ export class FileItems {
       return
     }
     const from = versionAtPath(path, stateOf(snapshot))
-    if (snapshot.kind === 'absent')
-      throw new LineworkError('NOT_FOUND', `${name} does not exist. Check the path.`)
+    if (snapshot.kind === 'absent') {
+      const remedy = isName(name)
+        ? '`rename` and `remove` take paths. For a declaration, use `delete`, or rename with lsp.'
+        : 'Check the path.'
+      throw new LineworkError('NOT_FOUND', `${name} does not exist. ${remedy}`)
+    }
     if (!from)
       throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Use a shell command.`)
     if (this.leaving.has(path))

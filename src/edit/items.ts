@@ -156,10 +156,10 @@ function need<Value>(value: Value | undefined, message: string): Value {
   return value
 }
 
-/** A list of names means each of them, and nothing in between. */
+/** A list of names means each of them, and nothing in between. The schema shows a string, so "@a,@b" is one too. */
 function eachOf(reference: RangeReference): RangeReference[] {
-  const isList = typeof reference !== 'string' && reference.length > 0 && reference.every(isName)
-  return isList ? [...reference] : [reference]
+  const parts = typeof reference === 'string' ? reference.split(/, ?(?=@)/) : reference
+  return parts.length > 0 && parts.every(isName) ? [...parts] : [reference]
 }
 
 /** Lines joined by `\n`. One final `\n` is ignored, so "" is one empty line. */

@@ -9,15 +9,18 @@ import { sizeOf, type LineRange } from '../text/line-map.ts'
 import type { Span } from '../text/spans.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { Claim } from './claim.ts'
+import { areWholeValues } from './commas.ts'
 import { Draft } from './draft.ts'
 import { PREAMBLE } from './gaps.ts'
-import { indentationOf, indentUnit, isBlank, shiftBy, shiftLines, type Shift } from './indent.ts'
+import { indentUnit, isBlank, shiftBy, shiftLines, type Shift } from './indent.ts'
 import { splitText, type Destination, type OperationOf } from './items.ts'
 import { findSpans, linesOf } from './literal.ts'
+import { depthOf, findDroppedMarks, requireDepth } from './named-text.ts'
 import { checkNewText } from './new-text.ts'
 import { stripPastedAnchors, type PasteContext } from './pasted.ts'
 import { SizeLimit } from './size-limit.ts'
 import {
+  belowDocstring,
   countUnseen,
   requirePlainPair,
   resolveTarget,
@@ -45,9 +48,6 @@ interface Place {
   readonly isEnd?: boolean
 }
 
-/** A comment's own indentation may be another than that of its code. */
-const COMMENT = /^(?:#|\/\/)/
-
 export class LineItems {
   readonly drafts = new Map<OpenFile, Draft>()
   readonly #context: LineContext
@@ -70,6 +70,9 @@ export class LineItems {
     const { from, to, name, declarations } = target
     const unseen = countUnseen(file, target)
     const lines = await this.#typed(file, text, target)
+    if (!this.#options.exact) requireDepth(file, target, lines)
+    const dropped = findDroppedMarks(file, target, lines)
+    if (dropped) this.#context.note(dropped)
     this.draftOf(file).claims.push({
       from,
       to,
@@ -96,20 +99,25 @@ export class LineItems {
     const { at, target } = this.#locate(file, destination)
     const lines = await this.#typed(file, text, { from: at - 1, to: at + 1 })
     if (target?.name) requireTableEnd(file, at, lines)
+    if (target && !this.#options.exact) requireDepth(file, target, lines, at)
     const isSpaced = target && this.#isOwnDeclaration(file, target, side, lines)
+    const owner = target?.bodyOf
+    // The objects in a JSON list have names, and get their commas as declarations do.
+    const isList = owner?.values && !(isSpaced && owner.kind === 'key')
     this.draftOf(file).claims.push({
       from: at,
       to: at,
       lines,
       side,
+      valuesOf: isList && !this.#options.exact && areWholeValues(lines) ? owner : undefined,
       isTyped: true,
       ...this.#brief(target?.name && `added ${side} ${target.name}`),
-      layout: isSpaced ? { parent: this.#parentAt(file, { at, target }) } : undefined,
+      layout: isSpaced && !isList ? { parent: this.#parentAt(file, { at, target }) } : undefined,
     })
   }
 
   indent(file: OpenFile, { range, levels }: OperationOf<'indent'>): void {
-    const target = resolveTarget(this.#context, file, range)
+    const target = belowDocstring(resolveTarget(this.#context, file, range))
     const { from, to, name } = target
     const summary = name || this.#options.isBrief ? `indented ${name ?? ''}`.trim() : undefined
     const { document } = this.draftOf(file).takeSpansIn(target)
@@ -232,7 +240,7 @@ export class LineItems {
   #locate(file: OpenFile, { side, place }: Destination, moved?: Target): Place {
     if (place !== '$') {
       const target = resolveTarget(this.#context, file, place)
-      return { at: side === 'after' ? target.to : target.from, target }
+      return { at: side === 'after' ? target.to : belowDocstring(target).from, target }
     }
     if (side === 'before')
       throw new LineworkError('BAD_ARGUMENTS', '"$" is the end of the file, and goes with `after`.')
@@ -302,15 +310,6 @@ export class LineItems {
     if (shift.add === shift.remove) return document.lines(range.from, range.to)
     return shiftLines(document, range, shift, this.#context.tryParsed(file)?.strings)
   }
-}
-
-/** The indentation of named lines. An empty body would be one level deeper than its declaration. */
-function depthOf({ document }: OpenFile, { from, to, bodyOf, declarations }: Target): string {
-  const end = declarations ? declarations[0].line + 1 : to
-  const lines = document.lines(from, end).filter((line) => !isBlank(line))
-  const first = lines.find((line) => !COMMENT.test(line)) ?? lines.at(-1)
-  if (first !== undefined || !bodyOf) return indentationOf(first ?? '')
-  return indentationOf(document.line(bodyOf.line)) + indentUnit(document, from)
 }
 
 /** A TOML table has no end mark, so one that is put above a key would take that key from its own table. */

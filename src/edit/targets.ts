@@ -73,6 +73,11 @@ export function resolveTarget(
   return first === last ? { ...target, bodyOf: first.declaration } : target
 }
 
+/** A Python docstring is one only while it comes first, so it stays above what is added or wrapped. */
+export function belowDocstring(target: Target): Target {
+  return { ...target, from: target.bodyOf?.docstring?.to ?? target.from }
+}
+
 /** A name can hold a `-`, so it ends a range only before another name or the `$`. */
 function endsOf(context: AnchorContext, file: OpenFile, reference: string): string[] {
   if (!usesName(reference)) return splitRange(context, file, reference)

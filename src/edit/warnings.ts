@@ -85,7 +85,7 @@ function sameLines(left: readonly string[], right: readonly string[]): boolean {
   return left.length === right.length && left.every((line, index) => line === right[index])
 }
 
-function bracketBalance(lines: readonly string[]): number {
+export function bracketBalance(lines: readonly string[]): number {
   const text = lines.join('')
   return (text.match(/[([{]/g)?.length ?? 0) - (text.match(/[)\]}]/g)?.length ?? 0)
 }

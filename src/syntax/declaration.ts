@@ -28,6 +28,8 @@ export interface Extent extends LineRange {
   readonly body?: LineRange
   /** In Python, the lines of the body that its docstring takes up, with the empty ones below it. */
   readonly docstring?: LineRange
+  /** Present if the body is a list of values, such as an array. `end` is just past its last value, unless it is empty. */
+  readonly values?: { readonly end?: Position; readonly hasLastComma: boolean }
   /** Other code stands on its first or its last line. */
   readonly sharesLine: boolean
   /** Present if commas part it from its neighbours, as in JSON. */

@@ -19,6 +19,91 @@ const CASES = {
   'delete the last two': ['f.ts', ABC, [{ delete: '@c' }, { delete: '@b' }], A],
   'delete a list of names, and not what is between': ['f.ts', ABC, [{ delete: ['@a', '@c'] }], B],
   'a list of names as JSON text': ['f.ts', ABC, [{ delete: '["@a", "@c"]' }], B],
+  'a list of names with commas': [
+    'f.ts',
+    ABC,
+    [{ move: '@b, @a', after: '@c' }],
+    `${C}\n${B}\n${A}`,
+  ],
+  'a docstring stays first in a wrapped body': [
+    'f.py',
+    'def f():\n    """Doc.\n\n    More."""\n\n    go()\n',
+    [
+      { before: '@f:body', text: '    with lock:' },
+      { indent: 1, in: '@f:body' },
+    ],
+    'def f():\n    """Doc.\n\n    More."""\n\n    with lock:\n        go()\n',
+  ],
+  'add below a docstring that is all of a body': [
+    'f.py',
+    'def f():\n    """Doc."""\n',
+    [{ before: '@f:body', text: '    go()' }],
+    'def f():\n    """Doc."""\n    go()\n',
+  ],
+  "move a method to the top of a class, below the class's docstring": [
+    'f.py',
+    `class A:\n    """Doc."""\n\n${py('a', '    ')}\n${py('b', '    ')}`,
+    [{ move: '@b', before: '@A:body' }],
+    `class A:\n    """Doc."""\n\n${py('b', '    ')}\n${py('a', '    ')}`,
+  ],
+  ...Object.fromEntries(
+    Object.entries({
+      json: (values) => `{\n  "l": [\n${values}  ]\n}\n`,
+      toml: (values) => `l = [\n${values}]\n`,
+      yml: (values) => `l: [\n${values}  ]\n`,
+      py: (values) => `l = [\n${values}]\n`,
+      ts: (values) => `const l = [\n${values}]\n`,
+      rs: (values) => `const l: T = [\n${values}];\n`,
+    }).map(([extension, list]) => [
+      `commas for values at both ends of a list in .${extension}`,
+      [
+        `f.${extension}`,
+        list('    "b"\n'),
+        [
+          { before: '@l:body', text: '    "a"' },
+          { after: '@l:body', text: '    "c"' },
+          { after: '@l:body', text: '    "d",' },
+        ],
+        list('    "a",\n    "b",\n    "c",\n    "d"\n'),
+      ],
+    ]),
+  ),
+  'a comma is found after a division, and before a comment': [
+    'f.py',
+    'l = [\n    1  # one,\n]\n',
+    [{ after: '@l:body', text: '    4 // 2,  #half' }],
+    'l = [\n    1,  # one,\n    4 // 2  #half\n]\n',
+  ],
+  'a comma goes after a regular expression': [
+    'f.ts',
+    'const o = {\n  a: 1,\n}\n',
+    [{ after: '@a', text: '  b: /\\//' }],
+    'const o = {\n  a: 1,\n  b: /\\//,\n}\n',
+  ],
+  'a comma goes after the last object of an array, not into it': [
+    'f.ts',
+    'const l = [\n  {\n    a: 1\n  }\n]\n',
+    [{ after: '@l:body', text: '  { a: 2 }' }],
+    'const l = [\n  {\n    a: 1\n  },\n  { a: 2 }\n]\n',
+  ],
+  'a comma that the call adds itself is not doubled': [
+    'f.ts',
+    'const l = [\n  1\n]\n',
+    [
+      { old_string: '1', new_string: '1,', in: '@l' },
+      { after: '@l:body', text: '  2' },
+    ],
+    'const l = [\n  1,\n  2\n]\n',
+  ],
+  'a wrap in a list gets no commas': [
+    'f.ts',
+    'const l = [\n  1\n]\n',
+    [
+      { before: '@l:body', text: '  f(' },
+      { after: '@l:body', text: '  )' },
+    ],
+    'const l = [\n  f(\n  1\n  )\n]\n',
+  ],
   'delete from a name to a name': ['f.ts', ABC, [{ delete: '@a-@b', lines: 1 }], C],
   'move to the end': ['f.ts', ABC, [{ move: '@a', after: '$' }], `${B}\n${C}\n${A}`],
   'move to the top': ['f.ts', ABC, [{ move: '@c', before: '@a' }], `${C}\n${A}\n${B}`],
@@ -303,4 +388,41 @@ test('an earlier change is undone where its lines have since moved by name', asy
   await project.edit('f.ts', { move: '@b', to: 'g.ts' })
   await project.ok('undo_last_edit', { id: value.id })
   assert.deepEqual(['f.ts', 'g.ts'].map(project.text), [`${A}\n${C}`, B])
+})
+
+test('text that is too shallow for its name is refused in Python and YAML', async (context) => {
+  const project = await scratch(context, {
+    'a.py': pyClass('A', 'a', 'b'),
+    'a.yml': 'job:\n  os: a\n  steps:\n  - x\n',
+  })
+  for (const [file_path, item] of [
+    ['a.py', { after: '@a', text: py('c') }],
+    ['a.py', { before: '@b', text: py('c') }],
+    ['a.py', { replace: '@b', text: py('b') }],
+    ['a.py', { after: '@A:body', text: py('c') }],
+    ['a.yml', { replace: '@job.os', text: 'os: b' }],
+  ]) {
+    const { text } = await project.refused('BAD_ARGUMENTS', 'edit', { file_path, ...item })
+    assert.match(text, /is indented by [24] spaces, and the text by 0/)
+  }
+  await project.edit('a.yml', { after: '@steps:body', text: '  - y' })
+  await project.edit('a.py', { after: '@b', text: py('c') })
+  await project.ok('edit', { file_path: 'a.py', before: '@b', text: 'class B:', exact: true })
+})
+
+test('a replace says which unseen export or decorator it dropped', async (context) => {
+  const project = await scratch(context, { 'f.ts': ABC, 'f.py': `@cache\n${py('a')}` })
+  const replace = async (path, name, text) =>
+    (await project.edit(path, { replace: name, text })).text
+  assert.match(await replace('f.ts', '@a', 'function a() {}'), /@a had `export`, which/)
+  assert.doesNotMatch(await replace('f.ts', '@c', 'export function c() {}'), /had/)
+  assert.match(await replace('f.py', '@a', 'def a(): pass'), /@a had `@cache`, which/)
+  project.put('f.md', '# A\n\na\n')
+  assert.match(await replace('f.md', '@A', 'b'), /@A lost its heading/)
+})
+
+test('remove of a name points to delete', async (context) => {
+  const project = await scratch(context, { 'f.ts': ABC })
+  const { text } = await project.refused('NOT_FOUND', 'edit', { edits: [{ remove: '@a' }] })
+  assert.match(text, /use `delete`/)
 })

@@ -29,6 +29,9 @@ const VARIABLES = /^(?:field_)?declaration$/
 /** Nodes whose items have commas between them. */
 const LISTS =
   /^(?:object|array|enum_body|enumerator_list|enum_variant_list|enum_member_declaration_list|flow_mapping)$/
+/** Nodes whose items have commas between them, and as a rule no names. */
+const VALUE_LISTS =
+  /^(?:array(?:_expression|_initializer)?|list|set|tuple|dictionary|flow_sequence|literal_value)$/
 /** A comment about the file or a region, which stays when the declaration under it goes. */
 const FILE_COMMENT =
   /^(?:#!|\/\/!|\/\*!|\/\/\/\s*<reference|\/\/go:build|#\s*%%|#.*coding[:=]|\W*(?:#?(?:end)?region\b|@ts-(?:no)?check|eslint-(?:dis|en)able(?!-)|yaml-language-server))/
@@ -68,11 +71,13 @@ export class Extents {
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
     const body = range.to > source.positionOf(own.start).line + 1 && this.#bodyOf(node, range)
     const docstring = body && this.#language === 'python' && this.#docstringOf(node, body)
+    const values = body && this.#valuesOf(node)
     const parent = outer.parent()!
     return {
       ...range,
       ...(body && { body }),
       ...(docstring && { docstring }),
+      ...(values && { values }),
       sharesLine: !source.startsLine(start) || !source.endsLine(end) || declaresSeveral(node),
       ...(this.#isList(parent) && { listItem: this.#listItem(own.start, ownEnd) }),
       ...(GROUPS.test(kindOf(parent)) && { group: source.linesOf(parent) }),
@@ -88,8 +93,7 @@ export class Extents {
   #listItem(start: number, end: number): NonNullable<Extent['listItem']> {
     const source = this.#source
     const after = this.#skipAnnotations(end)
-    let before = source.skipSpaceBack(start)
-    while (this.#byEnd.has(before)) before = source.skipSpaceBack(this.#byEnd.get(before)!.start)
+    const before = this.#skipAnnotationsBack(start)
     return {
       end: source.positionOf(end),
       ...(source.text[after] === ',' && { comma: source.positionOf(after) }),
@@ -102,6 +106,13 @@ export class Extents {
     let offset = this.#source.skipSpace(from)
     while (this.#byStart.has(offset))
       offset = this.#source.skipSpace(this.#byStart.get(offset)!.end)
+    return offset
+  }
+
+  #skipAnnotationsBack(from: number): number {
+    let offset = this.#source.skipSpaceBack(from)
+    while (this.#byEnd.has(offset))
+      offset = this.#source.skipSpaceBack(this.#byEnd.get(offset)!.start)
     return offset
   }
 
@@ -167,6 +178,15 @@ export class Extents {
       else if (text[next] === ';' || text[next] === ',') end = next + 1
       else return end
     }
+  }
+
+  #valuesOf(node: Node): Extent['values'] {
+    const source = this.#source
+    const { opener, closer } = findDelimiters(node)!
+    if (!closer || !VALUE_LISTS.test(kindOf(closer.parent()))) return undefined
+    const end = this.#skipAnnotationsBack(source.offsetsOf(closer).start)
+    if (end === source.offsetsOf(opener).end) return { hasLastComma: false }
+    return { end: source.positionOf(end), hasLastComma: source.text[end - 1] === ',' }
   }
 
   #docstringOf(node: Node, body: LineRange): LineRange | undefined {

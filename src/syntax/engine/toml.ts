@@ -29,7 +29,7 @@ export function findTomlKeys(source: SourceText): Structure {
     node: AST.TOMLTable | AST.TOMLKeyValue,
     path: readonly string[],
     parent: number | undefined,
-    rest: Pick<Declaration, 'to' | 'body' | 'sharesLine'>,
+    rest: Pick<Declaration, 'to' | 'body' | 'values' | 'sharesLine'>,
   ): number => {
     let { from } = linesOf(node)
     while (commentLines.has(from - 1)) from--
@@ -51,6 +51,13 @@ export function findTomlKeys(source: SourceText): Structure {
     return declarations.length - 1
   }
 
+  const valuesOf = ({ elements, range }: AST.TOMLArray): NonNullable<Declaration['values']> => {
+    const end = elements.at(-1)?.range[1]
+    if (end === undefined) return { hasLastComma: false }
+    const rest = source.text.slice(end, range[1]).replace(/#.*/g, '')
+    return { end: source.positionOf(end), hasLastComma: rest.includes(',') }
+  }
+
   const addPair = (pair: AST.TOMLKeyValue, parent: number | undefined): void => {
     const { value } = pair
     const outer = parent === undefined ? [] : declarations[parent]!.path
@@ -62,6 +69,7 @@ export function findTomlKeys(source: SourceText): Structure {
     const index = add(pair, [...outer, ...getStaticTOMLValue(pair.key)], parent, {
       to,
       ...(hasBody && { body: { from: from + 1, to: to - 1 } }),
+      ...(hasBody && value.type === 'TOMLArray' && { values: valuesOf(value) }),
       sharesLine: pair.parent.type === 'TOMLInlineTable',
     })
     if (value.type === 'TOMLInlineTable') for (const inner of value.body) addPair(inner, index)

@@ -32,12 +32,12 @@ export const edit = defineTool({
   describe: ({ require_line_content, separator }) =>
     [
       'Edit files, all or nothing. Give old_string and new_string, or `edits`, whose items all refer to the files before the call.',
-      'R is best a name, which needs no read: "@parse", "@Reader.next", "@parse:body", "@parse#2", a heading or a key path. Its comments, spacing and commas are handled.',
+      'R is best a name, which needs no read: "@parse", "@Reader.next", "@parse:body", "@parse#2", a heading or a key path. It includes its comments and decorators. Spacing and commas are handled.',
       require_line_content
         ? `Or R is a whole row as shown, "ab${separator}its text", or a pair [first, last].`
         : 'Or R is an anchor, "ab", or an inclusive range, "ab-Qx".',
       '{replace:R,text} {after|before:R,text} (after:"$" appends; before a :body is its top) {delete:R} {move|copy:R,after|before:R,to?:FILE,indent?} {indent:±levels,in:R} {old_string,new_string,in?:R,replace_all?} {create:PATH,text} {rename:PATH,to} (updates imports) {remove:PATH}',
-      'delete, move and copy take lists of names. `to` may be a new file, and gets them at its end, below the text of a create. An old_string applies in lines that move.',
+      'delete, move and copy take lists: "@a,@b". `to` may be a new file, and gets them at its end, below the text of a create. An old_string applies in lines that move.',
       'An item may have its own file_path. text is whole, indented lines, without anchors. With replace_all, file_path may be a folder.',
     ].join('\n'),
   guide: () =>
