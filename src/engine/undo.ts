@@ -6,7 +6,7 @@ import { hasHeadMoved, repositoryOf, whyNeedsNumber } from '../history/committed
 import type { Entry } from '../history/entries.ts'
 import { History } from '../history/history.ts'
 import type { Revert, RevertOptions } from '../history/revert.ts'
-import { changeNumbers } from '../history/select.ts'
+import { changeNumbers, movedInParts } from '../history/select.ts'
 import { withheldPaths } from '../history/withheld.ts'
 import { isInside } from '../system/files/paths.ts'
 import { readHead } from '../system/git/head.ts'
@@ -69,6 +69,8 @@ export async function planUndo(
       ]),
     )
     const isPartial = request.isPartial || excluded.values().some((own) => own.size > 0)
+    for (const entry of entries)
+      for (const path of movedInParts(history, entry, entries)) excluded.get(entry.id)!.add(path)
     const kept = new Set(keep.flatMap((chosen) => filesAt(chosen, paths, openFiles)))
     const part = (inverse: ChangeSet, id: number) =>
       (request.part?.(inverse, id) ?? inverse).filterFiles(

@@ -238,6 +238,12 @@ export class History {
     return reverters.filter((entry) => entry === reverters.at(-1) || this.hasFiles(entry))
   }
 
+  /** The changes that took back a part of this entry. */
+  partialRevertsOf(id: number): Entry[] {
+    const clause = `id > ? AND kind = 'change' AND ${STANDS} AND ? IN (SELECT value FROM json_each(reverts))`
+    return selectEntries(this.#store, clause, id, id)
+  }
+
   hasFiles({ id }: Entry): boolean {
     return !!this.#store.get('SELECT 1 FROM changes WHERE entry = ?', id)
   }

@@ -24,7 +24,31 @@ export function selectNewest(
   const [entry] = history.list({ ...filter, openTo: direction, limit: 1 })
   if (entry && entry.state !== 'done')
     throw refuseUnfinished(history, entry, ' Undo again to take back the change before it.')
-  return entry
+  if (!entry || direction === 'redo') return entry
+  const moved = movedInParts(history, entry)
+  const isSpent =
+    moved.size > 0 &&
+    onlyUnder(history.changesOf(entry), [filter.path ?? []].flat()).paths.every((path) =>
+      moved.has(path),
+    )
+  // To repeat an undo goes further back. It never flips the part that the last one took back.
+  return isSpent || isUndoOfFiles(entry)
+    ? selectNewest(history, direction, { ...filter, beforeId: entry.id })
+    : entry
+}
+
+const UNDO_TOOLS: ReadonlySet<string> = new Set(['undo', 'redo', '/undo', 'undo_last_edit'])
+
+/** An undo or a redo of only some files is stored as a change, since the entries that it is about stay as they are. */
+const isUndoOfFiles = ({ kind, tool }: Entry) => kind === 'change' && UNDO_TOOLS.has(tool)
+
+/** The real paths of the entry that such undos have taken back. Those among `reverted` are about to be cancelled. */
+export function movedInParts(history: History, { id }: Entry, reverted: readonly Entry[] = []): Set<string> {
+  const parts = history
+    .partialRevertsOf(id)
+    .filter((part) => isUndoOfFiles(part) && history.isInEffect(part))
+    .filter((part) => !reverted.some((other) => history.originalsOf(other).some((original) => original.id === part.id)))
+  return new Set(parts.flatMap((part) => history.changesOf(part).paths))
 }
 
 /** A change keeps its number through undos and redos. Asking twice never flips it back, and one number never moves other changes. */
@@ -73,13 +97,9 @@ export function findLeftOut(
 ): { entry: Entry; paths: string[] } | undefined {
   const chain = history.chainFrom(change)
   for (const [index, entry] of chain.slice(0, -1).entries()) {
-    const { id, kind, kept } = chain[index + 1]!
+    const { kind, kept } = chain[index + 1]!
     if (kind !== direction || !kept) continue
-    const parts = history
-      .list({ sinceId: id })
-      .filter((part) => part.kind === 'change' && part.reverts.includes(entry.id))
-      .filter((part) => history.isInEffect(part))
-    const moved = new Set(parts.flatMap((part) => history.changesOf(part).paths))
+    const moved = movedInParts(history, entry)
     const left = new Set(kept.map(({ path }) => path).filter((path) => !moved.has(path)))
     const paths = onlyUnder(history.changesOf(entry), under).paths.filter((path) => left.has(path))
     if (paths.length > 0) return { entry, paths }

@@ -58,6 +58,32 @@ test('a range does not bring back a file that was undone ahead of the rest of it
   assert.deepEqual(['a', 'b'].map(own.text), ['a\n', 'b\n'])
 })
 
+test('repeating an undo of one file goes further back, and never flips it', async (context) => {
+  const own = await terminal(context, { a: '0\n', b: '0\n' })
+  for (const text of ['1', '2']) await own.cli('run', 'sh', '-c', `echo ${text} | tee a b`)
+  assert.match(await own.refused('undo', '2', 'c'), /#2 did not touch .*c\./)
+  for (const text of ['1\n', '0\n']) {
+    await own.cli('undo', '-y', 'a')
+    assert.deepEqual(['a', 'b'].map(own.text), [text, '2\n'])
+  }
+  await own.refused('undo', '-y', 'a')
+  for (const text of ['1\n', '0\n']) {
+    await own.cli('undo', '-y')
+    assert.deepEqual(['a', 'b'].map(own.text), ['0\n', text])
+  }
+  await own.refused('undo', '-y')
+})
+
+test('an undo that found a command stashed can be tried again', async (context) => {
+  const own = await terminal(context, { a: 'a\n' })
+  await own.cli('run', 'sh', '-c', 'echo x >> a')
+  await own.sh('git stash')
+  await own.cli('undo', '1')
+  await own.sh('git stash pop')
+  await own.cli('undo', '1')
+  assert.equal(own.text('a'), 'a\n')
+})
+
 for (const git of [true, false]) {
   test(`a command that deletes the whole ${git ? 'repository' : 'folder'} is undone from an empty one in its place`, async (context) => {
     const own = await terminal(context, { a: 'a\n', 'src/b': 'b\n' }, { git })

@@ -73,6 +73,8 @@ interface Chosen {
   readonly summaries: Summary[]
   /** It is about files that an earlier undo or redo of the change left out. */
   readonly isLeftOver: boolean
+  /** The newest entry at the time of the choice. */
+  readonly lastId: number
 }
 
 const MAX_NAMED = 10
@@ -170,7 +172,9 @@ async function choose(call: Call, wish: Wish): Promise<Chosen> {
   await recordCutOffCommands(call)
   const history = new History(call.store)
   let isLeftOver = false
+  let lastId = 0
   const select = () => {
+    lastId = history.lastId()
     const leftOver = selectLeftOver(history, wish)
     isLeftOver = leftOver !== undefined
     return leftOver ? [leftOver] : selectEntries(history, wish)
@@ -184,7 +188,7 @@ async function choose(call: Call, wish: Wish): Promise<Chosen> {
           ({ id }) => `${spelling(wish)('undo', id)} takes it back all the same.`,
         )
   const summaries = entries.map((entry) => summarizeEntry(history, call, entry))
-  return { entries, summaries, isLeftOver }
+  return { entries, summaries, isLeftOver, lastId }
 }
 
 /** `--keep` and `--rest` close a change as a whole. The files that they left are reached by its number and their names. */
@@ -205,6 +209,11 @@ function selectLeftOver(history: History, { id, direction, root, paths }: Wish):
 function selectEntries(history: History, wish: Wish): Entry[] {
   const { id, direction, root, paths, turn } = wish
   if (id !== undefined && !history.get(id)) throw nothingFor(wish)
+  if (id !== undefined && paths.length > 0 && onlyUnder(history.changesOf({ id }), paths).isEmpty)
+    throw new LineworkError(
+      'NOTHING_TO_UNDO',
+      `Change #${id} did not touch ${oneLine(truncateList(paths, MAX_NAMED))}. \`linework show ${id} --stat\` lists its files.`,
+    )
   if (id !== undefined) return [selectByNumber(history, id, direction, spelling(wish))]
   const filter = filterOf(root, paths, wish)
   const entries = wish.isExplicit
@@ -232,11 +241,10 @@ function nothingFor({ id, direction, root, paths, session, isExplicit }: Wish): 
 
 /** For commands, for several changes and for parts of one. The person is shown the files, where a model gets rows. */
 async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promise<number> {
-  const { entries, summaries, isLeftOver } = chosen
+  const { entries, summaries, isLeftOver, lastId } = chosen
   const name = wish.direction
   const request: UndoRequest = {
-    select: (history) =>
-      isLeftOver ? entries : entries.map((entry) => requireUnchanged(history, entry)),
+    select: (history) => entries.map((entry) => requireUnchanged(history, entry, lastId)),
     isPartial: isLeftOver,
     keep: wish.keep?.map((path) => resolve(wish.base, path)),
     skipConflicts: wish.rest,
@@ -304,8 +312,8 @@ async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promi
 }
 
 /** A person may take a while to answer. */
-function requireUnchanged(history: History, entry: Entry): Entry {
-  if (history.isInEffect(history.get(entry.id)!)) return entry
+function requireUnchanged(history: History, entry: Entry, lastId: number): Entry {
+  if (history.revertersOf(history.get(entry.id)!).every(({ id }) => id <= lastId)) return entry
   throw new LineworkError('NOTHING_TO_UNDO', `Change #${entry.id} has been taken back meanwhile.`)
 }
 
