@@ -43,11 +43,20 @@ const UNDO_TOOLS: ReadonlySet<string> = new Set(['undo', 'redo', '/undo', 'undo_
 const isUndoOfFiles = ({ kind, tool }: Entry) => kind === 'change' && UNDO_TOOLS.has(tool)
 
 /** The real paths of the entry that such undos have taken back. Those among `reverted` are about to be cancelled. */
-export function movedInParts(history: History, { id }: Entry, reverted: readonly Entry[] = []): Set<string> {
+export function movedInParts(
+  history: History,
+  { id }: Entry,
+  reverted: readonly Entry[] = [],
+): Set<string> {
   const parts = history
     .partialRevertsOf(id)
     .filter((part) => isUndoOfFiles(part) && history.isInEffect(part))
-    .filter((part) => !reverted.some((other) => history.originalsOf(other).some((original) => original.id === part.id)))
+    .filter(
+      (part) =>
+        !reverted.some((other) =>
+          history.originalsOf(other).some((original) => original.id === part.id),
+        ),
+    )
   return new Set(parts.flatMap((part) => history.changesOf(part).paths))
 }
 

@@ -39,6 +39,19 @@ test('run passes on input, output and the exit status, and records the command',
   assert.deepEqual(await linework(own, ['run', 'true']), { status: 0, stdout: '', stderr: '' })
 })
 
+test('the command can wait for input that comes late', async (context) => {
+  const own = await terminal(context, { a: 'a\n' })
+  const script = 'sleep 0.2; (sleep 0.2; echo ready) & exec cat > a'
+  const child = spawn(process.execPath, [LINEWORK, 'run', '--', 'sh', '-c', script], {
+    cwd: own.root,
+    env: environmentFor(own),
+  })
+  const exit = once(child, 'exit')
+  await once(child.stdout, 'data')
+  child.stdin.end('late\n')
+  assert.deepEqual([await exit, own.text('a')], [[0, null], 'late\n'])
+})
+
 for (const signal of ['SIGTERM', 'SIGKILL']) {
   test(`what a command wrote before ${signal} is recorded`, async (context) => {
     const own = await terminal(context, { a: 'a\n' })

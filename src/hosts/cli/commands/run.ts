@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
+import { isatty } from 'node:tty'
 import type { Command } from 'commander'
 import { renderObservation, type Observation } from '../../../engine/observe/observation.ts'
 import { Observer } from '../../../engine/observe/observer.ts'
@@ -83,7 +84,8 @@ type Ending = number | NodeJS.Signals
 async function runInTerminal(argv: string[]): Promise<Ending> {
   try {
     const child = startInTerminal(argv)
-    const hasTerminal = process.stdin.isTTY || process.stderr.isTTY
+    // Not `process.stdin`: to use that makes the shared pipe non-blocking, and the command's reads then fail.
+    const hasTerminal = isatty(0) || isatty(2)
     for (const name of PASSED_ON)
       process.on(name, () => (hasTerminal && FROM_KEYBOARD.has(name)) || child.kill(name))
     const [code, signal] = await once(child, 'exit')
