@@ -92,7 +92,8 @@ function runTests(file) {
   })
   fs.closeSync(output)
   const text = fs.readFileSync(log, 'utf8')
-  const results = text.match(/^ *[✔﹣].*/gm) ?? []
+  // Node lists a test again at the end if it failed after it was skipped.
+  const results = text.split('✖ failing tests')[0].match(/^ *[✔﹣].*/gm) ?? []
   console.log(`\n${file}\n${status === 0 ? results.join('\n') : text}`)
   const countOf = (word) => Number(new RegExp(`^ℹ ${word} (\\d+)`, 'm').exec(text)?.[1] ?? 0)
   return { file, ok: status === 0, passed: countOf('pass'), skipped: countOf('skipped') }
