@@ -36,7 +36,7 @@ test('spells out control characters on a terminal, and gives a pipe the text as 
   const line = `${ESCAPE}[2J\x07\x9b\u202eend`
   const session = `agent${ESCAPE}[2J\nnext`
   project.workspace().session(session).beginTurn({ turn: 1, prompt: line })
-  await project.as(session).ok('write', { file_path: 'a.txt', content: `${line}\n` })
+  await project.as(session).ok('write', { file_path: 'a.txt', content: `${line}\n`, exact: true })
   const screenOf = async (...words) =>
     (await lineworkOnTerminal(project, words, { env: { NO_COLOR: '1' } })).screen
   for (const words of [['read', 'a.txt'], ['grep', 'end'], ['show'], ['log']])

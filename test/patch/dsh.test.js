@@ -33,7 +33,7 @@ test('a model can check, apply, reverse and undo a patch', async () => {
     /^#\d+ Patched 2 files\..*\|b/s,
     /rename from d\/g\.txt/,
     /^Error: Nothing was written.*already applied/,
-    /^Undid patch_apply/,
+    /^#2 Undid patch_apply #1/,
   ]
   for (const [index, pattern] of expected.entries()) assert.match(results[index].text, pattern)
   assert.deepEqual(project.tree(), before)

@@ -40,8 +40,7 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
 }
 
 function makeFolder({ path, mode, metadata }: Folder): void {
-  // Private until it has its owner and its ACL.
-  fs.mkdirSync(path, { recursive: true, mode: mode && 0o700 })
+  fs.mkdirSync(path, { recursive: true, mode })
   requireReal(path)
   if (mode === undefined) return
   if (metadata) {
