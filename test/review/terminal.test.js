@@ -56,6 +56,12 @@ test('keeps, reverts and skips hunk by hunk, and goes on next time with what is 
   )
 })
 
+test("names the terminal's session as the log does", async (context) => {
+  const project = await reviewed(context, {})
+  await linework(project, ['call', 'write', '{"file_path": "a", "content": "a"}'])
+  assert.match((await review(project, ['q'])).screen, /Session cli: 1 file to review/)
+})
+
 test('reverts all of one turn after asking, and shows a secret file that is named', async (context) => {
   const project = await changed(context)
   assert.match((await review(project, ['q'], '.env')).screen, /\+KEY=hush/)

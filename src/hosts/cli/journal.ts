@@ -97,9 +97,12 @@ export function summarizeEntry(history: History, context: CallContext, entry: En
   }
 }
 
+export function labelOfSession(session: string): string {
+  return oneLine(session === `${TERMINAL_SESSION}.` ? 'cli' : session)
+}
+
 function authorOf({ session, turn }: Summary): string {
-  const name = session === `${TERMINAL_SESSION}.` ? 'cli' : session
-  return oneLine(name) + (turn === undefined ? '' : ` turn ${turn}`)
+  return labelOfSession(session) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
 /** For `--session`. `cli` also stands for the terminal's sessions, and `mcp:NAME` for all of that client's. */

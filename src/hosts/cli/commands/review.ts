@@ -21,7 +21,7 @@ import {
 } from '../../../tools/review/review.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { fileDiffs, labelOfFile, rowsOfFile } from '../file-diffs.ts'
-import { historyRoot, inStore } from '../journal.ts'
+import { historyRoot, inStore, labelOfSession } from '../journal.ts'
 import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
 import { realPathsOf } from '../selection.ts'
 import {
@@ -165,7 +165,7 @@ class Reviewer {
     this.#answers = reader[Symbol.asyncIterator]()
     print(process.stdout, [
       'Session ',
-      paint('cyan', oneLine(this.#session)),
+      paint('cyan', labelOfSession(this.#session)),
       `: ${count(files.length, 'file')} to review.`,
     ])
     try {
