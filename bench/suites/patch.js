@@ -2,8 +2,8 @@
 // Each patch is applied once, so no store has seen its result. Argument: a git repository; by default this project's own.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { readFileSync, realpathSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import fs, { readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { git, gitText } from '../../test/patch/git.js'
 import { corpusFolder } from '../corpus.js'
@@ -45,6 +45,31 @@ function prepare(root, id, patchFile) {
   }
 }
 
+/** The least that an undoable apply can do. It is handed the results, syncs the old bytes to one journal, and renames each file into place. */
+function bareLoop(root, id, journal) {
+  const words = ['diff', '--name-only', '--no-renames', '--ignore-submodules', '-z', `${id}~`, id]
+  const paths = gitText(root, ...words)
+    .split('\0')
+    .filter(Boolean)
+    .map((name) => join(root, name))
+  const bytesOf = (path) =>
+    fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined
+  git(root, ['checkout', '-qf', '--detach', id])
+  const results = paths.map((path) => [path, bytesOf(path)])
+  return () => {
+    const old = Buffer.concat(paths.flatMap((path) => bytesOf(path) ?? []))
+    writeFileSync(journal, old, { flush: true })
+    for (const [path, bytes] of results)
+      if (!bytes) fs.rmSync(path, { force: true, recursive: true })
+    for (const [path, bytes] of results) {
+      if (!bytes) continue
+      fs.mkdirSync(dirname(path), { recursive: true })
+      writeFileSync(`${path}.tmp`, bytes)
+      fs.renameSync(`${path}.tmp`, path)
+    }
+  }
+}
+
 export async function run([repository = PROJECT]) {
   const { applyPatchText } = await import('../../dist/index.js')
   const root = realpathSync(corpusFolder(repository))
@@ -64,6 +89,7 @@ export async function run([repository = PROJECT]) {
       }
       const times = await sideBySide(
         {
+          floor: afterReset(bareLoop(root, id, join(base, 'journal'))),
           git: afterReset(() => git(root, ['apply', '--whitespace=nowarn', patchFile])),
           ours: afterReset(async () => {
             const report = await applyPatchText(patch, { root, stateDir })
@@ -73,15 +99,28 @@ export async function run([repository = PROJECT]) {
         { rounds: 1, warmUps: 0 },
       )
       check()
-      samples.push({ ...times, files, ratio: times.ours / times.git })
+      samples.push({
+        ...times,
+        files,
+        ratio: times.ours / times.git,
+        least: times.floor / times.git,
+      })
     }
     const middle = (field) => (samples.length > 0 ? median(samples.map((one) => one[field])) : '')
-    const figures = ['ours', 'git', 'ratio'].map(middle)
+    const figures = ['ours', 'git', 'ratio', 'least'].map(middle)
     rows.push([size.name, String(samples.length), String(middle('files')), ...figures])
   }
   printTable(
     "Applying a real commit. Each result is checked against git's tree",
-    ['files', 'commits', 'median files', 'applyPatchText', 'git apply', 'ratio'],
+    [
+      'files',
+      'commits',
+      'median files',
+      'applyPatchText',
+      'git apply',
+      'ratio',
+      "the floor's ratio",
+    ],
     rows,
   )
 

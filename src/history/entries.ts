@@ -146,7 +146,7 @@ export function insertFile(
 }
 
 /** A smaller file is stored whole after an outside change: finding a base for a delta would cost more than it saves. */
-const MIN_REBASED_BYTES = 16 * 1024
+const MIN_REBASED_BYTES = 1024 * 1024
 const MAX_SEARCHED_ENTRIES = 100
 
 /** A recent stored version of a file that someone else has changed since, so that only the difference has to be stored. */
