@@ -74,3 +74,20 @@ export async function readableDiff(
   }
   return { ...countLines(change), hunks }
 }
+
+/** Of these lines, or of all. */
+export function endingOf(
+  { content }: Document,
+  ranges = [{ from: 0, to: content.lineCount }],
+): 'LF' | 'CRLF' | 'mixed' | undefined {
+  if (!content.bytes.includes('\r')) return content.bytes.includes('\n') ? 'LF' : undefined
+  const endings = new Set<string>()
+  for (const { from, to } of ranges)
+    for (let line = from; line < to; line++) endings.add(content.ending(line))
+  if (endings.has('\r\n')) return endings.has('\n') ? 'mixed' : 'CRLF'
+  return endings.has('\n') ? 'LF' : undefined
+}
+
+export function encodingOf({ encoding, content }: Document): string {
+  return encoding.toUpperCase() + (content.bom ? ' BOM' : '')
+}

@@ -166,6 +166,22 @@ describe('the review tab', { skip }, () => {
     await ui.assertClean()
   })
 
+  test('shows both halves of a move to another file, and goes back to a hunk whose revert is undone', async () => {
+    const project = scratchFolder({ 'a.ts': CLIENT, 'b.ts': 'export const b = 1\n' })
+    const move = call('edit', { file_path: 'a.ts', edits: [{ move: '@formatPrice', to: 'b.ts' }] })
+    await ui.start(project, 'Move it', [read('a.ts'), move], { viewport })
+    await openTab()
+    assert.match(await file('a.ts').locator('.lw-move').innerText(), /b\.ts/)
+    assert.match(await file('b.ts').locator('.lw-move').innerText(), /a\.ts/)
+    await file('b.ts').getByText('in neither place').waitFor()
+    await shoot('move')
+    await press('j', 'j', 'r')
+    assert.equal(await tab().locator('.lw-move').count(), 0)
+    await press('u')
+    await file('b.ts').locator('.lw-hunk:focus').waitFor()
+    await ui.assertClean()
+  })
+
   test('refuses a stale click, a revert while the agent works or may not write, and another site', async () => {
     const project = scratchFolder({ a: TEXT })
     const sessionId = await ui.start(

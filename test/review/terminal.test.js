@@ -89,3 +89,43 @@ test('refuses an answer about a file that was saved meanwhile, and decides nothi
     /No such change is recorded/,
   )
 })
+
+test('shows or names each change that plain rows would hide', async (context) => {
+  const project = await reviewed(context, {
+    blanks: '\ta\n',
+    bom: 'a\n',
+    ending: 'a\nb\r\nc\n',
+    shapeless: 'a b\nc\n',
+    wide: 'é\n',
+  })
+  await project.session().observe({ command: 'tidy' }, async () => {
+    project.put('blanks', '  a\n')
+    project.put('bom', '\ufeffa\n')
+    project.put('ending', 'a\r\nb\r\nc\n')
+    project.put('shapeless', 'a\u00a0b\u200b\nd \n')
+    project.put('wide', Buffer.from('\ufeffé\n', 'utf16le'))
+  })
+  const { screen } = await review(project, ['s', 's', 's', 's', 's'])
+  for (const text of [
+    '-→a\n+··a\n',
+    'Encoding: UTF-8 → UTF-8 BOM\n',
+    'Line endings: LF → CRLF\n',
+    '+a\\u00a0b\\u200b\n+d·\n',
+    'Encoding: UTF-8 → UTF-16LE BOM\n',
+  ])
+    assert.ok(screen.includes(text), `${text} in ${screen}`)
+  assert.equal(screen.match(/Line endings/g).length, 1)
+})
+
+test('names the other half of a move and a rename, and counts on through the hunks of a file', async (context) => {
+  const block = 'def f():\n    one()\n    two()\n'
+  const project = await reviewed(context, { 'a.py': `x = 1\n${block}`, 'b.py': 'y = 1\n', c: TEXT })
+  await project.ok('read', { file_path: 'a.py' })
+  await project.ok('edit', { file_path: 'a.py', edits: [{ move: '@f', to: 'b.py' }] })
+  await project.swap('c', 'line 2\n', 'two\n')
+  await project.swap('c', 'line 18', 'eighteen')
+  await project.ok('edit', { file_path: 'c', edits: [{ rename: 'c', to: 'd' }] })
+  const { screen } = await review(project, ['y', 's', 'y'])
+  assert.match(screen, /3 lines moved to b\.py[^]*3 lines moved here from a\.py.*neither place/)
+  assert.match(screen, /Y and R decide on: renamed c to d[^]*hunk 1\/2[^]*hunk 2\/2/)
+})

@@ -6,7 +6,7 @@ import { openVersions } from '../../src/change/readable-diff.ts'
 import { unifiedHunks } from '../../src/change/unified.ts'
 import { showHunks } from '../../src/hosts/dsh/cards/hunks.ts'
 import { shortenLines } from '../../src/hosts/dsh/cards/long-lines.ts'
-import { findMoves } from '../../src/hosts/dsh/cards/moves.ts'
+import { findMoves } from '../../src/change/moves.ts'
 import { Content } from '../../src/text/content.ts'
 import { numberedLines } from '../support/scratch.js'
 

@@ -12,6 +12,8 @@ export interface Outcome {
   readonly failure?: Failure
   /** The revert that the Undo button takes back. */
   readonly revertId?: number | undefined
+  /** The focus goes back to what was reverted. */
+  readonly undoesRevert?: true
   readonly question?: Question
 }
 
@@ -96,7 +98,10 @@ export function actionsOf(ask: Ask, run: Run, shared: Words) {
         },
       })),
     undoRevert: (id: number) =>
-      run(async () => ({ text: words.broughtBack((await ask('undoRevert', { id })).totalFiles) })),
+      run(async () => ({
+        text: words.broughtBack((await ask('undoRevert', { id })).totalFiles),
+        undoesRevert: true,
+      })),
     redoTurn: (turn: number) =>
       run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
     undoTurn: (turn: number) =>

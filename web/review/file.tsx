@@ -1,6 +1,6 @@
 /** One file of the review, with the buttons of each hunk. */
-import { memo, useState, type ReactNode } from 'react'
-import type { ShownFile, ShownReason } from '../../src/hosts/dsh/review/types.ts'
+import { memo, useMemo, useState, type ReactNode } from 'react'
+import type { ListedFile, ShownFile, ShownReason } from '../../src/hosts/dsh/review/types.ts'
 import { spelt, speltPlainly } from '../code/spelling.tsx'
 import { FileDiffView, HunkBar, isPartial, type ViewedHunk } from '../diff/file.tsx'
 import { useWords } from '../words.ts'
@@ -15,6 +15,7 @@ export interface FileActions {
 interface FileProps {
   readonly file: ShownFile
   readonly isUnsure: boolean
+  readonly moves: ListedFile['moves']
   readonly canRevert: boolean
   readonly actions: FileActions
 }
@@ -23,6 +24,7 @@ interface FileProps {
 export const FileReview = memo(function FileReview({
   file,
   isUnsure,
+  moves,
   canRevert,
   actions,
 }: FileProps) {
@@ -30,12 +32,16 @@ export const FileReview = memo(function FileReview({
   const { maybeYours } = useWords()
   const [full, setFull] = useState<ShownFile>()
   const isFull = full?.version === file.version
-  const { diff } = isFull ? full : file
+  const { diff: own } = isFull ? full : file
+  const diff = useMemo(() => (moves ? { ...own, moves } : own), [own, moves])
   const { hunks, reasons, isWhole } = file
   const blocked = hunks.filter((hunk) => hunk.isBlocked).length
   const isFileBlocked = blocked > 0 && (isWhole || blocked === hunks.length)
 
-  const renderHunk = ({ index }: ViewedHunk, rows: ReactNode) => {
+  const renderHunk = ({ index, afterLine, added }: ViewedHunk, rows: ReactNode) => {
+    const holdsMovedLines = diff.moves?.some(
+      ({ sign, line }) => sign === '+' && line >= afterLine && line < afterLine + added,
+    )
     const hunk = hunks[index]!
     return (
       <div
@@ -60,6 +66,7 @@ export const FileReview = memo(function FileReview({
           )}
         </HunkBar>
         {hunk.isBlocked && <p className="lw-remark lw-warning">{words.blocked}</p>}
+        {holdsMovedLines && !hunk.isBlocked && <p className="lw-remark">{words.halfOfMove}</p>}
         {rows}
       </div>
     )

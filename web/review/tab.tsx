@@ -23,6 +23,7 @@ export function ReviewTab({ ask }: { ask: Ask }) {
   const [isWorking, setWorking] = useState(false)
   const actions = useMemo(() => {
     let isRunning = false
+    let placeOfRevert = 0
     const run: Run = async (work) => {
       if (isRunning) return
       isRunning = true
@@ -32,6 +33,8 @@ export function ReviewTab({ ask }: { ask: Ask }) {
         scrolls: !!tab.current!.querySelector(':focus-visible'),
       }
       const result: Outcome = await work().catch((error: Failure) => ({ failure: error }))
+      if (result.revertId !== undefined) placeOfRevert = focus.place
+      if (result.undoesRevert) focus.place = placeOfRevert
       if (!result.question) await reload(true)
       setOutcome({ ...result, focus })
       setWorking(false)
@@ -87,6 +90,7 @@ export function ReviewTab({ ask }: { ask: Ask }) {
                 key={`${file.action === 'deleted'} ${file.path}`}
                 file={own}
                 isUnsure={file.isUnsure}
+                moves={file.moves}
                 canRevert={canRevert}
                 actions={actions}
               />

@@ -2,13 +2,16 @@
 import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
-import { changedHunks } from '../../../change/file-change.ts'
+import { changedHunks, modeChange } from '../../../change/file-change.ts'
+import type { Move } from '../../../change/moved-lines.ts'
 import type { Call, CallContext } from '../../../engine/call.ts'
+import { configuredEncoding } from '../../../engine/encodings.ts'
 import { execute, executeForPerson } from '../../../engine/execute.ts'
 import { withLock } from '../../../engine/lock.ts'
 import { LineworkError } from '../../../errors.ts'
 import { isInside } from '../../../system/files/paths.ts'
 import { count, truncateList } from '../../../text/words.ts'
+import { movesAmong } from '../../../tools/review/moves.ts'
 import { isAgents } from '../../../tools/review/replay.ts'
 import {
   inverseOf,
@@ -35,6 +38,7 @@ import {
   withProgress,
   type Text,
 } from '../terminal.ts'
+import { formatChanges, spellOut } from '../unseen.ts'
 
 interface ReviewOptions extends CommonOptions {
   readonly turn?: number
@@ -95,7 +99,8 @@ export async function run(names: string[], options: ReviewOptions): Promise<numb
   }
 }
 
-const labelOf = (file: ReviewFile) => labelOfFile({ ...file, hunks: [] })
+const labelOf = (file: ReviewFile) =>
+  labelOfFile({ ...file, mode: modeChange(file.change), hunks: [] })
 const rowsInList = (file: ReviewFile) => [
   labelOf(file),
   ...file.reasons.map((reason) => ['    ', rowOfReason(reason)]),
@@ -104,6 +109,13 @@ const rowsInList = (file: ReviewFile) => [
 function rowOfReason({ turn, prompt, command }: Reason): Text {
   const words = [prompt && `> ${prompt}`, command && `$ ${command}`].filter(Boolean).join('  ')
   return [paint('yellow', turn === undefined ? '' : `Turn ${turn} `), oneLine(words)]
+}
+
+function rowOfMove({ sign, count: size, otherPath }: Move): string {
+  const other = oneLine(otherPath ?? 'another place in this file')
+  return sign === '-'
+    ? `${size} lines moved to ${other}.`
+    : `${size} lines moved here from ${other}. If you revert this and not their removal, they are in neither place.`
 }
 
 const choiceOf = ({ path, version, turn }: ReviewFile, hunks?: number[]): Choice => ({
@@ -181,11 +193,12 @@ class Reviewer {
   /** Goes through one file. False if the review ends here. */
   async #askAbout(files: readonly ReviewFile[], place: number): Promise<boolean> {
     let [file] = await this.list(files[place])
+    let decided = 0
     // A hunk that is decided leaves the list, so the next one comes right after those that were passed over.
     for (let next = 0; file && (next === 0 || next < file.hunks.length);) {
       const hunk = file.isWhole || file.hunks.length === 0 ? undefined : next
-      await this.#show(file, hunk)
-      const progress = `File ${place + 1}/${files.length}${hunk === undefined ? '' : `, hunk ${hunk + 1}/${file.hunks.length}`}`
+      await this.#show(file, hunk, movesAmong(files.with(place, file)).get(file))
+      const progress = `File ${place + 1}/${files.length}${hunk === undefined ? '' : `, hunk ${decided + hunk + 1}/${decided + file.hunks.length}`}`
       const answer = await this.#choose(progress)
       if (answer === 'q') return false
       if (answer === 'S' || (answer === 's' && hunk === undefined)) break
@@ -205,12 +218,17 @@ class Reviewer {
         isRest ? rest : choiceOf(file, [hunk]),
       ])
       if (isDone && isRest) break
+      if (isDone) decided++
       ;[file] = await this.list(file)
     }
     return true
   }
 
-  async #show(file: ReviewFile, index: number | undefined): Promise<void> {
+  async #show(
+    file: ReviewFile,
+    index: number | undefined,
+    moves: readonly Move[] = [],
+  ): Promise<void> {
     const hunks = index === undefined ? undefined : [changedHunks(file.change)[index]!]
     const changes = inverseOf(file.change, hunks).invert()
     const named = file.isWithheld ? [] : changes.paths
@@ -222,6 +240,18 @@ class Reviewer {
       undefined,
     )
     const concerned = index === undefined ? file.hunks : [file.hunks[index]!]
+    const isShown = ({ sign, line }: Move) => {
+      const range = hunks?.[0]![sign === '-' ? 'before' : 'after']
+      return !range || (line > range.from && line <= range.to)
+    }
+    const encoding = await configuredEncoding(this.#context.settings, file.path)
+    const facts = [
+      ...(file.isWithheld ? [] : await formatChanges(changes.files[0]!, encoding)),
+      ...moves.filter(isShown).map(rowOfMove),
+      ...(hunks && (file.from || modeChange(file.change))
+        ? [`The whole file, which Y and R decide on: ${labelOf(file)}`]
+        : []),
+    ]
     const remarks = [
       file.isUnsure && 'Maybe your own save: nothing shows that the command did it.',
       concerned.some((hunk) => hunk.isBlocked) &&
@@ -230,7 +260,8 @@ class Reviewer {
     print(
       process.stdout,
       lines([
-        ...diffs.flatMap(rowsOfFile),
+        ...diffs.flatMap((diff) => rowsOfFile({ ...diff, hunks: diff.hunks.map(spellOut) })),
+        ...facts.map((fact) => paint('cyan', fact)),
         ...(index === undefined ? file : concerned[0]!).reasons
           .filter((reason) => Object.values(reason).some(Boolean))
           .map(rowOfReason),

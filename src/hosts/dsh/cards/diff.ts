@@ -2,14 +2,13 @@
 import { namedEncoding } from '../../../anchors/anchor-store.ts'
 import type { ChangeSet } from '../../../change/change-set.ts'
 import { pathOfChange, type FileChange, type LineCounts } from '../../../change/file-change.ts'
-import { openVersions } from '../../../change/readable-diff.ts'
+import { findMoves } from '../../../change/moves.ts'
+import { encodingOf, endingOf, openVersions } from '../../../change/readable-diff.ts'
 import { unifiedHunks } from '../../../change/unified.ts'
 import type { CallContext } from '../../../engine/call.ts'
 import { configuredEncoding } from '../../../engine/encodings.ts'
 import { displayPath } from '../../../system/files/paths.ts'
-import type { Document } from '../../../text/document.ts'
 import { fairShare, runSizes, showHunks, type DiffSource } from './hunks.ts'
-import { findMoves } from './moves.ts'
 import type { DiffCard, FileDiff } from './types.ts'
 
 export const MAX_FILES = 100
@@ -86,7 +85,7 @@ async function open(
   if (documents === 'binary') return { facts: { ...facts, isBinary: true } }
   if (documents === 'expired') return { facts: { ...facts, isExpired: true } }
 
-  const endings = documents.map(endingOf)
+  const endings = documents.map((document) => endingOf(document))
   const endingChange = differing('endings', endings)
   const showsEndings = 'endings' in endingChange || endings.includes('mixed')
   return {
@@ -104,18 +103,6 @@ async function open(
 function differing(key: keyof FileDiff, [before, after]: readonly unknown[]): Partial<FileDiff> {
   const differs = before !== undefined && after !== undefined && before !== after
   return differs ? { [key]: [before, after] } : {}
-}
-
-function endingOf({ content }: Document): 'LF' | 'CRLF' | 'mixed' | undefined {
-  if (!content.bytes.includes('\r')) return content.bytes.includes('\n') ? 'LF' : undefined
-  const endings = new Set<string>()
-  for (let line = 0; line < content.lineCount; line++) endings.add(content.ending(line))
-  if (endings.has('\r\n')) return endings.has('\n') ? 'mixed' : 'CRLF'
-  return endings.has('\n') ? 'LF' : undefined
-}
-
-function encodingOf({ encoding, content }: Document): string {
-  return encoding.toUpperCase() + (content.bom ? ' BOM' : '')
 }
 
 const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0)

@@ -1,4 +1,5 @@
 /** What the browser draws its cards from. It is kept in session logs: add to it freely, but change nothing without a new `linework` number. */
+import type { Move } from '../../../change/moved-lines.ts'
 import type { Commit, Origin, Story } from '../../../backstory/story.ts'
 import type { ErrorCode } from '../../../errors.ts'
 
@@ -57,15 +58,7 @@ export interface ShownHunk {
   readonly text: string
 }
 
-/** `count` removed or added lines, from the one-based `line` on, that stand on the other side at `otherLine`. */
-export interface Move {
-  readonly sign: '-' | '+'
-  readonly line: number
-  readonly count: number
-  readonly otherLine: number
-  /** Where that is in another file. */
-  readonly otherPath?: string
-}
+export type { Move }
 
 export interface FileDiff extends ChangedFile {
   /** They may stop short of the counts. */

@@ -16,6 +16,7 @@ import {
   undoTurnAction,
 } from '../../../tools/files/undo-turn.ts'
 import { countKept } from '../../../tools/review/decisions.ts'
+import { movesAmong } from '../../../tools/review/moves.ts'
 import { REVIEW } from '../../../tools/review/replay.ts'
 import {
   keepChoices,
@@ -58,7 +59,9 @@ export const OPERATIONS: {
         return { ...status, files: [], turns: [], unavailable: [] }
       const { files, unavailable } = await valueOf(call, listReview, { byTurn })
       const turns = byTurn ? await inHistory(call, listTurns) : []
-      return { ...status, files: files.map(listedFile), turns, unavailable }
+      const moves = movesAmong(files)
+      const listed = files.map((file) => listedFile(file, moves.get(file)))
+      return { ...status, files: listed, turns, unavailable }
     },
   },
   show: {
@@ -172,17 +175,10 @@ function listTurns(history: History, call: Call): ListedTurn[] {
   }))
 }
 
-function listedFile({
-  path,
-  action,
-  from,
-  added,
-  removed,
-  version,
-  turn,
-  hunks,
-  isUnsure,
-}: ReviewFile): ListedFile {
+function listedFile(
+  { path, action, from, added, removed, version, turn, hunks, isUnsure }: ReviewFile,
+  moves: ListedFile['moves'],
+): ListedFile {
   const blockedHunks = hunks.filter((hunk) => hunk.isBlocked).length
   return {
     path,
@@ -195,6 +191,7 @@ function listedFile({
     isUnsure,
     totalHunks: hunks.length,
     blockedHunks,
+    moves,
   }
 }
 

@@ -1,6 +1,6 @@
 /** What the review tab and the plugin say to each other. None of it is stored. */
 import type { Missed } from '../../../history/missed.ts'
-import type { FileDiff, ChangedFile, RefusalCard } from '../cards/types.ts'
+import type { FileDiff, ChangedFile, Move, RefusalCard } from '../cards/types.ts'
 
 /** Older hosts give a plugin a channel of its own, and newer ones a path under `/api`. */
 export type Channel = '/linework'
@@ -16,6 +16,8 @@ export interface FileKey {
 export interface ListedFile extends ChangedFile, FileKey {
   readonly totalHunks: number
   readonly blockedHunks: number
+  /** Those to and from other listed files too, which the file's own diff cannot know. */
+  readonly moves?: readonly Move[] | undefined
   readonly isUnsure: boolean
 }
 

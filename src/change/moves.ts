@@ -1,8 +1,8 @@
 /** Finds the blocks that a change removes in one place and adds, unchanged, in another. It reads only the text, so it works for any tool. */
-import { changedHunks, contentsOf, isText, type FileChange } from '../../../change/file-change.ts'
-import type { Content } from '../../../text/content.ts'
-import { sizeOf } from '../../../text/line-map.ts'
-import type { Move } from './types.ts'
+import type { Content } from '../text/content.ts'
+import { sizeOf } from '../text/line-map.ts'
+import { changedHunks, contentsOf, isText, type FileChange } from './file-change.ts'
+import type { Move } from './moved-lines.ts'
 
 /** Fewer equal lines with text are often chance. */
 const MIN_MOVED_LINES = 3
