@@ -176,6 +176,7 @@ describe('the review tab', { skip }, () => {
     await file('b.ts').getByText('in neither place').waitFor()
     await shoot('move')
     await press('j', 'j', 'r')
+    await says('Reverted in b.ts')
     assert.equal(await tab().locator('.lw-move').count(), 0)
     await press('u')
     await file('b.ts').locator('.lw-hunk:focus').waitFor()

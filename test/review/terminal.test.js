@@ -127,5 +127,5 @@ test('names the other half of a move and a rename, and counts on through the hun
   await project.ok('edit', { file_path: 'c', edits: [{ rename: 'c', to: 'd' }] })
   const { screen } = await review(project, ['y', 's', 'y'])
   assert.match(screen, /3 lines moved to b\.py[^]*3 lines moved here from a\.py.*neither place/)
-  assert.match(screen, /Y and R decide on: renamed c to d[^]*hunk 1\/2[^]*hunk 2\/2/)
+  assert.match(screen, /The whole file: renamed c to d[^]*hunk 1\/2[^]*hunk 2\/2/)
 })

@@ -43,9 +43,9 @@ const choiceOf = ({ path, version, turn }: FileKey, hunks?: readonly number[]) =
 
 export function actionsOf(ask: Ask, run: Run, shared: Words) {
   const words = reviewWordsFor(shared.language)
-  const afterRevert = ({ id, totalFiles, blocked }: Written): Outcome => ({
+  const afterRevert = ({ id, paths, blocked }: Written): Outcome => ({
     text:
-      words.reverted(totalFiles, id) +
+      words.reverted(namesOf(paths), id) +
       (blocked.length > 0 ? words.stillBlocked(namesOf(blocked)) : ''),
     revertId: id,
   })
@@ -99,11 +99,13 @@ export function actionsOf(ask: Ask, run: Run, shared: Words) {
       })),
     undoRevert: (id: number) =>
       run(async () => ({
-        text: words.broughtBack((await ask('undoRevert', { id })).totalFiles),
+        text: words.broughtBack((await ask('undoRevert', { id })).paths.length),
         undoesRevert: true,
       })),
     redoTurn: (turn: number) =>
-      run(async () => ({ text: words.broughtBack((await ask('redoTurn', { turn })).totalFiles) })),
+      run(async () => ({
+        text: words.broughtBack((await ask('redoTurn', { turn })).paths.length),
+      })),
     undoTurn: (turn: number) =>
       run(async () => {
         const { stamp, files, commands, missed, movedHead } = await ask('previewTurn', { turn })
@@ -120,7 +122,7 @@ export function actionsOf(ask: Ask, run: Run, shared: Words) {
           run(async () => {
             const keep = files.filter((_, index) => !chosen[index]).map((file) => file.path)
             return {
-              text: words.undone(turn, (await ask('undoTurn', { turn, stamp, keep })).totalFiles),
+              text: words.undone(turn, (await ask('undoTurn', { turn, stamp, keep })).paths.length),
             }
           })
         return {

@@ -249,7 +249,7 @@ class Reviewer {
       ...(file.isWithheld ? [] : await formatChanges(changes.files[0]!, encoding)),
       ...moves.filter(isShown).map(rowOfMove),
       ...(hunks && (file.from || modeChange(file.change))
-        ? [`The whole file, which Y and R decide on: ${labelOf(file)}`]
+        ? [`The whole file: ${labelOf(file)}`]
         : []),
     ]
     const remarks = [

@@ -212,5 +212,5 @@ function written({
   files,
   blocked = [],
 }: ChangeReport & { blocked?: readonly string[] }): Written {
-  return { id, totalFiles: files.length, blocked }
+  return { id, paths: files.map((file) => file.path), blocked }
 }

@@ -75,7 +75,7 @@ export interface TurnPreview {
 
 export interface Written {
   readonly id?: number | undefined
-  readonly totalFiles: number
+  readonly paths: readonly string[]
   /** The files in which hunks stay, because they were changed since. */
   readonly blocked: readonly string[]
 }
