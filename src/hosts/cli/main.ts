@@ -45,7 +45,8 @@ export async function main(args: string[]): Promise<number> {
     .configureOutput({ outputError: () => undefined })
   let exitCode: number = EXIT.done
   const isKnown = Object.hasOwn(COMMANDS, args[0] ?? '')
-  for (const name of isKnown ? [args[0]!] : Object.keys(COMMANDS)) {
+  const others = args[0] === '--version' ? [] : Object.keys(COMMANDS)
+  for (const name of isKnown ? [args[0]!] : others) {
     const module = await COMMANDS[name]!()
     const command = program.command(name)
     module.define(command)
