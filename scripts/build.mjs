@@ -6,6 +6,7 @@ import { build } from 'esbuild'
 import {
   checkRequires,
   commandsFromBundle,
+  escapeToAscii,
   externalPackages,
   hookPackages,
   licences,
@@ -24,8 +25,7 @@ const shared = {
   plugins: [externalPackages],
   // Without this, the tsconfig's `paths` would lead the bundler to the host's type files.
   tsconfigRaw: {},
-  // Less to read and to compile at every start. Names stay, for stack traces. A bundle also loads faster while it is all ASCII,
-  // which esbuild sees to except in regular expressions and raw strings.
+  // Less to read and to compile at every start. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
@@ -73,6 +73,7 @@ const [client, library, engine, commands, hook] = await Promise.all([
   }),
 ])
 checkRequires(commands.metafile)
+for (const name of ['cli.cjs', 'hook.cjs']) escapeToAscii(join(root, 'dist', name))
 writeFileSync(
   join(root, 'dist', 'licences.txt'),
   licences(

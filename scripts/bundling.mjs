@@ -1,5 +1,5 @@
 // What the bundles share: which packages go inside, and the notices that must travel with those.
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 
@@ -47,6 +47,15 @@ export function checkRequires({ outputs }) {
     for (const { path, kind } of imports)
       if (kind === 'require-call' && !path.startsWith('node:')) resolve(path)
   }
+}
+
+/**
+ * A bundle loads several times faster while it is all ASCII. esbuild sees to that except in regular expressions and raw strings.
+ * Our raw strings are all sources of regular expressions, where an escape means the same.
+ */
+export function escapeToAscii(path) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escape))
 }
 
 /** The licences of the libraries among a bundle's `inputs`. */

@@ -14,11 +14,16 @@ const FIRST_COMPUTED = PAIR_COUNT + PREFERRED_TRIPLE_COUNT
 /** The position of the first anchor with four characters. */
 export const FIRST_LONG_POSITION = FIRST_COMPUTED + LETTERS.length ** 3
 
-/** The anchors that are listed rather than computed, and the position of each. */
-const { names, positions } = buildTable()
+let listedNames: string[] | undefined
+let listedPositions: Map<string, number> | undefined
+
+/** The anchors that are listed rather than computed, and the position of each. Making them would slow every command's start. */
+const names = () => (listedNames ??= listNames())
+const positions = () =>
+  (listedPositions ??= new Map(names().map((name, position) => [name, position])))
 
 export function anchorAt(position: number): string {
-  if (position < FIRST_COMPUTED) return names[position]!
+  if (position < FIRST_COMPUTED) return names()[position]!
   let index = position - FIRST_COMPUTED
   let length = 3
   while (index >= LETTERS.length ** length) index -= LETTERS.length ** length++
@@ -29,15 +34,15 @@ export function anchorAt(position: number): string {
     name += LETTERS[previous]
   }
   // A preferred triple has been handed out already. Its stand-in has a digit, which no computed name has.
-  const taken = positions.get(name)
+  const taken = positions().get(name)
   return taken === undefined ? name : standIn(taken - PAIR_COUNT)
 }
 
 /** Undefined for a string that is no anchor. */
 export function positionOf(anchor: string): number | undefined {
-  const listed = positions.get(anchor)
+  const listed = positions().get(anchor)
   if (listed !== undefined) return listed
-  const letters = /^[a-z]{2}\d$/i.test(anchor) ? names[PAIR_COUNT + standInIndex(anchor)] : anchor
+  const letters = /^[a-z]{2}\d$/i.test(anchor) ? names()[PAIR_COUNT + standInIndex(anchor)] : anchor
   if (letters === undefined || !/^[a-z]{3,6}$/i.test(letters)) return undefined
   let position = FIRST_COMPUTED
   for (let length = 3; length < letters.length; length++) position += LETTERS.length ** length
@@ -66,7 +71,7 @@ function standInIndex([first, second, digit]: string): number {
   )
 }
 
-function buildTable(): { names: string[]; positions: Map<string, number> } {
+function listNames(): string[] {
   const listed = new Set<string>(preferred.pairs.match(/../g))
   const square = BASE62.length ** 2
   for (let step = 0; step < square; step++) {
@@ -75,6 +80,5 @@ function buildTable(): { names: string[]; positions: Map<string, number> } {
     if (first < LETTERS.length || second < LETTERS.length)
       listed.add(BASE62[first]! + BASE62[second]!)
   }
-  const all = [...listed, ...preferred.triples.match(/.../g)!]
-  return { names: all, positions: new Map(all.map((name, position) => [name, position])) }
+  return [...listed, ...preferred.triples.match(/.../g)!]
 }
