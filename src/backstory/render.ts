@@ -80,7 +80,7 @@ export function describeOrigin(origin: Origin): string {
     turn !== undefined && `turn ${turn}`,
     source !== 'git-ai' && tool,
     inferred && 'inferred',
-    `session ${session}`,
+    `session ${session.replace(/^cli:\.$/, 'cli')}`,
     agent && (source || !/^(?:dsh|cli|library|mcp)$/.test(agent)) && `agent ${agent}`,
     model && `model ${model}`,
     source === 'shared' && `shared by ${by}`,

@@ -75,3 +75,12 @@ test('shows progress while it waits, and Ctrl-C ends the call with nothing writt
   assert.ok(screen.endsWith(`\r${ESCAPE}[KNothing was written. The call was cancelled.\n`), screen)
   assert.deepEqual(folder.tree(), {})
 })
+
+test('a diff names new line endings, and on a terminal spells out invisible characters', async (context) => {
+  const project = await scratch(context, { a: 'one two\n' })
+  await project.ok('read', { file_path: 'a' })
+  await project.ok('write', { file_path: 'a', content: 'one\u00a0two\r\n' })
+  const { screen } = await lineworkOnTerminal(project, ['show'], { env: { NO_COLOR: '1' } })
+  assert.match(screen, /Line endings: LF → CRLF[^]*\+one\\u00a0two/)
+  assert.match((await linework(project, ['diff'])).stdout, /\+one\u00a0two/)
+})

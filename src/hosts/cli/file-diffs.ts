@@ -12,10 +12,13 @@ import { displayPath } from '../../system/files/paths.ts'
 import { fileLabel, type FileSummary } from './journal.ts'
 import { parseCount } from './options.ts'
 import { oneLine, paint, type Style, type Text } from './terminal.ts'
+import { formatChanges, spellOut } from './unseen.ts'
 
 export interface FileDiff extends FileSummary, Omit<ReadableDiff, 'problem'> {
   /** Octal, where the change altered it. */
   readonly mode?: { readonly before: string; readonly after: string }
+  /** A new encoding, BOM or line ending, in words. */
+  readonly formats?: readonly string[]
   readonly problem?: keyof typeof PROBLEMS
 }
 
@@ -51,10 +54,12 @@ export async function fileDiffs(
       encoding,
       maxLines: stat || isWithheld ? 0 : Infinity,
     })
+    const formats = stat || isWithheld || diff.problem ? [] : await formatChanges(file, encoding)
     diffs.push({
       ...named,
       mode: modeChange(file),
       ...diff,
+      ...(formats.length > 0 && { formats }),
       ...(isWithheld && { problem: 'withheld' }),
     })
   }
@@ -80,7 +85,8 @@ export function labelOfFile(file: FileDiff): string {
 
 /** They start with an empty one. */
 export function rowsOfFile(file: FileDiff): Text[] {
-  const { path, action, from = path, hunks } = file
+  const { path, action, from = path, formats = [] } = file
+  const hunks = process.stdout.isTTY ? file.hunks.map(spellOut) : file.hunks
   const names = [
     `--- ${action === 'created' ? '/dev/null' : `a/${from}`}`,
     `+++ ${action === 'deleted' ? '/dev/null' : `b/${path}`}`,
@@ -89,7 +95,12 @@ export function rowsOfFile(file: FileDiff): Text[] {
     hunks.length === 0
       ? []
       : [...names.map((name) => paint('dim', oneLine(name))), ...hunks.flatMap(rowsOfHunk)]
-  return ['', paint('bold', labelOfFile(file)), ...diff]
+  return [
+    '',
+    paint('bold', labelOfFile(file)),
+    ...formats.map((text) => paint('cyan', text)),
+    ...diff,
+  ]
 }
 
 const SIGN_STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '\\': 'dim' }

@@ -92,7 +92,7 @@ export async function run(
     if (values.session !== undefined && total.prompts + total.explanations + total.origins === 0) {
       print(
         process.stderr,
-        `Nothing matched. \`linework log\` shows the ids of sessions${values.everywhere ? '' : ', and --everywhere looks in other projects too'}.`,
+        `Nothing matched: no such session has stored words. \`linework log\` shows the ids of sessions${values.everywhere ? '' : ', and --everywhere looks in other projects too'}.`,
       )
     }
     for (const path of damaged)

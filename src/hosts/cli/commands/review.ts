@@ -5,7 +5,6 @@ import type { Command } from 'commander'
 import { changedHunks, modeChange } from '../../../change/file-change.ts'
 import type { Move } from '../../../change/moved-lines.ts'
 import type { Call, CallContext } from '../../../engine/call.ts'
-import { configuredEncoding } from '../../../engine/encodings.ts'
 import { execute, executeForPerson } from '../../../engine/execute.ts'
 import { withLock } from '../../../engine/lock.ts'
 import { LineworkError } from '../../../errors.ts'
@@ -38,7 +37,6 @@ import {
   withProgress,
   type Text,
 } from '../terminal.ts'
-import { formatChanges, spellOut } from '../unseen.ts'
 
 interface ReviewOptions extends CommonOptions {
   readonly turn?: number
@@ -244,9 +242,7 @@ class Reviewer {
       const range = hunks?.[0]![sign === '-' ? 'before' : 'after']
       return !range || (line > range.from && line <= range.to)
     }
-    const encoding = await configuredEncoding(this.#context.settings, file.path)
     const facts = [
-      ...(file.isWithheld ? [] : await formatChanges(changes.files[0]!, encoding)),
       ...moves.filter(isShown).map(rowOfMove),
       ...(hunks && (file.from || modeChange(file.change))
         ? [`The whole file: ${labelOf(file)}`]
@@ -260,7 +256,7 @@ class Reviewer {
     print(
       process.stdout,
       lines([
-        ...diffs.flatMap((diff) => rowsOfFile({ ...diff, hunks: diff.hunks.map(spellOut) })),
+        ...diffs.flatMap(rowsOfFile),
         ...facts.map((fact) => paint('cyan', fact)),
         ...(index === undefined ? file : concerned[0]!).reasons
           .filter((reason) => Object.values(reason).some(Boolean))
