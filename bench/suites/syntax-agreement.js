@@ -121,8 +121,8 @@ async function compareMatches(root, { pattern, language }, report) {
   const { matches } = await searchFolder({ root, scope: root, pattern, language }, Infinity)
   const ours = [...matches]
     .filter(([path]) => isComparable(path, language))
-    .flatMap(([path, { ranges }]) =>
-      ranges.map(({ from }) => `${relative(root, path).replaceAll('\\', '/')}:${from + 1}`),
+    .flatMap(([path, { spans }]) =>
+      spans.map(({ start }) => `${relative(root, path).replaceAll('\\', '/')}:${start.line + 1}`),
     )
   const theirs = Map.groupBy(commandMatches(root, { pattern, language }), String)
   const oursOnly = ours.filter((place) => !theirs.get(place)?.pop())

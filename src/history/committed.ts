@@ -13,7 +13,8 @@ import type { Head } from '../system/git/head.ts'
 import { findRepository, type Repository } from '../system/git/repository.ts'
 import { GitError, ObjectReader } from '../system/git/run.ts'
 import { Content } from '../text/content.ts'
-import { findIntact, mergeRanges, sizeOf, widen } from '../text/line-map.ts'
+import { findReformatted } from '../text/formatting.ts'
+import { asHunk, findIntact, firstIndex, hunksOf, mergeRanges, sizeOf, widen } from '../text/line-map.ts'
 import type { Entry } from './entries.ts'
 
 /** The repository that a change's files are in. */
@@ -68,8 +69,17 @@ function holdsChange(committed: Content | undefined, file: FileChange): boolean 
   if (actionOf(file) !== 'edited' || committed.equals(file.to.content)) return true
   const { lines } = inferChange(file.to, { ...file.to, content: committed })
   const { lineCount } = file.to.content
+  const { content } = file.to
+  const reformatted = hunksOf(lines, lineCount, committed.lineCount).flatMap((hunk) =>
+    findReformatted(content, committed, hunk),
+  )
+  const shared = mergeRanges(
+    [...lines.map(asHunk), ...reformatted].map(({ before }) => before),
+    lineCount,
+  )
   return changedHunks(file).some(({ after }) => {
-    if (sizeOf(after) > 0) return findIntact(lines, after) !== undefined
+    const next = shared[firstIndex(shared.length, (index) => shared[index]!.to > after.from)]
+    if (sizeOf(after) > 0) return next !== undefined && next.from < after.to
     // Removed lines are committed where the lines on both sides of them stand together.
     const [around] = mergeRanges([widen(after, 1)], lineCount)
     const start = around && findIntact(lines, around)

@@ -32,6 +32,13 @@ test('a bare undo stops at a change that was committed under a new name', async 
   assert.match((await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')).text, /committed/)
 })
 
+test('a bare undo stops at a change that was committed, and formatted since', async (context) => {
+  const project = await edited(context, { a: TEXT }, ['a', 'two', 'f(a,b)'])
+  commitAll(project.root)
+  project.put('a', project.text('a').replace(',', ', '))
+  assert.match((await project.refused('NOTHING_TO_UNDO', 'undo_last_edit')).text, /committed/)
+})
+
 test("an undo does not take a deleted file's twin for it", async (context) => {
   const project = await edited(context, { a: TEXT }, ['a', 'two', 'TWO'])
   await setTimeout(50)
