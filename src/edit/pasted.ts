@@ -9,8 +9,6 @@ import type { LineRange } from '../text/line-map.ts'
 import { count, escapeRegExp } from '../text/words.ts'
 import { indentationOf, isBlank } from './indent.ts'
 
-/** A line number, a colon and an anchor. */
-const MAX_PREFIX_LENGTH = 16
 /** A line that starts with an anchor and this much of its row's text is a changed copy of the row. */
 const MIN_SHARED_LENGTH = 6
 const MAX_FILES_COMPARED = 20
@@ -81,17 +79,30 @@ async function findPastedRow(
   return similar && { suspect: similar }
 }
 
-function findSuspects({ settings, anchorStore }: AnchorContext, text: string): Suspect[] {
-  const prefix = rowPrefix(settings.separator)
-  if (!hasLineStarting(text, prefix, settings.separator)) return []
-  return text.split('\n').flatMap((line, index) => {
+/** Looks only at the lines that hold the separator, which in a long text is far quicker than splitting it. */
+function findSuspects(
+  { settings: { separator }, anchorStore }: AnchorContext,
+  text: string,
+): Suspect[] {
+  const prefix = rowPrefix(separator)
+  const suspects: Suspect[] = []
+  const counted = { offset: 0, lines: 0 }
+  for (let at = text.indexOf(separator); at !== -1;) {
+    const start = text.lastIndexOf('\n', at) + 1
+    const end = text.indexOf('\n', at)
+    at = end === -1 ? -1 : text.indexOf(separator, end)
+    const line = text.slice(start, end === -1 ? undefined : end)
     const indentation = indentationOf(line)
     const row = line.slice(indentation.length)
     const match = prefix.exec(row)
     const position = match ? positionOf(match[1]!) : undefined
-    if (!match || position === undefined || !anchorStore.wasIssued(position)) return []
-    return [{ index, position, indentation, prefix: match[0], rest: row.slice(match[0].length) }]
-  })
+    if (!match || position === undefined || !anchorStore.wasIssued(position)) continue
+    counted.lines += text.slice(counted.offset, start).split('\n').length - 1
+    counted.offset = start
+    const rest = row.slice(match[0].length)
+    suspects.push({ index: counted.lines, position, indentation, prefix: match[0], rest })
+  }
+  return suspects
 }
 
 /** The suspects whose anchors are or were this file's, with the lines of the live ones; and the rest. */
@@ -176,13 +187,4 @@ export function stripPastedAnchors(
   return lines
     .flatMap((line, index) => rests.get(index) ?? (heading.test(line) ? [] : line))
     .join('\n')
-}
-
-/** Looks only just before each separator, which in a long text is far quicker than splitting it. */
-function hasLineStarting(text: string, prefix: RegExp, separator: string): boolean {
-  for (let at = text.indexOf(separator); at !== -1; at = text.indexOf(separator, at + 1)) {
-    const lead = text.slice(Math.max(0, at - MAX_PREFIX_LENGTH), at + separator.length)
-    if (prefix.test(lead.slice(lead.lastIndexOf('\n') + 1).trimStart())) return true
-  }
-  return false
 }

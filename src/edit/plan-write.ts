@@ -41,9 +41,9 @@ export async function planOverwrite(
     : inFileStyle(context, file, text)
   const hunks = hunksOf(revision.lineMap, document.lineCount, revision.content.lineCount)
   const dropped = hunks.map((hunk) => hunk.before)
-  const unseen = onlyReorders(document.content, revision.content)
-    ? 0
-    : countUnseen(context, file, dropped, remainingTexts)
+  const unseenDropped = countUnseen(context, file, dropped, remainingTexts)
+  const unseen =
+    unseenDropped > 0 && onlyReorders(document.content, revision.content) ? 0 : unseenDropped
   const isMeant = unseen > 0 && lines === unseen
   const onPurpose = `To drop ${unseen === 1 ? 'that line' : 'those lines'} on purpose, pass lines: ${unseen}.`
   const isUnread = !view.wasRead && view.unseen({ from: 0, to: document.lineCount }).length > 0

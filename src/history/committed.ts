@@ -14,7 +14,15 @@ import { findRepository, type Repository } from '../system/git/repository.ts'
 import { GitError, ObjectReader } from '../system/git/run.ts'
 import { Content } from '../text/content.ts'
 import { findReformatted } from '../text/formatting.ts'
-import { asHunk, findIntact, firstIndex, hunksOf, mergeRanges, sizeOf, widen } from '../text/line-map.ts'
+import {
+  asHunk,
+  findIntact,
+  firstIndex,
+  hunksOf,
+  mergeRanges,
+  sizeOf,
+  widen,
+} from '../text/line-map.ts'
 import type { Entry } from './entries.ts'
 
 /** The repository that a change's files are in. */
