@@ -124,14 +124,16 @@ test('rust-analyzer', { skip }, async (context) => {
         )
       assert.ok(!existsSync(project.path('src/util')))
       await project.ok('undo_last_edit')
-      for (const name of names) assert.equal(project.text(name), FILES[name])
-      await project.refused('ALREADY_EXISTS', 'lsp', {
+      // Cargo may be writing in `target` meanwhile, so only the sources are compared.
+      const refusal = await project.call('lsp', {
         operation: 'rename',
         file_path: 'src/main.rs',
         at: 1,
         symbol: 'util',
         new_name: 'stray',
       })
+      assert.equal(refusal.code, 'ALREADY_EXISTS')
+      for (const name of [...names, 'src/stray.rs']) assert.equal(project.text(name), FILES[name])
     },
   )
 
