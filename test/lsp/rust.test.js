@@ -124,7 +124,10 @@ test('rust-analyzer', { skip }, async (context) => {
         )
       assert.ok(!existsSync(project.path('src/util')))
       await project.ok('undo_last_edit')
+      for (const name of names) assert.equal(project.text(name), FILES[name])
       // Cargo may be writing in `target` meanwhile, so only the sources are compared.
+      const sources = () => [...names, 'src/stray.rs'].map(project.text)
+      const before = sources()
       const refusal = await project.call('lsp', {
         operation: 'rename',
         file_path: 'src/main.rs',
@@ -133,7 +136,7 @@ test('rust-analyzer', { skip }, async (context) => {
         new_name: 'stray',
       })
       assert.equal(refusal.code, 'ALREADY_EXISTS')
-      for (const name of [...names, 'src/stray.rs']) assert.equal(project.text(name), FILES[name])
+      assert.deepEqual(sources(), before)
     },
   )
 
