@@ -70,7 +70,9 @@ test('the tarball holds no sources or tests, and the licences of what it bundles
       .map((file) => file.path)
       .filter(
         (path) =>
-          !/^(dist\/|docs\/|README|LICENSE|CHANGELOG|package\.json|cordis\.patch\.yml)/.test(path),
+          !/^(dist\/|docs\/|locale\/|icon\.svg|README|LICENSE|CHANGELOG|SECURITY|package\.json|cordis\.patch\.yml)/.test(
+            path,
+          ),
       ),
     [],
   )
