@@ -49,8 +49,8 @@ export async function planUndo(
 ): Promise<(openFiles: OpenFiles) => Promise<UndoPlan>> {
   const { select, onPurpose } = request
   await recordCutOffCommands(call)
-  const checked = onPurpose && (await requireUncommitted(call, select, onPurpose))
   const renames = await findRenames(call, select)
+  const checked = onPurpose && (await requireUncommitted(call, select, renames, onPurpose))
   const keep = await resolveKept(call, request.keep ?? [])
   return async (openFiles) => {
     const history = new History(call.store)
@@ -142,9 +142,9 @@ function outOfReach({ root, access, notes }: Call, entry: Entry, changes: Change
 export async function requireUncommitted(
   call: Call,
   select: UndoRequest['select'],
+  renames: ReadonlyMap<string, string>,
   onPurpose: (entry: Entry) => string,
 ): Promise<Entry[]> {
-  const renames = await findRenames(call, select)
   const { entries, check } = await withStoreLock(call, { recovers: true }, async () => {
     const history = new History(call.store)
     const chosen = select(history)

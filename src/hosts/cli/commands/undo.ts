@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import type { Call, CallContext } from '../../../engine/call.ts'
 import { executeForPerson } from '../../../engine/execute.ts'
+import { findRenames } from '../../../engine/find-renames.ts'
 import { withLock, withStoreLock } from '../../../engine/lock.ts'
 import { renderChangeReport, type ChangeReport } from '../../../engine/report.ts'
 import {
@@ -185,6 +186,7 @@ async function choose(call: Call, wish: Wish): Promise<Chosen> {
       : await requireUncommitted(
           call,
           select,
+          await findRenames(call, select),
           ({ id }) => `${spelling(wish)('undo', id)} takes it back all the same.`,
         )
   const summaries = entries.map((entry) => summarizeEntry(history, call, entry))
