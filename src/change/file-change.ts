@@ -44,11 +44,18 @@ export function pathOfChange({ from, to }: FileChange): string {
   return (to ?? from)!.path
 }
 
-/** In octal, if the change altered it. */
-export function modeChange({
-  from,
-  to,
-}: FileChange): { before: string; after: string } | undefined {
+/** In octal. */
+export interface ModeChange {
+  readonly before: string
+  readonly after: string
+}
+
+/** " (mode 644 to 755)", to follow a file's name. Empty if the mode stays. */
+export function modeLabel({ mode }: { readonly mode?: ModeChange | undefined }): string {
+  return mode ? ` (mode ${mode.before} to ${mode.after})` : ''
+}
+
+export function modeChange({ from, to }: FileChange): ModeChange | undefined {
   if (from?.kind !== 'file' || to?.kind !== 'file' || from.mode === to.mode) return undefined
   return { before: from.mode.toString(8), after: to.mode.toString(8) }
 }

@@ -10,12 +10,13 @@ import { LineworkError } from '../../errors.ts'
 import { isPending, type Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import { nameMissed, type Missed } from '../../history/missed.ts'
+import { labelOfSession } from '../../history/session-names.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
 import { clip } from '../../text/words.ts'
 import { terminalContext } from '../library/context.ts'
 import { defaultStateDirectory } from '../library/home.ts'
-import { locateProject, TERMINAL_SESSION } from '../library/project.ts'
+import { locateProject } from '../library/project.ts'
 import { oneLine, paint, print, withProgress, type Text } from './terminal.ts'
 
 /** As with git, history is that of the whole work tree from any subfolder, unless the subfolder has a store of its own. */
@@ -97,12 +98,8 @@ export function summarizeEntry(history: History, context: CallContext, entry: En
   }
 }
 
-export function labelOfSession(session: string): string {
-  return oneLine(session === `${TERMINAL_SESSION}.` ? 'cli' : session)
-}
-
 function authorOf({ session, turn }: Summary): string {
-  return labelOfSession(session) + (turn === undefined ? '' : ` turn ${turn}`)
+  return oneLine(labelOfSession(session)) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
 /** For `--session`. `cli` also stands for the terminal's sessions, and `mcp:NAME` for all of that client's. */

@@ -8,6 +8,7 @@ import type { Call, CallContext } from '../../../engine/call.ts'
 import { execute, executeForPerson } from '../../../engine/execute.ts'
 import { withLock } from '../../../engine/lock.ts'
 import { LineworkError } from '../../../errors.ts'
+import { labelOfSession } from '../../../history/session-names.ts'
 import { isInside } from '../../../system/files/paths.ts'
 import { count, truncateList } from '../../../text/words.ts'
 import { movesAmong } from '../../../tools/review/moves.ts'
@@ -23,7 +24,7 @@ import {
 } from '../../../tools/review/review.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
 import { fileDiffs, labelOfFile, rowsOfFile } from '../file-diffs.ts'
-import { historyRoot, inStore, labelOfSession } from '../journal.ts'
+import { historyRoot, inStore } from '../journal.ts'
 import { addHistoryOptions, parseCount, type CommonOptions } from '../options.ts'
 import { realPathsOf } from '../selection.ts'
 import {
@@ -175,7 +176,7 @@ class Reviewer {
     this.#answers = reader[Symbol.asyncIterator]()
     print(process.stdout, [
       'Session ',
-      paint('cyan', labelOfSession(this.#session)),
+      paint('cyan', oneLine(labelOfSession(this.#session))),
       `: ${count(files.length, 'file')} to review.`,
     ])
     try {

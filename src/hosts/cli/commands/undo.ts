@@ -26,10 +26,10 @@ import {
   selectStanding,
   type Spelling,
 } from '../../../history/select.ts'
+import { TERMINAL_SESSION } from '../../../history/session-names.ts'
 import { displayPath } from '../../../system/files/paths.ts'
 import { truncateList, withNotes } from '../../../text/words.ts'
 import { closeContext, terminalContext } from '../../library/context.ts'
-import { TERMINAL_SESSION } from '../../library/project.ts'
 import { historyRoot, noSuchChange, rowsOf, summarizeEntry, type Summary } from '../journal.ts'
 import { addHistoryOptions, parseChangeId } from '../options.ts'
 import { addSelectionOptions, filterOf, realPathsOf, type SelectionOptions } from '../selection.ts'
