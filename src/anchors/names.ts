@@ -9,7 +9,8 @@ const DIGITS = '7204958163'
 const BASE62 = LETTERS + DIGITS
 const PAIR_COUNT = BASE62.length ** 2 - DIGITS.length ** 2
 const PREFERRED_TRIPLE_COUNT = preferred.triples.length / 3
-const FIRST_COMPUTED = PAIR_COUNT + PREFERRED_TRIPLE_COUNT
+/** The position of the first anchor that is not listed. */
+export const FIRST_COMPUTED = PAIR_COUNT + PREFERRED_TRIPLE_COUNT
 
 /** The position of the first anchor with four characters. */
 export const FIRST_LONG_POSITION = FIRST_COMPUTED + LETTERS.length ** 3

@@ -159,3 +159,31 @@ test('a kill after any statement of the migration spoils nothing', async (contex
   }
   assert.deepEqual([...versions], [1, 2])
 })
+
+const OTHER_PROJECTS = {
+  'has other files': { 'main.c': 'int main() {}\n' },
+  'has other text under the same names': { 'greet.py': 'print("hi")\n', 'x.txt': 'mine\n' },
+}
+
+for (const [difference, files] of Object.entries(OTHER_PROJECTS)) {
+  test(`a project that ${difference} gets nothing of the store at its path, and its owner still does`, async (context) => {
+    const project = await releasedProject(context)
+    await project.workspace().close()
+    const aside = join(project.base, 'aside')
+    fs.renameSync(project.root, aside)
+    for (const [name, text] of Object.entries(files)) project.put(name, text)
+    await linework(project, ['call', 'write', '{"file_path": "own.txt", "content": ""}'])
+    assert.equal(JSON.parse((await linework(project, ['log', '--json'])).stdout).entries.length, 1)
+    fs.renameSync(project.root, join(project.base, 'other'))
+    fs.cpSync(aside, project.root, { recursive: true })
+    await project.restart()
+    await assertOpensWhole(project)
+  })
+}
+
+test('a project that has stayed in place keeps its store, even with all its files gone', async (context) => {
+  const project = await releasedProject(context)
+  query(project.database, `UPDATE entries SET time = ${Date.now() + 1}`)
+  for (const name of fs.readdirSync(project.root)) fs.rmSync(project.path(name), { recursive: true })
+  assert.match((await linework(project, ['log'])).stdout, /greet\.py/)
+})

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { ancestorsOf, realPath } from '../files/paths.ts'
 
@@ -26,6 +26,22 @@ export function findRepository(folder: string): Repository | undefined {
       }
   }
   return undefined
+}
+
+/** Each one's git directory, and its top unless that is missing, as after a `mv` and before `git worktree repair`. */
+export function linkedWorktrees(
+  own: Repository,
+): { gitDirectory: string; top: string | undefined }[] {
+  const folder = join(own.commonDirectory, 'worktrees')
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+    const gitDirectory = join(folder, name)
+    const pointer = join(gitDirectory, 'gitdir')
+    if (!existsSync(pointer)) return []
+    const tops = [dirname(followPointer(pointer, /^/))]
+    if (gitDirectory === own.gitDirectory) tops.push(own.top)
+    const top = tops.find((path) => existsSync(join(path, '.git')))
+    return { gitDirectory, top: top && realPath(top) }
+  })
 }
 
 function followPointer(file: string, prefix: RegExp): string {

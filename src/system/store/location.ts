@@ -3,8 +3,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { statIfPresent } from '../files/paths.ts'
 import { mainTopOf, type Repository } from '../git/repository.ts'
-import { GitError, ObjectReader } from '../git/run.ts'
+import { ignoreGitError, ObjectReader } from '../git/run.ts'
 import { identifyProject, isSameProject, readProjectRecord, type ProjectId } from './project-id.ts'
+import { mayClaim } from './unclaimed.ts'
 
 /** The folder of the store for `key`. The name keeps the project's own, for whoever looks inside. */
 export function storeFolder(stateDirectory: string, key: string): string {
@@ -45,24 +46,32 @@ export function locateStore(
   const projects = whole.top === root ? [whole] : [identifyProject(root, undefined), whole]
   for (const project of projects) {
     const folder = storeFolder(stateDirectory, project.top)
-    const record = readProjectRecord(folder)
-    if (record ? isSameProject(record, project) : existsSync(folder)) return { folder, project }
+    if (existsSync(folder) && isFreeFor(stateDirectory, folder, project)) return { folder, project }
   }
   // The project has moved, or came to a path that another had used.
+  const claimed = findClaimed(stateDirectory, projects)
+  if (claimed) return claimed
+  const usual = storeFolder(stateDirectory, whole.top)
+  const suffix = hash('sha256', `${whole.folderId} ${whole.gitId}`).slice(0, 8)
+  const isTaken = existsSync(usual) && !isFreeFor(stateDirectory, usual, whole)
+  return { folder: isTaken ? `${usual}-${suffix}` : usual, project: whole }
+}
+
+function isFreeFor(stateDirectory: string, folder: string, project: ProjectId): boolean {
+  const record = readProjectRecord(folder)
+  if (record) return isSameProject(record, project)
+  // Another process may be claiming this very folder for the project.
+  const claimed = findClaimed(stateDirectory, [project])
+  return claimed ? claimed.folder === folder : mayClaim(folder, project)
+}
+
+function findClaimed(stateDirectory: string, projects: readonly ProjectId[]) {
   for (const folder of allStoreFolders(stateDirectory)) {
     const record = readProjectRecord(folder)
     const project = record && projects.find((candidate) => isSameProject(record, candidate))
     if (project) return { folder, project }
   }
-  const usual = storeFolder(stateDirectory, whole.top)
-  const record = readProjectRecord(usual)
-  const isTaken = record !== undefined && !isSameProject(record, whole)
-  return {
-    folder: isTaken
-      ? `${usual}-${hash('sha256', `${whole.folderId} ${whole.gitId}`).slice(0, 8)}`
-      : usual,
-    project: whole,
-  }
+  return undefined
 }
 
 /** For a new clone of a project, or one that has moved to another disk: the store that it had where it no longer is. */
@@ -87,7 +96,7 @@ export async function findFormerStore({
       for (const commit of record.commits) if (await objects.read(commit)) return other
     }
   } catch (error) {
-    if (!(error instanceof GitError)) throw error
+    ignoreGitError(error)
   } finally {
     objects.close()
   }

@@ -107,12 +107,12 @@ function isHeir({ top, heirId }: ProjectRecord, project: ProjectId): boolean {
   return heirId === project.folderId || readdirSync(top).length === 0
 }
 
-function isClone({ commonDirectory }: Repository): boolean {
+export function isClone({ commonDirectory }: Repository): boolean {
   const config = join(commonDirectory, 'config')
   return existsSync(config) && /^\[remote /m.test(readFileSync(config, 'utf8'))
 }
 
-function folderIdOf(folder: string): string {
+export function folderIdOf(folder: string): string {
   const statusOf = (path: string) => statSync(path, { bigint: true })
   // Where the system has no birth times, Node gives the time of the last change in their place.
   // Only Linux needs them, since it gives an inode out again. Elsewhere a program such as tar can set them back.
