@@ -184,6 +184,7 @@ for (const [difference, files] of Object.entries(OTHER_PROJECTS)) {
 test('a project that has stayed in place keeps its store, even with all its files gone', async (context) => {
   const project = await releasedProject(context)
   query(project.database, `UPDATE entries SET time = ${Date.now() + 1}`)
-  for (const name of fs.readdirSync(project.root)) fs.rmSync(project.path(name), { recursive: true })
+  for (const name of fs.readdirSync(project.root))
+    fs.rmSync(project.path(name), { recursive: true })
   assert.match((await linework(project, ['log'])).stdout, /greet\.py/)
 })

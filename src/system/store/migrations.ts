@@ -43,6 +43,8 @@ const PATH_COLUMNS = [
   'changes.to_path',
   'files.name',
   'shell_changes.path',
+  'missed.path',
+  'ignored_files.path',
 ]
 const SESSION_COLUMNS = [
   'sessions.id',
@@ -53,30 +55,37 @@ const SESSION_COLUMNS = [
   'prompts.session',
   'prompts.lead_session',
   'explanations.session',
+  'origins.lead_session',
+  'commands.session',
+  'commands.lead_session',
 ]
 
 export function migrate(store: Store, version: number): void {
   if (version === 1) store.transaction(() => store.exec(FROM_FORMAT_1))
   // This needs the project's path, so it waits while the store is only opened for upkeep.
   if (store.top !== undefined && store.metadata('hasAbsolutePaths'))
-    store.transaction(() => makePathsRelative(store))
+    store.transaction(() => {
+      rewritePaths(store, store.toStored)
+      store.run("DELETE FROM facts WHERE name = 'hasAbsolutePaths'")
+    })
 }
 
-function makePathsRelative(store: Store): void {
+/** Converts every path in the store. Where two rows then have one key, the converted one stays. */
+export function rewritePaths(store: Store, convertPath: (path: string) => string): void {
   const rewrite = (columns: readonly string[], convert: (value: string) => string) => {
     store.defineFunction('converted', convert)
     for (const [table, column] of columns.map((name) => name.split('.'))) {
-      store.exec(`UPDATE ${table} SET ${column} = converted(${column}) WHERE ${column} IS NOT NULL`)
+      const changed = `${column} IS NOT NULL AND ${column} != converted(${column})`
+      store.exec(`UPDATE OR REPLACE ${table} SET ${column} = converted(${column}) WHERE ${changed}`)
     }
   }
   const isPath = (key: string) => key === 'path' || key === 'undoFile'
-  rewrite(PATH_COLUMNS, store.toStored)
-  rewrite(['entries.details'], (json) =>
-    JSON.stringify(JSON.parse(json), (key, value) => (isPath(key) ? store.toStored(value) : value)),
+  rewrite(PATH_COLUMNS, convertPath)
+  rewrite(['entries.details', 'changes.moves'], (json) =>
+    JSON.stringify(JSON.parse(json), (key, value) => (isPath(key) ? convertPath(value) : value)),
   )
   // The terminal's session has the path of its work tree in its id.
   rewrite(SESSION_COLUMNS, (id) =>
-    id.replace(/^cli:(.+)/s, (_, path: string) => `cli:${store.toStored(path)}`),
+    id.replace(/^cli:(.+)/s, (_, path: string) => `cli:${convertPath(path)}`),
   )
-  store.run("DELETE FROM facts WHERE name = 'hasAbsolutePaths'")
 }
