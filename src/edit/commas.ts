@@ -6,6 +6,7 @@ import { LineworkError } from '../errors.ts'
 import type { Declaration, ParsedFile } from '../syntax/declarations.ts'
 import { formatOf } from '../syntax/languages.ts'
 import type { Document } from '../text/document.ts'
+import { sizeOf } from '../text/line-map.ts'
 import type { Position, Span } from '../text/spans.ts'
 import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
 import { PREAMBLE } from './gaps.ts'
@@ -37,23 +38,17 @@ export function setCommas(
 ): { claims: Claim[]; spans: Span[] } {
   const marks = new Map<Claim, string>()
   const spans: Span[] = []
-  const named = claims.filter((claim) => claim.layout)
-  for (const [parent, own] of Map.groupBy(named, (claim) => claim.layout!.parent)) {
-    const siblings = parsed?.declarations.filter((found) => found.parent === parent) ?? []
-    const items = siblings.filter((sibling) => sibling.listItem)
-    const isInList = (claim: Claim) =>
-      items.length > 0 && formatOf(document.name) === 'java'
-        ? isEnumConstant(document, claim, siblings)
-        : (siblings.find(({ to }) => to >= claim.from) ?? siblings.at(-1))?.listItem !== undefined
-    const { inside = [], outside = [] } = Object.groupBy(
-      own.filter((claim) => !isRemoval(claim)),
-      (claim) => (isInList(claim) ? 'inside' : 'outside'),
+  // An item that leaves its list loses its comma.
+  for (const claim of claims) if (claim.layout?.origin?.declaration.listItem) marks.set(claim, '')
+  for (const { siblings, items, own } of listsWithClaims(parsed, claims)) {
+    const inside = own.filter(
+      (claim) =>
+        !isRemoval(claim) &&
+        (formatOf(document.name) !== 'java' || isEnumConstant(document, claim, siblings)),
     )
     for (const claim of inside) marks.set(claim, ',')
-    for (const claim of outside)
-      if (claim.layout!.origin?.declaration.listItem) marks.set(claim, '')
-    const last = items.at(-1)
-    if (!last || last.listItem!.comma) continue
+    const last = items.at(-1)!
+    if (last.listItem!.comma) continue
 
     // The list has no trailing comma, so it matters what comes last now.
     const isTaken = ({ line }: Declaration) => own.some(({ from, to }) => line >= from && line < to)
@@ -79,6 +74,25 @@ export function setCommas(
   const withMark = (claim: Claim) =>
     marks.has(claim) ? endWith(document, claim, marks.get(claim)!) : claim
   return { claims: claims.map(withMark), spans }
+}
+
+/** The lists that have named claims between their brackets. `siblings` are all declarations that have the items' parent. */
+function* listsWithClaims(parsed: ParsedFile | undefined, claims: readonly Claim[]) {
+  const named = claims.filter((claim) => claim.layout)
+  for (const [parent, inParent] of Map.groupBy(named, (claim) => claim.layout!.parent)) {
+    const siblings = parsed?.declarations.filter((found) => found.parent === parent) ?? []
+    const byList = Map.groupBy(
+      siblings.filter(({ listItem }) => listItem),
+      ({ listItem }) => `${listItem!.list.from}-${listItem!.list.to}`,
+    )
+    const innerFirst = [...byList.values()].toSorted(
+      ([left], [right]) => sizeOf(left!.listItem!.list) - sizeOf(right!.listItem!.list),
+    )
+    const itemsAround = ({ from, to }: Claim) =>
+      innerFirst.find(([item]) => from > item!.listItem!.list.from && to < item!.listItem!.list.to)
+    for (const [items, own] of Map.groupBy(inParent, itemsAround))
+      if (items) yield { siblings, items, own }
+  }
 }
 
 /** A Java enum has its constants first, and then its other members. Refuses a claim that would mix them. */

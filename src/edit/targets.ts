@@ -37,13 +37,20 @@ export function usesName(reference: RangeReference): boolean {
   return [reference].flat().some((end) => /^(?:[A-Za-z0-9]+-)?@/.test(end))
 }
 
+export function namesIn(reference: RangeReference): string[] {
+  return usesName(reference) ? endsOf(reference).filter(isName) : []
+}
+
 /** Only the two ends are verified. */
 export function resolveTarget(
   context: TargetContext,
   file: OpenFile,
   reference: RangeReference,
 ): Target {
-  const ends = typeof reference === 'string' ? endsOf(context, file, reference) : reference
+  const ends =
+    typeof reference === 'string' && !usesName(reference)
+      ? splitRange(context, file, reference)
+      : endsOf(reference)
   if (ends.length < 1 || ends.length > 2)
     throw new LineworkError(
       'BAD_ARGUMENTS',
@@ -79,8 +86,8 @@ export function belowDocstring(target: Target): Target {
 }
 
 /** A name can hold a `-`, so it ends a range only before another name or the `$`. */
-function endsOf(context: AnchorContext, file: OpenFile, reference: string): string[] {
-  if (!usesName(reference)) return splitRange(context, file, reference)
+function endsOf(reference: RangeReference): readonly string[] {
+  if (typeof reference !== 'string') return reference
   return /^(.+?)-(@.+|\$)$/s.exec(reference)?.slice(1) ?? [reference]
 }
 

@@ -34,6 +34,8 @@ export interface Extent extends LineRange {
   readonly sharesLine: boolean
   /** Present if commas part it from its neighbours, as in JSON. */
   readonly listItem?: {
+    /** The lines of its list, with the brackets. One declaration can hold several lists. */
+    readonly list: LineRange
     /** Just past its last character. */
     readonly end: Position
     readonly comma?: Position
@@ -65,6 +67,8 @@ export interface Declaration extends Extent, Position {
 export interface Structure {
   /** In the order of the text. */
   readonly declarations: readonly Declaration[]
+  /** Only some names were asked for. The declarations that fit them are here, with those that enclose them. */
+  readonly isPartial?: boolean
   /** The lines that start inside a string. To indent them would change its value. */
   readonly strings: readonly LineRange[]
   /** Where the text does not parse. */

@@ -3,6 +3,7 @@ import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
 import type { Declaration, Structure } from './declaration.ts'
 import { formatOf, MAX_PARSED_BYTES } from './languages.ts'
+import { fittingOf, wordsOf } from './names.ts'
 import { runJob } from './pool.ts'
 
 export type { Declaration }
@@ -22,11 +23,12 @@ export function whyUnparsed({ name, content }: Document): string | undefined {
   return undefined
 }
 
-function canParse(document: Document): boolean {
-  return whyUnparsed(document) === undefined
-}
-
-export async function parseFile(document: Document, signal?: AbortSignal): Promise<ParsedFile> {
+/** With `names`, only what they need is worked out, which in a large file takes a fraction of the time. */
+export async function parseFile(
+  document: Document,
+  signal?: AbortSignal,
+  names?: readonly string[],
+): Promise<ParsedFile> {
   const { name } = document
   const reason = whyUnparsed(document)
   if (reason)
@@ -36,11 +38,13 @@ export async function parseFile(document: Document, signal?: AbortSignal): Promi
     )
   // Some grammars need a line break after the last statement.
   const text = document.text() + (document.content.lacksFinalNewline ? '\n' : '')
-  const input = { format: formatOf(name, text)!, text }
-  return {
-    document,
-    ...(await runJob('findStructure', input, { timeoutMs: MAX_PARSE_MS, signal })),
-  }
+  const words = names && wordsOf(names)
+  const input = { format: formatOf(name, text)!, text, words }
+  const structure = await runJob('findStructure', input, { timeoutMs: MAX_PARSE_MS, signal })
+  // The refusal of a name that fits nothing lists the near ones.
+  const lacksOne =
+    structure.isPartial && names!.some((given) => fittingOf(structure, given).length === 0)
+  return lacksOne ? parseFile(document, signal) : { document, ...structure }
 }
 
 /** In the order of the text, without the locals of functions. Undefined if the document cannot be parsed. */
@@ -48,6 +52,6 @@ export async function listDeclarations(
   document: Document,
   signal?: AbortSignal,
 ): Promise<Declaration[] | undefined> {
-  if (!canParse(document)) return undefined
+  if (whyUnparsed(document)) return undefined
   return (await parseFile(document, signal)).declarations.filter(({ isLocal }) => !isLocal)
 }

@@ -2,7 +2,7 @@
 import { LineworkError, type ErrorCode } from '../errors.ts'
 import type { LineRange } from '../text/line-map.ts'
 import { clip, lineLabel, truncateList } from '../text/words.ts'
-import type { Declaration } from './declaration.ts'
+import type { Declaration, Structure } from './declaration.ts'
 import type { ParsedFile } from './declarations.ts'
 
 export interface NamedRange {
@@ -14,6 +14,7 @@ export interface NamedRange {
 const MAX_CANDIDATES_LISTED = 10
 const MAX_NEAR_NAMES = 5
 const MAX_NAME_LENGTH = 80
+const MAX_WORDS = 50
 
 export function isName(text: string): boolean {
   return text.startsWith('@')
@@ -37,12 +38,7 @@ export function findName(parsed: ParsedFile, path: string, given: string): Named
   const { declarations, document } = parsed
   const refusal = (code: ErrorCode, message: string, rows: readonly LineRange[]) =>
     new LineworkError(code, message, { places: rows.map(({ from, to }) => ({ path, from, to })) })
-  const whole = given.trim().replace(/^@/, '')
-  // A heading or a test's label can itself end in `#2` or `:body`.
-  const { name, number, isBody } =
-    /(?:#\d+|:body)$/.test(whole) && matching(declarations, whole).length > 0
-      ? { name: whole, number: undefined, isBody: false }
-      : splitName(whole)
+  const { name, number, isBody } = readName(declarations, given)
   const fitting = matching(declarations, name)
   const preferred = prefer(declarations, fitting, name)
   const candidates = number === undefined || preferred.length > 1 ? preferred : fitting
@@ -82,7 +78,29 @@ export function findName(parsed: ParsedFile, path: string, given: string): Named
   return { declaration, range: { from, to }, isBody }
 }
 
-function splitName(whole: string): { name: string; number: number | undefined; isBody: boolean } {
+/** Every declaration that the name could mean. */
+export function fittingOf({ declarations }: Structure, given: string): Declaration[] {
+  return matching(declarations, readName(declarations, given).name)
+}
+
+/** For each name, a word that the text of every declaration of that name holds. Undefined if one has none, as `steps.2` has not. */
+export function wordsOf(names: readonly string[]): string[] | undefined {
+  const words = names.map((given) => {
+    const last = lastPart(readName([], given).name)
+    const own = /[^ -~]/.test(last) ? null : last.match(/\b\d*[A-Za-z_]\w*/g)
+    return own?.toSorted((left, right) => right.length - left.length)[0]
+  })
+  return words.length <= MAX_WORDS && words.every((word) => word !== undefined) ? words : undefined
+}
+
+function readName(
+  declarations: readonly Declaration[],
+  given: string,
+): { name: string; number: number | undefined; isBody: boolean } {
+  const whole = given.trim().replace(/^@/, '')
+  // A heading or a test's label can itself end in `#2` or `:body`.
+  if (/(?:#\d+|:body)$/.test(whole) && matching(declarations, whole).length > 0)
+    return { name: whole, number: undefined, isBody: false }
   const [, name, early, body, late] = /^(.*?)(?:#(\d+))?(:body)?(?:#(\d+))?$/s.exec(whole)!
   const digits = early ?? late
   return { name: name!, number: digits ? Number(digits) : undefined, isBody: body !== undefined }

@@ -25,6 +25,27 @@ const CASES = {
     [{ move: '@b, @a', after: '@c' }],
     `${C}\n${B}\n${A}`,
   ],
+  'a list in the statement above gives no comma': [
+    'f.ts',
+    'use({ setup() {} })\nfunction a() {}\n',
+    [
+      { replace: '@a', text: 'function b() {}' },
+      { before: '@a', text: 'let c' },
+    ],
+    'use({ setup() {} })\nlet c\nfunction b() {}\n',
+  ],
+  'the last item of a list that is not the last list': [
+    'f.js',
+    'const x = mix({\n  a: 1,\n  b: 2\n}, {\n  c: 3\n})\n',
+    [{ delete: '@x.b' }],
+    'const x = mix({\n  a: 1\n}, {\n  c: 3\n})\n',
+  ],
+  'the lines of a <pre> are not indented': [
+    'f.html',
+    '<nav>\n<pre>\na\n</pre>\n</nav>\n',
+    [{ indent: 1, in: '@nav:body' }],
+    '<nav>\n    <pre>\na\n</pre>\n</nav>\n',
+  ],
   'a docstring stays first in a wrapped body': [
     'f.py',
     'def f():\n    """Doc.\n\n    More."""\n\n    go()\n',

@@ -155,8 +155,8 @@ const parse = async (name, bytes) => parseFile(await Document.open(name, new Con
 for (const [file, [text, expected]] of Object.entries(CASES)) {
   test(`names in ${file}, however it is saved`, async () => {
     for (const [style, save] of Object.entries(SAVED_AS)) {
-      const parsed = await parse(file, save(text))
-      const outcome = (name) => {
+      const whole = await parse(file, save(text))
+      const outcome = (parsed, name) => {
         try {
           const { from, to } = resolveName(parsed, file, `@${name}`).range
           return `${from + 1}-${to}`
@@ -164,11 +164,25 @@ for (const [file, [text, expected]] of Object.entries(CASES)) {
           return error.code ?? error.stack
         }
       }
-      const found = Object.fromEntries(Object.keys(expected).map((name) => [name, outcome(name)]))
+      const found = {}
+      for (const name of Object.keys(expected)) {
+        found[name] = outcome(whole, name)
+        const narrow = await parseFile(whole.document, undefined, [`@${name}`])
+        assert.equal(outcome(narrow, name), found[name], `${name}, asked for alone`)
+      }
       assert.deepEqual({ style, ...found }, { style, ...expected })
     }
   })
 }
+
+test('for one name, only its declarations are worked out, however it is spelled there', async () => {
+  const text = '{\n  "size": 1,\n  "other": {\n    "x": 2\n  },\n  "s\\u0069ze": 3\n}\n'
+  const { document } = await parse('a.json', Buffer.from(text))
+  const namesFor = async (name) =>
+    (await parseFile(document, undefined, [name])).declarations.map((found) => found.name)
+  assert.deepEqual(await namesFor('@size'), ['size', 'size'])
+  assert.deepEqual(await namesFor('@sise'), ['size', 'other', 'x', 'size'])
+})
 
 test('knows the lines that start inside a string', async () => {
   for (const [file, text] of Object.entries({

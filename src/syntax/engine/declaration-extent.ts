@@ -20,6 +20,13 @@ interface Annotation {
   readonly isComment: boolean
 }
 
+/** What opens a declaration's body, and what closes it unless indentation does. `kind` is that of their parent. */
+interface Delimiters {
+  readonly opener: Node
+  readonly closer?: Node
+  readonly kind: string
+}
+
 /** Nodes that belong to the one declaration inside them. */
 const WRAPPERS =
   /^(?:decorated_definition|export_statement|ambient_declaration|template_declaration|linkage_specification|expression_statement|global_statement|friend_declaration)$/
@@ -63,38 +70,39 @@ export class Extents {
 
   of(node: Node): Extent {
     const source = this.#source
-    const outer = outermost(node)
+    const { outer, parent } = outermost(node)
     const own = source.offsetsOf(outer)
     const start = this.#withAnnotations(own.start)
     const ownEnd = this.#withoutWhatFollows(own)
     const end = this.#withRestOfLine(ownEnd)
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
-    const body = range.to > source.positionOf(own.start).line + 1 && this.#bodyOf(node, range)
+    const delimiters = range.to > source.positionOf(own.start).line + 1 && findDelimiters(node)
+    const body = delimiters && this.#bodyOf(delimiters, range)
     const docstring = body && this.#language === 'python' && this.#docstringOf(node, body)
-    const values = body && this.#valuesOf(node)
-    const parent = outer.parent()!
+    const values = body && this.#valuesOf(delimiters)
+    const parentKind = kindOf(parent)
     return {
       ...range,
       ...(body && { body }),
       ...(docstring && { docstring }),
       ...(values && { values }),
       sharesLine: !source.startsLine(start) || !source.endsLine(end) || declaresSeveral(node),
-      ...(this.#isList(parent) && { listItem: this.#listItem(own.start, ownEnd) }),
-      ...(GROUPS.test(kindOf(parent)) && { group: source.linesOf(parent) }),
+      ...(this.#isList(parentKind) && { listItem: this.#listItem(parent, own.start, ownEnd) }),
+      ...(GROUPS.test(parentKind) && { group: source.linesOf(parent) }),
     }
   }
 
-  #isList(node: Node): boolean {
-    const kind = kindOf(node)
+  #isList(kind: string): boolean {
     return LISTS.test(kind) || (this.#language === 'rust' && kind === 'field_declaration_list')
   }
 
   /** The commas are found in the text: to ask a node for its neighbour takes a pass over the whole list. */
-  #listItem(start: number, end: number): NonNullable<Extent['listItem']> {
+  #listItem(list: Node, start: number, end: number): NonNullable<Extent['listItem']> {
     const source = this.#source
     const after = this.#skipAnnotations(end)
     const before = this.#skipAnnotationsBack(start)
     return {
+      list: source.linesOf(list),
       end: source.positionOf(end),
       ...(source.text[after] === ',' && { comma: source.positionOf(after) }),
       ...(source.text[before - 1] === ',' && { commaBefore: source.positionOf(before - 1) }),
@@ -180,10 +188,9 @@ export class Extents {
     }
   }
 
-  #valuesOf(node: Node): Extent['values'] {
+  #valuesOf({ opener, closer, kind }: Delimiters): Extent['values'] {
     const source = this.#source
-    const { opener, closer } = findDelimiters(node)!
-    if (!closer || !VALUE_LISTS.test(kindOf(closer.parent()))) return undefined
+    if (!closer || !VALUE_LISTS.test(kind)) return undefined
     const end = this.#skipAnnotationsBack(source.offsetsOf(closer).start)
     if (end === source.offsetsOf(opener).end) return { hasLastComma: false }
     return { end: source.positionOf(end), hasLastComma: source.text[end - 1] === ',' }
@@ -202,10 +209,8 @@ export class Extents {
   }
 
   /** The whole lines between the end of the header and the closer, if there is one. */
-  #bodyOf(node: Node, extent: LineRange): LineRange | undefined {
+  #bodyOf({ opener, closer }: Delimiters, extent: LineRange): LineRange | undefined {
     const source = this.#source
-    const { opener, closer } = findDelimiters(node) ?? {}
-    if (!opener) return undefined
     const headerEnd = this.#withRestOfLine(source.offsetsOf(opener).end)
     if (!source.endsLine(headerEnd)) return undefined
     const from = source.positionOf(headerEnd).line + 1
@@ -215,7 +220,8 @@ export class Extents {
   }
 }
 
-function outermost(node: Node): Node {
+/** The node with its wrappers, and what that stands in. */
+function outermost(node: Node): { outer: Node; parent: Node } {
   const parent = node.parent()!
   const kind = kindOf(parent)
   const isOnly = () =>
@@ -223,7 +229,7 @@ function outermost(node: Node): Node {
   const holdsType = kind === 'type_definition' || VARIABLES.test(kind)
   return WRAPPERS.test(kind) || holdsType || (GROUPS.test(kind) && isOnly())
     ? outermost(parent)
-    : node
+    : { outer: node, parent }
 }
 
 /** As in `int a, b`, `a = b = 0` and `struct point {…} origin`: its lines hold another name too. */
@@ -246,18 +252,19 @@ function declaresSeveral(node: Node): boolean {
   return names.length > 1 || holdsType || kindOf(inner.field('right')).startsWith('assignment')
 }
 
-/** What opens a declaration's body, and what closes it unless indentation does. */
-function findDelimiters(node: Node): { opener: Node; closer?: Node } | undefined {
+function findDelimiters(node: Node): Delimiters | undefined {
   const kind = kindOf(node)
   const children = node.children()
-  const child = (wanted: string) => children.findLast((each) => kindOf(each) === wanted)
+  const kinds = children.map(kindOf)
+  const child = (wanted: string) => children[kinds.lastIndexOf(wanted)]
   const opener = child('{') ?? child('[') ?? (PARENTHESIZED.test(kind) ? child('(') : undefined)
   const closer = opener && child(CLOSERS[kindOf(opener)]!)
-  if (opener && closer && !NO_BODY.test(kind)) return { opener, closer }
+  if (opener && closer && !NO_BODY.test(kind)) return { opener, closer, kind }
   if (child('start_tag') && child('end_tag'))
-    return { opener: child('start_tag')!, closer: child('end_tag')! }
+    return { opener: child('start_tag')!, closer: child('end_tag')!, kind }
 
-  const inner = node.field('body') ?? node.field('value') ?? node.field('right') ?? onlyTall(node)
+  const inner =
+    node.field('body') ?? node.field('value') ?? node.field('right') ?? onlyTall(children)
   if (!inner) return undefined
   const isIndented = kindOf(inner) === 'block_node' || (kindOf(inner) === 'block' && child(':'))
   if (!isIndented) return findDelimiters(inner)
@@ -267,14 +274,18 @@ function findDelimiters(node: Node): { opener: Node; closer?: Node } | undefined
     .children()
     .flatMap((each) => (kindOf(each) === 'block_scalar' ? each.children() : [each]))
     .filter((each) => /^(?:anchor|tag|[|>])$/.test(kindOf(each)))
-  return { opener: marks.at(-1) ?? colon }
+  return { opener: marks.at(-1) ?? colon, kind }
 }
 
 /** The one child that runs over several lines, such as the function among a test's arguments. */
-function onlyTall(node: Node): Node | undefined {
-  const tall = node.namedChildren().filter((child) => {
+function onlyTall(children: readonly Node[]): Node | undefined {
+  const tall = children.filter((child) => {
     const { start, end } = child.range()
-    return end.line > start.line && !/parameter|comment$|^decorator$|^attribute/.test(kindOf(child))
+    return (
+      end.line > start.line &&
+      child.isNamed() &&
+      !/parameter|comment$|^decorator$|^attribute/.test(kindOf(child))
+    )
   })
   return tall.length === 1 ? tall[0] : tall.find((child) => /function|^block$/.test(kindOf(child)))
 }

@@ -1,6 +1,8 @@
 /** Which nodes of each grammar declare something. */
+import type { Rule } from '@ast-grep/napi'
 import type { DeclarationKind } from '../declaration.ts'
 import type { Language } from '../languages.ts'
+import type { Node } from './grammars.ts'
 
 /** Node kinds, separated by spaces. `a>b` is a `b` right inside an `a`. */
 type Table = Partial<Record<DeclarationKind, string>>
@@ -101,7 +103,7 @@ export const DECLARATION_KINDS: Readonly<Record<Language, Table>> = {
 }
 
 /** Other nodes that matter to a declaration. Each grammar has only some of these. */
-export interface OtherKinds {
+interface OtherKinds {
   /** Comments, and the attributes and decorators that stand beside a declaration's node. */
   readonly annotations: string
   /** The literals that can run over several lines, and whose indentation is part of their value. */
@@ -147,4 +149,25 @@ export const OTHER_KINDS: Readonly<Record<Language, OtherKinds>> = {
   css: { annotations: 'comment', strings: 'string_value' },
   json: { annotations: 'comment' },
   yaml: { annotations: 'comment' },
+}
+
+/** A rule for the nodes of any of these kinds, which are written as in a table. */
+export function ruleFor(...kinds: string[]): Rule {
+  const any = kinds
+    .join(' ')
+    .match(/\S+/g)!
+    .map((entry) => {
+      const [kind, parent] = entry.split('>').toReversed()
+      return { kind: kind!, ...(parent && { inside: { kind: parent } }) }
+    })
+  return { any }
+}
+
+/** The strings in `node` that run over several lines, and in HTML the elements that keep their blanks. */
+export function findLongStrings(language: Language, node: Node): Node[] {
+  const { strings } = OTHER_KINDS[language]
+  if (!strings) return []
+  const elements =
+    language === 'html' ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }] : []
+  return node.findAll({ rule: { any: [ruleFor(strings), ...elements], regex: '\n' } })
 }

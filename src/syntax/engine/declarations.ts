@@ -1,12 +1,12 @@
 /** Finds the declarations of a text in its syntax tree. */
-import type { LineRange } from '../../text/line-map.ts'
+import { firstIndex, type LineRange } from '../../text/line-map.ts'
 import type { Declaration, DeclarationKind, Extent, Structure } from '../declaration.ts'
 import type { Format, Language } from '../languages.ts'
 import { Extents } from './declaration-extent.ts'
-import { DECLARATION_KINDS, OTHER_KINDS } from './declaration-kinds.ts'
+import { DECLARATION_KINDS, findLongStrings, OTHER_KINDS, ruleFor } from './declaration-kinds.ts'
 import { describe, kindOf, type Description } from './declaration-names.ts'
-import { parse, type Node } from './grammars.ts'
-import { parseErrorsIn } from './parse-errors.ts'
+import type { Node } from './grammars.ts'
+import { parseWithErrors } from './parse-errors.ts'
 import { SourceText } from './source-text.ts'
 
 /** A declaration or a callback that the walk is inside. */
@@ -21,55 +21,84 @@ interface Scope {
 
 /** Deeper declarations are left out: each holds its whole path. */
 const MAX_DEPTH = 50
+/** With more, it is quicker to walk the whole tree than down to each. */
+const MAX_MENTIONS = 500
+/** A name is compared without its escapes and backticks, so these could hide any word. */
+const DISGUISES = [String.raw`\\u`, String.raw`\w\x60+\w`]
 const ENDS_STATEMENT = /(?:[;:{}]|\*\/)\s*$|^\s*#|\/\//
 const TYPES = /^(?:class|interface|struct|enum|type)$/
 
+/** With `words`, it may leave out the declarations whose text has none of them. Each is made of ASCII letters, digits and `_`. */
 export async function findStructure({
   format,
   text,
+  words,
 }: {
   format: Format
   text: string
+  words?: readonly string[] | undefined
 }): Promise<Structure> {
   const source = new SourceText(text)
   if (format === 'markdown') return (await import('./markdown.ts')).findSections(source)
   if (format === 'toml') return (await import('./toml.ts')).findTomlKeys(source)
 
-  const root = parse(format, text)
-  const errors = parseErrorsIn(format, root)
+  const { root, errors } = parseWithErrors(format, text)
+  const { annotations, callbacks = '' } = OTHER_KINDS[format]
+  const rule = ruleFor(...Object.values(DECLARATION_KINDS[format]), callbacks)
+  const mentions = words && findMentions(text, words)
+  const nodes = mentions
+    ? nodesAround(root, source, mentions).filter((node) => node.matches({ rule }))
+    : root.findAll({ rule })
+  const extents = new Extents(format, source, root.findAll({ rule: ruleFor(annotations) }))
   return {
-    declarations: findDeclarations(format, root, source, errors),
-    strings: findNodes(root, OTHER_KINDS[format].strings)
+    declarations: findDeclarations(format, nodes, source, extents, errors),
+    ...(mentions && { isPartial: true }),
+    strings: findLongStrings(format, root)
       .map((node) => source.linesOf(node))
       .flatMap(({ from, to }) => (to > from + 1 ? [{ from: from + 1, to }] : [])),
     errors,
   }
 }
 
-/** `kinds` are separated by spaces. The nodes come in the order of the text, outer ones first. */
-function findNodes(root: Node, kinds: string | undefined): Node[] {
-  if (!kinds) return []
-  const any = kinds.split(' ').map((entry) => {
-    const [kind, parent] = entry.split('>').toReversed()
-    return { kind: kind!, ...(parent && { inside: { kind: parent } }) }
-  })
-  return root.findAll({ rule: { any } })
+/** The offsets of the words. Undefined if there are too many. */
+function findMentions(text: string, words: readonly string[]): number[] | undefined {
+  const pattern = new RegExp([...DISGUISES, ...words.map((word) => `\\b${word}\\b`)].join('|'), 'g')
+  const found = text
+    .matchAll(pattern)
+    .take(MAX_MENTIONS + 1)
+    .toArray()
+  return found.length > MAX_MENTIONS ? undefined : found.map(({ index }) => index)
 }
 
+/** The nodes that hold one of the rising `offsets`, in the order of the text, outer ones first. */
+function nodesAround(root: Node, source: SourceText, offsets: readonly number[]): Node[] {
+  const found: Node[] = []
+  const pending = [{ node: root, offsets }]
+  while (pending.length > 0) {
+    const { node, offsets: inside } = pending.pop()!
+    found.push(node)
+    const children = node.children()
+    const childAt = (offset: number) =>
+      children[firstIndex(children.length, (at) => source.offsetsOf(children[at]!).end > offset)]
+    for (const [child, own] of [...Map.groupBy(inside, childAt)].toReversed())
+      if (child) pending.push({ node: child, offsets: own })
+  }
+  return found
+}
+
+/** `nodes` are in the order of the text, outer ones first. */
 function findDeclarations(
   language: Language,
-  root: Node,
+  nodes: readonly Node[],
   source: SourceText,
+  extents: Extents,
   errors: readonly LineRange[],
 ): Declaration[] {
-  const table = DECLARATION_KINDS[language]
   const kinds = new Map(
-    Object.entries(table).flatMap(([kind, nodes]) =>
-      nodes.split(' ').map((node) => [node.split('>').at(-1)!, kind as DeclarationKind]),
+    Object.entries(DECLARATION_KINDS[language]).flatMap(([kind, names]) =>
+      names.split(' ').map((name) => [name.split('>').at(-1)!, kind as DeclarationKind]),
     ),
   )
-  const { annotations, callbacks = '' } = OTHER_KINDS[language]
-  const extents = new Extents(language, source, findNodes(root, annotations))
   const declarations: Declaration[] = []
   const scopes: Scope[] = [{ end: Infinity, isLocal: false, isCode: false }]
   const itemCounts = new Map<number, number>()
@@ -85,25 +114,26 @@ function findDeclarations(
     return { kind: 'key', nameNode: node, name: String(itemCounts.get(node.id())) }
   }
 
-  for (const node of findNodes(root, [...Object.values(table), callbacks].join(' ').trim())) {
+  for (const node of nodes) {
     const { start, end } = source.offsetsOf(node)
     while (start >= scopes.at(-1)!.end) scopes.pop()
     const scope = scopes.at(-1)!
     const owner = scope.owner === undefined ? undefined : declarations[scope.owner]
-    const listed = kinds.get(kindOf(node))
+    const nodeKind = kindOf(node)
+    const listed = kinds.get(nodeKind)
     if (!listed) {
       // A callback at the top may be a module's wrapper or a suite of tests, so its functions are no locals.
       const isLocal = scope.isLocal || (owner !== undefined && owner.kind !== 'block')
       scopes.push({ ...scope, end, isLocal, isCode: true })
       continue
     }
-    const isItem = listed === 'key' && !kindOf(node).endsWith('pair')
+    const isItem = listed === 'key' && !nodeKind.endsWith('pair')
     const found = isItem ? describeItem(node) : describe(node, listed)
     if (!found || scopes.length > MAX_DEPTH || !isListed(node, found, scope, owner)) continue
 
     const name = nameOf(found)
     // `typedef struct box {…} box` declares one thing.
-    if (kindOf(node.parent()) === 'type_definition' && owner?.name === name) continue
+    if (owner?.name === name && kindOf(node.parent()) === 'type_definition') continue
     const extent = extents.of(node)
     const kind = kindWithin(found.kind, scope.isCode ? undefined : owner)
     const isFunction = kind === 'function' || kind === 'method' || found.hasLocals === true

@@ -2,6 +2,7 @@
 import type { LineRange } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
+import { isComment } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 
 export interface ParseError extends LineRange {
@@ -9,12 +10,22 @@ export interface ParseError extends LineRange {
   readonly what: string
 }
 
+interface Parsed {
+  readonly language: Language
+  readonly text: string
+  readonly root: Node
+  readonly errors: ParseError[]
+}
+
+const MIN_KEPT_LENGTH = 20_000
 const MAX_QUOTE_LENGTH = 40
 /** The binding cannot ask for the tokens that the parser made up to go on. They are the nodes without text. */
 const ERROR_RULE = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } }
 /** Nodes that are empty in valid code. */
 const MAY_BE_EMPTY =
   /^(?:raw_text|string_content|string_fragment|raw_string_content|raw_string_literal_content|doc_comment|preproc_arg)$/
+
+let recent: Parsed[] = []
 
 /** The errors of each text, in its order. */
 export function findParseErrors({
@@ -24,7 +35,17 @@ export function findParseErrors({
   language: Language
   texts: readonly string[]
 }): ParseError[][] {
-  return texts.map((text) => parseErrorsIn(language, parse(language, text)))
+  return texts.map((text) => parseWithErrors(language, text).errors)
+}
+
+/** The last large texts are kept: a file is often read by name, edited by name and checked, one right after the other. */
+export function parseWithErrors(language: Language, text: string): Parsed {
+  const known = recent.find((parsed) => parsed.language === language && parsed.text === text)
+  if (known) return known
+  const root = parse(language, text)
+  const parsed = { language, text, root, errors: parseErrorsIn(language, root) }
+  if (text.length >= MIN_KEPT_LENGTH) recent = [parsed, ...recent.slice(0, 1)]
+  return parsed
 }
 
 /** Errors inside each other all count: an old one must not hide a new one within it. */
@@ -42,10 +63,9 @@ function indentationErrors(root: Node): ParseError[] {
     let lastLine = -1
     for (const child of block.children()) {
       const { start, end } = child.range()
-      const isStatement =
-        start.line > lastLine && child.kind() !== 'comment' && child.kind() !== 'line_continuation'
+      const startsLine = start.line > lastLine
       lastLine = end.line
-      if (!isStatement) continue
+      if (!startsLine || start.column === column || isComment(child)) continue
       column ??= start.column
       if (start.column === column) continue
       parseErrors.push({
@@ -77,7 +97,7 @@ export function describeError(node: Node): string {
 }
 
 /** A node that ends with a line break does not reach into the next line. */
-export function linesOf(node: Node): LineRange {
+function linesOf(node: Node): LineRange {
   const { start, end } = node.range()
   return {
     from: start.line,

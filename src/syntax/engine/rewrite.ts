@@ -3,6 +3,7 @@ import { LineworkError } from '../../errors.ts'
 import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
+import { findLongStrings } from './declaration-kinds.ts'
 import { extentOfMatch, isComment, trueMatches } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
@@ -52,18 +53,6 @@ const KEPT_BREAKS = /\uD800/gu
 /** Statements whose body needs no braces. */
 const GOVERNING =
   /^(?:if|else|for|for_in|for_range|foreach|enhanced_for|while|with|using|lock|labeled)_(?:statement|clause|loop)$/
-const STRINGS: Partial<Record<Language, readonly string[]>> = {
-  typescript: ['template_string', 'string'],
-  tsx: ['template_string', 'string'],
-  javascript: ['template_string', 'string'],
-  python: ['string'],
-  go: ['raw_string_literal'],
-  rust: ['string_literal', 'raw_string_literal'],
-  java: ['string_literal'],
-  c: ['string_literal'],
-  cpp: ['string_literal', 'raw_string_literal'],
-  csharp: ['verbatim_string_literal', 'raw_string_literal', 'interpolated_string_expression'],
-}
 
 export function rewriteText({
   pattern,
@@ -343,15 +332,8 @@ function captureOf(node: Node, { name, isList }: Slot): Capture | undefined {
 
 /** The text at the same length, with the line breaks masked that are inside the strings of `nodes`. */
 function keepStringBreaks(text: string, nodes: readonly Node[], language: Language): string {
-  const kinds = STRINGS[language]
-  const any =
-    language === 'html'
-      ? [{ kind: 'element', regex: '(?i)^<(?:pre|textarea)[\\s>]' }]
-      : kinds?.map((kind) => ({ kind }))
   let masked = ''
-  for (const string of any
-    ? nodes.flatMap((node) => node.findAll({ rule: { any, regex: '\\n' } }))
-    : []) {
+  for (const string of nodes.flatMap((node) => findLongStrings(language, node))) {
     const { start, end } = string.range()
     if (start.index >= masked.length)
       masked +=
