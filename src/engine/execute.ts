@@ -3,15 +3,22 @@
  *
  *     plan -> lock -> recover -> recheck -> journal -> publish -> finish -> unlock -> syntax, diagnostics
  */
-import { recordChange } from '../backstory/lines/record.ts'
+import {
+  canWait,
+  markPending,
+  recordInBackground,
+  recordPending,
+} from '../backstory/lines/pending.ts'
+import { redactTurn, saveOrigin } from '../backstory/prompts/origins.ts'
 import { ChangeSet } from '../change/change-set.ts'
 import type { FileChange } from '../change/file-change.ts'
-import { explainError, LineworkError, RaceError } from '../errors.ts'
+import { explainError, LineworkError, messageOf, RaceError } from '../errors.ts'
 import { History } from '../history/history.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Site } from '../history/site.ts'
 import { checkPlan, journalPlan, publishEntry } from '../history/transaction.ts'
 import { readMetadata } from '../system/files/metadata.ts'
+import type { WriteBatch } from '../system/files/port.ts'
 import { withNotes } from '../text/words.ts'
 import type { Audience, Call, CallContext } from './call.ts'
 import { markIfMistakable } from './encodings.ts'
@@ -119,25 +126,10 @@ async function change(
     }
     for (const { path, after } of batch.writes) await call.access.approve?.(path, !after)
 
-    // Journal it with its lines' origins, so that both are there if a kill lets the change stand. Then publish it.
-    const turn = call.turn()
-    const id = await journalPlan(
-      call,
-      { session: call.session.id, turn: turn?.turn, lead: turn?.lead, tool: call.tool },
-      planned,
-      batch,
-    )
-    for (const { to } of changes.files) markIfMistakable(call.store, to)
+    // Journal it with its author, so that both are there if a kill lets the change stand. Then publish it.
+    const id = await call.store.longTransaction(() => journal(call, planned, batch))
     if (call.reader === 'model' && call.settings.syntax_check && !planned.isParsed)
       reportSyntax = startSyntaxCheck(call, changes)
-    if (call.reader === 'model' || planned.reverts)
-      await recordChange(
-        call,
-        { session: call.session.id, turn, tool: call.tool },
-        planned,
-        id,
-        (note) => openFiles.note(note),
-      )
     const versions = await publishEntry(call, id, batch)
 
     // Finish: carry the session's anchors through it, and show the new rows.
@@ -145,6 +137,8 @@ async function change(
       new History(call.store).finish(id, 'done')
       const shown = await showChange(openFiles, planned, versions, files)
       openFiles.save()
+      if (canWait(changes)) recordInBackground(call)
+      else await recordPending(call, (note) => call.notes.add(note))
       return { plan: planned, report: { id, files: shown } }
     } catch (error) {
       afterWrite(error)
@@ -167,6 +161,26 @@ async function change(
   return { plan, report }
 }
 
+/** Returns the entry's number. A person's change gives lines no origin, but their undo gives the old ones back. */
+async function journal(call: Call, plan: ToolPlan, batch: WriteBatch): Promise<number> {
+  const { store, session, tool } = call
+  const { changes, reverts, isFormatting } = plan
+  const turn = call.turn()
+  const author = { session: session.id, turn: turn?.turn, lead: turn?.lead, tool }
+  const id = await journalPlan(call, author, plan, batch)
+  for (const { to } of changes.files) markIfMistakable(store, to)
+  if (call.reader === 'person' && !reverts) return id
+
+  const withoutWords = (error: unknown) => {
+    call.notes.add(`The change's prompt was not recorded: ${messageOf(error)}`)
+    return { turn: turn!.turn }
+  }
+  const redacted = turn && (await redactTurn(call, turn).catch(withoutWords))
+  const origin = saveOrigin(call, { ...author, turn: redacted }, id)
+  markPending(store, { id, origin, reverts: reverts?.ids, isFormatting }, changes)
+  return id
+}
+
 /** A renamed file takes its owner, ACL and other attributes along, and the journal keeps those of a deleted one for its undo. */
 function withMetadata({ files }: Call, plan: ToolPlan): ToolPlan {
   const annotate = (file: FileChange): FileChange => {
@@ -175,7 +189,9 @@ function withMetadata({ files }: Call, plan: ToolPlan): ToolPlan {
     const metadata = readMetadata(from.path)
     return { ...file, from: { ...from, metadata }, to: to && { ...to, metadata } }
   }
-  return { ...plan, changes: new ChangeSet(plan.changes.files.map(annotate)) }
+  const annotated = plan.changes.files.map(annotate)
+  const isSame = annotated.every((file, index) => file === plan.changes.files[index])
+  return isSame ? plan : { ...plan, changes: new ChangeSet(annotated) }
 }
 
 /** A sandbox that forbids the write is only noted, so that a read-only session can still look. */

@@ -1,4 +1,5 @@
 /** Work under the store's lock. Every other call on the project waits meanwhile, so do slow things before or after. */
+import { recordPending } from '../backstory/lines/pending.ts'
 import { explainError } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import { expireNeighbours } from '../history/abandoned.ts'
@@ -7,7 +8,7 @@ import { recover } from '../history/recovery.ts'
 import type { Call } from './call.ts'
 import { OpenFiles } from './open-files.ts'
 
-/** Takes the lock, and first recovers what an earlier process left. A call that only looks recovers nothing, and reports it. */
+/** Takes the lock, and first finishes what an earlier call left. A call that only looks recovers nothing, and reports it. */
 export async function withStoreLock<Result>(
   call: Call,
   { recovers }: { recovers: boolean },
@@ -19,6 +20,7 @@ export async function withStoreLock<Result>(
   let isNewDay = false
   const recoverAndWork = async () => {
     for (const note of await recover(call, recovers)) notify(note)
+    await recordPending(call, notify)
     await yieldIfBusy(call.signal)
     const result = await work()
     try {

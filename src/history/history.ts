@@ -74,10 +74,12 @@ const OPEN_TO = {
 /** Make one for each use, under the store's lock: it holds on to the copies that it has loaded. */
 export class History {
   readonly #store: Store
-  readonly #contents = new Map<string, Content>()
+  readonly #contents: Map<string, Content>
 
-  constructor(store: Store) {
+  /** `contents` are copies that the caller has already, by digest. */
+  constructor(store: Store, contents = new Map<string, Content>()) {
     this.#store = store
+    this.#contents = contents
   }
 
   get(id: number): Entry | undefined {

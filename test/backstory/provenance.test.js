@@ -324,14 +324,16 @@ test('CRLF, a BOM, UTF-16 and a missing final newline give the same origins and 
 
 test('an edit goes on when recording fails, and says so', async (context) => {
   const repository = await withTax(context)
+  assert.deepEqual(await repository.turns('cart.js'), WITH_TAX)
   await inStore(repository, (store) =>
     store.exec(
       "CREATE TRIGGER broken BEFORE INSERT ON versions BEGIN SELECT RAISE(ABORT, 'no room'); END",
     ),
   )
-  const result = await repository.insert('cart.js', 1, '  check(cart)')
-  assert.match(result.text, /backstory was not fully recorded: no room/)
-  await repository.ok('undo_last_edit')
+  await repository.insert('cart.js', 1, '  check(cart)')
+  const next = await repository.ok('undo_last_edit')
+  assert.match(next.text, /backstory of the last change was not fully recorded: no room/)
+  await repository.ok('read', { file_path: 'cart.js' })
   await inStore(repository, (store) => store.exec('DROP TRIGGER broken'))
   assert.deepEqual(await repository.turns('cart.js'), WITH_TAX)
 })

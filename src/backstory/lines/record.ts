@@ -1,11 +1,9 @@
-/** Records who wrote which lines. Whatever goes wrong here, the change itself goes on. */
+/** Records who wrote which lines. */
+import type { ChangeSet } from '../../change/change-set.ts'
 import { pathOfChange, type FileChange, type FileVersion } from '../../change/file-change.ts'
-import { messageOf } from '../../errors.ts'
-import { yieldIfBusy } from '../../event-loop.ts'
 import { History } from '../../history/history.ts'
-import type { Plan } from '../../history/plan.ts'
 import type { FilePort } from '../../system/files/port.ts'
-import { isDamage } from '../../system/store/sqlite.ts'
+import type { Store } from '../../system/store/store.ts'
 import { EMPTY_CONTENT, type Content } from '../../text/content.ts'
 import { findReformatted } from '../../text/formatting.ts'
 import {
@@ -19,67 +17,48 @@ import {
   type LineRange,
   type MatchedRun,
 } from '../../text/line-map.ts'
-import { redactTurn, saveOrigin, type Asker, type Author } from '../prompts/origins.ts'
 import { indexSimilarity, indexVersion } from './indexes.ts'
 import { isTrackable, lineIdOf } from './line-hashes.ts'
 import { findMoves } from './moves.ts'
-import { fileId, fileNamer } from './names.ts'
+import { fileId, fileNamer, type NamedFile } from './names.ts'
 import { normalizedHashOf } from './normalized-hash.ts'
 import { restoreOrigins, undoneSteps } from './restore-origins.ts'
 import { observe } from './trace.ts'
 import { loadHashes, saveVersion, type Version } from './versions.ts'
 
-export interface Recorder extends Asker {
-  readonly files: FilePort
+export interface Recorder {
+  readonly store: Store
+  readonly files: Pick<FilePort, 'isLocal'>
   readonly signal?: AbortSignal | undefined
 }
 
-type RecordedPlan = Plan & { readonly isFormatting?: boolean }
-
-/** Records the lines of a journal entry, in a transaction of its own. */
-export async function recordChange(
-  recorder: Recorder,
-  author: Author,
-  plan: RecordedPlan,
-  entry: number,
-  note: (text: string) => void,
-): Promise<void> {
-  const report = (error: unknown) =>
-    note(`The change's backstory was not fully recorded: ${messageOf(error)}`)
-  const turn =
-    author.turn &&
-    (await redactTurn(recorder, author.turn).catch((error: unknown) => {
-      report(error)
-      return { turn: author.turn!.turn }
-    }))
-  try {
-    await recorder.store.longTransaction(() =>
-      recordPlan(recorder, plan, entry, saveOrigin(recorder, { ...author, turn }, entry)),
-    )
-  } catch (error) {
-    if (isDamage(error)) throw error
-    if (!recorder.signal?.aborted) report(error)
-  }
+export interface RecordedEntry {
+  readonly id: number
+  readonly origin: number
+  /** For an undo or a redo, the entries that it takes back. */
+  readonly reverts: readonly number[] | undefined
+  readonly isFormatting: boolean | undefined
 }
 
-async function recordPlan(
-  { store, files, signal }: Recorder,
-  plan: RecordedPlan,
-  entry: number,
-  origin: number,
+/** Stores a version of each file of a journal entry. The caller has begun a transaction, and `pause` is awaited between steps. */
+export async function recordLines(
+  { store, files }: Recorder,
+  { id: entry, origin, reverts, isFormatting }: RecordedEntry,
+  changes: ChangeSet,
+  pause: () => Promise<void> | undefined,
 ): Promise<void> {
-  const nameOf = fileNamer(files)
+  const nameOf = namerBefore(changes, files)
   const textOf = (version: FileVersion | undefined) =>
     version?.kind === 'file' && isTrackable(version.content) ? version.content : undefined
-  const undone = plan.reverts && undoneSteps(store, plan.reverts.ids)
+  const undone = reverts && undoneSteps(store, reverts)
   // A command's entry has no versions to restore origins from. Its lines find theirs again when the file is next traced.
   const history = new History(store)
-  const originals = plan.reverts?.ids.flatMap((id) => history.originalsOf(history.get(id)!))
+  const originals = reverts?.flatMap((id) => history.originalsOf(history.get(id)!))
   if (originals?.some((original) => original.observed)) return
   // All old versions are taken before any result is stored, since two files may have swapped names.
   const parents = new Map<string, Version>()
-  for (const { from } of plan.changes.files) {
-    await yieldIfBusy(signal)
+  for (const { from } of changes.files) {
+    await pause()
     if (textOf(from)) parents.set(from!.path, observe(store, nameOf(from!.path), from!.content))
   }
   const oldIds = new Map<string, Float64Array>()
@@ -89,12 +68,12 @@ async function recordPlan(
     return oldIds.get(path)?.[line] ?? 0
   }
 
-  for (const change of plan.changes.files) {
-    await yieldIfBusy(signal)
+  for (const change of changes.files) {
+    await pause()
     const parent = change.from && parents.get(change.from.path)
     const path = pathOfChange(change)
     // A deleted file gets an empty version, unless another file takes its name.
-    const isGone = parent && !change.to && !plan.changes.endingAt(path)
+    const isGone = parent && !change.to && !changes.endingAt(path)
     const content = isGone ? EMPTY_CONTENT : textOf(change.to)
     if (!content) continue
     const kept = parent ? change.lines : []
@@ -110,9 +89,9 @@ async function recordPlan(
     const idOfNewLine = (line: number) => {
       const source = inherited!.get(line)
       if (source) return oldIdAt(source.path, source.line)
-      return plan.isFormatting ? 0 : lineIdOf(origin, line)
+      return isFormatting ? 0 : lineIdOf(origin, line)
     }
-    await yieldIfBusy(signal)
+    await pause()
     const lineIds = undone ? restoreOrigins(store, undone.get(file), content, fresh) : idOfNewLine
     const version = saveVersion(store, {
       file,
@@ -129,6 +108,18 @@ async function recordPlan(
     const isNewName = parent?.file !== file
     if (isNewName) for (let line = 0; line < lineCount; line++) normalizedHashAt(line)
     indexSimilarity(store, file, Float64Array.from(normalizedHashes.values()), isNewName)
+  }
+}
+
+/** Names files as they stood before the change, which may be on disk by now. */
+function namerBefore(changes: ChangeSet, files: Recorder['files']): (path: string) => NamedFile {
+  const nameOf = fileNamer(files)
+  const wasGone = new Map(
+    changes.paths.map((path) => [nameOf(path).name, !changes.startingAt(path)]),
+  )
+  return (path) => {
+    const named = nameOf(path)
+    return { ...named, isGone: (name) => wasGone.get(name) ?? named.isGone(name) }
   }
 }
 

@@ -9,6 +9,7 @@ import { blame, type BlamedLine } from '../git/blame.ts'
 import { readCommit } from '../git/commits.ts'
 import { isTrackable, MAX_TRACKED_BYTES, originOf } from '../lines/line-hashes.ts'
 import { fileNamer, recordedNames } from '../lines/names.ts'
+import { recordPending } from '../lines/pending.ts'
 import { lineIdsOfPast } from '../lines/trace.ts'
 import { memoize } from '../memoize.ts'
 import { loadOrigin, type Asker } from '../prompts/origins.ts'
@@ -155,7 +156,8 @@ export class Branch {
       signal,
     } = this.site
     if (!store.isOpen && !(await store.hasHistory())) return undefined
-    return store.exclusive(async () => work(), notify, signal)
+    const recorder = { store, files: { isLocal: true }, signal }
+    return store.exclusive(() => recordPending(recorder, notify).then(work), notify, signal)
   }
 }
 

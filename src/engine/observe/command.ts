@@ -1,4 +1,5 @@
 /** A command while it runs: what its front end says of it, and the signs of life by which others know that it still does. */
+import { recordPending } from '../../backstory/lines/pending.ts'
 import { redactTurn, type Asker, type PartialTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
 import { renewOpenCommand, type OpenCommand } from '../../history/observe/open-commands.ts'
@@ -34,13 +35,12 @@ const BEAT_MS = 1000
 
 /** Under the store's lock. Recording has no reader for notes about the store. */
 export function inStore<Result>(
-  { store }: CallContext,
+  context: CallContext,
   work: () => Result | Promise<Result>,
 ): Promise<Result> {
-  return store.exclusive(
-    async () => work(),
-    () => undefined,
-  )
+  const { store, files } = context
+  const ignore = () => undefined
+  return store.exclusive(() => recordPending({ store, files }, ignore).then(work), ignore)
 }
 
 /** A command that this process has begun, or is ending. */

@@ -19,7 +19,8 @@ const isAcl = (name: string) => /^system\.(?:posix_acl_|nfs4_acl$)/.test(name)
 const TIED_TO_CONTENT = /^security\.(?:capability|ima|evm)$/
 
 const hasAttributes = process.platform === 'linux' || process.platform === 'darwin'
-const xattr = () => createRequire(import.meta.url)('@napi-rs/xattr') as typeof Xattr
+let library: typeof Xattr | undefined
+const xattr = () => (library ??= createRequire(import.meta.url)('@napi-rs/xattr') as typeof Xattr)
 
 /** Undefined on Windows, and for a path that has gone, which the recheck will find. */
 export function readMetadata(path: string): Metadata | undefined {
@@ -55,11 +56,11 @@ function keepOwner(descriptor: number, { uid, gid }: Metadata, mode: number, pat
 
 function readAttributes(path: string): Attributes {
   if (!hasAttributes) return {}
-  const library = xattr()
+  const { listAttributesSync, getAttributeSync } = xattr()
   try {
-    const names = library.listAttributesSync(path).filter((name) => !TIED_TO_CONTENT.test(name))
+    const names = listAttributesSync(path).filter((name) => !TIED_TO_CONTENT.test(name))
     return Object.fromEntries(
-      names.map((name) => [name, library.getAttributeSync(path, name)?.toString('base64') ?? '']),
+      names.map((name) => [name, getAttributeSync(path, name)?.toString('base64') ?? '']),
     )
   } catch {
     // The file system has none, or the file has gone.

@@ -14,6 +14,8 @@ import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
 /** A file that outlives the database, and so tells a replacement from a first store. */
 const CREATED_MARKER = 'created'
+/** Time for the host to pass a call's result on. */
+const IDLE_MS = 50
 
 /** The SQLite store of one project. It opens on first use, and is only written inside `exclusive`. */
 export class Store {
@@ -27,6 +29,7 @@ export class Store {
   readonly #statements = new Map<string, StatementSync>()
   #connection: Connection | undefined
   #hasOpened = false
+  #idle: { work: () => Promise<void>; timer: NodeJS.Timeout } | undefined
 
   constructor(location: StoreLocation) {
     const { folder, project } = location
@@ -63,6 +66,15 @@ export class Store {
         return attempt()
       }
     }, signal)
+  }
+
+  /**
+   * Runs `work` under the lock in a moment or at `close`, in place of any that is still waiting. It is for work that a later call
+   * would do anyway, and report on: it is dropped if it fails, or if the store has been deleted.
+   */
+  whenIdle(work: () => Promise<void>): void {
+    clearTimeout(this.#idle?.timer)
+    this.#idle = { work, timer: setTimeout(() => this.#runIdleWork(), IDLE_MS) }
   }
 
   /** Whether there is anything to look at, so that looking need not create a store. */
@@ -120,6 +132,7 @@ export class Store {
 
   /** A transaction whose `work` gives the event loop turns. The store's lock keeps other calls out meanwhile. */
   async longTransaction<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#database.isTransaction) return work()
     this.run('BEGIN IMMEDIATE')
     try {
       const result = await work()
@@ -152,7 +165,12 @@ export class Store {
     this.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', name, value)
   }
 
+  deleteMetadata(name: string): void {
+    this.run('DELETE FROM facts WHERE name = ?', name)
+  }
+
   async close(): Promise<void> {
+    await this.#runIdleWork()
     await this.#lock.close()
     await this.folderLocks.close()
     this.#disconnect()
@@ -160,6 +178,17 @@ export class Store {
 
   get #database(): DatabaseSync {
     return this.#connection!.database
+  }
+
+  async #runIdleWork(): Promise<void> {
+    const idle = this.#idle
+    this.#idle = undefined
+    clearTimeout(idle?.timer)
+    try {
+      if (idle && this.#connection?.isCurrent()) await this.#lock.hold(idle.work)
+    } catch {
+      // See `whenIdle`.
+    }
   }
 
   #prepare(sql: string): StatementSync {
