@@ -5,10 +5,9 @@ import { join } from 'node:path'
 import { build } from 'esbuild'
 import {
   checkRequires,
-  commandsFromBundle,
+  commandPackages,
   escapeToAscii,
   externalPackages,
-  hookPackages,
   licences,
 } from './bundling.mjs'
 import { buildClient } from './build-client.mjs'
@@ -60,16 +59,20 @@ const [client, library, engine, commands, hook] = await Promise.all([
   // It runs in a process of its own.
   build({ ...commonJs, entryPoints: { 'syntax-engine': 'src/syntax/engine/main.ts' } }),
   // Its modules run only when a command asks for them.
-  build({ ...commonJs, entryPoints: { cli: 'src/hosts/cli/main.ts' } }),
+  build({ ...commonJs, entryPoints: { cli: 'src/hosts/cli/main.ts' }, plugins: [commandPackages] }),
   // An agent waits for it at each prompt and each edit.
-  build({ ...commonJs, entryPoints: { hook: 'src/hosts/hooks/main.ts' }, plugins: [hookPackages] }),
-  // The bins only check the version of Node, and must get that far on an old one.
+  build({
+    ...commonJs,
+    entryPoints: { hook: 'src/hosts/hooks/main.ts' },
+    plugins: [commandPackages],
+  }),
+  // The bins check the version of Node before they load a bundle, and must get that far on an old one.
   build({
     ...commonJs,
     banner: {},
     entryPoints: Object.keys(bin).map((name) => `src/hosts/cli/${name}.ts`),
     target: 'node12.20',
-    plugins: [commandsFromBundle],
+    define: { 'import.meta.dirname': '__dirname' },
   }),
 ])
 checkRequires(commands.metafile)

@@ -1,7 +1,7 @@
 // What the bundles share: which packages go inside, and the notices that must travel with those.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 
 const root = join(import.meta.dirname, '..')
 
@@ -17,26 +17,20 @@ export const externalPackages = {
   },
 }
 
-/** The hook redacts each prompt in a new process, so it also has secretlint inside, with all that this imports. */
-export const hookPackages = {
-  name: 'hook-packages',
+/** A command or a hook redacts its text in a new process, so it also has secretlint inside, with all that this imports. */
+export const commandPackages = {
+  name: 'command-packages',
   setup(build) {
+    // `debug` would search the disk for this optional package at each start.
+    build.onResolve({ filter: /^supports-color$/ }, ({ path }) => ({ path, namespace: 'empty' }))
+    build.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }))
     build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer }) => {
       const isInside =
         BUNDLED.test(path) ||
         path.startsWith('@secretlint/') ||
-        /node_modules[\\/](?:@secretlint|debug)[\\/]/.test(importer)
+        relative(root, importer).startsWith('node_modules')
       return kind === 'entry-point' || isInside ? undefined : { path, external: true }
     })
-  },
-}
-
-/** Makes a bin load the commands from `cli.cjs`, and the hook from `hook.cjs`. */
-export const commandsFromBundle = {
-  name: 'commands-from-bundle',
-  setup(build) {
-    build.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './cli.cjs', external: true }))
-    build.onResolve({ filter: /hooks\/main\.ts$/ }, () => ({ path: './hook.cjs', external: true }))
   },
 }
 

@@ -60,7 +60,7 @@ export async function accountFor(
   const drafts = await draftEntries(context, look, steps, [...occasion.late, ...suspects])
   const words = await Promise.all(
     drafts.map(({ suspect: { open }, changes }) =>
-      changes.isEmpty ? undefined : (known.get(open.id)?.words() ?? open.words),
+      changes.isEmpty ? undefined : (open.words ?? known.get(open.id)?.words()),
     ),
   )
   // A look at a few paths has not seen all that an abandoned command wrote.

@@ -1,5 +1,10 @@
-import module from 'node:module'
 import { nodeProblem } from '../../node-version.ts'
+import { loadBundle } from './load-bundle.ts'
+
+interface Bundle {
+  /** Returns the exit code. */
+  main(words: string[]): Promise<number>
+}
 
 /** Starts a bin. Nothing that needs a new Node is loaded before the check, so an old one gets a message and no stack trace. */
 export async function start(words: string[]): Promise<void> {
@@ -7,12 +12,13 @@ export async function start(words: string[]): Promise<void> {
   process.exitCode = 1
   const problem = nodeProblem()
   if (problem) return console.error(problem)
-  module.enableCompileCache()
   // Node 22 warns that node:sqlite is experimental, which a user can do nothing about.
   process.removeAllListeners('warning')
   // An agent waits for its hook, which therefore loads no other command.
   const isHook = words[0] === 'hook' && !words.some((word) => word.startsWith('-'))
-  process.exitCode = isHook
-    ? await (await import('../hooks/main.ts')).main(words.slice(1))
-    : await (await import('./main.ts')).main(words)
+  const [command = ''] = words
+  // Only the commands that scripts and agents run again and again get a cache of their own.
+  const cacheName = /^(?:call|grep|patch|read|run)$/.test(command) ? command : 'other'
+  const bundle = isHook ? loadBundle('hook.cjs', 'hook') : loadBundle('cli.cjs', cacheName)
+  process.exitCode = await (bundle as Bundle).main(isHook ? words.slice(1) : words)
 }
