@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
 import { FileAnchors, holdsAnchor, type StoredAnchors } from './file-anchors.ts'
-import { leaseAnchors } from './leases.ts'
+import { leaseAnchors, skipAnchors } from './leases.ts'
 import { FIRST_LONG_POSITION } from './names.ts'
 
 export interface SessionIdentity {
@@ -67,7 +67,10 @@ export class AnchorStore {
     return this.#position++
   }
 
+  /** If none was yet, this one may be from a store that is gone, so it is not given out afterwards. */
   wasIssued(position: number): boolean {
+    if (this.#position === 0 && this.#leaseEnd === 0)
+      skipAnchors(this.#store.folder, this.#allocator, position)
     return position < this.#position
   }
 

@@ -3,6 +3,7 @@ import * as v from 'valibot'
 import { excerptSchema, renderExcerpts, type Excerpt, type RowStyle } from '../anchors/rows.ts'
 import type { Budget, OpenFile } from '../anchors/show.ts'
 import type { ChangeSet } from '../change/change-set.ts'
+import { modeLabel } from '../change/file-change.ts'
 import type { Document } from '../text/document.ts'
 import { mergeRanges, sizeOf, widen, type Hunk, type LineRange } from '../text/line-map.ts'
 import { clip, count, truncateList } from '../text/words.ts'
@@ -16,6 +17,8 @@ const fileReportSchema = v.object({
   from: v.optional(v.string()),
   added: v.number(),
   removed: v.number(),
+  /** In octal, if it was altered. */
+  mode: v.optional(v.object({ before: v.string(), after: v.string() })),
   excerpts: v.array(excerptSchema),
   /** What became of items whose rows are not shown, such as "10-40: moved @parse from a.ts". */
   summaries: v.optional(v.array(v.string())),
@@ -95,7 +98,7 @@ export function renderChangeReport({ files }: ChangeReport, style: RowStyle): st
   const sections = files.slice(0, MAX_FILES_LISTED).flatMap((file) => {
     const verb = file.action[0]!.toUpperCase() + file.action.slice(1)
     const counts = `${file.added ? ` +${file.added}` : ''}${file.removed ? ` -${file.removed}` : ''}`
-    let heading = `${verb} ${file.from ? `${file.from} to ` : ''}${file.path}${counts}`
+    let heading = `${verb} ${file.from ? `${file.from} to ` : ''}${file.path}${counts}${modeLabel(file)}`
     const summaries = file.summaries?.map((summary) => `  ${summary}`) ?? []
     if (summaries.length > 0) heading += `\n${truncateList(summaries, MAX_SUMMARIES_LISTED, '\n')}`
     if (file.excerpts.length === 0) return [heading]

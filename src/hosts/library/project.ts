@@ -2,6 +2,7 @@ import { homedir } from 'node:os'
 import { dirname, resolve } from 'node:path'
 import type { SessionIdentity } from '../../anchors/anchor-store.ts'
 import { LineworkError } from '../../errors.ts'
+import { TERMINAL_SESSION } from '../../history/session-names.ts'
 import type { Site } from '../../history/site.ts'
 import { isInside, realPath, statIfPresent } from '../../system/files/paths.ts'
 import { findRepository, type Repository } from '../../system/git/repository.ts'
@@ -59,8 +60,6 @@ function gitFoldersOf({ top, commonDirectory }: Repository): string[] {
 export function isTooWide(path: string): boolean {
   return path === dirname(path) || path === realPath(homedir())
 }
-
-export const TERMINAL_SESSION = 'cli:'
 
 /** One for a whole work tree: with one for each folder, an anchor would name another line after a `cd`. */
 export function terminalSession({ root, store }: Pick<Site, 'root' | 'store'>): string {

@@ -11,6 +11,7 @@ import { migrate } from './migrations.ts'
 import { nameHeirIfGone, readProjectRecord, writeProjectRecord } from './project-id.ts'
 import { FORMAT_VERSION, SCHEMA } from './schema.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
+import { followWorktrees } from './worktrees.ts'
 
 /** A file that outlives the database, and so tells a replacement from a first store. */
 const CREATED_MARKER = 'created'
@@ -49,6 +50,7 @@ export class Store {
   ): Promise<Result> {
     const attempt = async () => {
       if (!this.#connection?.isCurrent()) await this.#open(notify)
+      followWorktrees(this, this.#location.project?.repository)
       return work()
     }
     return this.#lock.hold(async () => {

@@ -1,6 +1,7 @@
 /** The slow part of an edit, done before the lock is taken: parsing, searching folders, and asking for import edits. */
 import { MAX_FILES } from '../../edit/file-items.ts'
 import { interpret, type Item, type Operation, type OperationOf } from '../../edit/items.ts'
+import { filesToParse, parseFor } from '../../edit/parsing.ts'
 import type { EditRequest, PreparedItem } from '../../edit/plan-edit.ts'
 import { usesName } from '../../edit/targets.ts'
 import type { Call } from '../../engine/call.ts'
@@ -9,7 +10,7 @@ import { readText } from '../../engine/read-text.ts'
 import { LineworkError } from '../../errors.ts'
 import { listFiles } from '../../search/files.ts'
 import type { Skipped } from '../../search/skipped.ts'
-import { parseFile, type ParsedFile } from '../../syntax/declarations.ts'
+import type { ParsedFile } from '../../syntax/declarations.ts'
 import { isInside, statIfPresent } from '../../system/files/paths.ts'
 import { spelledAsOnDisk } from '../../system/files/spelling.ts'
 
@@ -28,7 +29,7 @@ export interface PreparedEdit extends EditRequest {
 }
 
 export async function prepareEdit(call: Call, given: EditArguments): Promise<PreparedEdit> {
-  const parsed = new Map<string, ParsedFile | LineworkError>()
+  const toParse = new Map<string, Operation[]>()
   const skipped: Skipped[] = []
 
   const prepare = async (item: Item): Promise<PreparedItem> => {
@@ -37,7 +38,8 @@ export async function prepareEdit(call: Call, given: EditArguments): Promise<Pre
       return { operation, paths: await entryPaths(call, operation) }
     for (const name of filesToParse(operation)) {
       const path = await readablePath(call, name)
-      if (!parsed.has(path)) parsed.set(path, await parse(call, path).catch(asRefusal))
+      if (!toParse.has(path)) toParse.set(path, [])
+      toParse.get(path)!.push(operation)
     }
     if (operation.kind !== 'literal' || !call.files.isLocal) return { operation }
     const scope = await readablePath(call, operation.path)
@@ -49,6 +51,13 @@ export async function prepareEdit(call: Call, given: EditArguments): Promise<Pre
   }
   const items: (PreparedItem | LineworkError)[] = []
   for (const item of given.edits ?? []) items.push(await prepare(item).catch(asRefusal))
+  const parsed = new Map<string, ParsedFile | LineworkError>()
+  for (const [path, operations] of toParse) {
+    const parsing = readText(call, path).then(({ document }) =>
+      parseFor(document, operations, call.signal),
+    )
+    parsed.set(path, await parsing.catch(asRefusal))
+  }
 
   const prepared = items.filter((item): item is PreparedItem => 'operation' in item)
   const isValid = prepared.length === items.length
@@ -73,33 +82,9 @@ function asRefusal(error: unknown): LineworkError {
   throw error
 }
 
-async function parse(call: Call, path: string): Promise<ParsedFile> {
-  const { document } = await readText(call, path)
-  if (document.lineCount === 1 && document.line(0).includes('\r'))
-    throw new LineworkError(
-      'UNSUPPORTED',
-      `The lines of ${document.name} end in a lone CR, which is no line break here, so names do not work. Use old_string.`,
-    )
-  return parseFile(document, call.signal)
-}
-
 export function mayNeedParse(item: Item): boolean {
   const ranges = [item.replace, item.delete, item.move, item.copy, item.in, item.after, item.before]
   return Boolean(item.indent) || ranges.some((range) => range !== undefined && usesName(range))
-}
-
-/** Names need their file's declarations, placing by name needs those around the place, and indenting needs to know the strings. */
-function filesToParse(operation: Operation): string[] {
-  const { path } = operation
-  if (operation.kind === 'move' || operation.kind === 'copy') {
-    const { ranges, destination, fromPath, levels } = operation
-    if ([...ranges, destination.place].some(usesName)) return [fromPath, path]
-    return levels ? [fromPath] : []
-  }
-  if (operation.kind === 'indent') return [path]
-  if (operation.kind === 'insert') return usesName(operation.destination.place) ? [path] : []
-  if (operation.kind === 'delete') return operation.ranges.some(usesName) ? [path] : []
-  return 'range' in operation && operation.range && usesName(operation.range) ? [path] : []
 }
 
 async function entryPaths(

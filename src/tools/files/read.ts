@@ -98,7 +98,9 @@ async function readFile(
   // Parsing is slow, so the lock is let go meanwhile.
   const early = outline || symbol ? (await withLock(call, open)).document : undefined
   const unparsed = early && whyUnparsed(early)
-  const parsed = early && (symbol || !unparsed) ? await parseFile(early, call.signal) : undefined
+  const names = symbol && !outline ? [symbol] : undefined
+  const parsed =
+    early && (symbol || !unparsed) ? await parseFile(early, call.signal, names) : undefined
   const named = symbol ? findName(parsed!, path, symbol) : undefined
 
   return withLock(call, async (openFiles) => {
