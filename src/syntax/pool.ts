@@ -7,7 +7,7 @@ import { dirname } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Jobs, Reply } from './engine/main.ts'
 import type { Language } from './languages.ts'
-import { packageFile } from './package-files.ts'
+import { packageFile } from '../system/package-files.ts'
 
 const MAX_JOBS_IN_A_QUEUE = 2
 const MAX_IDLE_PROCESSES = 2

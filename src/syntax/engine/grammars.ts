@@ -4,7 +4,7 @@ import { createRequire } from 'node:module'
 import type * as AstGrep from '@ast-grep/napi'
 import { LineworkError, messageOf } from '../../errors.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
-import { packageFile } from '../package-files.ts'
+import { packageFile } from '../../system/package-files.ts'
 import { countParsed } from './memory.ts'
 
 export type Node = AstGrep.SgNode
