@@ -66,6 +66,7 @@ const [client, library, engine, commands, hook] = await Promise.all([
     entryPoints: { hook: 'src/hosts/hooks/main.ts' },
     plugins: [commandPackages],
   }),
+  build({ ...commonJs, entryPoints: { 'sweep-thread': 'src/history/observe/sweep-thread.ts' } }),
   // The bins check the version of Node before they load a bundle, and must get that far on an old one.
   build({
     ...commonJs,

@@ -19,17 +19,22 @@ CREATE TABLE IF NOT EXISTS folders (name TEXT PRIMARY KEY, stamp REAL NOT NULL, 
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, inode REAL, mode INTEGER, size INTEGER, blob TEXT, reason TEXT, bytes BLOB);
 CREATE INDEX IF NOT EXISTS files_by_reason ON files (reason) WHERE reason IS NOT NULL`
 
-/** In place of a stamp: a folder that is looked into, one that is not, and something that must be read again. */
-export const FOLDER = -1
-export const SKIPPED = -2
-export const UNSETTLED = -3
-
 export interface KnownFolder {
   /** While the folder has this stamp, its children's names are the same. */
   stamp: number
   mode: number
   /** The stamp of each child, by its own name. */
   readonly children: Map<string, number>
+}
+
+/** A folder as it is stored. */
+export interface FolderRow {
+  readonly name: string
+  readonly stamp: number
+  readonly mode: number
+  /** Their own names, with a slash between each two. */
+  readonly children: string
+  readonly stamps: Float64Array
 }
 
 /** A file, or a skipped folder. Its bytes are here, or in git as `blob`, or there is a `reason` why they are nowhere. */
@@ -91,11 +96,15 @@ export class Baseline {
 
   folder(name: string): KnownFolder | undefined {
     if (!this.#folders.has(name)) {
-      const row = this.#prepare('SELECT * FROM folders WHERE name = ?').get(name) as
-        FolderRow | undefined
-      this.#folders.set(name, row && parseFolder(row))
+      const row = this.#prepare('SELECT * FROM folders WHERE name = ?').get(name)
+      this.#folders.set(name, row && parseFolder(withNumbers(row)))
     }
     return this.#folders.get(name)
+  }
+
+  /** All of them, as they were when `hold` began. */
+  storedFolders(): FolderRow[] {
+    return this.#prepare('SELECT * FROM folders').all().map(withNumbers)
   }
 
   /** Also call it after changing a folder in place. */
@@ -216,13 +225,16 @@ function emptyState(): TreeState {
   return { version: Math.random(), lastEntry: 0, names: 0, copiedBytes: 0 }
 }
 
-type FolderRow = { stamp: number; mode: number; children: string; stamps: Uint8Array }
+function withNumbers(row: Record<string, unknown>): FolderRow {
+  const { name, stamp, mode, children } = row as unknown as FolderRow
+  const { buffer, byteOffset, length } = row.stamps as Uint8Array
+  return { name, stamp, mode, children, stamps: new Float64Array(buffer, byteOffset, length / 8) }
+}
 
 function parseFolder({ stamp, mode, children, stamps }: FolderRow): KnownFolder {
-  const numbers = new Float64Array(stamps.slice().buffer)
   const names = children.split('/')
   const byName = new Map<string, number>()
-  for (let index = 0; index < numbers.length; index++) byName.set(names[index]!, numbers[index]!)
+  for (let index = 0; index < stamps.length; index++) byName.set(names[index]!, stamps[index]!)
   return { stamp, mode, children: byName }
 }
 

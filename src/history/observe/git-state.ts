@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { versionAt } from '../../system/files/version.ts'
 import { headStamp, readHead, type Head } from '../../system/git/head.ts'
 import type { Repository } from '../../system/git/repository.ts'
-import { git, GitError, ObjectReader } from '../../system/git/run.ts'
+import { git, ignoreGitError, ObjectReader } from '../../system/git/run.ts'
 
 /** Where a repository stands, read from its files. All but `head` are stamps, which are only compared. */
 export interface GitState {
@@ -30,12 +30,6 @@ export function readGitState(repository: Repository, last: GitState | undefined)
   }
 }
 
-/** For `catch`, where git only saves work, and there is a way without it. */
-export function unlessGitFails(error: unknown): undefined {
-  if (error instanceof GitError) return undefined
-  throw error
-}
-
 export interface CommittedFile {
   readonly blob: string
   /** As git spells it: 100644, 100755, or 120000 for a link. */
@@ -48,7 +42,7 @@ export async function committedFiles(
   commit: string | undefined,
 ): Promise<Map<string, CommittedFile>> {
   const output =
-    commit && (await git({ top }, ['ls-tree', '-r', '-z', commit]).catch(unlessGitFails))
+    commit && (await git({ top }, ['ls-tree', '-r', '-z', commit]).catch(ignoreGitError))
   // oxlint-disable-next-line no-control-regex
   const rows = (output ?? '').matchAll(/(\d+) blob (\w+)\t([^\0]+)\0/g)
   return new Map(rows.map(([, mode, blob, name]) => [name!, { blob: blob!, mode: mode! }]))
@@ -62,7 +56,7 @@ export async function namesBetween(
 ): Promise<string[] | undefined> {
   if (!from || !to) return undefined
   const words = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to, '--']
-  return (await git({ top }, words).catch(unlessGitFails))?.split('\0').slice(0, -1)
+  return (await git({ top }, words).catch(ignoreGitError))?.split('\0').slice(0, -1)
 }
 
 const SHA1_LENGTH = 40
@@ -83,7 +77,7 @@ export async function readObjects(
   if (wanted.length === 0) return found
   const objects = new ObjectReader({ top })
   const read = async (name: string) => {
-    const object = await objects.read(name).catch(unlessGitFails)
+    const object = await objects.read(name).catch(ignoreGitError)
     if (object?.type === 'blob') found.set(name, object.bytes)
   }
   await Promise.all(wanted.map(read)).finally(() => objects.close())
@@ -99,7 +93,7 @@ export async function stepsOfHead(
   from: string | undefined,
 ): Promise<{ commits: string[]; hasMoved: boolean }> {
   const words = ['log', '--walk-reflogs', `-${MAX_REFLOG_ROWS}`, '--format=%H %gs', 'HEAD', '--']
-  const output = (await git({ top }, words).catch(unlessGitFails)) ?? ''
+  const output = (await git({ top }, words).catch(ignoreGitError)) ?? ''
   const rows = Array.from(output.matchAll(/^(\w+) (.*)$/gm), ([, commit, action]) => ({
     commit: commit!,
     isCommit: PLAIN_COMMIT.test(action!),

@@ -2,10 +2,11 @@
 import { displayPath, isInside } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
 import type { MissedReason } from '../missed.ts'
-import { FOLDER, joinName, SKIPPED, splitName, UNSETTLED, type Baseline } from './baseline.ts'
+import { joinName, splitName, type Baseline } from './baseline.ts'
 import { namesBetween, readGitState, type GitState } from './git-state.ts'
 import { Scan, wantNames, type ScanPlace } from './scan.ts'
 import { Scope } from './scope.ts'
+import { FOLDER, SKIPPED, UNSETTLED } from './stamp.ts'
 import { takeIn, type Difference } from './take-in.ts'
 
 export class Look {
@@ -39,8 +40,8 @@ export class Look {
     await takeIn(this.#place, this.scan, this.gitAfter?.head.commit, this.differences)
   }
 
-  /** Looks at the whole tree, of which only `touched` can have changed. By default, anything can. */
-  async atTree(touched: Iterable<string> = ['']): Promise<void> {
+  /** Looks at the whole tree, of which only `touched` can have changed. */
+  async atTree(touched: Iterable<string>): Promise<void> {
     const repository = findRepository(this.top)
     const before = this.gitBefore
     const after = repository?.top === this.top ? readGitState(repository, before) : undefined

@@ -4,13 +4,16 @@ import { sep } from 'node:path'
 import { systemCode } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
 import type { MissedReason } from '../missed.ts'
-import { FOLDER, joinName, SKIPPED, UNSETTLED, type Baseline } from './baseline.ts'
+import { joinName, type Baseline } from './baseline.ts'
 import { MAX_NAMES } from './limits.ts'
 import { REPOSITORY_NAMES, type Scope } from './scope.ts'
-import { settledStampOf, stampOf } from './stamp.ts'
+import { FOLDER, settledStampOf, SKIPPED, stampOf, UNSETTLED } from './stamp.ts'
 
 /** The children to look at, each with what is wanted under it. */
 export type Wanted = 'all' | Map<string, Wanted>
+
+/** As a child's name: all the children, but nothing in the folders among them that are known. */
+export const OWN_CHILDREN = '.'
 
 export function wantNames(names: Iterable<string>): Wanted {
   const top: Wanted = new Map()
@@ -125,7 +128,8 @@ export class Scan {
     onFolder?.(name, status)
     // On Windows, FAT and exFAT leave a folder's times as they are when a name is added.
     const isSameList = process.platform !== 'win32' && known?.stamp === stampOf(status)
-    const listed = wanted === 'all' && !isSameList ? listFolder(path) : undefined
+    const wantsEach = wanted === 'all' || wanted.has(OWN_CHILDREN)
+    const listed = wantsEach && !isSameList ? listFolder(path) : undefined
     const added = (listed?.length ?? 0) - (known?.children.size ?? 0)
     if (listed === 'unreadable') return this.#skip(name, 'unreadable', isSilent)
     if (added > 0 && baseline.state.names + added > MAX_NAMES)
@@ -140,7 +144,7 @@ export class Scan {
     }
     // Where case does not count, `lstat` still finds a file by its old spelling.
     const present = listed && new Set(listed)
-    const names = wanted === 'all' ? [...folder.children.keys()] : wanted.keys()
+    const names = wantsEach ? [...folder.children.keys()] : wanted.keys()
     const prefix = name ? path + sep : this.#prefix
     const unknown: Visit[] = []
     for (const own of listed ? new Set([...names, ...listed]) : names) {
@@ -154,7 +158,8 @@ export class Scan {
         continue
       }
       if (old === SKIPPED || this.#place.excluded.has(prefix + own)) continue
-      const below = wanted === 'all' ? wanted : wanted.get(own)!
+      const below = wanted === 'all' || old !== FOLDER ? 'all' : wanted.get(own)
+      if (!below) continue
       const visit = { name: child, status: now, wanted: below, isSilent }
       if (old === FOLDER) this.#queue.push(visit)
       else {

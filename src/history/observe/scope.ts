@@ -3,10 +3,9 @@ import { homedir } from 'node:os'
 import { basename, posix } from 'node:path'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository, type Repository } from '../../system/git/repository.ts'
-import { git } from '../../system/git/run.ts'
+import { git, ignoreGitError } from '../../system/git/run.ts'
 import { IgnoreRules } from '../ignore-rules.ts'
 import type { MissedReason } from '../missed.ts'
-import { unlessGitFails } from './git-state.ts'
 
 export const REPOSITORY_NAMES: ReadonlySet<string> = new Set(['.git', '.hg', '.svn', '.jj', '.bzr'])
 
@@ -45,7 +44,7 @@ export class Scope {
 
 /** The files in the index, and their folders. */
 async function listTracked(repository: Repository): Promise<Set<string>> {
-  const output = (await git(repository, ['ls-files', '-z']).catch(unlessGitFails)) ?? ''
+  const output = (await git(repository, ['ls-files', '-z']).catch(ignoreGitError)) ?? ''
   const names = new Set(output.split('\0'))
   for (const name of names) names.add(posix.dirname(name))
   return names

@@ -2,7 +2,11 @@
 import type { Stats } from 'node:fs'
 import { TIMESTAMP_STEP_MS } from '../../system/files/version.ts'
 import { dataViewOf, fingerprint } from '../../text/fingerprint.ts'
-import { UNSETTLED } from './baseline.ts'
+
+/** In place of a stamp: a folder that is looked into, one that is not, and something that must be read again. */
+export const FOLDER = -1
+export const SKIPPED = -2
+export const UNSETTLED = -3
 
 /** File times come from a clock that lags by up to a tick. */
 const CLOCK_TICK_MS = 20

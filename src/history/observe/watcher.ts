@@ -87,6 +87,11 @@ export class Watcher {
     return touched
   }
 
+  /** Once false, it stays so. */
+  get isUsable(): boolean {
+    return this.#isUsable
+  }
+
   /** For when the names that were taken have not been visited. */
   distrust(): void {
     this.#hasLostEvents = true

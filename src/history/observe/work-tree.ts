@@ -3,8 +3,10 @@ import { hash } from 'node:crypto'
 import { dirname, join } from 'node:path'
 import { isInside } from '../../system/files/paths.ts'
 import type { Store } from '../../system/store/store.ts'
-import { Baseline } from './baseline.ts'
+import { Baseline, joinName } from './baseline.ts'
 import { Look } from './look.ts'
+import { OWN_CHILDREN } from './scan.ts'
+import { findChangedFolders } from './sweep.ts'
 import { isAtOrUnder, Watcher } from './watcher.ts'
 
 /** A tree with no more names is scanned about as fast as the watcher can be asked. */
@@ -65,11 +67,19 @@ export class WorkTree {
       const touched = await watcher?.takeTouched()
       const isWhole = !touched || isThorough || baseline.state.names <= MAX_SCANNED_NAMES
       const look = new Look(place)
-      await look.atTree(isWhole ? undefined : touched)
+      await look.atTree(isWhole ? await this.#namesOfWholeTree(signal) : touched)
       this.isUnverified = !isWhole
       return use(look, (name) => !touched || isAtOrUnder(touched, name))
     }
     return baseline.hold(work, signal)
+  }
+
+  /** What a look has to visit, where anything may have changed. */
+  async #namesOfWholeTree(signal: AbortSignal | undefined): Promise<string[]> {
+    // A watcher sets its watches as the scan goes. On Windows, a folder's stamp does not vouch for the names in it.
+    if (this.#watcher?.isUsable || process.platform === 'win32') return ['']
+    const folders = await findChangedFolders(this.top, this.#baseline, signal)
+    return folders.map((folder) => joinName(folder, OWN_CHILDREN))
   }
 
   close(): Promise<void> {

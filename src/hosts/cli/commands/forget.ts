@@ -12,7 +12,7 @@ import { Store } from '../../../system/store/store.ts'
 import { count } from '../../../text/words.ts'
 import { defaultStateDirectory } from '../../library/home.ts'
 import { locateProject } from '../../library/project.ts'
-import { historyRoot, sessionsNamed } from '../journal.ts'
+import { historyRoot } from '../journal.ts'
 import { addHistoryOptions, type CommonOptions } from '../options.ts'
 import { EXIT, oneLine, print, printJson, UsageError, withProgress } from '../terminal.ts'
 
@@ -49,7 +49,7 @@ export async function run(
     throw new UsageError('Say what to forget: --session ID, --older-than AGE, or else --all.')
   const root = historyRoot(values.root)
   const forgetting = {
-    sessions: sessionsNamed(values.session),
+    sessions: values.session === undefined ? undefined : [values.session],
     before: age === undefined ? undefined : Date.now() - parseAge(age),
     origins: values.origins,
   }
