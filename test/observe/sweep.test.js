@@ -10,7 +10,12 @@ import { LINEWORK, linework } from '../support/cli.js'
 import { scratchFolder } from '../support/scratch.js'
 
 test('a sweep of a large tree misses no kind of change', async () => {
-  const folder = scratchFolder({ top: 't\n', 'a/b/c/one': '1\n', 'a/b/two': '2\n', 'z/b/c/one': '3\n' })
+  const folder = scratchFolder({
+    top: 't\n',
+    'a/b/c/one': '1\n',
+    'a/b/two': '2\n',
+    'z/b/c/one': '3\n',
+  })
   for (let group = 0; group < 200; group++) {
     folder.put(`many/${group}/first`, '')
     for (let index = 0; index < 100; index++)
@@ -21,7 +26,10 @@ test('a sweep of a large tree misses no kind of change', async () => {
     ['touch -r a/b/c/one ../time; echo 9 > a/b/c/one; touch -r ../time a/b/c/one', 'a/b/c/one'],
     ['chmod +x top; rm many/199/7', 'many/199/7, top'],
     ['mkdir -p a/b/c/d/e; echo 4 > a/b/c/d/e/new', 'a/b/c/d/e/new'],
-    ['rm -r a/b/c/d; mv a/b/c swap; mv z/b/c a/b; mv swap z/b/c', 'a/b/c/d/e/new, a/b/c/one, z/b/c/one'],
+    [
+      'rm -r a/b/c/d; mv a/b/c swap; mv z/b/c a/b; mv swap z/b/c',
+      'a/b/c/d/e/new, a/b/c/one, z/b/c/one',
+    ],
     ['mv z ../away; ln -s ../away z', 'z, z/b/c/one'],
   ]) {
     // Only a file that is older than a tick of the clock is trusted by its stamp.

@@ -27,7 +27,11 @@ export interface Sweep {
 }
 
 /** The names of the folders in which something may have changed. */
-export async function findChangedFolders(top: string, baseline: Baseline, signal: AbortSignal | undefined): Promise<string[]> {
+export async function findChangedFolders(
+  top: string,
+  baseline: Baseline,
+  signal: AbortSignal | undefined,
+): Promise<string[]> {
   const folders = baseline.storedFolders()
   const sweep: Sweep = {
     prefix: prefixOf(top),
@@ -36,7 +40,8 @@ export async function findChangedFolders(top: string, baseline: Baseline, signal
     unchanged: new Uint8Array(new SharedArrayBuffer(folders.length)),
   }
   const useful = Math.floor(baseline.state.names / NAMES_FOR_A_THREAD)
-  for (let left = Math.min(useful, MAX_THREADS, availableParallelism() - 1); left > 0; left--) await startThread(sweep)
+  for (let left = Math.min(useful, MAX_THREADS, availableParallelism() - 1); left > 0; left--)
+    await startThread(sweep)
   while (checkNextFolder(sweep)) {
     const pause = yieldIfBusy(signal)
     if (pause) await pause
@@ -52,7 +57,10 @@ function prefixOf(top: string): string {
 /** Nobody waits for it. It ends by itself when no folder is left. */
 async function startThread(workerData: Sweep): Promise<void> {
   const { Worker } = await import('node:worker_threads')
-  const file = packageFile({ built: 'dist/sweep-thread.cjs', source: 'src/history/observe/sweep-thread.ts' })
+  const file = packageFile({
+    built: 'dist/sweep-thread.cjs',
+    source: 'src/history/observe/sweep-thread.ts',
+  })
   new Worker(file, { workerData, execArgv: [], env: {} }).on('error', () => undefined).unref()
 }
 

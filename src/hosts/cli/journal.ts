@@ -15,7 +15,7 @@ import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
 import { clip } from '../../text/words.ts'
 import { terminalContext } from '../library/context.ts'
-import { defaultStateDirectory } from '../library/home.ts'
+import { defaultStateDirectory } from '../library/state-folder.ts'
 import { locateProject } from '../library/project.ts'
 import { oneLine, paint, print, withProgress, type Text } from './terminal.ts'
 

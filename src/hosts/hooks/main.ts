@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { explainError } from '../../errors.ts'
-import { defaultStateDirectory } from '../library/home.ts'
+import { defaultStateDirectory } from '../library/state-folder.ts'
 import { AGENT_NAMES, agentNamed, type Agent } from './agents.ts'
 import { readEvent } from './event.ts'
 import { recordEvent } from './record.ts'

@@ -6,7 +6,8 @@ import type { SettingsInput } from '../../settings.ts'
 import { confineReads, confineTo, protect } from '../../system/files/access.ts'
 import { LocalFiles } from '../../system/files/local.ts'
 import { Store } from '../../system/store/store.ts'
-import { defaultStateDirectory, loadSettings } from './home.ts'
+import { loadSettings } from './home.ts'
+import { defaultStateDirectory } from './state-folder.ts'
 import { identityFor, locateProject, terminalSession } from './project.ts'
 
 export interface WorkspaceOptions {

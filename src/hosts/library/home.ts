@@ -1,7 +1,6 @@
-/** Where Linework keeps its state, and the settings that apply outside dsh. */
+/** The settings that apply outside dsh. */
 import { existsSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { LineworkError, messageOf } from '../../errors.ts'
 import { parseSettings, settingsSchema, type Settings } from '../../settings.ts'
 
@@ -10,14 +9,6 @@ const GROUPS = new Set(
     'entries' in wrapped ? [name] : [],
   ),
 )
-
-export function defaultStateDirectory(): string {
-  const { LINEWORK_HOME, DSH_HOME } = process.env
-  const expand = (path: string) => resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()))
-  return LINEWORK_HOME
-    ? expand(LINEWORK_HOME)
-    : join(expand(DSH_HOME?.trim() || '~/.dsh'), 'plugins', 'dsh-linework')
-}
 
 /** `overrides` go over the file, setting by setting. Settings never come from a repository, which may not be trusted. */
 export function loadSettings(stateDirectory: string, overrides: object = {}): Settings {

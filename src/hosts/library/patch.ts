@@ -23,7 +23,7 @@ import { keepOutOfCommits, objectFormatAt } from '../../tools/patch/checkout.ts'
 import { invertAt, planAt, reverseAt, type PatchRules } from '../../tools/patch/plan.ts'
 import { planUndoByFile, undoPathOf, withUndoFile } from '../../tools/patch/undo-file.ts'
 import { terminalContext, type WorkspaceOptions } from './context.ts'
-import { defaultStateDirectory } from './home.ts'
+import { defaultStateDirectory } from './state-folder.ts'
 import { withStore } from './patch-stores.ts'
 import { locateProject } from './project.ts'
 
