@@ -6,7 +6,15 @@ export interface ClientContext {
   readonly slots: {
     inject(slot: string, register: () => () => void): void
     register(
-      entry: { name: string; key?: string; id?: string; priority?: number; order?: number },
+      entry: {
+        name: string
+        key?: string
+        id?: string
+        priority?: number
+        order?: number
+        /** In a slot that draws only one entry: the first that gives no null. */
+        select?(props: never): unknown
+      },
       component: ComponentType<never>,
     ): () => void
   }
@@ -27,6 +35,7 @@ export interface Sessions {
 export interface Services {
   readonly connection: Connection
   readonly sessions: Sessions
+  readonly conversationEvents: { register(definition: { readonly kind: string }): unknown }
   readonly settingsScope: { bind(spec: { namespace: string }): SettingsScope }
   /** What newer hosts have in its place. */
   readonly configForms: { get(entryId: string): SettingsScope }
@@ -86,4 +95,14 @@ export interface DockProps {
     readonly composerPhase?: string
     readonly nodes?: readonly { readonly kind: string }[]
   }
+}
+
+export interface ConversationEvent {
+  readonly type: string
+  readonly data: { readonly turn: number; readonly meta?: unknown }
+}
+
+/** What a row under a turn's last message gets. */
+export interface TurnTailProps extends Pick<ToolProps, 'openFile'> {
+  readonly turn: { readonly data: { get(key: string): unknown } }
 }

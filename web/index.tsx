@@ -1,6 +1,7 @@
 /** The browser half of the plugin. */
 import type { ComponentType } from 'react'
 import { CommandCard, COMMANDS, NewSessionAnswer, withCommands } from './cards/command.tsx'
+import { addProducedRow } from './cards/produced.tsx'
 import { ToolCard, TOOLS } from './cards/tool.tsx'
 import type { ClientContext, Sessions } from './host.ts'
 import { addReviewTab } from './review/register.tsx'
@@ -37,6 +38,7 @@ export function apply(ctx: ClientContext): void {
   for (const command of Object.keys(COMMANDS))
     fill(ctx, 'conversation.chat.commandview', command, commandCard)
   ctx.slots.inject(DOCK, () => ctx.slots.register({ name: DOCK, id: PLUGIN_NAME }, answer))
+  addProducedRow(ctx, PRIORITY)
   addReviewTab(ctx)
 
   // A host has one of these two.

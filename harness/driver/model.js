@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 /**
  * A step is `{ tool, args }`, a list of those for one message, `{ text }` to end the turn, or a function that returns one,
  * given the results so far, the request and the steps to come. Whichever agent asks next gets the next step; once they run out the model says "done".
- * A call with `midStream` sends half of its arguments, and the rest once that function has resolved.
+ * `{ status }` fails the request with that HTTP status. A call with `midStream` sends half of its arguments, and the rest once that function has resolved.
  */
 export async function startModel(steps = []) {
   const model = { steps: [...steps], requests: [], results: [], errors: [] }
@@ -24,6 +24,7 @@ export async function startModel(steps = []) {
     }
     const next = model.steps.shift() ?? { text: 'done' }
     const step = typeof next === 'function' ? await next(model.results, body, model.steps) : next
+    if (step.status) return step
     if (step.text !== undefined) return { content: step.text }
     return {
       midStream: step.midStream,
@@ -50,6 +51,7 @@ export async function startModel(steps = []) {
         return { content: 'script failed' }
       },
     )
+    if (delta.status) return void response.writeHead(delta.status).end()
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 1 }
     const send = (choice, more) =>
       response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], ...more })}\n\n`)

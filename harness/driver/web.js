@@ -41,7 +41,7 @@ export async function startWeb({ home, cwd = home, env, patch = [] }) {
   })
 
   let requestCount = 0
-  async function request(method, payload) {
+  async function request(method, payload, signal) {
     const body = JSON.stringify({
       type: 'client-request',
       rpcId: `request-${++requestCount}`,
@@ -52,6 +52,7 @@ export async function startWeb({ home, cwd = home, env, patch = [] }) {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body,
+      signal,
     })
     const { result } = await response.json()
     if (!result.ok) throw new Error(`${method} failed: ${JSON.stringify(result)}`)

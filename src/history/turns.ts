@@ -15,10 +15,10 @@ export function chooseTurn(
   history: History,
   session: string,
   wanted: number | undefined,
+  latest = Infinity,
 ): { turn: number; entries: Entry[] } {
-  for (const turn of history
-    .turns(session)
-    .filter((candidate) => candidate === (wanted ?? candidate))) {
+  const isMeant = (turn: number) => (wanted === undefined ? turn <= latest : turn === wanted)
+  for (const turn of history.turns(session).filter(isMeant)) {
     const entries = selectTurn(history, { session, turn })
     if (entries.length === 0 && !hasUnrecordedChanges(history, { session, turn })) continue
     const isCutOff = (entry: Entry) =>

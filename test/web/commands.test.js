@@ -126,7 +126,7 @@ test("/undo keeps the user's later work, or refuses as a whole, and obeys the sa
   assert.equal(project.text('a'), numberedLines(20).replace('line 18', 'mine'))
 })
 
-test('/undo waits for the turn to end, and leaves other sessions alone', async () => {
+test('/undo refuses during a turn, and leaves other sessions alone', async () => {
   const { project, turn, command, refused } = await start({})
   await turn(
     'Write',

@@ -8,6 +8,7 @@ import { PATIENT } from '../lsp/support.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 import { skip, startBrowser } from './browser.js'
 import { asLaterHost } from './later-host.js'
+import { withSubagent } from './subagent.js'
 
 const call = (tool, args) => ({ tool, args })
 const read = (file_path) => call('read', { file_path })
@@ -194,6 +195,25 @@ suite('on screen', { skip }, () => {
     const changes = await ui.command('/changes')
     assert.equal((await texts(changes, '.lw-prompt'))[0], 'More U+202Eabc')
     assert.doesNotMatch(await changes.textContent(), /\u202e/)
+  })
+
+  test('"Produced" has the files of a rewrite across a folder and of an undo, after a restart too', async () => {
+    const project = scratchFolder({ 'src/a.js': 'f(1)\n', 'src/b.js': 'f(2)\n' })
+    const session = await ui.start(project, 'Rewrite', [
+      write(project.path('named'), 'n\n'),
+      call('ast_edit', { pattern: 'f($A)', rewrite: 'g($A)', path: 'src' }),
+    ])
+    await ui.web.turn(session, 'Back', [call('undo_last_edit', {})])
+    const rows = async () => {
+      await ui.card('produced').nth(1).waitFor()
+      return Promise.all([0, 1].map((index) => texts(ui.card('produced').nth(index), 'button')))
+    }
+    const rewritten = ['src/a.js', 'src/b.js']
+    const expected = [['named', ...rewritten], rewritten]
+    assert.deepEqual(await rows(), expected)
+    await ui.restart()
+    await ui.open(session)
+    assert.deepEqual(await rows(), expected)
   })
 
   test('new errors are counted on the closed row, and stand under their lines', async () => {
@@ -387,6 +407,23 @@ suite('on screen', { skip }, () => {
     await turn
     assert.equal(await closedRow(inState('stopped')), 'Language serverhover · one · a.slowStopped')
     await ui.shoot('stopped', ui.card('lsp'))
+  })
+
+  test('/undo says that it waits for a subagent, and its button cancels that', async () => {
+    const project = scratchFolder()
+    const { steps, release } = withSubagent({ helper: [], lead: [write('a', 'a\n')] })
+    await ui.start(project, 'Delegate', steps)
+    await ui.card('write').waitFor()
+    const composer = ui.page.locator('textarea').last()
+    await composer.fill('/undo ')
+    await composer.press('Enter')
+    await ui.card('/undo').getByText('Waiting for the subagents').waitFor()
+    await ui.shoot('waiting', ui.card('/undo'))
+    await ui.card('/undo').getByRole('button', { name: 'Cancel' }).click()
+    await ui.card('/undo').locator('.lw-plain').getByText('It was cancelled').waitFor()
+    release()
+    await ui.page.getByText('done', { exact: true }).nth(1).waitFor()
+    assert.equal(project.text('a'), 'a\n')
   })
 
   test('the cards that 0.1.0 wrote to session logs still render', async () => {

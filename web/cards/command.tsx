@@ -1,11 +1,11 @@
-import type { ComponentType } from 'react'
+import { useEffect, useState, type ComponentType } from 'react'
 import type { CardClosing, CardOpening, Meta } from '../../src/hosts/dsh/cards/types.ts'
 import type { CommandNode, DockProps, Sessions } from '../host.ts'
 import type { IconName } from '../icons.tsx'
 import { useWords, type Words } from '../words.ts'
 import { contentOf } from './content.tsx'
 import { Frame, REFUSAL, type State } from './frame.tsx'
-import { RunCommand } from './parts.tsx'
+import { CommandHint, Remark, RunCommand } from './parts.tsx'
 
 export const COMMANDS = {
   undo: 'undo',
@@ -26,6 +26,7 @@ export function CommandCard({ node: { name, args, outcome } }: { node: CommandNo
   const command = name as Command
   const { text, meta } = split(outcome?.text ?? '')
   const { subject, body, ...rest } = contentOf(meta, words)
+  const mayWait = !outcome && (command === 'undo' || command === 'redo')
   return (
     <Frame
       name={`/${name}`}
@@ -37,8 +38,25 @@ export function CommandCard({ node: { name, args, outcome } }: { node: CommandNo
       startsOpen
       {...rest}
     >
-      {body}
+      {mayWait ? <Waiting command={command} /> : body}
     </Frame>
+  )
+}
+
+/** The message box is locked while a command runs, so the card has the button. It shows after a second, when most have ended. */
+function Waiting({ command }: { command: Command }) {
+  const words = useWords()
+  const [isLate, setLate] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setLate(true), 1000)
+    return () => clearTimeout(timer)
+  }, [])
+  if (!isLate) return null
+  return (
+    <>
+      <Remark>{words.waiting}</Remark>
+      <CommandHint label={words.cancelHint} line={`/${command} --cancel`} action={words.cancel} />
+    </>
   )
 }
 
@@ -73,7 +91,7 @@ export function withCommands<Props extends object>(
 }
 
 function inUsersLanguage(text: string, meta: Meta | undefined, command: Command, words: Words) {
-  if (meta?.card !== 'refusal') return text
+  if (meta?.card !== 'refusal') return words.translate(text)
   const verdict = text.startsWith(REFUSAL) ? REFUSAL : ''
   return verdict + words.refusal(text.slice(verdict.length), meta, command)
 }

@@ -45,7 +45,7 @@ const UNFOLDED_FILES = 8
 
 export function QuestionPanel({ question, onClose }: { question: Question; onClose(): void }) {
   const words = useReviewWords()
-  const { moreFiles, maybeYours } = useWords()
+  const { moreFiles, maybeYours, cancel } = useWords()
   const { title, remarks, label, files } = question
   const [chosen, setChosen] = useState(files.map((file) => !file.hasConflict))
   const panel = useRef<HTMLElement>(null)
@@ -93,7 +93,7 @@ export function QuestionPanel({ question, onClose }: { question: Question; onClo
         <strong>{title}</strong>
         <span className="lw-aside">
           <Button action="cancel" onClick={onClose}>
-            {words.cancel}
+            {cancel}
           </Button>
           <Button
             action="confirm"

@@ -14,6 +14,10 @@ const REASONS: Readonly<Record<Refusal['reason'], (card: RefusalCard, command: s
   {
     usage: (_, command) => USAGE[command] ?? '参数无效。',
     running: () => '这一轮仍在运行。请先停止它或等它结束，然后重试。',
+    waiting: () => '此前的 /undo 或 /redo 仍在等待子智能体。/undo --cancel 可取消。',
+    'waited-too-long': () =>
+      '等待已超时，智能体或子智能体仍在工作。请先停止它或等它结束，然后重试。',
+    prompted: () => '等待子智能体期间收到了新的提示词。请在那一轮结束后重试。',
     permission: () => '当前会话的权限模式不允许写入这些文件。请更改模式后重试。',
     'nothing-to-undo': ({ turn }) =>
       turn === undefined
@@ -21,8 +25,6 @@ const REASONS: Readonly<Record<Refusal['reason'], (card: RefusalCard, command: s
         : `第 ${turn} 轮没有可撤销的改动。/changes 会列出各轮。`,
     'nothing-to-redo': ({ turn }) =>
       turn === undefined ? '本会话没有可重做的改动。' : `第 ${turn} 轮没有可重做的改动。`,
-    conflict: ({ turn, paths = [] }, command) =>
-      `无法${command === 'redo' ? '重做' : '撤销'}${turn === undefined ? '' : `第 ${turn} 轮`}：${paths.join('、') || '文件'} 的相同位置此后又被改动过。`,
   }
 
 /** These say enough without the English message. */
@@ -58,8 +60,10 @@ export function refusal(message: string, card: RefusalCard, command: string): st
   return known ?? CODES[card.code] ?? `${HEADLINES[card.code] ?? '操作失败。'}\n${message}`
 }
 
-/** A backstory's remarks. Old logs hold only the sentence, so that is the key. */
+/** A backstory's remarks, and answers without a card. Old logs hold only the sentence, so that is the key. */
 const SENTENCES: readonly (readonly [RegExp, string])[] = [
+  [/^The wait is cancelled\.$/, '已取消等待。'],
+  [/^Nothing is waiting\.$/, '没有正在等待的命令。'],
   [/^The file is in no git repository.*/, '此文件不在 git 仓库中，因此没有提交记录。'],
   [/^The file is on another machine.*/, '此文件在另一台机器上，因此没有查询 git。'],
   [/^The file is untracked.*/, '此文件未被跟踪或刚刚添加，因此没有提交记录。'],

@@ -89,6 +89,13 @@ export function turnAt(ctx: Context, agent: Agent, end: number): Turn | undefine
   }
 }
 
+/** Whether the user has sent a prompt in the events from index `start` on. */
+export function wasPromptedSince(agent: Agent, start: number): boolean {
+  return eventsOf(agent)
+    .slice(start)
+    .some((event) => requestIn(event, false) !== '')
+}
+
 /**
  * What the agent was asked, if this event asks anything: the host adds `user/message` events of its own.
  * Newer hosts give a subagent its task as an `agent-message`, whose first block only names the sender.

@@ -1,4 +1,4 @@
-/** The files that a call will leave changed. The host lists them under "Produced", and asks before the call runs, so they come from its arguments. */
+/** The files that a call will leave changed. The host lists them under "Produced", and asks before the call runs, so they come from its arguments. web/cards/produced.tsx adds the others. */
 import { extname, isAbsolute, join } from 'node:path'
 import { mayWrite, type Tool } from '../../engine/tool.ts'
 import { ignoreRefusal } from '../../errors.ts'

@@ -20,6 +20,8 @@ import { truncateList, withNotes } from '../../text/words.ts'
 export interface TurnRequest extends UndoChoice {
   /** By default the last one that changed anything or, for a redo, the one taken back last. */
   readonly turn?: number | undefined
+  /** The default of an undo is no later turn than this. */
+  readonly latest?: number | undefined
 }
 
 /** With no `id`, the turn had nothing that can be taken back. Paths are names as results show them. */
@@ -38,11 +40,11 @@ export interface TurnPreview extends UndoPreview {
   readonly plan: Pick<UndoPlan, 'changes' | 'withheld'>
 }
 
-async function planTurn(call: Call, { turn: wanted, keep, skipConflicts }: TurnRequest) {
+async function planTurn(call: Call, { turn: wanted, latest, keep, skipConflicts }: TurnRequest) {
   requireTurnNumber(wanted)
   let turn: number
   const select = (history: History): Entry[] => {
-    const chosen = chooseTurn(history, call.session.id, wanted)
+    const chosen = chooseTurn(history, call.session.id, wanted, latest)
     turn = chosen.turn
     return chosen.entries
   }

@@ -151,9 +151,15 @@ export interface BackstoryCard extends Pick<
 /** Why a command did nothing, in a form that the browser can put in the user's language. */
 export interface Refusal {
   readonly reason:
-    'usage' | 'running' | 'permission' | 'nothing-to-undo' | 'nothing-to-redo' | 'conflict'
+    | 'usage'
+    | 'running'
+    | 'waiting'
+    | 'waited-too-long'
+    | 'prompted'
+    | 'permission'
+    | 'nothing-to-undo'
+    | 'nothing-to-redo'
   readonly turn?: number | undefined
-  readonly paths?: readonly string[]
 }
 
 export interface RefusalCard extends Partial<Refusal> {

@@ -3,12 +3,14 @@ import type { CallContext } from '../../../engine/call.ts'
 import { explainError } from '../../../errors.ts'
 import type { HostCalls } from '../calls.ts'
 import { withCard } from '../cards/meta.ts'
-import { CommandRefusal, refusalCard } from '../cards/refusal.ts'
-import { isBusy, type Agent, type Context } from '../host.ts'
+import { refusalCard } from '../cards/refusal.ts'
+import { turnOf } from '../conversation.ts'
+import type { Agent, Context } from '../host.ts'
 import { tellOfUndos } from '../notices.ts'
 import { showBackstory } from './backstory.ts'
 import { listChanges } from './changes.ts'
-import { redoTurn, undoTurn, type Answer } from './undo.ts'
+import { afterSubagents, cancelWait } from './idle.ts'
+import { parseTurnRequest, redoTurn, undoTurn, type Answer } from './undo.ts'
 
 export function registerCommands(ctx: Context, calls: HostCalls): void {
   tellOfUndos(ctx, calls)
@@ -41,16 +43,17 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
       }
     }
 
-  /** A subagent that still works could write over what was just taken back, and so could a turn that starts meanwhile. */
-  const whenIdle =
-    (run: typeof undoTurn) => async (call: CallContext, input: string, agent: Agent) => {
-      if (isBusy(ctx, agent))
-        throw new CommandRefusal(
-          'BUSY',
-          'The turn or one of its subagents is still running. Stop it or let it end, and try again.',
-          { reason: 'running' },
-        )
-      return agent.runMaintenance(() => run(call, input))
+  const betweenTurns =
+    (name: string, run: typeof undoTurn) =>
+    async (call: CallContext, input: string, agent: Agent) => {
+      if (input === '--cancel') return cancelWait(agent)
+      const request = parseTurnRequest(name, input)
+      const typedIn = turnOf(ctx, agent)?.turn
+      return afterSubagents(ctx, agent, call.signal, () => {
+        // A subagent's answer may have started another turn, which is not the one that was meant.
+        const latest = turnOf(ctx, agent)?.turn === typedIn ? undefined : typedIn
+        return run(call, { ...request, latest })
+      })
     }
   const definitions = [
     {
@@ -63,13 +66,13 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
       name: 'undo',
       description: 'Take back the file changes of the last turn',
       input: { hint: '[turn] [--yes] [--keep path] [--rest]' },
-      handler: handlerOf(whenIdle(undoTurn), 'Nothing was written. '),
+      handler: handlerOf(betweenTurns('/undo', undoTurn), 'Nothing was written. '),
     },
     {
       name: 'redo',
       description: 'Bring back the turn that /undo took back',
       input: { hint: '[turn]' },
-      handler: handlerOf(whenIdle(redoTurn), 'Nothing was written. '),
+      handler: handlerOf(betweenTurns('/redo', redoTurn), 'Nothing was written. '),
     },
     {
       name: 'changes',

@@ -21,10 +21,11 @@ import type { UndoCard, UndoPreviewCard } from './cards.ts'
 /** A bare text is a success. */
 export type Answer = string | { readonly kind: 'success' | 'error'; readonly text: string }
 
+type Request = TurnRequest & { readonly isConfirmed: boolean }
+
 /** Where commands or conflicts are involved, it only shows the files, until it is given `--yes`. */
-export async function undoTurn(call: CallContext, input: string): Promise<Answer> {
-  const { isConfirmed, ...request } = parseInput('/undo', input)
-  if (!isConfirmed) {
+export async function undoTurn(call: CallContext, request: Request): Promise<Answer> {
+  if (!request.isConfirmed) {
     const { value: preview, notes } = await executeForPerson(
       call,
       previewTurnAction,
@@ -37,12 +38,12 @@ export async function undoTurn(call: CallContext, input: string): Promise<Answer
   return moveTurn(call, undoTurnAction, request)
 }
 
-export function redoTurn(call: CallContext, input: string): Promise<string> {
-  return moveTurn(call, redoTurnAction, parseInput('/redo', input))
+export function redoTurn(call: CallContext, request: Request): Promise<Answer> {
+  return moveTurn(call, redoTurnAction, request)
 }
 
 /** Runs the undo or the redo, and gives the command's answer. */
-export async function moveTurn(
+async function moveTurn(
   call: CallContext,
   action: typeof undoTurnAction,
   request: TurnRequest,
@@ -112,7 +113,7 @@ const OPTIONS = {
   keep: { type: 'string', multiple: true },
 } as const
 
-function parseInput(name: string, input: string): TurnRequest & { isConfirmed: boolean } {
+export function parseTurnRequest(name: string, input: string): Request {
   // A quoted path may start with a dash, which must not make it a flag.
   const unquote = (word: string) => {
     const path = word.startsWith('"') ? (JSON.parse(word) as string) : /^'(.*)'$/s.exec(word)?.[1]

@@ -2,7 +2,8 @@
 import * as v from 'valibot'
 import { explainError, LineworkError, messageOf } from '../../../errors.ts'
 import type { HostCalls } from '../calls.ts'
-import { CommandRefusal, refusalCard } from '../cards/refusal.ts'
+import { refusalCard } from '../cards/refusal.ts'
+import { whileIdle } from '../commands/idle.ts'
 import { isBusy, type Agent, type Context } from '../host.ts'
 import { OPERATIONS } from './operations.ts'
 import type { Answer, ApiPath, Channel, Operations } from './types.ts'
@@ -87,12 +88,7 @@ async function perform(
   // What the user does between turns belongs to none of them.
   const call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
   if (!operation.writes) return operation.run(args, call, isBusy(ctx, agent))
-  // A subagent that still works could write over what was just taken back, and so could a turn that starts meanwhile.
-  if (isBusy(ctx, agent))
-    throw new CommandRefusal('BUSY', 'The turn or one of its subagents is still running.', {
-      reason: 'running',
-    })
-  return agent.runMaintenance<unknown>(() => operation.run(args, call, false))
+  return whileIdle<unknown>(ctx, agent, () => operation.run(args, call, false))
 }
 
 function parse<Schema extends v.GenericSchema>(
