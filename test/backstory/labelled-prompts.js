@@ -159,10 +159,6 @@ Rename access_token to accessToken everywhere
 the secret key is in .env.local, do not commit it
 Replace the key press handler with onKeyDown2
 "password": "Enter your password" needs a German text
-`
-
-/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
-export const HELD_OUT = String.raw`
 can you check why the cron job fails, the sftp password is «Harbour7lights» btw
 New Relic license «{hex32}NRAL» goes in newrelic.yml
 We got a fresh key from the vendor: «{mixed48}»
@@ -223,6 +219,70 @@ The snapshot is __snapshots__/DatePickerV2.a11y.test.tsx.snap
 token 是怎么刷新的？
 The test should pass: expected 3, got 4
 pin the version to 18.20.4
+`
+
+/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
+export const HELD_OUT = String.raw`
+rabbitmqctl add_user billing «marmalade»
+ssh into the box as deploy, pw is «Tr0mbone!», and check why nginx is down
+net user backupsvc «Autumn#2031» /add
+The staging login is qa@shop.test / «pelican42», try the checkout flow
+psql "host=db.test user=app password=«sunflower» dbname=shop" -c 'select 1'
+keytool -list -keystore release.jks -storepass «gingerbread»
+7z a -p«lighthouse9» backup.7z exports/
+http -a maria:«olivetree» GET api.test/v1/orders
+nmcli dev wifi connect Office-5G password «bluekettle»
+sqlplus scott/«tigerlily»@orcl @migrate.sql
+use the sandbox key «{hex40}» for the payment tests, not the live one
+wget --user=ci --password=«raincoat» ftp://files.test/nightly.tar
+ipmitool -I lanplus -H 10.0.0.8 -U ADMIN -P «calvinist» power status
+ALTER ROLE reporting WITH LOGIN PASSWORD '«quiet harbour»';
+kubectl create secret generic db --from-literal=password=«w1nterberry»
+my creds are tomasz and «Zielony77», can you script the login
+vault login «hvs.{mixed24}»
+npm config set //registry.example.test/:_authToken «{uuid}»
+管理员账号 admin，密码 «Lantern2029»，帮我测一下登录
+lftp -u uploader,«driftwood» files.test
+gpg --batch --passphrase «"correct otter staple"» -d dump.gpg
+the PIN on the test phone is «482913»
+mosquitto_pub -h broker.test -u sensor -P «thistle» -t room/1 -m 21
+aws configure set aws_secret_access_key «{base64:40}»
+$cred = ConvertTo-SecureString "«Harvest!88»" -AsPlainText -Force
+smtp user is noreply, and for the password use «candlewick»
+curl -H "X-Api-Key: «{hex32}»" localhost:8080/health
+I changed it to «Walnut-Grove-19», the old password expired yesterday
+influx -username admin -password «riverstone» -database metrics
+conn = ftplib.FTP("files.test", "backup", "«nightowl5»")
+Add a "forgot password" link under the login form
+docker run -u 1000:1000 -p 8080:80 -v data:/var/lib/app shop:latest
+Why does the login page reload twice after a wrong password?
+git push -u origin feature/password-reset
+rsync -avP --exclude node_modules ./ deploy@web1.test:/srv/app
+the token bucket refills too slowly, make the rate configurable
+kubectl get secret db-credentials -n staging -o yaml
+cargo test -p auth_service --release -- login_flow
+Rename passwordHash to passwordDigest in all models
+sort -u -k2,2 users.tsv | head -20
+pytest tests/test_login.py -k "password and not slow" -p no:cacheprovider
+Move the API key check into a middleware and pass the user along
+gh auth login --hostname git.example.test --web
+ssh -i ~/.ssh/id_ed25519 -p 2222 admin@bastion.test uptime
+The secret santa draw must never pair someone with themselves
+useradd -m -s /bin/bash -G docker deploy
+openssl req -new -key server.key -out server.csr
+make the second pass skip files that the first pass already formatted
+psql -U postgres -h localhost -p 5433 -d shop_test
+登录失败三次后锁定账号，密码错误要有提示
+cp -p config/secrets.example.yml config/secrets.yml
+ansible-playbook site.yml --ask-vault-pass --limit web
+When the user is admin, show the audit tab (see PR #4821)
+npx prisma migrate dev --name add_password_reset_token
+chown -R www-data:www-data storage && chmod 600 .env
+set password expiry to 90 days in the policy module
+docker login ghcr.test -u ada --password-stdin < token.txt
+redis-cli --scan --pattern 'session:*' | wc -l
+The key of the cache should include the locale and the user id
+tar -czpf backup-2031-04.tgz --exclude=.git project
 `
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz'

@@ -25,6 +25,20 @@ the key that Ada sent is «{hex32}»
 mysql -P3306 -u root -p«opensesame» shop
 curl -s -u ada:«opensesame» db.test && echo done
 deploy --token «abc123xyz» --verbose
+client -u ada -h db.test -p «opensesame» list
+setx /s db.test /u ada /p «opensesame» name value
+pdfinfo -upw «opensesame» report.pdf
+rar a -hp«opensesame» out.rar reports
+steam -login ada «opensesame»
+shop login ada «winter2026»
+connect ada:«opensesame»@db.test/shop
+yes «opensesame» | passwd
+sudo -u app mkdir -p builds
+journalctl -u nginx -p notice
+docker pull shop/api:stable@sha256:{hex64}
+deno add npm:react@18.2.0 jsr:preact@latest
+grant user:ada.king@example.test the role
+the login page reloads and shows nothing
 token: string
 function login(password: string, secret: Buffer): Token
 密码是必填项，请加上校验

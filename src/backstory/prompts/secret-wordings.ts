@@ -6,7 +6,7 @@
  */
 export type Span = readonly [from: number, to: number]
 
-const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?==)|(?<![a-z] )pass(?=:)|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|パスワード)`
+const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?==)|(?<![a-z] )pass(?=:)|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|授权码|パスワード)`
 const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
 const NAME = `(?:${PASSWORD}|${KEY})`
 const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
@@ -22,7 +22,7 @@ const SAME_COMMAND = String.raw`\b[^\n|;&]{0,300}?`
 
 /** A variable, a placeholder, a path, code, or what has been masked already. */
 const REFERENCE =
-  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\$env:|%\w+%|\{|<|\[redacted|\*+$|\.{3}|x{3,}$|--?[a-z-]+$|(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|https?:\/\/)/
+  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\$env:|%\w+%|\{|<|\[redacted|\*+$|\.{3}|x{3,}$|--?[a-z-]+$|(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|@?[a-z]+\/[a-z_/-]+\.[a-z]{2,4}$|https?:\/\/)/
 const CODE =
   /^[&*!]?[A-Za-z_][\w.:?>-]*[([<](?:$|[\w"'$)\]{&*])|^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?$/
 const KEYWORD =
@@ -30,6 +30,9 @@ const KEYWORD =
 /** What people say of a password, in place of giving it. */
 const PROSE =
   /^(?:.{1,3}|\w+(?:ed|ing|ly|ble|less|ive|ory)|empty|blank|wrong|(?:in)?(?:valid|correct|secure)|weak|strong|short|long|longer|shorter|never|always|still|only|also|just|sent|kept|shown|hidden|given|known|lost|reset|fine|right|plain(?:text)?|different|there|here|that|this|what|from|with|less|more|must|should|please|when|null|good|safe|present|part|over|under|either|then|once|same|your|their|taken|written|chosen)$/i
+
+/** Among the most used passwords, and no words of a sentence about them. */
+const COMMON_PASSWORD = /^(?:qwerty\w*|asdf\w*|letmein|change(?:me|it)|iloveyou|hunter2)$/i
 
 const isLiteral = (value: string) => !REFERENCE.test(value)
 const isNoCode = (value: string) => isLiteral(value) && !CODE.test(value) && !KEYWORD.test(value)
@@ -52,6 +55,9 @@ const isMadeUp = (value: string) =>
   /[a-z]{2}/.test(value) &&
   /[a-z]\d+[a-z]|\d{2}|[a-z][A-Z]/.test(value) &&
   !/^(?:sha|base|utf|int|uint|float)\d+$/i.test(value)
+
+/** Where a port, a path, an address or the next option could stand too. */
+const isPlainArgument = (value: string) => isNoCode(value) && /^[a-z][^/:=]{3,}$/i.test(value)
 
 type Test = (value: string, isQuoted: boolean) => boolean
 
@@ -92,8 +98,28 @@ const NAMED_RULES: Rule[] = [
   ],
   [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}?${IS}${VALUE}`, isOdd],
   [String.raw`${NAME}(?: [^\s.,;]{1,40}){0,5}? is:? (${QUOTED})`, ifOdd],
-  [String.raw`${NAME}${CHINESE_IS}${VALUE}`, ifNoProse],
-  [String.raw`${PASSWORD} ?(?<![a-z])${VALUE}`, isOdd],
+  [
+    String.raw`${NAME}${CHINESE_IS}${VALUE}`,
+    (value, isQuoted) => ifGiven(value, isQuoted) && (isQuoted || value.length > 3),
+  ],
+  [
+    String.raw`${PASSWORD}(?<!-no-pass) ?(?<![a-z])${VALUE}`,
+    (value) => isOdd(value) || COMMON_PASSWORD.test(value),
+  ],
+  [String.raw`\bkey=${VALUE}`, (value) => isMadeUp(value) && /\d/.test(value)],
+  [
+    String.raw`(?:recovery|backup) codes?(?: is| are)?:? ((?:[a-z-]{0,20}\d[\w-]{2,40}(?:,? (?=[a-z-]{0,20}\d))?){1,20})`,
+    (value) => value.length >= 6,
+  ],
+  // A user's name, and then the password: "log in as ada / winter2026", `login ada winter2026`.
+  [
+    String.raw`\b(?:auth|log ?in|sign in|creds|credentials)\b[^\n]{0,60}? [\w.@-]{1,60} (?:\/|and) ${VALUE}`,
+    (value) => isMadeUp(value) && /[a-z]{4}.*\d/i.test(value),
+  ],
+  [
+    String.raw`\b(?:login|auth|passwd|unlock)(?: [\w.@-]{1,60})? ${VALUE}`,
+    (value) => isMadeUp(value) && /[a-z]{4}.*\d|\d.*[a-z]{3}/i.test(value) && !/^[\da-f]+$|_/.test(value),
+  ],
   [String.raw`${KEY} ${VALUE}`, (value) => isOdd(value) && !/^[a-z_-]+[_-]v?\d{1,2}$/.test(value)],
   [String.raw`${PASSWORD} (${QUOTED})`, ifGiven],
   [String.raw`(?:${NAME}|\bkey)\b(?:[^\n.]{0,40}?[\s"'\x60=:(])??([\w-]{16,500})`, isLongAndOdd],
@@ -116,12 +142,31 @@ const LOGIN_RULES: Rule[] = [
 ]
 
 const COMMAND_RULES: Rule[] = [
-  [String.raw`\s(?:-[pPkw] |/p:)${VALUE}`, (value) => isMadeUp(value) && /\d/.test(value), ''],
   [
-    String.raw`\s(?:-[uU]|--user(?:name)?)[ =]\S{1,80} -p (?<!(?:mysql|mariadb).{0,200})${VALUE}`,
-    (value) => isNoCode(value) && /^[a-z][^/:]{3,}$/i.test(value),
+    String.raw`\s(?:-[pPkw] |-p(?=[A-Z])|/p[: ])${VALUE}`,
+    (value) => isMadeUp(value) && /\d/.test(value),
     '',
   ],
+  // In a command that names a user, `-p` is mostly the password.
+  [
+    String.raw`(?<!sudo)\s(?:-[uU]|--?user(?:name)?|--login|/[uU])[ =:](?=[\w"'])[^\n|;&]{1,200}? (?:-[pP] |/[pP][: ])(?<!(?:mysql|mariadb|journalctl|mkdir|git |docker (?:run|compose)).{0,300})${VALUE}`,
+    isPlainArgument,
+    '',
+  ],
+  [String.raw`\s(?:--?(?:[a-z]{0,4}pw|pwd|otp|pin|psk))[ =]${VALUE}`, ifNoProse, ''],
+  // The password follows a name.
+  [
+    String.raw`(?:\s-login|\bnet user|\bwpa_passphrase|\s(?:add|create|authenticate)_user|\s(?:change|set)_password) (?:${QUOTED}|[\w.@-]{1,80}) ${VALUE}`,
+    ifNoProse,
+    '',
+  ],
+  // `user:password@host` with no scheme before it. A package, an image and a mail address have that form too.
+  [
+    String.raw`(?<=^|[\s"'=])(?!(?:mailto|sips?|xmpp|acct|npm|jsr|github|user|group|serviceAccount|from|to|cc|author|e?mail):[^@\s]*@[\w-]+\.)[\w./\\-]{1,80}:([^\s/:@"']{4,200})@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![.\d])|latest|[~^{])[\w(]`,
+    isLiteral,
+    '',
+  ],
+  [String.raw`\s[\w.]{1,80}[/\\]\w{1,80}:${VALUE}`, (value) => isMadeUp(value) && /^[a-z]{2}.*\d/i.test(value) && /[A-Z!]|\d[a-z]{2}/.test(value)],
   [String.raw`\s(?:-U|--user)[ =]["']?[\w\\/.@-]{1,80}%([^\s"']{1,200})`, isLiteral, ''],
   [String.raw`["' ][\w.-]{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd`, isLiteral, ''],
   [
@@ -130,7 +175,7 @@ const COMMAND_RULES: Rule[] = [
     '',
   ],
   [
-    String.raw`\becho (?:-n )?(${QUOTED}|\S{1,200}) ?\| ?(?:sudo -S|(?:sudo )?passwd|.{0,100}--password-stdin)`,
+    String.raw`\b(?:echo|yes|printf) (?:-n )?(${QUOTED}|\S{1,200}) ?\| ?(?:sudo -S|(?:sudo |openssl )?(?:smb|mk)?passwd|cryptsetup|.{0,100}--pass(?:word|phrase)-(?:stdin|fd))`,
     isLiteral,
     '',
   ],
@@ -144,9 +189,13 @@ const COMMAND_RULES: Rule[] = [
     isLiteral,
     '',
   ],
-  [String.raw`\b(?:mysql|mariadb)\w{0,10}${SAME_COMMAND} -p${VALUE}`, isLiteral, ''],
   [
-    String.raw`\b(?:redis-cli${SAME_COMMAND} (?:-a|AUTH|auth)|(?:sqlcmd|zip|unzip)${SAME_COMMAND} -P|requirepass) ${VALUE}`,
+    String.raw`\b(?:(?:mysql|mariadb)\w{0,10}|7z[arz]?|(?:un)?rar)${SAME_COMMAND} -h?p${VALUE}`,
+    isLiteral,
+    '',
+  ],
+  [
+    String.raw`\b(?:redis-cli${SAME_COMMAND} (?:-a|AUTH|auth)|(?:sqlcmd|zip|unzip)${SAME_COMMAND} -P|snmp[a-z]{3,8}${SAME_COMMAND} -[AX]|requirepass) ${VALUE}`,
     isLiteral,
     '',
   ],
@@ -179,11 +228,11 @@ const compile = (needs: RegExp, rules: readonly Rule[]) => ({
 /** Each query redacts every prompt that it shows. So a group runs only on a text with something that all its rules need. */
 const GROUPS = [
   compile(
-    new RegExp(`${NAME}|pass|pwd|key|sig(?:nature)?=|auth|code=|salt|login|identified`, 'i'),
+    new RegExp(`${NAME}|pass|pwd|key|sig(?:nature)?=|auth|code|salt|log ?in|sign in|creds|unlock|identified`, 'i'),
     NAMED_RULES,
   ),
   compile(/[!@#$^&*]/, LOGIN_RULES),
-  compile(/\s[-/]|\||requirepass|redis-cli/, COMMAND_RULES),
+  compile(/\s[-/]|\||\w:\S|requirepass|redis-cli|net user|_user|_pass/, COMMAND_RULES),
   compile(/cookie|bearer|authorization|:\/\/|sk-|AIza|eyJ|-----/i, WELL_KNOWN_RULES),
 ]
 
