@@ -137,3 +137,78 @@ test('a read neither waits for a parser, nor for a lock once it is cancelled', a
   await holding
   await store.close()
 })
+
+/** A repository with two linked worktrees, in each of which the terminal has written a file of its own. */
+async function withWorktrees(parent) {
+  const folder = scratchFolder({ '.gitignore': 'trees\n' })
+  commitAll(folder.root)
+  const at = (name) => join(folder.root, parent, name)
+  const run = async (name, ...words) => (await linework(folder, words, { cwd: at(name) })).stdout
+  for (const name of ['one', 'two']) {
+    git(folder.root, 'worktree', 'add', at(name))
+    await run(name, 'call', 'write', JSON.stringify({ file_path: 'a.txt', content: `${name}\n` }))
+  }
+  const move = (from, to) => git(folder.root, 'worktree', 'move', at(from), at(to))
+  return { folder, at, run, move }
+}
+
+for (const parent of ['..', 'trees']) {
+  test(`undo and anchors follow a worktree that moves in ${parent}, and one that takes its place gets neither`, async () => {
+    const { folder, at, run, move } = await withWorktrees(parent)
+    const anchorIn = async (name) =>
+      JSON.parse(await run(name, 'read', 'a.txt', '--json')).value.anchors[0]
+    const anchor = await anchorIn('one')
+    move('one', 'moved')
+    git(folder.root, 'worktree', 'add', '--detach', at('one'))
+    fs.writeFileSync(at('one/a.txt'), 'one\n')
+    await run('one', 'undo')
+    assert.equal(await anchorIn('moved'), anchor)
+    await run('moved', 'undo')
+    assert.deepEqual(
+      ['moved', 'one', 'two'].map((name) => fs.existsSync(at(`${name}/a.txt`))),
+      [false, true, true],
+    )
+  })
+}
+
+test('worktrees that swap places, or are moved without git, each keep their undo', async () => {
+  const { folder, at, run, move } = await withWorktrees('..')
+  for (const [from, to] of ['one spare', 'two one', 'spare two'].map((pair) => pair.split(' ')))
+    move(from, to)
+  assert.match(await run('one', 'undo'), /#2/)
+  fs.renameSync(at('two'), at('moved'))
+  await linework(folder, ['log'])
+  assert.match(await run('moved', 'undo'), /#1/)
+  git(at('moved'), 'worktree', 'repair')
+  await run('moved', 'redo')
+  assert.equal(fs.readFileSync(at('moved/a.txt'), 'utf8'), 'one\n')
+})
+
+test('a new worktree with the name of a removed one gets none of its undo', async () => {
+  const { folder, at, run } = await withWorktrees('..')
+  git(folder.root, 'worktree', 'remove', '--force', at('one'))
+  git(folder.root, 'worktree', 'add', '--detach', at('other/one'))
+  fs.writeFileSync(at('other/one/a.txt'), 'one\n')
+  await run('other/one', 'undo')
+  assert.ok(fs.existsSync(at('other/one/a.txt')))
+})
+
+for (const losesTemporary of [false, true]) {
+  test(`an anchor names no other line after the state folder ${losesTemporary ? 'and the temporary one are' : 'is'} deleted`, async () => {
+    const folder = scratchFolder({ a: numberedLines(30) })
+    const temporary = join(folder.base, 'tmp')
+    const env = { TMPDIR: temporary, TEMP: temporary }
+    const read = async () =>
+      JSON.parse((await linework(folder, ['read', 'a', '--json'], { env })).stdout).value.anchors
+    const old = await read()
+    fs.rmSync(folder.stateDir, { recursive: true })
+    folder.put('a', `new\n${numberedLines(30)}`)
+    if (losesTemporary) fs.rmSync(temporary, { recursive: true })
+    else await read()
+    for (const anchor of [old[2], old[2], old[9]]) {
+      const edit = JSON.stringify({ file_path: 'a', delete: anchor })
+      assert.equal((await linework(folder, ['call', 'edit', edit], { env })).status, 1)
+    }
+    assert.ok((await read()).every((anchor) => anchor.length === 2 && !old.includes(anchor)))
+  })
+}
