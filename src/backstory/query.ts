@@ -14,12 +14,27 @@ import { lineIdsOf } from './lines/trace.ts'
 import { memoize } from './memoize.ts'
 import { entryOfOrigin, loadOrigin, showOrigin, type Asker } from './prompts/origins.ts'
 import { commandsRunning } from './shell/commands.ts'
-import type { NumberedRange, Origin, Story, StoryLine } from './story.ts'
+import {
+  uniqueCommits,
+  type NumberedRange,
+  type Origin,
+  type Story,
+  type StoryLine,
+} from './story.ts'
 
 export const numbered = ({ from, to }: LineRange): NumberedRange => ({
   line: from + 1,
   endLine: to,
 })
+
+export function formerNamesOf(
+  { name, repository }: NamedFile,
+  { formerPaths }: GitStory,
+): string[] {
+  return formerPaths
+    .map((path) => join(mainTopOf(repository!), path))
+    .filter((former) => former !== name)
+}
 
 export function buildStory(
   asker: Asker,
@@ -31,9 +46,7 @@ export function buildStory(
   const { store } = asker
   const range = { from: rows.offset - 1, to: rows.offset - 1 + rows.lines.length }
   const missing = [...fromGit.missing]
-  const formerNames = fromGit.formerPaths
-    .map((path) => join(mainTopOf(named.repository!), path))
-    .filter((name) => name !== named.name)
+  const formerNames = formerNamesOf(named, fromGit)
   const lineIds = isTrackable(content) ? lineIdsOf(store, named, content, formerNames) : undefined
   if (!lineIds) missing.push('The file is too large for origins to be recorded.')
   const originAt = memoize((id: number) => loadOrigin(asker, id))
@@ -81,7 +94,7 @@ export function buildStory(
     .map(({ number }) => number - 1)
   return {
     lines,
-    commits: structuredClone([...new Set(shown)]),
+    commits: structuredClone(uniqueCommits(shown)),
     ...(fromGit.history && { history: structuredClone(fromGit.history) }),
     explanations: explanations
       .toSorted((left, right) => left.from - right.from)

@@ -20,6 +20,7 @@
  *     Missing: ...                                 any number of these; then `Unexplained: ...` for a model; then `More: ...`
  */
 import { renderRows, type RowStyle } from '../anchors/rows.ts'
+import { labelOfSession } from '../history/session-names.ts'
 import { clip, lineLabel } from '../text/words.ts'
 import type { Commit, NumberedRange, Origin, Story, StoryLine } from './story.ts'
 
@@ -80,7 +81,7 @@ export function describeOrigin(origin: Origin): string {
     turn !== undefined && `turn ${turn}`,
     source !== 'git-ai' && tool,
     inferred && 'inferred',
-    `session ${session.replace(/^cli:\.$/, 'cli')}`,
+    `session ${labelOfSession(session)}`,
     agent && (source || !/^(?:dsh|cli|library|mcp)$/.test(agent)) && `agent ${agent}`,
     model && `model ${model}`,
     source === 'shared' && `shared by ${by}`,

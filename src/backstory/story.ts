@@ -84,3 +84,7 @@ export type StoryLine = Story['lines'][number]
 export type Commit = v.InferOutput<typeof fullCommitSchema>
 export type Origin = v.InferOutput<typeof originSchema>
 export type NumberedRange = v.InferOutput<typeof rangeSchema>
+
+export const uniqueCommits = (commits: readonly Commit[]): Commit[] => [
+  ...new Map(commits.map((commit) => [commit.sha, commit])).values(),
+]

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { scratch } from '../support/scratch.js'
+import { project as gitProject, text } from './repository.js'
 
 const turnsOf = async (project, path) =>
   (await project.ok('backstory', { path })).value.lines.map((line) => line.origin?.turn)
@@ -54,4 +55,43 @@ test('when a patch moves a file and adds a new one in its place, anchors and ori
     [await turnsOf(project, 'old.log'), await turnsOf(project, 'today.log')],
     [[undefined, 1], [2]],
   )
+})
+
+test('committed lines keep their commits through moves to other files and a rename, committed or not', async (context) => {
+  const repository = await gitProject(context, {
+    a: text('stays()', 'function tax() {', '  return 1', '}', 'also()'),
+    b: text('other()'),
+  })
+  repository.change('a', 'return 1', 'return 2')
+  repository.commit('Raise the tax')
+  repository.change('a', 'also', 'fresh')
+  const moveAll = async (from, to, first) => {
+    const anchors = await repository.anchors(from)
+    const move = `${anchors[first]}-${anchors.at(-1)}`
+    await repository.edit(to, { move, from_path: from, after: '$' })
+  }
+  const moved = ['Start', 'Raise the tax', 'Start']
+  await moveAll('a', 'b', 1)
+  assert.deepEqual(await repository.subjects('b'), ['Start', ...moved, undefined])
+  await moveAll('b', 'c', 1)
+  assert.deepEqual(await repository.subjects('c'), [...moved, undefined])
+  assert.deepEqual((await repository.story('c')).missing, [])
+  repository.commit('Split')
+  assert.deepEqual(await repository.subjects('c'), [...moved, 'Split'])
+
+  await repository.ok('edit', { edits: [{ rename: 'c', to: 'd' }] })
+  assert.deepEqual(await repository.subjects('d'), [...moved, 'Split'])
+  repository.commit('Rename')
+  const { history } = await repository.story('d', { line: 2, history: true })
+  assert.deepEqual(history.map(({ subject }) => subject).toSorted(), [
+    'Raise the tax',
+    'Split',
+    'Start',
+  ])
+  repository.change('d', 'return 2', 'return 3')
+  assert.deepEqual(await repository.subjects('d'), ['Start', undefined, 'Start', 'Split'])
+  repository.commit('Raise it again')
+  repository.change('d', 'return 3', 'return 2')
+  repository.commit('Lower it')
+  assert.deepEqual(await repository.subjects('d'), ['Start', 'Lower it', 'Start', 'Split'])
 })

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { displayPath } from '../../system/files/paths.ts'
 import { versionAt } from '../../system/files/version.ts'
 import { headStamp } from '../../system/git/head.ts'
-import type { Repository } from '../../system/git/repository.ts'
+import { mainTopOf, type Repository } from '../../system/git/repository.ts'
 import { git, GitError, ObjectReader, type GitPlace } from '../../system/git/run.ts'
 import { align } from '../../text/align.ts'
 import { Content } from '../../text/content.ts'
@@ -17,11 +17,12 @@ import {
 } from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
 import { hashLines } from '../lines/line-hashes.ts'
+import { linesIn, type LineSources, type Move } from '../lines/moved-lines.ts'
 import { pairedOldLines, pairLines } from '../lines/pairing.ts'
 import { memoize } from '../memoize.ts'
 import { findSharedOrigins, NOTES_REFS, openNotes } from '../share/find.ts'
-import type { Commit, Origin } from '../story.ts'
-import { blame, type Blame, type BlameTarget } from './blame.ts'
+import { uniqueCommits, type Commit, type Origin } from '../story.ts'
+import { blame, type Blame, type BlamedLine, type BlameTarget } from './blame.ts'
 import { readCommit, withoutParents, type ParsedCommit } from './commits.ts'
 import { findCommitted } from './find-committed.ts'
 import { listChanges } from './history.ts'
@@ -31,6 +32,9 @@ import { blameSkippingFormatting, IGNORE_FILE } from './skip-formatting.ts'
 const MAX_HISTORY = 50
 const MAX_REMEMBERED_ANSWERS = 64
 const MAX_MERGES_CHECKED = 8
+const SHALLOW =
+  'This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.'
+const UNTRACKED = 'The file is untracked or newly added, so it has no commits.'
 
 export interface GitQuestion {
   readonly repository: Repository
@@ -39,11 +43,14 @@ export interface GitQuestion {
   readonly content: Content
   readonly range: LineRange
   readonly history: boolean
+  /** The lines that are known to have come from other files. */
+  readonly moves?: readonly Move[]
 }
 
 export interface GitStory {
   /** By zero-based line. A line that is not committed has none. */
   readonly commits: ReadonlyMap<number, Commit>
+  readonly blamedLines?: ReadonlyMap<number, BlamedLine | undefined>
   /** Whether git could not say which commit a line is from. Such a line must not be called uncommitted. */
   isCommitUnknown?(line: number): boolean
   /** From git notes, by zero-based line, with their words as they were shared. */
@@ -76,7 +83,7 @@ export async function blameLines(
   question: GitQuestion,
   signal: AbortSignal | undefined,
 ): Promise<GitStory> {
-  const { repository, path, content, range, history } = question
+  const { repository, path, content, range, history, moves } = question
   const known = answers.get(owner) ?? new Map<string, GitStory>()
   answers.set(owner, known)
   const keyNow = () =>
@@ -91,6 +98,7 @@ export async function blameLines(
       range.from,
       range.to,
       history,
+      moves?.map(({ version }) => version),
       '',
     ].join('\0')
   const key = keyNow()
@@ -106,7 +114,14 @@ export async function blameLines(
   }
   const objects = new ObjectReader({ top: repository.top, signal })
   try {
-    const story = await askGit(place, objects, question)
+    const story = moves
+      ? await followMoves(
+          place,
+          objects,
+          question,
+          await blameLines(owner, { repository, path, content, range, history }, signal),
+        )
+      : await askGit(place, objects, question)
     if (known.size >= MAX_REMEMBERED_ANSWERS) known.delete(known.keys().next().value!)
     if (keyNow() === key) known.set(story.dependsOnIndex ? keyWithIndex : key, story)
     return story
@@ -129,11 +144,10 @@ async function askGit(
   if (!head) return withoutGit('The repository has no commits yet.')
   const ownPath = displayPath(repository.top, realPath)
   const committed = await findCommitted(place, objects, head, ownPath)
-  if (!committed) return withoutGit('The file is untracked or newly added, so it has no commits.')
+  if (!committed) return withoutGit(UNTRACKED)
   const sources = sourceLines(new Content(committed.blob.bytes), content, range)
-  const ranges = rangesOfLines(sources.values())
   const dependsOnIndex = committed.path !== ownPath
-  if (ranges.length === 0)
+  if (sources.size === 0)
     return {
       commits: new Map(),
       formerPaths: [committed.path],
@@ -143,20 +157,99 @@ async function askGit(
     }
 
   const missing: string[] = []
-  const target = { head, path: committed.path, ranges }
+  const [{ blamedLines, commits, changes }, notes] = await Promise.all([
+    blameSources(place, objects, { head, path: committed.path, sources, history }, missing),
+    openNotes(objects, { path: committed.path, content }),
+  ])
+  const blamed = [...blamedLines].flatMap(([line, at]) => (at ? [{ ...at, line }] : []))
+  const lines = new Map(blamed.map(({ line, sha }) => [line, commits.get(sha)!]))
+  const formerPaths = [...new Set([committed.path, ...blamed.map(({ path }) => path)])]
+  const file = { content, paths: formerPaths, lines: blamedLines, commits }
+  const sharedOrigins = await findSharedOrigins(notes, file, missing)
+  return {
+    commits: lines,
+    blamedLines,
+    isCommitUnknown: (line) => sources.has(line) && !lines.has(line),
+    sharedOrigins,
+    formerPaths,
+    missing: [...missing, ...shallowNote(repository, [...commits.values(), ...(changes ?? [])])],
+    ...(changes && { history: changes }),
+    dependsOnIndex,
+  }
+}
+
+/** Blames each moved line in the file that it left: at `HEAD` while it is uncommitted, and later at the parent of the commit that has the move. */
+async function followMoves(
+  place: GitPlace,
+  objects: ObjectReader,
+  { repository, history, moves = [] }: GitQuestion,
+  story: GitStory,
+): Promise<GitStory> {
+  const top = mainTopOf(repository)
+  const [commits, blamedLines] = [new Map(story.commits), new Map(story.blamedLines)]
+  const unknown = new Set<number>()
+  const earlier = [...(story.history ?? [])]
+  const missing: string[] = []
+  const laterPaths = new Set<string>()
+  for (const move of moves) {
+    const [path, to] = [displayPath(top, move.from), displayPath(top, move.to)]
+    laterPaths.add(to)
+    // Where blame names an earlier path, it has followed the line by itself.
+    const open = [...move.lines].filter(
+      ([line]) =>
+        !story.isCommitUnknown?.(line) && laterPaths.has(blamedLines.get(line)?.path ?? to),
+    )
+    for (const [sha, lines] of Map.groupBy(open, ([line]) => blamedLines.get(line)?.sha)) {
+      const head = (await objects.read(sha ? `${sha}^` : 'HEAD'))?.sha
+      const blob = head && (await objects.read(`${head}:${path}`))
+      if (!blob) continue
+      const sources = linesIn(hashLines(new Content(blob.bytes)), {
+        ...move,
+        lines: new Map(lines),
+      })
+      if (sources.size === 0) continue
+      const found = await blameSources(place, objects, { head, path, sources, history }, missing)
+      for (const [line, at] of found.blamedLines) {
+        blamedLines.set(line, at)
+        if (at) commits.set(line, found.commits.get(at.sha)!)
+        else if (commits.delete(line) || !sha) unknown.add(line)
+      }
+      earlier.push(...(found.changes ?? []))
+    }
+  }
+  const notes = [...story.missing, ...missing, ...shallowNote(repository, [...commits.values()])]
+  return {
+    ...story,
+    commits,
+    isCommitUnknown: (line) => unknown.has(line) || (story.isCommitUnknown?.(line) ?? false),
+    missing: [...new Set(notes)].filter((note) => note !== UNTRACKED || commits.size === 0),
+    ...(earlier.length > 0 && { history: newestFirst(uniqueCommits(earlier)) }),
+  }
+}
+
+/** Blames the lines `sources` of a committed file. The answer is by today's lines. */
+async function blameSources(
+  place: GitPlace,
+  objects: ObjectReader,
+  {
+    head,
+    path,
+    sources,
+    history,
+  }: { head: string; path: string; sources: LineSources; history: boolean },
+  missing: string[],
+) {
+  const target = { head, path, ranges: rangesOfLines(sources.values()) }
   const blaming = blameSkippingFormatting(place, objects, target, missing).catch(async (error) => {
     if (!isNotFetched(error)) throw error
     missing.push(PARTIAL_CLONE)
     return { ...(await blameFetched(place, target)), skips: false }
   })
-  // Along first parents, blame names the merge that brought each line in. It runs beside the other, and so does the look for notes.
+  // Along first parents, blame names the merge that brought each line in. It runs beside the other.
   const mainline = blame(place, target, ['--first-parent', '-M', '--no-ignore-revs-file']).catch(
     () => undefined,
   )
-  const [blamed, notes] = await Promise.all([
-    blaming,
-    openNotes(objects, { path: committed.path, content }),
-  ])
+  const blamed = await blaming
   const read = memoize((sha: string) => readCommit(objects, sha))
 
   const commits = new Map<string, Commit>()
@@ -171,15 +264,6 @@ async function askGit(
   if (![...commits.values()].every(({ subject }) => /\(#\d+\)$/.test(subject)))
     await addMerges(place, commits, blamed, await mainline, read)
 
-  const blamedLines = new Map(
-    [...sources].map(([line, source]) => [line, blamed.lines.get(source)]),
-  )
-  const lines = new Map(
-    [...blamedLines].flatMap(([line, at]) => (at ? [[line, commits.get(at.sha)!] as const] : [])),
-  )
-  const formerPaths = [
-    ...new Set([committed.path, ...Array.from(blamed.lines.values(), (line) => line.path)]),
-  ]
   const readOnce = async (sha: string) => commits.get(sha) ?? withoutParents(await read(sha))
   const changes = history
     ? await earlierChanges(place, target, blamed, readOnce, missing).catch((error) => {
@@ -188,22 +272,16 @@ async function askGit(
         return undefined
       })
     : undefined
-  const file = { content, paths: formerPaths, lines: blamedLines, commits }
-  const story = {
-    commits: lines,
-    isCommitUnknown: (line: number) => sources.has(line) && !lines.has(line),
-    sharedOrigins: await findSharedOrigins(notes, file, missing),
-    formerPaths,
-    missing,
-  }
-  const shallow = join(repository.commonDirectory, 'shallow')
+  const blamedLines = new Map(
+    [...sources].map(([line, source]) => [line, blamed.lines.get(source)]),
+  )
+  return { blamedLines, commits, changes }
+}
+
+function shallowNote({ commonDirectory }: Repository, commits: readonly Commit[]): string[] {
+  const shallow = join(commonDirectory, 'shallow')
   const cutOff = existsSync(shallow) ? readFileSync(shallow, 'utf8') : ''
-  if ([...commits.values(), ...(changes ?? [])].some(({ sha }) => cutOff.includes(sha))) {
-    missing.push(
-      'This is a shallow clone: lines may be older than its oldest commit. `git fetch --unshallow` brings the rest.',
-    )
-  }
-  return { ...story, ...(changes && { history: changes }), dependsOnIndex }
+  return commits.some(({ sha }) => cutOff.includes(sha)) ? [SHALLOW] : []
 }
 
 /** For each line of `range` that is committed, its line in the commit. Among equal lines it chooses as a diff would. */
@@ -291,7 +369,8 @@ async function earlierChanges(
     missing.push(
       `The history leaves out ${count(omitted, 'commit')} in its middle. Ask about fewer lines.`,
     )
-  return (await Promise.all(shas.map(read))).toSorted(
-    (left, right) => Date.parse(right.date) - Date.parse(left.date),
-  )
+  return newestFirst(await Promise.all(shas.map(read)))
 }
+
+const newestFirst = (commits: readonly Commit[]) =>
+  commits.toSorted((left, right) => Date.parse(right.date) - Date.parse(left.date))

@@ -118,7 +118,8 @@ const NAMED_RULES: Rule[] = [
   ],
   [
     String.raw`\b(?:login|auth|passwd|unlock)(?: [\w.@-]{1,60})? ${VALUE}`,
-    (value) => isMadeUp(value) && /[a-z]{4}.*\d|\d.*[a-z]{3}/i.test(value) && !/^[\da-f]+$|_/.test(value),
+    (value) =>
+      isMadeUp(value) && /[a-z]{4}.*\d|\d.*[a-z]{3}/i.test(value) && !/^[\da-f]+$|_/.test(value),
   ],
   [String.raw`${KEY} ${VALUE}`, (value) => isOdd(value) && !/^[a-z_-]+[_-]v?\d{1,2}$/.test(value)],
   [String.raw`${PASSWORD} (${QUOTED})`, ifGiven],
@@ -166,7 +167,10 @@ const COMMAND_RULES: Rule[] = [
     isLiteral,
     '',
   ],
-  [String.raw`\s[\w.]{1,80}[/\\]\w{1,80}:${VALUE}`, (value) => isMadeUp(value) && /^[a-z]{2}.*\d/i.test(value) && /[A-Z!]|\d[a-z]{2}/.test(value)],
+  [
+    String.raw`\s[\w.]{1,80}[/\\]\w{1,80}:${VALUE}`,
+    (value) => isMadeUp(value) && /^[a-z]{2}.*\d/i.test(value) && /[A-Z!]|\d[a-z]{2}/.test(value),
+  ],
   [String.raw`\s(?:-U|--user)[ =]["']?[\w\\/.@-]{1,80}%([^\s"']{1,200})`, isLiteral, ''],
   [String.raw`["' ][\w.-]{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd`, isLiteral, ''],
   [
@@ -228,7 +232,10 @@ const compile = (needs: RegExp, rules: readonly Rule[]) => ({
 /** Each query redacts every prompt that it shows. So a group runs only on a text with something that all its rules need. */
 const GROUPS = [
   compile(
-    new RegExp(`${NAME}|pass|pwd|key|sig(?:nature)?=|auth|code|salt|log ?in|sign in|creds|unlock|identified`, 'i'),
+    new RegExp(
+      `${NAME}|pass|pwd|key|sig(?:nature)?=|auth|code|salt|log ?in|sign in|creds|unlock|identified`,
+      'i',
+    ),
     NAMED_RULES,
   ),
   compile(/[!@#$^&*]/, LOGIN_RULES),

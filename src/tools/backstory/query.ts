@@ -2,14 +2,21 @@
 import type { Excerpt } from '../../anchors/rows.ts'
 import { Budget, MAX_ROW_LENGTH, type OpenFile } from '../../anchors/show.ts'
 import { saveExplanation } from '../../backstory/explanations.ts'
-import { blameLines, withoutAnswer, withoutGit } from '../../backstory/git/blame-lines.ts'
-import { fileId, fileNamer } from '../../backstory/lines/names.ts'
+import {
+  blameLines,
+  withoutAnswer,
+  withoutGit,
+  type GitQuestion,
+  type GitStory,
+} from '../../backstory/git/blame-lines.ts'
+import { findMovedLines } from '../../backstory/lines/moved-lines.ts'
+import { fileId, fileNamer, type NamedFile } from '../../backstory/lines/names.ts'
 import { redactTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
-import { buildStory, numbered } from '../../backstory/query.ts'
+import { buildStory, formerNamesOf, numbered } from '../../backstory/query.ts'
 import type { NumberedRange, Origin, Story } from '../../backstory/story.ts'
 import type { Call } from '../../engine/call.ts'
-import { withLock } from '../../engine/lock.ts'
+import { withLock, withStoreLock } from '../../engine/lock.ts'
 import { readablePath } from '../../engine/paths.ts'
 import type { Action } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
@@ -53,11 +60,13 @@ export async function queryBackstory(call: Call, question: Question): Promise<St
     const range = { from: wanted.from, to: Math.min(wanted.to, wanted.from + MAX_LINES) }
     const fromGit =
       content && repository && range.to > range.from
-        ? await blameLines(
-            call.store,
-            { repository, path, content, range, history: question.history ?? false },
-            call.signal,
-          )
+        ? await askGit(call, named, {
+            repository,
+            path,
+            content,
+            range,
+            history: question.history ?? false,
+          })
         : notAsked
 
     const story = await withLock(call, async (openFiles): Promise<Story | undefined> => {
@@ -94,6 +103,19 @@ export async function queryBackstory(call: Call, question: Question): Promise<St
     'FILE_CHANGED',
     `${question.path} keeps changing. Ask again once it is still.`,
   )
+}
+
+/** Asks again if some of the lines came from other files, which git alone does not know. */
+async function askGit(call: Call, named: NamedFile, question: GitQuestion): Promise<GitStory> {
+  const { store, signal } = call
+  const story = await blameLines(store, question, signal)
+  // Git has failed.
+  if (story.isCommitUnknown && !story.blamedLines) return story
+  const names = [named.name, ...formerNamesOf(named, story)]
+  const moves = await withStoreLock(call, { recovers: call.reader === 'model' }, async () =>
+    findMovedLines(store, names, question.content, question.range),
+  )
+  return moves.length > 0 ? blameLines(store, { ...question, moves }, signal) : story
 }
 
 export async function rememberExplanations(
