@@ -41,6 +41,7 @@ CREATE TABLE IF NOT EXISTS changes (
   PRIMARY KEY (entry, position)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS changes_by_path ON changes (to_path, entry);
+CREATE INDEX IF NOT EXISTS changes_between_files ON changes (entry) WHERE moves NOT NULL OR from_path != to_path;
 
 -- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.
 CREATE TABLE IF NOT EXISTS bodies (
