@@ -5,8 +5,8 @@ import { pluginRow, runHeadless } from '../harness/driver/headless.js'
 import { homeWithPlugin, temporaryFolder } from '../harness/driver/home.js'
 
 /**
- * Calls `measure({ ours, builtIn }, input)` of the module at `moduleUrl` in the host, and returns its JSON result.
- * `ours` and `builtIn` each run a tool through the host's tool runtime.
+ * Calls `measure({ ours, builtIn, addTool }, input)` of the module at `moduleUrl` in the host, and returns its JSON result.
+ * `ours` and `builtIn` each run a tool through the host's tool runtime. `addTool(name, execute)` registers one that returns text.
  */
 export async function inHost(
   moduleUrl,
@@ -60,18 +60,21 @@ export function apply(ctx, { moduleUrl, input, output }) {
     if (result.isError) throw new Error(`${tool}: ${result.error.message}`)
     return result
   }
-  ctx.tools.register({
-    name: 'measure',
-    description: 'Runs the benchmark.',
-    parameters: { type: 'object', properties: {} },
-    output: { schema: { type: 'string' }, render: (_given, text) => [{ type: 'text', text }] },
-    async execute(_given, { agent, signal }) {
-      const callers = {
-        ours: callerFor(ctx.agents.get(agent.session.header.parentSession), signal),
-        builtIn: callerFor(agent, signal),
-      }
-      writeFileSync(output, JSON.stringify(await (await import(moduleUrl)).measure(callers, input)))
-      return 'measured'
-    },
+  const addTool = (tool, execute) =>
+    ctx.tools.register({
+      name: tool,
+      description: 'A part of the benchmark.',
+      parameters: { type: 'object', properties: {} },
+      output: { schema: { type: 'string' }, render: (_given, text) => [{ type: 'text', text }] },
+      execute: async (...parameters) => execute(...parameters),
+    })
+  addTool('measure', async (_given, { agent, signal }) => {
+    const callers = {
+      ours: callerFor(ctx.agents.get(agent.session.header.parentSession), signal),
+      builtIn: callerFor(agent, signal),
+      addTool,
+    }
+    writeFileSync(output, JSON.stringify(await (await import(moduleUrl)).measure(callers, input)))
+    return 'measured'
   })
 }

@@ -1,9 +1,10 @@
 // read, edit and write beside dsh's built-ins, through its tool runtime, with default settings.
 // Takes a git repository of TypeScript or JavaScript as its corpus.
-import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { corpusFolder, sourceFiles } from '../corpus.js'
+import { safeWriter } from '../floor.js'
 import { inHost } from '../in-host.js'
 import { geometricMean, printTable, sideBySide } from '../measure.js'
 
@@ -132,15 +133,11 @@ const CASES = {
   ],
 }
 
-const FLOOR = 'floor of an `edit`: read, sync a journal line, write, rename'
+const FLOOR = 'floor of an `edit`: a tool of dsh that only journals and replaces the file'
 const bareEdit =
-  ({ file_path, workspace }) =>
-  () => {
-    const bytes = readFileSync(file_path)
-    appendFileSync(join(workspace, 'journal'), 'entry\n', { flush: true })
-    writeFileSync(`${file_path}.tmp`, bytes)
-    renameSync(`${file_path}.tmp`, file_path)
-  }
+  ({ call, file_path }) =>
+  () =>
+    call('bare_edit', { file_path })
 
 /** One sample of each, before the JavaScript engine has warmed up to either side. */
 async function coldCalls(subjects) {
@@ -154,7 +151,9 @@ async function coldCalls(subjects) {
   return { read, edit: await once(literalEdit) }
 }
 
-export async function measure({ ours, builtIn }, { folder, workspace, names }) {
+export async function measure({ ours, builtIn, addTool }, { folder, workspace, names }) {
+  const write = safeWriter(join(workspace, 'floor.db'))
+  addTool('bare_edit', ({ file_path }) => (write([[file_path, readFileSync(file_path)]]), 'Done.'))
   const sources = [...sourceFiles(folder)]
     .filter(({ path, text }) => /\.[jt]s$/.test(path) && !text.startsWith('#!'))
     .map(({ text }) => text.slice(0, -1).split('\n'))

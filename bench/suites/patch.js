@@ -3,10 +3,11 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs, { readFileSync, realpathSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { git, gitText } from '../../test/patch/git.js'
 import { corpusFolder } from '../corpus.js'
+import { safeWriter } from '../floor.js'
 import { median, printTable, sideBySide } from '../measure.js'
 
 const PROJECT = join(import.meta.dirname, '..', '..')
@@ -45,8 +46,8 @@ function prepare(root, id, patchFile) {
   }
 }
 
-/** The least that an undoable apply can do. It is handed the results, syncs the old bytes to one journal, and renames each file into place. */
-function bareLoop(root, id, journal) {
+/** Gives the work of writing the commit's files with `write`. */
+function floorOf(root, id, write) {
   const words = ['diff', '--name-only', '--no-renames', '--ignore-submodules', '-z', `${id}~`, id]
   const paths = gitText(root, ...words)
     .split('\0')
@@ -56,18 +57,7 @@ function bareLoop(root, id, journal) {
     fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined
   git(root, ['checkout', '-qf', '--detach', id])
   const results = paths.map((path) => [path, bytesOf(path)])
-  return () => {
-    const old = Buffer.concat(paths.flatMap((path) => bytesOf(path) ?? []))
-    writeFileSync(journal, old, { flush: true })
-    for (const [path, bytes] of results)
-      if (!bytes) fs.rmSync(path, { force: true, recursive: true })
-    for (const [path, bytes] of results) {
-      if (!bytes) continue
-      fs.mkdirSync(dirname(path), { recursive: true })
-      writeFileSync(`${path}.tmp`, bytes)
-      fs.renameSync(`${path}.tmp`, path)
-    }
-  }
+  return () => write(results)
 }
 
 export async function run([repository = PROJECT]) {
@@ -75,6 +65,7 @@ export async function run([repository = PROJECT]) {
   const root = realpathSync(corpusFolder(repository))
   const base = realpathSync(temporaryFolder('patch'))
   const [stateDir, patchFile] = [join(base, 'state'), join(base, 'change.patch')]
+  const write = safeWriter(join(base, 'floor.db'))
   const commits = listCommits(root)
   const ofSize = ({ min, max }) => commits.filter(({ files }) => files >= min && files <= max)
   const rows = []
@@ -89,7 +80,7 @@ export async function run([repository = PROJECT]) {
       }
       const times = await sideBySide(
         {
-          floor: afterReset(bareLoop(root, id, join(base, 'journal'))),
+          floor: afterReset(floorOf(root, id, write)),
           git: afterReset(() => git(root, ['apply', '--whitespace=nowarn', patchFile])),
           ours: afterReset(async () => {
             const report = await applyPatchText(patch, { root, stateDir })

@@ -37,6 +37,8 @@ export class ChangeSet {
   static readonly EMPTY = new ChangeSet([])
 
   readonly files: readonly FileChange[]
+  /** Every path that is written or removed, once. */
+  readonly paths: readonly string[]
   readonly #byOldPath = new Map<string, FileChange>()
   readonly #byNewPath = new Map<string, FileChange>()
 
@@ -50,21 +52,17 @@ export class ChangeSet {
       if (!file.to) return file.from && !created.has(file.from.path) ? [file] : []
       return [file.from ? file : { ...file, from: deleted.get(file.to.path) }]
     })
+    const paths = new Set<string>()
     for (const file of this.files) {
       addOnce(this.#byOldPath, file.from, file)
       addOnce(this.#byNewPath, file.to, file)
+      for (const version of [file.from, file.to]) if (version) paths.add(version.path)
     }
+    this.paths = [...paths]
   }
 
   get isEmpty(): boolean {
     return this.files.length === 0
-  }
-
-  /** Every path that is written or removed, once. */
-  get paths(): string[] {
-    return [
-      ...new Set(this.files.flatMap(({ from, to }) => [from?.path ?? [], to?.path ?? []].flat())),
-    ]
   }
 
   /** The record of the file that stood at `path` before the change. */

@@ -135,7 +135,7 @@ export async function planUndoFile(
   bytes: Buffer,
   name: string,
   paths: PatchPaths,
-): Promise<Plan & Pick<Revert, 'conflicts'> & { paths: string[] }> {
+): Promise<Plan & Pick<Revert, 'conflicts'> & { paths: readonly string[] }> {
   const damaged = (problem: string) =>
     new LineworkError(
       'PATCH_MALFORMED',

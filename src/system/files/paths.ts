@@ -5,16 +5,21 @@ import { spelledAsOnDisk } from './spelling.ts'
 
 /** Both are absolute and normalised. */
 export function isInside(folder: string, path: string): boolean {
-  // The usual cases, at a fraction of the cost of `relative`. That ignores case on Windows.
-  if (path.startsWith(folder + sep) && !path.includes('..')) return true
+  // Not so on Windows, where `relative` ignores case.
   if (sep === '/' && !path.startsWith(folder)) return false
-  const way = relative(folder, path)
+  const way = wayFrom(folder, path)
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+/** As `relative` for absolute, normalised paths. The usual case takes a fraction of its time. */
+export function wayFrom(folder: string, path: string): string {
+  const isBelow = path.startsWith(folder) && path[folder.length] === sep && !path.includes('..')
+  return isBelow ? path.slice(folder.length + 1) : relative(folder, path)
 }
 
 /** The name that results use: relative to the root where possible, with forward slashes. */
 export function displayPath(root: string, path: string): string {
-  return isInside(root, path) ? relative(root, path).replaceAll(sep, '/') || '.' : path
+  return isInside(root, path) ? wayFrom(root, path).replaceAll(sep, '/') || '.' : path
 }
 
 /** The folders above `path`, nearest first. */

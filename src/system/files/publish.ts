@@ -7,7 +7,7 @@ import { Content } from '../../text/content.ts'
 import { stateOf, type FilePort, type FileWrite, type Folder, type WriteBatch } from './port.ts'
 import { writeMetadata } from './metadata.ts'
 import { retryWhileHeld } from './retry.ts'
-import { requireReal, requireRealFolders, stage, stagingPathIn, stagingPaths } from './staging.ts'
+import { requireReal, stage, stagingPathIn, stagingPaths } from './staging.ts'
 import { changed, recheckVersion, swap } from './swap.ts'
 import { versionAt } from './version.ts'
 
@@ -17,15 +17,14 @@ type OnPublished = Parameters<FilePort['publish']>[1]
 
 export async function publish(batch: WriteBatch, onPublished: OnPublished): Promise<void> {
   const { tag, writes, makeFolders, pruneFolders, signal } = batch
-  const stagingPathOf = stagingPaths(batch)
-  requireRealFolders(batch)
+  const staging = stagingPaths(batch)
   // A change that is already there to see should fail the call before any file has to be rolled back.
   if (writes.length > 1)
     writes.filter((write) => write.before.kind === 'file').forEach(recheckVersion)
 
   for (const write of writes.filter(({ after }) => !after)) {
     await yieldIfBusy(signal)
-    fs.unlinkSync(stagingPathOf(write.path))
+    fs.unlinkSync(staging.get(write.path)!)
     await retryWhileHeld(() => publishOne(tag, write, undefined, onPublished), signal)
   }
   for (const { path } of pruneFolders) tolerate(FOLDER_STAYS, () => fs.rmdirSync(path))
@@ -33,7 +32,7 @@ export async function publish(batch: WriteBatch, onPublished: OnPublished): Prom
   for (const write of writes.filter(({ after }) => after)) {
     await yieldIfBusy(signal)
     await retryWhileHeld(
-      () => publishOne(tag, write, stagingPathOf(write.path), onPublished),
+      () => publishOne(tag, write, staging.get(write.path)!, onPublished),
       signal,
     )
   }

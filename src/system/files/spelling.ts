@@ -18,20 +18,20 @@ function exists(path: string): boolean {
 
 /** Disks disagree on the case of letters such as ß, but never on that of these. */
 const PLAIN_LETTER = /[a-z]/i
+const NOT_ASCII = /\P{ASCII}/u
+
+const swapCase = (text: string) =>
+  text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase()
 
 /** Whether an existing path answers to another spelling of its last name too. One look-up says no on most Linux systems. */
 function hasOtherSpelling(path: string): boolean {
   const name = basename(path)
-  const otherCase = [
-    name.replace(/[a-z]/, (letter) => letter.toUpperCase()),
-    name.replace(/[A-Z]/, (letter) => letter.toLowerCase()),
-    name.toUpperCase(),
-    name.toLowerCase(),
-  ].find((candidate) => candidate !== name)
+  const answersTo = (other: string) => other !== name && exists(path.slice(0, -name.length) + other)
+  const letter = PLAIN_LETTER.exec(name)?.[0]
+  const otherCase = letter ? name.replace(letter, swapCase(letter)) : swapCase(name)
+  if (answersTo(otherCase)) return true
   // macOS ignores how an accent is composed also on a disk where case counts.
-  return [otherCase ?? name, name.normalize('NFD'), name.normalize()].some(
-    (other) => other !== name && exists(join(dirname(path), other)),
-  )
+  return NOT_ASCII.test(name) && (answersTo(name.normalize('NFD')) || answersTo(name.normalize()))
 }
 
 /** The last name of an existing path, as the disk spells it. */

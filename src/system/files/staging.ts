@@ -4,11 +4,11 @@
  */
 import fs from 'node:fs'
 import { hash } from 'node:crypto'
-import { dirname, join, relative } from 'node:path'
+import { join } from 'node:path'
 import { tolerate } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
 import { readMetadata, writeMetadata } from './metadata.ts'
-import { ancestorsOf, realPath, statIfPresent } from './paths.ts'
+import { ancestorsOf, realPath, statIfPresent, wayFrom } from './paths.ts'
 import type { FileState, FileWrite, WriteBatch } from './port.ts'
 import { changed } from './swap.ts'
 
@@ -17,34 +17,26 @@ const stagingName = (tag: string, key: string) =>
 
 /** Named by the way from `folder` to `path`, so that it is still found after the project has moved. */
 export function stagingPathIn(folder: string, tag: string, path: string): string {
-  return join(folder, stagingName(tag, relative(folder, path)))
+  return join(folder, stagingName(tag, wayFrom(folder, path)))
 }
 
-/** In the nearest folder above `path` that the batch does not have to make first. */
-export function stagingPaths({ tag, makeFolders }: WriteBatch): (path: string) => string {
+/** Where a batch's staging files go: for each path, in the nearest folder that the batch need not make first. Those must still be real. */
+export function stagingPaths({ tag, writes, makeFolders }: WriteBatch): Map<string, string> {
   const unmade = new Set(makeFolders.map((folder) => folder.path))
-  return (path) =>
-    stagingPathIn(
-      ancestorsOf(path).find((folder) => !unmade.has(folder))!,
-      tag,
-      path,
-    )
+  const folderFor = (path: string) => ancestorsOf(path).find((folder) => !unmade.has(folder))!
+  const folders = writes.map(({ path }) => folderFor(path))
+  // The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere.
+  new Set(folders).forEach(requireReal)
+  return new Map(writes.map(({ path }, index) => [path, stagingPathIn(folders[index]!, tag, path)]))
 }
 
 export async function stageAll(batch: WriteBatch): Promise<void> {
-  const stagingPathOf = stagingPaths(batch)
-  requireRealFolders(batch)
+  const staging = stagingPaths(batch)
   for (const write of batch.writes) {
     await yieldIfBusy(batch.signal)
-    if (write.after) stage(stagingPathOf(write.path), write, write.after)
-    else fs.closeSync(fs.openSync(stagingPathOf(write.path), 'wx', 0o600))
+    if (write.after) stage(staging.get(write.path)!, write, write.after)
+    else fs.closeSync(fs.openSync(staging.get(write.path)!, 'wx', 0o600))
   }
-}
-
-/** The paths were confined while they were real. A folder swapped for a link since then would lead elsewhere. */
-export function requireRealFolders(batch: WriteBatch): void {
-  const stagingPathOf = stagingPaths(batch)
-  new Set(batch.writes.map(({ path }) => dirname(stagingPathOf(path)))).forEach(requireReal)
 }
 
 export function requireReal(folder: string): void {

@@ -96,11 +96,10 @@ async function untilAborted(
   waiting: Promise<unknown>,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  signal?.throwIfAborted()
+  if (!signal) return void (await waiting)
+  signal.throwIfAborted()
   const { promise: aborted, reject } = Promise.withResolvers<never>()
-  const onAbort = () => reject(signal?.reason)
-  signal?.addEventListener('abort', onAbort)
-  await Promise.race([waiting, aborted]).finally(() =>
-    signal?.removeEventListener('abort', onAbort),
-  )
+  const onAbort = () => reject(signal.reason)
+  signal.addEventListener('abort', onAbort)
+  await Promise.race([waiting, aborted]).finally(() => signal.removeEventListener('abort', onAbort))
 }

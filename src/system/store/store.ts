@@ -194,9 +194,8 @@ export class Store {
   }
 
   #prepare(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
-    this.#statements.set(sql, statement)
-    return statement
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#database.prepare(sql))
+    return this.#statements.get(sql)!
   }
 
   async #open(notify: (note: string) => void): Promise<void> {
@@ -213,7 +212,7 @@ export class Store {
     try {
       // Another Linework process takes SQLite's own locks only as the last to close the store. So only opening it is worth a wait, which blocks.
       this.exec(
-        'PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608',
+        'PRAGMA busy_timeout = 5000; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 8388608',
       )
       const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
       if (version > FORMAT_VERSION)
