@@ -1,11 +1,12 @@
 // One seeded simulation of the whole product: no wrong line, no lost byte, no false origin. `PROPERTY_SCALE=25` runs 500 seeds.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { pathWithServers } from '../lsp/support.js'
 import { seeds } from '../support/random.js'
 import { libraryActor, openWorkspace, terminalActor, windowActor } from './actors.js'
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
 import { revertHunk } from './review-steps.js'
-import { checkOrigins, retype, TOOL_STEPS } from './tool-steps.js'
+import { checkOrigins, LSP_STEPS, retype, TOOL_STEPS } from './tool-steps.js'
 import { killCommand, runAndUndoTurn } from './turn-steps.js'
 import { Twins, World } from './world.js'
 
@@ -16,6 +17,8 @@ const REQUIRED = [
   'write',
   'patch_apply',
   'ast_edit',
+  'lsp rename',
+  'lsp format',
   'refusal',
   'undo',
   'undo over later work',
@@ -43,12 +46,17 @@ async function simulate(world, seed) {
       ? await Promise.all(['window 1', 'window 2'].map((name) => windowActor(world, name)))
       : []
   const actors = [one, one, two, ...windows, ...(seed % 5 === 1 ? [terminalActor(world)] : [])]
+  // In some of the others, the real typescript-language-server runs, and checks each change too.
+  const hasServer = seed % 10 === 2
+  const { PATH } = process.env
+  if (hasServer) process.env.PATH = pathWithServers()
   try {
     for (let step = 0; step < STEPS; step++) {
       const actor = random.pick(actors)
       if (random.chance(0.3)) actor.turn++
       const roll = random.below(100)
-      if (roll < 57) await random.pick(TOOL_STEPS)(actor)
+      if (hasServer && roll < 15) await random.pick(LSP_STEPS)(actor)
+      else if (roll < 57) await random.pick(TOOL_STEPS)(actor)
       else if (roll < 62) await revertHunk(random.pick([one, two]))
       else if (roll < 70) await runAndUndoTurn(world)
       else if (roll < 71) killCommand(world)
@@ -60,6 +68,7 @@ async function simulate(world, seed) {
     }
     for (const name of Object.keys(world.tree())) await checkOrigins(retyper, name)
   } finally {
+    process.env.PATH = PATH
     await Promise.all(windows.map((window) => window.close()))
   }
 }

@@ -27,7 +27,13 @@ const keysOf = (tree) =>
   Object.fromEntries(Object.entries(tree).map(([name, texts]) => [name, texts.map(keyOf)]))
 
 /** Makes a call that should turn the tree into what `change` makes of it, unless it is refused. */
-async function expectChange(actor, tool, args, change, { mustHaveSeen = false } = {}) {
+async function expectChange(
+  actor,
+  tool,
+  args,
+  change,
+  { mustHaveSeen = false, event = tool } = {},
+) {
   const { world } = actor
   const expected = world.tree()
   const seen = new Set(actor.seen)
@@ -38,7 +44,7 @@ async function expectChange(actor, tool, args, change, { mustHaveSeen = false } 
   const { removed } = actor.record(result, moved)
   if (mustHaveSeen)
     for (const { key } of removed) assert.ok(seen.has(key), `${key} was dropped unseen`)
-  return world.count(tool)
+  return world.count(event)
 }
 
 async function read(actor) {
@@ -218,6 +224,25 @@ async function rewriteSyntax(actor) {
   await expectChange(actor, 'ast_edit', args, (tree) => void (tree[name][at] = fresh))
 }
 
+async function renameSymbol(actor) {
+  const [name, texts] = actor.world.pickFile()
+  if (!name) return
+  const at = actor.world.random.below(texts.length)
+  const [fresh] = actor.world.newTexts(1)
+  const [symbol, new_name] = [texts[at], fresh].map((text) => /v\d+/.exec(text)[0])
+  const args = { operation: 'rename', file_path: name, at: at + 1, symbol, new_name }
+  await expectChange(actor, 'lsp', args, (tree) => void (tree[name][at] = fresh), {
+    event: 'lsp rename',
+  })
+}
+
+async function formatFile(actor) {
+  const [name] = actor.world.pickFile()
+  if (!name) return
+  const args = { operation: 'format', file_path: name }
+  await expectChange(actor, 'lsp', args, (tree) => tree[name], { event: 'lsp format' })
+}
+
 /** A bare undo means the session's own last change. If nothing at all has happened since, it must work, to the byte. */
 async function undo(actor) {
   const { world } = actor
@@ -309,3 +334,4 @@ export const WRITING_STEPS = [
   rewriteSyntax,
 ]
 export const TOOL_STEPS = [...WRITING_STEPS, read, read, undo, undo, undo, undo]
+export const LSP_STEPS = [renameSymbol, formatFile]
