@@ -3,6 +3,7 @@ import { addRun, hunksOf, type MatchedRun } from './line-map.ts'
 import { findUnambiguousMatches } from './unambiguous-matches.ts'
 
 const FIRST_MARGIN = 64
+const MAX_PLAIN_LINES = 64
 /** Between two changes, a shorter run of common lines (`}`, blanks) may well be a fresh copy. */
 const CONVINCING_RUN = 8
 
@@ -67,6 +68,13 @@ function findAgreed(before: Float64Array, after: Float64Array): MatchedRun[] {
   if (head === before.length && head === after.length)
     return head > 0 ? [{ before: 0, after: 0, count: head }] : []
   const tail = Math.min(commonTail(before, after), shorter - head)
+  if (isPlainChange(before, after, head, tail)) {
+    const ends = [
+      { before: 0, after: 0, count: head },
+      { before: before.length - tail, after: after.length - tail, count: tail },
+    ]
+    return ends.filter((run) => run.count > 0)
+  }
   for (let margin = FIRST_MARGIN; ; margin *= 16) {
     const start = Math.max(0, head - margin)
     const skipped = Math.max(0, tail - margin)
@@ -97,6 +105,19 @@ function findAgreed(before: Float64Array, after: Float64Array): MatchedRun[] {
   }
 }
 
+/** Whether a few lines gave way to others, and the other side has none of them nearby. No search could then pair them. */
+function isPlainChange(before: Float64Array, after: Float64Array, head: number, tail: number): boolean {
+  const isNew = (lines: Float64Array, other: Float64Array) => {
+    const end = other.length - tail + FIRST_MARGIN
+    for (let line = head; line < lines.length - tail; line++)
+      for (let at = Math.max(0, head - FIRST_MARGIN); at < end && at < other.length; at++)
+        if (other[at] === lines[line]) return false
+    return true
+  }
+  const changed = before.length + after.length - 2 * (head + tail)
+  return changed <= MAX_PLAIN_LINES && isNew(before, after) && isNew(after, before)
+}
+
 /** Adds the window's agreed pairs to `runs`, and returns a test for lines that occur once on each side of it. */
 function pairWindow(
   before: Float64Array,
@@ -121,17 +142,23 @@ function pairWindow(
   // A line that the other side lacks is in no pair, and leaving it out makes a rewrite cheap.
   const oldShared = indexesWhere(oldLines, afterCounts)
   const newShared = indexesWhere(newLines, beforeCounts)
+  // One object for each run, since one for each line would cost more than the search.
+  let run = { before: start, after: start, count: 0 }
   findUnambiguousMatches(
     oldShared.map((index) => oldLines[index]!),
     newShared.map((index) => newLines[index]!),
     isUnique,
-    (left, right) =>
-      addRun(runs, {
-        before: start + oldShared[left]!,
-        after: start + newShared[right]!,
-        count: 1,
-      }),
+    (left, right) => {
+      const oldLine = start + oldShared[left]!
+      const newLine = start + newShared[right]!
+      if (oldLine !== run.before + run.count || newLine !== run.after + run.count) {
+        addRun(runs, run)
+        run = { before: oldLine, after: newLine, count: 0 }
+      }
+      run.count++
+    },
   )
+  addRun(runs, run)
   return (fingerprint) => isUnique(numbers.get(fingerprint) ?? 0)
 }
 
