@@ -1,8 +1,18 @@
 // What recording adds to a command, beside a shadow git repository that is snapshotted before and after. Takes numbers of files.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { appendFileSync, readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { hash } from 'node:crypto'
+import {
+  appendFileSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
+import { LEARNING_RUNS } from '../../src/hosts/cli/load-bundle.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { LINEWORK } from '../../test/support/cli.js'
 import { git } from '../../test/support/git.js'
@@ -13,6 +23,12 @@ import { printTable, sideBySide } from '../measure.js'
 const FILES_IN_FOLDER = 12
 const LINES_IN_FILE = 100
 const MANY = 5000
+/** A watcher hears nothing of a write through a memory map, so a process that then ends has to check each name twice. */
+const RUN_FLOOR = `const { lstatSync, readFileSync } = require('node:fs')
+const names = readFileSync(process.argv[2], 'utf8').split('\\n')
+for (const name of names) lstatSync(name)
+require('node:child_process').spawnSync('sh', ['-c', process.argv[3]])
+for (const name of names) lstatSync(name)`
 
 export async function run(words) {
   const lines = sourceLines(corpusFolder(), 100_000)
@@ -61,11 +77,32 @@ async function measure(count, lines) {
     }
     return { observe, close: workspace.close }
   }
+  const copies = new DatabaseSync(join(project.base, 'floor.db'))
+  copies.exec(
+    'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE copies (name, mode, digest, bytes)',
+  )
+  const storeEach = (changed) => {
+    const insert = copies.prepare('INSERT INTO copies VALUES (?, ?, ?, ?)')
+    copies.exec('BEGIN')
+    for (const name of changed) {
+      const path = project.path(name)
+      const bytes = readFileSync(path)
+      insert.run(name, lstatSync(path).mode, hash('sha256', bytes), bytes)
+    }
+    copies.exec('COMMIT')
+  }
   const rows = []
   /** `alone` is the command with no recording, which is taken off. */
   const compare = async (label, contenders, options) => {
-    const { shadow, linework, alone = 0 } = await sideBySide(contenders, options)
-    rows.push([label, shadow - alone, linework - alone, (linework - alone) / (shadow - alone)])
+    const { shadow, linework, floor, alone = 0 } = await sideBySide(contenders, options)
+    const row = (name, time) => [
+      name,
+      shadow - alone,
+      time - alone,
+      (time - alone) / (shadow - alone),
+    ]
+    rows.push(row(label, linework))
+    if (floor) rows.push(row(`its floor: ${options.floor}`, floor))
   }
 
   let own
@@ -105,10 +142,20 @@ async function measure(count, lines) {
       ),
     }
     const alone = () => change(amount)
-    await compare(label, { ...contenders, alone }, { rounds, warmUps: 1 })
+    if (amount > 1)
+      contenders.floor = () => () => (change(amount)(), storeEach(names.slice(0, amount)))
+    await compare(
+      label,
+      { ...contenders, alone },
+      { rounds, warmUps: 1, floor: 'stat, read, hash and store each' },
+    )
   }
   await own.close()
+  copies.close()
 
+  const [floorScript, list] = ['floor.cjs', 'names'].map((name) => join(project.base, name))
+  writeFileSync(floorScript, RUN_FLOOR)
+  writeFileSync(list, [...names, ...new Set(names.map((name) => dirname(name)))].join('\n'))
   const env = { ...process.env, LINEWORK_HOME: join(project.base, 'state-2') }
   const start =
     (program, ...args) =>
@@ -118,11 +165,18 @@ async function measure(count, lines) {
     ['nothing changes', 'true'],
     ['one file', `echo more >> ${names[0]}`],
   ]) {
-    await compare(`\`linework run\`: ${label}`, {
-      shadow: () => () => shadow(start('sh', '-c', script)),
-      linework: () => start(process.execPath, LINEWORK, 'run', '--', 'sh', '-c', script),
-      alone: () => start('sh', '-c', script),
-    })
+    await compare(
+      `\`linework run\`: ${label}`,
+      {
+        shadow: () => () => shadow(start('sh', '-c', script)),
+        linework: () => start(process.execPath, LINEWORK, 'run', '--', 'sh', '-c', script),
+        alone: () => start('sh', '-c', script),
+        ...(script === 'true' && {
+          floor: () => start(process.execPath, floorScript, list, script),
+        }),
+      },
+      { warmUps: LEARNING_RUNS, floor: "Node's start, and two stats of each name on one thread" },
+    )
   }
   const { node } = await sideBySide({ node: () => start(process.execPath, '-e', '0') })
   rows.push(

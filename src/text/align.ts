@@ -106,7 +106,12 @@ function findAgreed(before: Float64Array, after: Float64Array): MatchedRun[] {
 }
 
 /** Whether a few lines gave way to others, and the other side has none of them nearby. No search could then pair them. */
-function isPlainChange(before: Float64Array, after: Float64Array, head: number, tail: number): boolean {
+function isPlainChange(
+  before: Float64Array,
+  after: Float64Array,
+  head: number,
+  tail: number,
+): boolean {
   const isNew = (lines: Float64Array, other: Float64Array) => {
     const end = other.length - tail + FIRST_MARGIN
     for (let line = head; line < lines.length - tail; line++)

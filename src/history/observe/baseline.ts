@@ -19,6 +19,10 @@ CREATE TABLE IF NOT EXISTS folders (name TEXT PRIMARY KEY, stamp REAL NOT NULL, 
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, inode REAL, mode INTEGER, size INTEGER, blob TEXT, reason TEXT, bytes BLOB);
 CREATE INDEX IF NOT EXISTS files_by_reason ON files (reason) WHERE reason IS NOT NULL`
 
+/** Node binds an empty buffer as NULL, so a flag says whether there are bytes. An update leaves the index alone, where a REPLACE would not. */
+const SET_FILE = `INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, iif(?, coalesce(?, x''), NULL)) ON CONFLICT DO UPDATE
+  SET (inode, mode, size, blob, reason, bytes) = (excluded.inode, excluded.mode, excluded.size, excluded.blob, excluded.reason, excluded.bytes)`
+
 export interface KnownFolder {
   /** While the folder has this stamp, its children's names are the same. */
   stamp: number
@@ -39,13 +43,13 @@ export interface FolderRow {
 
 /** A file, or a skipped folder. Its bytes are here, or in git as `blob`, or there is a `reason` why they are nowhere. */
 export interface KnownFile {
-  readonly inode?: number | null
+  readonly inode?: number | null | undefined
   /** Null for a link. */
-  readonly mode?: number | null
-  readonly size?: number | null
-  readonly blob?: string | null
-  readonly reason?: MissedReason | null
-  readonly bytes?: Buffer | null
+  readonly mode?: number | null | undefined
+  readonly size?: number | null | undefined
+  readonly blob?: string | null | undefined
+  readonly reason?: MissedReason | null | undefined
+  readonly bytes?: Buffer | null | undefined
 }
 
 export interface TreeState {
@@ -126,10 +130,16 @@ export class Baseline {
 
   file(name: string): KnownFile | undefined {
     const row = this.#prepare('SELECT * FROM files WHERE name = ?').get(name)
-    const bytes = row?.bytes as Uint8Array | null | undefined
-    return (
-      row && { ...row, bytes: bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) }
-    )
+    if (!row) return undefined
+    const { inode, mode, size, blob, reason, bytes } = row as KnownFile
+    return {
+      inode,
+      mode,
+      size,
+      blob,
+      reason,
+      bytes: bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+    }
   }
 
   /** `old` is what `file` gave for the name. */
@@ -144,9 +154,7 @@ export class Baseline {
       reason = null,
       bytes = null,
     } = file
-    // Node binds an empty buffer as NULL.
-    const sql = `INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ${bytes ? "coalesce(?, x'')" : '?'})`
-    this.#run(sql, name, inode, mode, size, blob, reason, bytes)
+    this.#run(SET_FILE, name, inode, mode, size, blob, reason, Number(bytes !== null), bytes)
   }
 
   namesMissedFor(reason: MissedReason): string[] {

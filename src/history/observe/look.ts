@@ -37,7 +37,12 @@ export class Look {
   /** Looks at these names, and all under them. */
   async atNames(names: Iterable<string>, isSilent = this.isFirst): Promise<void> {
     await this.scan.run(wantNames(names), isSilent)
-    await takeIn(this.#place, this.scan, this.gitAfter?.head.commit, this.differences)
+    const commit = this.gitAfter?.head.commit
+    const isQuiet =
+      !isSilent &&
+      commit === this.gitBefore?.head.commit &&
+      this.gitAfter?.index === this.gitBefore?.index
+    await takeIn(this.#place, this.scan, { commit, isQuiet }, this.differences)
   }
 
   /** Looks at the whole tree, of which only `touched` can have changed. */

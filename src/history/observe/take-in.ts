@@ -1,9 +1,17 @@
 /** Reads the files that a scan has found, and keeps what is needed to bring them back. */
-import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs'
+import {
+  closeSync,
+  constants,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+} from 'node:fs'
 import { yieldIfBusy } from '../../event-loop.ts'
 import type { MissedReason } from '../missed.ts'
 import type { KnownFile } from './baseline.ts'
-import { committedFiles, isBlob, type CommittedFile } from './git-state.ts'
+import { committedFiles, isBlob } from './git-state.ts'
 import {
   MAX_COPIED_BYTES,
   MAX_FILE_BYTES,
@@ -21,6 +29,12 @@ export interface Difference {
   readonly status: Stats | undefined
 }
 
+export interface GitNews {
+  readonly commit: string | undefined
+  /** Git has done nothing since the last look, so hardly a file has become what `commit` has for it. */
+  readonly isQuiet: boolean
+}
+
 /** Less is copied sooner than git can list its files. */
 const MIN_BYTES_TO_ASK_GIT = 1024 * 1024
 
@@ -31,15 +45,15 @@ const MIN_BYTES_TO_ASK_GIT = 1024 * 1024
 export async function takeIn(
   place: ScanPlace,
   scan: Scan,
-  commit: string | undefined,
+  { commit, isQuiet }: GitNews,
   differences: Map<string, Difference>,
 ): Promise<void> {
   const { baseline, top, signal } = place
   const findings = [...scan.findings]
   scan.findings.clear()
   const total = findings.reduce((sum, [, { status }]) => sum + (status?.size ?? 0), 0)
-  const leansOnGit =
-    total > MIN_BYTES_TO_ASK_GIT && baseline.state.copiedBytes + total > SMALL_TREE_BYTES
+  const maxCopied = isQuiet ? MAX_COPIED_BYTES : SMALL_TREE_BYTES
+  const leansOnGit = total > MIN_BYTES_TO_ASK_GIT && baseline.state.copiedBytes + total > maxCopied
   const committed = await committedFiles(top, leansOnGit ? commit : undefined)
   const deadline = performance.now() + MAX_READING_MS
   // Deletions go first, since they make room.
@@ -54,8 +68,9 @@ export async function takeIn(
     const canKeep =
       (committed.has(name) || (status?.size ?? 0) <= room) && performance.now() < deadline
     const read = await readFound(place, scan.pathOf(name), finding, canKeep)
-    const kept = read && keep(read, committed.get(name), room)
     const isSame = isSameFile(old, read)
+    const blob = (isSame && isQuiet && old?.blob) || committed.get(name)?.blob
+    const kept = read && keep(read, blob, room)
     if (!isSame || !old?.bytes || old.inode !== read?.inode) baseline.setFile(name, old, kept)
     if (status && !kept) baseline.setStamp(name, undefined)
     // With no copy to compare, only the stamp tells whether it has changed again.
@@ -83,7 +98,7 @@ async function readFound(
     return missed('too-large')
   if (!canKeep) return missed('no-room')
   try {
-    const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path)
+    const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path, size)
     return { inode, mode, size: bytes.length, bytes }
   } catch (error) {
     return isGone(error) ? undefined : missed('unreadable')
@@ -91,23 +106,26 @@ async function readFound(
 }
 
 /** Should the file be swapped for a link or a FIFO just now, neither follow it nor hang. */
-function readWithoutFollowing(path: string): Buffer {
+function readWithoutFollowing(path: string, size: number): Buffer {
   const descriptor = openSync(
     path,
     constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
   )
   try {
-    return readFileSync(descriptor)
+    // Room for one more byte tells whether it still has that size. That spares two calls for each file.
+    const bytes = Buffer.allocUnsafe(size + 1)
+    const length = readSync(descriptor, bytes, 0, size + 1, 0)
+    return length === size ? bytes.subarray(0, size) : readFileSync(descriptor)
   } finally {
     closeSync(descriptor)
   }
 }
 
-function keep(file: KnownFile, committed: CommittedFile | undefined, room: number): KnownFile {
-  const { bytes, ...facts } = file
+function keep(file: KnownFile, blob: string | undefined, room: number): KnownFile {
+  const { bytes, inode, mode, size } = file
   if (!bytes) return file
-  if (committed && isBlob(bytes, committed.blob)) return { ...facts, blob: committed.blob }
-  return bytes.length <= room ? file : { ...facts, reason: 'no-room' }
+  if (blob && isBlob(bytes, blob)) return { inode, mode, size, blob }
+  return bytes.length <= room ? file : { inode, mode, size, reason: 'no-room' }
 }
 
 function isSameFile(old: KnownFile | undefined, read: KnownFile | undefined): boolean {

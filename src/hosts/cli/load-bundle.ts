@@ -19,7 +19,7 @@ import { Script } from 'node:vm'
 import { defaultStateDirectory } from '../library/state-folder.ts'
 
 /** Each run compiles only what it calls, and a hook has several kinds of event. */
-const LEARNING_RUNS = 12
+export const LEARNING_RUNS = 12
 
 /** Runs with one `cacheName` share a cache. Returns the bundle's exports. */
 export function loadBundle(name: string, cacheName: string): unknown {
