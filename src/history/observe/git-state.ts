@@ -5,6 +5,7 @@ import { versionAt } from '../../system/files/version.ts'
 import { headStamp, readHead, type Head } from '../../system/git/head.ts'
 import type { Repository } from '../../system/git/repository.ts'
 import { git, ignoreGitError, ObjectReader } from '../../system/git/run.ts'
+import type { Content } from '../../text/content.ts'
 
 /** Where a repository stands, read from its files. All but `head` are stamps, which are only compared. */
 export interface GitState {
@@ -60,11 +61,19 @@ export async function namesBetween(
 }
 
 const SHA1_LENGTH = 40
+const MAX_POINTER_BYTES = 1024
 
 /** Whether `blob` is git's name for exactly these bytes. */
 export function isBlob(bytes: Buffer, blob: string): boolean {
   const hash = createHash(blob.length === SHA1_LENGTH ? 'sha1' : 'sha256')
   return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === blob
+}
+
+/** Whether the committed `bytes` are Git LFS's pointer to this content. */
+export function isPointerTo(bytes: Buffer, content: Content): boolean {
+  const text = bytes.toString('latin1', 0, MAX_POINTER_BYTES)
+  const oid = () => `\noid sha256:${Buffer.from(content.digest, 'base64url').toString('hex')}\n`
+  return text.startsWith('version https://git-lfs') && text.includes(oid())
 }
 
 /** The bytes for each name, such as a blob's or `COMMIT:path`. Those that git cannot give are left out. */

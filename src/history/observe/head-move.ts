@@ -6,7 +6,13 @@ import type { FileVersion } from '../../change/file-change.ts'
 import { sameState } from '../../system/files/port.ts'
 import { Content } from '../../text/content.ts'
 import type { Missed } from '../missed.ts'
-import { committedFiles, isBlob, readObjects, type CommittedFile } from './git-state.ts'
+import {
+  committedFiles,
+  isBlob,
+  isPointerTo,
+  readObjects,
+  type CommittedFile,
+} from './git-state.ts'
 import { applyOver } from './own-changes.ts'
 import type { Found, PathChange } from './versions.ts'
 
@@ -100,8 +106,7 @@ function asOnDisk(
 function contentOnDisk(bytes: Buffer, like: Content | undefined): Content {
   const text = bytes.toString('latin1')
   if (!like) return new Content(bytes)
-  const pointer = `\noid sha256:${Buffer.from(like.digest, 'base64url').toString('hex')}\n`
-  if (text.startsWith('version https://git-lfs') && text.includes(pointer)) return like
+  if (isPointerTo(bytes, like)) return like
   const isConverted = like.endingNear(0) === '\r\n' && !/[\r\0]/.test(text)
   return new Content(isConverted ? Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1') : bytes)
 }

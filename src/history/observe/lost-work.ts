@@ -1,11 +1,16 @@
 /** Finds the files in which a command has destroyed uncommitted work that the agent did not write. */
 import type { ChangeSet } from '../../change/change-set.ts'
-import { changedHunks, isText, type FileChange } from '../../change/file-change.ts'
+import {
+  changedHunks,
+  isText,
+  type FileChange,
+  type FileVersion,
+} from '../../change/file-change.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { Content } from '../../text/content.ts'
 import { differsOnlyInLayout } from '../../text/formatting.ts'
 import { sizeOf } from '../../text/line-map.ts'
-import { readObjects } from './git-state.ts'
+import { isPointerTo, readObjects } from './git-state.ts'
 
 /** A file with the fingerprints of the uncommitted lines that it lost. A binary file has none. */
 export interface Loss {
@@ -30,9 +35,12 @@ export async function findLosses(
   return suspects.flatMap((file) => {
     const { from, to } = file
     const bytes = blobs.get(keyOf(file))
-    if (bytes?.equals(from!.content.bytes) || to?.content.equals(from!.content)) return []
-    if (!isText(from)) return !to || bytes?.equals(to.content.bytes) ? [{ file, lines: [] }] : []
-    const committed = new Set(bytes && new Content(bytes).fingerprints)
+    const isCommitted = ({ content }: FileVersion) =>
+      bytes !== undefined && (bytes.equals(content.bytes) || isPointerTo(bytes, content))
+    if (isCommitted(from!) || to?.content.equals(from!.content)) return []
+    const restored = to && isCommitted(to) ? to.content : undefined
+    if (!isText(from)) return !to || restored ? [{ file, lines: [] }] : []
+    const committed = new Set((restored ?? (bytes && new Content(bytes)))?.fingerprints)
     const remaining = new Set(to?.content.fingerprints)
     const lines = removedLines(file, committed)
       .filter((line) => /\S/.test(from!.content.rawText(line, line + 1)))
