@@ -8,7 +8,6 @@ import { isName } from '../syntax/names.ts'
 import { statIfPresent } from '../system/files/paths.ts'
 import { readMetadata } from '../system/files/metadata.ts'
 import { MAX_FILE_BYTES, stateOf, type Folder, type Snapshot } from '../system/files/port.ts'
-import { truncateList } from '../text/words.ts'
 
 export interface FileContext extends AnchorContext {
   /** A real path as the call first found it. */
@@ -40,16 +39,11 @@ export class FileItems {
         `${nameOf(path)} cannot move onto or into itself. Give another \`to\`.`,
       )
     const before = this.leaving.size
-    const emptyFolders: string[] = []
-    await this.#take(path, newPath, emptyFolders)
+    await this.#take(path, newPath)
     if (this.leaving.size === before)
       throw new LineworkError(
         'UNSUPPORTED',
         `${nameOf(path)} holds no file, and a change is made of files. Use a shell command for it.`,
-      )
-    if (emptyFolders.length > 0)
-      this.#context.note(
-        `Empty folders were dropped, and an undo does not bring them back: ${truncateList(emptyFolders.map(nameOf), 5)}.`,
       )
   }
 
@@ -76,22 +70,22 @@ export class FileItems {
     throw new LineworkError('ALREADY_EXISTS', `${this.#context.nameOf(path)} ${remedy}`)
   }
 
-  async #take(path: string, newPath: string | undefined, emptyFolders: string[]): Promise<void> {
+  async #take(path: string, newPath: string | undefined): Promise<void> {
     await this.#context.yieldIfBusy()
     const name = this.#context.nameOf(path)
     const snapshot = await this.#context.read(path)
     if (snapshot.kind === 'directory') {
       const entries = readdirSync(path)
       this.pruneFolders.push(path)
-      if (entries.length === 0) emptyFolders.push(path)
       if (newPath)
         this.folderModes.push({
           path: newPath,
           mode: Number(statIfPresent(path)!.mode) & 0o7777,
           metadata: readMetadata(path),
+          ...(entries.length === 0 && { isEmpty: true }),
         })
       for (const entry of entries)
-        await this.#take(join(path, entry), newPath && join(newPath, entry), emptyFolders)
+        await this.#take(join(path, entry), newPath && join(newPath, entry))
       return
     }
     const from = versionAtPath(path, stateOf(snapshot))

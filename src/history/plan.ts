@@ -6,7 +6,7 @@ export interface Plan {
   readonly changes: ChangeSet
   /** Folders to remove if the deletes leave them empty. */
   readonly pruneFolders?: readonly string[]
-  /** Modes for the folders that the plan turns out to need. */
+  /** Modes for the folders that the plan turns out to need. The empty ones among them are made too. */
   readonly folderModes?: readonly Folder[]
   /** A file among `changes` that only describes the rest. Recovery does not wait for a caller that may write it. */
   readonly undoFile?: string

@@ -1,6 +1,7 @@
 /** The steps by which files change. `execute` takes them in order, under the store's lock. */
 import { randomBytes } from 'node:crypto'
 import { combineErrors, explainError, LineworkError } from '../errors.ts'
+import { ancestorsOf, isInside } from '../system/files/paths.ts'
 import {
   sameState,
   stateOf,
@@ -42,11 +43,19 @@ export async function checkPlan(
     if (!sameState(stateOf(before), changes.startingAt(path)?.from)) throw changed(path)
     writes.push({ path, before, after: changes.endingAt(path)?.to })
   }
+  const modes = new Map(plan.folderModes?.map((folder) => [folder.path, folder]))
+  const going = new Set(plan.pruneFolders)
+  // An empty folder comes only with files, so not with every revert of a part. One that both goes and comes stays as it is.
+  const getsFiles = (folder: string) =>
+    modes.has(folder) && writes.some(({ path, after }) => after && isInside(folder, path))
+  const empty = [...modes.keys()].filter(
+    (path) => modes.get(path)!.isEmpty && ancestorsOf(path).some(getsFiles),
+  )
   const { makeFolders, pruneFolders } = await files.prepare(
     writes,
-    (plan.pruneFolders ?? []).filter((folder) => !access.denial(folder)),
+    [...going].filter((folder) => !modes.get(folder)?.isEmpty && !access.denial(folder)),
+    empty.filter((folder) => !going.has(folder) && !access.denial(folder)),
   )
-  const modes = new Map(plan.folderModes?.map((folder) => [folder.path, folder]))
   return {
     tag: randomBytes(6).toString('hex'),
     writes,

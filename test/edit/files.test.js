@@ -1,5 +1,13 @@
 import assert from 'node:assert/strict'
-import { chmodSync, existsSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  existsSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
@@ -74,6 +82,34 @@ test('with no server, a rename lists the places that still name the old path', a
   const files = { 'util.ts': 'export {}\n', 'main.ts': "import './util.ts'\n" }
   const project = await scratch(context, files, NO_SERVERS)
   anchorOf(await project.ok('edit', { rename: 'util.ts', to: 'lib.ts' }), "import './util.ts'")
+})
+
+test('empty folders go along with their folder, and come back with an undo', async (context) => {
+  const project = await scratch(context, { 'a/f': 'f\n' }, NO_SERVERS)
+  mkdirSync(project.path('a/logs/old'), { recursive: true })
+  const entries = () =>
+    readdirSync(project.root, { recursive: true })
+      .map((name) => name.replaceAll('\\', '/'))
+      .toSorted()
+  const under = (top) => ['', '/f', '/logs', '/logs/old'].map((rest) => top + rest)
+  const { value } = await project.ok('edit', { rename: 'a', to: 'b' })
+  assert.deepEqual(entries(), under('b'))
+  await project.ok('undo_last_edit')
+  assert.deepEqual(entries(), under('a'))
+  await project.ok('undo_last_edit', { redo: true })
+  assert.deepEqual(entries(), under('b'))
+  await project.ok('edit', { remove: 'b' })
+  assert.deepEqual(entries(), [])
+  await project.ok('undo_last_edit')
+  assert.deepEqual(entries(), under('b'))
+  await project.ok('edit', { rename: 'b', to: 'c' })
+  await project.ok('undo_last_edit', { since: value.id })
+  assert.deepEqual(entries(), under('a'))
+
+  await project.ok('edit', { remove: 'a' })
+  project.put('a/logs', 'now a file')
+  await project.ok('undo_last_edit')
+  assert.deepEqual(entries(), ['a', 'a/f', 'a/logs'])
 })
 
 test('a replacement across a folder takes include and dry_run, and names what it skipped', async (context) => {

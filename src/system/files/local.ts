@@ -53,7 +53,7 @@ export class LocalFiles implements FilePort {
     }
   }
 
-  prepare: FilePort['prepare'] = async (writes, pruneFolders) => prepare(writes, pruneFolders)
+  prepare: FilePort['prepare'] = async (...given) => prepare(...given)
 
   stage = stageAll
 

@@ -37,6 +37,8 @@ export interface Folder {
   readonly path: string
   readonly mode?: number
   readonly metadata?: Metadata | undefined
+  /** It holds nothing, so no file brings it along. */
+  readonly isEmpty?: true
 }
 
 /** The writes of one change. */
@@ -63,6 +65,7 @@ export interface FilePort {
   prepare(
     writes: readonly FileWrite[],
     pruneFolders: readonly string[],
+    emptyFolders?: readonly string[],
   ): Promise<Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>>
   /** Puts a staging file beside each path, so that a full disk fails before any file has changed. */
   stage(batch: WriteBatch): Promise<void>

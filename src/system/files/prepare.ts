@@ -1,7 +1,7 @@
 /** Checks, before anything is journaled or written, that local writes can be published. */
 import { accessSync, constants, readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { combineErrors, LineworkError } from '../../errors.ts'
+import { combineErrors, LineworkError, tolerate } from '../../errors.ts'
 import { readMetadata } from './metadata.ts'
 import { ancestorsOf, realParentPath, statIfPresent } from './paths.ts'
 import { MAX_FILE_BYTES, type FileWrite, type Folder, type WriteBatch } from './port.ts'
@@ -10,6 +10,7 @@ import { foldName, ignoresCase, isUnusableName, spelledAsOnDisk } from './spelli
 export function prepare(
   writes: readonly FileWrite[],
   pruneFolders: readonly string[],
+  emptyFolders: readonly string[] = [],
 ): Pick<WriteBatch, 'makeFolders' | 'pruneFolders'> {
   const deleted = new Set(writes.filter((write) => !write.after).map((write) => write.path))
   // What lies under a deleted link goes with it, whatever the link leads to now.
@@ -24,6 +25,11 @@ export function prepare(
   const isRespelled = (folder: string) => deleted.size > 0 && spelledAsOnDisk(folder) !== folder
   const isGone = (path: string) =>
     deleted.has(path) || (statIfPresent(path)!.isDirectory() && empties(path, deleted, pruned))
+  const stateOf = (folder: string) => {
+    const status = isDeleted(folder) || isRespelled(folder) ? undefined : statIfPresent(folder)
+    if (written.has(folder) || (status && !status.isDirectory())) return 'taken'
+    return status ? 'present' : 'missing'
+  }
 
   for (const { path, before, after } of writes) {
     if (before.kind === 'special')
@@ -56,13 +62,20 @@ export function prepare(
     for (const folder of ancestorsOf(path)) {
       if (needed.has(folder)) break
       needed.add(folder)
-      const status = isDeleted(folder) || isRespelled(folder) ? undefined : statIfPresent(folder)
-      if (written.has(folder) || (status && !status.isDirectory()))
+      const state = stateOf(folder)
+      if (state === 'taken')
         problems.push(
           new LineworkError('NOT_A_FILE', `${folder} is not a folder, so it cannot hold ${path}.`),
         )
-      else if (!status) missing.push(folder)
+      if (state === 'missing') missing.push(folder)
     }
+  }
+  for (const path of emptyFolders) {
+    const way = [path, ...ancestorsOf(path)].filter((folder) => !needed.has(folder))
+    // No undo fails for an empty folder whose place has been taken.
+    if (way.some((folder) => stateOf(folder) === 'taken')) continue
+    missing.push(...way.filter((folder) => stateOf(folder) === 'missing'))
+    for (const folder of way) needed.add(folder)
   }
   problems.push(...nameProblems(writes, missing, isGone))
   if (problems.length > 0) throw combineErrors(problems)
@@ -70,9 +83,15 @@ export function prepare(
   const withMode = (path: string): Folder[] => {
     const status = needed.has(path) ? undefined : statIfPresent(path)
     // A link may have taken the place of a folder above it since it was recorded.
-    return status?.isDirectory() && realParentPath(path) === path
-      ? [{ path, mode: Number(status.mode) & 0o7777, metadata: readMetadata(path) }]
-      : []
+    if (!status?.isDirectory() || realParentPath(path) !== path) return []
+    const folder: Folder = {
+      path,
+      mode: Number(status.mode) & 0o7777,
+      metadata: readMetadata(path),
+    }
+    let isEmpty = false
+    tolerate(['EACCES'], () => (isEmpty = readdirSync(path).length === 0))
+    return [isEmpty ? { ...folder, isEmpty } : folder]
   }
   return {
     makeFolders: missing.toSorted().map((path) => ({ path })),
