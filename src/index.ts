@@ -10,16 +10,12 @@ export type { ToolValues } from './tools/catalog.ts'
 export type { Observation } from './engine/observe/observation.ts'
 export type { UndoneTurn } from './tools/files/undo-turn.ts'
 export type { ToolResult } from './engine/run-tool.ts'
-export { applyPatchText, applyUndo, parsePatch, statPatch } from './hosts/library/patch.ts'
-export type {
-  ApplyOptions,
-  Conflict,
-  ParsedPatch,
-  ParseOptions,
-  PatchReport,
-  PatchStat,
-  UndoOptions,
-} from './hosts/library/patch.ts'
+export type { Conflict } from './patch/conflicts.ts'
+export type { ParseOptions } from './patch/parse/unified.ts'
+export type { PatchStat } from './patch/stat.ts'
+export { applyPatchText, applyUndo } from './hosts/library/patch.ts'
+export type { ApplyOptions, PatchReport, UndoOptions } from './hosts/library/patch.ts'
+export { parsePatch, statPatch, type ParsedPatch } from './hosts/library/patch-text.ts'
 export type { WorkspaceOptions } from './hosts/library/context.ts'
 export { openWorkspace, type Session, type Workspace } from './hosts/library/workspace.ts'
 

@@ -13,6 +13,7 @@ const MARKS = Array.from({ length: 20 }, (_, index) => index)
 const FIRST_READ = '`read`, first of a file'
 const FIRST_EDIT = '`edit`, first of a file'
 const MODEL_THINKS_MS = 1000
+const PAUSE_MS = 60
 
 export async function run([repository]) {
   const folder = corpusFolder(repository)
@@ -139,6 +140,13 @@ const bareEdit =
   () =>
     call('bare_edit', { file_path })
 
+/** A model's calls never come back to back. The pause also lets Linework do what it leaves until after an answer. */
+async function afterPause(readying) {
+  const work = await readying
+  await setTimeout(PAUSE_MS)
+  return work
+}
+
 /** One sample of each, before the JavaScript engine has warmed up to either side. */
 async function coldCalls(subjects) {
   const once = (prepare) =>
@@ -170,10 +178,10 @@ export async function measure({ ours, builtIn, addTool }, { folder, workspace, n
       const rounds =
         size === SIZES.at(-1)
           ? { rounds: theirWay === twentyCalls ? 3 : 7, warmUps: 1 }
-          : { rounds: size > 2000 ? 11 : 41, warmUps: 5 }
+          : { rounds: size > 2000 ? 11 : 31, warmUps: 3 }
       const contenders = {
-        ours: () => ourWay(subjects.ours),
-        builtIn: () => theirWay(subjects.builtIn),
+        ours: () => afterPause(ourWay(subjects.ours)),
+        builtIn: () => afterPause(theirWay(subjects.builtIn)),
       }
       rows[name].push(await sideBySide(contenders, rounds))
     }

@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto'
+import { hasRestartedSince } from '../system/store/restart.ts'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
 import { FileAnchors, holdsAnchor, type StoredAnchors } from './file-anchors.ts'
@@ -28,6 +29,7 @@ export interface Delivery {
 
 /** Lost allocators restart at a random one of these, so that losing one twice is unlikely to repeat an anchor either. */
 const LONG_START_CHOICES = 5_000_000
+const RESERVED_AT_ONCE = 1024
 
 /** One session's allocator, and what it knows of each file, during one call. Nothing is stored until `save`. */
 export class AnchorStore {
@@ -38,29 +40,31 @@ export class AnchorStore {
   readonly #views = new Map<string, FileAnchors | undefined>()
   /** Each view's digest and state as stored, to spare rewriting those that did not change. */
   readonly #storedAs = new Map<string, string>()
+  readonly #spansStores: boolean
   #position: number
-  #storedPosition: number
+  /** The numbers up to here are reserved, in a commit that a power cut cannot take back. */
   #leaseEnd: number
+  #stored: { position: number; leaseEnd: number }
 
   constructor(store: Store, identity: SessionIdentity, delivery?: Delivery) {
     this.#store = store
     this.#delivery = delivery
     this.#session = identity.id
+    this.#spansStores = identity.spansStores ?? false
+    endLeasesAfterRestart(store)
     this.#allocator =
       allocatorOf(store, identity.id) ?? store.transaction(() => registerSession(store, identity))
     const sql = 'SELECT position, coalesce(lease_end, 0) AS leaseEnd FROM allocators WHERE id = ?'
-    const { position, leaseEnd } = store.get<{ position: number; leaseEnd: number }>(
-      sql,
-      this.#allocator,
-    )!
-    this.#position = position
-    this.#storedPosition = position
-    this.#leaseEnd = identity.spansStores ? leaseEnd : Infinity
+    this.#stored = store.get<{ position: number; leaseEnd: number }>(sql, this.#allocator)!
+    this.#position = this.#stored.position
+    this.#leaseEnd = this.#stored.leaseEnd
   }
 
   readonly mint = (): number => {
     if (this.#position >= this.#leaseEnd) {
-      const { start, end } = leaseAnchors(this.#store.folder, this.#allocator, this.#position)
+      const { start, end } = this.#spansStores
+        ? leaseAnchors(this.#store.folder, this.#allocator, this.#position)
+        : { start: this.#position, end: this.#position + RESERVED_AT_ONCE }
       this.#position = start
       this.#leaseEnd = end
     }
@@ -69,7 +73,7 @@ export class AnchorStore {
 
   /** If none was yet, this one may be from a store that is gone, so it is not given out afterwards. */
   wasIssued(position: number): boolean {
-    if (this.#position === 0 && this.#leaseEnd === 0)
+    if (this.#spansStores && this.#leaseEnd === 0 && this.#position === 0)
       skipAnchors(this.#store.folder, this.#allocator, position)
     return position < this.#position
   }
@@ -139,19 +143,23 @@ export class AnchorStore {
     )
   }
 
-  /** Must run in a store transaction, before any anchor of this call is shown. */
+  /** Must run before any anchor of this call is shown. */
   save(): void {
+    const write = () => this.#write()
+    if (this.#leaseEnd === this.#stored.leaseEnd) this.#store.transaction(write)
+    else this.#store.durableTransaction(write)
+    this.#stored = { position: this.#position, leaseEnd: this.#leaseEnd }
+  }
+
+  #write(): void {
     const store = this.#store
-    if (this.#position !== this.#storedPosition) {
-      const leaseEnd = Number.isFinite(this.#leaseEnd) ? this.#leaseEnd : null
+    if (this.#position !== this.#stored.position)
       store.run(
         'UPDATE allocators SET position = ?, lease_end = ? WHERE id = ?',
         this.#position,
-        leaseEnd,
+        this.#leaseEnd,
         this.#allocator,
       )
-    }
-    this.#storedPosition = this.#position
     for (const [path, view] of this.#views) {
       if (!view)
         store.run(
@@ -183,6 +191,15 @@ export function namedEncoding(store: Store, session: string, path: string): stri
     store.get<{ encoding: string | null }>(sql, session, store.toStored(path))?.encoding ??
     undefined
   )
+}
+
+/** A power cut may have lost the record of some anchors that were shown, so the rest of each lease is passed over. */
+function endLeasesAfterRestart(store: Store): void {
+  if (!hasRestartedSince(store, 'leasesEndedAt')) return
+  store.transaction(() => {
+    store.run('UPDATE allocators SET position = lease_end WHERE lease_end > position')
+    store.setMetadata('leasesEndedAt', Date.now())
+  })
 }
 
 function allocatorOf(store: Store, session: string): string | undefined {

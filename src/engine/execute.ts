@@ -2,6 +2,8 @@
  * The one way in which a call runs, for every tool and every front end:
  *
  *     plan -> lock -> recover -> recheck -> journal -> publish -> finish -> unlock -> syntax, diagnostics
+ *
+ * The origins of the changed lines are recorded after the answer: backstory/lines/pending.ts.
  */
 import {
   canWait,

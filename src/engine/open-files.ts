@@ -132,7 +132,7 @@ export class OpenFiles {
 
   /** Stores what the session has been shown, and hands on the notes. */
   save(): void {
-    this.call.store.transaction(() => this.anchorStore.save())
+    this.anchorStore.save()
     for (const note of this.#notes) this.call.notes.add(note)
   }
 

@@ -3,6 +3,7 @@ import type { FileChange, FileVersion, MovedLines } from '../change/file-change.
 import type { Metadata } from '../system/files/metadata.ts'
 import type { WriteBatch } from '../system/files/port.ts'
 import type { Head } from '../system/git/head.ts'
+import { convertingPaths } from '../system/store/schema.ts'
 import type { Store } from '../system/store/store.ts'
 import { sharedEnds } from '../text/align.ts'
 import type { Revision } from '../text/builder.ts'
@@ -71,10 +72,6 @@ export const leadTurnOf = ({ lead, session, turn }: EntryAuthor): LeadTurn | und
 
 export const isPending = ({ state }: Entry): boolean =>
   state === 'staging' || state === 'publishing'
-
-/** For `JSON.stringify` and `JSON.parse`. */
-const convertingPaths = (convert: (path: string) => string) => (key: string, value: unknown) =>
-  (key === 'path' || key === 'undoFile') && typeof value === 'string' ? convert(value) : value
 
 export function insertEntry(
   store: Store,

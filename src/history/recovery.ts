@@ -1,5 +1,4 @@
 /** Deals with what a kill, a failed write or a power cut left behind. It takes back only what Linework wrote, and only if it stopped part-way. */
-import { uptime } from 'node:os'
 import { dirname } from 'node:path'
 import { explainError } from '../errors.ts'
 import { ancestorsOf } from '../system/files/paths.ts'
@@ -11,6 +10,7 @@ import {
   type FileState,
   type FileWrite,
 } from '../system/files/port.ts'
+import { bootTime, CLOCK_SLACK_MS, hasRestartedSince } from '../system/store/restart.ts'
 import { isDamage } from '../system/store/sqlite.ts'
 import { count } from '../text/words.ts'
 import type { Entry } from './entries.ts'
@@ -19,10 +19,6 @@ import { publishAlone, type Site } from './site.ts'
 
 /** Systems flush written data within about half a minute, so only entries this close to the last one can have been torn. */
 const FLUSH_DELAY_MS = 120_000
-/** File times and the computed boot time are only this exact. */
-const CLOCK_SLACK_MS = 2000
-
-const bootTime = () => Date.now() - uptime() * 1000
 
 /** Runs at the start of a call, under the store's lock, and returns what to tell the caller. */
 export async function recover(site: Site, mayWrite: boolean): Promise<string[]> {
@@ -162,12 +158,11 @@ export async function rollBack(
 /** Files are not synced one by one, so after a power cut the last few may have their names but not their bytes. */
 async function repairAfterBoot(site: Site): Promise<string[]> {
   const { store, files } = site
-  const booted = bootTime()
-  if ((store.metadata('checkedAt') ?? 0) >= booted - CLOCK_SLACK_MS) return []
+  if (!hasRestartedSince(store, 'checkedAt')) return []
   const notes: string[] = []
   const checked = new Set<string>()
   let complete = true
-  for (const entry of new History(store).lastBefore(booted, FLUSH_DELAY_MS)) {
+  for (const entry of new History(store).lastBefore(bootTime(), FLUSH_DELAY_MS)) {
     for (const { path, before, after } of statesOf(site, entry)) {
       if (checked.has(path)) continue
       checked.add(path)

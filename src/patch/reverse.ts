@@ -26,6 +26,7 @@ import {
   type PatchAction,
   type PatchHunk,
 } from './model.ts'
+import { withoutBomChanges } from './text.ts'
 
 const INVERSES: Readonly<Record<PatchAction, PatchAction>> = {
   edit: 'edit',
@@ -142,15 +143,9 @@ function describe(
   return { ...file, ...ids, binary }
 }
 
-/** To git a BOM is part of the first line, so a line that gains or loses one has changed. */
 function gitHunks(change: FileChange): PatchHunk[] {
   const [before, after] = contentsOf(change)
-  const hasBom = (content: Content, line: number) => line === 0 && content.bom !== undefined
-  const lines = change.lines.map((run) =>
-    hasBom(before, run.before) === hasBom(after, run.after)
-      ? run
-      : { ...run, before: run.before + 1, after: run.after + 1, count: run.count - 1 },
-  )
+  const lines = withoutBomChanges(before, after, change.lines)
   const rowOf = (content: Content, line: number) =>
     content.bytes.toString(
       'latin1',

@@ -1,6 +1,7 @@
 /** Applies hunks to lines of bytes. Context, and everything else, keeps the file's own bytes. */
 import { RevisionBuilder, type Revision } from '../text/builder.ts'
 import { Content } from '../text/content.ts'
+import type { LineMap } from '../text/line-map.ts'
 import { count } from '../text/words.ts'
 import { hunkConflicts, PatchRefusal } from './conflicts.ts'
 import { endingOf, toBytes, withoutEnding, type PatchHunk } from './model.ts'
@@ -44,18 +45,19 @@ export async function patchText(
   const patched = await patchLines(shielded, hunks, options)
   const result = new Content(patched.content.bytes.subarray(BOM.length))
   const lineMap = content.lineCount === 0 || result.lineCount === 0 ? [] : patched.lineMap
-  return withoutMovedBom(content, { ...patched, content: result, lineMap })
+  return { ...patched, content: result, lineMap: withoutBomChanges(content, result, lineMap) }
 }
 
-/** A line that carries a BOM to or from the top of the file does not stay the same line. */
-function withoutMovedBom(before: Content, patched: Patched): Patched {
-  const [run, ...rest] = patched.lineMap
-  const after = patched.content
-  if (!run) return patched
+/** To git a BOM is part of the first line, so a line that gains or loses one does not stay the same line. */
+export function withoutBomChanges(before: Content, after: Content, lineMap: LineMap): LineMap {
   const hasBom = (content: Content, line: number) => line === 0 && content.bom !== undefined
-  if (hasBom(before, run.before) === hasBom(after, run.after)) return patched
-  const shorter = { before: run.before + 1, after: run.after + 1, count: run.count - 1 }
-  return { ...patched, lineMap: shorter.count > 0 ? [shorter, ...rest] : rest }
+  return lineMap
+    .map((run) =>
+      hasBom(before, run.before) === hasBom(after, run.after)
+        ? run
+        : { ...run, before: run.before + 1, after: run.after + 1, count: run.count - 1 },
+    )
+    .filter((run) => run.count > 0)
 }
 
 async function patchLines(
@@ -68,8 +70,9 @@ async function patchLines(
   const failures = placements.filter(({ result }) => !('fit' in result))
   if (failures.length > 0) throw new PatchRefusal(hunkConflicts(options.name, lineIndex, failures))
   const notes = placements.flatMap((placement) => noteOn(options.name, placement))
-  const patched = { ...build(content, placements, options), notes }
-  return content.bom ? patched : withoutMovedBom(content, patched)
+  const { content: after, lineMap } = build(content, placements, options)
+  const kept = content.bom ? lineMap : withoutBomChanges(content, after, lineMap)
+  return { content: after, lineMap: kept, notes }
 }
 
 /** The placements are in the file's order, and do not overlap. */

@@ -1,5 +1,5 @@
 /**
- * A sketch is what a session remembers of a file so that it can align it with a later version: no text, a fingerprint for
+ * A signature is what a session remembers of a file so that it can align it with a later version: no text, a fingerprint for
  * each line near those that matter, and one for each block of about 64 lines elsewhere. Blocks end where their content
  * says so, which lets a later version give back the lines of every block that it still holds.
  * A block is stored as its negated length and its fingerprint; a line as its fingerprint, which is never negative.
@@ -13,26 +13,26 @@ const FINGERPRINT_BYTES = Float64Array.BYTES_PER_ELEMENT
 
 /** `detailed` is sorted and does not overlap. */
 export function makeSignature(lines: Float64Array, detailed: readonly LineRange[]): Float64Array {
-  const sketch = new Float64Array(lines.length)
+  const signature = new Float64Array(lines.length)
   const bytes = dataViewOf(lines)
   let length = 0
   let next = 0
   forEachBlock(lines, (from, to) => {
     while (next < detailed.length && detailed[next]!.to <= from) next++
     if (to - from <= 2 || (next < detailed.length && detailed[next]!.from < to)) {
-      sketch.set(lines.subarray(from, to), length)
+      signature.set(lines.subarray(from, to), length)
       length += to - from
     } else {
-      sketch[length++] = from - to
-      sketch[length++] = fingerprint(bytes, from * FINGERPRINT_BYTES, to * FINGERPRINT_BYTES)
+      signature[length++] = from - to
+      signature[length++] = fingerprint(bytes, from * FINGERPRINT_BYTES, to * FINGERPRINT_BYTES)
     }
   })
-  return sketch.subarray(0, length)
+  return signature.subarray(0, length)
 }
 
-/** The sketched version's fingerprints. The lines of a block that `current` no longer holds match nothing. */
+/** The old version's fingerprints. The lines of a block that `current` no longer holds match nothing. */
 export function expandSignature(
-  sketch: Float64Array,
+  signature: Float64Array,
   lineCount: number,
   current: Float64Array,
 ): Float64Array {
@@ -42,13 +42,13 @@ export function expandSignature(
     blockStarts.set(fingerprint(bytes, from * FINGERPRINT_BYTES, to * FINGERPRINT_BYTES), from),
   )
   const lines = new Float64Array(lineCount).fill(-1)
-  for (let at = 0, line = 0; at < sketch.length; at++) {
-    const value = sketch[at]!
+  for (let at = 0, line = 0; at < signature.length; at++) {
+    const value = signature[at]!
     if (value >= 0) {
       lines[line++] = value
       continue
     }
-    const start = blockStarts.get(sketch[++at]!)
+    const start = blockStarts.get(signature[++at]!)
     if (start !== undefined) lines.set(current.subarray(start, start - value), line)
     line -= value
   }

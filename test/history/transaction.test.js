@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
-import { syncBuiltinESMExports } from 'node:module'
-import os from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { Store } from '../../src/system/store/store.ts'
 import { lacks, wasKilled } from '../support/platform.js'
+import { restartMachine } from '../support/restart.js'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
@@ -260,11 +259,7 @@ test('a file that a power cut emptied is restored, but not one that someone empt
     fs.truncateSync(project.path(name))
     fs.utimesSync(project.path(name), time, time)
   }
-  // An hour later, on a machine that has been up for a minute.
-  context.mock.timers.enable({ apis: ['Date'], now: Date.now() + 3_600_000 })
-  const uptime = context.mock.method(os, 'uptime', () => 60)
-  syncBuiltinESMExports()
-  context.after(() => (uptime.mock.restore(), syncBuiltinESMExports()))
+  restartMachine(context)
   assert.match((await project.ok('read', { file_path: 'a' })).text, /restored from the journal/)
   assert.deepEqual(Object.keys(FILES).map(project.text), ['a\nnew\n', 'b\nnew\n', ''])
 })

@@ -52,8 +52,6 @@ export function openContext({
 
 /** The context of a call from the terminal or the patch functions, which belongs to no turn. */
 export function terminalContext(options: WorkspaceOptions, session?: string): CallContext {
-  if (session === '')
-    throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
   const site = openContext(options)
   return { ...site, session: identityFor(session ?? terminalSession(site)), turn: () => undefined }
 }

@@ -6,17 +6,13 @@ import { execute, type Execution } from '../../engine/execute.ts'
 import { withLock } from '../../engine/lock.ts'
 import type { ChangeReport, FileReport } from '../../engine/report.ts'
 import type { Action, PlanStep } from '../../engine/tool.ts'
-import { explainError, LineworkError } from '../../errors.ts'
+import { explainError } from '../../errors.ts'
 import { PatchRefusal, type Conflict } from '../../patch/conflicts.ts'
 import { formatPatch } from '../../patch/format.ts'
-import { toText, withoutEnding, type PatchAction } from '../../patch/model.ts'
-import { readPatch } from '../../patch/parse/parse.ts'
 import type { ParseOptions } from '../../patch/parse/unified.ts'
 import { PatchPaths } from '../../patch/paths.ts'
 import type { Skipped } from '../../patch/plan.ts'
 import { describeChanges } from '../../patch/reverse.ts'
-import { statOf, type PatchStat } from '../../patch/stat.ts'
-import { MAX_FUZZ } from '../../settings.ts'
 import { protect } from '../../system/files/access.ts'
 import { displayPath, realPath } from '../../system/files/paths.ts'
 import { keepOutOfCommits, objectFormatAt } from '../../tools/patch/checkout.ts'
@@ -25,9 +21,8 @@ import { planUndoByFile, undoPathOf, withUndoFile } from '../../tools/patch/undo
 import { terminalContext, type WorkspaceOptions } from './context.ts'
 import { defaultStateDirectory } from './state-folder.ts'
 import { withStore } from './patch-stores.ts'
+import { readChecked } from './patch-text.ts'
 import { locateProject } from './project.ts'
-
-export type { Conflict, ParseOptions, PatchStat }
 
 export interface UndoOptions extends Pick<WorkspaceOptions, 'root' | 'stateDir' | 'settings'> {
   /** Check everything, and write nothing. */
@@ -109,85 +104,6 @@ export async function reversePatchText(
     ...execution.value,
     notes: [...patch.notes, ...execution.value.notes, ...execution.notes],
   }
-}
-
-export interface ParsedPatch {
-  readonly format: 'unified' | 'begin-patch'
-  readonly files: {
-    readonly action: PatchAction
-    /** Absent for a new file. */
-    readonly oldPath?: string
-    /** Absent for a deleted file. */
-    readonly newPath?: string
-    readonly oldMode?: string | undefined
-    readonly newMode?: string | undefined
-    readonly binary: boolean
-    /** Starts are as in a hunk's header, and absent for a bare `@@`. `lines` have their signs and no endings. */
-    readonly hunks: {
-      readonly oldStart?: number
-      readonly newStart?: number
-      readonly oldLines: number
-      readonly newLines: number
-      readonly lines: string[]
-    }[]
-  }[]
-  readonly notes: string[]
-}
-
-/** Throws a `LineworkError` that names the patch line. */
-export function parsePatch(text: string | Uint8Array, options: ParseOptions = {}): ParsedPatch {
-  const { format, files, notes } = readChecked(text, options)
-  return {
-    format,
-    notes: [...notes],
-    files: files.map(({ action, oldPath, newPath, oldMode, newMode, binary, hunks }) => ({
-      action,
-      ...(action !== 'create' && { oldPath }),
-      ...(action !== 'delete' && { newPath }),
-      oldMode,
-      newMode,
-      binary: binary !== undefined,
-      hunks: hunks.map(({ oldStart, newStart, rows }) => {
-        const [oldLines, newLines] = ['+', '-'].map(
-          (otherSign) => rows.filter((row) => row[0] !== otherSign).length,
-        ) as [number, number]
-        const starts = oldStart !== undefined && {
-          oldStart: oldStart + Math.sign(oldLines),
-          newStart: newStart! + Math.sign(newLines),
-        }
-        return {
-          ...starts,
-          oldLines,
-          newLines,
-          lines: rows.map((row) => toText(withoutEnding(row))),
-        }
-      }),
-    })),
-  }
-}
-
-/** Reads no file. Throws as `parsePatch` does. */
-export function statPatch(
-  text: string | Uint8Array,
-  options: ParseOptions = {},
-): PatchStat & { readonly notes: string[] } {
-  const patch = readChecked(text, options)
-  return { ...statOf(patch), notes: [...patch.notes] }
-}
-
-function readChecked(text: string | Uint8Array, options: ParseOptions & PatchRules) {
-  for (const [name, max] of [
-    ['fuzz', MAX_FUZZ],
-    ['strip', 1000],
-  ] as const) {
-    const value = options[name] ?? 0
-    if (!Number.isInteger(value) || value < 0 || value > max)
-      throw new LineworkError(
-        'BAD_ARGUMENTS',
-        `\`${name}\` must be a whole number from 0 to ${max}.`,
-      )
-  }
-  return readPatch(text, options)
 }
 
 async function runPatch(

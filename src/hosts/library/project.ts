@@ -71,6 +71,8 @@ export function terminalSession({ root, store }: Pick<Site, 'root' | 'store'>): 
  * given out again when a `git init` or a reconnect changes the session.
  */
 export function identityFor(id: string): SessionIdentity {
+  if (typeof id !== 'string' || id === '')
+    throw new LineworkError('BAD_ARGUMENTS', 'A session needs an id: any string that is not empty.')
   const family = /^(?:cli:|mcp:.*(?=:))/s.exec(id)?.[0]
   return { id, ancestors: family === undefined ? [] : [family], spansStores: true }
 }

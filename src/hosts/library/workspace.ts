@@ -4,7 +4,7 @@ import { renderObservation, type Observation } from '../../engine/observe/observ
 import { Observer } from '../../engine/observe/observer.ts'
 import type { UndoChoice } from '../../engine/undo.ts'
 import { refuse, type ToolResult } from '../../engine/run-tool.ts'
-import { explainError, LineworkError } from '../../errors.ts'
+import { explainError } from '../../errors.ts'
 import type { Settings } from '../../settings.ts'
 import { runNamedTool, type ToolValues } from '../../tools/catalog.ts'
 import {
@@ -70,10 +70,11 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   }
 
   const createSession = (id: string): Session => {
+    const identity = identityFor(id)
     let turn: Turn | undefined
     const contextOf = (own: Turn | undefined) => ({
       ...site,
-      session: identityFor(id),
+      session: identity,
       turn: () => own,
     })
     const deliveries = new Deliveries()
@@ -122,11 +123,6 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     root: site.root,
     settings: site.settings,
     session(id) {
-      if (typeof id !== 'string' || id === '')
-        throw new LineworkError(
-          'BAD_ARGUMENTS',
-          'A session needs an id: any string that is not empty.',
-        )
       if (!sessions.has(id)) sessions.set(id, createSession(id))
       return sessions.get(id)!
     },

@@ -1,5 +1,5 @@
 /** Brings a store of an earlier format up to date. Each step runs in one transaction, so a kill leaves it wholly old or wholly new. */
-import { SCHEMA } from './schema.ts'
+import { convertingPaths, SCHEMA } from './schema.ts'
 import type { Store } from './store.ts'
 
 /** In format 1 a rename was two rows of `changes`: a delete of the old path, and the new path with "renamed_from". */
@@ -66,7 +66,7 @@ export function migrate(store: Store, version: number): void {
   if (store.top !== undefined && store.metadata('hasAbsolutePaths'))
     store.transaction(() => {
       rewritePaths(store, store.toStored)
-      store.run("DELETE FROM facts WHERE name = 'hasAbsolutePaths'")
+      store.deleteMetadata('hasAbsolutePaths')
     })
 }
 
@@ -79,10 +79,9 @@ export function rewritePaths(store: Store, convertPath: (path: string) => string
       store.exec(`UPDATE OR REPLACE ${table} SET ${column} = converted(${column}) WHERE ${changed}`)
     }
   }
-  const isPath = (key: string) => key === 'path' || key === 'undoFile'
   rewrite(PATH_COLUMNS, convertPath)
   rewrite(['entries.details', 'changes.moves'], (json) =>
-    JSON.stringify(JSON.parse(json), (key, value) => (isPath(key) ? convertPath(value) : value)),
+    JSON.stringify(JSON.parse(json), convertingPaths(convertPath)),
   )
   // The terminal's session has the path of its work tree in its id.
   rewrite(SESSION_COLUMNS, (id) =>

@@ -8,7 +8,7 @@ export const FORMAT_VERSION = 2
 export const SCHEMA = `
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
--- Never expires. A session, its forks and its subagents name the same allocator. "lease_end": anchors/leases.ts.
+-- Never expires. A session, its forks and its subagents name the same allocator. "lease_end": anchors/anchor-store.ts.
 CREATE TABLE IF NOT EXISTS allocators (id TEXT PRIMARY KEY, position INTEGER NOT NULL, lease_end INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, allocator TEXT NOT NULL) WITHOUT ROWID;
 
@@ -113,3 +113,9 @@ CREATE TABLE IF NOT EXISTS explanations (
 );
 CREATE INDEX IF NOT EXISTS explanations_by_file ON explanations (file);
 `
+
+/** For `JSON.stringify` and `JSON.parse` of a JSON column, in which these keys hold paths. */
+export const convertingPaths =
+  (convert: (path: string) => string) =>
+  (key: string, value: unknown): unknown =>
+    (key === 'path' || key === 'undoFile') && typeof value === 'string' ? convert(value) : value

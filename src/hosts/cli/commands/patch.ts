@@ -13,10 +13,10 @@ import {
   applyPatchText,
   applyUndo,
   reversePatchText,
-  statPatch,
   type ApplyOptions,
   type PatchReport,
 } from '../../library/patch.ts'
+import { statPatch } from '../../library/patch-text.ts'
 import { parseCount } from '../options.ts'
 import {
   escapeControls,
