@@ -5,7 +5,7 @@ import { History } from '../history/history.ts'
 import { mainTopOf } from '../system/git/repository.ts'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
-import { rangesOfLines, type LineRange } from '../text/line-map.ts'
+import { rangesOfLines } from '../text/line-map.ts'
 import { findExplanations } from './explanations.ts'
 import type { GitStory } from './git/blame-lines.ts'
 import { isTrackable, originOf } from './lines/line-hashes.ts'
@@ -14,18 +14,7 @@ import { lineIdsOf } from './lines/trace.ts'
 import { memoize } from './memoize.ts'
 import { entryOfOrigin, loadOrigin, showOrigin, type Asker } from './prompts/origins.ts'
 import { commandsRunning } from './shell/commands.ts'
-import {
-  uniqueCommits,
-  type NumberedRange,
-  type Origin,
-  type Story,
-  type StoryLine,
-} from './story.ts'
-
-export const numbered = ({ from, to }: LineRange): NumberedRange => ({
-  line: from + 1,
-  endLine: to,
-})
+import { numbered, uniqueCommits, type Origin, type Story, type StoryLine } from './story.ts'
 
 export function formerNamesOf(
   { name, repository }: NamedFile,

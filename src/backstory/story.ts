@@ -1,5 +1,6 @@
 /** What `backstory` answers. */
 import * as v from 'valibot'
+import type { LineRange } from '../text/line-map.ts'
 
 const commitSchema = v.object({
   sha: v.string(),
@@ -84,6 +85,11 @@ export type StoryLine = Story['lines'][number]
 export type Commit = v.InferOutput<typeof fullCommitSchema>
 export type Origin = v.InferOutput<typeof originSchema>
 export type NumberedRange = v.InferOutput<typeof rangeSchema>
+
+export const numbered = ({ from, to }: LineRange): NumberedRange => ({
+  line: from + 1,
+  endLine: to,
+})
 
 export const uniqueCommits = (commits: readonly Commit[]): Commit[] => [
   ...new Map(commits.map((commit) => [commit.sha, commit])).values(),

@@ -2,8 +2,8 @@
 import { dirname, join, relative } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { Client } from '../lsp/client.ts'
-import type { FileEdits } from '../lsp/edits.ts'
-import { askImportEdits, moduleNameOf, type Rename } from '../lsp/file-renames.ts'
+import type { FileEdits, Rename } from '../lsp/edits.ts'
+import { askImportEdits, moduleNameOf } from '../lsp/file-renames.ts'
 import { filesMentioning } from '../lsp/mentions.ts'
 import { hasBrokenPath, oldPathMatcher } from '../lsp/old-paths.ts'
 import type { Location } from '../lsp/queries.ts'
@@ -13,8 +13,6 @@ import { truncateList } from '../text/words.ts'
 import type { Call } from './call.ts'
 import { renderPlaces } from './hits.ts'
 import { readerFor, showLocations } from './locations.ts'
-
-export { spansFor, type FileEdits } from '../lsp/edits.ts'
 
 const MAX_FILES_SEARCHED = 1000
 const MAX_SHOWN = 20

@@ -2,35 +2,13 @@
 import { accessSync, constants, existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
-import type { Settings } from '../settings.ts'
 import { ancestorsOf, isInside, realPath } from '../system/files/paths.ts'
 import { findRepository } from '../system/git/repository.ts'
 import { findProgram } from '../system/process/start.ts'
-import { serverKinds, type ServerKind } from './catalog.ts'
-
-export interface FoundServer {
-  readonly name: string
-  readonly extensions: readonly string[]
-  /** The command line, with the program's full path. Absent if it is not installed. */
-  readonly command?: readonly string[]
-  /** What to do about one that is not installed. */
-  readonly remedy?: string
-}
+import type { ServerKind } from './catalog.ts'
 
 const PACKAGE_PROGRAMS = /[\\/]node_modules[\\/]\.bin[\\/]?$/i
 const SECRET_NAME = /KEY|PASSWORD|SECRET|TOKEN|^DSH_/i
-
-/** Which servers would be used for the real path `root`. It starts none. */
-export function findServers(settings: Settings, root: string): FoundServer[] {
-  return serverKinds(settings).map((kind) => {
-    const command = findCommand(kind, root)
-    return {
-      name: kind.name,
-      extensions: kind.extensions,
-      ...(command ? { command } : { remedy: remedyFor(kind) }),
-    }
-  })
-}
 
 export function remedyFor({ name, commands, install }: ServerKind): string {
   const program = commands[0]![0]!

@@ -14,8 +14,6 @@ import { openAll } from './project-requests.ts'
 import type { LanguageServer, RequestContext } from './server.ts'
 import { uriOf } from './text.ts'
 
-export type { Rename } from './edits.ts'
-
 const RELATIVE_PATH = /^\.\.?(?:\/|$)/
 
 /** Whether the file is imported by the name of its folder. */

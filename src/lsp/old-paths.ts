@@ -3,7 +3,8 @@ import { existsSync, globSync } from 'node:fs'
 import { basename, dirname, extname, resolve } from 'node:path'
 import { isInside } from '../system/files/paths.ts'
 import { escapeRegExp } from '../text/words.ts'
-import { isFolderModule, moduleNameOf, type Rename } from './file-renames.ts'
+import type { Rename } from './edits.ts'
+import { isFolderModule, moduleNameOf } from './file-renames.ts'
 
 const RELATIVE_PATHS = /(?<![\w./-])\.\.?\/[^\s'"`()<>#?,;]*/g
 const IMPORT = String.raw`^\W*(?:pub\S* )?(?:import|from|use|using|mod|include|require\w*)\b`

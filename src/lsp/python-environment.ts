@@ -3,7 +3,7 @@
  * setting `extraPaths` where the project has a configuration file. But an environment's `python` is a program from the repository,
  * and so are its `.pth` files. So we read the environment ourselves, and give pyright a script that only prints the answer.
  */
-import { createHash, randomUUID } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 import {
   existsSync,
   globSync,
@@ -65,8 +65,7 @@ export function pythonSettings(
     python:
       '#!/bin/sh\ncase "$*" in\n*version_info*) cat "${0%/*}/version.json" ;;\n*) cat "${0%/*}/path.json" ;;\nesac\n',
   }
-  const hash = createHash('sha256').update(JSON.stringify(files)).digest('hex')
-  const folder = join(stateFolder, 'python', hash.slice(0, 16))
+  const folder = join(stateFolder, 'python', hash('sha256', JSON.stringify(files)).slice(0, 16))
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   for (const [name, text] of Object.entries(files)) {
     // Another process's pyright may be reading it.

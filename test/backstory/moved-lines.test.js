@@ -95,3 +95,15 @@ test('committed lines keep their commits through moves to other files and a rena
   repository.commit('Lower it')
   assert.deepEqual(await repository.subjects('d'), ['Start', 'Lower it', 'Start', 'Split'])
 })
+
+test('a changed string is uncommitted, and a formatted line is not', async (context) => {
+  const repository = await gitProject(context, {
+    a: text("join(', ')", "greet('a',b)", 'total(price, amount)', 'find(a, b)'),
+  })
+  repository.put(
+    'a',
+    text("join(',')", 'greet("a", b);', 'total(', '  price,', '  amount,', ')', 'find(a b)'),
+  )
+  const lines = [undefined, ...Array(5).fill('Start'), undefined]
+  assert.deepEqual(await repository.subjects('a'), lines)
+})

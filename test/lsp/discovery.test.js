@@ -3,7 +3,8 @@ import assert from 'node:assert/strict'
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs'
 import { delimiter, join, relative } from 'node:path'
 import { test } from 'node:test'
-import { findServers } from '../../src/lsp/discovery.ts'
+import { serverKinds } from '../../src/lsp/catalog.ts'
+import { findCommand } from '../../src/lsp/discovery.ts'
 import { parseSettings } from '../../src/settings.ts'
 import { anchorOf } from '../support/rows.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
@@ -24,9 +25,9 @@ test('a program that the repository supplies is never chosen from PATH', (contex
   symlinkSync(project.path('bin/gopls'), join(project.base, 'linked/gopls'))
   const found = (folders, servers = {}) => {
     process.env.PATH = folders.join(delimiter)
-    return findServers(parseSettings({ lsp: { servers } }, 'the test'), project.path('sub')).find(
-      ({ name }) => name === 'go',
-    )
+    const kinds = serverKinds(parseSettings({ lsp: { servers } }, 'the test'))
+    const kind = kinds.find(({ name }) => name === 'go')
+    return kind && findCommand(kind, project.path('sub'))
   }
   const installed = project.path('../installed')
   const supplied = [
@@ -37,10 +38,10 @@ test('a program that the repository supplies is never chosen from PATH', (contex
     project.path('../above/node_modules/.bin'),
     join(project.base, 'linked'),
   ]
-  assert.match(found(supplied).remedy, /go install/)
-  assert.deepEqual(found([...supplied, installed]).command, [join(installed, 'gopls')])
-  assert.equal(found([installed], { go: { command: ['../project/bin/gopls'] } }).command, undefined)
-  assert.deepEqual(found([], { go: { command: [project.path('bin/gopls'), 'serve'] } }).command, [
+  assert.equal(found(supplied), undefined)
+  assert.deepEqual(found([...supplied, installed]), [join(installed, 'gopls')])
+  assert.equal(found([installed], { go: { command: ['../project/bin/gopls'] } }), undefined)
+  assert.deepEqual(found([], { go: { command: [project.path('bin/gopls'), 'serve'] } }), [
     project.path('bin/gopls'),
     'serve',
   ])

@@ -8,6 +8,7 @@ import { mainTopOf, type Repository } from '../../system/git/repository.ts'
 import { git, GitError, ObjectReader, type GitPlace } from '../../system/git/run.ts'
 import { align } from '../../text/align.ts'
 import { Content } from '../../text/content.ts'
+import { differsOnlyInLayout } from '../../text/formatting.ts'
 import {
   identityMap,
   mapValues,
@@ -18,7 +19,7 @@ import {
 import { count } from '../../text/words.ts'
 import { hashLines } from '../lines/line-hashes.ts'
 import { linesIn, type LineSources, type Move } from '../lines/moved-lines.ts'
-import { pairedOldLines, pairLines } from '../lines/pairing.ts'
+import { pairedGroup, pairedOldLines, pairLines } from '../lines/pairing.ts'
 import { memoize } from '../memoize.ts'
 import { findSharedOrigins, NOTES_REFS, openNotes } from '../share/find.ts'
 import { uniqueCommits, type Commit, type Origin } from '../story.ts'
@@ -308,6 +309,12 @@ function sourceLines(
         ? source
         : pairing.first[from + offset]!,
     )
+    // Equal hashes overlook a comma, or a blank in a string. With both texts at hand, such an edit can be told from formatting.
+    for (const [offset, source] of sources.entries()) {
+      const line = from + offset
+      if (source < 0 || committed.fingerprints[source] === content.fingerprints[line]) continue
+      if (!differsOnlyInLayout(committed, content, pairedGroup(pairing, line))) sources[offset] = -1
+    }
   }
   return new Map(
     Array.from(sources, (source, offset) => [from + offset, source] as const).filter(

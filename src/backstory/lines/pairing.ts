@@ -101,6 +101,14 @@ export function pairLines(old: OldHashes, now: CurrentHashes): Pairing {
   return { first, last }
 }
 
+/** A paired line with those that it was wrapped into, and the old lines that they hold. */
+export function pairedGroup({ first, last }: Pairing, line: number): Hunk {
+  let [from, to] = [line, line + 1]
+  while (first[from - 1] === first[line]) from--
+  while (first[to] === first[line]) to++
+  return { before: { from: first[line]!, to: last[line]! + 1 }, after: { from, to } }
+}
+
 /** 1 for each old line that lives on. */
 export function pairedOldLines({ first, last }: Pairing, oldCount: number): Uint8Array {
   const isPaired = new Uint8Array(oldCount)

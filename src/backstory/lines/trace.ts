@@ -4,7 +4,7 @@
  */
 import type { Store } from '../../system/store/store.ts'
 import type { Content } from '../../text/content.ts'
-import { firstIndex } from '../../text/line-map.ts'
+import { addRun, firstIndex, type MatchedRun } from '../../text/line-map.ts'
 import { attributeLines, DECISIVE, type Attribution } from './attribution.ts'
 import { findSimilar, findVersions, indexSimilarity } from './indexes.ts'
 import {
@@ -94,7 +94,7 @@ export function lineIdsOfPast(store: Store, named: NamedFile, content: Content):
 }
 
 export function saveTrace(store: Store, file: number, { now, lineIds, closest }: Trace): Version {
-  const kept: { before: number; after: number; count: number }[] = []
+  const kept: MatchedRun[] = []
   if (closest) {
     for (let after = 0; after < lineIds.length; after++) {
       const before = closest.pairing.first[after]!
@@ -104,9 +104,7 @@ export function saveTrace(store: Store, file: number, { now, lineIds, closest }:
         closest.old.lineIds[before] !== lineIds[after]
       )
         continue
-      const run = kept[kept.length - 1]
-      if (run && run.before + run.count === before && run.after + run.count === after) run.count++
-      else kept.push({ before, after, count: 1 })
+      addRun(kept, { before, after, count: 1 })
     }
   }
   indexSimilarity(store, file, now.normalizedHash, true)

@@ -82,7 +82,7 @@ export async function redactTurn<Given extends PartialTurn>(
 /** `author.turn` has been through `redactTurn`. Without a journal `entry`, the change was inferred. Returns the origin's id. */
 export function saveOrigin(
   asker: Asker,
-  { session, turn, tool }: Omit<Author, 'turn'> & { turn: PartialTurn | undefined },
+  { session, turn, tool }: Author,
   entry: number | undefined,
 ): number {
   return asker.store.run(

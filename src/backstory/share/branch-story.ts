@@ -1,11 +1,12 @@
 /** The turns and prompts behind a branch's diff, for a pull request. */
+import { rangesOfLines } from '../../text/line-map.ts'
 import { count } from '../../text/words.ts'
 import { isNotFetched } from '../git/partial-clone.ts'
 import { memoize } from '../memoize.ts'
 import { showOrigin } from '../prompts/origins.ts'
 import { describeOrigin, labelOf, localDay, turnKey } from '../render.ts'
-import type { NumberedRange, Origin } from '../story.ts'
-import { numberedRanges, type Branch } from './branch.ts'
+import { numbered, type NumberedRange, type Origin } from '../story.ts'
+import type { Branch } from './branch.ts'
 import { findSharedOrigins, openNotes } from './find.ts'
 
 interface FileLines {
@@ -81,10 +82,7 @@ function byFile(lines: readonly Line[]): FileLines[] {
     Map.groupBy(lines, ({ path }) => path),
     ([path, own]) => ({
       path,
-      lines: numberedRanges(own.map(({ line }) => line)).map(([line, endLine]) => ({
-        line,
-        endLine,
-      })),
+      lines: rangesOfLines(own.map(({ line }) => line)).map(numbered),
     }),
   )
 }

@@ -4,7 +4,6 @@ import { LineworkError } from '../../errors.ts'
 import { mainTopOf, type Repository } from '../../system/git/repository.ts'
 import { git, type GitPlace, type ObjectReader } from '../../system/git/run.ts'
 import { Content } from '../../text/content.ts'
-import { rangesOfLines } from '../../text/line-map.ts'
 import { blame, type BlamedLine } from '../git/blame.ts'
 import { readCommit } from '../git/commits.ts'
 import { isTrackable, MAX_TRACKED_BYTES, originOf } from '../lines/line-hashes.ts'
@@ -159,9 +158,4 @@ export class Branch {
     const recorder = { store, files: { isLocal: true }, signal }
     return store.exclusive(() => recordPending(recorder, notify).then(work), notify, signal)
   }
-}
-
-/** Zero-based lines as one-based, inclusive ranges. */
-export function numberedRanges(lines: Iterable<number>): [number, number][] {
-  return rangesOfLines(lines).map(({ from, to }) => [from + 1, to])
 }

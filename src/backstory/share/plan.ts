@@ -1,7 +1,8 @@
 /** Works out the notes that `linework share` would add. It writes nothing. */
+import { rangesOfLines } from '../../text/line-map.ts'
 import { hashLines } from '../lines/line-hashes.ts'
 import type { Origin } from '../story.ts'
-import { numberedRanges, type Branch } from './branch.ts'
+import type { Branch } from './branch.ts'
 import { findSharedOrigins, openNotes } from './find.ts'
 import { changeKey, encodeNote, MAX_NOTE_BYTES, publicOrigin, type NotedOrigin } from './note.ts'
 
@@ -37,7 +38,9 @@ export async function planNotes(
       continue
 
     const origins = changes.map(({ origin, own }) =>
-      Object.assign(origin, { lines: numberedRanges(own) }),
+      Object.assign(origin, {
+        lines: rangesOfLines(own).map(({ from, to }) => [from + 1, to] as const),
+      }),
     )
     const note = encodeNote({ path, by, origins }, hashLines(content), branch.tip.length)
     if (Buffer.byteLength(note.text) > MAX_NOTE_BYTES)

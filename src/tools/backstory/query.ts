@@ -13,8 +13,8 @@ import { findMovedLines } from '../../backstory/lines/moved-lines.ts'
 import { fileId, fileNamer, type NamedFile } from '../../backstory/lines/names.ts'
 import { redactTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
-import { buildStory, formerNamesOf, numbered } from '../../backstory/query.ts'
-import type { NumberedRange, Origin, Story } from '../../backstory/story.ts'
+import { buildStory, formerNamesOf } from '../../backstory/query.ts'
+import { numbered, type NumberedRange, type Origin, type Story } from '../../backstory/story.ts'
 import type { Call } from '../../engine/call.ts'
 import { withLock, withStoreLock } from '../../engine/lock.ts'
 import { readablePath } from '../../engine/paths.ts'
@@ -41,11 +41,11 @@ export interface Question extends Lines {
 /** For a person's command. */
 export const backstoryAction: Action<Question, Story> = {
   name: 'backstory',
-  query: (question, call) => queryBackstory(call, question),
+  query: queryBackstory,
 }
 
 /** Only a model's rows get anchors: what a person is shown, the model has not seen. */
-export async function queryBackstory(call: Call, question: Question): Promise<Story> {
+async function queryBackstory(question: Question, call: Call): Promise<Story> {
   const path = await readablePath(call, question.path)
   const named = fileNamer(call.files)(path)
   const { repository } = named

@@ -8,8 +8,9 @@ import { withLock } from '../../engine/lock.ts'
 import type { OpenFiles } from '../../engine/open-files.ts'
 import type { PlanStep, ToolPlan } from '../../engine/tool.ts'
 import { explainError, LineworkError } from '../../errors.ts'
+import { serverKinds } from '../../lsp/catalog.ts'
 import { Client } from '../../lsp/client.ts'
-import { findServers } from '../../lsp/discovery.ts'
+import { findCommand, remedyFor } from '../../lsp/discovery.ts'
 import { MAX_DOCUMENT_BYTES } from '../../lsp/documents.ts'
 import { askFormat, changeOf } from '../../lsp/edits.ts'
 import { findDeclarations, hasGrammar, isCode, MAX_FILES_PARSED } from '../../lsp/fallback.ts'
@@ -192,12 +193,14 @@ class Operations {
 
   async status(): Promise<LspValue> {
     const { settings, root, servers, policyKey } = this.#call
-    const lines = findServers(settings, root).map(({ name, command, remedy }) => {
-      const running = servers.running(policyKey).filter(({ kind }) => kind.name === name)
+    const lines = serverKinds(settings).map((kind) => {
+      const command = findCommand(kind, root)
+      if (!command) return `${kind.name}: ${remedyFor(kind)}`
+      const running = servers.running(policyKey).filter((server) => server.kind.name === kind.name)
       const states = running.map(({ root: folder, activity, watcher }) => {
         return `${activity.current ? `busy (${activity.current})` : 'running'} in ${displayPath(root, folder)}${watcher.isPartial ? ', not all of which is watched' : ''}`
       })
-      return `${name}: ${command ? `${command[0]}, ${states.join('; ') || 'not started'}` : remedy}`
+      return `${kind.name}: ${command[0]}, ${states.join('; ') || 'not started'}`
     })
     return {
       files: [],
