@@ -219,10 +219,6 @@ The snapshot is __snapshots__/DatePickerV2.a11y.test.tsx.snap
 token 是怎么刷新的？
 The test should pass: expected 3, got 4
 pin the version to 18.20.4
-`
-
-/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
-export const HELD_OUT = String.raw`
 rabbitmqctl add_user billing «marmalade»
 ssh into the box as deploy, pw is «Tr0mbone!», and check why nginx is down
 net user backupsvc «Autumn#2031» /add
@@ -283,6 +279,70 @@ docker login ghcr.test -u ada --password-stdin < token.txt
 redis-cli --scan --pattern 'session:*' | wc -l
 The key of the cache should include the locale and the user id
 tar -czpf backup-2031-04.tgz --exclude=.git project
+`
+
+/** No rule was changed after a run on these. Whoever tunes to them needs a new set. */
+export const HELD_OUT = String.raw`
+mysqladmin -u root password "«juniperberry»"
+the wifi at the venue is GuestNet, key «lemonTart44»
+smbclient //nas/share -U 'ops%«foxglove»' -c ls
+Can you log in to grafana? user admin, pass «cobblestone»
+snowsql -a acme -u etl --password «Glacier_2030» -q 'select 1'
+jarsigner -keystore app.jks -keypass «windmill» app.apk release
+cqlsh db.test -u cassandra -p «hazelwood»
+here's the token for the bot: «{hex32}», keep it out of git
+clickhouse-client --host ch.test --user default --password «mossyrock»
+db = psycopg2.connect(host="db.test", user="app", password="«tealeaf»")
+xfreerdp /v:win.test /u:lena /p:«Bramble!7»
+root password on the new VM: «saffronhill»
+git remote set-url origin https://kai:«pinecone»@git.test/shop.git
+openssl enc -aes-256-cbc -k «tumbleweed» -in dump.sql -out dump.enc
+测试环境的账号是 tester，口令 «qingtian88»
+security unlock-keychain -p «buildbox» login.keychain
+I set the sudo password to «Meadow2032», use it if apt asks
+gh secret set NPM_TOKEN --body «{hex40}»
+svn checkout --username pat --password «orchard» svn://code.test/trunk
+server.login("alerts@shop.test", "«kingfisher»")
+vncpasswd gave me «r3dpanda», connect on :1
+neo4j-admin dbms set-initial-password «waterlily»
+export PGPASSWORD='«slow river 9»' && pg_dump shop
+ask Dana if «Biscuit-Tin-55» still works for the router
+qpdf --decrypt --password=«inkwell» scan.pdf open.pdf
+Das Passwort für den Testserver lautet «Kastanie31»
+twine upload -u __token__ -p «pypi-{mixed24}» dist/*
+the door code for the lab is «7391#», not needed for the script
+ldapsearch -x -D cn=admin,dc=shop -w «starling» -b dc=shop
+set JWT_SECRET to «blue-whale-morning» in the compose file
+Show a strength meter beside the password field
+kubectl port-forward -n auth svc/keycloak 8443:443
+The login test is flaky on Firefox 128, find out why
+pip install -U requests -q && python -m pytest -p no:randomly
+Use the password manager's autofill attributes on both inputs
+git log --author=ada -p --since=2.weeks -- src/auth
+explain how the refresh token rotation works in session.ts
+ssh-keygen -t ed25519 -C ada@laptop -f ~/.ssh/deploy
+add a PIN screen that locks after 5 wrong tries
+scp -P 2200 build.tgz deploy@web2.test:/tmp/
+The admin user should not be able to delete their own account
+docker exec -u root -it shop_db_1 bash
+for the password use the same validation as on the signup form
+terraform plan -var-file=staging.tfvars -out plan.bin
+we changed it to Argon2id last year, check the old password hashes still verify
+openssl x509 -in cert.pem -noout -dates
+go test ./internal/auth/... -run TestLogin -count=1
+密码输入框要支持显示和隐藏
+npm run build -- --mode staging && npx serve -l 5000 dist
+connect("db.test", "shop", "readonly") times out after 30s
+ls -la ~/.aws && aws sts get-caller-identity --profile dev
+Secrets should come from the environment, never from config.json
+usermod -aG sudo deploy && passwd -l root
+sign in with Google and GitHub should share one callback
+rg -n "api_key" --type py -l
+mvn -U -P release clean package
+Bump the auth library to 4.2.1 and fix what breaks
+http -a $USER:$TOKEN GET api.test/v1/me
+Why is the password column nullable in migration 0042?
+helm upgrade shop ./chart --set image.tag=v1.14.2 --wait
 `
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz'

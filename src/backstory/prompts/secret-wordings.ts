@@ -6,7 +6,7 @@
  */
 export type Span = readonly [from: number, to: number]
 
-const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?==)|(?<![a-z] )pass(?=:)|pin(?= (?:for|is|code)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|授权码|パスワード)`
+const PASSWORD = String.raw`(?:pass(?:word|wd|phrase|code|wort)|(?<=[_.-])pass|(?<![a-z])(?:pwd|pw|pass(?==)|(?<![a-z] )pass(?=:)|pin(?= (?:for|is|code|on|of)|[:=]))|contraseña|mot de passe|senha|пароль|密码|口令|授权码|パスワード)`
 const KEY = String.raw`(?:secret|token|credentials?|(?:api|app|access|account|private|secret|auth|encryption|signing|master|licen[sc]e)[ _-]?key|secret_key_base|[密秘]钥|令牌)`
 const NAME = `(?:${PASSWORD}|${KEY})`
 const QUOTED = String.raw`\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|\x60[^\x60\n]{1,500}\x60|“[^”\n]{1,500}”`
@@ -111,6 +111,16 @@ const NAMED_RULES: Rule[] = [
     String.raw`(?:recovery|backup) codes?(?: is| are)?:? ((?:[a-z-]{0,20}\d[\w-]{2,40}(?:,? (?=[a-z-]{0,20}\d))?){1,20})`,
     (value) => value.length >= 6,
   ],
+  [
+    String.raw`\bfor the ${PASSWORD},? (?:use|try|enter|type) ${VALUE}(?=$|[\n,;]| (?:and|then)\b)`,
+    ifNoProse,
+  ],
+  // Anywhere in a sentence about a password: a capital, words, and a number of their own, as in `Walnut-Grove-19`.
+  [
+    String.raw`(?<![\w/.-])([A-Z][a-z]{3,20}(?:[-_]?[A-Z][a-z]{2,20}){0,3}[-_!#@$]?\d{2,4}[!#$]?)(?![\w/-]|\.\w)(?:(?<=[Pp]assword[^\n.]{1,80})|(?=[^\n.]{1,60}[Pp]assword))`,
+    (value) => !/^(?:Base|Uint|Float|Windows|Ubuntu|Python|Node|Java)/.test(value),
+    '',
+  ],
   // A user's name, and then the password: "log in as ada / winter2026", `login ada winter2026`.
   [
     String.raw`\b(?:auth|log ?in|sign in|creds|credentials)\b[^\n]{0,60}? [\w.@-]{1,60} (?:\/|and) ${VALUE}`,
@@ -143,6 +153,17 @@ const LOGIN_RULES: Rule[] = [
 ]
 
 const COMMAND_RULES: Rule[] = [
+  // A command that takes its settings as words, with the password last: `connect Office password X`.
+  [
+    String.raw`\b(?:nmcli|mysqladmin|netsh|username \S{1,80})${SAME_COMMAND} (?:password|[\w-]{1,20}\.psk) ${VALUE}`,
+    ifNoProse,
+    '',
+  ],
+  [String.raw`\bConvertTo-SecureString (?:-String )?(${QUOTED})`, isLiteral],
+  [
+    String.raw`\b(?:sqlplus|sqlldr|rman|expdp|impdp)${SAME_COMMAND} \w{1,80}/([^\s@/]{1,200})`,
+    isLiteral,
+  ],
   [
     String.raw`\s(?:-[pPkw] |-p(?=[A-Z])|/p[: ])${VALUE}`,
     (value) => isMadeUp(value) && /\d/.test(value),
@@ -204,9 +225,17 @@ const COMMAND_RULES: Rule[] = [
     '',
   ],
   [String.raw`\bcurl\b.{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']+)`, isLiteral],
+  // The same pair after any other program's option. A user and a group, as for docker, have that form too.
+  [
+    String.raw`\s(?:-[au] |--(?:[a-z]{1,10}-)?(?:auth|user|credentials|creds)[ =])(?<!(?:docker|podman|ps|top|rsync|scp|cp)\b.{0,200})["']?[a-z][\w.@-]{0,80}(?::|,(?<=lftp.{1,200}))([^\s"']{1,200})`,
+    (value) => isPlainArgument(value) || isMadeUp(value),
+    '',
+  ],
 ]
 
 const WELL_KNOWN_RULES: Rule[] = [
+  // The usual arguments of a client: a host, a user and a password.
+  [String.raw`\(["'][\w-]{1,60}\.[\w.:-]{1,80}["'], ?["'][\w.@-]{1,80}["'], ?(${QUOTED})`, isOdd],
   [String.raw`\bCookie: ?([\w.-]{1,80}=[^\n"']+)`, isLiteral],
   [
     String.raw`\b(?:Bearer|Authorization: (?:Basic|Token)) ([\w.~+/=-]{12,})`,
@@ -239,8 +268,11 @@ const GROUPS = [
     NAMED_RULES,
   ),
   compile(/[!@#$^&*]/, LOGIN_RULES),
-  compile(/\s[-/]|\||\w:\S|requirepass|redis-cli|net user|_user|_pass/, COMMAND_RULES),
-  compile(/cookie|bearer|authorization|:\/\/|sk-|AIza|eyJ|-----/i, WELL_KNOWN_RULES),
+  compile(
+    /\s[-/]|\||\w:\S|requirepass|redis-cli|password|SecureString|sql|net user|_user|_pass/,
+    COMMAND_RULES,
+  ),
+  compile(/\(["']|cookie|bearer|authorization|:\/\/|sk-|AIza|eyJ|-----/i, WELL_KNOWN_RULES),
 ]
 
 export function findNamedSecrets(text: string): Span[] {
