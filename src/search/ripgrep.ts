@@ -7,6 +7,9 @@ import { clip } from '../text/words.ts'
 const MAX_RUN_MS = 30_000
 const COMMON_FLAGS = ['--no-config', '--no-ignore-messages', '--color=never']
 
+/** Kept, so that ripgrep starts before whatever else its caller does meanwhile. */
+let rgPath: string | undefined
+
 /**
  * Feeds the output to `onOutput` as it comes, until that returns false. Returns what ripgrep said of files that it could
  * not read, if anything: it goes on past them.
@@ -22,7 +25,7 @@ export async function runRipgrep(
   const decoder = new StringDecoder()
   let result: ProcessResult
   try {
-    const { rgPath } = await import('@vscode/ripgrep')
+    rgPath ??= (await import('@vscode/ripgrep')).rgPath
     result = await runProcess([rgPath, ...COMMON_FLAGS, ...args], {
       cwd,
       timeoutMs: MAX_RUN_MS,
@@ -52,7 +55,9 @@ export async function runRipgrep(
 
 function explainFailure(message: string, exitCode: number): string {
   if (message === '') return explainNoStart(`exit code ${exitCode}`)
-  const cause = clip(message.split('\n\n')[0]!, 500)
+  // ripgrep quotes the pattern together with those that utf16.ts adds.
+  const own = message.replace(/\|\(\?:\w(?:\\x00\w)+\)/g, '')
+  const cause = clip(own.split('\n\n')[0]!, 500)
   if (message.includes('multiline')) return `${cause}\nTo match across lines, pass multiline: true.`
   return /regex|literal/.test(message) ? `${cause}\nEscape it, or pass literal: true.` : cause
 }

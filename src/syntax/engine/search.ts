@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { systemCode } from '../../errors.ts'
+import { kindOfBytes, NO_BOM } from '../../search/utf16.ts'
 import { Content } from '../../text/content.ts'
-import { isBinary } from '../../text/document.ts'
 import type { Position, Span } from '../../text/spans.ts'
 import { grammarFor } from '../dialects.ts'
 import { languageOf, MAX_PARSED_BYTES, type Language } from '../languages.ts'
@@ -99,13 +99,15 @@ export async function searchFiles({
     const { bytes } = content
     const lacks = (tokens: readonly string[]) =>
       content.bomLength !== 2 && !tokens.every((token) => bytes.includes(token))
-    if (lacks(words)) continue
+    const kind = kindOfBytes(bytes)
+    if (kind === 'wide') result.skipped.set(path, NO_BOM)
+    if (kind === 'wide' || lacks(words)) continue
     const header = languageOf(path) === 'c' ? bytes.toString('latin1') : ''
     const fileLanguage = grammarFor(path, header, language)!
     const reading = reader.read(fileLanguage)
     if (reading && lacks(reading.operators)) continue
     if (!reading) result.skipped.set(path, `the pattern does not parse as ${fileLanguage}`)
-    else if (isBinary(content)) result.skipped.set(path, 'binary')
+    else if (kind === 'binary') result.skipped.set(path, 'binary')
     else if (!isUtf8(bytes) || (pattern.includes('\n') && bytes.includes('\r\n')))
       result.undecoded.push(path)
     else {

@@ -16,7 +16,8 @@ import { prepareForEdit } from '../../engine/warm-up.ts'
 import { defineTool, described, wholeNumber } from '../../engine/tool.ts'
 import { LineworkError } from '../../errors.ts'
 import { isAscii, listNotUtf8 } from '../../search/files.ts'
-import { findHits, startsAsBinary, type FileHits, type Query } from '../../search/hits.ts'
+import { findHits, type FileHits, type Query } from '../../search/hits.ts'
+import { probe } from '../../search/utf16.ts'
 import { Walk } from '../../search/walk.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { count, truncateList } from '../../text/words.ts'
@@ -61,7 +62,7 @@ export const grep = defineTool({
     const ignoreCase = given.ignore_case ?? false
     const query = { pattern, literal, ignoreCase, multiline, keep: files_only ? 0 : MAX_HITS }
     const found = await search(call, walk, query)
-    if (!isFolder && found.size === 0 && startsAsBinary(scope))
+    if (!isFolder && found.size === 0 && probe(scope) !== 'text')
       walk.skipped.add(scope, 'binary, or UTF-16 without a BOM')
     const paths = [...found.keys()].toSorted()
     const counts = {
