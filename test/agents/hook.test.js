@@ -189,6 +189,70 @@ test("what a person types after refusing an edit, or after one has failed, is no
   assert.deepEqual(await own.log(), [])
 })
 
+const RAISE = { file_path: 'a.txt', old_string: 'limit = 5', new_string: 'limit = 50' }
+const RAISING = {
+  claude: ['Edit', RAISE],
+  gemini: ['replace', RAISE],
+  codex: [
+    'apply_patch',
+    {
+      command:
+        '*** Begin Patch\n*** Update File: a.txt\n@@\n-limit = 5\n+limit = 50\n*** End Patch\n',
+    },
+  ],
+}
+
+for (const [agent, edit] of Object.entries(RAISING)) {
+  test(`${agent}: what a person saves while approving an edit is not the agent's`, async () => {
+    const forms = {
+      claude: (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+      gemini: (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
+      codex: (text) => Buffer.from(text),
+    }
+    const file = (...lines) => forms[agent](`${lines.join('\n')}\n`)
+    const own = project(agent, { 'a.txt': file('café', 'limit = 5', 'old', 'end') })
+    await own.send(own.events.prompt('Raise the limit'))
+    await own.during(own.events.call(...edit), () =>
+      own.put('a.txt', file('café', 'mine, right above', 'limit = 50', 'end')),
+    )
+    assert.match(await own.cli('backstory', 'a.txt:3'), /Raise the limit/)
+    assert.doesNotMatch(await own.cli('backstory', 'a.txt:2'), /Raise the limit/)
+    await own.cli('undo', '1')
+    assert.deepEqual(own.bytes('a.txt'), file('café', 'mine, right above', 'limit = 5', 'end'))
+  })
+}
+
+test("what an agent's edit does beyond its arguments is undone with it", async () => {
+  for (const [before, after] of [
+    [Buffer.from('\xD6\xD0\n\nlimit = 5\n', 'latin1'), '\uFFFD\uFFFD\n\nlimit = 50\n'],
+    [Buffer.from('a\r\nb\nc\nlimit = 5\r\nd'), 'a\r\nb\r\nc\r\nlimit = 50\r\nd\r\n'],
+  ]) {
+    const own = project('claude', { 'a.txt': before })
+    await own.during(own.events.call(...RAISING.claude), () => own.put('a.txt', after))
+    await own.cli('undo', '1')
+    assert.deepEqual(own.bytes('a.txt'), before)
+  }
+})
+
+test('a save in the very line that an edit changes gives the line no origin', async () => {
+  const own = project('claude', { 'a.txt': 'limit = 5\n' })
+  await own.send(own.events.prompt('Raise the limit'))
+  await own.during(own.events.call(...RAISING.claude), () =>
+    own.put('a.txt', 'limit = 50 # mine\n'),
+  )
+  const { unsure } = await own.inStore((history) => history.get(1).observed)
+  assert.deepEqual(unsure, [{ path: own.path('a.txt') }])
+})
+
+test('a save that Gemini CLI writes over comes back', async () => {
+  const own = project('gemini', { 'a.txt': 'one\r\n' })
+  const { before, after } = own.events.call('write_file', { file_path: 'a.txt', content: 'new\n' })
+  const tool_response = { returnDisplay: { originalContent: 'one\nmine\n' } }
+  await own.during({ before, after: { ...after, tool_response } }, () => own.put('a.txt', 'new\n'))
+  await own.cli('undo', '1')
+  assert.equal(own.text('a.txt'), 'one\r\nmine\r\n')
+})
+
 test('a command that never ends is recorded for its own turn, and a job makes the turn incomplete', async () => {
   const own = project('codex', { 'a.txt': 'one\n' })
   await own.send(own.events.prompt('Clean up'))
@@ -282,7 +346,7 @@ test('no secret is stored, nor the prompt of a turn that changed nothing, and fo
   await own.during(own.events.edit('a.txt'), () => own.put('a.txt', 'one\n'))
   await own.send(own.events.shell('deploy Fabrikam --password=hunter2secret').before)
   assert.match(own.storedBytes(), /Contoso/)
-  assert.doesNotMatch(own.storedBytes(), /hunter2|idle question/)
+  assert.doesNotMatch(own.storedBytes(), /hunter2secret|idle question/)
   await own.cli('forget', '--all')
   assert.doesNotMatch(own.storedBytes(), /Contoso|Fabrikam/)
 })

@@ -88,13 +88,36 @@ test('comments, layout and line endings stay, and removing gives the old text ba
 
 test("removing keeps a hook that the user has put beside ours, and the server's own tables go with it", () => {
   const [hooks, server] = partsOf(agentNamed('codex'), '.')
-  const ours = '{ "command": "/opt/bin/linework hook codex" }'
+  const ours = '{ "command": "linework hook codex", "type": "command" }'
   const left = hooks.remove(
     `{ "hooks": { "Stop": [{ "hooks": [ // first\n ${ours}, { "command": "bell" }, ${ours}] }] } }`,
   )
   assert.deepEqual(parse(left), { hooks: { Stop: [{ hooks: [{ command: 'bell' }] }] } })
   const more = `${server.add('a = 1\n')}\n[mcp_servers.linework.tools.edit]\nx = 1\n\n# theirs\n[b]\n`
   assert.equal(server.remove(more), 'a = 1\n\n# theirs\n[b]\n')
+})
+
+test('removing leaves the entries that the user wrote or changed, and names them', async () => {
+  const hook = '{ "type": "command", "command": "A=1 /opt/bin/linework hook gemini" }'
+  for (const [agent, name, text] of [
+    [
+      'claude',
+      '.mcp.json',
+      '{ "mcpServers": { "linework": { "command": "linework", "args": ["mcp", "--root", "src"] } } }',
+    ],
+    ['codex', '.codex/config.toml', '[mcp_servers.linework]\ncommand = "npx"\n'],
+    ['gemini', '.gemini/settings.json', `{ "hooks": { "AfterTool": [{ "hooks": [${hook}] }] } }`],
+  ]) {
+    const own = project({ [name]: text })
+    const before = own.tree()
+    await own.run('setup', agent)
+    for (let round = 0; round < 2; round++) {
+      const { stdout } = await own.run('setup', agent, '--remove')
+      assert.deepEqual(own.tree(), before)
+      assert.ok(stdout.includes(`in ${own.path(name)}, which setup did not write`), stdout)
+      assert.doesNotMatch(stdout, /not set up/)
+    }
+  }
 })
 
 test('a link stays a link, and a mode and a BOM stay', async () => {

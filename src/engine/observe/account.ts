@@ -143,6 +143,7 @@ function listSuspects(
       open,
       text: known.get(open.id)?.command.text ?? open.words?.command ?? '',
       paths: open.paths,
+      edit: isEnding ? ends.command.edit : undefined,
       isAbandoned:
         !isEnding && (open.author.session === endsSession || isAbandoned(open, Date.now())),
       isSure:

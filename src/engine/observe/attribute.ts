@@ -4,6 +4,7 @@ import type { FileChange } from '../../change/file-change.ts'
 import type { Missed } from '../../history/missed.ts'
 import { holdsText, namedIn } from '../../history/observe/evidence.ts'
 import type { OpenCommand } from '../../history/observe/open-commands.ts'
+import type { KnownEdit } from '../../history/observe/own-part.ts'
 import type { Found, PathChange } from '../../history/observe/versions.ts'
 import { ancestorsOf, isInside } from '../../system/files/paths.ts'
 import type { CommandWords } from './command.ts'
@@ -15,6 +16,7 @@ export interface Suspect {
   readonly text: string
   /** The only real paths that it changes, if that is known. */
   readonly paths: readonly string[] | undefined
+  readonly edit?: KnownEdit | undefined
   /** Its end will never come. */
   readonly isAbandoned: boolean
   /** All of its share is its own work, as when it was over too soon for anyone to type. */

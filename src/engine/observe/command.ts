@@ -3,6 +3,7 @@ import { recordPending } from '../../backstory/lines/pending.ts'
 import { redactTurn, type Asker, type PartialTurn } from '../../backstory/prompts/origins.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
 import { renewOpenCommand, type OpenCommand } from '../../history/observe/open-commands.ts'
+import type { KnownEdit } from '../../history/observe/own-part.ts'
 import type { CallContext } from '../call.ts'
 
 export interface Command {
@@ -13,6 +14,8 @@ export interface Command {
   readonly text: string
   /** The real paths that it changes, where it is known to change no others. Only they are looked at. */
   readonly paths?: readonly string[] | undefined
+  /** For `end`: what the call says that it did to those. */
+  readonly edit?: KnownEdit | undefined
   /** Set it if another process will call `end`. After this long, that is no longer expected. */
   readonly timeoutMs?: number | undefined
   /** For `end`: a background job was running, or has been started. */

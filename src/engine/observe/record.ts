@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { saveOrigin } from '../../backstory/prompts/origins.ts'
 import { saveCommand } from '../../backstory/shell/commands.ts'
 import { creditLines } from '../../backstory/shell/infer.ts'
-import type { ChangeSet } from '../../change/change-set.ts'
+import { ChangeSet } from '../../change/change-set.ts'
 import { pathOfChange, type FileChange } from '../../change/file-change.ts'
 import { ignoreRefusal } from '../../errors.ts'
 import { repositoryOf } from '../../history/committed.ts'
@@ -14,6 +14,7 @@ import { checksOut } from '../../history/observe/evidence.ts'
 import { isLargeRewrite, isRewrittenOften } from '../../history/observe/generated.ts'
 import type { Look } from '../../history/observe/look.ts'
 import { findLosses, notWrittenIn, type Loss } from '../../history/observe/lost-work.ts'
+import { ownPartOf } from '../../history/observe/own-part.ts'
 import { pairRenames } from '../../history/observe/renames.ts'
 import type { Scan } from '../../history/observe/scan.ts'
 import type { Found } from '../../history/observe/versions.ts'
@@ -51,7 +52,8 @@ export async function draftEntry(
   )
   const paired = await pairRenames(found.changes, suspect.open.time, inodes)
   const generated = await findGenerated(context, paired.changes)
-  const changes = paired.changes.filterFiles((file) => !generated.includes(file))
+  const recorded = paired.changes.filterFiles((file) => !generated.includes(file))
+  const { changes, mixed } = await withoutEarlierSaves(recorded, suspect)
   const missed = [
     ...found.missed,
     ...paired.missed,
@@ -75,7 +77,9 @@ export async function draftEntry(
   )
   const wiped = new Set(isCheckout ? losses.map((loss) => loss.file) : [])
   const hasEvidence = evidenceOf(suspect, top)
-  const sure = new Set(changes.files.filter((file) => wiped.has(file) || hasEvidence(file)))
+  const sure = new Set(
+    changes.files.filter((file) => wiped.has(file) || (!mixed.has(file) && hasEvidence(file))),
+  )
 
   const ignored: string[] = []
   for (const path of changes.paths) if (await look.scope.isIgnored(path, 'file')) ignored.push(path)
@@ -101,6 +105,22 @@ export async function draftEntry(
     ignored,
     losses,
   }
+}
+
+/** `mixed` are the files that hold someone else's save too. */
+async function withoutEarlierSaves(
+  changes: ChangeSet,
+  { edit }: Suspect,
+): Promise<{ changes: ChangeSet; mixed: Set<FileChange> }> {
+  const mixed = new Set<FileChange>()
+  if (!edit) return { changes, mixed }
+  const files: FileChange[] = []
+  for (const file of changes.files) {
+    const own = await ownPartOf(file, edit)
+    if (!own) mixed.add(file)
+    files.push(own ?? file)
+  }
+  return { changes: new ChangeSet(files).withoutNoOps(), mixed }
 }
 
 async function findGenerated(context: CallContext, changes: ChangeSet): Promise<FileChange[]> {

@@ -1,8 +1,10 @@
 /** Reads one hook event into a shape that is the same for every agent. */
 import { resolve } from 'node:path'
 import { digestOfCall, type Speaker } from '../../backstory/prompts/conversations.ts'
+import type { KnownEdit } from '../../history/observe/own-part.ts'
 import { realParentPath, realPath } from '../../system/files/paths.ts'
 import { sessionOf, type Agent, type EventKind } from './agents.ts'
+import { knownEditOf, type Fields } from './edits.ts'
 
 export interface HookEvent extends Speaker {
   readonly kind: EventKind
@@ -20,14 +22,13 @@ export interface ToolCall {
   readonly command?: string | undefined
   /** The real paths of an edit. */
   readonly paths?: readonly string[]
+  readonly edit?: KnownEdit
   /** Set for one of Linework's own tools. */
   readonly digest?: string
   readonly hasJob?: boolean
   /** The call that this one stands in for: Codex takes a patch out of a shell command, which then never ends. */
   readonly replaces?: string | undefined
 }
-
-type Fields = Readonly<Record<string, unknown>>
 
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Delete|Update) File|Move to): (.+)$/gm
 
@@ -93,10 +94,13 @@ function readCall(agent: Agent, given: Fields, cwd: string): ToolCall | undefine
   const paths = names
     .map((name) => resolve(cwd, name))
     .flatMap((path) => [realPath(path), realParentPath(path)])
+  // Gemini CLI shows its user the text that it found.
+  const shown = fieldsOf(fieldsOf(given.tool_response).returnDisplay)
   return {
     id: idFor(paths),
     tool,
     paths: [...new Set(paths)],
+    edit: knownEditOf(input, cwd, textOf(shown.originalContent)),
     replaces: textOf(given.parent_tool_use_id),
   }
 }

@@ -1,16 +1,19 @@
 /** The two parts of an agent's set-up, the hooks and the MCP server: where each goes, and how it is added and removed. */
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser'
 import type { Agent, EventKind } from './agents.ts'
 import { addValue, removeValue, valueAt } from './json-settings.ts'
 
-/** Both functions return the text as it is if there is nothing to do. */
+/** `add` and `remove` return the text as it is if there is nothing to do. What the user has written or changed stays. */
 export interface Part {
   readonly name: 'the hooks' | 'the MCP server'
   readonly path: string
   /** The text of a file with no settings. */
   readonly empty: string
+  /** Also true of the user's own version of it. */
+  isIn(text: string): boolean
   add(text: string): string
   remove(text: string): string
 }
@@ -44,11 +47,13 @@ function hooks(agent: Agent, path: string): Part {
   const handler = { type: 'command', command: `linework hook ${agent.name}` }
   // The user may have put a path or a variable before it. A longer script is theirs.
   const ownCommand = new RegExp(String.raw`^[^;&|]*\blinework(?:\.\w+)?["']? hook ${agent.name}$`)
-  const placeIn = (text: string, event: string) => {
+  const runsUs = (hook: Hook) => ownCommand.test(String(hook?.command))
+  const isOurs = (hook: Hook) => isSameJson(hook, handler)
+  const placeIn = (text: string, event: string, fits: (hook: Hook) => boolean) => {
     const groups = listOf(valueAt(text, ['hooks', event]))
     const places = groups.flatMap((group, groupIndex) =>
       listOf(group?.hooks).flatMap((hook, index) =>
-        ownCommand.test(String(hook?.command))
+        fits(hook)
           ? [
               {
                 group: ['hooks', event, groupIndex],
@@ -62,7 +67,7 @@ function hooks(agent: Agent, path: string): Part {
     return places[0]
   }
   const removeFrom = (text: string, event: string): string => {
-    const place = placeIn(text, event)
+    const place = placeIn(text, event, isOurs)
     if (!place) return text
     return removeFrom(
       removeValue(text, place.isAlone ? place.group : [...place.group, 'hooks', place.index]),
@@ -70,20 +75,26 @@ function hooks(agent: Agent, path: string): Part {
     )
   }
   const addTo = (text: string, [event, kind]: [string, EventKind]) =>
-    placeIn(text, event)
+    placeIn(text, event, runsUs)
       ? text
       : addValue(text, ['hooks', event, -1], { matcher: matcherOf(agent, kind), hooks: [handler] })
   return {
     name: 'the hooks',
     path,
     empty: EMPTY_JSON,
+    isIn: (text) => Object.keys(agent.events).some((event) => placeIn(text, event, runsUs)),
     add: (text) => Object.entries(agent.events).reduce(addTo, text),
     remove: (text) => Object.keys(agent.events).reduceRight(removeFrom, text),
   }
 }
 
-const listOf = (value: unknown) =>
-  Array.isArray(value) ? (value as (Record<string, unknown> | null)[]) : []
+type Hook = Record<string, unknown> | null
+
+const listOf = (value: unknown) => (Array.isArray(value) ? (value as Hook[]) : [])
+
+/** The parsers give objects with no prototype. */
+const isSameJson = (parsed: unknown, value: object) =>
+  isDeepStrictEqual(structuredClone(parsed), value)
 
 /** Each event starts a process, so only the tools that matter get one. */
 function matcherOf(
@@ -95,16 +106,17 @@ function matcherOf(
   return `^(${[...shellTools, ...editTools, ...own].join('|')})$`
 }
 
-/** An entry that is there stays as the user has made it. */
 function jsonServer(path: string): Part {
   const key = ['mcpServers', 'linework']
-  const has = (text: string) => valueAt(text, key) !== undefined
+  const entry = { command: 'linework', args: ['mcp'] }
+  const isIn = (text: string) => valueAt(text, key) !== undefined
   return {
     name: 'the MCP server',
     path,
     empty: EMPTY_JSON,
-    add: (text) => (has(text) ? text : addValue(text, key, { command: 'linework', args: ['mcp'] })),
-    remove: (text) => (has(text) ? removeValue(text, key) : text),
+    isIn,
+    add: (text) => (isIn(text) ? text : addValue(text, key, entry)),
+    remove: (text) => (isSameJson(valueAt(text, key), entry) ? removeValue(text, key) : text),
   }
 }
 
@@ -124,18 +136,25 @@ function parse(text: string) {
   }
 }
 
+/** Without its `tools`, in which Codex notes the user's approvals. */
+function tomlEntryIn(text: string): object | undefined {
+  const { mcp_servers: servers } = getStaticTOMLValue(parse(text)) as {
+    mcp_servers?: { linework?: object }
+  }
+  return servers?.linework && { ...servers.linework, tools: undefined }
+}
+
 function tomlServer(path: string): Part {
-  const has = (text: string) =>
-    (getStaticTOMLValue(parse(text)) as { mcp_servers?: { linework?: unknown } }).mcp_servers
-      ?.linework !== undefined
+  const isIn = (text: string) => tomlEntryIn(text) !== undefined
   const byHand = (verb: string) =>
     new Error(`Its "mcp_servers" are not written as tables. ${verb} the server by hand.`)
   return {
     name: 'the MCP server',
     path,
     empty: '',
+    isIn,
     add(text) {
-      if (has(text)) return text
+      if (isIn(text)) return text
       const isInline = parse(text).body[0].body.some(
         (node) =>
           node.type === 'TOMLKeyValue' && getStaticTOMLValue(node.key).join() === 'mcp_servers',
@@ -149,6 +168,7 @@ function tomlServer(path: string): Part {
         : text + lineBreak + lineBreak + table
     },
     remove(text) {
+      if (!isDeepStrictEqual(tomlEntryIn(text), tomlEntryIn(TOML_SERVER))) return text
       const tables = parse(text).body[0].body.filter(
         (node) =>
           node.type === 'TOMLTable' &&
@@ -159,7 +179,7 @@ function tomlServer(path: string): Part {
         const before = kept.slice(0, from).replace(/(?:\r?\n){1,2}$/, '')
         return before === '' ? kept.slice(to).replace(/^\r?\n/, '') : before + kept.slice(to)
       }, text)
-      if (has(rest)) throw byHand('Remove')
+      if (isIn(rest)) throw byHand('Remove')
       return rest
     },
   }

@@ -191,8 +191,8 @@ class Recording {
     )
   }
 
-  #commandOf({ id, tool, command = '', paths, hasJob }: ToolCall): Command {
-    return { id: this.#idOf(id), tool, text: command, paths, hasJob, timeoutMs: MAX_CALL_MS }
+  #commandOf({ id, tool, command = '', paths, edit, hasJob }: ToolCall): Command {
+    return { id: this.#idOf(id), tool, text: command, paths, edit, hasJob, timeoutMs: MAX_CALL_MS }
   }
 
   #idOf(call: string): string {

@@ -14,16 +14,15 @@ export type SetupAction = 'add' | 'remove'
 export interface SettingsChange extends FileWrite {
   /** The parts that it adds or removes. */
   readonly parts: readonly Part['name'][]
+  /** The parts that are in the file afterwards. */
+  readonly present: readonly Part['name'][]
 }
 
 const BOM = '\uFEFF'
 
-/** Only the files that would change. It writes nothing. */
-export async function planSetup(
-  parts: readonly Part[],
-  action: SetupAction,
-): Promise<SettingsChange[]> {
-  const changes = await Promise.all(
+/** One for each file, also if it would not change. It writes nothing. */
+export function planSetup(parts: readonly Part[], action: SetupAction): Promise<SettingsChange[]> {
+  return Promise.all(
     Array.from(
       Map.groupBy(parts, (part) => part.path),
       ([path, own]) =>
@@ -32,7 +31,6 @@ export async function planSetup(
         }),
     ),
   )
-  return changes.filter((change) => change.parts.length > 0)
 }
 
 async function planFile(
@@ -63,7 +61,8 @@ async function planFile(
     content: new Content(Buffer.from(bom + text)),
     mode: old?.mode ?? newFileMode(),
   } as const
-  return { path, parts: changed, before, after: isGone ? undefined : after }
+  const present = parts.filter((part) => part.isIn(text)).map((part) => part.name)
+  return { path, parts: changed, present, before, after: isGone ? undefined : after }
 }
 
 /** The agent may be running. It never finds half a file, and what it has just saved is not written over. */

@@ -6,7 +6,7 @@ import { findProgram } from '../../../system/process/start.ts'
 import { AGENTS, type Agent } from '../../hooks/agents.ts'
 import { failureFileOf } from '../../hooks/main.ts'
 import { partsOf } from '../../hooks/parts.ts'
-import { planSetup } from '../../hooks/setup.ts'
+import { planSetup, type SettingsChange, type SetupAction } from '../../hooks/setup.ts'
 import { NOT_ON_PATH } from './setup.ts'
 
 export async function checkAgents(
@@ -41,14 +41,13 @@ async function stateOf(
   root: string,
 ): Promise<'absent' | 'whole' | { missing: string }> {
   const places = [partsOf(agent, root), partsOf(agent, undefined)]
-  const changedBy = (action: 'add' | 'remove') =>
-    Promise.all(
-      places.map(async (parts) =>
-        (await planSetup(parts, action)).flatMap((change) => change.parts),
-      ),
-    )
-  if ((await changedBy('remove')).flat().length === 0) return 'absent'
-  const [inProject, forUser] = await changedBy('add')
+  const planned = (action: SetupAction) =>
+    Promise.all(places.map((parts) => planSetup(parts, action)))
+  const isUsed = ({ parts, present }: SettingsChange) => parts.length + present.length > 0
+  if (!(await planned('remove')).flat().some(isUsed)) return 'absent'
+  const [inProject, forUser] = (await planned('add')).map((files) =>
+    files.flatMap((file) => file.parts),
+  )
   const missing = inProject!.filter((name) => forUser!.includes(name))
   return missing.length === 0 ? 'whole' : { missing: missing.join(' and ') }
 }

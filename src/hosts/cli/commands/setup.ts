@@ -33,11 +33,18 @@ export async function run(
     throw new UsageError(
       `${project} is no project. Run this in one, or add --user for all of them.`,
     )
-  const changes = await planSetup(partsOf(agent, project), remove ? 'remove' : 'add')
+  const files = await planSetup(partsOf(agent, project), remove ? 'remove' : 'add')
+  const changes = files.filter((file) => file.parts.length > 0)
   await applySetup(changes)
 
   const notes = remove
-    ? []
+    ? files.flatMap(({ path, present }) =>
+        present.map((part) =>
+          oneLine(
+            `Left ${part} in ${path}, which setup did not write that way. Take it out by hand if you want it gone.`,
+          ),
+        ),
+      )
     : [
         ...(findProgram('linework') ? [] : [NOT_ON_PATH]),
         ...(changes.length > 0 ? [agent.nextStep] : []),
@@ -51,7 +58,7 @@ export async function run(
     )
   })
   const where = user ? 'in your own settings' : `in ${oneLine(project!)}`
-  if (rows.length === 0)
+  if (rows.length === 0 && !(remove && notes.length > 0))
     rows.push(
       `Nothing was changed. ${agent.title} is ${remove ? 'not' : 'already'} set up ${where}.`,
     )
