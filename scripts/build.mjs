@@ -6,6 +6,7 @@ import { build } from 'esbuild'
 import {
   checkRequires,
   commandPackages,
+  commandsFromBundle,
   escapeToAscii,
   externalPackages,
   licences,
@@ -73,7 +74,7 @@ const [client, library, engine, commands, hook] = await Promise.all([
     banner: {},
     entryPoints: Object.keys(bin).map((name) => `src/hosts/cli/${name}.ts`),
     target: 'node12.20',
-    define: { 'import.meta.dirname': '__dirname' },
+    plugins: [commandsFromBundle],
   }),
 ])
 checkRequires(commands.metafile)

@@ -34,6 +34,15 @@ export const commandPackages = {
   },
 }
 
+/** Makes a bin load the commands from `cli.cjs`, and the hook from `hook.cjs`. */
+export const commandsFromBundle = {
+  name: 'commands-from-bundle',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './cli.cjs', external: true }))
+    build.onResolve({ filter: /hooks\/main\.ts$/ }, () => ({ path: './hook.cjs', external: true }))
+  },
+}
+
 /** In CommonJS a static import becomes a `require`, which a package may not allow. That must fail the build, and not a user's command. */
 export function checkRequires({ outputs }) {
   const { resolve } = createRequire(join(root, 'package.json'))

@@ -12,7 +12,6 @@ import {
 import { dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
-import { LEARNING_RUNS } from '../../src/hosts/cli/load-bundle.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { LINEWORK } from '../../test/support/cli.js'
 import { git } from '../../test/support/git.js'
@@ -175,7 +174,7 @@ async function measure(count, lines) {
           floor: () => start(process.execPath, floorScript, list, script),
         }),
       },
-      { warmUps: LEARNING_RUNS, floor: "Node's start, and two stats of each name on one thread" },
+      { floor: "Node's start, and two stats of each name on one thread" },
     )
   }
   const { node } = await sideBySide({ node: () => start(process.execPath, '-e', '0') })

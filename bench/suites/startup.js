@@ -5,7 +5,6 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
-import { LEARNING_RUNS } from '../../src/hosts/cli/load-bundle.ts'
 import { eventsOf } from '../../test/agents/events.js'
 import { environmentFor, LINEWORK } from '../../test/support/cli.js'
 import { connectMcp } from '../../test/support/mcp.js'
@@ -58,7 +57,7 @@ async function commandLine() {
       '`call edit` with a syntax check': edit('small.ts'),
       '`log`': command('log'),
     },
-    { rounds: 21, warmUps: LEARNING_RUNS },
+    { rounds: 21 },
   )
   const bare = times['bare Node']
   const rows = Object.entries(times).map(([name, time]) => [name, time, time - bare, time / bare])
@@ -102,7 +101,7 @@ async function hooks() {
       ...sidesOf('an edit', () => events.edit('small.ts')),
       ...sidesOf('a command', () => events.shell('./count small.ts')),
     },
-    { rounds: 21, warmUps: LEARNING_RUNS },
+    { rounds: 21 },
   )
   assert.equal(JSON.parse(node([LINEWORK, 'log', '--json', '-n', '999'])).entries.length, changes)
   const rows = Object.entries(times).map(([name, time]) => [name, time, time - times['bare Node']])
