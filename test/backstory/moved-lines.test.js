@@ -107,3 +107,16 @@ test('a changed string is uncommitted, and a formatted line is not', async (cont
   const lines = [undefined, ...Array(5).fill('Start'), undefined]
   assert.deepEqual(await repository.subjects('a'), lines)
 })
+
+test('a closing bracket keeps its commit when the next block has left the file before it', async (context) => {
+  const block = (name) => [`function ${name}() {`, `  ${name}Body()`, '}']
+  const repository = await gitProject(context, {
+    'a.js': text(...['one', 'two', 'three'].flatMap(block)),
+  })
+  for (const move of ['@two', '@one']) await repository.edit('a.js', { move, to: 'b.js' })
+  const { lines } = await repository.story('b.js')
+  assert.deepEqual(
+    lines.filter((line) => line.text && !line.commit),
+    [],
+  )
+})

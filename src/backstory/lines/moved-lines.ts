@@ -80,7 +80,14 @@ export function findMovedLines(
 
 /** Where the moved lines are in an earlier version of the file that they were taken from. */
 export function linesIn(earlier: LineHashes, { hashes, lines }: Move): LineSources {
-  return mapBack(lines, align(earlier.normalizedHash, hashes).certain)
+  const found = mapBack(lines, align(earlier.normalizedHash, hashes).certain)
+  // A diff cannot tell a block's last `}` from that of the next block, but it has moved with the line above it.
+  for (const [line, at] of lines) {
+    const next = (found.get(line - 1) ?? NaN) + 1
+    const follows = lines.get(line - 1) === at - 1 && earlier.normalizedHash[next] === hashes[at]
+    if (follows && !found.has(line)) found.set(line, next)
+  }
+  return found
 }
 
 function sourcesOf({ from_path: from, to_path: to, lines, moves }: MoveRow): MovedLines[] {
@@ -88,7 +95,7 @@ function sourcesOf({ from_path: from, to_path: to, lines, moves }: MoveRow): Mov
   return [...renamed, ...(JSON.parse(moves ?? '[]') as MovedLines[])]
 }
 
-function mapBack(lines: LineSources, map: LineMap): LineSources {
+function mapBack(lines: LineSources, map: LineMap): Map<number, number> {
   const sources = new Map<number, number>()
   for (const [line, at] of lines) {
     const run = map.find(({ after, count }) => after <= at && at < after + count)
