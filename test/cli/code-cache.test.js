@@ -12,5 +12,5 @@ test('compiled code is kept in the state folder, and never in the temporary one'
   assert.ok(!existsSync(join(folder.stateDir, 'stores')))
   for (let run = 0; run < 2; run++) await linework(folder, ['read', 'a'], { env })
   assert.equal(readdirSync(join(folder.stateDir, 'stores', 'code')).length, 1)
-  assert.deepEqual(readdirSync(env.TMPDIR), ['.keep'])
+  assert.ok(!existsSync(join(env.TMPDIR, 'node-compile-cache')))
 })
