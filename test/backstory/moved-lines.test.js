@@ -113,7 +113,7 @@ test('a closing bracket keeps its commit when the next block has left the file b
   const repository = await gitProject(context, {
     'a.js': text(...['one', 'two', 'three'].flatMap(block)),
   })
-  for (const move of ['@two', '@one']) await repository.edit('a.js', { move, to: 'b.js' })
+  for (const move of ['@two', '@one', '@three']) await repository.edit('a.js', { move, to: 'b.js' })
   const { lines } = await repository.story('b.js')
   assert.deepEqual(
     lines.filter((line) => line.text && !line.commit),

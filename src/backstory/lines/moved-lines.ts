@@ -71,8 +71,14 @@ export function findMovedLines(
   for (const name of names) {
     search(name, Number.MAX_SAFE_INTEGER, (version) => {
       const { first } = pairLines(version, (now ??= hashLines(content)))
-      const pairs = Array.from(first.subarray(range.from, range.to).entries())
-      return new Map(pairs.flatMap(([at, line]) => (line < 0 ? [] : [[range.from + at, line]])))
+      const lines = new Map<number, number>()
+      for (let line = 0; line < range.to; line++) {
+        // As in `linesIn`, a closing bracket goes with the line above it.
+        const next = first[line - 1]! >= 0 ? first[line - 1]! + 1 : -1
+        if (first[line] === -1 && version.exact[next] === now.exact[line]) first[line] = next
+        if (line >= range.from && first[line]! >= 0) lines.set(line, first[line]!)
+      }
+      return lines
     })
   }
   return found
