@@ -1,8 +1,10 @@
 /** Runs one tool for a command, and prints what it answers. */
+import type { CallContext } from '../../engine/call.ts'
 import type { ToolResult } from '../../engine/run-tool.ts'
+import type { Tool } from '../../engine/tool.ts'
 import type { Settings } from '../../settings.ts'
 import { escapeRegExp } from '../../text/words.ts'
-import { runNamedTool } from '../../tools/catalog.ts'
+import { runWithWhy } from '../../tools/why.ts'
 import { closeContext, terminalContext } from '../library/context.ts'
 import type { CommonOptions } from './options.ts'
 import {
@@ -22,18 +24,31 @@ interface ToolOptions extends CommonOptions {
 }
 
 export async function callAndPrint(
-  tool: string,
+  tool: Tool | string,
   callArguments: unknown,
   { root = '.', session, json, refusals = process.stderr }: ToolOptions,
 ): Promise<ToolResult> {
   const context = terminalContext({ root, frontEnd: 'cli' }, session)
-  const run = (signal: AbortSignal) => runNamedTool(tool, callArguments, { ...context, signal })
-  const result = await withProgress(`Running ${tool}`, () => interruptible(run)).finally(() =>
-    closeContext(context),
+  const run = (signal: AbortSignal) => runOne(tool, callArguments, { ...context, signal })
+  const result = await withProgress(`Running ${nameOf(tool)}`, () => interruptible(run)).finally(
+    () => closeContext(context),
   )
   if (json) printJson(result)
   else print(result.ok ? process.stdout : refusals, paintRows(result.text, context.settings))
   return result
+}
+
+const nameOf = (tool: Tool | string) => (typeof tool === 'string' ? tool : tool.name)
+
+/** The catalog loads every tool, which a command that brings its own need not wait for. */
+async function runOne(
+  tool: Tool | string,
+  given: unknown,
+  context: CallContext,
+): Promise<ToolResult> {
+  if (typeof tool !== 'string' && context.settings.tools[tool.group])
+    return runWithWhy(tool, given, context)
+  return (await import('../../tools/catalog.ts')).runNamedTool(nameOf(tool), given, context)
 }
 
 export function exitCodeOf(result: ToolResult): number {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { grep } from '../../../tools/search/grep.ts'
 import { addToolOptions, parseCount, type CommonOptions } from '../options.ts'
 import { EXIT } from '../terminal.ts'
 import { callAndPrint, exitCodeOf } from '../tool-call.ts'
@@ -35,7 +36,7 @@ export async function run(
   }: CommonOptions & { ignoreCase?: boolean; filesOnly?: boolean },
 ): Promise<number> {
   const result = await callAndPrint(
-    'grep',
+    grep,
     { pattern, path, ignore_case: ignoreCase, files_only: filesOnly, ...args },
     { root, session, json },
   )

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { read } from '../../../tools/files/read.ts'
 import { addToolOptions, parseCount, type CommonOptions } from '../options.ts'
 import { callAndPrint, exitCodeOf } from '../tool-call.ts'
 
@@ -19,5 +20,5 @@ export async function run(
   [file_path]: string[],
   { root, session, json, ...args }: CommonOptions,
 ): Promise<number> {
-  return exitCodeOf(await callAndPrint('read', { file_path, ...args }, { root, session, json }))
+  return exitCodeOf(await callAndPrint(read, { file_path, ...args }, { root, session, json }))
 }
