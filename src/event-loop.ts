@@ -24,3 +24,16 @@ export function yieldIfBusy(signal?: AbortSignal): Promise<void> | undefined {
     .then(hold)
     .then(() => signal?.throwIfAborted())
 }
+
+/** Stops waiting for `promise`, which itself goes on. */
+export function unlessAborted<Result>(
+  promise: Promise<Result>,
+  signal: AbortSignal,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason)
+    if (signal.aborted) abort()
+    signal.addEventListener('abort', abort)
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
+  })
+}

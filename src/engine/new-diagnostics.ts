@@ -4,7 +4,8 @@
  */
 import { pathOfChange, type FileChange } from '../change/file-change.ts'
 import { explainError } from '../errors.ts'
-import { TimeoutError, unlessAborted, withDeadline } from '../lsp/deadline.ts'
+import { unlessAborted } from '../event-loop.ts'
+import { TimeoutError, withDeadline } from '../lsp/deadline.ts'
 import {
   ChangeCheck,
   renamedWords,

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events'
-import { unlessAborted } from './deadline.ts'
+import { unlessAborted } from '../event-loop.ts'
 
 const ANNOUNCED = 'about to work'
 const MAX_ANNOUNCED_MS = 5000

@@ -3,7 +3,7 @@
  * and publishes the results for the whole project.
  */
 import { setTimeout } from 'node:timers/promises'
-import { unlessAborted } from './deadline.ts'
+import { unlessAborted } from '../event-loop.ts'
 import { oneLine, type Problem } from './problem.ts'
 
 const PROGRESS_TOKEN = /^rust-analyzer\/flycheck/

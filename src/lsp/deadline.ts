@@ -21,19 +21,6 @@ export async function withDeadline<Result>(
   }
 }
 
-/** Stops waiting for `promise`, which itself goes on. */
-export function unlessAborted<Result>(
-  promise: Promise<Result>,
-  signal: AbortSignal,
-): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason)
-    if (signal.aborted) abort()
-    signal.addEventListener('abort', abort)
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
-  })
-}
-
 /** For work that nobody waits for: it does not keep the process alive. */
 export function timeoutSignal(milliseconds: number): AbortSignal {
   const limit = new AbortController()

@@ -10,7 +10,8 @@ import {
 } from 'vscode-jsonrpc/node'
 import { killProcess, startProcess } from '../system/process/start.ts'
 import { clip } from '../text/words.ts'
-import { unlessAborted, withDeadline } from './deadline.ts'
+import { unlessAborted } from '../event-loop.ts'
+import { withDeadline } from './deadline.ts'
 
 const SHUTDOWN_MS = 500
 const MAX_ERROR_CHARACTERS = 4000

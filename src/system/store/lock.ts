@@ -2,6 +2,7 @@ import { mkdirSync, truncateSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { LineworkError } from '../../errors.ts'
+import { unlessAborted } from '../../event-loop.ts'
 import { connect, isBusy, isDamage, type Connection } from './sqlite.ts'
 
 const MAX_WAIT_MS = 60_000
@@ -35,7 +36,7 @@ export class Lock {
     const { promise: released, resolve: release } = Promise.withResolvers<void>()
     this.#queue = earlier.then(() => released)
     try {
-      await untilAborted(earlier, signal)
+      await (signal ? unlessAborted(earlier, signal) : earlier)
       const { database } = await this.#acquire(STATEMENTS[mode], signal)
       try {
         return await work()
@@ -90,16 +91,4 @@ export class Lock {
     this.#connection = undefined
     this.#isSetUp = false
   }
-}
-
-async function untilAborted(
-  waiting: Promise<unknown>,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  if (!signal) return void (await waiting)
-  signal.throwIfAborted()
-  const { promise: aborted, reject } = Promise.withResolvers<never>()
-  const onAbort = () => reject(signal.reason)
-  signal.addEventListener('abort', onAbort)
-  await Promise.race([waiting, aborted]).finally(() => signal.removeEventListener('abort', onAbort))
 }
