@@ -5,6 +5,54 @@ import { scratch } from '../support/scratch.js'
 /** Each is a file, a pattern and a rewrite. In the file, `«old→new»` marks what changes. */
 const CASES = [
   ['a.py', 'list[$$$T] | None', 'Maybe[$$$T]', 'x: «list[str] | None→Maybe[str]» = None\n'],
+  [
+    'a.py',
+    '$T | None',
+    'Optional[$T]',
+    'def f(a: «str | None→Optional[str]», b: Set[«list[str] | None→Optional[list[str]]»]) -> list[str] | int: pass\n',
+  ],
+  [
+    'a.py',
+    '$A | $B | None',
+    'Either[$A, $B]',
+    'x: «a[b] | c[d] | None→Either[a[b], c[d]]»\ny: «a[b] | c | None→Either[a[b], c]»\nz: a[b] | None\n',
+  ],
+  [
+    'a.py',
+    'def $F($$$P) -> $T | None: $$$B',
+    'def $F($$$P) -> $T:\n    $$$B',
+    'def f(a, b) -> list[str]« | None→»:\n    go()\n',
+  ],
+  [
+    'a.py',
+    'def $F($$$P, last: $T | None): $$$B',
+    'def $F($$$P, last: $T):\n    $$$B',
+    'def f(a: b[c] | None, d, last: list[str]« | None→»):\n    go()\ndef g(last: a[b] | None, c):\n    go()\n',
+  ],
+  [
+    'A.cs',
+    'while ($C) $S',
+    'for (; $C;) $S',
+    'class A { void F() { «while (a)→for (; a;)» b(); } }\n',
+  ],
+  [
+    'A.cs',
+    'if ($A == null) { $$$B }',
+    'if ($A is null) { $$$B }',
+    'class A { void F() { if (a «==→is» null) { b(); c(); } else { d(); } if (e != null) { f(); } if (g == null) h(); } }\n',
+  ],
+  [
+    'A.cs',
+    'if ($C) { $$$A } else { $$$B }',
+    'if (!$C) { $$$B } else { $$$A }',
+    'class A { void F() { «if (a) { b(); } else { c(); d(); }→if (!a) { c(); d(); } else { b(); }» if (e) { f(); } } }\n',
+  ],
+  [
+    'A.cs',
+    'foreach (var $X in Get($$$A)) { $S }',
+    'Get($$$A).Each($X => { $S });',
+    'class A { void F() { «foreach (var a in Get(1, 2)) { b(); }→Get(1, 2).Each(a => { b(); });» foreach (var c in Get()) { d(); e(); } } }\n',
+  ],
   ['a.js', 'foo', 'bar', 'const { «foo→bar» } = x\nf({ «foo→bar», a: «foo→bar» })\n'],
   ['a.ts', 'any', 'unknown', 'let a: «any→unknown» = b as «any→unknown»[]\n'],
   [

@@ -94,7 +94,7 @@ export function trueMatches(
     isMacroText(node) ? 'macros' : 'code',
   )
   return {
-    nodes: pattern.hasOwnText ? code.filter((node) => extentOfMatch(pattern, node)) : code,
+    nodes: pattern.isLoose ? code.filter((node) => extentOfMatch(pattern, node)) : code,
     mayBeInMacros: macros.length > 0,
   }
 }

@@ -1,5 +1,5 @@
 /** Reads a pattern. ast-grep would take one with errors in it and find nothing, so it is parsed here first. */
-import type { NapiConfig } from '@ast-grep/napi'
+import type { NapiConfig, Rule } from '@ast-grep/napi'
 import { LineworkError } from '../../errors.ts'
 import { escapeRegExp } from '../../text/words.ts'
 import { LANGUAGES, type Language } from '../languages.ts'
@@ -7,6 +7,7 @@ import { ALONE, CONTEXTS, ROLES, type Context } from './contexts.ts'
 import { parse, sigilOf, type Node } from './grammars.ts'
 import { macroRules } from './macros.ts'
 import { describeError, errorNodes } from './parse-errors.ts'
+import { STAND_IN, withoutStandIns, withStandIns } from './stand-ins.ts'
 
 /** A node of the pattern, as plain data. */
 export type PatternNode =
@@ -26,15 +27,15 @@ export interface Pattern {
   readonly config: NapiConfig
   /** Its tree in each role in which it parses, such as an expression and a type. */
   readonly shapes: readonly PatternNode[]
-  /** Some node has text that belongs to none of its children. */
-  readonly hasOwnText: boolean
+  /** `config` also finds what does not have one of the shapes. */
+  readonly isLoose: boolean
   /** Such as `===`. A text that lacks one of them holds no match. */
   readonly operators: readonly string[]
 }
 
 /** The pattern in one context. */
 interface Reading {
-  readonly rule: NapiConfig['rule']
+  readonly rule: Rule
   readonly shape: PatternNode
   /** False if the parser made up a semicolon. */
   readonly isComplete: boolean
@@ -45,7 +46,8 @@ const HINT =
 const JSON_KIND =
   /^(?:object|array|pair|string|string_fragment|escape_sequence|number|unary_expression|true|false|null|comment|[-"{}[\]:,])$/
 const OPERATOR = /^[-+*/%&|^!?=<>.:]{2,}$/
-const LONE_BODY = /^(?:if|for|foreach|while|using|lock)\b.*\{\s*\$\$\$\w*\s*\}/s
+/** A block that holds only a metavariable parses here. */
+const AS_METHOD_BODY: Context = { opening: 'class C { void f() ', closing: ' }' }
 const MAX_PATTERN_DEPTH = 100
 
 /** Reads a pattern once for each language that it is needed in. */
@@ -97,6 +99,36 @@ export class PatternReader {
 
 /** The pattern, or what is wrong with it. */
 function readPattern(language: Language, source: string): Pattern | string {
+  const plain = readRoles(language, source)
+  const further = withStandIns(language, source).map((text) => readRoles(language, text))
+  const all = [plain, ...further].flatMap((found) => (typeof found === 'string' ? [] : found))
+  if (all.length === 0) return plain as string
+  const readings = [...Map.groupBy(all, ({ shape }) => JSON.stringify(shape)).values()].map(
+    (alike) => alike[0]!,
+  )
+  const shapes = readings.map(({ shape }) => shape)
+  const nodes = shapes.flatMap(nodesIn)
+  if (language === 'json' && nodes.some((node) => 'kind' in node && !JSON_KIND.test(node.kind)))
+    return 'it is not JSON'
+  const isOneToken = shapes.every((shape) => shape.type !== 'branch')
+  const rule = {
+    any: [...readings.map((reading) => reading.rule), ...macroRules(language, source, isOneToken)],
+  }
+  return {
+    // In JSON a minus sign is part of its number.
+    config: {
+      rule: language === 'json' ? { ...rule, not: { inside: { kind: 'unary_expression' } } } : rule,
+    },
+    shapes,
+    isLoose: further.length > 0 || nodes.some((node) => node.type === 'leaf' && node.hasOwnText),
+    operators: shapes
+      .map(operatorsIn)
+      .reduce((common, own) => common.filter((operator) => own.includes(operator))),
+  }
+}
+
+/** The pattern in each role in which it parses, or what is wrong with it. */
+function readRoles(language: Language, source: string): Reading[] | string {
   let main: Reading | undefined
   let problem = 'it is more than one node'
   for (const context of CONTEXTS[language]) {
@@ -115,33 +147,7 @@ function readPattern(language: Language, source: string): Pattern | string {
         typeof reading === 'object' && reading.isComplete && 'kind' in reading.shape,
     )
   const all = main ? [main, ...others] : others
-  const readings = [...Map.groupBy(all, ({ shape }) => JSON.stringify(shape)).values()].map(
-    (alike) => alike[0]!,
-  )
-  if (readings.length === 0)
-    return language === 'csharp' && LONE_BODY.test(source)
-      ? 'its grammar takes no block of only `$$$` after `if` or a loop, so match the condition or a statement inside'
-      : problem
-
-  const shapes = readings.map(({ shape }) => shape)
-  const nodes = shapes.flatMap(nodesIn)
-  if (language === 'json' && nodes.some((node) => 'kind' in node && !JSON_KIND.test(node.kind)))
-    return 'it is not JSON'
-  const isOneToken = shapes.every((shape) => shape.type !== 'branch')
-  const rule = {
-    any: [...readings.map((reading) => reading.rule), ...macroRules(language, source, isOneToken)],
-  }
-  return {
-    // In JSON a minus sign is part of its number.
-    config: {
-      rule: language === 'json' ? { ...rule, not: { inside: { kind: 'unary_expression' } } } : rule,
-    },
-    shapes,
-    hasOwnText: nodes.some((node) => node.type === 'leaf' && node.hasOwnText),
-    operators: shapes
-      .map(operatorsIn)
-      .reduce((common, own) => common.filter((operator) => own.includes(operator))),
-  }
+  return all.length > 0 ? all : problem
 }
 
 /** Undefined if the pattern does not fit the context. Where it stands alone, its first error is given instead. */
@@ -156,7 +162,8 @@ function readIn(
   const text = source.replace(/\$+(?=[A-Z_])|(?<!\$)\$\$\$(?!\$)/g, (dollars) =>
     sigil.repeat(dollars.length),
   )
-  const root = parse(language, opening + text + closing)
+  const code = opening + text + closing
+  const root = parse(language, code)
   // A metavariable may stand where the grammar takes no name, as for the members of a class.
   const isVariable = (node: Node | null) => node !== null && variableOf(node, sigil) !== undefined
   const errors = errorNodes(root).filter((node) => !isVariable(node) && !isVariable(node.parent()))
@@ -178,15 +185,62 @@ function readIn(
       ? { ...whole, children: whole.children.slice(0, -1) }
       : whole
   const isComplete = errors.length === 0
-  if (context === ALONE || shape.type === 'many')
+  const hasStandIn = text.includes(STAND_IN)
+  if (!hasStandIn && (context === ALONE || shape.type === 'many'))
     return { rule: { pattern: text }, shape, isComplete }
+  const rule = hasStandIn ? ruleByParts(language, node, code) : ruleIn(node, shape, code)
+  return rule && { rule, shape, isComplete }
+}
+
+/** The rule for one node of the parsed `context`. */
+function ruleIn(node: Node, shape: PatternNode, context: string): Rule | undefined {
   const selector = String(node.kind())
   if (selector === 'ERROR') return undefined
-  if (shape.type === 'leaf')
-    return { rule: { kind: selector, regex: `^${escapeRegExp(shape.text)}$` }, shape, isComplete }
+  if (shape.type === 'leaf') return { kind: selector, regex: `^${escapeRegExp(shape.text)}$` }
   // ast-grep takes the first node of the selector's kind.
-  if (root.find({ rule: { kind: selector } })?.id() !== node.id()) return undefined
-  return { rule: { pattern: { context: opening + text + closing, selector } }, shape, isComplete }
+  const first = node
+    .getRoot()
+    .root()
+    .find({ rule: { kind: selector } })
+  return first?.id() === node.id() ? { pattern: { context, selector } } : undefined
+}
+
+/** ast-grep knows no stand-ins, so a node that holds one is matched by its kind and its named children. */
+function ruleByParts(language: Language, node: Node, context: string): Rule | undefined {
+  const text = withoutStandIns(node.text())
+  const shape = shapeOf(node, sigilOf(language), 0)
+  if (shape.type === 'one') return { pattern: text }
+  if (shape.type === 'many') return undefined
+  const whole = text === node.text() && ruleIn(node, shape, context)
+  if (whole) return whole
+  const children = node.namedChildren()
+  const lists = children.flatMap((child, index) =>
+    variableOf(child, sigilOf(language))?.type === 'many' ? index : [],
+  )
+  const parts: (Rule | undefined)[] = []
+  for (const [index, child] of children.entries()) {
+    if (lists.includes(index)) continue
+    // After a list, a child's place is known only from the end.
+    const reverse = lists.some((list) => list < index)
+    const position = reverse ? children.length - index : index + 1
+    const nthChild = { position, reverse, ofRule: { not: { kind: 'comment' } } }
+    const part = ruleByParts(language, child, context)
+    parts.push(part && { has: { ...part, nthChild } })
+  }
+  if (lists.length > 0) parts.push(ruleForLists(language, node, shape))
+  return parts.every((part) => part !== undefined) ? { kind: shape.kind, all: parts } : undefined
+}
+
+/** Only a pattern can capture a list. This one for `node` has no stand-ins, and takes anything for a Python union. */
+function ruleForLists(language: Language, node: Node, shape: PatternNode) {
+  if (language === 'csharp') {
+    const body = readIn(AS_METHOD_BODY, language, withoutStandIns(node.text()))
+    return typeof body === 'object' ? body.rule : undefined
+  }
+  const root = node.getRoot().root()
+  const unions = root.findAll({ rule: { kind: 'union_type' } })
+  const loose = root.commitEdits(unions.map((union) => union.replace(`${sigilOf(language)}_`)))
+  return ruleIn(node, shape, withoutStandIns(loose))
 }
 
 function operatorsIn(shape: PatternNode): string[] {
@@ -210,7 +264,7 @@ function nodesSpanning(root: Node, start: number, end: number): Node[] {
 
 function variableOf(node: Node, sigil: string): PatternNode | undefined {
   const [, marks, name] =
-    new RegExp(`^([${sigil}]{1,3})([A-Z_][A-Z0-9_]*)?$`).exec(node.text()) ?? []
+    new RegExp(`^([${sigil}]{1,3})([A-Z_][A-Z0-9_]*)?$`).exec(withoutStandIns(node.text())) ?? []
   if (!marks || (!name && marks.length < 3)) return undefined
   const captured = name?.startsWith('_') ? undefined : name
   return marks.length === 3
