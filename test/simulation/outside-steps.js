@@ -7,8 +7,7 @@ import { runPatchUntil } from '../support/interrupted-patch.js'
 import { BIN, openWorkspace } from './actors.js'
 import { editPatch } from './tool-steps.js'
 
-export function personEdits(world) {
-  const [name, texts] = world.pickFile()
+export function personEdits(world, [name, texts] = world.pickFile()) {
   if (!name) return
   const { random } = world
   const at = random.below(texts.length)

@@ -4,6 +4,7 @@ import { test } from 'node:test'
 import { pathWithServers } from '../lsp/support.js'
 import { seeds } from '../support/random.js'
 import { libraryActor, openWorkspace, terminalActor, windowActor } from './actors.js'
+import { runHookedTurn } from './hook-steps.js'
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
 import { revertHunk } from './review-steps.js'
 import { checkOrigins, LSP_STEPS, retype, TOOL_STEPS } from './tool-steps.js'
@@ -33,6 +34,9 @@ const REQUIRED = [
   'shell command',
   'killed command',
   'turn undo',
+  'hooked command',
+  "hooked edit after a person's save",
+  'hooked turn undo',
   'hunk revert',
   "turn undo around a person's edit",
 ]
@@ -56,6 +60,7 @@ async function simulate(world, seed) {
       if (random.chance(0.3)) actor.turn++
       const roll = random.below(100)
       if (hasServer && roll < 15) await random.pick(LSP_STEPS)(actor)
+      else if (seed % 5 === 3 && roll < 10) await runHookedTurn(world)
       else if (roll < 57) await random.pick(TOOL_STEPS)(actor)
       else if (roll < 62) await revertHunk(random.pick([one, two]))
       else if (roll < 70) await runAndUndoTurn(world)

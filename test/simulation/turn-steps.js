@@ -10,7 +10,7 @@ import { keyOf } from './world.js'
 
 const GIT = 'git -c user.name=Test -c user.email=test@example.invalid'
 
-function pickCommand(world) {
+export function pickCommand(world) {
   const [name, texts] = world.pickFile()
   const [fresh] = world.newTexts(1)
   const other = world.newName()
@@ -45,17 +45,20 @@ async function runCommand(actor) {
     session.observe({ command }, work),
   )
   assert.deepEqual([result.ok, result.value.missed], [true, []], result.text)
+  recordCommand(actor, command, result.before)
+  world.count('shell command')
+}
+
+export function recordCommand(actor, command, before) {
+  const { world } = actor
   // Git may bring back lines from a commit or from the index, with the authors that they had, and put moved ones back.
   const isGit = command.includes('git')
   const now = world.bytes()
-  const rewritten = Object.entries(result.before).filter(
-    ([name, text]) => isGit && now[name] !== text,
-  )
+  const rewritten = Object.entries(before).filter(([name, text]) => isGit && now[name] !== text)
   const moved = rewritten.flatMap(([, text]) =>
     text.split('\n').flatMap((line) => world.lines.get(keyOf(line)) ?? []),
   )
-  actor.record(result, moved, isGit ? world.everyLine() : [])
-  world.count('shell command')
+  actor.record({ before }, moved, isGit ? world.everyLine() : [])
 }
 
 /** `linework run` is killed by its own command. The next call records what that wrote, and an undo takes it back. */
@@ -96,7 +99,14 @@ export async function runAndUndoTurn(world) {
     assert.ok(!isAlone, result.text)
     return world.count('refused turn undo')
   }
-  if (isAlone) assert.deepEqual(world.bytes(), start)
+  checkTurnUndone(actor, result.before, isAlone ? start : undefined)
+  world.count(isAlone ? 'turn undo' : "turn undo around a person's edit")
+}
+
+/** `before` are the files before the undo, and `start` those before the turn, if nobody else has written since. */
+export function checkTurnUndone(actor, before, start) {
+  const { world } = actor
+  if (start) assert.deepEqual(world.bytes(), start)
   // What the turn made and also removed is not part of its work.
   const all = (side) =>
     actor.changes.flatMap((change) => change[side].map((line) => ({ line, step: change.step })))
@@ -111,6 +121,5 @@ export async function runAndUndoTurn(world) {
     removed: lines(removed.filter(isFirst(added))),
     moved: lines(all('moved')),
   }
-  world.checkUndone([net], result.before)
-  world.count(isAlone ? 'turn undo' : "turn undo around a person's edit")
+  world.checkUndone([net], before)
 }
