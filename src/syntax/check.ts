@@ -13,7 +13,7 @@ import { unmatched } from '../text/unmatched.ts'
 import { count, lineLabel } from '../text/words.ts'
 import type { ParseError } from './engine/parse-errors.ts'
 import { findJsonErrors, MAX_JSON_ERRORS } from './json.ts'
-import { languageOf, languageOfText, type Language } from './languages.ts'
+import { formatOf, languageOfText, type Language } from './languages.ts'
 import { runJob } from './pool.ts'
 import { windowAround } from './window.ts'
 
@@ -26,7 +26,7 @@ const MAX_WHOLE_CHECK_MS = 30_000
 const MAX_JSON_BYTES = 8 * 1024 * 1024
 const MAX_ERRORS_TOLD = 3
 /** Their grammars know no macros, templates or newer syntax, and so reject many valid files. Any grammar rejects a few, which only a new file shows. */
-const UNSURE: ReadonlySet<Language> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
+const UNSURE: ReadonlySet<string> = new Set(['c', 'cpp', 'csharp', 'css', 'html'])
 /** Of Helm, Jinja, ERB and their like: such a file is not YAML or HTML until it is filled in. */
 const TEMPLATE_TAG = /(?<!\$)\{[{%]|<[%?]/
 /** Their braces can be counted without a grammar: they have no regex literals, and few strings of many lines. */
@@ -55,8 +55,8 @@ export async function findNewSyntaxProblem(
   lineMap: readonly MatchedRun[],
   options: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
-  const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : languageOf(after.name))
-  if (!named) return undefined
+  const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : formatOf(after.name))
+  if (!named || named === 'markdown') return undefined
   const hunks = hunksOf(lineMap, before?.lineCount ?? 0, after.lineCount)
   if (named !== 'json')
     return checkCode(
@@ -86,7 +86,7 @@ interface Change {
 }
 
 async function checkCode(
-  language: Language,
+  language: Language | 'toml',
   { before, after, hunks }: Change,
   { allowance }: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
@@ -94,7 +94,7 @@ async function checkCode(
   const errorsOf = (...texts: string[]) =>
     runJob(
       'findParseErrors',
-      { language, texts },
+      { format: language, texts },
       { timeoutMs: allowance ? MAX_CHECK_MS : MAX_WHOLE_CHECK_MS },
     )
   const report = (parseErrors: readonly ParseError[]) =>

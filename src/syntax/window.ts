@@ -4,10 +4,10 @@
  */
 import type { Document } from '../text/document.ts'
 import type { Hunk } from '../text/line-map.ts'
-import type { Language } from './languages.ts'
+import type { Format } from './languages.ts'
 
 /** The others are one declaration a file, or have no top level that a line shows. */
-const FLAT_LANGUAGES: ReadonlySet<Language> = new Set([
+const FLAT_LANGUAGES: ReadonlySet<Format> = new Set([
   'typescript',
   'tsx',
   'javascript',
@@ -28,7 +28,7 @@ export interface Window extends Hunk {
 }
 
 export function windowAround(
-  language: Language,
+  language: Format,
   before: Document,
   after: Document,
   hunks: readonly Hunk[],

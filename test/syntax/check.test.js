@@ -54,6 +54,33 @@ test('reports a slip in each kind of file, and nothing for a sound edit', async 
   }
 })
 
+test('reports a doubled key of TOML or YAML, and an alias that has lost its anchor', async (context) => {
+  const project = await scratch(context, {
+    'a.toml': '[a]\nx = 1\n\n[b]\ny = 2\n',
+    'a.yml': 'base: &base\n  x: 1\nuse:\n  <<: *base\n  y: 2\n',
+    'b.yml': 'a: &a 1\nb: *a\n',
+  })
+  assert.doesNotMatch(await replace(project, 'a.toml', 'y = 2', 'x = 2'), SAID)
+  assert.match(
+    (await project.edit('a.toml', { copy: '@b.x', after: '@a.x' })).text,
+    /New syntax error in a\.toml, line 3: defining a key multiple times/,
+  )
+  assert.doesNotMatch(await replace(project, 'a.toml', '[b]', '[c]'), SAID)
+
+  assert.doesNotMatch(await replace(project, 'a.yml', 'y: 2', 'x: 2'), SAID)
+  assert.match(
+    (await project.edit('a.yml', { move: '@base', after: '@use' })).text,
+    /New syntax error in a\.yml, line 2: `\*base` has no anchor above it/,
+  )
+  assert.match(
+    await replace(project, 'a.yml', 'x: 2', 'x: 2\n  "x": 3'),
+    /line 4: `"x"` is a key twice/,
+  )
+  await project.ok('edit', { file_path: 'a.yml', delete: '@use.x#2' })
+  const rewriting = { path: 'b.yml', pattern: 'a: $A', rewrite: 'a: 1' }
+  await project.refused('SYNTAX_ERROR', 'ast_edit', rewriting)
+})
+
 test('an old error is not reported when it moves or its line changes, and does not hide a new one', async (context) => {
   const project = await scratch(context, { 'a.ts': `start()\nlet x = (1;\n${functions(5)}` })
   assert.doesNotMatch(await replace(project, 'a.ts', 'start()', 'one()\ntwo()'), SAID)

@@ -4,6 +4,7 @@ import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { isComment } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
+import { findYamlErrors } from './yaml.ts'
 
 export interface ParseError extends LineRange {
   /** Such as "missing `}`". */
@@ -28,14 +29,18 @@ const MAY_BE_EMPTY =
 let recent: Parsed[] = []
 
 /** The errors of each text, in its order. */
-export function findParseErrors({
-  language,
+export async function findParseErrors({
+  format,
   texts,
 }: {
-  language: Language
+  format: Language | 'toml'
   texts: readonly string[]
-}): ParseError[][] {
-  return texts.map((text) => parseWithErrors(language, text).errors)
+}): Promise<ParseError[][]> {
+  if (format === 'toml') return texts.map((await import('./toml.ts')).findTomlErrors)
+  return texts.map((text) => {
+    const { root, errors } = parseWithErrors(format, text)
+    return format === 'yaml' && errors.length === 0 ? findYamlErrors(root) : errors
+  })
 }
 
 /** The last large texts are kept: a file is often read by name, edited by name and checked, one right after the other. */

@@ -1,18 +1,34 @@
 /** The tables and keys of a TOML text. A table runs to the next header that is not one of its own sub-tables. */
-import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser'
+import {
+  getStaticTOMLValue,
+  ParseError as TomlError,
+  parseTOML,
+  type AST,
+} from 'toml-eslint-parser'
 import type { LineRange } from '../../text/line-map.ts'
 import type { Declaration, Structure } from '../declaration.ts'
+import type { ParseError } from './parse-errors.ts'
 import type { SourceText } from './source-text.ts'
 
-export function findTomlKeys(source: SourceText): Structure {
-  let program: AST.TOMLProgram
+/** The parser stops at the first. */
+export function findTomlErrors(text: string): ParseError[] {
+  const program = parse(text)
+  return 'what' in program ? [program] : []
+}
+
+function parse(text: string): AST.TOMLProgram | ParseError {
   try {
-    program = parseTOML(source.text, { tomlVersion: '1.1' })
+    return parseTOML(text, { tomlVersion: '1.1' })
   } catch (error) {
-    if (!(error instanceof ParseError)) throw error
-    const { line } = source.positionOf(error.index)
-    return { declarations: [], strings: [], errors: [{ from: line, to: line + 1 }] }
+    if (!(error instanceof TomlError)) throw error
+    const what = error.message.replace(/^\w/, (letter) => letter.toLowerCase())
+    return { from: error.lineNumber - 1, to: error.lineNumber, what }
   }
+}
+
+export function findTomlKeys(source: SourceText): Structure {
+  const program = parse(source.text)
+  if ('what' in program) return { declarations: [], strings: [], errors: [program] }
 
   const linesOf = ({ range }: Pick<AST.TOMLNode, 'range'>): LineRange => ({
     from: source.positionOf(range[0]).line,
