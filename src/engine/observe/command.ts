@@ -40,10 +40,11 @@ const BEAT_MS = 1000
 export function inStore<Result>(
   context: CallContext,
   work: () => Result | Promise<Result>,
+  signal?: AbortSignal,
 ): Promise<Result> {
   const { store, files } = context
   const ignore = () => undefined
-  return store.exclusive(() => recordPending({ store, files }, ignore).then(work), ignore)
+  return store.exclusive(() => recordPending({ store, files }, ignore).then(work), ignore, signal)
 }
 
 /** A command that this process has begun, or is ending. */

@@ -205,7 +205,7 @@ export class Baseline {
     this.#run('COMMIT')
   }
 
-  #names(sql: string, ...values: SQLInputValue[]): string[] {
+  #names(sql: string, ...values: string[]): string[] {
     return this.#prepare(sql)
       .all(...values)
       .map((row) => row.name as string)

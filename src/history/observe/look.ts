@@ -101,12 +101,8 @@ export class Look {
       if (stamp !== FOLDER) continue
       const name = joinName(folder, own)
       const reason = await this.scope.reasonToSkip(this.scan.pathOf(name))
-      if (!reason) await this.#hideIgnored(name)
-      else {
-        this.scan.forget(name, true)
-        this.scan.findings.set(name, { reason, isSilent: true })
-        this.baseline.setStamp(name, SKIPPED)
-      }
+      if (reason) this.scan.skip(name, reason, true)
+      else await this.#hideIgnored(name)
     }
     if (folder === '') await this.atNames([], true)
   }

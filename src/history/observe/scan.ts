@@ -1,6 +1,6 @@
 /** Walks a work tree, or a part of it, and finds the names whose stamps differ from the baseline's. It reads no file. */
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
-import { sep } from 'node:path'
+import { join, sep } from 'node:path'
 import { systemCode } from '../../errors.ts'
 import { yieldIfBusy } from '../../event-loop.ts'
 import type { MissedReason } from '../missed.ts'
@@ -77,7 +77,7 @@ export class Scan {
 
   constructor(place: ScanPlace) {
     this.#place = place
-    this.#prefix = place.top.endsWith(sep) ? place.top : place.top + sep
+    this.#prefix = join(place.top, sep)
   }
 
   pathOf(name: string): string {
@@ -89,7 +89,7 @@ export class Scan {
     const status = statusAt(this.#place.top)
     if (status === 'unreadable') throw new Error(`${this.#place.top} cannot be read`)
     if (!status?.isDirectory()) {
-      this.forget('', isSilent)
+      this.#forget('', isSilent)
       return this.#place.baseline.setFolder('', {
         stamp: UNSETTLED,
         mode: 0o777,
@@ -106,12 +106,12 @@ export class Scan {
   }
 
   /** Takes a folder out of the baseline, with all that is in it. */
-  forget(name: string, isSilent: boolean): void {
+  #forget(name: string, isSilent: boolean): void {
     const { baseline } = this.#place
     const folder = baseline.folder(name)
     if (!folder) return
     for (const [own, stamp] of folder.children) {
-      if (stamp === FOLDER) this.forget(joinName(name, own), isSilent)
+      if (stamp === FOLDER) this.#forget(joinName(name, own), isSilent)
       else this.findings.set(joinName(name, own), { isSilent })
     }
     baseline.state.names -= folder.children.size
@@ -131,9 +131,9 @@ export class Scan {
     const wantsEach = wanted === 'all' || wanted.has(OWN_CHILDREN)
     const listed = wantsEach && !isSameList ? listFolder(path) : undefined
     const added = (listed?.length ?? 0) - (known?.children.size ?? 0)
-    if (listed === 'unreadable') return this.#skip(name, 'unreadable', isSilent)
+    if (listed === 'unreadable') return this.skip(name, 'unreadable', isSilent)
     if (added > 0 && baseline.state.names + added > MAX_NAMES)
-      return this.#skip(name, 'too-many', isSilent)
+      return this.skip(name, 'too-many', isSilent)
 
     const folder = known ?? { stamp: UNSETTLED, mode: 0, children: new Map<string, number>() }
     if (!known && !isSilent) this.newFolders.push(name)
@@ -180,10 +180,10 @@ export class Scan {
   ): void {
     const { baseline } = this.#place
     if (now === 'unreadable') {
-      if (old !== SKIPPED) this.#skip(name, 'unreadable', isSilent)
+      if (old !== SKIPPED) this.skip(name, 'unreadable', isSilent)
       return
     }
-    if (old === FOLDER) this.forget(name, isSilent)
+    if (old === FOLDER) this.#forget(name, isSilent)
     if (!now || !(now.isFile() || now.isSymbolicLink()) || STAGING_FILE.test(own)) {
       if (old !== undefined && old !== FOLDER) this.findings.set(name, { isSilent })
       return baseline.setStamp(name, undefined)
@@ -196,14 +196,14 @@ export class Scan {
 
   async #admit(visit: Visit): Promise<void> {
     const reason = await this.#place.scope.reasonToSkip(this.pathOf(visit.name))
-    if (reason) this.#skip(visit.name, reason, visit.isSilent)
+    if (reason) this.skip(visit.name, reason, visit.isSilent)
     else this.#queue.push(visit)
   }
 
   /** What was known of its files is dropped: they are unknown from now on, and not deleted. */
-  #skip(name: string, reason: MissedReason, isSilent: boolean): [] {
+  skip(name: string, reason: MissedReason, isSilent: boolean): [] {
     if (name === '') throw new Error(`${this.#place.top} is unreadable, or holds too many files`)
-    this.forget(name, true)
+    this.#forget(name, true)
     this.findings.set(name, { reason, isSilent })
     this.#place.baseline.setStamp(name, SKIPPED)
     return []

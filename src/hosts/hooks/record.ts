@@ -17,7 +17,7 @@ import {
 } from '../../backstory/prompts/conversations.ts'
 import { redact } from '../../backstory/prompts/redact.ts'
 import type { CallContext } from '../../engine/call.ts'
-import { KnownCommand, type Command } from '../../engine/observe/command.ts'
+import { inStore, KnownCommand, type Command } from '../../engine/observe/command.ts'
 import { markIncomplete, Observer } from '../../engine/observe/observer.ts'
 import {
   closeOpenCommand,
@@ -72,12 +72,8 @@ async function openProject(
 }
 
 /** Under the store's lock, for which the agent should not wait long. */
-function briefly<Result>({ store }: CallContext, work: () => Result): Promise<Result> {
-  return store.exclusive(
-    async () => work(),
-    () => undefined,
-    AbortSignal.timeout(MAX_LOCK_WAIT_MS),
-  )
+function briefly<Result>(context: CallContext, work: () => Result): Promise<Result> {
+  return inStore(context, work, AbortSignal.timeout(MAX_LOCK_WAIT_MS))
 }
 
 class Recording {
