@@ -185,6 +185,31 @@ test("after a fork and a compaction, each session's turns are still its own", as
   )
 })
 
+test('a model request that fails and is retried leaves its turn whole, with its prompt', async () => {
+  const own = await start({ a: 'a\n' })
+  await own.turn('One', bash('echo 1 > one'))
+  const failure = { status: 500 }
+  await own.turn('Two', failure, bash('echo 2 > a'), failure, write('two', '2\n'), bash('rm one'))
+  const { events } = await web.request('session.history', { sessionId: own.sessionId })
+  assert.equal(events.filter(({ event }) => event.type === 'llm/retry-started').length, 2)
+  assert.match(
+    (await own.command('/changes')).text,
+    /^Turn 2: Two\n {2}Edited a .*\n {2}Created two .*\n {2}Deleted one [^]*\nTurn 1: One\n/,
+  )
+  await own.undo()
+  assert.deepEqual([own.text('a'), own.text('one'), existsSync(own.path('two'))], ['a\n', '1\n', false])
+})
+
+test('a turn that fails for good, and its prompt sent again, are two turns', async () => {
+  const own = await start({ a: 'a\n' })
+  await own.turn('Append', bash('echo first >> a'), { status: 400 })
+  await own.turn('Append', bash('echo second >> a'))
+  for (const text of ['a\nfirst\n', 'a\n']) {
+    await own.undo()
+    assert.equal(own.text('a'), text)
+  }
+})
+
 const skip = !process.env.LINEWORK_REQUIRE_TOOLS && !findProgram('pwsh') && 'needs PowerShell'
 
 test('PowerShell: the model takes back its own command', { skip }, async () => {
