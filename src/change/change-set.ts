@@ -17,11 +17,13 @@ import {
   contentsOf,
   countLines,
   isNoOp,
+  modeChange,
   pathOfChange,
   type FileAction,
   type FileChange,
   type FileVersion,
   type LineCounts,
+  type ModeChange,
 } from './file-change.ts'
 import { mapFilesOver, type Overlap } from './map-over.ts'
 import { unifiedHunks, type UnifiedHunk } from './unified.ts'
@@ -31,6 +33,7 @@ export interface FileStat extends LineCounts {
   readonly action: FileAction
   /** The old path of a renamed file. */
   readonly from?: string
+  readonly mode?: ModeChange
 }
 
 export class ChangeSet {
@@ -141,10 +144,12 @@ export function describeFile(
   nameOf: (path: string) => string,
 ): Omit<FileStat, keyof LineCounts> {
   const action = actionOf(file)
+  const mode = modeChange(file)
   return {
     path: nameOf(pathOfChange(file)),
     action,
     ...(action === 'renamed' && { from: nameOf(file.from!.path) }),
+    ...(mode && { mode }),
   }
 }
 

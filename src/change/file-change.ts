@@ -44,6 +44,11 @@ export function pathOfChange({ from, to }: FileChange): string {
   return (to ?? from)!.path
 }
 
+/** Its old path and its new one, each once. */
+export function pathsOfChange({ from, to }: FileChange): string[] {
+  return from && to && from.path !== to.path ? [from.path, to.path] : [(to ?? from)!.path]
+}
+
 /** In octal. */
 export interface ModeChange {
   readonly before: string

@@ -1,6 +1,7 @@
 /** What a person is shown before commands are taken back: what they saved during one cannot be told from its work. */
 import { commandOfEntry } from '../backstory/shell/commands.ts'
 import { describeFile, type FileStat } from '../change/change-set.ts'
+import { modeLabel } from '../change/file-change.ts'
 import { History } from '../history/history.ts'
 import { describeMissed, nameMissed, type Missed } from '../history/missed.ts'
 import { clip, count } from '../text/words.ts'
@@ -82,10 +83,11 @@ const VERBS = {
 
 /** One line for each command and file. */
 export function renderPreview({ files, commands, missed, movedHead }: UndoPreview): string[] {
-  const rowOf = ({ action, path, from, isUnsure, conflict }: PreviewedFile) => {
+  const rowOf = (file: PreviewedFile) => {
+    const { action, path, from, isUnsure, conflict } = file
     if (conflict) return `  CONFLICT: ${path} ${conflict}`
     const remark = isUnsure ? '  (maybe your own save: nothing shows that the command did it)' : ''
-    return `  ${VERBS[action]} ${from ? `${from} to ` : ''}${path}${remark}`
+    return `  ${VERBS[action]} ${from ? `${from} to ` : ''}${path}${modeLabel(file)}${remark}`
   }
   const unlisted = files.length - MAX_LISTED_FILES
   return [

@@ -1,13 +1,13 @@
 /** The planning that every kind of undo shares. They differ only in which entries they select. */
 import { resolve } from 'node:path'
 import { ChangeSet } from '../change/change-set.ts'
+import { pathsOfChange } from '../change/file-change.ts'
 import { LineworkError, RaceError } from '../errors.ts'
 import { hasHeadMoved, repositoryOf, whyNeedsNumber } from '../history/committed.ts'
 import type { Entry } from '../history/entries.ts'
 import { History } from '../history/history.ts'
 import type { Revert, RevertOptions } from '../history/revert.ts'
 import { changeNumbers, movedInParts } from '../history/select.ts'
-import { withheldPaths } from '../history/withheld.ts'
 import { isInside } from '../system/files/paths.ts'
 import { readHead } from '../system/git/head.ts'
 import { truncateList } from '../text/words.ts'
@@ -16,6 +16,7 @@ import { findRenames } from './find-renames.ts'
 import { withStoreLock } from './lock.ts'
 import { recordCutOffCommands } from './observe/cut-off.ts'
 import { OpenFiles } from './open-files.ts'
+import { withheldPaths } from './withheld.ts'
 
 /** What a person leaves as it is. The rest of the entries counts as all of them, so they are undone, and can be redone. */
 export interface UndoChoice {
@@ -25,13 +26,15 @@ export interface UndoChoice {
   readonly skipConflicts?: boolean | undefined
 }
 
-export interface UndoRequest extends RevertOptions, UndoChoice {
+export interface UndoRequest extends Pick<RevertOptions, 'isPartial' | 'renames'>, UndoChoice {
   /** Runs under the store's lock, and throws if there is nothing to take back. */
   readonly select: (history: History) => Entry[]
   /** Given where the caller named no change: how to ask for one on purpose. The undo then stops at committed work, and at another branch's. */
   readonly onPurpose?: ((entry: Entry) => string) | undefined
   /** The real paths of an entry that are not part of this undo. If there are any, the entries stay in effect. */
   readonly exclude?: ((entry: Entry, changes: ChangeSet) => readonly string[]) | undefined
+  /** False for the real paths that an earlier undo of these entries has dealt with. */
+  readonly includes?: ((path: string) => boolean) | undefined
   /** Real paths whose text may be shown although they are ignored or secret. */
   readonly named?: readonly string[] | undefined
 }
@@ -47,10 +50,10 @@ export async function planUndo(
   call: Call,
   request: UndoRequest,
 ): Promise<(openFiles: OpenFiles) => Promise<UndoPlan>> {
-  const { select, onPurpose } = request
+  const { select, onPurpose, includes = () => true } = request
   await recordCutOffCommands(call)
-  const renames = await findRenames(call, select)
-  const checked = onPurpose && (await requireUncommitted(call, select, renames, onPurpose))
+  const renames = request.renames ?? (await findRenames(call, select))
+  const checked = onPurpose && (await requireUncommitted(call, select, onPurpose, renames))
   const keep = await resolveKept(call, request.keep ?? [])
   return async (openFiles) => {
     const history = new History(call.store)
@@ -58,7 +61,7 @@ export async function planUndo(
     if (checked && changeNumbers(entries) !== changeNumbers(checked))
       throw new RaceError('The history keeps changing. Try again once the other writer is done.')
     const all = entries.map((entry) => history.changesOf(entry))
-    const paths = [...new Set(all.flatMap((changes) => changes.paths))]
+    const paths = [...new Set(all.flatMap((changes) => changes.paths))].filter(includes)
     const excluded = new Map(
       entries.map((entry, index) => [
         entry.id,
@@ -73,11 +76,10 @@ export async function planUndo(
       for (const path of movedInParts(history, entry, entries)) excluded.get(entry.id)!.add(path)
     const kept = new Set(keep.flatMap((chosen) => filesAt(chosen, paths, openFiles)))
     const part = (inverse: ChangeSet, id: number) =>
-      (request.part?.(inverse, id) ?? inverse).filterFiles(
-        ({ from, to }) =>
-          ![from, to].some(
-            (side) => side && (kept.has(side.path) || excluded.get(id)!.has(side.path)),
-          ),
+      inverse.filterFiles((file) =>
+        pathsOfChange(file).every(
+          (path) => includes(path) && !kept.has(path) && !excluded.get(id)!.has(path),
+        ),
       )
     for (;;) {
       followRenames(kept, all)
@@ -139,34 +141,34 @@ function outOfReach({ root, access, notes }: Call, entry: Entry, changes: Change
   return paths
 }
 
+/** Gives the selected entries, unless one is committed or on another branch. Without `renames`, it looks for them if HEAD has moved. */
 export async function requireUncommitted(
   call: Call,
   select: UndoRequest['select'],
-  renames: ReadonlyMap<string, string>,
   onPurpose: (entry: Entry) => string,
+  renames?: ReadonlyMap<string, string>,
 ): Promise<Entry[]> {
-  const { entries, check } = await withStoreLock(call, { recovers: true }, async () => {
+  const { entries, moved } = await withStoreLock(call, { recovers: true }, async () => {
     const history = new History(call.store)
     const chosen = select(history)
-    const moved = (call.files.isLocal ? chosen : []).flatMap((entry) => {
+    const all = (call.files.isLocal ? chosen : []).flatMap((entry) => {
       const repository = repositoryOf(history.changesOf(entry))
       const head = repository && readHead(repository)
       return head && hasHeadMoved(entry, head) ? [{ entry, repository, head }] : []
     })
-    if (moved.length === 0) return { entries: chosen, check: [] }
-    // A file may have been renamed or formatted since, so it is the undo as planned that is compared with the commit.
-    const { changes, conflicts } = await history.planRevert(chosen, new OpenFiles(call).read, {
-      renames,
-    })
-    const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
-    const files = [...changes.invert().files, ...blocked]
-    const oneForEachHead = new Map(moved.map((each) => [JSON.stringify(each.entry.head), each]))
-    return {
-      entries: chosen,
-      check: Array.from(oneForEachHead.values(), (each) => ({ ...each, files })),
-    }
+    const oneForEachHead = new Map(all.map((each) => [JSON.stringify(each.entry.head), each]))
+    return { entries: chosen, moved: [...oneForEachHead.values()] }
   })
-  for (const { entry, files, repository, head } of check) {
+  if (moved.length === 0) return entries
+
+  // A file may have been renamed or formatted since, so it is the undo as planned that is compared with the commit.
+  const options = { renames: renames ?? (await findRenames(call, () => entries)) }
+  const { changes, conflicts } = await withStoreLock(call, { recovers: true }, () =>
+    new History(call.store).planRevert(entries, new OpenFiles(call).read, options),
+  )
+  const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
+  const files = [...changes.invert().files, ...blocked]
+  for (const { entry, repository, head } of moved) {
     const reason = await whyNeedsNumber(entry, files, repository, head, call.signal)
     if (reason)
       throw new LineworkError(

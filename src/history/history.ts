@@ -22,6 +22,7 @@ import type { Missed } from './missed.ts'
 import type { Plan } from './plan.ts'
 import {
   netChange,
+  pathsInvolvedIn,
   revertSteps,
   type JournalStep,
   type Revert,
@@ -29,6 +30,9 @@ import {
 } from './revert.ts'
 
 export type Direction = 'undo' | 'redo'
+
+/** One file of the entry with that number. */
+type FileRecord = ReturnType<typeof selectFiles>[number]
 
 export interface HistoryFilter {
   /** Only the sessions that these names stand for: see `namesSession`. */
@@ -65,6 +69,7 @@ const isUnder = (column: string) =>
   `iif(value = '.', NOT (${column} LIKE '/%' OR ${column} LIKE '_:/%'), instr(${column} || '/', value || '/') = 1)`
 
 const STANDS = "state IN ('done', 'reverted')"
+const ENTRY_STANDS = `(SELECT ${STANDS} FROM entries WHERE id = entry)`
 const IN_LIST = 'IN (SELECT value FROM json_each(?))'
 const OPEN_TO = {
   undo: "kind != 'undo' AND (state = 'done' OR finished IS NULL)",
@@ -123,7 +128,7 @@ export class History {
     if (path !== undefined)
       where(
         `EXISTS (SELECT 1 FROM changes, json_each(?) WHERE entry = entries.id AND (${isUnder('from_path')} OR ${isUnder('to_path')}))`,
-        JSON.stringify([path].flat().map(this.#store.toStored)),
+        this.#listOf([path].flat()),
       )
     return selectEntries(
       this.#store,
@@ -154,6 +159,28 @@ export class History {
   commandsThatWrote(path: string, limit: number): Entry[] {
     const clause = `id IN (SELECT entry FROM changes WHERE to_path = ? ORDER BY entry DESC LIMIT ?) AND details -> 'observed' NOT NULL ORDER BY id DESC`
     return selectEntries(this.#store, clause, this.#store.toStored(path), limit)
+  }
+
+  /** What commands have written to these real paths. Oldest first. */
+  writesOfCommands(paths: readonly string[]): FileRecord[] {
+    const clause = `to_path ${IN_LIST} AND entry IN (SELECT id FROM entries WHERE id IN (SELECT entry FROM changes WHERE to_path ${IN_LIST}) AND details -> 'observed' NOT NULL)`
+    const list = this.#listOf(paths)
+    return selectFiles(this.#store, this.#contents, clause, list, list)
+  }
+
+  /** What this entry and later ones did to these real paths. Oldest first. */
+  changesSince(id: number, paths: readonly string[]): FileRecord[] {
+    const clause = `entry >= ? AND ${ENTRY_STANDS} AND (from_path ${IN_LIST} OR to_path ${IN_LIST})`
+    const list = this.#listOf(paths)
+    return selectFiles(this.#store, this.#contents, clause, id, list, list)
+  }
+
+  /** The real paths whose files this entry or a later one has changed or removed. */
+  pathsChangedSince(id: number): string[] {
+    const sql = 'SELECT DISTINCT from_path AS path FROM changes WHERE entry >= ? AND path NOT NULL'
+    return this.#store
+      .all<{ path: string }>(sql, id)
+      .map(({ path }) => this.#store.fromStored(path))
   }
 
   /** What people have taken back or brought back after that entry. Oldest first. */
@@ -201,12 +228,10 @@ export class History {
       this.#store.run(sql, session, turn, path ? this.#store.toStored(path) : '', reason)
   }
 
-  /** Whether git ignored the file when a command changed it. */
-  wasIgnored(path: string): boolean {
-    return !!this.#store.get(
-      'SELECT 1 FROM ignored_files WHERE path = ?',
-      this.#store.toStored(path),
-    )
+  /** The real paths of the files that git ignored when a command changed them. */
+  ignoredPaths(): Set<string> {
+    const rows = this.#store.all<{ path: string }>('SELECT path FROM ignored_files')
+    return new Set(rows.map(({ path }) => this.#store.fromStored(path)))
   }
 
   markIgnored(path: string): void {
@@ -314,6 +339,7 @@ export class History {
       steps,
       paths.length > 0 ? this.#stepsAfter(newestFirst.at(-1)!, paths) : [],
       read,
+      (id) => this.changesOf({ id }),
       options,
     )
     const direction = entries.every((entry) => entry.kind === 'undo') ? 'redo' : 'undo'
@@ -391,18 +417,21 @@ export class History {
     return id
   }
 
+  /** Real paths, as the value for `IN_LIST`. */
+  #listOf(paths: Iterable<string>): string {
+    return JSON.stringify(Array.from(paths, (path) => this.#store.toStored(path)))
+  }
+
   /** What later entries did to these paths, and to every path that their files or lines went to. Oldest first. */
   #stepsAfter({ id }: Entry, startPaths: readonly string[]): JournalStep[] {
     const paths = new Set(startPaths)
-    const clause = `entry > ? AND (SELECT ${STANDS} FROM entries WHERE id = entry) AND (from_path ${IN_LIST} OR to_path ${IN_LIST} OR moves IS NOT NULL)`
+    const clause = `entry > ? AND ${ENTRY_STANDS} AND (from_path ${IN_LIST} OR to_path ${IN_LIST} OR moves IS NOT NULL)`
     for (;;) {
       const known = paths.size
-      const list = JSON.stringify(Array.from(paths, this.#store.toStored))
+      const list = this.#listOf(paths)
       const rows = selectFiles(this.#store, this.#contents, clause, id, list, list).filter(
         ({ file }) => {
-          const own = [file.from, file.to, ...(file.moves ?? [])].flatMap(
-            (side) => side?.path ?? [],
-          )
+          const own = pathsInvolvedIn(file)
           const isRelated = own.some((path) => paths.has(path))
           if (isRelated) for (const path of own) paths.add(path)
           return isRelated

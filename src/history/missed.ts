@@ -1,7 +1,8 @@
 /** What a command may have changed without a record. An undo never touches it, and says so. */
 import { truncateList } from '../text/words.ts'
 
-const REASONS = {
+/** The cards use these words too. Session logs hold the keys, so none may go. */
+export const MISSED_REASONS = {
   'too-large': 'too large to copy',
   'no-room': 'past the limit for copies',
   'too-many': 'past the limit of files',
@@ -21,7 +22,7 @@ const REASONS = {
   unrecorded: 'a tool ran that was not recorded',
 }
 
-export type MissedReason = keyof typeof REASONS
+export type MissedReason = keyof typeof MISSED_REASONS
 
 export interface Missed {
   /** Absent where it is not known which files. */
@@ -34,7 +35,7 @@ const MAX_LISTED = 5
 /** "big.bin (too large to copy), a background job was running". The paths are names as results show them. */
 export function describeMissed(missed: readonly Missed[]): string {
   const items = missed.map(({ path, reason }) =>
-    path === undefined ? REASONS[reason] : `${path} (${REASONS[reason]})`,
+    path === undefined ? MISSED_REASONS[reason] : `${path} (${MISSED_REASONS[reason]})`,
   )
   return truncateList(items, MAX_LISTED)
 }

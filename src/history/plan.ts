@@ -11,7 +11,7 @@ export interface Plan {
   /** A file among `changes` that only describes the rest. Recovery does not wait for a caller that may write it. */
   readonly undoFile?: string
   readonly reverts?: Reverts
-  /** The files whose text no result or card may show: see withheld.ts. */
+  /** The files whose text no result or card may show: see engine/withheld.ts. */
   readonly withheld?: ReadonlySet<string> | undefined
 }
 

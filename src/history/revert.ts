@@ -9,6 +9,7 @@
 import { ChangeSet } from '../change/change-set.ts'
 import {
   inferChange,
+  pathsOfChange,
   versionAtPath,
   type FileChange,
   type FileVersion,
@@ -30,12 +31,12 @@ import type { Entry } from './entries.ts'
 import type { Plan, Reverts } from './plan.ts'
 
 export interface JournalStep {
-  readonly entry: Pick<Entry, 'id' | 'reverts' | 'observed'>
+  readonly entry: Pick<Entry, 'id' | 'reverts'> & Partial<Entry>
   readonly changes: ChangeSet
 }
 
 export interface RevertOptions {
-  /** Chooses files or hunks of what would take an entry back. By default, all of it. */
+  /** Chooses files of what would take an entry back. By default, all of it. */
   readonly part?: (inverse: ChangeSet, id: number) => ChangeSet
   /** Whether what `part` leaves out matters, so that the entries stay in effect. */
   readonly isPartial?: boolean
@@ -55,6 +56,7 @@ export async function revertSteps(
   selected: readonly JournalStep[],
   later: readonly JournalStep[],
   read: (path: string) => Promise<Snapshot>,
+  changesOf: (id: number) => ChangeSet,
   { part = (changes) => changes, renames, signal }: RevertOptions,
 ): Promise<Pick<Revert, 'changes' | 'conflicts'>> {
   const onDisk = new Map<string, FileVersion | undefined>()
@@ -63,19 +65,69 @@ export async function revertSteps(
     const now = renames?.get(path) ?? path
     onDisk.set(path, versionAtPath(now, stateOf(await read(now))))
   }
+  const inverses = selected.map(({ entry, changes }) => ({
+    entry,
+    changes: part(changes.invert(), entry.id),
+  }))
+  const plain = await applyInverses(inverses, later, onDisk, signal)
+  const parts = revertedParts(inverses, later, plain.conflicts, changesOf)
+  if (parts.length === 0) return plain
+  const newestFirst = [...parts, ...inverses].toSorted(
+    (left, right) => right.entry.id - left.entry.id,
+  )
+  const withParts = await applyInverses(newestFirst, later, onDisk, signal)
+  return withParts.conflicts.length < plain.conflicts.length ? withParts : plain
+}
+
+/**
+ * A person has reverted a hunk that took several entries to write: a to b to c, and back to a. To the last entry, that is an
+ * overlap. So for the files that conflict, this gives the inverses of such reverts, and they are taken back first.
+ */
+function revertedParts(
+  inverses: readonly JournalStep[],
+  later: readonly JournalStep[],
+  conflicts: readonly Overlap[],
+  changesOf: (id: number) => ChangeSet,
+): JournalStep[] {
+  const blocked = new Set(conflicts.flatMap(({ file, path }) => [path, ...pathsOfChange(file)]))
+  const inverseOf = (id: number) => inverses.find(({ entry }) => entry.id === id)?.changes
+  const touches = (changes: ChangeSet | undefined, file: FileChange) =>
+    pathsOfChange(file).some((path) => changes?.startingAt(path) ?? changes?.endingAt(path))
+  return later.flatMap(({ entry, changes }) => {
+    const { id, kind, state, reverts } = entry
+    if (kind !== 'change' || state !== 'done' || inverseOf(id) || !reverts.some(inverseOf))
+      return []
+    // Where it has also reverted an entry that stays, that entry's lines would come back.
+    const isOwn = (file: FileChange) =>
+      pathsOfChange(file).some((path) => blocked.has(path)) &&
+      reverts.every((other) => touches(inverseOf(other), file) || !touches(changesOf(other), file))
+    const own = changes.invert().filterFiles(isOwn)
+    return own.isEmpty ? [] : [{ entry, changes: own }]
+  })
+}
+
+/** `inverses` are newest first. */
+async function applyInverses(
+  inverses: readonly JournalStep[],
+  later: readonly JournalStep[],
+  onDisk: ReadonlyMap<string, FileVersion | undefined>,
+  signal: AbortSignal | undefined,
+): Promise<Pick<Revert, 'changes' | 'conflicts'>> {
   /** The reverts so far. Each older entry is taken back from the files as they would leave them. */
   const planned: JournalStep[] = []
   const conflicts: Overlap[] = []
-  for (const { entry, changes } of selected) {
+  for (const { entry, changes: inverse } of inverses) {
     await yieldIfBusy(signal)
-    const chosen = part(changes.invert(), entry.id)
-    const tracker = new Tracker(chosen)
+    const tracker = new Tracker(inverse)
     for (const step of later) if (step.entry.id > entry.id) tracker.follow(step)
     tracker.arriveAt(onDisk, planned)
     for (const step of planned) tracker.follow(step)
-    const mapped = chosen.mapOver(tracker.since)
+    const mapped = inverse.mapOver(tracker.since)
     conflicts.push(...mapped.conflicts)
-    planned.push({ entry: { id: -entry.id, reverts: [entry.id] }, changes: mapped.changes })
+    planned.push({
+      entry: { id: -entry.id, reverts: [entry.id] },
+      changes: mapped.changes,
+    })
   }
   return {
     changes: planned
@@ -138,13 +190,19 @@ class Tracker {
   }
 
   #relatedPart(changes: ChangeSet): ChangeSet {
-    const pathsOf = ({ from, to, moves = [] }: FileChange) =>
-      [from, to, ...moves].flatMap((side) => side?.path ?? [])
-    const own = changes.filterFiles((file) => pathsOf(file).some((path) => this.#paths.has(path)))
-    for (const path of own.files.flatMap(pathsOf)) this.#paths.add(path)
+    const own = changes.filterFiles((file) =>
+      pathsInvolvedIn(file).some((path) => this.#paths.has(path)),
+    )
+    for (const path of own.files.flatMap(pathsInvolvedIn)) this.#paths.add(path)
     return own
   }
 }
+
+/** The file's own paths, and those from which lines have moved into it. */
+export const pathsInvolvedIn = (file: FileChange): string[] => [
+  ...pathsOfChange(file),
+  ...(file.moves ?? []).map(({ path }) => path),
+]
 
 const stateKeyOf = ({ from, to }: FileChange) =>
   [from!.path, to!.path, to!.content.digest].join('\0')
@@ -219,9 +277,8 @@ export function netChange(series: readonly ChangeSet[]): ChangeSet {
 
 /** The files at or under one of `paths`, by their old name or their new one. With no paths, all. */
 export function onlyUnder(changes: ChangeSet, paths: readonly string[]): ChangeSet {
-  const isWanted = (side: FileVersion | undefined) =>
-    side && paths.some((path) => isInside(path, side.path))
+  const isWanted = (own: string) => paths.some((path) => isInside(path, own))
   return paths.length === 0
     ? changes
-    : changes.filterFiles(({ from, to }) => !!(isWanted(from) || isWanted(to)))
+    : changes.filterFiles((file) => pathsOfChange(file).some(isWanted))
 }

@@ -95,6 +95,24 @@ test('a wipe is told to the model; /undo shows the files, brings them back and t
   assert.equal((await own.command('/redo')).card.reason, 'nothing-to-redo')
 })
 
+test('the cards show no copy of a secret, and /undo TURN takes back what --keep left', async () => {
+  const own = await start({ a: 'a\n', '.gitignore': '.env\n' })
+  own.put('.env', 'HIDDEN=1\n')
+  await own.turn('Copy', bash('cp .env notes.txt; cat .env >> a'))
+  const answers = [await own.command('/undo'), await own.command('/undo 1 --yes --keep a')]
+  assert.match(answers[1].text, /\nLeft out: a\. `\/undo 1` reaches that later\.$/)
+  answers.push(await own.command('/undo 1'))
+  assert.deepEqual(
+    answers[2].card.files.map(({ path }) => path),
+    ['a'],
+  )
+  answers.push(await own.command(answers[2].card.confirm))
+  assert.deepEqual([own.text('a'), existsSync(own.path('notes.txt'))], ['a\n', false])
+  answers.push(await own.command('/redo'))
+  assert.deepEqual(['a', 'notes.txt'].map(own.text), ['a\nHIDDEN=1\n', 'HIDDEN=1\n'])
+  assert.doesNotMatch(JSON.stringify(answers), /HIDDEN/)
+})
+
 test('recording goes on beside a background job, and the turn is incomplete', async () => {
   const own = await start({ a: 'a\n' })
   const job = bash('until [ -e ../stop ]; do sleep 0.05; done', { run_in_background: true })
@@ -197,7 +215,10 @@ test('a model request that fails and is retried leaves its turn whole, with its 
     /^Turn 2: Two\n {2}Edited a .*\n {2}Created two .*\n {2}Deleted one [^]*\nTurn 1: One\n/,
   )
   await own.undo()
-  assert.deepEqual([own.text('a'), own.text('one'), existsSync(own.path('two'))], ['a\n', '1\n', false])
+  assert.deepEqual(
+    [own.text('a'), own.text('one'), existsSync(own.path('two'))],
+    ['a\n', '1\n', false],
+  )
 })
 
 test('a turn that fails for good, and its prompt sent again, are two turns', async () => {

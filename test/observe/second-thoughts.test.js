@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
+import { closeContext, terminalContext } from '../../src/hosts/library/context.ts'
+import { redoTurnAction, runTurnAction } from '../../src/tools/files/undo-turn.ts'
 import { linework } from '../support/cli.js'
 import { project } from './support.js'
 
@@ -137,4 +139,60 @@ test('changes names a new mode, and bad input gets its cause', async (context) =
     [status, stderr],
     [126, 'linework: ./b: not a program, or no permission to run it\n'],
   )
+})
+
+test('a dry run ends as the undo would, and a new mode is named', async (context) => {
+  const own = await terminal(context, { a: 'a\n', b: 'b\n' })
+  fs.chmodSync(own.path('b'), 0o644)
+  await own.cli('run', 'sh', '-c', 'echo x > a; chmod 755 b')
+  own.put('a', 'mine\n')
+  assert.match(await own.refused('undo', '1', '--dry-run'), /CONFLICT: a [^]*--rest/)
+  const { ok, code } = JSON.parse(await own.refused('undo', '1', '--dry-run', '--json'))
+  assert.deepEqual([ok, code], [false, 'UNDO_CONFLICT'])
+  assert.match(
+    await own.cli('undo', '1', '--dry-run', '--rest'),
+    /change back b \(mode 755 to 644\)\n/,
+  )
+  assert.match(await own.cli('undo', '1', '--rest'), /\nEdited b \(mode 755 to 644\)\n/)
+})
+
+test("a turn's number takes back what its undo left, and brings back what its redo left", async (context) => {
+  const own = await project(context, { a: '0\n', b: '0\n', c: '0\n' })
+  const texts = () => ['a', 'b', 'c'].map(own.text).join('').replaceAll('\n', '')
+  const redoTurn = async (turn, choice) => {
+    const call = terminalContext(own, 'agent')
+    const { ok, text } = await runTurnAction(call, redoTurnAction, { turn, ...choice })
+    await closeContext(call)
+    assert.ok(ok, text)
+  }
+  own.turn()
+  for (const text of ['1', '2']) await own.run(`echo ${text} | tee a b c`)
+  own.put('a', '9\n')
+  await own.undoTurn(1, { keep: ['b'], skipConflicts: true })
+  assert.equal(texts(), '920')
+  assert.equal((await own.session().undoTurn()).code, 'NOTHING_TO_UNDO')
+  assert.equal((await own.session().undoTurn(1)).code, 'UNDO_CONFLICT')
+  assert.deepEqual((await own.undoTurn(1, { skipConflicts: true })).value.kept, ['a'])
+  own.put('a', '2\n')
+  await own.undoTurn(1)
+  assert.equal(texts(), '000')
+  assert.equal((await own.session().undoTurn(1)).code, 'NOTHING_TO_UNDO')
+
+  await redoTurn(1, { keep: ['c'] })
+  assert.equal(texts(), '220')
+  await redoTurn(1)
+  assert.equal(texts(), '222')
+  assert.equal((await own.session().redoTurn(1)).code, 'NOTHING_TO_UNDO')
+  await own.undoTurn()
+  assert.equal(texts(), '000')
+})
+
+test('a file that one undo of a turn left goes with the next, after a redo', async (context) => {
+  const own = await project(context, { a: '0\n', b: '0\n' })
+  own.turn()
+  await own.run('echo 1 | tee a b')
+  await own.undoTurn(1, { keep: ['a'] })
+  await own.session().redoTurn()
+  await own.undoTurn()
+  assert.deepEqual(['a', 'b'].map(own.text), ['0\n', '0\n'])
 })

@@ -273,3 +273,44 @@ test('a hunk that the session brought back after a revert can be kept', async (c
   await project.keep(await project.list())
   assert.deepEqual([project.text('a'), await project.list()], [TEXT.replace('line 2', 'two'), []])
 })
+
+test('a turn can be undone after a hunk that it wrote in several steps was reverted', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  const before = project.tree()
+  project.turn(1)
+  for (const [old, next] of [
+    ['line 2', 'two'],
+    ['line 8', 'eight'],
+    ['two', 'deux'],
+    ['deux', 'zwei'],
+  ])
+    await project.swap('a', old, next)
+  await project.ok('write', { file_path: 'new', content: 'one\n' })
+  await project.swap('new', 'one', 'uno')
+  const [edited, created] = await project.list()
+  await project.revert(edited, [0])
+  await project.revert(created)
+  const reverted = project.tree()
+  for (const [action, tree] of [
+    ['undoTurn', before],
+    ['redoTurn', reverted],
+    ['undoTurn', before],
+  ]) {
+    const { ok, text } = await project.session()[action]()
+    assert.ok(ok, text)
+    assert.deepEqual(project.tree(), tree)
+  }
+})
+
+test("to undo a turn never brings back another turn's hunk that was reverted with its own", async (context) => {
+  const project = await reviewed(context, { a: TEXT, b: TEXT })
+  project.turn(1)
+  await project.swap('a', 'line 8', 'eight')
+  project.turn(2)
+  await project.swap('a', 'line 2', 'two')
+  await project.swap('a', 'two', 'deux')
+  await project.swap('b', 'line 2', 'two')
+  await project.revert((await project.list())[0])
+  assert.ok((await project.session().undoTurn(2, { skipConflicts: true })).ok)
+  assert.deepEqual(['a', 'b'].map(project.text), [TEXT, TEXT])
+})

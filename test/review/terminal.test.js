@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { applyPatchText } from '../../src/hosts/library/patch.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { numberedLines } from '../support/scratch.js'
 import { reviewed } from './support.js'
@@ -128,4 +129,12 @@ test('names the other half of a move and a rename, and counts on through the hun
   const { screen } = await review(project, ['y', 's', 'y'])
   assert.match(screen, /3 lines moved to b\.py[^]*3 lines moved here from a\.py.*neither place/)
   assert.match(screen, /The whole file: renamed c to d[^]*hunk 1\/2[^]*hunk 2\/2/)
+})
+
+test("a patch's undo file is no change to review", async (context) => {
+  const project = await reviewed(context, { a: 'one\n' })
+  const patch = '--- a/a\n+++ b/a\n@@ -1 +1 @@\n-one\n+two\n'
+  const { root, stateDir } = project
+  assert.ok((await applyPatchText(patch, { root, stateDir, undoFile: '.dsh-patch-undo.json' })).ok)
+  assert.equal((await linework(project, ['review', '--list'])).stdout.trim(), 'edited a +1 -1')
 })

@@ -411,7 +411,10 @@ suite('on screen', { skip }, () => {
 
   test('/undo says that it waits for a subagent, and its button cancels that', async () => {
     const project = scratchFolder()
-    const { steps, release } = withSubagent({ helper: [{ text: 'Helped.' }], lead: [write('a', 'a\n')] })
+    const { steps, release } = withSubagent({
+      helper: [{ text: 'Helped.' }],
+      lead: [write('a', 'a\n')],
+    })
     await ui.start(project, 'Delegate', steps)
     await ui.card('write').waitFor()
     const composer = ui.page.locator('textarea').last()

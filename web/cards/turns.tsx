@@ -22,6 +22,9 @@ export function UndoBody({ card }: { card: UndoCard }) {
     <>
       <PathList title={words.shellLeft} paths={shellFiles} />
       <PathList title={words.keptFiles} paths={kept} />
+      {kept.length > 0 && (
+        <CommandHint label={words.keptHint} line={`/${isRedo ? 'redo' : 'undo'} ${turn}`} />
+      )}
       <NotTakenBack {...card} />
       <DiffBody card={diff} />
       {canRedo && (

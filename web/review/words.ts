@@ -1,7 +1,7 @@
 /** The words of the review tab. */
+// oxlint-disable-next-line no-restricted-imports -- It imports nothing.
+import { count } from '../../src/text/words.ts'
 import { useWords } from '../words.ts'
-
-const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`
 
 const english = {
   tab: 'Review',

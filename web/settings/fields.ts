@@ -1,6 +1,6 @@
 /** The settings as a form's fields, worked out from their schema. */
 import * as v from 'valibot'
-// oxlint-disable-next-line no-restricted-imports -- The one value that is shared, so that both sides refuse the same settings.
+// oxlint-disable-next-line no-restricted-imports -- Shared, so that both sides refuse the same settings.
 import { settingsSchema } from '../../src/settings.ts'
 import type { Section, SettingsScope } from '../host.ts'
 import type { Words } from '../words.ts'

@@ -54,6 +54,7 @@ export const chinese: Words = {
   earlierTurn: '要撤销更早的一轮，请在 /undo 后加上轮次。/changes 会列出各轮。',
   redoHint: '如需恢复，请输入',
   keptFiles: '按你的选择保持不变：',
+  keptHint: '之后如需处理这些文件，请输入',
   chooseFiles: '尚未写入任何内容。请选择要撤销的文件。',
   confirmUndo: '撤销所选文件',
   confirmHint: '如需继续，请输入',

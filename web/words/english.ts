@@ -1,29 +1,10 @@
-import type { MissedReason } from '../../src/history/missed.ts'
+/* oxlint-disable no-restricted-imports -- Words that the server uses too stand once, on its side. */
+import { MISSED_REASONS } from '../../src/history/missed.ts'
 import type { Move, RefusalCard } from '../../src/hosts/dsh/cards/types.ts'
+import { count } from '../../src/text/words.ts'
 
-const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`
 export const range = (first: number, last: number) =>
   first === last ? `${first}` : `${first}–${last}`
-
-const MISSED_REASONS: Readonly<Record<MissedReason, string>> = {
-  'too-large': 'too large to copy',
-  'no-room': 'past the limit for copies',
-  'too-many': 'past the limit of files',
-  generated: 'large, and written anew again and again',
-  unreadable: 'could not be read',
-  'ignored-folder': 'an ignored folder',
-  outside: 'outside the project',
-  repository: "a repository's own data",
-  'lost-in-git': 'git no longer has its old version',
-  'moved-in': 'moved here from a place that is not recorded',
-  'head-moved': 'written while HEAD moved',
-  overlap: 'edited in the same lines meanwhile',
-  'after-kill': 'changed after the command was cut off',
-  failed: 'the files could not be looked at',
-  job: 'a background job was running',
-  concurrent: 'another command was running',
-  unrecorded: 'a tool ran that was not recorded',
-}
 
 export const english = {
   language: 'en',
@@ -78,6 +59,7 @@ export const english = {
   earlierTurn: 'For an earlier turn, give /undo its number. /changes lists them.',
   redoHint: 'To bring it back, type',
   keptFiles: 'Left as they are, as you chose:',
+  keptHint: 'To reach them later, type',
   chooseFiles: 'Nothing was written yet. Choose the files to take back.',
   confirmUndo: 'Undo the chosen files',
   confirmHint: 'To go ahead, type',

@@ -1,13 +1,13 @@
 /** A change's files with their diffs, for `show` and `diff`. */
 import type { Command } from 'commander'
 import { describeFile, type ChangeSet } from '../../change/change-set.ts'
-import { modeChange, pathOfChange } from '../../change/file-change.ts'
+import { pathOfChange } from '../../change/file-change.ts'
 import { readableDiff, type DiffHunk, type ReadableDiff } from '../../change/readable-diff.ts'
 import { hunkHeader } from '../../change/unified.ts'
 import type { CallContext } from '../../engine/call.ts'
 import { configuredEncoding } from '../../engine/encodings.ts'
 import { onlyUnder } from '../../history/revert.ts'
-import { withheldPaths } from '../../history/withheld.ts'
+import { withheldPaths } from '../../engine/withheld.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { fileLabel, type FileSummary } from './journal.ts'
 import { parseCount } from './options.ts'
@@ -15,8 +15,6 @@ import { oneLine, paint, type Style, type Text } from './terminal.ts'
 import { formatChanges, spellOut } from './unseen.ts'
 
 export interface FileDiff extends FileSummary, Omit<ReadableDiff, 'problem'> {
-  /** Octal, where the change altered it. */
-  readonly mode?: { readonly before: string; readonly after: string }
   /** A new encoding, BOM or line ending, in words. */
   readonly formats?: readonly string[]
   readonly problem?: keyof typeof PROBLEMS
@@ -57,7 +55,6 @@ export async function fileDiffs(
     const formats = stat || isWithheld || diff.problem ? [] : await formatChanges(file, encoding)
     diffs.push({
       ...named,
-      mode: modeChange(file),
       ...diff,
       ...(formats.length > 0 && { formats }),
       ...(isWithheld && { problem: 'withheld' }),
@@ -73,11 +70,10 @@ const PROBLEMS = {
 }
 
 export function labelOfFile(file: FileDiff): string {
-  const { added, removed, mode, problem } = file
+  const { added, removed, problem } = file
   const remarks = [
     added && `+${added}`,
     removed && `-${removed}`,
-    mode && `(mode ${mode.before} to ${mode.after})`,
     problem && `(${PROBLEMS[problem]})`,
   ]
   return [fileLabel(file), ...remarks.filter(Boolean)].join(' ')

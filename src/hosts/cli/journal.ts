@@ -2,7 +2,7 @@
 import { requestOfEntry, type Request } from '../../backstory/prompts/origins.ts'
 import { commandOfEntry } from '../../backstory/shell/commands.ts'
 import { describeFile, type FileStat } from '../../change/change-set.ts'
-import type { LineCounts } from '../../change/file-change.ts'
+import { modeLabel, type LineCounts } from '../../change/file-change.ts'
 import type { CallContext } from '../../engine/call.ts'
 import { recordCutOffCommands } from '../../engine/observe/cut-off.ts'
 import { limitsOfUndo } from '../../engine/undo-preview.ts'
@@ -10,6 +10,7 @@ import { LineworkError } from '../../errors.ts'
 import { isPending, type Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import { nameMissed, type Missed } from '../../history/missed.ts'
+import { changeNumbers } from '../../history/select.ts'
 import { labelOfSession } from '../../history/session-names.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
@@ -102,11 +103,6 @@ function authorOf({ session, turn }: Summary): string {
   return oneLine(labelOfSession(session)) + (turn === undefined ? '' : ` turn ${turn}`)
 }
 
-/** For `--session`. `cli` also stands for the terminal's sessions, and `mcp:NAME` for all of that client's. */
-export function sessionsNamed(name: string | undefined): string[] | undefined {
-  return name === undefined ? undefined : [name]
-}
-
 function localTime(time: string): string {
   const date = new Date(time)
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
@@ -115,14 +111,12 @@ function localTime(time: string): string {
     .replace('T', ' ')
 }
 
-export const numbers = (ids: readonly number[]): string => ids.map((id) => `#${id}`).join(', ')
-
 const MAX_PROMPT_LENGTH = 140
 const MAX_FILES_LISTED = 10
 
 export function headingOf(summary: Summary): Text {
   const { id, kind, of, state } = summary
-  const what = of ? `${kind} of ${numbers(of)}` : summary.tool
+  const what = of ? `${kind} of ${changeNumbers(of.map((other) => ({ id: other })))}` : summary.tool
   const undone = state === 'undone' && kind === 'change' ? paint('dim', '  (undone)') : ''
   const remark = state === 'interrupted' ? paint('red', '  (interrupted)') : undone
   return [
@@ -137,8 +131,9 @@ export function headingOf(summary: Summary): Text {
   ]
 }
 
-export function fileLabel({ path, action, from }: FileSummary): string {
-  return oneLine(`${action} ${from === undefined ? '' : `${from} to `}${path}`)
+export function fileLabel(file: FileSummary): string {
+  const { path, action, from } = file
+  return oneLine(`${action} ${from === undefined ? '' : `${from} to `}${path}${modeLabel(file)}`)
 }
 
 /** The words behind an entry, each with the label that it is shown under. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { commandOfEntry } from '../../backstory/shell/commands.ts'
 import { describeFile, type ChangeSet } from '../../change/change-set.ts'
-import { modeChange, pathOfChange } from '../../change/file-change.ts'
+import { modeLabel, pathOfChange, pathsOfChange } from '../../change/file-change.ts'
 import { readableDiff } from '../../change/readable-diff.ts'
 import type { Call } from '../../engine/call.ts'
 import { configuredEncoding } from '../../engine/encodings.ts'
@@ -14,7 +14,7 @@ import { isPending, type Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import { selectStanding } from '../../history/select.ts'
 import { onlyUnder } from '../../history/revert.ts'
-import { withheldPaths } from '../../history/withheld.ts'
+import { withheldPaths } from '../../engine/withheld.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { clip, count, truncateList } from '../../text/words.ts'
 
@@ -109,9 +109,7 @@ export const changes = defineTool({
 })
 
 function readable({ access }: Call, all: ChangeSet): ChangeSet {
-  return all.filterFiles(
-    ({ from, to }) => ![from, to].some((side) => side && access.readDenial?.(side.path)),
-  )
+  return all.filterFiles((file) => !pathsOfChange(file).some((path) => access.readDenial?.(path)))
 }
 
 function describeEntry(
@@ -158,12 +156,10 @@ async function describeDiff(call: Call, net: ChangeSet, named: string | undefine
     const cut = room <= 0 && added + removed > 0 ? 'cut short' : undefined
     const remark = isWithheld ? 'ignored or secret; name it as `path` to see it' : (problem ?? cut)
     const diff = lines.map((line) => clip(line, MAX_LINE_LENGTH)).join('\n')
-    const mode = modeChange(file)
     files.push({
       ...described,
       added,
       removed,
-      ...(mode && { mode }),
       diff,
       ...(remark && { remark }),
     })
@@ -206,7 +202,7 @@ function rowsOfFile({
     path,
     added && `+${added}`,
     removed && `-${removed}`,
-    mode && `(mode ${mode.before} to ${mode.after})`,
+    modeLabel({ mode }).trim(),
     remark && `(${remark})`,
   ]
   return [words.filter(Boolean).join(' '), diff].filter(Boolean).join('\n')

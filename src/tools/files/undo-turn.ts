@@ -8,12 +8,11 @@ import { renderChangeReport, type ChangeReport } from '../../engine/report.ts'
 import { refuse, type ToolResult } from '../../engine/run-tool.ts'
 import type { Action } from '../../engine/tool.ts'
 import { limitsOfUndo, previewUndo, type UndoPreview } from '../../engine/undo-preview.ts'
-import { planUndo, type UndoChoice, type UndoPlan } from '../../engine/undo.ts'
+import { planUndo, type UndoChoice, type UndoPlan, type UndoRequest } from '../../engine/undo.ts'
 import { LineworkError } from '../../errors.ts'
-import type { Entry } from '../../history/entries.ts'
 import { History } from '../../history/history.ts'
 import { requireNoOverlap } from '../../history/revert.ts'
-import { chooseTurn, chooseUndoneTurn } from '../../history/turns.ts'
+import { chooseTurn, chooseUndoneTurn, type ChosenTurn } from '../../history/turns.ts'
 import type { Settings } from '../../settings.ts'
 import { truncateList, withNotes } from '../../text/words.ts'
 
@@ -40,20 +39,37 @@ export interface TurnPreview extends UndoPreview {
   readonly plan: Pick<UndoPlan, 'changes' | 'withheld'>
 }
 
-async function planTurn(call: Call, { turn: wanted, latest, keep, skipConflicts }: TurnRequest) {
-  requireTurnNumber(wanted)
-  let turn: number
-  const select = (history: History): Entry[] => {
-    const chosen = chooseTurn(history, call.session.id, wanted, latest)
-    turn = chosen.turn
-    return chosen.entries
-  }
-  const onPurpose = wanted
-    ? undefined
-    : (entry: Entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`
-  const planStep = await planUndo(call, { select, onPurpose, keep, skipConflicts })
+/** `choose` runs under the store's lock. */
+async function planChosen(
+  call: Call,
+  { turn: wanted, keep, skipConflicts }: TurnRequest,
+  choose: (history: History) => ChosenTurn,
+  onPurpose?: UndoRequest['onPurpose'],
+) {
+  if (wanted !== undefined && !(Number.isInteger(wanted) && wanted >= 0))
+    throw new LineworkError('BAD_ARGUMENTS', "Give a turn's number, or nothing for the last turn.")
+  let chosen: ChosenTurn
+  const planStep = await planUndo(call, {
+    select: (history) => (chosen = choose(history)).entries,
+    includes: (path) => chosen.only?.has(path) ?? true,
+    onPurpose,
+    keep,
+    skipConflicts,
+  })
+  return async (openFiles: OpenFiles) => ({ plan: await planStep(openFiles), turn: chosen.turn })
+}
+
+async function planTurn(call: Call, request: TurnRequest) {
+  const planStep = await planChosen(
+    call,
+    request,
+    (history) => chooseTurn(history, call.session.id, request.turn, request.latest),
+    request.turn
+      ? undefined
+      : (entry) => `To take it back all the same, use /undo ${entry.leadTurn}.`,
+  )
   return async (openFiles: OpenFiles) => {
-    const plan = await planStep(openFiles)
+    const { plan, turn } = await planStep(openFiles)
     const lead = { session: call.session.id, turn }
     const history = new History(call.store)
     return {
@@ -108,13 +124,12 @@ export const undoTurnAction: Action<TurnRequest, UndoneTurn> = {
 
 export const redoTurnAction: Action<TurnRequest, UndoneTurn> = {
   name: '/redo',
-  async plan({ turn: wanted, keep, skipConflicts }, call) {
-    requireTurnNumber(wanted)
-    const select = (history: History) => [chooseUndoneTurn(history, call.session.id, wanted)]
-    const planStep = await planUndo(call, { select, keep, skipConflicts })
+  async plan(request, call) {
+    const planStep = await planChosen(call, request, (history) =>
+      chooseUndoneTurn(history, call.session.id, request.turn),
+    )
     return async (openFiles) => {
-      const plan = await planStep(openFiles)
-      const turn = plan.entries[0]!.revertsTurn!
+      const { plan, turn } = await planStep(openFiles)
       requireWhole(plan, openFiles, `Turn ${turn} cannot be brought back.`)
       const kept = plan.kept.map(openFiles.nameOf)
       return {
@@ -123,11 +138,6 @@ export const redoTurnAction: Action<TurnRequest, UndoneTurn> = {
       }
     }
   },
-}
-
-function requireTurnNumber(turn: unknown): void {
-  if (turn !== undefined && !(Number.isInteger(turn) && (turn as number) >= 0))
-    throw new LineworkError('BAD_ARGUMENTS', "Give a turn's number, or nothing for the last turn.")
 }
 
 function requireWhole(plan: UndoPlan, { nameOf }: OpenFiles, heading: string, ending = ''): void {
@@ -149,7 +159,9 @@ export function renderUndoneTurn(value: UndoneTurn, settings: Settings): string 
       ? `#${id} ${isRedo ? 'Brought' : 'Took'} back turn ${turn}.`
       : `Turn ${turn} has nothing to take back. For an earlier turn, give its number; /changes lists them.`,
     ...(files.length > 0 ? [renderChangeReport({ files }, settings)] : []),
-    ...(kept.length > 0 ? [`Left out: ${namesOf(kept)}`] : []),
+    ...(kept.length > 0
+      ? [`Left out: ${namesOf(kept)}. \`/${isRedo ? 'redo' : 'undo'} ${turn}\` reaches that later.`]
+      : []),
     ...(shellFiles.length > 0
       ? [`What the shell changed is left as it is: ${namesOf(shellFiles)}`]
       : []),

@@ -74,12 +74,14 @@ export async function planReplay(
         },
       }
     }
+    const undoFiles = new Set(journal.map(({ entry }) => entry.undoFile))
+    const isWanted = (path: string) => !undoFiles.has(path) && (wanted?.has(path) ?? true)
     const files = new Files()
     for (const { entry, changes } of journal) {
       settleUntil(entry.id)
       const steps = changes.files
         .map((file, position) => ({ file, step: stepOf(entry, position) }))
-        .filter(({ file }) => !wanted || wanted.has((file.from ?? file.to)!.path))
+        .filter(({ file }) => isWanted((file.from ?? file.to)!.path))
       await files.follow(steps, openFiles)
       for (const [path, content] of commits.get(entry.id) ?? [])
         await files.at(path, (trail) => {

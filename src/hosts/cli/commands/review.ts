@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
-import { changedHunks, modeChange } from '../../../change/file-change.ts'
+import { changedHunks } from '../../../change/file-change.ts'
 import type { Move } from '../../../change/moved-lines.ts'
 import type { Call, CallContext } from '../../../engine/call.ts'
 import { execute, executeForPerson } from '../../../engine/execute.ts'
@@ -98,8 +98,7 @@ export async function run(names: string[], options: ReviewOptions): Promise<numb
   }
 }
 
-const labelOf = (file: ReviewFile) =>
-  labelOfFile({ ...file, mode: modeChange(file.change), hunks: [] })
+const labelOf = (file: ReviewFile) => labelOfFile({ ...file, hunks: [] })
 const rowsInList = (file: ReviewFile) => [
   labelOf(file),
   ...file.reasons.map((reason) => ['    ', rowOfReason(reason)]),
@@ -245,9 +244,7 @@ class Reviewer {
     }
     const facts = [
       ...moves.filter(isShown).map(rowOfMove),
-      ...(hunks && (file.from || modeChange(file.change))
-        ? [`The whole file: ${labelOf(file)}`]
-        : []),
+      ...(hunks && (file.from || file.mode) ? [`The whole file: ${labelOf(file)}`] : []),
     ]
     const remarks = [
       file.isUnsure && 'Maybe your own save: nothing shows that the command did it.',

@@ -79,6 +79,7 @@ interface Chosen {
 }
 
 const MAX_NAMED = 10
+const REST_HINT = '--rest leaves those files, and takes back the others.'
 
 export function define(command: Command): void {
   const isRedo = command.name() === 'redo'
@@ -186,7 +187,6 @@ async function choose(call: Call, wish: Wish): Promise<Chosen> {
       : await requireUncommitted(
           call,
           select,
-          await findRenames(call, select),
           ({ id }) => `${spelling(wish)('undo', id)} takes it back all the same.`,
         )
   const summaries = entries.map((entry) => summarizeEntry(history, call, entry))
@@ -255,17 +255,18 @@ async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promi
       return changes.paths.filter((path) => !wanted.has(path))
     },
   }
+  let renames: UndoRequest['renames']
   const look = async (_: undefined, call: Call) => {
-    const planStep = await planUndo(call, request)
+    renames = await findRenames(call, request.select)
+    const planStep = await planUndo(call, { ...request, renames })
     return withLock(call, async (openFiles) => previewUndo(openFiles, await planStep(openFiles)))
   }
   let isPart = false
   const plan = async (skipConflicts: boolean | undefined, call: Call) => {
-    const planStep = await planUndo(call, { ...request, skipConflicts })
+    const planStep = await planUndo(call, { ...request, renames, skipConflicts })
     return async (openFiles: Parameters<typeof planStep>[0]) => {
       const planned = await planStep(openFiles)
-      if (planned.conflicts.length > 0)
-        call.notes.add('--rest leaves those files, and takes back the others.')
+      if (planned.conflicts.length > 0) call.notes.add(REST_HINT)
       requireNoOverlap(planned, openFiles.nameOf)
       if (planned.changes.isEmpty && (planned.reverts.as === 'change' || planned.kept.length > 0))
         throw new LineworkError(
@@ -280,12 +281,7 @@ async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promi
   }
   try {
     const { value: preview } = await executeForPerson(context, { name, query: look }, undefined)
-    if (wish.dryRun) {
-      if (wish.json)
-        printJson({ ok: true, text: renderPreview(preview).join('\n'), value: preview })
-      else print(process.stdout, lines(renderPreview(preview).map(oneLine)))
-      return EXIT.done
-    }
+    if (wish.dryRun) return printPreview(wish, preview)
     const wasAsked = await requireConsent(wish, summaries, preview)
     const { value, notes } = await interruptible((signal) =>
       executeForPerson<boolean | undefined, ChangeReport>(
@@ -311,6 +307,16 @@ async function takeBack(context: CallContext, wish: Wish, chosen: Chosen): Promi
   } finally {
     await closeContext(context)
   }
+}
+
+/** A dry run exits as the undo would. */
+function printPreview({ json }: Wish, preview: UndoPreview): number {
+  const ok = !preview.files.some((file) => file.conflict)
+  const rows = [...renderPreview(preview), ...(ok ? [] : [REST_HINT])]
+  if (json)
+    printJson({ ok, ...(!ok && { code: 'UNDO_CONFLICT' }), text: rows.join('\n'), value: preview })
+  else print(process.stdout, lines(rows.map(oneLine)))
+  return ok ? EXIT.done : EXIT.refused
 }
 
 /** A person may take a while to answer. */

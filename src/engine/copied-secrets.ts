@@ -1,0 +1,195 @@
+/**
+ * Finds the files into which a command has copied the text of a secret or ignored file, as `cp .env notes.txt` does.
+ *
+ * The lines that each command added are compared with those files as they were at the time. So after
+ * `cp config.example config.local`, the ignored copy does not make the example private.
+ */
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { commandOfEntry } from '../backstory/shell/commands.ts'
+import {
+  actionOf,
+  changedHunks,
+  contentsOf,
+  pathsOfChange,
+  type FileChange,
+} from '../change/file-change.ts'
+import { systemCode, LineworkError } from '../errors.ts'
+import { History } from '../history/history.ts'
+import type { IgnoreRules } from '../history/ignore-rules.ts'
+import { REPOSITORY_NAMES } from '../history/observe/scope.ts'
+import { isInside } from '../system/files/paths.ts'
+import { isSecretFile, originalOf } from '../system/files/secrets.ts'
+import { Content } from '../text/content.ts'
+import type { CallContext } from './call.ts'
+
+/** These keep the search short, since it runs under the store's lock. docs/undo.md states them. */
+const MAX_LISTED_NAMES = 3000
+const MAX_SOURCE_BYTES = 1024 * 1024
+const MAX_BYTES_OF_ALL_SOURCES = 4 * MAX_SOURCE_BYTES
+const MAX_COMMANDS_PER_FILE = 30
+/** A shorter line of a secret file, such as `PORT=80`, may stand in another file by chance. */
+const MIN_TELLING_LENGTH = 16
+const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY/
+
+export interface Tree {
+  readonly top: string
+  readonly rules: IgnoreRules
+  readonly wasIgnored: ReadonlySet<string>
+}
+
+/** One version of a secret or ignored file, which the commands numbered `first` to `last` could read. */
+interface Source {
+  readonly lineCount: number
+  readonly isSecret: boolean
+  readonly first: number
+  readonly last: number
+}
+
+/** Those of `files` that hold such text on either side. The caller holds the store's lock. */
+export function findCopies(
+  call: CallContext,
+  files: readonly FileChange[],
+  tree: Tree,
+): FileChange[] {
+  const history = new History(call.store)
+  const writes = history.writesOfCommands(files.flatMap(pathsOfChange))
+  if (writes.length === 0) return []
+  const commands = [...new Set(writes.map(({ entry }) => entry))]
+  const start = [
+    ...commands.flatMap((id) => foldersNamedIn(commandOfEntry(call, id) ?? '', call.root)),
+    tree.top,
+    ...writes.map(({ file }) => dirname(file.to!.path)),
+  ]
+  const sources = indexSources(call, history, tree, start, commands[0]!)
+  const byPath = Map.groupBy(writes, ({ file }) => file.to!.path)
+  return files.filter((file) => {
+    const own = pathsOfChange(file).flatMap(
+      (path) => byPath.get(path)?.slice(-MAX_COMMANDS_PER_FILE) ?? [],
+    )
+    const copied = new Set(
+      own.flatMap((write) => unlessGone(() => copiedLines(write.file, write.entry, sources))),
+    )
+    const linesOfFile = () => contentsOf(file).flatMap((content) => linesOf(content))
+    return copied.size > 0 && unlessGone(linesOfFile).some((line) => copied.has(line))
+  })
+}
+
+/** It is a copy if it adds nothing but lines of one source, or all of them. Of a secret file, one long line is enough. */
+function copiedLines(
+  write: FileChange,
+  command: number,
+  sources: ReadonlyMap<string, readonly Source[]>,
+): string[] {
+  const { content } = write.to!
+  // After a rename, the old name no longer tells what the file holds.
+  const added = new Set(
+    actionOf(write) === 'edited'
+      ? changedHunks(write).flatMap(({ after }) => linesOf(content, after))
+      : linesOf(content),
+  )
+  const matches = [...added].flatMap((line) =>
+    (sources.get(line) ?? [])
+      .filter(({ first, last }) => first <= command && command <= last)
+      .map((source) => ({ source, line })),
+  )
+  const copied = [...Map.groupBy(matches, ({ source }) => source)].flatMap(([source, shared]) => {
+    const lines = shared.map(({ line }) => line)
+    if (lines.length === added.size || lines.length === source.lineCount) return lines
+    return source.isSecret ? lines.filter((line) => line.length >= MIN_TELLING_LENGTH) : []
+  })
+  return [...copied, ...added.values().filter((line) => PRIVATE_KEY.test(line))]
+}
+
+/** Without their indentation and endings, and without those that say nothing, such as `}`. */
+function linesOf(content: Content, { from, to } = { from: 0, to: content.lineCount }): string[] {
+  const lines = content.rawText(from, to).split('\n')
+  return lines
+    .map((line) => line.trim())
+    .filter((line) => line.length > 2 && /[\w\x80-\uffff]/.test(line))
+}
+
+/** The sources that hold each line: the files as they are on disk, and as the journal has them from entry `sinceId` on. */
+function indexSources(
+  { store }: CallContext,
+  history: History,
+  tree: Tree,
+  start: readonly string[],
+  sinceId: number,
+): Map<string, Source[]> {
+  const isSecret = (path: string) => isSecretFile(store.toStored(path))
+  // An ignored `main.c.bak` holds nothing that `main.c` did not.
+  const isIgnored = (path: string) => tree.rules.matches(originalOf(path), 'file')
+  const paths = [
+    ...history
+      .pathsChangedSince(sinceId)
+      .filter((path) => isSecret(path) || tree.wasIgnored.has(originalOf(path))),
+    ...listNearest(start, tree).filter((path) => isSecret(path) || isIgnored(path)),
+  ].toSorted((left, right) => Number(isSecret(right)) - Number(isSecret(left)))
+  const changes = Map.groupBy(
+    history
+      .changesSince(sinceId, paths)
+      .flatMap(({ entry, file }) => pathsOfChange(file).map((path) => ({ path, entry, file }))),
+    ({ path }) => path,
+  )
+
+  const sources = new Map<string, Source[]>()
+  let room = MAX_BYTES_OF_ALL_SOURCES
+  for (const path of new Set(paths)) {
+    let first = 0
+    const add = (last: number, load: () => Content | undefined) => {
+      const read = () => {
+        const content = room > 0 ? load() : undefined
+        room -= content?.bytes.length ?? 0
+        return content ? linesOf(content) : []
+      }
+      const lines = new Set(unlessGone(read))
+      const source = { lineCount: lines.size, isSecret: isSecret(path), first, last }
+      for (const line of lines) sources.get(line)?.push(source) ?? sources.set(line, [source])
+      // One command may fetch a secret into its file, and copy it from there.
+      first = source.isSecret ? last : last + 1
+    }
+    for (const { entry, file } of changes.get(path) ?? [])
+      add(entry, () => (file.from?.path === path ? file.from.content : undefined))
+    add(Infinity, () => readSmallFile(path))
+  }
+  return sources
+}
+
+/** Each word of the command as a folder, and as a file in one. */
+function foldersNamedIn(command: string, root: string): string[] {
+  const paths = (command.match(/[^\s\0'"<>|;&=()]+/g) ?? []).map((word) => resolve(root, word))
+  return paths.flatMap((path) => [dirname(path), path])
+}
+
+/** The files in the `start` folders, and then in the folders under them, level by level. */
+function listNearest(start: readonly string[], { top, rules }: Tree): string[] {
+  const folders = new Set(start.filter((folder) => isInside(top, folder)))
+  const files: string[] = []
+  for (const folder of folders) {
+    if (files.length + folders.size > MAX_LISTED_NAMES + start.length) break
+    for (const item of unlessGone(() => readdirSync(folder, { withFileTypes: true }))) {
+      const path = join(folder, item.name)
+      if (!item.isDirectory()) files.push(path)
+      else if (!REPOSITORY_NAMES.has(item.name) && !rules.matches(path, 'folder')) folders.add(path)
+    }
+  }
+  return files
+}
+
+function readSmallFile(path: string): Content | undefined {
+  const status = statSync(path)
+  return status.isFile() && status.size <= MAX_SOURCE_BYTES
+    ? new Content(readFileSync(path))
+    : undefined
+}
+
+/** Nothing, where a file is not there or cannot be read, or its stored copy has expired. */
+function unlessGone<Item>(read: () => Item[]): Item[] {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof LineworkError || systemCode(error)) return []
+    throw error
+  }
+}
