@@ -145,7 +145,10 @@ function indexSources(
       }
       const lines = new Set(unlessGone(read))
       const source = { lineCount: lines.size, isSecret: isSecret(path), first, last }
-      for (const line of lines) sources.get(line)?.push(source) ?? sources.set(line, [source])
+      for (const line of lines) {
+        if (!sources.has(line)) sources.set(line, [])
+        sources.get(line)!.push(source)
+      }
       // One command may fetch a secret into its file, and copy it from there.
       first = source.isSecret ? last : last + 1
     }

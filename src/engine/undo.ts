@@ -33,8 +33,8 @@ export interface UndoRequest extends Pick<RevertOptions, 'isPartial' | 'renames'
   readonly onPurpose?: ((entry: Entry) => string) | undefined
   /** The real paths of an entry that are not part of this undo. If there are any, the entries stay in effect. */
   readonly exclude?: ((entry: Entry, changes: ChangeSet) => readonly string[]) | undefined
-  /** False for the real paths that an earlier undo of these entries has dealt with. */
-  readonly includes?: ((path: string) => boolean) | undefined
+  /** For an entry that is taken back already but for some files, their real paths. */
+  readonly restOf?: ((id: number) => ReadonlySet<string> | undefined) | undefined
   /** Real paths whose text may be shown although they are ignored or secret. */
   readonly named?: readonly string[] | undefined
 }
@@ -50,7 +50,7 @@ export async function planUndo(
   call: Call,
   request: UndoRequest,
 ): Promise<(openFiles: OpenFiles) => Promise<UndoPlan>> {
-  const { select, onPurpose, includes = () => true } = request
+  const { select, onPurpose } = request
   await recordCutOffCommands(call)
   const renames = request.renames ?? (await findRenames(call, select))
   const checked = onPurpose && (await requireUncommitted(call, select, onPurpose, renames))
@@ -61,7 +61,10 @@ export async function planUndo(
     if (checked && changeNumbers(entries) !== changeNumbers(checked))
       throw new RaceError('The history keeps changing. Try again once the other writer is done.')
     const all = entries.map((entry) => history.changesOf(entry))
-    const paths = [...new Set(all.flatMap((changes) => changes.paths))].filter(includes)
+    const isMeant = (id: number, path: string) => request.restOf?.(id)?.has(path) ?? true
+    const paths = entries.flatMap(({ id }, index) =>
+      all[index]!.paths.filter((path) => isMeant(id, path)),
+    )
     const excluded = new Map(
       entries.map((entry, index) => [
         entry.id,
@@ -78,7 +81,7 @@ export async function planUndo(
     const part = (inverse: ChangeSet, id: number) =>
       inverse.filterFiles((file) =>
         pathsOfChange(file).every(
-          (path) => includes(path) && !kept.has(path) && !excluded.get(id)!.has(path),
+          (path) => isMeant(id, path) && !kept.has(path) && !excluded.get(id)!.has(path),
         ),
       )
     for (;;) {

@@ -202,6 +202,12 @@ export class History {
     return this.#store.all<{ turn: number }>(sql, session).map((row) => row.turn)
   }
 
+  /** The undos of whole turns of a session, also those that were taken back. Newest first. */
+  undosOfTurns(session: string): Entry[] {
+    const clause = `lead_session = ? AND kind = 'undo' AND reverts_turn NOT NULL AND ${STANDS} ORDER BY id DESC`
+    return selectEntries(this.#store, clause, session)
+  }
+
   /** The files that Linework 0.1 saw the turn's shell commands change. It kept no copies of them. */
   shellPaths({ session, turn }: LeadTurn): string[] {
     const rows = this.#store.all<{ path: string }>(

@@ -153,12 +153,10 @@ export function selectStanding(history: History, listed: readonly Entry[], turn 
     // This turn undid an earlier turn's change, and that turn has been taken back as a whole since: leave it undone.
     if (chain.some((link) => (link.revertsTurn ?? Infinity) < turn)) continue
     // Revert the last link that has the first one's effect, but stop short of a link that moves another turn's changes too,
-    // or that lacks some files which are changed all the same.
-    const lacksFiles = ({ kept, kind }: Entry, index: number) =>
-      kept && (kind === 'undo' || history.revertersOf(chain[index - 1]!).length > 1)
+    // or of an undo that left files out: its redo lacks them.
     const shared = chain.findIndex(
-      (link, index) =>
-        index > 0 && (lacksFiles(link, index) || link.reverts.some((id) => !members.has(id))),
+      ({ kind, kept, reverts }, index) =>
+        index > 0 && ((kind === 'undo' && kept) || reverts.some((id) => !members.has(id))),
     )
     const target = chain
       .slice(0, shared === -1 ? undefined : shared)

@@ -1,4 +1,9 @@
-/** Which turn `/undo` and `/redo` mean. */
+/**
+ * Which turn `/undo` and `/redo` mean, and which entries they take back for it. An undo or a redo that leaves files out
+ * still closes its entries, so what it left is their *rest*:
+ *
+ *     #1 changes a and b    #2 undoes #1 but for b    #3 redoes #2    an undo now takes back #3, and b of #1
+ */
 import { LineworkError } from '../errors.ts'
 import type { Entry, LeadTurn } from './entries.ts'
 import type { History } from './history.ts'
@@ -13,8 +18,8 @@ export class NoSuchTurn extends LineworkError {
 export interface ChosenTurn {
   readonly turn: number
   readonly entries: Entry[]
-  /** Where an undo or a redo of the turn has moved the other files already: the real paths that it left. */
-  readonly only?: ReadonlySet<string>
+  /** By their numbers, the entries of which only a rest is meant, with its real paths. */
+  readonly rests: ReadonlyMap<number, ReadonlySet<string>>
 }
 
 /** Passes over turns that are undone already, but never over one that may hold unrecorded changes: that is the one that the user means. */
@@ -25,19 +30,21 @@ export function chooseTurn(
   latest = Infinity,
 ): ChosenTurn {
   const isMeant = (turn: number) => (wanted === undefined ? turn <= latest : turn === wanted)
+  const undosByTurn = Map.groupBy(history.undosOfTurns(session), (undo) => undo.revertsTurn)
   for (const turn of history.turns(session).filter(isMeant)) {
-    const entries = selectTurn(history, { session, turn })
-    if (entries.length === 0 && wanted) {
-      const left = leftBy(history, undosOfTurn(history, session, turn)[0], turn)
-      if (left) return left
-    }
-    if (entries.length === 0 && !hasUnrecordedChanges(history, { session, turn })) continue
+    const undos = undosByTurn.get(turn) ?? []
+    const chosen = standingOf(history, { session, turn }, undos)
+    // What the user has left out goes only if the turn is named.
+    const isUndone =
+      chosen.entries.length === (wanted ? 0 : chosen.rests.size) &&
+      (undos.some(isOpen) || !isIncomplete(history, { session, turn }))
+    if (isUndone) continue
     const isCutOff = (entry: Entry) =>
       entry.kind !== 'undo' && entry.leadSession === session && (entry.leadTurn ?? 0) > turn
     const cutOff = wanted ? undefined : history.unfinished().find(isCutOff)
     if (cutOff)
       throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
-    return { turn, entries }
+    return chosen
   }
   throw new NoSuchTurn(
     wanted
@@ -46,50 +53,58 @@ export function chooseTurn(
   )
 }
 
-/** They stop counting once the rest of the turn has been taken back, since that has told the user of them. */
-function hasUnrecordedChanges(history: History, turn: LeadTurn): boolean {
-  const isIncomplete = history.missedIn(turn).length + history.shellPaths(turn).length > 0
-  return isIncomplete && undosOfTurn(history, turn.session, turn.turn).length === 0
-}
-
-/** Those that are in effect, newest first. Without `turn`, those of any turn. */
-function undosOfTurn(history: History, session: string, turn: number | undefined): Entry[] {
-  return history
-    .list({ session, openTo: 'redo' })
-    .filter(({ revertsTurn }) => revertsTurn !== null && revertsTurn === (turn ?? revertsTurn))
-}
-
-/** What an undo or a redo has left out, and nothing has moved since. */
-function leftBy(history: History, mover: Entry | undefined, turn: number): ChosenTurn | undefined {
-  const kept = new Set(mover?.kept?.map(({ path }) => path))
-  const only = new Set<string>()
-  const entries = (mover?.reverts ?? [])
-    .map((id) => history.get(id)!)
-    .filter((entry) => {
-      const moved = movedInParts(history, entry)
-      const left = history
-        .changesOf(entry)
-        .paths.filter((path) => kept.has(path) && !moved.has(path))
-      for (const path of left) only.add(path)
-      return left.length > 0
-    })
-  return entries.length > 0 ? { turn, entries, only } : undefined
-}
-
-/** The undos of a whole turn that a redo takes back: several, if files were left out at first. */
+/** The undos of a whole turn that a redo takes back. */
 export function chooseUndoneTurn(
   history: History,
   session: string,
   wanted: number | undefined,
 ): ChosenTurn {
-  const turn = wanted ?? undosOfTurn(history, session, undefined)[0]?.revertsTurn ?? 0
-  const entries = undosOfTurn(history, session, turn)
-  if (entries.length > 0) return { turn, entries }
-  const isRedoOfTurn = ({ kind, reverts }: Entry) =>
-    kind === 'redo' && reverts.some((id) => history.get(id)!.revertsTurn === wanted)
-  const left = leftBy(history, history.list({ session, openTo: 'undo' }).find(isRedoOfTurn), turn)
-  if (left) return left
+  const undos = history.undosOfTurns(session)
+  const turn = wanted ?? undos.find(isOpen)?.revertsTurn ?? 0
+  const own = undos.filter(({ revertsTurn }) => revertsTurn === turn)
+  const chosen = withRests(history, turn, own)
+  if (chosen.entries.length > 0) return chosen
   throw new NoSuchTurn(
     `${wanted ? `Turn ${wanted} has not` : 'No turn of this session has'} been taken back, so there is nothing to redo.`,
   )
+}
+
+const isOpen = ({ state }: Entry) => state === 'done'
+
+const isIncomplete = (history: History, turn: LeadTurn) =>
+  history.missedIn(turn).length + history.shellPaths(turn).length > 0
+
+/** `undos` are all of this turn's. */
+function standingOf(history: History, lead: LeadTurn, undos: readonly Entry[]): ChosenTurn {
+  const whole = { turn: lead.turn, entries: selectTurn(history, lead), rests: new Map() }
+  const redos = undos.flatMap((undo) => history.revertersOf(undo))
+  if (![...undos, ...redos].some(({ kept }) => kept)) return whole
+  const moved = new Set([...undos.flatMap(({ reverts }) => reverts), ...redos.map(({ id }) => id)])
+  const left = withRests(
+    history,
+    lead.turn,
+    Array.from(moved, (id) => history.get(id)!),
+  )
+  const others = whole.entries.filter(({ id }) => !moved.has(id))
+  return { ...left, entries: [...left.entries, ...others] }
+}
+
+/** Those of `candidates` that nothing has taken back, or that have a rest. */
+function withRests(history: History, turn: number, candidates: readonly Entry[]): ChosenTurn {
+  const rests = new Map<number, ReadonlySet<string>>()
+  for (const entry of candidates.filter((candidate) => !isOpen(candidate))) {
+    const moved = movedInParts(history, entry)
+    const keptByEach = history
+      .revertersOf(entry)
+      .map(({ kept = [] }) => new Set(kept.map(({ path }) => path)))
+    const rest = history
+      .changesOf(entry)
+      .paths.filter((path) => !moved.has(path) && keptByEach.every((kept) => kept.has(path)))
+    if (rest.length > 0) rests.set(entry.id, new Set(rest))
+  }
+  return {
+    turn,
+    entries: candidates.filter((entry) => isOpen(entry) || rests.has(entry.id)),
+    rests,
+  }
 }

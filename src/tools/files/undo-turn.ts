@@ -51,7 +51,7 @@ async function planChosen(
   let chosen: ChosenTurn
   const planStep = await planUndo(call, {
     select: (history) => (chosen = choose(history)).entries,
-    includes: (path) => chosen.only?.has(path) ?? true,
+    restOf: (id) => chosen.rests.get(id),
     onPurpose,
     keep,
     skipConflicts,
