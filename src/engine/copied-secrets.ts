@@ -14,7 +14,7 @@ import {
   pathsOfChange,
   type FileChange,
 } from '../change/file-change.ts'
-import { systemCode, LineworkError } from '../errors.ts'
+import { systemCode } from '../errors.ts'
 import { History } from '../history/history.ts'
 import type { IgnoreRules } from '../history/ignore-rules.ts'
 import { REPOSITORY_NAMES } from '../history/observe/scope.ts'
@@ -23,7 +23,7 @@ import { isSecretFile, originalOf } from '../system/files/secrets.ts'
 import { Content } from '../text/content.ts'
 import type { CallContext } from './call.ts'
 
-/** These keep the search short, since it runs under the store's lock. docs/undo.md states them. */
+/** These keep the search short, since it mostly runs under the store's lock. docs/undo.md states them. */
 const MAX_LISTED_NAMES = 3000
 const MAX_SOURCE_BYTES = 1024 * 1024
 const MAX_BYTES_OF_ALL_SOURCES = 4 * MAX_SOURCE_BYTES
@@ -46,7 +46,7 @@ interface Source {
   readonly last: number
 }
 
-/** Those of `files` that hold such text on either side. The caller holds the store's lock. */
+/** Those of `files` that hold such text on either side. */
 export function findCopies(
   call: CallContext,
   files: readonly FileChange[],
@@ -192,7 +192,7 @@ function unlessGone<Item>(read: () => Item[]): Item[] {
   try {
     return read()
   } catch (error) {
-    if (error instanceof LineworkError || systemCode(error)) return []
+    if (systemCode(error)) return []
     throw error
   }
 }

@@ -7,12 +7,13 @@ import { isSecretFile, originalOf } from '../system/files/secrets.ts'
 import type { CallContext } from './call.ts'
 import { findCopies } from './copied-secrets.ts'
 
-/** The files, by `pathOfChange`, whose text must not be shown. `named` are real paths. The caller holds the store's lock. */
+/** The files, by `pathOfChange`, whose text must not be shown. `named` are real paths. */
 export function withheldPaths(
   call: CallContext,
   changes: readonly FileChange[],
   named: readonly string[] = [],
 ): Set<string> {
+  if (changes.length === 0) return new Set()
   const { root, store, files } = call
   const wasIgnored = new History(store).ignoredPaths()
   const top = files.isLocal ? treeTopOf(root) : undefined

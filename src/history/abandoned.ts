@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import { ancestorsOf } from '../system/files/paths.ts'
 import { findRepository } from '../system/git/repository.ts'
-import { allStoreFolders, storeFolder } from '../system/store/location.ts'
+import { allStoreFolders, locateStore, storeFolder } from '../system/store/location.ts'
 import { identifyProject, isSameProject, readProjectRecord } from '../system/store/project-id.ts'
 import { Store } from '../system/store/store.ts'
 import { DAY_MS, expire, rewriteStore, treesFolder } from './expiry.ts'
@@ -115,5 +115,9 @@ function abandonedTop(store: Store): string | undefined {
     .all<{ path: string }>(sql)
     .flatMap(({ path }) => [...ancestorsOf(path)])
     .find((path) => storeFolder(dirname(dirname(folder)), path) === folder)
-  return top === undefined || existsSync(top) ? undefined : top
+  if (top === undefined || !existsSync(top)) return top
+  // Another project may have come to that path.
+  return locateStore(dirname(dirname(folder)), top, findRepository(top)).folder === folder
+    ? undefined
+    : top
 }

@@ -14,7 +14,17 @@ import { MANY_FILES } from './support.js'
 
 let home
 let web
-const patch = [pluginRow(join(import.meta.dirname, 'writing-plugin.js'))]
+const mcpServer = {
+  id: 'mcp-files',
+  name: '@deepseek-ai/dsh-mcp-client',
+  config: {
+    serverName: 'files',
+    transport: 'stdio',
+    command: process.execPath,
+    args: [join(import.meta.dirname, 'mcp-server.js')],
+  },
+}
+const patch = [pluginRow(join(import.meta.dirname, 'writing-plugin.js')), { insert: [mcpServer] }]
 before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('web')), patch })))
 after(() => web.stop())
 
@@ -147,6 +157,53 @@ test("a failed and a timed-out command, a subagent's, and a plugin's tool are al
   assert.deepEqual(['a', 'b', 'c', 'd'].map(own.text), ['a\n', 'b\n', 'c\n', 'd\n'])
 })
 
+test("an MCP server's tool is recorded, and the model is told of what it destroyed", async () => {
+  const own = await start({ a: 'a\n' })
+  own.put('mine', 'mine\n')
+  const { results } = await own.turn('Tidy', call('mcp__files__delete', { path: own.path('mine') }))
+  assert.match(results[0].text, /^Deleted\.\s+#1 This command removed uncommitted work/)
+  await own.undo()
+  assert.equal(own.text('mine'), 'mine\n')
+})
+
+test("a lasting terminal's commands are recorded one by one", async () => {
+  const own = await start({ 'sub/a': 'a\n', b: 'b\n' }, { agentPreset: 'minimal' })
+  const type = (command) => call('bash', { command })
+  await own.turn('Go there', type('cd sub; rm ../b'))
+  await own.turn('Remove', type('rm a'))
+  await own.undo()
+  assert.deepEqual([own.text('sub/a'), existsSync(own.path('b'))], ['a\n', false])
+})
+
+test('/undo takes back the last turn, and no earlier one, whatever its commands did', async () => {
+  const own = await start({ a: 'let a=1\n', '.gitignore': '.env\n' })
+  own.put('.env', 'K=1\n')
+  await own.turn('First', write('first', 'first\n'))
+  const workTree = () => Object.entries(own.tree()).filter(([name]) => !name.startsWith('.git/'))
+  const tree = workTree()
+  const append = call('edit', { file_path: 'a', edits: [{ after: '$', text: 'more' }] })
+  for (const steps of [
+    [bash('rm .env')],
+    [bash('chmod +x a')],
+    [write('new', 'let b=2\n'), bash('sed -i "s/=/ = /" new a')],
+    [append, bash('git mv a moved')],
+  ]) {
+    await own.turn('Next', ...steps)
+    assert.notDeepEqual(workTree(), tree)
+    await own.undo()
+    assert.deepEqual(workTree(), tree)
+  }
+})
+
+test('the card of an edit that removes a folder does not show the secrets in it', async () => {
+  const own = await start({ 'config/open.txt': 'visible\n', 'config/secrets.yml': 'HIDDEN: 1\n' })
+  const { results } = await own.turn('Remove', call('edit', { edits: [{ remove: 'config' }] }))
+  assert.ok(!existsSync(own.path('config/secrets.yml')), results[0].text)
+  const log = JSON.stringify(await web.request('session.history', { sessionId: own.sessionId }))
+  assert.match(log, /-visible/)
+  assert.doesNotMatch(log, /HIDDEN/)
+})
+
 test('a program in code mode is recorded once, and is told of a wipe', async () => {
   const own = await start({ a: 'a\n' }, { agentPreset: 'code' })
   own.put('mine', 'mine\n')
@@ -192,9 +249,10 @@ test("after a fork and a compaction, each session's turns are still its own", as
   )
   await own.turn('Two', bash('echo 2 > two'))
   await fork.turn('Other two', bash('echo 2 > other'))
-  await web.request('commands/execute', {
+  const { result } = await web.request('commands/execute', {
     args: { agentId: own.sessionId, line: '/compact', images: [] },
   })
+  assert.match(result.text, /^Compacted/)
   await own.turn('Three', bash('echo 3 > three'))
   const undone = async (session) => (await session.undo()).text.split('\n').slice(1)
   assert.deepEqual(

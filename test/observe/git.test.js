@@ -163,7 +163,8 @@ test('with autocrlf and filters, the bytes are those on disk, no filter runs, an
 test("the user's git environment has no effect", async (context) => {
   const own = await project(context, { ...LARGE_FILES, a: 'a\n' })
   await own.sh(
-    'git config commit.gpgSign true; git config gpg.program false; touch .git/index.lock',
+    `git config commit.gpgSign true; git config gpg.program false; touch .git/index.lock
+    git config user.name ''; git config user.email ''`,
   )
   process.env.GIT_DIR = own.path('../nowhere')
   context.after(() => delete process.env.GIT_DIR)

@@ -7,6 +7,7 @@ import { encodingOf, endingOf, openVersions } from '../../../change/readable-dif
 import { unifiedHunks } from '../../../change/unified.ts'
 import type { CallContext } from '../../../engine/call.ts'
 import { configuredEncoding } from '../../../engine/encodings.ts'
+import { withheldPaths } from '../../../engine/withheld.ts'
 import { displayPath } from '../../../system/files/paths.ts'
 import { fairShare, runSizes, showHunks, type DiffSource } from './hunks.ts'
 import type { DiffCard, FileDiff } from './types.ts'
@@ -15,9 +16,8 @@ export const MAX_FILES = 100
 const MAX_CHARACTERS = 100_000
 
 export interface DiffOptions {
-  /** Real paths whose text must not be shown. */
+  /** Real paths whose text must not be shown. By default the private ones among the deleted files: a call may name only their folder. */
   readonly withheld?: ReadonlySet<string> | undefined
-  readonly maxFiles?: number
   /** For the rows of all files together, roughly. */
   readonly maxCharacters?: number
 }
@@ -26,13 +26,19 @@ export async function diffCard(
   call: CallContext,
   changes: ChangeSet,
   isWritten: boolean,
-  { withheld, maxFiles = MAX_FILES, maxCharacters = MAX_CHARACTERS }: DiffOptions = {},
+  { withheld, maxCharacters = MAX_CHARACTERS }: DiffOptions = {},
 ): Promise<DiffCard> {
   const stats = changes.stat((path) => displayPath(call.root, path))
   const names = stats.map(({ path }) => path)
-  const shown = changes.files.slice(0, maxFiles)
+  const shown = changes.files.slice(0, MAX_FILES)
+  const hidden =
+    withheld ??
+    withheldPaths(
+      call,
+      shown.filter(({ to }) => !to),
+    )
   const opened = await Promise.all(
-    shown.map((change, index) => open(call, change, names[index]!, withheld)),
+    shown.map((change, index) => open(call, change, names[index]!, hidden)),
   )
   const room = Math.min(
     maxCharacters,
@@ -69,7 +75,7 @@ async function open(
   call: CallContext,
   change: FileChange,
   name: string,
-  withheld: DiffOptions['withheld'],
+  withheld: ReadonlySet<string>,
 ): Promise<{ source?: DiffSource; facts: Partial<FileDiff> }> {
   const { from, to } = change
   const facts = {
@@ -77,7 +83,7 @@ async function open(
     ...(from?.kind === to?.kind &&
       differing('modes', [from?.mode.toString(8), to?.mode.toString(8)])),
   }
-  if (withheld?.has(pathOfChange(change))) return { facts: { ...facts, isWithheld: true } }
+  if (withheld.has(pathOfChange(change))) return { facts: { ...facts, isWithheld: true } }
   const encoding =
     namedEncoding(call.store, call.session.id, pathOfChange(change)) ??
     (await configuredEncoding(call.settings, name))
