@@ -8,7 +8,7 @@ def first_line(node):
 
 
 def walk(path, nodes):
-    for node in nodes:
+    for node, below in zip(nodes, [*nodes[1:], None]):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             top = node.body[0]
             starts_line = not lines[top.lineno - 1][: top.col_offset].strip()
@@ -18,7 +18,9 @@ def walk(path, nodes):
         elif isinstance(node, (ast.Assign, ast.AnnAssign)):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Name):
-                print(path, target.id, node.lineno, node.end_lineno, sep="\t")
+                is_text = isinstance(below, ast.Expr) and isinstance(getattr(below.value, "value", None), str)
+                last = below if is_text and below.lineno == node.end_lineno + 1 else node
+                print(path, target.id, node.lineno, last.end_lineno, sep="\t")
         elif isinstance(node, (ast.If, ast.Try)):
             walk(path, node.body + node.orelse)
 

@@ -46,10 +46,12 @@ export function shapeOf(name: string, lines: readonly string[]): Shape {
   return start > 0 ? 'commented line' : 'line'
 }
 
+export function weightOf(shapes: readonly Shape[]): number {
+  return Math.max(...shapes.map((shape) => SHAPES.indexOf(shape)))
+}
+
 export function gapBetween(query: GapQuery, above: Shape, below: Shape): number {
   const { parent, line } = query
-  const weightOf = (shapes: readonly Shape[]) =>
-    Math.max(...shapes.map((shape) => SHAPES.indexOf(shape)))
   const isSame = ({ shapes }: Pair) => shapes[0] === above && shapes[1] === below
   const isAlike = ({ shapes }: Pair) => weightOf(shapes) === weightOf([above, below])
   const isAsDeep = (pair: Pair) => (pair.parent === undefined) === (parent === undefined)

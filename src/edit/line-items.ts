@@ -166,9 +166,16 @@ export class LineItems {
     const context = this.#context
     const range = resolveTarget(context, source, reference)
     const place = this.#locate(file, destination, range)
-    const { at } = place
+    const { at, target } = place
     const isMove = kind === 'move'
-    if (isMove && source === file && at > range.from && at < range.to)
+    // The place after a class's last method is at the end of the class, and still in it.
+    const isInPart =
+      range.declarations &&
+      target?.name &&
+      target.from > range.from &&
+      target.to <= range.to &&
+      (target.bodyOf || target.declarations?.[0].parent !== range.declarations[0].parent)
+    if (isMove && source === file && ((at > range.from && at < range.to) || isInPart))
       throw refusal(
         'OVERLAP',
         'Lines cannot move into their own range. Pick a place outside it.',
@@ -183,7 +190,7 @@ export class LineItems {
       ? this.draftOf(source).takeSpansIn(range)
       : { document: source.document, edited: [] }
     const staysAsItIs = isMove && source === file && shift.add === shift.remove && !edited.length
-    const isSpaced = range.declarations ?? (!range.name && place.target?.declarations)
+    const isSpaced = range.declarations ?? (!range.name && target?.declarations)
     const declaration = range.declarations?.[1]
     const origin = declaration && { parsed: context.parsedOf(source), declaration }
     const label = labelOf(range)

@@ -16,7 +16,7 @@ import { formatOf } from '../syntax/languages.ts'
 import type { Document } from '../text/document.ts'
 import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
-import { gapBetween, shapeOf, type Shape } from './gaps.ts'
+import { gapBetween, shapeOf, weightOf, type Shape } from './gaps.ts'
 import { indentationOf, isBlank } from './indent.ts'
 
 /** The nearest line with text on one side of a group, once the other claims are applied. */
@@ -27,6 +27,11 @@ interface Neighbour {
   /** Empty lines on the way to it that are not the group's to set. */
   readonly blanks: number
 }
+
+/** What opens or closes a block: a bracket, a branch of the preprocessor, a region, or the end of front matter. */
+const OPENER = /[{([]$|^\s*#(?:if|ifn?def|elif|else|region)\b|^---$/
+const CLOSER = /^\s*(?:[})\]]|#(?:elif|else|endif|endregion)\b|\/\/# source)/
+const IMPORT = /^\s*(?:#\s*include|import|use|using)\b/
 
 /** `claims` are ordered and do not overlap, and so are those returned. */
 export function addSpacing(
@@ -86,11 +91,11 @@ class Group {
     const { from, to } = this.#region
     const { text: above } = this.#above
     const { text: below } = this.#below
+    const isPython = formatOf(this.#document.name) === 'python'
     const edges = placed.length > 0 ? placed : removed
-    const isFirst =
-      above === undefined || /[{([]$/.test(above) || this.#isLessDeep(above, edges[0]!)
+    const isFirst = above === undefined || OPENER.test(above) || this.#isLessDeep(above, edges[0]!)
     const isLast =
-      below === undefined || /^\s*[})\]]/.test(below) || this.#isLessDeep(below, edges.at(-1)!)
+      below === undefined || CLOSER.test(below) || this.#isLessDeep(below, edges.at(-1)!)
 
     // With nothing taken out there is one run. It stays on the side that the item did not name.
     const runStaysAbove = !isLast && (isFirst || placed[0]?.side === 'before')
@@ -104,19 +109,22 @@ class Group {
 
     if (placed.length === 0) {
       if (isFirst && isLast) this.#requireBody(removed[0]!)
-      const keepsLeading = !isLast && (isFirst || sizeOf(leading) >= sizeOf(trailing))
+      // Python wants two lines above a definition, whatever is above them.
+      const endsImports = sizeOf(leading) > 0 && IMPORT.test(above ?? '') && !isPython
+      const keepsLeading =
+        !isLast && (isFirst || endsImports || sizeOf(leading) >= sizeOf(trailing))
       return keepsLeading
         ? [...removals, ...resize(trailing, 0)]
         : [...resize(leading, 0), ...removals]
     }
 
     const at = leading.to
-    const usual = [this.#gapAbove(placed[0]!), this.#gapBelow(placed.at(-1)!)]
+    const usual = this.#gapsAround(placed[0]!, placed.at(-1)!, removed.length === 0)
     const isOneRunAsUsual = removed.length === 0 && to - from === Math.max(...usual)
     /** A gap that is there stays, unless it closes up what the file keeps apart, or Python wants two lines. */
     const fit = (run: LineRange, gap: number) => {
       if (sizeOf(run) === 0 || isOneRunAsUsual) return gap
-      return formatOf(this.#document.name) === 'python' ? Math.max(gap, sizeOf(run)) : sizeOf(run)
+      return isPython ? Math.max(gap, sizeOf(run)) : sizeOf(run)
     }
     const [ownAbove, ownBelow] = [
       this.#above.blanks + blanksAtStart(this.#linesOf(placed[0]!)),
@@ -132,12 +140,25 @@ class Group {
     return [...result, ...removals, ...resize(trailing, lastGap)]
   }
 
-  #gapAbove(claim: Claim): number {
-    return this.#gap(claim, this.#shapeAt(claim, this.#above.line), this.#shapeOf(claim))
-  }
-
-  #gapBelow(claim: Claim): number {
-    return this.#gap(claim, this.#shapeOf(claim), this.#shapeAt(claim, this.#below.line))
+  /** Above the first claim and below the last. `splitsRun` says that they go between two neighbours, and nothing leaves. */
+  #gapsAround(first: Claim, last: Claim, splitsRun: boolean): number[] {
+    const above = this.#siblingShape(first, this.#above.line)
+    const below = this.#siblingShape(last, this.#below.line)
+    // Other lines than a sibling's, such as imports, stand apart as a value does, unless the place is in a tight run of lines.
+    const isBetweenLines = this.#above.line !== undefined && this.#below.line !== undefined
+    const other = isBetweenLines && sizeOf(this.#region) === 0 ? 'line' : 'value'
+    const gap = (claim: Claim, upper: Shape, lower: Shape) => {
+      const usual = this.#gap(claim, upper, lower)
+      if (!splitsRun || !above || !below) return usual
+      // The gap that the two siblings have says more of this place than the rest of the file does.
+      const run = sizeOf(this.#region)
+      if ([above, below, upper, lower].every((shape) => shape === 'block')) return run
+      return weightOf([upper, lower]) <= weightOf([above, below]) ? Math.min(usual, run) : usual
+    }
+    return [
+      gap(first, above ?? other, this.#shapeOf(first)),
+      gap(last, this.#shapeOf(last), below ?? other),
+    ]
   }
 
   #gapInside(upper: Claim, lower: Claim): number {
@@ -159,16 +180,13 @@ class Group {
     return shapeOf(this.#document.name, this.#linesOf(claim))
   }
 
-  /** Other lines than a sibling's, such as imports, stand apart as a value does, unless the place is in a tight run of lines. */
-  #shapeAt({ layout }: Claim, line: number | undefined): Shape {
+  #siblingShape({ layout }: Claim, line: number | undefined): Shape | undefined {
     const sibling = this.#parsed?.declarations.find(
       ({ parent, from, to }) =>
         parent === layout!.parent && line !== undefined && line >= from && line < to,
     )
     const document = this.#document
-    if (sibling) return shapeOf(document.name, document.lines(sibling.from, sibling.to))
-    const isBetweenLines = this.#above.line !== undefined && this.#below.line !== undefined
-    return isBetweenLines && sizeOf(this.#region) === 0 ? 'line' : 'value'
+    return sibling && shapeOf(document.name, document.lines(sibling.from, sibling.to))
   }
 
   #linesOf(claim: Claim): readonly string[] {

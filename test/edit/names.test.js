@@ -25,6 +25,33 @@ const CASES = {
     [{ move: '@b, @a', after: '@c' }],
     `${C}\n${B}\n${A}`,
   ],
+  "a Python variable's docstring goes with it": [
+    'f.py',
+    'A = 1  # why\n"""Doc of A."""\n\nB = 2\n"""Doc of B."""\n',
+    [{ move: '@A', after: '@B' }],
+    'B = 2\n"""Doc of B."""\n\nA = 1  # why\n"""Doc of A."""\n',
+  ],
+  'the lines of the preprocessor keep their gaps': [
+    'f.c',
+    '#if A\nint a(void) {\n}\n#endif\n',
+    [
+      { before: '@a', text: 'int b(void) {\n}' },
+      { after: '@a', text: 'int c(void) {\n}' },
+    ],
+    '#if A\nint b(void) {\n}\n\nint a(void) {\n}\n\nint c(void) {\n}\n#endif\n',
+  ],
+  'a tight place stays tight in a spaced file': [
+    'f.c',
+    'int a;\n\nint b;\n\nint c;\nint d;\n',
+    [{ before: '@d', text: 'int e;' }],
+    'int a;\n\nint b;\n\nint c;\nint e;\nint d;\n',
+  ],
+  'the gap below the includes stays': [
+    'f.c',
+    '#include <a.h>\n\nint a(void) {\n}\n\n\nint b;\n',
+    [{ delete: '@a' }],
+    '#include <a.h>\n\nint b;\n',
+  ],
   'a list in the statement above gives no comma': [
     'f.ts',
     'use({ setup() {} })\nfunction a() {}\n',
@@ -337,7 +364,7 @@ test('a name that cannot be edited safely is refused', async (context) => {
       'package p\n\nconst (\n\tA = 1\n\tB = 2\n)\n\nvar (\n\tc = 1\n\td = 2\n)\n\nvar e = 3\n',
     'a.txt': 'f\n',
     'E.java': 'enum E {\n  A,\n  B;\n  void f() {}\n}\n',
-    'a.toml': '[a]\nx = 1\ny = 2\n\n[b]\nz = 3\n',
+    'a.toml': '[a]\nx = 1\ny = 2\n\n[b]\nz = 3\n[b.c]\n',
   })
   const refused = (code, file_path, item) => project.refused(code, 'edit', { file_path, ...item })
   assert.match((await refused('AMBIGUOUS_MATCH', 'two.ts', { delete: '@f' })).text, /@A\.f.*@B\.f/)
@@ -345,6 +372,9 @@ test('a name that cannot be edited safely is refused', async (context) => {
   await refused('UNSUPPORTED', 'two.ts', { replace: '@A.f:body', text: 'x' })
   await refused('NO_MATCH', 'two.ts', { delete: '@missing' })
   await refused('OVERLAP', 'two.ts', { move: '@A', after: '@A.f' })
+  await refused('OVERLAP', 'one.py', { move: '@A', after: '@A.f' })
+  await refused('OVERLAP', 'one.py', { move: '@A', after: '@A:body' })
+  await refused('OVERLAP', 'a.toml', { move: '@b', after: '@b.c' })
   await refused('SYNTAX_ERROR', 'broken.ts', { delete: '@f' })
   await refused('SYNTAX_ERROR', 'one.py', { delete: '@f' })
   await refused('UNSUPPORTED', 'g.go', { move: '@A', after: '$' })

@@ -74,7 +74,7 @@ export class Extents {
     const own = source.offsetsOf(outer)
     const start = this.#withAnnotations(own.start)
     const ownEnd = this.#withoutWhatFollows(own)
-    const end = this.#withRestOfLine(ownEnd)
+    const end = this.#withVariableDoc(outer, this.#withRestOfLine(ownEnd))
     const range = { from: source.positionOf(start).line, to: source.positionOf(end).line + 1 }
     const delimiters = range.to > source.positionOf(own.start).line + 1 && findDelimiters(node)
     const body = delimiters && this.#bodyOf(delimiters, range)
@@ -188,6 +188,16 @@ export class Extents {
     }
   }
 
+  /** Python documents a variable by a string right below it. */
+  #withVariableDoc(statement: Node, end: number): number {
+    const source = this.#source
+    const isQuoteBelow =
+      this.#language === 'python' && source.skipSpace(end, /\n[ \t]*r?["']/y) > end
+    const next =
+      isQuoteBelow && kindOf(statement) === 'expression_statement' && nextStatement(statement)
+    return next && isDocstring(next) ? this.#withRestOfLine(source.offsetsOf(next).end) : end
+  }
+
   #valuesOf({ opener, closer, kind }: Delimiters): Extent['values'] {
     const source = this.#source
     if (!closer || !VALUE_LISTS.test(kind)) return undefined
@@ -201,9 +211,7 @@ export class Extents {
       .field('body')
       ?.namedChildren()
       .find((child) => kindOf(child) !== 'comment')
-    const isText = (child: Node) => /^(?:concatenated_)?string$/.test(kindOf(child))
-    if (!first || kindOf(first) !== 'expression_statement' || !first.children().every(isText))
-      return undefined
+    if (!first || !isDocstring(first)) return undefined
     const { from, to } = this.#source.linesOf(first)
     return { from, to: to < body.to ? this.#source.trim({ from: to, to: body.to }).from : to }
   }
@@ -218,6 +226,16 @@ export class Extents {
     const { start } = source.offsetsOf(closer)
     return source.startsLine(start) ? { from, to: source.positionOf(start).line } : undefined
   }
+}
+
+function isDocstring(node: Node): boolean {
+  const isText = (child: Node) => /^(?:concatenated_)?string$/.test(kindOf(child))
+  return kindOf(node) === 'expression_statement' && node.children().every(isText)
+}
+
+function nextStatement(node: Node): Node | null {
+  const next = node.next()
+  return next && kindOf(next) === 'comment' ? nextStatement(next) : next
 }
 
 /** The node with its wrappers, and what that stands in. */
