@@ -32,7 +32,7 @@ export interface Sessions {
   ): { readonly session: { command(line: string): Promise<{ readonly ok: boolean }> } } | undefined
 }
 
-export interface Services {
+interface Services {
   readonly connection: Connection
   readonly sessions: Sessions
   readonly conversationEvents: { register(definition: { readonly kind: string }): unknown }

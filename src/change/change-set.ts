@@ -17,7 +17,6 @@ import {
   contentsOf,
   countLines,
   isNoOp,
-  modeChange,
   pathOfChange,
   type FileAction,
   type FileChange,
@@ -144,12 +143,14 @@ export function describeFile(
   nameOf: (path: string) => string,
 ): Omit<FileStat, keyof LineCounts> {
   const action = actionOf(file)
-  const mode = modeChange(file)
+  const [before, after] = [file.from, file.to].map((version) =>
+    version?.kind === 'file' ? version.mode.toString(8) : undefined,
+  )
   return {
     path: nameOf(pathOfChange(file)),
     action,
     ...(action === 'renamed' && { from: nameOf(file.from!.path) }),
-    ...(mode && { mode }),
+    ...(before && after && before !== after && { mode: { before, after } }),
   }
 }
 

@@ -60,11 +60,6 @@ export function modeLabel({ mode }: { readonly mode?: ModeChange | undefined }):
   return mode ? ` (mode ${mode.before} to ${mode.after})` : ''
 }
 
-export function modeChange({ from, to }: FileChange): ModeChange | undefined {
-  if (from?.kind !== 'file' || to?.kind !== 'file' || from.mode === to.mode) return undefined
-  return { before: from.mode.toString(8), after: to.mode.toString(8) }
-}
-
 export function isNoOp({ from, to }: FileChange): boolean {
   return from?.path === to?.path && sameState(from, to)
 }

@@ -22,6 +22,8 @@ import {
   mergeRanges,
   sizeOf,
   widen,
+  type LineMap,
+  type LineRange,
 } from '../text/line-map.ts'
 import type { Entry } from './entries.ts'
 
@@ -88,13 +90,22 @@ function holdsChange(committed: Content | undefined, file: FileChange): boolean 
   return changedHunks(file).some(({ after }) => {
     const next = shared[firstIndex(shared.length, (index) => shared[index]!.to > after.from)]
     if (sizeOf(after) > 0) return next !== undefined && next.from < after.to
-    // Removed lines are committed where the lines on both sides of them stand together.
-    const [around] = mergeRanges([widen(after, 1)], lineCount)
-    const start = around && findIntact(lines, around)
-    if (!around || start === undefined) return false
-    return (
-      (after.from > 0 || start === 0) &&
-      (after.to < lineCount || start + sizeOf(around) === committed.lineCount)
-    )
+    return holdsRemoval(lines, after, lineCount, committed)
   })
+}
+
+/** Removed lines are committed where the lines on both sides of their `place` stand together. `lines` maps the file to the commit's. */
+export function holdsRemoval(
+  lines: LineMap,
+  place: LineRange,
+  lineCount: number,
+  committed: Content,
+): boolean {
+  const [around] = mergeRanges([widen(place, 1)], lineCount)
+  const start = around && findIntact(lines, around)
+  if (!around || start === undefined) return false
+  return (
+    (place.from > 0 || start === 0) &&
+    (place.to < lineCount || start + sizeOf(around) === committed.lineCount)
+  )
 }

@@ -121,7 +121,7 @@ function Plain({ text, heading }: { text: string; heading: string | undefined })
 }
 
 /** Meta comes from a log, which any version may have written. What cannot be drawn is shown as text. */
-export class Guard extends Component<
+class Guard extends Component<
   { fallback: ReactNode; children: ReactNode },
   { hasFailed: boolean }
 > {

@@ -20,7 +20,7 @@ export interface ViewedHunk {
   readonly added: number
 }
 
-export interface FileDiffProps {
+interface FileDiffProps {
   readonly file: FileDiff
   /** Controls for the whole file, at the end of its heading. */
   readonly controls?: ReactNode

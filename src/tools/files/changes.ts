@@ -7,6 +7,7 @@ import type { Call } from '../../engine/call.ts'
 import { configuredEncoding } from '../../engine/encodings.ts'
 import { withStoreLock } from '../../engine/lock.ts'
 import { readablePath } from '../../engine/paths.ts'
+import { changeReportSchema } from '../../engine/report.ts'
 import { defineTool, wholeNumber } from '../../engine/tool.ts'
 import { recordCutOffCommands } from '../../engine/observe/cut-off.ts'
 import { LineworkError } from '../../errors.ts'
@@ -37,13 +38,7 @@ const changeSchema = v.object({
 })
 
 const fileSchema = v.object({
-  path: v.string(),
-  action: v.picklist(['edited', 'created', 'deleted', 'renamed']),
-  from: v.optional(v.string()),
-  added: v.number(),
-  removed: v.number(),
-  /** In octal, if it was altered. */
-  mode: v.optional(v.object({ before: v.string(), after: v.string() })),
+  ...v.omit(changeReportSchema.entries.files.item, ['excerpts', 'summaries', 'unshown']).entries,
   /** The hunks of a unified diff, as far as there is room. */
   diff: v.string(),
   /** Why some or all of it is not shown. */

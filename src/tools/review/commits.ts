@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import type { ChangeSet } from '../../change/change-set.ts'
 import { inferChange } from '../../change/file-change.ts'
-import { repositoryOf } from '../../history/committed.ts'
+import { holdsRemoval, repositoryOf } from '../../history/committed.ts'
 import type { Entry } from '../../history/entries.ts'
 import { readHead } from '../../system/git/head.ts'
 import { git, ignoreGitError, ObjectReader } from '../../system/git/run.ts'
@@ -12,7 +12,7 @@ import { pendingOf, type PendingHunk } from './pending.ts'
 import type { Trail } from './trail.ts'
 
 /** By the entry after which HEAD moved, and then by real path, the files that the move changed. A deleted one is undefined. */
-export type Commits = ReadonlyMap<number, ReadonlyMap<string, Content | undefined>>
+type Commits = ReadonlyMap<number, ReadonlyMap<string, Content | undefined>>
 
 export interface JournalEntry {
   readonly entry: Entry
@@ -74,17 +74,10 @@ export function settleCommitted(trail: Trail, committed: Content | undefined): v
   if (!pending || !now !== !committed) return
   const isSame = !now || now.content.equals(committed!)
   const lines = isSame ? [] : inferChange(now, { ...now, content: committed! }).lines
-  /** Removed lines are committed where the lines on both sides of them stand together. */
-  const isHeld = ({ after }: PendingHunk) => {
-    if (sizeOf(after) > 0) return findIntact(lines, after) !== undefined
-    const around = {
-      from: Math.max(0, after.from - 1),
-      to: Math.min(now!.content.lineCount, after.to + 1),
-    }
-    const start = findIntact(lines, around)
-    if (start === undefined || (after.from === 0 && start > 0)) return false
-    return around.to > after.to || start + sizeOf(around) === committed!.lineCount
-  }
+  const isHeld = ({ after }: PendingHunk) =>
+    sizeOf(after) > 0
+      ? findIntact(lines, after) !== undefined
+      : holdsRemoval(lines, after, now!.content.lineCount, committed!)
   const held = isSame
     ? pending.marks
     : [

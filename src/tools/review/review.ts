@@ -170,19 +170,17 @@ export const revertChoices: Action<Decision, Reverted> = {
         )
       const files = parts.flatMap(({ file, hunks }) => inverseOf(file.change, hunks).files)
       await requireFreePaths(files, openFiles)
-      const changes = new ChangeSet(files)
       const entries = entriesOf(parts.flatMap((part) => marksOfPart(part)))
       const deleted = files.flatMap(({ from, to }) =>
         from && from.path !== to?.path ? from.path : [],
       )
       return {
-        changes,
+        changes: new ChangeSet(files),
         reverts: { ids: entries.map((entry) => entry.id).toReversed(), as: 'change' },
         pruneFolders: entries
           .flatMap((entry) => entry.makeFolders.map((folder) => folder.path))
           .filter((folder) => deleted.some((path) => isInside(folder, path))),
         folderModes: entries.flatMap((entry) => entry.pruneFolders),
-        withheld: withheldPaths(call, changes.files),
         value: { blocked },
       }
     }

@@ -50,8 +50,10 @@ export async function diffCard(
   const moves = findMoves(shown, names)
   const files: FileDiff[] = []
   for (const [index, { source, facts }] of opened.entries()) {
+    // Logged cards have it as `modes`.
+    const { mode: _, ...stat } = stats[index]!
     files.push({
-      ...stats[index]!,
+      ...stat,
       ...facts,
       ...(source ? showHunks(source, room) : { hunks: [] }),
       ...(moves[index]!.length > 0 && { moves: moves[index]! }),

@@ -16,6 +16,7 @@ import { clip, count } from '../../../text/words.ts'
 import { withCard } from '../cards/meta.ts'
 import { CommandRefusal } from '../cards/refusal.ts'
 import type { ChangesCard, TurnChanges } from './cards.ts'
+import { TURN_NUMBER } from './undo.ts'
 
 const MAX_TURNS = 30
 const MAX_FILES = 50
@@ -24,7 +25,7 @@ const MAX_PROMPT_LENGTH = 200
 const shortened = (text: string) => clip(text.replace(/\s+/g, ' '), MAX_PROMPT_LENGTH)
 
 export async function listChanges(context: CallContext, input: string): Promise<string> {
-  const given = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(input)
+  const given = TURN_NUMBER.exec(input)
   if (!given)
     throw new CommandRefusal(
       'BAD_ARGUMENTS',

@@ -1,6 +1,8 @@
 /** Undos run between turns: an agent or a subagent that still works could write over what was just taken back. */
 import { setTimeout } from 'node:timers/promises'
+import type { CallContext } from '../../../engine/call.ts'
 import { LineworkError } from '../../../errors.ts'
+import type { HostCalls } from '../calls.ts'
 import { CommandRefusal } from '../cards/refusal.ts'
 import { wasPromptedSince } from '../conversation.ts'
 import { eventsOf, isBusy, type Agent, type Context } from '../host.ts'
@@ -19,6 +21,15 @@ const REFUSALS = {
 }
 const refusal = (reason: keyof typeof REFUSALS) =>
   new CommandRefusal('BUSY', REFUSALS[reason], { reason })
+
+/** The context of what the user does between turns, which belongs to none of them. */
+export async function personsCall(
+  calls: HostCalls,
+  agent: Agent,
+  signal: AbortSignal,
+): Promise<CallContext> {
+  return { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
+}
 
 /** Runs `work` while no turn can start. It refuses if the agent or one of its subagents is at work. */
 export function whileIdle<Result>(

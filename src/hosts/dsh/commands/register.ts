@@ -9,7 +9,7 @@ import type { Agent, Context } from '../host.ts'
 import { tellOfUndos } from '../notices.ts'
 import { showBackstory } from './backstory.ts'
 import { listChanges } from './changes.ts'
-import { afterSubagents, cancelWait } from './idle.ts'
+import { afterSubagents, cancelWait, personsCall } from './idle.ts'
 import { parseTurnRequest, redoTurn, undoTurn, type Answer } from './undo.ts'
 
 export function registerCommands(ctx: Context, calls: HostCalls): void {
@@ -26,8 +26,7 @@ export function registerCommands(ctx: Context, calls: HostCalls): void {
       signal: AbortSignal
     }) => {
       try {
-        // What the user does between turns belongs to none of them.
-        const call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
+        const call = await personsCall(calls, agent, signal)
         const answer = await run(call, rawInput.trim(), agent)
         return typeof answer === 'string' ? ({ kind: 'success', text: answer } as const) : answer
       } catch (error) {

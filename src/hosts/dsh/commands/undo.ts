@@ -106,6 +106,8 @@ const explainFor =
     throw new CommandRefusal(error.code, error.message, { reason, turn })
   }
 
+/** `3`, `turn 3`, or nothing. */
+export const TURN_NUMBER = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i
 const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|\S+/g
 const OPTIONS = {
   yes: { type: 'boolean', short: 'y' },
@@ -122,7 +124,7 @@ export function parseTurnRequest(name: string, input: string): Request {
   try {
     const args = (input.match(WORD) ?? []).map(unquote)
     const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true })
-    const [, turn] = /^(?:(?:turn\s*)?([1-9]\d{0,8}))?$/i.exec(positionals.join(' '))!
+    const [, turn] = TURN_NUMBER.exec(positionals.join(' '))!
     return {
       turn: turn ? Number(turn) : undefined,
       keep: values.keep,

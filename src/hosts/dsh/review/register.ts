@@ -3,7 +3,7 @@ import * as v from 'valibot'
 import { explainError, LineworkError, messageOf } from '../../../errors.ts'
 import type { HostCalls } from '../calls.ts'
 import { refusalCard } from '../cards/refusal.ts'
-import { whileIdle } from '../commands/idle.ts'
+import { personsCall, whileIdle } from '../commands/idle.ts'
 import { isBusy, type Agent, type Context } from '../host.ts'
 import { OPERATIONS } from './operations.ts'
 import type { Answer, ApiPath, Channel, Operations } from './types.ts'
@@ -85,8 +85,7 @@ async function perform(
   const operation = OPERATIONS[name]
   const args = parse(operation.schema as v.GenericSchema, given) as never
   const agent = await agentOf(ctx, sessionId)
-  // What the user does between turns belongs to none of them.
-  const call = { ...(await calls.optionsFor({ agent, signal })), turn: () => undefined }
+  const call = await personsCall(calls, agent, signal)
   if (!operation.writes) return operation.run(args, call, isBusy(ctx, agent))
   return whileIdle<unknown>(ctx, agent, () => operation.run(args, call, false))
 }
