@@ -12,6 +12,7 @@ import { detaches, TOO_SOON_TO_TYPE_MS } from '../../history/observe/evidence.ts
 import { stepsOfHead } from '../../history/observe/git-state.ts'
 import { onlyUncommittedWork } from '../../history/observe/head-move.ts'
 import type { Look } from '../../history/observe/look.ts'
+import { withoutNestedMoves } from '../../history/observe/nested-moves.ts'
 import {
   closeOpenCommand,
   isAbandoned,
@@ -208,11 +209,14 @@ async function draftEntries(
   const [from, to] = [look.gitBefore?.head.commit, look.gitAfter?.head.commit]
   const way = from === to || to === undefined ? undefined : await stepsOfHead(look.top, from)
   if (way?.hasMoved) found = await onlyUncommittedWork(look.top, found, { from, to, ...way })
+  const began = Math.min(...suspects.map(({ open }) => open.time))
+  const nested = await withoutNestedMoves(look, found, began)
+  const hasMoved = Boolean(way?.hasMoved || nested)
 
   const drafts: Draft[] = []
-  for (const [suspect, share] of shareOut(found, suspects)) {
+  for (const [suspect, share] of shareOut(nested ?? found, suspects)) {
     if (share.changes.length + share.missed.length > 0)
-      drafts.push(await draftEntry(context, look, suspect, share, way?.hasMoved ?? false))
+      drafts.push(await draftEntry(context, look, suspect, share, hasMoved))
   }
   return drafts
 }

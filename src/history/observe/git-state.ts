@@ -93,7 +93,7 @@ export async function readObjects(
   return found
 }
 
-const MAX_REFLOG_ROWS = 100
+export const MAX_REFLOG_ROWS = 100
 const PLAIN_COMMIT = /^commit(?: \((?:amend|initial)\))?: /
 
 /** How HEAD came from `from` to where it is: the commits that were made on the way, and whether anything else moved it. */

@@ -79,7 +79,10 @@ function gitModeOf({ kind, mode }: FileVersion): string {
   return mode & 0o100 ? EXECUTABLE_MODE : '100644'
 }
 
-function isExactly(version: FileVersion | undefined, file: CommittedFile | undefined): boolean {
+export function isExactly(
+  version: FileVersion | undefined,
+  file: CommittedFile | undefined,
+): boolean {
   if (!version || !file) return !version && !file
   return gitModeOf(version) === file.mode && isBlob(version.content.bytes, file.blob)
 }

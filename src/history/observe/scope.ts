@@ -31,6 +31,11 @@ export class Scope {
     return (await this.isIgnored(folder, 'folder')) ? 'ignored-folder' : undefined
   }
 
+  /** The innermost one that holds `path`. */
+  repositoryOf(path: string): Repository | undefined {
+    return this.#rules.repositoryOf(path)
+  }
+
   /** As for git, no pattern hides a tracked file, or a folder that holds one. */
   async isIgnored(path: string, kind: 'file' | 'folder'): Promise<boolean> {
     if (!this.#rules.matches(path, kind)) return false
