@@ -8,7 +8,7 @@ import type { RangeReference } from '../anchors/verify.ts'
 import { ChangeSet } from '../change/change-set.ts'
 import { inferChange, pathOfChange, type FileChange } from '../change/file-change.ts'
 import type { Operation } from '../edit/items.ts'
-import type { Notebook } from '../edit/notebook/notebook.ts'
+import type { Cell, Notebook } from '../edit/notebook/notebook.ts'
 import { cellsPathOf, isNotebook, notebookPathOf } from '../edit/notebook/paths.ts'
 import type { EditPlan, EditRequest } from '../edit/plan-edit.ts'
 import { ignoreRefusal, LineworkError } from '../errors.ts'
@@ -124,6 +124,10 @@ export async function toNotebookChanges(
   if (![...paths].some(isCells) && !takesFromCells) return { changes }
 
   const { reviseNotebook } = await import('../edit/notebook/revise.ts')
+  const arrivals = new Map<FileChange, Map<number, Cell>>()
+  for (const change of changes.files.filter((each) => isCells(pathOfChange(each))))
+    arrivals.set(change, await arrivedCells(files, change))
+  const moved = new Set([...arrivals.values()].flatMap((cells) => [...cells.values()]))
   const real: FileChange[] = []
   const kept = new Map(placements)
   const shownAs = new Map<string, FileChange>()
@@ -141,7 +145,12 @@ export async function toNotebookChanges(
       )
     const { document, snapshot } = await files.openReal(path)
     const lines = (await files.openReal(from.path)).document.withContent(to.content).lines()
-    const revised = reviseNotebook((await notebookOf(document))!, lines, change.lines)
+    const revised = reviseNotebook(
+      (await notebookOf(document))!,
+      lines,
+      change.lines,
+      arrivals.get(change)!,
+    )
     const content = new Content(document.encode(revised.json))
     if (content.equals(snapshot.content)) continue
 
@@ -151,10 +160,27 @@ export async function toNotebookChanges(
     // A cell of one empty line comes back as one of none, and the lines below it shift.
     if (cells.lineCount !== lines.length) kept.delete(from.path)
     shownAs.set(path, { from, to: { ...to, content: cells }, lines: revised.lineMap })
-    if (revised.removed.length > 0)
+    const gone = revised.removed.filter((cell) => !moved.has(cell)).length
+    if (gone > 0)
       files.note(
-        `${count(revised.removed.length, 'cell')} of ${document.name} went, with any outputs and metadata.`,
+        `${count(gone, 'cell')} of ${document.name} went or changed type, and lost any outputs.`,
       )
   }
   return { changes: new ChangeSet(real), placements: kept, shownAs }
+}
+
+/** The cells whose markers a change has moved in, by their new lines. */
+async function arrivedCells(files: Files, { moves = [] }: FileChange): Promise<Map<number, Cell>> {
+  const arrived = new Map<number, Cell>()
+  for (const { path, lines } of moves) {
+    const source = notebookPathOf(path)
+    const notebook = source && (await notebookOf((await files.openReal(source)).document))
+    for (const cell of notebook ? notebook.cells : []) {
+      const run = lines.find(
+        ({ before, count: size }) => cell.line >= before && cell.line < before + size,
+      )
+      if (run) arrived.set(run.after + cell.line - run.before, cell)
+    }
+  }
+  return arrived
 }

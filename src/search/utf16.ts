@@ -2,11 +2,10 @@
  * UTF-16 without a BOM is binary to ripgrep and to us, and no pattern matches in it. So that a search can name such files, it also
  * looks for a word of its pattern with a NUL between the letters. A pattern with no such word needs a pass of its own.
  */
-import { closeSync, openSync, readSync } from 'node:fs'
-import { systemCode } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import { Content } from '../text/content.ts'
 import { isBinary } from '../text/document.ts'
+import { readStart } from './read-start.ts'
 import type { Walk } from './walk.ts'
 
 /** Why such a file is skipped. */
@@ -69,18 +68,7 @@ export async function skipAllWide(walk: Walk): Promise<void> {
 
 /** What a file's first bytes say of it. */
 export function probe(path: string): ReturnType<typeof kindOfBytes> {
-  const start = Buffer.allocUnsafe(PROBE_BYTES)
-  let descriptor: number | undefined
-  try {
-    descriptor = openSync(path, 'r')
-    return kindOfBytes(start.subarray(0, readSync(descriptor, start)))
-  } catch (error) {
-    // It has just gone. That is reported where its rows would be.
-    if (systemCode(error) === undefined) throw error
-    return 'text'
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor)
-  }
+  return kindOfBytes(readStart(path, Buffer.allocUnsafe(PROBE_BYTES)))
 }
 
 /** `wide` is UTF-16 without a BOM. */

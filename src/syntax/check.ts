@@ -1,4 +1,5 @@
 /** Finds the syntax errors that a change introduces. */
+import { isNotebook } from '../edit/notebook/paths.ts'
 import type { Document } from '../text/document.ts'
 import {
   firstIndex,
@@ -55,7 +56,7 @@ export async function findNewSyntaxProblem(
   lineMap: readonly MatchedRun[],
   options: CheckOptions,
 ): Promise<SyntaxProblem | undefined> {
-  const named = options.language ?? (/\.ipynb$/i.test(after.name) ? 'json' : formatOf(after.name))
+  const named = options.language ?? (isNotebook(after.name) ? 'json' : formatOf(after.name))
   if (!named || named === 'markdown') return undefined
   const hunks = hunksOf(lineMap, before?.lineCount ?? 0, after.lineCount)
   if (named !== 'json')

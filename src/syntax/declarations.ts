@@ -1,4 +1,5 @@
 /** Asks the parser process what a document declares. That is slow, so do it before taking the store's lock. */
+import { isNotebook } from '../edit/notebook/paths.ts'
 import { LineworkError } from '../errors.ts'
 import type { Document } from '../text/document.ts'
 import type { Declaration, Structure } from './declaration.ts'
@@ -16,7 +17,7 @@ const MAX_PARSE_MS = 15_000
 
 /** Why a document's declarations cannot be found. Undefined if they can. */
 export function whyUnparsed({ name, content }: Document): string | undefined {
-  if (/\.ipynb$/i.test(name)) return 'it is a notebook'
+  if (isNotebook(name)) return 'it is a notebook'
   if (!formatOf(name)) return 'no grammar for this kind of file'
   if (content.bytes.length > MAX_PARSED_BYTES)
     return `the file is over ${MAX_PARSED_BYTES >> 20} MiB`

@@ -52,6 +52,8 @@ export async function planRewrite(
     )
     if (result.mayBeInMacros) skipped.add(path, IN_MACROS)
     matchCount += result.matchCount
+    for (const remainder of result.remainders)
+      remainders.push({ ...remainder, path, name: document.name })
     const positionOf = positionFinder(text)
     const spans = result.replacements.map((each) => ({
       start: positionOf(each.start),
@@ -68,8 +70,6 @@ export async function planRewrite(
       )
     }
     changes.push(toFileChange(file, { content, lineMap }))
-    for (const remainder of result.remainders)
-      remainders.push({ ...remainder, path, name: document.name })
     for (const line of result.splitLines) split.push({ path, from: line, to: line + 1 })
 
     if (result.isValid) continue
@@ -116,8 +116,12 @@ export async function planRewrite(
       { places: split.slice(0, MAX_REMAINDERS_TOLD) },
     )
   }
+  const left =
+    word &&
+    `Not rewritten, since the match holds more than the pattern, which would be lost: ${list(word)}. Put that in a pattern, or use edit.`
+  if (left && matchCount === 0) throw new LineworkError('NO_MATCH', left)
   const notes = [
-    ...(word ? [`The rewrite drops what matches held beyond the pattern: ${list(word)}.`] : []),
+    ...(left ? [left] : []),
     ...(trailing
       ? [`Some matches go on past the pattern's end, and that part stays: ${list(trailing)}.`]
       : []),

@@ -101,6 +101,8 @@ const CASES = {
       yml: (values) => `l: [\n${values}  ]\n`,
       py: (values) => `l = [\n${values}]\n`,
       ts: (values) => `const l = [\n${values}]\n`,
+      c: (values) => `char *l[] = {\n${values}};\n`,
+      cs: (values) => `class A {\nstring[] l = {\n${values}};\n}\n`,
       rs: (values) => `const l: T = [\n${values}];\n`,
     }).map(([extension, list]) => [
       `commas for values at both ends of a list in .${extension}`,

@@ -160,3 +160,22 @@ test('a window, an outline, and a notebook that is not valid', async (context) =
   const { text } = await project.ok('read', { file_path: 'n.ipynb' })
   assert.match(text, /\|<<<<<<< HEAD\n.*\nNote: It is not a valid notebook/)
 })
+
+test('a cell keeps its outputs in another notebook, and its metadata with another type', async (context) => {
+  const { project, shown } = await opened(context)
+  project.put('m.ipynb', jupyter([TITLE]))
+  const cellsOf = (name) => JSON.parse(project.text(name)).cells
+  const [first, second] = rowsIn(shown.text).filter(({ line }) => line === '# %% [code]')
+  const { text } = await project.edit(
+    'n.ipynb',
+    { move: `${first.anchor}-${anchorOf(shown, 'print(x)')}`, to: 'm.ipynb' },
+    { replace: second.anchor, text: '# %% [markdown]' },
+  )
+  assert.deepEqual({ ...cellsOf('m.ipynb')[1], id: 'a' }, COUNT)
+  const { metadata, source } = LAST
+  assert.deepEqual(
+    { ...cellsOf('n.ipynb')[1], id: 'b' },
+    { cell_type: 'markdown', id: 'b', metadata, source },
+  )
+  assert.match(text, /1 cell of n\.ipynb went/)
+})

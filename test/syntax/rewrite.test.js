@@ -90,13 +90,27 @@ const CASES = {
     'if (!a) b(); else c();\n',
     /that part stays: `else c\(\);`/,
   ],
-  'a keyword that the pattern left out': [
+  'no match with a keyword or a comment that the pattern left out': [
     'a.js',
-    'async function f() {}\n',
-    'function $F() {}',
-    'const $F = () => {}',
-    'const f = () => {}\n',
-    /drops .*`async` at a\.js:1/,
+    'async function f() { function g() {} }\nfunction /* why */ h() {}\n',
+    'function $F() { $$$B }',
+    'const $F = () => {$$$B}',
+    'async function f() { const g = () => {} }\nfunction /* why */ h() {}\n',
+    /Rewrote 1 match[^]*Not rewritten.*`async` at a\.js:1, `\/\* why \*\/` at a\.js:2/,
+  ],
+  'a name in the arguments of a macro': [
+    'a.rs',
+    'fn f() { check!(size * 2, size, size.abs(), x => size); }\n',
+    'size',
+    'a + b',
+    'fn f() { check!((a + b) * 2, a + b, (a + b).abs(), x => a + b); }\n',
+  ],
+  'a capture that goes into a macro': [
+    'a.rs',
+    'fn f() { twice(a + b); twice(c.d::<E>()); }\n',
+    'twice($A)',
+    'show!(2 * $A)',
+    'fn f() { show!(2 * (a + b)); show!(2 * c.d::<E>()); }\n',
   ],
   'a capture that ends in a comment': [
     'a.js',
@@ -191,13 +205,13 @@ const CASES = {
     '$$$B',
     'func f() {\n\tb()\n}\n',
   ],
-  'a comment that a list leaves out': [
+  'no match with a comment that a list leaves out': [
     'a.js',
-    'f(a, /* why */ z)\n',
+    'f(a, /* why */ z)\nf(b, z)\n',
     'f($$$A, z)',
     'g($$$A)',
-    'g(a,)\n',
-    /drops .*why/,
+    'f(a, /* why */ z)\ng(b)\n',
+    /Not rewritten.*why/,
   ],
   'a generic type of TypeScript': [
     'a.ts',

@@ -13,6 +13,8 @@ export interface Cell {
   /** Its source, as lines with their endings. The last has none, and is empty if the source ends in a line break. */
   readonly pieces: readonly string[]
   readonly outputs: readonly unknown[]
+  /** All of its JSON. */
+  readonly data: Readonly<Record<string, unknown>>
   /** The index of its marker among the lines. */
   readonly line: number
   readonly node: Node
@@ -53,6 +55,7 @@ export function parseNotebook(json: string): Notebook | undefined {
       type: cell.cell_type,
       pieces,
       outputs: Array.isArray(cell.outputs) ? cell.outputs : [],
+      data: cell,
       line: lines.length,
       node,
       sourceNode: findNodeAtLocation(node, ['source'])!,

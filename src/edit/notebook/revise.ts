@@ -23,6 +23,8 @@ interface Draft {
   readonly type: string
   readonly cell: Cell | undefined
   readonly rows: Row[]
+  /** For a new cell: the one that it was, in another notebook or with another type. */
+  former?: Cell | undefined
 }
 
 /** What stands before the first item of a JSON list, between two, and after the last. */
@@ -34,17 +36,23 @@ interface ListStyle {
 
 const TYPED_MARKER = /^# ?%%(?: *\[(code|markdown|raw)\])?\s*$/
 
-/** `lineMap` says which of the new `lines` are old ones. A marker that lives on brings its cell along, and a typed one makes a new cell. */
+/**
+ * `lineMap` says which of the new `lines` are old ones. A marker that lives on brings its cell along, and a typed one makes a new cell.
+ * `arrived` are the cells from other notebooks, by the new lines of their markers.
+ */
 export function reviseNotebook(
   notebook: Notebook,
   lines: readonly string[],
   lineMap: LineMap,
+  arrived: ReadonlyMap<number, Cell>,
 ): RevisedNotebook {
   const { json, cells, cellsNode } = notebook
-  const drafts = draftCells(notebook, lines, lineMap)
+  const drafts = draftCells(notebook, lines, lineMap, arrived)
   const writer = new CellWriter(notebook)
   const written = drafts.map((draft) => writer.write(draft))
-  const kept = new Set(drafts.map(({ cell }) => cell))
+  const kept = new Set(
+    drafts.map(({ cell, former, type }) => cell ?? (former?.type === type && former)),
+  )
 
   const runs: MatchedRun[] = []
   for (const [after, { old }] of drafts.flatMap(({ marker, rows }) => [marker, ...rows]).entries())
@@ -56,7 +64,12 @@ export function reviseNotebook(
   }
 }
 
-function draftCells({ cells }: Notebook, lines: readonly string[], lineMap: LineMap): Draft[] {
+function draftCells(
+  { cells }: Notebook,
+  lines: readonly string[],
+  lineMap: LineMap,
+  arrived: ReadonlyMap<number, Cell>,
+): Draft[] {
   const rows: Row[] = lines.map((text) => ({ text }))
   for (const run of lineMap)
     for (let step = 0; step < run.count; step++)
@@ -67,12 +80,18 @@ function draftCells({ cells }: Notebook, lines: readonly string[], lineMap: Line
 
   const cellAt = new Map(cells.map((cell) => [cell.line, cell]))
   const drafts: Draft[] = []
-  for (const row of rows) {
+  for (const [line, row] of rows.entries()) {
     const cell = row.old && cellAt.get(row.old.before)
     // An old line of source stays source, even if it looks like a marker.
     const typed = row.old ? null : TYPED_MARKER.exec(row.text)
     if (cell || typed)
-      drafts.push({ marker: row, type: cell?.type ?? typed![1] ?? 'code', cell, rows: [] })
+      drafts.push({
+        marker: row,
+        type: cell?.type ?? typed![1] ?? 'code',
+        cell,
+        rows: [],
+        former: arrived.get(line),
+      })
     else if (drafts.length > 0) drafts.at(-1)!.rows.push(row)
     else
       throw new LineworkError(
@@ -80,9 +99,14 @@ function draftCells({ cells }: Notebook, lines: readonly string[], lineMap: Line
         'That would leave lines above the first cell. Start a cell with the line `# %% [code]` or `# %% [markdown]`.',
       )
   }
-  // One empty line is an empty source, which has no lines.
-  for (const draft of drafts)
+  const kept = new Set(drafts.map(({ cell }) => cell))
+  for (const draft of drafts) {
+    // A typed marker has replaced that of the cell whose first line follows it.
+    const replaced = cellAt.get((draft.rows[0]?.old?.before ?? 0) - 1)
+    if (!draft.cell && !kept.has(replaced)) draft.former ??= replaced
+    // One empty line is an empty source, which has no lines.
     if (draft.rows.length === 1 && draft.rows[0]!.text === '') draft.rows.pop()
+  }
   return drafts
 }
 
@@ -103,7 +127,7 @@ class CellWriter {
     this.#indent = indent
   }
 
-  write({ type, cell, rows }: Draft): string {
+  write({ type, cell, rows, former }: Draft): string {
     const { json } = this.#notebook
     const usualEnding = cell?.pieces[0]?.endsWith('\r\n') ? '\r\n' : '\n'
     const pieces = rows.map(({ text, old }, index) => {
@@ -112,7 +136,7 @@ class CellWriter {
       return piece.endsWith('\n') ? piece : piece + usualEnding
     })
     const filled = pieces.filter((piece) => piece !== '')
-    if (!cell) return this.#create(type, filled)
+    if (!cell) return this.#create(type, filled, former)
 
     const { node, sourceNode } = cell
     const own = textOf(json, node)
@@ -163,13 +187,15 @@ class CellWriter {
   }
 
   /** With its keys in the order in which Jupyter saves them. */
-  #create(type: string, source: readonly string[]): string {
+  #create(type: string, source: readonly string[], former: Cell | undefined): string {
+    const { attachments, execution_count = null, metadata = {}, outputs = [] } = former?.data ?? {}
     const cell = {
+      ...(type !== 'code' && { attachments }),
       cell_type: type,
-      ...(type === 'code' && { execution_count: null }),
+      ...(type === 'code' && { execution_count }),
       ...(this.#notebook.needsIds && { id: randomBytes(4).toString('hex') }),
-      metadata: {},
-      ...(type === 'code' && { outputs: [] }),
+      metadata,
+      ...(type === 'code' && { outputs }),
       source,
     }
     return JSON.stringify(cell, undefined, this.#indent).replaceAll('\n', this.#newLine(2))

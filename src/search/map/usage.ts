@@ -2,10 +2,10 @@
  * Finds the top-level declarations of many files, and counts the other files that use each. To parse thousands of files takes
  * most of a minute, so this goes by the look of lines and by words. It only orders a map: no line number comes from it.
  */
-import { closeSync, openSync, readSync } from 'node:fs'
 import { basename, dirname, extname } from 'node:path'
 import { yieldIfBusy } from '../../event-loop.ts'
 import { Content } from '../../text/content.ts'
+import { readStart } from '../read-start.ts'
 
 export interface UsedName {
   readonly path: string
@@ -78,7 +78,7 @@ export async function countUses(
   const modules = new Map<string, Module>()
   for (const path of declaring) {
     await yieldIfBusy(signal)
-    for (const name of namesIn(path, readStart(path, buffer))) names.push({ path, name, uses: 0 })
+    for (const name of namesIn(path, textOf(path, buffer))) names.push({ path, name, uses: 0 })
     modules.set(path, moduleOf(path))
   }
 
@@ -89,7 +89,7 @@ export async function countUses(
     // A file is counted only while those before it have kept to their share of the bytes.
     if (counted > (MAX_COUNTED_BYTES * (index + 1)) / using.length) continue
     await yieldIfBusy(signal)
-    const text = readStart(path, start)
+    const text = textOf(path, start)
     const user = userOf(path, text)
     counted += text.length
     for (const word of user.words) {
@@ -165,17 +165,8 @@ function uses(
   })
 }
 
-/** As much of a file as the buffer holds. A file that cannot be read declares and uses nothing. */
-function readStart(path: string, buffer: Buffer): string {
-  let descriptor: number | undefined
-  try {
-    descriptor = openSync(path, 'r')
-    const bytes = buffer.subarray(0, readSync(descriptor, buffer))
-    const { bom } = new Content(bytes)
-    return bom ? new TextDecoder(bom).decode(bytes) : bytes.toString()
-  } catch {
-    return ''
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor)
-  }
+function textOf(path: string, buffer: Buffer): string {
+  const bytes = readStart(path, buffer)
+  const { bom } = new Content(bytes)
+  return bom ? new TextDecoder(bom).decode(bytes) : bytes.toString()
 }

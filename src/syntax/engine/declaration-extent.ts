@@ -38,7 +38,7 @@ const LISTS =
   /^(?:object|array|enum_body|enumerator_list|enum_variant_list|enum_member_declaration_list|flow_mapping)$/
 /** Nodes whose items have commas between them, and as a rule no names. */
 const VALUE_LISTS =
-  /^(?:array(?:_expression|_initializer)?|list|set|tuple|dictionary|flow_sequence|literal_value)$/
+  /^(?:array(?:_expression|_initializer)?|list|set|tuple|dictionary|flow_sequence|literal_value|initializer_(?:list|expression)|collection_expression)$/
 /** A comment about the file or a region, which stays when the declaration under it goes. */
 const FILE_COMMENT =
   /^(?:#!|\/\/!|\/\*!|\/\/\/\s*<reference|\/\/go:build|#\s*%%|#.*coding[:=]|\W*(?:#?(?:end)?region\b|@ts-(?:no)?check|eslint-(?:dis|en)able(?!-)|yaml-language-server))/
@@ -202,7 +202,10 @@ export class Extents {
     const source = this.#source
     if (!closer || !VALUE_LISTS.test(kind)) return undefined
     const end = this.#skipAnnotationsBack(source.offsetsOf(closer).start)
-    if (end === source.offsetsOf(opener).end) return { hasLastComma: false }
+    const inside = source.text.slice(source.offsetsOf(opener).end, end)
+    // The preprocessor decides what comes last, or a macro may bring its own commas.
+    if (kind.startsWith('initializer') && /^\s*#|\b[A-Z_]+\(.*\)$/m.test(inside)) return undefined
+    if (inside === '') return { hasLastComma: false }
     return { end: source.positionOf(end), hasLastComma: source.text[end - 1] === ',' }
   }
 

@@ -5,6 +5,7 @@
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
 import { parse, type Node } from './grammars.ts'
+import { isMacroText, splitsInMacro } from './macros.ts'
 import { errorNodes, parseErrorsIn } from './parse-errors.ts'
 
 /** Offsets count UTF-16 units. */
@@ -178,6 +179,13 @@ class Tree {
 
     const before = this.#text.slice(Math.max(0, start - 20), start)
     const branches = this.#branchesAt(first)
+    if (branches.some(({ node }) => isMacroText(node)))
+      return splitsInMacro(
+        this.#language,
+        before,
+        this.#text.slice(start, end),
+        this.#text.slice(next, next + 3),
+      )
     // `this.$CALL` is meant to join its first name.
     const isMember = /(?:[^.]\.|::|\S->)$/.test(before)
     if (
@@ -226,7 +234,9 @@ class Tree {
 
   /** Parentheses can also make a call, a tuple, or one value of a list. */
   isParenthesized({ start, end }: Piece): boolean {
-    const branch = this.#branchesAt(start).find(
+    const branches = this.#branchesAt(start)
+    if (branches.some(({ node }) => isMacroText(node))) return true
+    const branch = branches.find(
       (each) =>
         each.start === start &&
         each.end === end &&

@@ -2,7 +2,7 @@
 import type { NapiConfig } from '@ast-grep/napi'
 import { escapeRegExp } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
-import type { Node } from './grammars.ts'
+import { parse, type Node } from './grammars.ts'
 
 /** Why a file counts as skipped. */
 export const IN_MACROS = 'the parts inside macros, which have no syntax tree; use grep'
@@ -13,6 +13,10 @@ const KINDS: Partial<Record<Language, string>> = {
   c: 'preproc_arg',
   cpp: 'preproc_arg',
 }
+const OPERATOR_BEFORE = /(?:[-+*/%&|^!<]|[^-=]>|[=!<>]=)\s*$/
+const OPERATOR_AFTER = /^(?:[-+*/%&|^<>.?[]|[=!]=|as\b)/
+const OPERATION =
+  /^(?:binary|unary|range|(?:type_)?cast|reference|pointer|closure|conditional)_expression$/
 
 /** A rule for macro text that has the pattern's tokens in their order. Rust's lone names and literals do match there. */
 export function macroRules(
@@ -35,4 +39,20 @@ export function macroRules(
 
 export function isMacroText(node: Node): boolean {
   return Object.values(KINDS).includes(String(node.kind()))
+}
+
+/** Whether `piece` needs parentheses in macro text. With no tree to ask, it does if it is an operation and has an operator beside it. */
+export function splitsInMacro(
+  language: Language,
+  before: string,
+  piece: string,
+  after: string,
+): boolean {
+  if (!OPERATOR_BEFORE.test(before) && !OPERATOR_AFTER.test(after)) return false
+  const root = parse(
+    language,
+    language === 'rust' ? `const X: T = (${piece});` : `int x = (${piece});`,
+  )
+  const inner = root.find({ rule: { kind: 'parenthesized_expression' } })?.namedChildren()[0]
+  return OPERATION.test(String(inner?.kind()))
 }

@@ -4,14 +4,14 @@ import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { findLongStrings } from './declaration-kinds.ts'
-import { extentOfMatch, isComment, trueMatches } from './extent.ts'
+import { extentOfMatch, isComment, trueMatches, type Extent } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
 import { neighbourhoodOf } from './neighbourhood.ts'
 import { PatternReader, type Pattern } from './pattern.ts'
 import { indentationAt, readTemplate, reindent, type Slot } from './template.ts'
 
-/** What a match holds beyond its pattern. It is `kept` if it follows the pattern's end; within, it is a mere `word` or comment, or `code`. */
+/** What a match holds beyond its pattern. It is `kept` if it follows the pattern's end. Within, it is `code`, or a `word` or comment, for which the match is left as it is. */
 export interface UnmatchedPart {
   readonly kind: 'kept' | 'word' | 'code'
   readonly line: number
@@ -115,14 +115,15 @@ export function rewriteText({
     replacements: marked.map((each, index) => ({ ...each, text: texts[index]! })),
     isValid,
     mayBeInMacros,
-    matchCount: rewriter.rewritten.size,
+    matchCount: [...rewriter.rewritten.values()].filter(Boolean).length,
     remainders: rewriter.remainders,
     splitLines,
   }
 }
 
 class Rewriter {
-  readonly rewritten = new Map<Match, Replacement>()
+  /** Undefined for a match that is left as it is. */
+  readonly rewritten = new Map<Match, Replacement | undefined>()
   readonly remainders: UnmatchedPart[] = []
   /** Where the body of an `if` or a loop is removed, so that the next statement would take its place. */
   readonly lostBodies: number[] = []
@@ -170,21 +171,26 @@ class Rewriter {
     ) {
       const match = matches[index]!
       if (match.start < next || match.node.range().end.index > end) continue
-      const replacement = this.rewritten.get(match) ?? this.#rewrite(match, index, depth)
-      this.rewritten.set(match, replacement)
+      if (!this.rewritten.has(match)) this.rewritten.set(match, this.#rewrite(match, index, depth))
+      const replacement = this.rewritten.get(match)
+      if (!replacement) continue
       replacements.push(replacement)
       next = replacement.end
     }
     return replacements
   }
 
-  #rewrite({ node, start }: Match, index: number, depth: number): Replacement {
+  #rewrite({ node, start }: Match, index: number, depth: number): Replacement | undefined {
     const extent = extentOfMatch(this.#pattern, node)
     if (!extent)
       throw new LineworkError(
         'UNSUPPORTED',
         `Cannot tell where the match at line ${node.range().start.line + 1} ends. Spell the pattern out further, or use edit.`,
       )
+    const parts = unmatchedParts(extent)
+    const word = parts.find(({ kind }) => kind === 'word')
+    this.remainders.push(...(word ? [word] : parts))
+    if (word) return undefined
     const filled = this.#fill(node, start, index, depth)
     const plain = withoutMarks(filled.text)
     // A semicolon that the pattern left out stays, unless the rewrite has its own or removes the statement.
@@ -210,19 +216,6 @@ class Rewriter {
         'TOO_LARGE',
         `The rewrite would add over ${MAX_GROWTH >> 20} MiB to one file. Use a narrower pattern.`,
       )
-    }
-    for (const passed of extent.passed.filter(
-      (each) => /[^\s,;\\]/.test(each.text()) || (each.isNamed() && !isComment(each)),
-    )) {
-      const position = passed.range().start
-      const within = passed.isNamed() && !isComment(passed) ? 'code' : 'word'
-      const kind = position.index >= end ? 'kept' : within
-      if (kind !== 'kept' || !isComment(passed))
-        this.remainders.push({
-          kind,
-          line: position.line,
-          text: clip(passed.text().split('\n', 1)[0]!, 40),
-        })
     }
     return { start, end, text }
   }
@@ -297,6 +290,18 @@ class Rewriter {
   #indentationAt(offset: number): string {
     return indentationAt(this.#text, offset, this.#lineStarts[this.lineAt(offset)])
   }
+}
+
+function unmatchedParts({ passed, end }: Extent): UnmatchedPart[] {
+  return passed.flatMap((node): UnmatchedPart[] => {
+    const isCode = node.isNamed() && !isComment(node)
+    const { line, index } = node.range().start
+    const isPunctuation = !isCode && !/[^\s,;\\]/.test(node.text())
+    if (isPunctuation || (index >= end && isComment(node))) return []
+    const within = isCode ? 'code' : 'word'
+    const text = clip(node.text().split('\n', 1)[0]!, 40)
+    return [{ kind: index >= end ? 'kept' : within, line, text }]
+  })
 }
 
 /** Whether `node` is a body without braces, of which nothing is left once `blank` replaces it up to `end`. */
