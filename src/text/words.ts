@@ -9,6 +9,10 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, text.codePointAt(length - 1)! > 0xffff ? length - 1 : length)}…`
 }
 
+/** `text` with each run of blanks and line breaks as one space, cut as by `clip`. */
+export const clipLine = (text: string, length: number): string =>
+  clip(text.replace(/\s+/g, ' ').trim(), length)
+
 /** The one-based label of zero-based lines `from` up to `to`: "7" or "7-9". */
 export function lineLabel(from: number, to: number): string {
   return to - from <= 1 ? `${from + 1}` : `${from + 1}-${to}`

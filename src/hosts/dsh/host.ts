@@ -62,14 +62,15 @@ export function parentOf(ctx: Context, agent: Agent): Agent['id'] | undefined {
   return ctx.agents.list().find(isSource)?.id
 }
 
-/** Whether the agent is at work, or a subagent below it: those can outlive their parent's turn. */
 export function isBusy(ctx: Context, agent: Agent): boolean {
+  return agent.status === 'running' || hasBusySubagent(ctx, agent)
+}
+
+/** A subagent can outlive its parent's turn. */
+export function hasBusySubagent(ctx: Context, agent: Agent): boolean {
   const isChild = ({ session: { header } }: Agent) =>
     header.origin === 'subagent' && header.parentSession === agent.id
-  return (
-    agent.status === 'running' ||
-    ctx.agents.list().some((other) => isChild(other) && isBusy(ctx, other))
-  )
+  return ctx.agents.list().some((other) => isChild(other) && isBusy(ctx, other))
 }
 
 /** The agent's background jobs. Older hosts take the agent and newer ones its id; given the other, each lists only jobs without an owner. */
