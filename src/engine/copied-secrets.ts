@@ -28,6 +28,7 @@ const MAX_LISTED_NAMES = 3000
 const MAX_SOURCE_BYTES = 1024 * 1024
 const MAX_BYTES_OF_ALL_SOURCES = 4 * MAX_SOURCE_BYTES
 const MAX_COMMANDS_PER_FILE = 30
+const MAX_BYTES_OF_ONE_HISTORY = 16 * 1024 * 1024
 /** A shorter line of a secret file, such as `PORT=80`, may stand in another file by chance. */
 const MIN_TELLING_LENGTH = 16
 const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY/
@@ -64,12 +65,16 @@ export function findCopies(
   const sources = indexSources(call, history, tree, start, commands[0]!)
   const byPath = Map.groupBy(writes, ({ file }) => file.to!.path)
   return files.filter((file) => {
-    const own = pathsOfChange(file).flatMap(
-      (path) => byPath.get(path)?.slice(-MAX_COMMANDS_PER_FILE) ?? [],
-    )
-    const copied = new Set(
-      own.flatMap((write) => unlessGone(() => copiedLines(write.file, write.entry, sources))),
-    )
+    const own = pathsOfChange(file).flatMap((path) => byPath.get(path) ?? [])
+    const copied = new Set<string>()
+    let room = MAX_BYTES_OF_ONE_HISTORY
+    for (const { entry, file: write } of own.slice(-MAX_COMMANDS_PER_FILE).toReversed()) {
+      const read = () => {
+        room -= write.to!.content.bytes.length
+        return copiedLines(write, entry, sources)
+      }
+      if (room > 0) for (const line of unlessGone(read)) copied.add(line)
+    }
     const linesOfFile = () => contentsOf(file).flatMap((content) => linesOf(content))
     return copied.size > 0 && unlessGone(linesOfFile).some((line) => copied.has(line))
   })

@@ -425,7 +425,7 @@ suite('on screen', { skip }, () => {
     await ui.card('/undo').getByRole('button', { name: 'Cancel' }).click()
     await ui.card('/undo').locator('.lw-plain').getByText('It was cancelled').waitFor()
     release()
-    await ui.page.getByText('done', { exact: true }).nth(1).waitFor()
+    await ui.page.getByText('Done.', { exact: true }).nth(1).waitFor()
     assert.equal(project.text('a'), 'a\n')
   })
 
