@@ -4,7 +4,7 @@ import { describeFile, type FileStat } from '../change/change-set.ts'
 import { modeLabel } from '../change/file-change.ts'
 import { History } from '../history/history.ts'
 import { describeMissed, nameMissed, type Missed } from '../history/missed.ts'
-import { clip, count } from '../text/words.ts'
+import { clipLine, count } from '../text/words.ts'
 import type { OpenFiles } from './open-files.ts'
 import type { UndoPlan } from './undo.ts'
 
@@ -91,7 +91,7 @@ export function renderPreview({ files, commands, missed, movedHead }: UndoPrevie
   }
   const unlisted = files.length - MAX_LISTED_FILES
   return [
-    ...commands.map((command) => `$ ${clip(command.replace(/\s+/g, ' '), MAX_COMMAND_LENGTH)}`),
+    ...commands.map((command) => `$ ${clipLine(command, MAX_COMMAND_LENGTH)}`),
     ...files.slice(0, MAX_LISTED_FILES).map(rowOf),
     ...(unlisted > 0 ? [`  (and ${count(unlisted, 'more file')})`] : []),
     ...limitsOfUndo({ missed, movedHead }),

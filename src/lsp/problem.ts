@@ -1,6 +1,6 @@
 /** An error or a warning, as every kind of server's answer is brought to it. */
 import type * as protocol from 'vscode-languageserver-protocol'
-import { clip } from '../text/words.ts'
+import { clipLine } from '../text/words.ts'
 
 export interface Problem {
   readonly start: protocol.Position
@@ -25,7 +25,7 @@ export function problemsIn(items: readonly protocol.Diagnostic[]): Problem[] {
 }
 
 export function oneLine(message: string): string {
-  return clip(message.replace(/\s+/g, ' ').trim(), MAX_MESSAGE_LENGTH)
+  return clipLine(message, MAX_MESSAGE_LENGTH)
 }
 
 /** Such as "error: Cannot find name 'x'." */

@@ -14,7 +14,7 @@ import { changeNumbers } from '../../history/select.ts'
 import { labelOfSession } from '../../history/session-names.ts'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository } from '../../system/git/repository.ts'
-import { clip } from '../../text/words.ts'
+import { clipLine } from '../../text/words.ts'
 import { terminalContext } from '../library/context.ts'
 import { defaultStateDirectory } from '../library/state-folder.ts'
 import { locateProject } from '../library/project.ts'
@@ -168,8 +168,7 @@ export function rowsOf(summary: Summary): Text[] {
   return [
     headingOf(summary),
     ...wordsOf(summary).map(
-      ([label, text]) =>
-        `    > ${label}${oneLine(clip(text.replace(/\s+/g, ' '), MAX_PROMPT_LENGTH))}`,
+      ([label, text]) => `    > ${label}${oneLine(clipLine(text, MAX_PROMPT_LENGTH))}`,
     ),
     ...files.slice(0, MAX_FILES_LISTED).map((file) => `    ${fileLabel(file)}`),
     ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more`)] : []),

@@ -17,7 +17,7 @@ import { selectStanding } from '../../history/select.ts'
 import { onlyUnder } from '../../history/revert.ts'
 import { withheldPaths } from '../../engine/withheld.ts'
 import { displayPath } from '../../system/files/paths.ts'
-import { clip, count, truncateList } from '../../text/words.ts'
+import { clip, clipLine, count, truncateList } from '../../text/words.ts'
 
 const MAX_CHANGES = 20
 const MAX_FILES = 60
@@ -117,7 +117,7 @@ function describeEntry(
   return {
     id: entry.id,
     tool: entry.kind === 'change' ? entry.tool : entry.kind,
-    ...(command && { command: clip(command.replace(/\s+/g, ' '), MAX_COMMAND_LENGTH) }),
+    ...(command && { command: clipLine(command, MAX_COMMAND_LENGTH) }),
     ...(entry.kind !== 'change' && {
       of: history.originalsOf(entry).map((original) => original.id),
     }),

@@ -17,7 +17,7 @@ import { requireNoOverlap } from '../../history/revert.ts'
 import { withheldPaths } from '../../engine/withheld.ts'
 import { isInside } from '../../system/files/paths.ts'
 import type { Hunk } from '../../text/line-map.ts'
-import { clip, truncateList } from '../../text/words.ts'
+import { clipLine, truncateList } from '../../text/words.ts'
 import { saveKept } from './decisions.ts'
 import type { Mark } from './lines.ts'
 import { pendingOf, type PendingFile } from './pending.ts'
@@ -298,7 +298,7 @@ function isUnsureOf(entry: Entry, { from, to }: FileChange): boolean {
 }
 
 export const shortened = (text: string | undefined): string | undefined =>
-  text ? clip(text.replace(/\s+/g, ' ').trim(), MAX_REASON_LENGTH) : undefined
+  text ? clipLine(text, MAX_REASON_LENGTH) : undefined
 
 /** Looks each entry up once, and gives equal reasons once. */
 function reasonFinder(call: Call): (marks: readonly Mark[]) => Reason[] {

@@ -12,7 +12,7 @@ import { History } from '../../../history/history.ts'
 import { nameMissed } from '../../../history/missed.ts'
 import { selectTurn } from '../../../history/select.ts'
 import { displayPath } from '../../../system/files/paths.ts'
-import { clip, count } from '../../../text/words.ts'
+import { clipLine, count } from '../../../text/words.ts'
 import { withCard } from '../cards/meta.ts'
 import { CommandRefusal } from '../cards/refusal.ts'
 import type { ChangesCard, TurnChanges } from './cards.ts'
@@ -22,7 +22,7 @@ const MAX_TURNS = 30
 const MAX_FILES = 50
 const MAX_PROMPT_LENGTH = 200
 
-const shortened = (text: string) => clip(text.replace(/\s+/g, ' '), MAX_PROMPT_LENGTH)
+const shortened = (text: string) => clipLine(text, MAX_PROMPT_LENGTH)
 
 export async function listChanges(context: CallContext, input: string): Promise<string> {
   const given = TURN_NUMBER.exec(input)

@@ -5,7 +5,7 @@ import { LineworkError } from '../../../errors.ts'
 import type { HostCalls } from '../calls.ts'
 import { CommandRefusal } from '../cards/refusal.ts'
 import { wasPromptedSince } from '../conversation.ts'
-import { eventsOf, isBusy, type Agent, type Context } from '../host.ts'
+import { eventsOf, hasBusySubagent, isBusy, type Agent, type Context } from '../host.ts'
 
 /** A command is one HTTP request, and clients give that up after five minutes. */
 const MAX_WAIT_MINUTES = 4
@@ -58,10 +58,7 @@ export async function afterSubagents<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   if (waiting.has(agent)) throw refusal('waiting')
-  const hasSubagents = ctx.agents
-    .list()
-    .some((other) => isSubagentOf(agent, other) && isBusy(ctx, other))
-  if (!hasSubagents) return whileIdle(ctx, agent, work)
+  if (!hasBusySubagent(ctx, agent)) return whileIdle(ctx, agent, work)
 
   const deadline = Date.now() + MAX_WAIT_MINUTES * 60_000
   const { length: start } = eventsOf(agent)
@@ -80,6 +77,3 @@ export async function afterSubagents<Result>(
   }
   return whileIdle(ctx, agent, work)
 }
-
-const isSubagentOf = ({ id }: Agent, { session: { header } }: Agent) =>
-  header.origin === 'subagent' && header.parentSession === id
