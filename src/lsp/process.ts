@@ -8,9 +8,9 @@ import {
   StreamMessageWriter,
   type MessageConnection,
 } from 'vscode-jsonrpc/node'
+import { unlessAborted } from '../event-loop.ts'
 import { killProcess, startProcess } from '../system/process/start.ts'
 import { clip } from '../text/words.ts'
-import { unlessAborted } from '../event-loop.ts'
 import { withDeadline } from './deadline.ts'
 
 const SHUTDOWN_MS = 500

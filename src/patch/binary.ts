@@ -1,8 +1,8 @@
-/** `GIT binary patch`: deflated data in base 85, either the whole file or a delta as in gitformat-pack(5). Also git's blob ids. */
-import { createHash } from 'node:crypto'
+/** `GIT binary patch`: deflated data in base 85, either the whole file or a delta as in gitformat-pack(5). */
 import { deflateSync, inflateSync } from 'node:zlib'
 import { LineworkError } from '../errors.ts'
 import { MAX_FILE_BYTES } from '../system/files/port.ts'
+import { hasBlobId } from '../system/git/objects.ts'
 import { toBytes, type BinaryHunk } from './model.ts'
 import type { Reader } from './parse/reader.ts'
 
@@ -13,20 +13,6 @@ const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, code) =>
 )
 /** A row starts with a letter for its length in bytes: A is 1 and z is 52. */
 const LENGTHS = DIGITS.slice(10, 62)
-const SHA1_DIGITS = 40
-
-export type ObjectFormat = 'sha1' | 'sha256'
-
-export function blobId(bytes: Buffer, algorithm: ObjectFormat): string {
-  return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex')
-}
-
-/** A shortened id does not say which hash its repository uses. */
-export function hasBlobId(bytes: Buffer, id: string | undefined): boolean {
-  if (id === undefined) return false
-  if (id.length <= SHA1_DIGITS && blobId(bytes, 'sha1').startsWith(id)) return true
-  return id.length !== SHA1_DIGITS && blobId(bytes, 'sha256').startsWith(id)
-}
 
 /** Under `core.autocrlf`, or `eol=crlf`, the id of a text file is that of its LF form. */
 export function hasTextId(bytes: Buffer, id: string | undefined): boolean {

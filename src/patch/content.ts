@@ -1,10 +1,11 @@
 /** Applies one file's hunks or binary data to its content, and checks the result against the `index` line. A conflict is thrown. */
 import { isAscii, isUtf8 } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
+import { hasBlobId } from '../system/git/objects.ts'
 import { Content } from '../text/content.ts'
 import { isBinary, type Document } from '../text/document.ts'
 import { identityMap } from '../text/line-map.ts'
-import { applyBinaryHunk, hasBlobId, hasTextId } from './binary.ts'
+import { applyBinaryHunk, hasTextId } from './binary.ts'
 import { PatchRefusal } from './conflicts.ts'
 import { malformed, rowBytes, type FilePatch } from './model.ts'
 import { patchText, type Patched } from './text.ts'

@@ -1,8 +1,9 @@
 /** Prints files in git's format. */
 import { hunkHeader, NO_NEWLINE } from '../change/unified.ts'
+import { PLAIN_MODE } from '../system/git/objects.ts'
 import { quoteName } from '../text/git-quoting.ts'
 import { formatBinaryHunk } from './binary.ts'
-import { PLAIN_MODE, toBytes, type FilePatch, type PatchHunk } from './model.ts'
+import { toBytes, type FilePatch, type PatchHunk } from './model.ts'
 
 /** Whether `formatPatch` can print the file without looking at the tree. */
 export function isPrintable({ action, hunks, binary, withoutContent }: FilePatch): boolean {

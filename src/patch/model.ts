@@ -75,10 +75,6 @@ export interface Patch {
   readonly notes: readonly string[]
 }
 
-export const LINK_MODE = '120000'
-export const EXECUTABLE_MODE = '100755'
-export const PLAIN_MODE = '100644'
-
 export const toBytes = (byteString: string): Buffer => Buffer.from(byteString, 'latin1')
 export const toText = (byteString: string): string => toBytes(byteString).toString()
 

@@ -11,14 +11,12 @@ import {
 } from '../change/file-change.ts'
 import { unifiedHunks } from '../change/unified.ts'
 import type { FileState } from '../system/files/port.ts'
+import { blobId, gitModeOf, hasBlobId, type ObjectFormat } from '../system/git/objects.ts'
 import type { Content } from '../text/content.ts'
 import { isBinary } from '../text/document.ts'
 import { sizeOf } from '../text/line-map.ts'
-import { blobId, hasBlobId, literalHunk, type ObjectFormat } from './binary.ts'
+import { literalHunk } from './binary.ts'
 import {
-  EXECUTABLE_MODE,
-  LINK_MODE,
-  PLAIN_MODE,
   rowBytes,
   unsupported,
   type FilePatch,
@@ -98,11 +96,6 @@ export function describeChanges(
     .map((file) => describe(file, nameOf, format))
 }
 
-function gitModeOf(version: FileVersion | undefined): string | undefined {
-  if (version?.kind === 'symlink') return LINK_MODE
-  return version && (version.mode & 0o100 ? EXECUTABLE_MODE : PLAIN_MODE)
-}
-
 const PATCH_ACTIONS = {
   created: 'create',
   deleted: 'delete',
@@ -124,8 +117,8 @@ function describe(
     commit: 0,
     action: PATCH_ACTIONS[actionOf(change)],
     ...names,
-    oldMode: gitModeOf(from),
-    newMode: gitModeOf(to),
+    oldMode: from && gitModeOf(from),
+    newMode: to && gitModeOf(to),
     hunks: [],
   }
   if (from && to && before.equals(after)) return file

@@ -1,5 +1,4 @@
 /** What observing asks of git. No filter, hook or lock is involved, and nothing is written. */
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { versionAt } from '../../system/files/version.ts'
 import { headStamp, readHead, type Head } from '../../system/git/head.ts'
@@ -60,14 +59,7 @@ export async function namesBetween(
   return (await git({ top }, words).catch(ignoreGitError))?.split('\0').slice(0, -1)
 }
 
-const SHA1_LENGTH = 40
 const MAX_POINTER_BYTES = 1024
-
-/** Whether `blob` is git's name for exactly these bytes. */
-export function isBlob(bytes: Buffer, blob: string): boolean {
-  const hash = createHash(blob.length === SHA1_LENGTH ? 'sha1' : 'sha256')
-  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === blob
-}
 
 /** Whether the committed `bytes` are Git LFS's pointer to this content. */
 export function isPointerTo(bytes: Buffer, content: Content): boolean {

@@ -4,15 +4,10 @@
  */
 import type { FileVersion } from '../../change/file-change.ts'
 import { sameState } from '../../system/files/port.ts'
+import { EXECUTABLE_MODE, gitModeOf, hasBlobId, LINK_MODE } from '../../system/git/objects.ts'
 import { Content } from '../../text/content.ts'
 import type { Missed } from '../missed.ts'
-import {
-  committedFiles,
-  isBlob,
-  isPointerTo,
-  readObjects,
-  type CommittedFile,
-} from './git-state.ts'
+import { committedFiles, isPointerTo, readObjects, type CommittedFile } from './git-state.ts'
 import { applyOver } from './own-changes.ts'
 import type { Found, PathChange } from './versions.ts'
 
@@ -22,9 +17,6 @@ export interface HeadMove {
   /** Those that the command made on the way. Work that is in one of them has not gone. */
   readonly commits: readonly string[]
 }
-
-const LINK_MODE = '120000'
-const EXECUTABLE_MODE = '100755'
 
 export async function onlyUncommittedWork(
   top: string,
@@ -74,17 +66,12 @@ export async function onlyUncommittedWork(
   return { changes, missed }
 }
 
-function gitModeOf({ kind, mode }: FileVersion): string {
-  if (kind === 'symlink') return LINK_MODE
-  return mode & 0o100 ? EXECUTABLE_MODE : '100644'
-}
-
 export function isExactly(
   version: FileVersion | undefined,
   file: CommittedFile | undefined,
 ): boolean {
   if (!version || !file) return !version && !file
-  return gitModeOf(version) === file.mode && isBlob(version.content.bytes, file.blob)
+  return gitModeOf(version) === file.mode && hasBlobId(version.content.bytes, file.blob)
 }
 
 /** A committed file as git would check it out. No filter is run: line endings and LFS are told from `like`, a real version of it. */

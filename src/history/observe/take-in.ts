@@ -9,9 +9,10 @@ import {
   type Stats,
 } from 'node:fs'
 import { yieldIfBusy } from '../../event-loop.ts'
+import { hasBlobId } from '../../system/git/objects.ts'
 import type { MissedReason } from '../missed.ts'
 import type { KnownFile } from './baseline.ts'
-import { committedFiles, isBlob } from './git-state.ts'
+import { committedFiles } from './git-state.ts'
 import {
   MAX_COPIED_BYTES,
   MAX_FILE_BYTES,
@@ -124,12 +125,12 @@ function readWithoutFollowing(path: string, size: number): Buffer {
 function keep(file: KnownFile, blob: string | undefined, room: number): KnownFile {
   const { bytes, inode, mode, size } = file
   if (!bytes) return file
-  if (blob && isBlob(bytes, blob)) return { inode, mode, size, blob }
+  if (blob && hasBlobId(bytes, blob)) return { inode, mode, size, blob }
   return bytes.length <= room ? file : { inode, mode, size, reason: 'no-room' }
 }
 
 function isSameFile(old: KnownFile | undefined, read: KnownFile | undefined): boolean {
   if (!old || !read) return old === read
   if (!read.bytes || old.mode !== read.mode) return false
-  return old.blob ? isBlob(read.bytes, old.blob) : old.bytes?.equals(read.bytes) === true
+  return old.blob ? hasBlobId(read.bytes, old.blob) : old.bytes?.equals(read.bytes) === true
 }

@@ -1,6 +1,8 @@
 /** Reads what git, `diff -u`, svn and Mercurial print, with any prose around it. */
-import { hasBlobId, readBinaryHunk } from '../binary.ts'
-import { EXECUTABLE_MODE, malformed, PLAIN_MODE, unsupported, type FilePatch } from '../model.ts'
+import { hasBlobId } from '../../system/git/objects.ts'
+import { EXECUTABLE_MODE, PLAIN_MODE } from '../../system/git/objects.ts'
+import { readBinaryHunk } from '../binary.ts'
+import { malformed, unsupported, type FilePatch } from '../model.ts'
 import { asNewFile, isStrayChange, readHunks, WRAPPER_END } from './hunks.ts'
 import { parseLabel, readLabels, type Label } from './labels.ts'
 import { decodeName, prefixStripper, splitNames, type Names } from './names.ts'
