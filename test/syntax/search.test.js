@@ -166,7 +166,7 @@ test('counts every hit and shows the first ones', async (context) => {
 
 test('a parser that is stopped or cancelled fails only its own job', async () => {
   const job = {
-    language: 'typescript',
+    format: 'typescript',
     texts: [readFileSync(import.meta.filename, 'utf8').repeat(300)],
   }
   await assert.rejects(runJob('findParseErrors', job, { timeoutMs: 1 }), { code: 'PARSER_FAILED' })
@@ -177,7 +177,7 @@ test('a parser that is stopped or cancelled fails only its own job', async () =>
   assert.deepEqual(
     await runJob(
       'findParseErrors',
-      { language: 'go', texts: ['package a\n'] },
+      { format: 'go', texts: ['package a\n'] },
       { timeoutMs: 60_000 },
     ),
     [[]],

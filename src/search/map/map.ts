@@ -44,8 +44,8 @@ export async function mapFolder(
     (path) => !SIDE_FOLDER.test(nameOf(path)) && !TEST_FILE.test(nameOf(path)),
   )
   const declaring = (main.length > 0 ? main : code).slice(0, MAX_CODE_FILES)
-  const using = [...new Set([...code, ...(project?.paths.filter(isCode) ?? [])])]
-  const used = await countUses(declaring, using, signal)
+  const users = [...new Set([...code, ...(project?.paths.filter(isCode) ?? [])])]
+  const used = await countUses(declaring, users, signal)
 
   const smallLayout = layOut(names, MAX_TOKENS * LAYOUT_SHARE)
   const room = MAX_TOKENS - estimateTokens(smallLayout.lines.join('\n'))

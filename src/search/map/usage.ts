@@ -67,10 +67,10 @@ export function isCode(path: string): boolean {
   return patternFor(path) !== undefined && !path.endsWith('.min.js')
 }
 
-/** The declarations of `declaring`, in the order of the files and their text, with their uses among `using`. */
+/** The declarations of `declaring`, in the order of the files and their text, with their uses among `users`. */
 export async function countUses(
   declaring: readonly string[],
-  using: readonly string[],
+  users: readonly string[],
   signal: AbortSignal | undefined,
 ): Promise<UsedName[]> {
   const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES)
@@ -83,11 +83,11 @@ export async function countUses(
   }
 
   const byName = Map.groupBy(names, ({ name }) => name)
-  const start = using.length > MAX_FILES_COUNTED_WHOLE ? buffer.subarray(0, START_BYTES) : buffer
+  const start = users.length > MAX_FILES_COUNTED_WHOLE ? buffer.subarray(0, START_BYTES) : buffer
   let counted = 0
-  for (const [index, path] of using.entries()) {
+  for (const [index, path] of users.entries()) {
     // A file is counted only while those before it have kept to their share of the bytes.
-    if (counted > (MAX_COUNTED_BYTES * (index + 1)) / using.length) continue
+    if (counted > (MAX_COUNTED_BYTES * (index + 1)) / users.length) continue
     await yieldIfBusy(signal)
     const text = textOf(path, start)
     const user = userOf(path, text)
