@@ -11,6 +11,7 @@ import {
   actionOf,
   changedHunks,
   contentsOf,
+  pathOfChange,
   pathsOfChange,
   type FileChange,
 } from '../change/file-change.ts'
@@ -19,7 +20,7 @@ import { History } from '../history/history.ts'
 import type { IgnoreRules } from '../history/ignore-rules.ts'
 import { REPOSITORY_NAMES } from '../history/observe/scope.ts'
 import { isInside } from '../system/files/paths.ts'
-import { isSecretFile, originalOf } from '../system/files/secrets.ts'
+import { isSecretFile, isTemplate, originalOf } from '../system/files/secrets.ts'
 import { Content } from '../text/content.ts'
 import type { CallContext } from './call.ts'
 
@@ -54,24 +55,28 @@ export function findCopies(
   tree: Tree,
 ): FileChange[] {
   const history = new History(call.store)
-  const writes = history.writesOfCommands(files.flatMap(pathsOfChange))
+  const paths = files.flatMap(pathsOfChange)
+  const writes = [
+    ...history.writesOfCommands(paths),
+    ...history.deletionsByCommands(paths),
+  ].toSorted((left, right) => left.entry - right.entry)
   if (writes.length === 0) return []
   const commands = [...new Set(writes.map(({ entry }) => entry))]
   const start = [
     ...commands.flatMap((id) => foldersNamedIn(commandOfEntry(call, id) ?? '', call.root)),
     tree.top,
-    ...writes.map(({ file }) => dirname(file.to!.path)),
+    ...writes.map(({ file }) => dirname(pathOfChange(file))),
   ]
   const sources = indexSources(call, history, tree, start, commands[0]!)
-  const byPath = Map.groupBy(writes, ({ file }) => file.to!.path)
+  const byPath = Map.groupBy(writes, ({ file }) => pathOfChange(file))
   return files.filter((file) => {
     const own = pathsOfChange(file).flatMap((path) => byPath.get(path) ?? [])
     const copied = new Set<string>()
     let room = MAX_BYTES_OF_ONE_HISTORY
     for (const { entry, file: write } of own.slice(-MAX_COMMANDS_PER_FILE).toReversed()) {
       const read = () => {
-        room -= write.to!.content.bytes.length
-        return copiedLines(write, entry, sources)
+        room -= (write.to ?? write.from)!.content.bytes.length
+        return [...copiedLines(write, entry, sources), ...linesCopiedBefore(write, entry, sources)]
       }
       if (room > 0) for (const line of unlessGone(read)) copied.add(line)
     }
@@ -86,24 +91,51 @@ function copiedLines(
   command: number,
   sources: ReadonlyMap<string, readonly Source[]>,
 ): string[] {
-  const { content } = write.to!
+  if (!write.to) return []
+  const { content } = write.to
   // After a rename, the old name no longer tells what the file holds.
   const added = new Set(
     actionOf(write) === 'edited'
       ? changedHunks(write).flatMap(({ after }) => linesOf(content, after))
       : linesOf(content),
   )
-  const matches = [...added].flatMap((line) =>
-    (sources.get(line) ?? [])
-      .filter(({ first, last }) => first <= command && command <= last)
-      .map((source) => ({ source, line })),
-  )
-  const copied = [...Map.groupBy(matches, ({ source }) => source)].flatMap(([source, shared]) => {
-    const lines = shared.map(({ line }) => line)
+  const copied = sharedLines(added, command, sources).flatMap(([source, lines]) => {
     if (lines.length === added.size || lines.length === source.lineCount) return lines
     return source.isSecret ? lines.filter((line) => line.length >= MIN_TELLING_LENGTH) : []
   })
   return [...copied, ...added.values().filter((line) => PRIVATE_KEY.test(line))]
+}
+
+/** The file may have been a copy already, which a person made. Only a whole secret file counts, and never in its template. */
+function linesCopiedBefore(
+  { from }: FileChange,
+  command: number,
+  sources: ReadonlyMap<string, readonly Source[]>,
+): string[] {
+  if (!from || isTemplate(from.path)) return []
+  return sharedLines(new Set(linesOf(from.content)), command, sources).flatMap(
+    ([source, lines]) => {
+      const isTelling = lines.some((line) => line.length >= MIN_TELLING_LENGTH)
+      return source.isSecret && isTelling && lines.length === source.lineCount ? lines : []
+    },
+  )
+}
+
+/** Each source that the command could read, with those of `lines` that it has. */
+function sharedLines(
+  lines: ReadonlySet<string>,
+  command: number,
+  sources: ReadonlyMap<string, readonly Source[]>,
+): [Source, string[]][] {
+  const matches = [...lines].flatMap((line) =>
+    (sources.get(line) ?? [])
+      .filter(({ first, last }) => first <= command && command <= last)
+      .map((source) => ({ source, line })),
+  )
+  return Array.from(
+    Map.groupBy(matches, ({ source }) => source),
+    ([source, shared]) => [source, shared.map(({ line }) => line)],
+  )
 }
 
 /** Without their indentation and endings, and without those that say nothing, such as `}`. */

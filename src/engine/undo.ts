@@ -139,7 +139,7 @@ function outOfReach({ root, access, notes }: Call, entry: Entry, changes: Change
     : []
   if (paths.length > 0)
     notes.add(
-      `Outside ${root}, and so left as it is: ${truncateList(paths, 5)}. \`linework undo ${entry.id}\` at the top of the repository reaches that.`,
+      `Outside ${root}, and so left as it is: ${truncateList(paths, 5)}. \`linework undo ${entry.id}\` at the top of that work tree reaches it.`,
     )
   return paths
 }

@@ -168,6 +168,12 @@ export class History {
     return selectFiles(this.#store, this.#contents, clause, list, list)
   }
 
+  /** The deletions of these real paths by commands. Oldest first. */
+  deletionsByCommands(paths: readonly string[]): FileRecord[] {
+    const clause = `to_path IS NULL AND from_path ${IN_LIST} AND (SELECT details -> 'observed' NOT NULL FROM entries WHERE id = entry)`
+    return selectFiles(this.#store, this.#contents, clause, this.#listOf(paths))
+  }
+
   /** What this entry and later ones did to these real paths. Oldest first. */
   changesSince(id: number, paths: readonly string[]): FileRecord[] {
     const clause = `entry >= ? AND ${ENTRY_STANDS} AND (from_path ${IN_LIST} OR to_path ${IN_LIST})`

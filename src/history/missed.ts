@@ -11,6 +11,7 @@ export const MISSED_REASONS = {
   'ignored-folder': 'an ignored folder',
   outside: 'outside the project',
   repository: "a repository's own data",
+  'repository-moved': 'a repository was moved here: move it back by hand',
   'lost-in-git': 'git no longer has its old version',
   'moved-in': 'moved here from a place that is not recorded',
   'head-moved': 'written while HEAD moved',

@@ -31,6 +31,7 @@ export function chooseTurn(
 ): ChosenTurn {
   const isMeant = (turn: number) => (wanted === undefined ? turn <= latest : turn === wanted)
   const undosByTurn = Map.groupBy(history.undosOfTurns(session), (undo) => undo.revertsTurn)
+  let turnWithRest: number | undefined
   for (const turn of history.turns(session).filter(isMeant)) {
     const undos = undosByTurn.get(turn) ?? []
     const chosen = standingOf(history, { session, turn }, undos)
@@ -38,6 +39,7 @@ export function chooseTurn(
     const isUndone =
       chosen.entries.length === (wanted ? 0 : chosen.rests.size) &&
       (undos.some(isOpen) || !isIncomplete(history, { session, turn }))
+    if (chosen.rests.size > 0) turnWithRest ??= turn
     if (isUndone) continue
     const isCutOff = (entry: Entry) =>
       entry.kind !== 'undo' && entry.leadSession === session && (entry.leadTurn ?? 0) > turn
@@ -46,6 +48,11 @@ export function chooseTurn(
       throw refuseUnfinished(history, cutOff, ' Undo again to take back the change before it.')
     return chosen
   }
+  if (turnWithRest !== undefined)
+    throw new LineworkError(
+      'NOTHING_TO_UNDO',
+      `All that is still in effect was left out of an undo. /undo ${turnWithRest} takes back the rest of that turn.`,
+    )
   throw new NoSuchTurn(
     wanted
       ? `Turn ${wanted} has no change in effect. /changes lists the turns.`

@@ -3,7 +3,9 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { History } from '../../src/history/history.ts'
+import { TOO_SOON_TO_TYPE_MS } from '../../src/history/observe/evidence.ts'
 import { closeContext, openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
@@ -187,6 +189,23 @@ test("what a person types after refusing an edit, or after one has failed, is no
   await own.send(own.events.prompt('I did it myself'))
   await own.during(own.events.shell('ls'), () => undefined)
   assert.deepEqual(await own.log(), [])
+})
+
+test('a save during a command that only reads the file, or that was refused, has no evidence', async () => {
+  const own = project('claude', { 'a.txt': 'one\n' })
+  await own.send(own.events.prompt('Look'))
+  const reading = own.events.shell('cat a.txt | head')
+  await own.send(reading.before)
+  await setTimeout(TOO_SOON_TO_TYPE_MS)
+  own.put('a.txt', 'one\nmine\n')
+  await own.send(reading.after)
+  await own.send(own.events.shell('rm a.txt').before)
+  own.put('a.txt', 'one\nmine\nmine too\n')
+  await own.send(own.events.prompt('No'))
+  const unsure = await own.inStore((history) =>
+    history.list().map((entry) => entry.observed.unsure),
+  )
+  assert.deepEqual(unsure, [[{ path: own.path('a.txt') }], [{ path: own.path('a.txt') }]])
 })
 
 const RAISE = { file_path: 'a.txt', old_string: 'limit = 5', new_string: 'limit = 50' }

@@ -83,3 +83,11 @@ test('text that only looks alike, or that went the other way, is shown', async (
   await own.run('git checkout open.txt')
   assert.match(await own.diffOf((await own.run('echo three >> open.txt')).id), /\+three/)
 })
+
+test("a person's copy is withheld when a command changes or deletes it, but not the template", async (context) => {
+  const own = await withSecrets(context)
+  await own.sh('cp .env deleted; cp .env edited; cp .env .env.example')
+  for (const command of ['rm deleted', 'echo more >> edited'])
+    assert.doesNotMatch(await own.diffOf((await own.run(command)).id), /HIDDEN/, command)
+  assert.match(await own.diffOf((await own.run('rm .env.example')).id), /PORT=80/)
+})

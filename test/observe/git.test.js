@@ -210,3 +210,20 @@ test('lines that git takes away and brings back are the same lines', async (cont
   await setTimeout(30)
   assert.deepEqual(listed(await own.roundTrip('mv a a.old; git checkout -q a')), ['created a.old'])
 })
+
+for (const reset of ['reset -q --soft HEAD~', 'reset -q HEAD~', 'update-ref HEAD HEAD~']) {
+  test(`\`git ${reset}\` checks nothing out, so an undo keeps that commit's lines`, async (context) => {
+    const own = await project(context, { a: 'one\n', b: 'b\n', c: 'c\n' })
+    for (const then of ['true', 'git commit -qam Squashed']) {
+      await own.sh('seq 100 >> a; echo more >> b; git commit -qam Feature; echo mine >> a')
+      const before = own.workTree()
+      own.turn()
+      const value = await own.run(
+        `git ${reset}; for f in a b c; do echo agent >> $f; done; ${then}`,
+      )
+      assert.deepEqual([listed(value), value.missed], [['edited a', 'edited b', 'edited c'], []])
+      await own.undoTurn(then === 'true' ? 1 : 2)
+      assert.deepEqual(own.workTree(), before)
+    }
+  })
+}

@@ -33,3 +33,14 @@ test('past the limits of bytes and of names, the rest is still covered', async (
       MAX_COPIED_BYTES * 1.05,
   )
 })
+
+test('a covered file that is overwritten with a large one comes back', async (context) => {
+  const own = await project(context, { '.gitignore': '.env\n' })
+  own.put('notes', 'an hour of work\n')
+  own.put('.env', 'KEY=1\n')
+  const grow = 'head -c 17000000 /dev/zero > notes; seq 300000 > .env'
+  assert.deepEqual((await own.roundTrip(grow)).missed, [])
+  await own.run(grow)
+  assert.deepEqual((await own.run('true')).missed, [])
+  assert.deepEqual(missedOf(await own.run('echo more >> notes')), ['notes: too-large'])
+})

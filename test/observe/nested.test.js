@@ -53,3 +53,16 @@ test("a new clone's files are the command's work, and a submodule's update is no
   const { id, missed } = await own.run('git submodule update -q')
   assert.deepEqual([id, missed, own.text('lib/a')], [undefined, [], 'main\n'])
 })
+
+test('the files of a repository that a command has moved stay with its .git', async (context) => {
+  const own = await project(context, { top: 'top\n' })
+  await own.sh(MAKE_LIBRARY)
+  await setTimeout(30)
+  own.turn()
+  const value = await own.run('mv lib moved; echo more >> moved/a; mv top renamed')
+  assert.deepEqual(listed(value), ['edited moved/a', 'renamed top renamed'])
+  assert.match(value.text, /moved \(a repository was moved here/)
+  await own.undoTurn()
+  assert.deepEqual(['top', 'moved/a', 'moved/same'].map(own.text), ['top\n', 'main\n', 'same\n'])
+  assert.equal(own.git('-C', 'moved', 'status', '--short').trim(), '')
+})

@@ -73,6 +73,7 @@ export const chinese: Words = {
     outside: '在项目之外',
     repository: '仓库自身的数据',
     'lost-in-git': 'git 中已没有它的旧版本',
+    'repository-moved': '一个仓库被移到这里：请手动移回',
     'moved-in': '从未记录的位置移入',
     'head-moved': '在 HEAD 移动时写入',
     overlap: '同一位置同时被编辑',

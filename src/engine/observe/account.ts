@@ -9,7 +9,7 @@ import { expireIfDue } from '../../history/expiry.ts'
 import { History } from '../../history/history.ts'
 import type { Missed } from '../../history/missed.ts'
 import { detaches, TOO_SOON_TO_TYPE_MS } from '../../history/observe/evidence.ts'
-import { stepsOfHead } from '../../history/observe/git-state.ts'
+import { findHeadMove } from '../../history/observe/git-state.ts'
 import { onlyUncommittedWork } from '../../history/observe/head-move.ts'
 import type { Look } from '../../history/observe/look.ts'
 import { withoutNestedMoves } from '../../history/observe/nested-moves.ts'
@@ -206,15 +206,15 @@ async function draftEntries(
     steps.length > 0 ? await inStore(context, () => withoutOwnChanges(loaded, steps)) : loaded
   found = { ...found, changes: found.changes.filter(hasChanged) }
 
-  const [from, to] = [look.gitBefore?.head.commit, look.gitAfter?.head.commit]
-  const way = from === to || to === undefined ? undefined : await stepsOfHead(look.top, from)
-  if (way?.hasMoved) found = await onlyUncommittedWork(look.top, found, { from, to, ...way })
+  const { top, gitBefore, gitAfter } = look
+  const move = await findHeadMove(top, gitBefore?.head.commit, gitAfter?.head.commit)
+  const own = move && (await onlyUncommittedWork(top, found, move))
   const began = Math.min(...suspects.map(({ open }) => open.time))
-  const nested = await withoutNestedMoves(look, found, began)
-  const hasMoved = Boolean(way?.hasMoved || nested)
+  const nested = await withoutNestedMoves(look, own ?? found, began)
+  const hasMoved = Boolean(own ?? nested)
 
   const drafts: Draft[] = []
-  for (const [suspect, share] of shareOut(nested ?? found, suspects)) {
+  for (const [suspect, share] of shareOut(nested ?? own ?? found, suspects)) {
     if (share.changes.length + share.missed.length > 0)
       drafts.push(await draftEntry(context, look, suspect, share, hasMoved))
   }

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path'
 import type { FileChange } from '../../change/file-change.ts'
 import type { Missed } from '../../history/missed.ts'
-import { holdsText, namedIn } from '../../history/observe/evidence.ts'
+import { holdsText, namedIn, onlyReads } from '../../history/observe/evidence.ts'
 import type { OpenCommand } from '../../history/observe/open-commands.ts'
 import type { KnownEdit } from '../../history/observe/own-part.ts'
 import type { Found, PathChange } from '../../history/observe/versions.ts'
@@ -56,8 +56,12 @@ export function shareOut(
 }
 
 /** Gives a test for whether something shows that the command made a change. */
-export function evidenceOf({ text, isSure }: Suspect, top: string): (file: FileChange) => boolean {
+export function evidenceOf(suspect: Suspect, top: string): (file: FileChange) => boolean {
+  const { text, isSure, isAbandoned, open } = suspect
   if (isSure) return () => true
+  // Another agent's command whose end never came may have been refused, and never have run.
+  const mayNotHaveRun = isAbandoned && open.pid === undefined
+  if (mayNotHaveRun || onlyReads(text)) return (file) => holdsText(text, file)
   const isNamed = namedIn(text)
   // `rm -r src` accounts for a deletion in that folder. `pytest src` does not account for an edit.
   const isInNamedFolder = (path: string) =>

@@ -14,6 +14,7 @@ import { checksOut } from '../../history/observe/evidence.ts'
 import { isLargeRewrite, isRewrittenOften } from '../../history/observe/generated.ts'
 import type { Look } from '../../history/observe/look.ts'
 import { findLosses, notWrittenIn, type Loss } from '../../history/observe/lost-work.ts'
+import { withoutMovedRepositories } from '../../history/observe/moved-repositories.ts'
 import { ownPartOf } from '../../history/observe/own-part.ts'
 import { pairRenames } from '../../history/observe/renames.ts'
 import type { Scan } from '../../history/observe/scan.ts'
@@ -51,12 +52,14 @@ export async function draftEntry(
     look.differences.values().flatMap(({ before }) => (before?.reason ? [] : [before?.inode])),
   )
   const paired = await pairRenames(found.changes, suspect.open.time, inodes)
-  const generated = await findGenerated(context, paired.changes)
-  const recorded = paired.changes.filterFiles((file) => !generated.includes(file))
+  const inPlace = withoutMovedRepositories(look, paired.changes)
+  const generated = await findGenerated(context, inPlace.changes)
+  const recorded = inPlace.changes.filterFiles((file) => !generated.includes(file))
   const { changes, mixed } = await withoutEarlierSaves(recorded, suspect)
   const missed = [
     ...found.missed,
     ...paired.missed,
+    ...inPlace.missed,
     ...generated.map((file): Missed => ({ path: pathOfChange(file), reason: 'generated' })),
   ]
   // A script that runs git shows only in the repository.

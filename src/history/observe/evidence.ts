@@ -22,6 +22,8 @@ const RUNS_CHECKOUT = gitRunning(
 const WRITES_BLOB = new RegExp(`${gitRunning('show|cat-file').source}[^;&\\n]*[>|]`, 'i')
 const DETACHES =
   /(?<![&|>])&\s*(?:$|[;)\n])|(?<=[^\s;|&({=])[ \t]+&\s|\b(?:nohup|setsid|disown|Start-(?:Job|ThreadJob|Process))\b/i
+const READER =
+  /^\s*(?:(?:cat|head|tail|less|grep|rg|ls|wc|diff|stat|sleep|cd|echo|git (?:diff|log|show|status|blame))(?:\s|$)|$)/
 const QUOTED_OR_HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?[^]*?\n\s*\1\b|'[^']*'|"(?:[^"\\]|\\.)*"/g
 
 /** Whether it has git write files, whose lines are then nobody's new work. */
@@ -31,6 +33,10 @@ export const checksOut = (command: string): boolean =>
 /** Whether it leaves a process behind, which may write later. */
 export const detaches = (command: string): boolean =>
   DETACHES.test(command.replace(QUOTED_OR_HERE_DOCUMENT, '_'))
+
+/** Whether it plainly writes no file, as `cat a.txt | head` does not. Then a file's name in it proves nothing. */
+export const onlyReads = (command: string): boolean =>
+  !/[>`]|\$\(|--output/.test(command) && command.split(/[;&|\n]/).every((part) => READER.test(part))
 
 /** Gives a test for whether `command` names a real path, by any number of its last parts. */
 export function namedIn(command: string): (path: string) => boolean {

@@ -88,22 +88,41 @@ export async function readObjects(
 export const MAX_REFLOG_ROWS = 100
 const PLAIN_COMMIT = /^commit(?: \((?:amend|initial)\))?: /
 
-/** How HEAD came from `from` to where it is: the commits that were made on the way, and whether anything else moved it. */
-export async function stepsOfHead(
+/** The other ways to move HEAD, such as `reset` and `update-ref`, may leave the files as they are. */
+const ALWAYS_CHECKS_OUT = /^(?:checkout|pull|merge|rebase|cherry-pick|revert|am)\b/
+
+/** How HEAD came from one commit to another. */
+export interface HeadMove {
+  readonly from: string | undefined
+  readonly to: string | undefined
+  /** Those that were made on the way. Work that is in one of them has not gone. */
+  readonly commits: readonly string[]
+  /** Given unless the last move surely checked its files out: the commits that HEAD was moved to. */
+  readonly targets?: readonly string[]
+}
+
+/** Undefined if HEAD has stayed, or nothing but commits have moved it. */
+export async function findHeadMove(
   top: string,
   from: string | undefined,
-): Promise<{ commits: string[]; hasMoved: boolean }> {
+  to: string | undefined,
+): Promise<HeadMove | undefined> {
+  if (from === to || to === undefined) return undefined
   const words = ['log', '--walk-reflogs', `-${MAX_REFLOG_ROWS}`, '--format=%H %gs', 'HEAD', '--']
   const output = (await git({ top }, words).catch(ignoreGitError)) ?? ''
   const rows = Array.from(output.matchAll(/^(\w+) (.*)$/gm), ([, commit, action]) => ({
     commit: commit!,
-    isCommit: PLAIN_COMMIT.test(action!),
+    action: action!,
   }))
   const start = from === undefined ? rows.length : rows.findIndex((row) => row.commit === from)
-  if (start <= 0) return { commits: [], hasMoved: true }
+  if (start <= 0) return { from, to, commits: [], targets: [to] }
   const steps = rows.slice(0, start)
-  return {
-    commits: steps.filter((row) => row.isCommit).map((row) => row.commit),
-    hasMoved: steps.some((row, index) => !row.isCommit && row.commit !== rows[index + 1]?.commit),
-  }
+  const made = steps.filter(({ action }) => PLAIN_COMMIT.test(action))
+  const moves = steps.filter(
+    (step, index) => !made.includes(step) && step.commit !== rows[index + 1]?.commit,
+  )
+  if (moves.length === 0) return undefined
+  const move = { from, to, commits: made.map(({ commit }) => commit) }
+  if (ALWAYS_CHECKS_OUT.test(moves[0]!.action)) return move
+  return { ...move, targets: moves.map(({ commit }) => commit) }
 }

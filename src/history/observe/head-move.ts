@@ -2,61 +2,57 @@
  * Where a command has moved HEAD, the difference between the two commits is not its work, and no undo may take that back.
  * What is recorded is the loss of uncommitted work: from the new commit's file with that work in it, to the file as it is.
  */
+import { isDeepStrictEqual } from 'node:util'
 import type { FileVersion } from '../../change/file-change.ts'
 import { sameState } from '../../system/files/port.ts'
 import { EXECUTABLE_MODE, gitModeOf, hasBlobId, LINK_MODE } from '../../system/git/objects.ts'
 import { Content } from '../../text/content.ts'
 import type { Missed } from '../missed.ts'
-import { committedFiles, isPointerTo, readObjects, type CommittedFile } from './git-state.ts'
+import {
+  committedFiles,
+  isPointerTo,
+  readObjects,
+  type CommittedFile,
+  type HeadMove,
+} from './git-state.ts'
 import { applyOver } from './own-changes.ts'
 import type { Found, PathChange } from './versions.ts'
 
-export interface HeadMove {
-  readonly from: string | undefined
-  readonly to: string | undefined
-  /** Those that the command made on the way. Work that is in one of them has not gone. */
-  readonly commits: readonly string[]
-}
-
+/** Undefined if no file shows that the move was checked out, as after `git reset --soft`. Then the changes are ordinary ones. */
 export async function onlyUncommittedWork(
   top: string,
   found: Found,
   move: HeadMove,
-): Promise<Found> {
+): Promise<Found | undefined> {
   const [old, now, ...made] = await Promise.all(
     [move.from, move.to, ...move.commits].map((commit) => committedFiles(top, commit)),
   )
+  const followed = move.targets && (await findCheckedOut(top, found.changes, old!, move.targets))
+  if (followed?.size === 0) return undefined
   const unsure = found.changes.flatMap(({ name, from, to }) =>
     isExactly(from, old!.get(name)) && isExactly(to, now!.get(name))
       ? []
       : [old!, now!, ...made].flatMap((files) => files.get(name)?.blob ?? []),
   )
   const blobs = await readObjects(top, unsure)
-  const checkedOut = (
-    files: Map<string, CommittedFile>,
-    name: string,
-    like: PathChange['from'],
-    path: string,
-  ) => {
-    const file = files.get(name)
-    if (isExactly(like, file)) return like
-    const bytes = file && blobs.get(file.blob)
-    return bytes && asOnDisk(path, bytes, file.mode, like)
-  }
 
   const changes: PathChange[] = []
   const missed: Missed[] = [...found.missed]
   for (const change of found.changes) {
     const { name, path, from, to } = change
-    const next = checkedOut(now!, name, to, path)
+    if (followed && !followed.has(change)) {
+      changes.push(change)
+      continue
+    }
+    const next = checkedOut(now!.get(name), blobs, path, to)
     const wasCommitted = [old!, ...made].some((files) =>
-      sameState(from, checkedOut(files, name, from, path)),
+      sameState(from, checkedOut(files.get(name), blobs, path, from)),
     )
     if (wasCommitted) {
       if (!sameState(to, next)) missed.push({ path, reason: 'head-moved' })
       continue
     }
-    const base = checkedOut(old!, name, from, path)
+    const base = checkedOut(old!.get(name), blobs, path, from)
     const withWork =
       old!.get(name)?.blob === now!.get(name)?.blob ? from : applyOver(base, from, next)
     // Where the work does not fit the new commit, the whole file comes back.
@@ -64,6 +60,43 @@ export async function onlyUncommittedWork(
     if (!sameState(start, to)) changes.push({ ...change, from: start })
   }
   return { changes, missed }
+}
+
+/** The files that have become what one of `targets` has for them, where the `old` commit has something else. */
+async function findCheckedOut(
+  top: string,
+  changes: readonly PathChange[],
+  old: ReadonlyMap<string, CommittedFile>,
+  targets: readonly string[],
+): Promise<Set<PathChange>> {
+  const followed = new Set<PathChange>()
+  for (const commit of new Set(targets)) {
+    const files = await committedFiles(top, commit)
+    const differing = changes.filter(
+      ({ name }) => !isDeepStrictEqual(old.get(name), files.get(name)),
+    )
+    const wanted = differing.flatMap(({ name, to }) =>
+      isExactly(to, files.get(name)) ? [] : (files.get(name)?.blob ?? []),
+    )
+    const blobs = await readObjects(top, wanted)
+    for (const change of differing) {
+      const { name, path, to } = change
+      if (sameState(to, checkedOut(files.get(name), blobs, path, to))) followed.add(change)
+    }
+  }
+  return followed
+}
+
+/** `blobs` has the file's bytes, unless `like` is exactly that file. */
+function checkedOut(
+  file: CommittedFile | undefined,
+  blobs: ReadonlyMap<string, Buffer>,
+  path: string,
+  like: FileVersion | undefined,
+): FileVersion | undefined {
+  if (isExactly(like, file)) return like
+  const bytes = file && blobs.get(file.blob)
+  return bytes && asOnDisk(path, bytes, file.mode, like)
 }
 
 export function isExactly(

@@ -3,6 +3,8 @@ const MIB = 1024 * 1024
 
 export const MAX_FILE_BYTES = 16 * MIB
 export const MAX_IGNORED_FILE_BYTES = MIB
+/** A file that grows past its limit is copied once more, up to this size. Else its covered version could not be brought back. */
+export const MAX_GROWN_FILE_BYTES = 64 * MIB
 /** All the copies of one baseline. */
 export const MAX_COPIED_BYTES = 256 * MIB
 /** While the copies stay below this, committed files are copied too, and so outlive their repository. */

@@ -7,8 +7,8 @@ import { join } from 'node:path'
 import { displayPath } from '../../system/files/paths.ts'
 import type { Repository } from '../../system/git/repository.ts'
 import { git, ignoreGitError } from '../../system/git/run.ts'
-import { committedFiles, MAX_REFLOG_ROWS, stepsOfHead } from './git-state.ts'
-import { isExactly, onlyUncommittedWork, type HeadMove } from './head-move.ts'
+import { committedFiles, findHeadMove, MAX_REFLOG_ROWS, type HeadMove } from './git-state.ts'
+import { isExactly, onlyUncommittedWork } from './head-move.ts'
 import type { Look } from './look.ts'
 import { isClearlyBefore } from './stamp.ts'
 import type { Found, PathChange } from './versions.ts'
@@ -32,6 +32,7 @@ export async function withoutNestedMoves(
     if (!move) continue
     const { changes: all, missed } = result ?? found
     const work = await onlyUncommittedWork(repository.top, { changes, missed }, move)
+    if (!work) continue
     const others = all.filter(({ path }) => scope.repositoryOf(path) !== repository)
     for (const change of work.changes)
       others.push({ ...change, name: displayPath(top, change.path) })
@@ -68,7 +69,5 @@ async function findMove(
     const matches = changes.filter(({ name, from }) => isExactly(from, files.get(name))).length
     if (matches > best.matches) best = { from: commit, matches }
   }
-  const [from, to] = [best.from, rows[0]?.commit]
-  const way = from === undefined || from === to ? undefined : await stepsOfHead(top, from)
-  return way?.hasMoved ? { from, to, ...way } : undefined
+  return best.from === undefined ? undefined : findHeadMove(top, best.from, rows[0]?.commit)
 }

@@ -16,6 +16,7 @@ import { committedFiles } from './git-state.ts'
 import {
   MAX_COPIED_BYTES,
   MAX_FILE_BYTES,
+  MAX_GROWN_FILE_BYTES,
   MAX_IGNORED_FILE_BYTES,
   MAX_READING_MS,
   SMALL_TREE_BYTES,
@@ -49,7 +50,7 @@ export async function takeIn(
   { commit, isQuiet }: GitNews,
   differences: Map<string, Difference>,
 ): Promise<void> {
-  const { baseline, top, signal } = place
+  const { baseline, top, scope, signal } = place
   const findings = [...scan.findings]
   scan.findings.clear()
   const total = findings.reduce((sum, [, { status }]) => sum + (status?.size ?? 0), 0)
@@ -66,16 +67,20 @@ export async function takeIn(
     const { status, isSilent } = finding
     const old = baseline.file(name)
     const room = MAX_COPIED_BYTES - baseline.state.copiedBytes + (old?.bytes?.length ?? 0)
-    const canKeep =
-      (committed.has(name) || (status?.size ?? 0) <= room) && performance.now() < deadline
-    const read = await readFound(place, scan.pathOf(name), finding, canKeep)
+    const path = scan.pathOf(name)
+    const size = status?.size ?? 0
+    const isIgnored = size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file'))
+    const limit = isIgnored ? MAX_IGNORED_FILE_BYTES : MAX_FILE_BYTES
+    const wasCovered = !isSilent && old && !old.reason && old.size! <= limit
+    const canKeep = (committed.has(name) || size <= room) && performance.now() < deadline
+    const read = readFound(path, finding, wasCovered ? MAX_GROWN_FILE_BYTES : limit, canKeep)
     const isSame = isSameFile(old, read)
     const blob = (isSame && isQuiet && old?.blob) || committed.get(name)?.blob
     const kept = read && keep(read, blob, room)
     if (!isSame || !old?.bytes || old.inode !== read?.inode) baseline.setFile(name, old, kept)
     if (status && !kept) baseline.setStamp(name, undefined)
-    // With no copy to compare, only the stamp tells whether it has changed again.
-    if (status && kept?.reason) baseline.setStamp(name, stampOf(status))
+    // It will not be read again, so only the stamp tells whether it changes.
+    if (status && kept && (kept.reason || size > limit)) baseline.setStamp(name, stampOf(status))
     // An equal file with another inode is listed, since the old one may have moved.
     if (isSilent || (isSame && old?.inode === read?.inode)) continue
     const before = differences.has(name) ? differences.get(name)!.before : old
@@ -83,20 +88,18 @@ export async function takeIn(
   }
 }
 
-async function readFound(
-  { scope }: ScanPlace,
+function readFound(
   path: string,
   { status, reason }: Finding,
+  maxBytes: number,
   canKeep: boolean,
-): Promise<KnownFile | undefined> {
+): KnownFile | undefined {
   if (!status) return reason && { reason }
   const { ino: inode, size } = status
   const mode = status.isSymbolicLink() ? null : status.mode & 0o7777
   const missed = (why: MissedReason) => ({ inode, mode, size, reason: why })
   if (reason) return missed(reason)
-  if (size > MAX_FILE_BYTES) return missed('too-large')
-  if (size > MAX_IGNORED_FILE_BYTES && (await scope.isIgnored(path, 'file')))
-    return missed('too-large')
+  if (size > maxBytes) return missed('too-large')
   if (!canKeep) return missed('no-room')
   try {
     const bytes = mode === null ? readlinkSync(path, 'buffer') : readWithoutFollowing(path, size)

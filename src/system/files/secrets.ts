@@ -12,8 +12,10 @@ const SECRET_NAMES = [
 ]
 const SECRET_PLACES =
   /(?:^|\/)(?:\.(?:ssh|gnupg|aws)\/|\.kube\/config$|\.docker\/config\.json$|\.config\/gh\/hosts\.yml$)/
+const TEMPLATE = /[._-](?:example|sample|template|dist|defaults)(?:\.[^/\\]*)?$/i
+
 /** `.env.example` is committed to be read. */
-const TEMPLATE = /[._-](?:example|sample|template|dist|defaults)(?:\.|$)/
+export const isTemplate = (path: string): boolean => TEMPLATE.test(path)
 
 const BACKUP_ENDING = /(?<=[^/\\])(?:~|\.(?:bak|backup|old|orig|save))$/i
 
@@ -26,6 +28,6 @@ export function isSecretFile(path: string): boolean {
   const name = plain.slice(plain.lastIndexOf('/') + 1)
   return (
     SECRET_PLACES.test(plain) ||
-    (SECRET_NAMES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name))
+    (SECRET_NAMES.some((pattern) => pattern.test(name)) && !isTemplate(name))
   )
 }
