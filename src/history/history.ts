@@ -161,9 +161,9 @@ export class History {
     return selectEntries(this.#store, clause, this.#store.toStored(path), limit)
   }
 
-  /** What commands have written to these real paths. Oldest first. */
+  /** What commands have written to these real paths, and the renames to them by any tool. Oldest first. */
   writesOfCommands(paths: readonly string[]): FileRecord[] {
-    const clause = `to_path ${IN_LIST} AND entry IN (SELECT id FROM entries WHERE id IN (SELECT entry FROM changes WHERE to_path ${IN_LIST}) AND details -> 'observed' NOT NULL)`
+    const clause = `to_path ${IN_LIST} AND (from_path != to_path OR entry IN (SELECT id FROM entries WHERE id IN (SELECT entry FROM changes WHERE to_path ${IN_LIST}) AND details -> 'observed' NOT NULL))`
     const list = this.#listOf(paths)
     return selectFiles(this.#store, this.#contents, clause, list, list)
   }

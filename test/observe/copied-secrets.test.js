@@ -91,3 +91,10 @@ test("a person's copy is withheld when a command changes or deletes it, but not 
     assert.doesNotMatch(await own.diffOf((await own.run(command)).id), /HIDDEN/, command)
   assert.match(await own.diffOf((await own.run('rm .env.example')).id), /PORT=80/)
 })
+
+test('a secret file that edit has renamed stays withheld', async (context) => {
+  const own = await withSecrets(context)
+  await own.ok('edit', { edits: [{ rename: '.env', to: 'notes.txt' }] })
+  const text = await own.diffOf((await own.run('echo B=1 >> notes.txt')).id)
+  assert.match(text, /ignored or secret/)
+})

@@ -227,3 +227,23 @@ for (const reset of ['reset -q --soft HEAD~', 'reset -q HEAD~', 'update-ref HEAD
     }
   })
 }
+
+test("work that overlaps the other branch's comes back, and that branch's other lines stay", async (context) => {
+  const own = await project(context, { a: '1\n2\n3\n4\n5\n' })
+  await own.sh(`git switch -qc other; printf 'one\\n2\\n3\\n4\\nfix\\n' > a; git commit -qam Fix
+    git switch -q -; printf 'mine\\n2\\n3\\n4\\n5\\n' > a`)
+  own.turn()
+  await own.run('git checkout -qf other')
+  await own.undoTurn()
+  assert.equal(own.text('a'), 'mine\n2\n3\n4\nfix\n')
+})
+
+test('work that a command commits and then resets away comes back', async (context) => {
+  const own = await project(context, { a: '1\n2\n3\n' })
+  await own.sh('echo 4 >> a; git commit -qam Four; sed -i s/1/mine/ a; echo notes > new')
+  own.turn()
+  const value = await own.run('git add -A; git commit -qm Work; git reset -q --hard HEAD~2')
+  assert.deepEqual(value.destroyed, ['a', 'new'])
+  await own.undoTurn()
+  assert.deepEqual(['a', 'new'].map(own.text), ['mine\n2\n3\n', 'notes\n'])
+})

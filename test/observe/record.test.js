@@ -298,3 +298,13 @@ test('clean files of a large tree are left to git, and copied once HEAD lets go 
     'large/2: lost-in-git',
   ])
 })
+
+test('what a command has made of a file that has no copy is not deleted', async (context) => {
+  const own = await project(context, { '.gitignore': '*.log\n' })
+  own.put('app.log', Buffer.alloc(2 << 20))
+  own.turn()
+  const value = await own.run('gzip app.log; echo new > other.gz')
+  assert.deepEqual(missedOf(value), ['app.log.gz: moved-in', 'app.log: too-large'])
+  await own.undoTurn()
+  assert.deepEqual(Object.keys(own.workTree()), ['.gitignore', 'app.log.gz'])
+})

@@ -48,10 +48,7 @@ export async function draftEntry(
   hasMoved: boolean,
 ): Promise<Draft> {
   const { top, gitBefore, gitAfter, scan } = look
-  const inodes = new Set(
-    look.differences.values().flatMap(({ before }) => (before?.reason ? [] : [before?.inode])),
-  )
-  const paired = await pairRenames(found.changes, suspect.open.time, inodes)
+  const paired = await pairRenames(found.changes, suspect.open.time, look)
   const inPlace = withoutMovedRepositories(look, paired.changes)
   const generated = await findGenerated(context, inPlace.changes)
   const recorded = inPlace.changes.filterFiles((file) => !generated.includes(file))

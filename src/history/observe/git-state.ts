@@ -122,7 +122,8 @@ export async function findHeadMove(
     (step, index) => !made.includes(step) && step.commit !== rows[index + 1]?.commit,
   )
   if (moves.length === 0) return undefined
-  const move = { from, to, commits: made.map(({ commit }) => commit) }
-  if (ALWAYS_CHECKS_OUT.test(moves[0]!.action)) return move
-  return { ...move, targets: moves.map(({ commit }) => commit) }
+  if (ALWAYS_CHECKS_OUT.test(moves[0]!.action))
+    return { from, to, commits: made.map(({ commit }) => commit) }
+  // A reset may have dropped the commits that were made.
+  return { from, to, commits: [], targets: moves.map(({ commit }) => commit) }
 }

@@ -3,10 +3,12 @@
  * What is recorded is the loss of uncommitted work: from the new commit's file with that work in it, to the file as it is.
  */
 import { isDeepStrictEqual } from 'node:util'
-import type { FileVersion } from '../../change/file-change.ts'
+import { ChangeSet } from '../../change/change-set.ts'
+import { changedHunks, inferChange, type FileVersion } from '../../change/file-change.ts'
 import { sameState } from '../../system/files/port.ts'
 import { EXECUTABLE_MODE, gitModeOf, hasBlobId, LINK_MODE } from '../../system/git/objects.ts'
 import { Content } from '../../text/content.ts'
+import { firstIndex, type Hunk } from '../../text/line-map.ts'
 import type { Missed } from '../missed.ts'
 import {
   committedFiles,
@@ -53,13 +55,30 @@ export async function onlyUncommittedWork(
       continue
     }
     const base = checkedOut(old!.get(name), blobs, path, from)
-    const withWork =
-      old!.get(name)?.blob === now!.get(name)?.blob ? from : applyOver(base, from, next)
-    // Where the work does not fit the new commit, the whole file comes back.
-    const start = withWork === 'overlap' ? from : withWork
+    const isSameCommitted = old!.get(name)?.blob === now!.get(name)?.blob
+    const start = isSameCommitted ? from : carryWork(base, from, next)
     if (!sameState(start, to)) changes.push({ ...change, from: start })
   }
   return { changes, missed }
+}
+
+/** `next` with the work that made `work` of `base`. Where both changed the same lines, the work's stand. */
+function carryWork(
+  base: FileVersion | undefined,
+  work: FileVersion | undefined,
+  next: FileVersion | undefined,
+): FileVersion | undefined {
+  const whole = applyOver(base, work, next)
+  if (whole !== 'overlap') return whole
+  if (!base || !work || !next) return work
+  const own = changedHunks(inferChange(base, work))
+  const isApart = ({ before }: Hunk) => {
+    const near = own[firstIndex(own.length, (index) => own[index]!.before.to >= before.from)]
+    return !near || near.before.from > before.to
+  }
+  const [rest] = new ChangeSet([inferChange(base, next)]).filter(isApart).files
+  const merged = rest && applyOver(base, work, rest.to)
+  return merged && merged !== 'overlap' ? merged : work
 }
 
 /** The files that have become what one of `targets` has for them, where the `old` commit has something else. */

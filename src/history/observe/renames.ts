@@ -5,17 +5,21 @@ import { inferChange, isText, type FileChange } from '../../change/file-change.t
 import { yieldIfBusy } from '../../event-loop.ts'
 import type { Content } from '../../text/content.ts'
 import type { Missed } from '../missed.ts'
+import type { Look } from './look.ts'
 import { isClearlyBefore } from './stamp.ts'
 import type { PathChange } from './versions.ts'
 
 /** With more pairs than this, texts are not compared. */
 const MAX_COMPARED_PAIRS = 400
 
-/** `since` is when the command began. A new file that is older, and none of `knownInodes`, came from somewhere unseen, and deleting it would lose it. */
+/**
+ * `since` is when the command began. Deleting a new file would lose it if it came from somewhere unseen. That is one that is
+ * older, or is named after a file that has gone without a copy, as `gzip` names its output.
+ */
 export async function pairRenames(
   changes: readonly PathChange[],
   since: number,
-  knownInodes: ReadonlySet<unknown>,
+  { differences }: Look,
 ): Promise<{ changes: ChangeSet; missed: Missed[] }> {
   const gone = new Set(changes.filter(({ to }) => !to))
   const created = new Set(changes.filter(({ from }) => !from))
@@ -37,9 +41,16 @@ export async function pairRenames(
     pair(gone.values().find(isSource), target)
   }
 
-  const unseen = new Set(
-    moved.filter((target) => created.has(target) && !knownInodes.has(target.after!.inode)),
-  )
+  const knownInodes = new Set<unknown>()
+  const lostStems = new Set<string>()
+  for (const [name, { before, after }] of created.size > 0 ? differences : []) {
+    if (!before?.reason) knownInodes.add(before?.inode)
+    else if (!after) lostStems.add(stemOf(name))
+  }
+  const unseen = new Set([
+    ...moved.filter((target) => created.has(target) && !knownInodes.has(target.after!.inode)),
+    ...created.values().filter(({ name }) => lostStems.has(stemOf(name))),
+  ])
   const files: FileChange[] = []
   for (const change of changes) {
     await yieldIfBusy()
@@ -51,6 +62,9 @@ export async function pairRenames(
     missed: Array.from(unseen, ({ path }) => ({ path, reason: 'moved-in' })),
   }
 }
+
+/** `logs/app` of `logs/app.log.gz`. */
+const stemOf = (name: string) => name.replace(/(?<=[^/])\.[^/]*$/, '')
 
 /** A program can set a birth time on some systems, but on Linux none can. A file with a second name is not lost with this one. */
 function isOlder(status: Stats | undefined, time: number): boolean {
