@@ -31,6 +31,7 @@ interface Neighbour {
 /** What opens or closes a block: a bracket, a branch of the preprocessor, a region, or the end of front matter. */
 const OPENER = /[{([]$|^\s*#(?:if|ifn?def|elif|else|region)\b|^---$/
 const CLOSER = /^\s*(?:[})\]]|#(?:elif|else|endif|endregion)\b|\/\/# source)/
+const KEEPS_EMPTY_LINES = /[:-] +(?:[&!]\S* +)*[|>]\d?\+\d?(?: +#.*| *)$/m
 const IMPORT = /^\s*(?:#\s*include|import|use|using)\b/
 
 /** `claims` are ordered and do not overlap, and so are those returned. */
@@ -85,6 +86,7 @@ class Group {
   }
 
   space(): Claim[] {
+    this.#requireLooseGaps()
     const { removed = [], placed = [] } = Object.groupBy(this.#claims, (claim) =>
       isRemoval(claim) ? 'removed' : 'placed',
     )
@@ -199,6 +201,22 @@ class Group {
     return indentationOf(text).length < indentationOf(first).length
   }
 
+  /** In YAML, the empty lines after a `|+` text are part of its value. */
+  #requireLooseGaps(): void {
+    const document = this.#document
+    if (formatOf(document.name) !== 'yaml') return
+    const isKept =
+      endsInKeptText(this.#region.from, (line) => document.line(line)) ||
+      this.#claims
+        .map((claim) => this.#linesOf(claim))
+        .some((lines) => endsInKeptText(lines.length, (line) => lines[line]!))
+    if (!isKept) return
+    throw new LineworkError(
+      'UNSUPPORTED',
+      `The empty lines near line ${this.#region.from + 1} of ${document.name} belong to a \`|+\` text, so a name would change its value. Use anchors.`,
+    )
+  }
+
   /** Python has no empty block. */
   #requireBody({ from }: Claim): void {
     const { name } = this.#document
@@ -238,6 +256,17 @@ function findNeighbour(
     blanks++
     at += step
   }
+}
+
+/** Whether the last of so many lines lies under one that opens a `|+` text. */
+function endsInKeptText(count: number, textOf: (line: number) => string): boolean {
+  for (let line = count - 1, depth = Infinity; line >= 0 && depth > 0; line--) {
+    const text = textOf(line)
+    if (isBlank(text) || indentationOf(text).length >= depth) continue
+    if (KEEPS_EMPTY_LINES.test(text)) return true
+    depth = indentationOf(text).length
+  }
+  return false
 }
 
 function blanksAtStart(lines: readonly string[]): number {

@@ -27,7 +27,12 @@ export async function checkPlan(
   const { changes } = plan
   const paths = new Set(changes.paths)
   const denials = [...paths].flatMap((path) => access.denial(path) ?? [])
-  if (denials.length > 0) throw combineErrors(denials)
+  // A folder that holds a `.git` would give the same reason for each file in that.
+  const guarded = denials.find(({ code }) => code === 'PROTECTED_PATH')
+  if (denials.length > 0)
+    throw combineErrors(
+      denials.filter((denial) => denial.code !== guarded?.code || denial === guarded),
+    )
   const history = new History(store)
   for (const entry of history.pending()) {
     const shared = history.changesOf(entry).paths.find((path) => paths.has(path))

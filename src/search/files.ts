@@ -1,7 +1,7 @@
 /** Lists the files of a folder, by the same rules as `grep`. */
 import { escapeRegExp } from '../text/words.ts'
 import type { Skipped } from './skipped.ts'
-import { skipAllWide, wideFlags } from './utf16.ts'
+import { skipAllWide } from './utf16.ts'
 import { Walk, type Place } from './walk.ts'
 
 /** A longer text is looked for by its start, which fits on any command line. */
@@ -27,18 +27,10 @@ export async function listFiles(query: FileQuery): Promise<{ paths: string[]; sk
   const start = text.slice(0, MAX_TEXT_LENGTH).replace(/[\r\uD800-\uDBFF]$/, '')
   const pattern = escapeRegExp(start).replace(/\r?\n/g, String.raw`\r?\n`)
   const multiline = start.includes('\n') ? ['--multiline'] : []
-  const wide = wideFlags(pattern)
   const [matching, others] = await Promise.all([
-    walk.list([
-      '--files-with-matches',
-      '--text',
-      ...multiline,
-      ...flags,
-      `--regexp=${pattern}`,
-      ...(wide ?? []),
-    ]),
+    walk.list(['--files-with-matches', '--binary', ...multiline, ...flags, `--regexp=${pattern}`]),
     isAscii(start) ? [] : listNotUtf8(walk),
-    wide ? undefined : skipAllWide(walk),
+    skipAllWide(walk),
   ])
   return { paths: [...new Set([...matching, ...others])].toSorted(), skipped: walk.skipped }
 }

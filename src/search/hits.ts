@@ -3,7 +3,7 @@ import { yieldIfBusy } from '../event-loop.ts'
 import type { Span } from '../text/spans.ts'
 import { escapeRegExp } from '../text/words.ts'
 import { matchesIn, readReports, type FileReport } from './reports.ts'
-import { NO_BOM, probe, skipAllWide, wideFlags } from './utf16.ts'
+import { probe, skipAllWide } from './utf16.ts'
 import type { Walk } from './walk.ts'
 
 /** Of ripgrep's report on a whole folder, at about 250 for each hit. Past that it is cheaper to count first. */
@@ -45,33 +45,45 @@ export async function findHits(
   query: Query,
   paths?: readonly string[],
 ): Promise<Found> {
-  const regex = query.literal ? escapeRegExp(query.pattern) : query.pattern
-  const wide = paths ? [] : wideFlags(regex)
-  // Without `--text`, ripgrep takes a NUL for the end of a file or of a line.
-  const flags = ['--text', ...flagsFor(regex, query), ...(wide ?? [])]
-  const [{ reports, totals }] = await Promise.all([
-    firstPass(walk, query, flags, paths),
-    wide ? undefined : skipAllWide(walk),
-  ])
+  const flags = flagsFor(query)
+  // Without `--binary`, ripgrep drops a file at its first NUL, and says nothing. With `--text`, it would hold a disk image's zeros as one line.
+  const first =
+    query.keep > 0
+      ? await readReports(walk, ['--binary', ...flags], paths, MAX_FIRST_REPORT_LENGTH)
+      : undefined
+  const reports = first?.isWhole ? first.reports : new Map<string, FileReport>()
+  const totals = first?.isWhole
+    ? new Map(
+        Array.from(reports, ([path, { lines, matches }]) => [
+          path,
+          query.multiline ? matches : lines,
+        ]),
+      )
+    : await countHits(walk, [query.multiline ? '--count-matches' : '--count', ...flags], paths)
 
   const files = new Map<string, FileHits>()
   const binaries: string[] = []
   const unlocated: string[] = []
   let hitsLeft = query.keep
   for (const path of [...totals.keys()].toSorted()) {
-    await yieldIfBusy()
-    const kind = probe(path)
-    if (kind === 'wide') walk.skipped.add(path, NO_BOM)
-    if (kind === 'binary') binaries.push(path)
-    if (kind !== 'text') continue
-    if (!reports.has(path) && hitsLeft > 0) unlocated.push(path)
+    // ripgrep takes a NUL for a line break, so its line numbers are then not ours.
+    const isLocated = reports.get(path)?.hasNul === false
+    if (!isLocated) await yieldIfBusy()
+    if (!isLocated && probe(path) !== 'text') {
+      binaries.push(path)
+      continue
+    }
+    if (!isLocated && hitsLeft > 0) unlocated.push(path)
+    if (!isLocated) reports.delete(path)
     const total = totals.get(path)!
     hitsLeft -= total
     files.set(path, { total, hits: () => matchesIn(reports.get(path), query) })
   }
+  // It takes a second pass, so it is done only where the answer would be "nowhere".
+  if (files.size === 0 && !paths) await skipAllWide(walk)
   const second = await readReports(
     walk,
-    [`--max-count=${query.keep}`, ...flags],
+    ['--text', `--max-count=${query.keep}`, ...flags],
     unlocated,
     MAX_REPORT_LENGTH,
   )
@@ -79,25 +91,8 @@ export async function findHits(
   return { files, binaries }
 }
 
-/** How many hits each file has and, unless there are very many, where they are. */
-async function firstPass(
-  walk: Walk,
-  { keep, multiline }: Query,
-  flags: readonly string[],
-  paths: readonly string[] | undefined,
-): Promise<{ totals: Map<string, number>; reports: Map<string, FileReport> }> {
-  const first = keep > 0 && (await readReports(walk, flags, paths, MAX_FIRST_REPORT_LENGTH))
-  if (!first || !first.isWhole) {
-    const counting = multiline ? '--count-matches' : '--count'
-    return { totals: await countHits(walk, [counting, ...flags], paths), reports: new Map() }
-  }
-  const totals = new Map<string, number>()
-  for (const [path, { lines, matches }] of first.reports)
-    totals.set(path, multiline ? matches : lines)
-  return { totals, reports: first.reports }
-}
-
-function flagsFor(regex: string, { ignoreCase, multiline, encoding }: Query): string[] {
+function flagsFor({ pattern, literal, ignoreCase, multiline, encoding }: Query): string[] {
+  const regex = literal ? escapeRegExp(pattern) : pattern
   // A line break in the pattern stands for either ending.
   const withEndings = (token: string) =>
     /^(?:\\n|\r?\n)$/.test(token) ? String.raw`(?:\r?\n)` : token
@@ -116,7 +111,11 @@ async function countHits(
   paths: readonly string[] | undefined,
 ): Promise<Map<string, number>> {
   let output = ''
-  await walk.run(['--null', '--with-filename', ...flags], (chunk) => void (output += chunk), paths)
+  await walk.run(
+    ['--binary', '--null', '--with-filename', ...flags],
+    (chunk) => void (output += chunk),
+    paths,
+  )
   const totals = new Map<string, number>()
   // A record is `path NUL number LF`. A path may hold an LF.
   for (const [, printed, total] of output.matchAll(/([^\0]+)\0(\d+)\r?\n/gy)) {

@@ -17,12 +17,14 @@ interface MatchRecord {
 
 interface EndRecord {
   path: Text
+  binary_offset: number | null
   stats: { matched_lines: number; matches: number }
 }
 
 export interface FileReport {
   readonly lines: number
   readonly matches: number
+  readonly hasNul: boolean
   /** The `match` records, not yet parsed. */
   readonly records: readonly string[]
 }
@@ -45,12 +47,13 @@ export async function readReports(
   for (const record of output.split('\n').slice(0, -1)) {
     if (record.startsWith('{"type":"match"')) records.push(record)
     if (!record.startsWith('{"type":"end"')) continue
-    const { path: printed, stats } = (JSON.parse(record) as { data: EndRecord }).data
+    const { path: printed, stats, binary_offset } = (JSON.parse(record) as { data: EndRecord }).data
     const path = walk.take(bytesOf(printed).toString())
     if (path !== undefined && stats.matched_lines > 0)
       reports.set(path, {
         lines: stats.matched_lines,
         matches: stats.matches,
+        hasNul: binary_offset !== null,
         records,
       })
     records = []

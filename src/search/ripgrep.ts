@@ -55,9 +55,7 @@ export async function runRipgrep(
 
 function explainFailure(message: string, exitCode: number): string {
   if (message === '') return explainNoStart(`exit code ${exitCode}`)
-  // ripgrep quotes the pattern together with those that utf16.ts adds.
-  const own = message.replace(/\|\(\?:\w(?:\\x00\w)+\)/g, '')
-  const cause = clip(own.split('\n\n')[0]!, 500)
+  const cause = clip(message.split('\n\n')[0]!, 500)
   if (message.includes('multiline')) return `${cause}\nTo match across lines, pass multiline: true.`
   return /regex|literal/.test(message) ? `${cause}\nEscape it, or pass literal: true.` : cause
 }

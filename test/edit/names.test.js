@@ -479,3 +479,11 @@ test('remove of a name points to delete', async (context) => {
   const { text } = await project.refused('NOT_FOUND', 'edit', { edits: [{ remove: '@a' }] })
   assert.match(text, /use `delete`/)
 })
+
+test('a name never changes the empty lines that belong to a YAML `|+` text', async (context) => {
+  const project = await scratch(context, { 'k.yml': 'a: |+\n  text\n\nb: 1\n\nc: 2\n\nd: 3\n' })
+  for (const item of [{ move: '@a', after: '@c' }, { delete: '@b' }, { move: '@d', after: '@a' }])
+    await project.refused('UNSUPPORTED', 'edit', { file_path: 'k.yml', edits: [item] })
+  await project.edit('k.yml', { delete: '@c' })
+  assert.equal(project.text('k.yml'), 'a: |+\n  text\n\nb: 1\n\nd: 3\n')
+})

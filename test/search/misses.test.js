@@ -110,33 +110,18 @@ test('a search of UTF-16 without a BOM says why it finds nothing', async (contex
   assert.match(text, /wide\.js \(binary, or UTF-16 without a BOM\)/)
 })
 
-test('a search of a folder names the files in UTF-16 without a BOM that might match', async (context) => {
+test('a search of a folder names the files in UTF-16 without a BOM', async (context) => {
   const wide = (text) => Buffer.from(text, 'utf16le')
   const project = await scratch(context, {
     'plain.js': 'pair(1) // 中文\n',
     'little.js': wide('pair(1) // 中文\r\n'),
     'big.js': wide('pair(1) // 中文').swap16(),
-    'other.js': wide('single(1)\n'),
     'image.png': Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01', 'latin1'),
   })
   const both = /big\.js, little\.js \(UTF-16 without a BOM/
-  const all = /big\.js, little\.js, other\.js \(UTF-16 without a BOM/
-  for (const [expected, given] of [
-    [both, { pattern: 'pair' }],
-    [both, { pattern: 'PAIR(1)', literal: true, ignore_case: true, files_only: true }],
-    [both, { pattern: String.raw`\b(?:never|pairs?)\((absent)?\d` }],
-    [both, { pattern: String.raw`nothing|[p]air\x281(?:unseen){0,2}` }],
-    [all, { pattern: String.raw`nothing|r\(\d` }],
-    [all, { pattern: '(?i)PAIR' }],
-    [all, { pattern: '中文' }],
-  ]) {
-    const { text, value } = await project.ok('grep', given)
-    assert.match(text, expected, given.pattern)
-    assert.equal(value.total, 1, given.pattern)
-    assert.doesNotMatch(text, /image/)
-  }
-  const { text } = await project.refused('SEARCH_FAILED', 'grep', { pattern: 'pair(' })
-  assert.match(text, /\(\?:pair\(\)$/m)
+  const { text } = await project.ok('grep', { pattern: 'pair', include: '!plain.js' })
+  assert.match(text, both)
+  assert.doesNotMatch(text, /image/)
   assert.match((await project.ok('ast_grep', { pattern: 'pair($A)' })).text, both)
   const replacing = { file_path: '.', old_string: 'pair(', new_string: 'two(', replace_all: true }
   assert.match((await project.ok('edit', replacing)).text, /Skipped 2 files.*big\.js, little\.js/)

@@ -66,6 +66,8 @@ test('reports a doubled key of TOML or YAML, and an alias that has lost its anch
     /New syntax error in a\.toml, line 3: defining a key multiple times/,
   )
   assert.doesNotMatch(await replace(project, 'a.toml', '[b]', '[c]'), SAID)
+  project.put('b.toml', 'x = 1\nw = 2\n')
+  assert.match((await project.edit('b.toml', { replace: '@x', text: 'x =' })).text, /line 1:/)
 
   assert.doesNotMatch(await replace(project, 'a.yml', 'y: 2', 'x: 2'), SAID)
   assert.match(

@@ -22,7 +22,10 @@ function parse(text: string): AST.TOMLProgram | ParseError {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     const what = error.message.replace(/^\w/, (letter) => letter.toLowerCase())
-    return { from: error.lineNumber - 1, to: error.lineNumber, what }
+    // A missing value is reported just past its line's end.
+    const line =
+      error.lineNumber - (/=[ \t]*\n$/.test(text.slice(0, error.index).slice(-80)) ? 2 : 1)
+    return { from: line, to: line + 1, what }
   }
 }
 
