@@ -117,6 +117,8 @@ async function change(
     const openFiles = new OpenFiles(call)
     const planned = withMetadata(call, await finishPlan(openFiles))
     const { changes } = planned
+    if (call.reader === 'model' && call.settings.syntax_check && !planned.isParsed && !dryRun)
+      reportSyntax = startSyntaxCheck(call, changes)
     const batch = {
       ...(await checkPlan(dryRun ? asDryRun(call) : call, planned, openFiles.read)),
       signal: call.signal,
@@ -130,8 +132,6 @@ async function change(
 
     // Journal it with its author, so that both are there if a kill lets the change stand. Then publish it.
     const id = await call.store.longTransaction(() => journal(call, planned, batch))
-    if (call.reader === 'model' && call.settings.syntax_check && !planned.isParsed)
-      reportSyntax = startSyntaxCheck(call, changes)
     const versions = await publishEntry(call, id, batch)
 
     // Finish: carry the session's anchors through it, and show the new rows.

@@ -43,6 +43,12 @@ test('another process that asks at once finds the origins', async (context) => {
   }
 })
 
+test('they are recorded before gc erases the copies', async (context) => {
+  const repository = await justEdited(context)
+  inAnotherProcess(repository, 'gc', '--days', '0')
+  assert.match(inAnotherProcess(repository, 'backstory', 'cart.js'), /Add tax/)
+})
+
 test('a command that runs at once does not take them', async (context) => {
   const repository = await justEdited(context)
   const append = "fs.appendFileSync('cart.js', 'print(total)\\n')"

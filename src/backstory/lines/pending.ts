@@ -51,6 +51,7 @@ export function canWait(changes: ChangeSet): boolean {
 /** It takes no pause with the lock held: the program might use that pause to wait for a child process that needs the lock. */
 export function recordInBackground(recorder: Recorder): void {
   const { store } = recorder
+  if (!knownContents.has(store)) return
   store.whenIdle(async () => {
     if (knownContents.has(store)) await record(recorder, () => undefined)
   })

@@ -72,11 +72,11 @@ export class Store {
 
   /**
    * Runs `work` under the lock in a moment or at `close`, in place of any that is still waiting. It is for work that a later call
-   * would do anyway, and report on: it is dropped if it fails, or if the store has been deleted.
+   * would do anyway, and report on: it is dropped if it fails, if the store has been deleted, or if the process ends first.
    */
   whenIdle(work: () => Promise<void>): void {
     clearTimeout(this.#idle?.timer)
-    this.#idle = { work, timer: setTimeout(() => this.#runIdleWork(), IDLE_MS) }
+    this.#idle = { work, timer: setTimeout(() => this.#runIdleWork(), IDLE_MS).unref() }
   }
 
   /** Whether there is anything to look at, so that looking need not create a store. */

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { recordPending } from '../../../backstory/lines/pending.ts'
 import { expireAbandoned } from '../../../history/abandoned.ts'
 import { DAY_MS, dropTreeCopies, expire, rewriteStore, storeSize } from '../../../history/expiry.ts'
 import { allStoreFolders } from '../../../system/store/location.ts'
@@ -31,7 +32,10 @@ export async function run(
   const treeBytes = await dropTreeCopies(own, (note) => print(process.stderr, note)).finally(() =>
     own.close(),
   )
-  const swept = await inStore(root, (history, { store }) => {
+  const swept = await inStore(root, async (history, context) => {
+    const { store } = context
+    // It needs the copies that are about to go.
+    await recordPending(context, (note) => print(process.stderr, note))
     const bytesBefore = storeSize(store) + treeBytes
     expire(store, { usedBefore: days === undefined ? undefined : Date.now() - days * DAY_MS })
     if (!rewriteStore(store))
