@@ -1,6 +1,6 @@
 /** The planning that every kind of undo shares. They differ only in which entries they select. */
 import { resolve } from 'node:path'
-import { ChangeSet } from '../change/change-set.ts'
+import type { ChangeSet } from '../change/change-set.ts'
 import { pathsOfChange } from '../change/file-change.ts'
 import { LineworkError, RaceError } from '../errors.ts'
 import { hasHeadMoved, repositoryOf, whyNeedsNumber } from '../history/committed.ts'
@@ -33,7 +33,7 @@ export interface UndoRequest extends Pick<RevertOptions, 'isPartial' | 'renames'
   readonly onPurpose?: ((entry: Entry) => string) | undefined
   /** The real paths of an entry that are not part of this undo. If there are any, the entries stay in effect. */
   readonly exclude?: ((entry: Entry, changes: ChangeSet) => readonly string[]) | undefined
-  /** For an entry that is taken back already but for some files, their real paths. */
+  /** Given for a whole turn: for an entry that is taken back already but for some files, their real paths. */
   readonly restOf?: ((id: number) => ReadonlySet<string> | undefined) | undefined
   /** Real paths whose text may be shown although they are ignored or secret. */
   readonly named?: readonly string[] | undefined
@@ -78,6 +78,12 @@ export async function planUndo(
     for (const entry of entries)
       for (const path of movedInParts(history, entry, entries)) excluded.get(entry.id)!.add(path)
     const kept = new Set(keep.flatMap((chosen) => filesAt(chosen, paths, openFiles)))
+    const undecided = [...misfitsOf(history, entries, request)].filter((path) => !kept.has(path))
+    for (const path of undecided) kept.add(path)
+    if (undecided.length > 0)
+      call.notes.add(
+        `HEAD moved over changes to the same lines, so no undo can tell what to bring back in ${truncateList(undecided.map(openFiles.nameOf), 5)}. Look at \`git diff\` before you take that back too.`,
+      )
     const part = (inverse: ChangeSet, id: number) =>
       inverse.filterFiles((file) =>
         pathsOfChange(file).every(
@@ -104,6 +110,29 @@ export async function planUndo(
       return { ...revert, reverts, withheld, entries, kept: left }
     }
   }
+}
+
+/**
+ * Where a command has moved HEAD over work that does not fit the new commit, that work may be only what earlier commands and
+ * tools of this same undo had made. To bring it back and then take it back would leave the old commit's lines in the new one's file.
+ */
+function misfitsOf(
+  history: History,
+  entries: readonly Entry[],
+  { restOf }: UndoRequest,
+): Set<string> {
+  const paths = entries.flatMap((entry) => {
+    const misfits = restOf?.(entry.id) ? [] : (entry.observed?.misfits ?? [])
+    if (misfits.length === 0) return []
+    const earlier = entries.filter(({ id }) => id < entry.id)
+    const turn = restOf && { session: entry.leadSession, turn: entry.leadTurn! }
+    const written = new Set([
+      ...earlier.flatMap((other) => history.changesOf(other).paths),
+      ...(turn ? history.missedIn(turn) : []).map(({ path }) => path),
+    ])
+    return misfits.map(({ path }) => path).filter((path) => written.has(path))
+  })
+  return new Set(paths)
 }
 
 /** A program in plain JavaScript may give anything. */
@@ -164,13 +193,13 @@ export async function requireUncommitted(
   })
   if (moved.length === 0) return entries
 
-  // A file may have been renamed or formatted since, so it is the undo as planned that is compared with the commit.
+  // A file may have been renamed or formatted before the commit, or after it. So both the change as it was made and the undo as planned are compared.
   const options = { renames: renames ?? (await findRenames(call, () => entries)) }
-  const { changes, conflicts } = await withStoreLock(call, { recovers: true }, () =>
-    new History(call.store).planRevert(entries, new OpenFiles(call).read, options),
-  )
-  const blocked = conflicts.flatMap(({ file }) => new ChangeSet([file]).invert().files)
-  const files = [...changes.invert().files, ...blocked]
+  const files = await withStoreLock(call, { recovers: true }, async () => {
+    const history = new History(call.store)
+    const { changes } = await history.planRevert(entries, new OpenFiles(call).read, options)
+    return [...changes.invert().files, ...history.net(entries).files]
+  })
   for (const { entry, repository, head } of moved) {
     const reason = await whyNeedsNumber(entry, files, repository, head, call.signal)
     if (reason)

@@ -38,7 +38,7 @@ export function hasHeadMoved({ head: then }: Entry, now: Head): boolean {
 }
 
 /**
- * Why an undo has to name this entry, if it has to. `changes` are what it would take back, with today's paths and bytes.
+ * Why an undo has to name this entry, if it has to. `changes` are what it would take back.
  * It runs git, so call it outside the store's lock.
  */
 export async function whyNeedsNumber(

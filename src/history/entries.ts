@@ -45,6 +45,8 @@ export interface Observed {
   readonly missed: readonly Missed[]
   /** Where HEAD was before, if the command moved it. The entry then holds only the uncommitted work that went. */
   readonly movedFrom?: Head | undefined
+  /** The files in which that work overlaps what the new commit changed, so that bringing it back replaces committed lines. */
+  readonly misfits?: readonly { readonly path: string }[] | undefined
 }
 
 export interface Entry extends EntryDetails {

@@ -76,6 +76,20 @@ test('a bare undo stops at committed work that was renamed before the commit', a
   await own.as('other').refused('NOTHING_TO_UNDO', 'undo_last_edit', {})
 })
 
+test('a bare undo stops at committed work whose file was renamed or changed after the commit', async (context) => {
+  for (const [new_string, later] of [
+    ['new\n', 'git mv a b'],
+    ['', 'sed -i s/three/3/ a'],
+  ]) {
+    const own = await project(context, { a: 'one\ntwo\nthree\nfour\nfive\n' })
+    await own.anchors('a')
+    await own.edit('a', { old_string: 'two\n', new_string })
+    await own.sh(`git commit -qam Work; ${later}`)
+    const { text } = await own.session().call('undo_last_edit', {})
+    assert.match(text, /#1 is committed/)
+  }
+})
+
 for (const [kind, setUp, ending] of [
   ['LF', 'true', '\n'],
   ['autocrlf', 'git config core.autocrlf true; rm a both; git checkout -q .', '\r\n'],
@@ -246,4 +260,64 @@ test('work that a command commits and then resets away comes back', async (conte
   assert.deepEqual(value.destroyed, ['a', 'new'])
   await own.undoTurn()
   assert.deepEqual(['a', 'new'].map(own.text), ['mine\n2\n3\n', 'notes\n'])
+})
+
+/** `a` has nine lines. The branch `other` has changed the second. */
+async function withOtherBranch(context) {
+  const own = await project(context, { a: numberedLines(9), b: 'b\n' })
+  await own.sh(
+    `git switch -qc other; sed -i 's/line 2/OTHER/' a; git commit -qam Other; git switch -q main`,
+  )
+  own.turn()
+  return own
+}
+const MY_COMMIT = "sed -i 's/line 2/MINE/' a; git commit -qam Mine"
+
+for (const [setUp, ...commands] of [
+  [MY_COMMIT, 'git rebase other || true', 'git rebase --abort'],
+  ['true', "sed -i 's/line 2/AGENT/' a", 'git checkout -q -- a; git pull -q . other'],
+  ['true', 'git switch -q other', 'sed -i s/OTHER/AGENT/ a', 'git checkout -qf main'],
+  ['true', "git reset -q --hard other; sed -i 's/line 9/AGENT/' a"],
+]) {
+  test(`a turn's undo leaves the commit's lines after: ${commands.join('; ')}`, async (context) => {
+    const own = await withOtherBranch(context)
+    await own.sh(setUp)
+    await own.run('echo more >> new')
+    for (const command of commands) await own.run(command)
+    const after = own.text('a')
+    assert.match((await own.undoTurn(1)).text, /(?:Left out|left as it is): a/)
+    assert.deepEqual(Object.keys(own.workTree()), ['a', 'b'])
+    assert.equal(own.text('a'), after)
+  })
+}
+
+for (const command of [
+  'git add -A; git commit -qm Work; git rebase other || git rebase --skip',
+  'git switch -qc work; git add -A; git commit -qm Work; git switch -q other; git branch -qD work',
+]) {
+  test(`work that is left on no branch comes back after: ${command}`, async (context) => {
+    const own = await withOtherBranch(context)
+    await own.sh("sed -i 's/line 2/MINE/' a; echo notes > new")
+    const before = own.workTree()
+    assert.deepEqual((await own.run(command)).destroyed, ['a', 'new'])
+    await own.undoTurn(1)
+    assert.deepEqual(own.workTree(), before)
+  })
+}
+
+test('work that a rebase has taken along has not gone, and what the command committed is named', async (context) => {
+  const own = await withOtherBranch(context)
+  await own.sh('echo mine >> a')
+  const value = await own.run('echo agent >> b; git commit -qam Work; git rebase -q other')
+  assert.deepEqual([value.files, missedOf(value)], [[], ['b: head-moved']])
+})
+
+test("an undo brings stashed work back into a file, and leaves git's conflict there", async (context) => {
+  const own = await withOtherBranch(context)
+  await own.sh(`${MY_COMMIT}; echo mine >> a`)
+  await own.run('git rebase --autostash other || true')
+  const conflict = own.text('a')
+  await own.undoTurn(1)
+  assert.match(conflict, /^<{7}/m)
+  assert.equal(own.text('a'), `${conflict}mine\n`)
 })

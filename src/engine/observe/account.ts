@@ -207,7 +207,8 @@ async function draftEntries(
   found = { ...found, changes: found.changes.filter(hasChanged) }
 
   const { top, gitBefore, gitAfter } = look
-  const move = await findHeadMove(top, gitBefore?.head.commit, gitAfter?.head.commit)
+  const texts = suspects.map(({ text }) => text).join('\n')
+  const move = await findHeadMove(top, gitBefore?.head.commit, gitAfter?.head.commit, texts)
   const own = move && (await onlyUncommittedWork(top, found, move))
   const began = Math.min(...suspects.map(({ open }) => open.time))
   const nested = await withoutNestedMoves(look, own ?? found, began)

@@ -83,6 +83,7 @@ export async function draftEntry(
 
   const ignored: string[] = []
   for (const path of changes.paths) if (await look.scope.isIgnored(path, 'file')) ignored.push(path)
+  const misfits = found.changes.filter(({ isMisfit }) => isMisfit).map(({ path }) => ({ path }))
   const repository = repositoryOf(changes)
   const ownHead = (hasMoved ? gitAfter : (gitBefore ?? gitAfter))?.head
   const details = {
@@ -93,6 +94,7 @@ export async function draftEntry(
         .filter((file) => !sure.has(file))
         .map((file) => ({ path: pathOfChange(file) })),
       missed,
+      misfits: misfits.length > 0 ? misfits : undefined,
       movedFrom: hasMoved ? (gitBefore?.head ?? {}) : undefined,
     },
   }

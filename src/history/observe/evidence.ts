@@ -30,6 +30,12 @@ const QUOTED_OR_HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?[^]*?\n\s*\1\b|'[^']*'|"(
 export const checksOut = (command: string): boolean =>
   RUNS_CHECKOUT.test(command) || WRITES_BLOB.test(command)
 
+/** Whether it runs `git reset`, and each time in a mode that checks the files out. */
+export function resetsHard(command: string): boolean {
+  const resets = command.match(/\breset\b[^;&|\n]*/g)
+  return resets?.every((reset) => /--(?:hard|merge|keep)\b/.test(reset)) ?? false
+}
+
 /** Whether it leaves a process behind, which may write later. */
 export const detaches = (command: string): boolean =>
   DETACHES.test(command.replace(QUOTED_OR_HERE_DOCUMENT, '_'))

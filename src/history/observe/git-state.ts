@@ -5,6 +5,7 @@ import { headStamp, readHead, type Head } from '../../system/git/head.ts'
 import type { Repository } from '../../system/git/repository.ts'
 import { git, ignoreGitError, ObjectReader } from '../../system/git/run.ts'
 import type { Content } from '../../text/content.ts'
+import { resetsHard } from './evidence.ts'
 
 /** Where a repository stands, read from its files. All but `head` are stamps, which are only compared. */
 export interface GitState {
@@ -95,17 +96,20 @@ const ALWAYS_CHECKS_OUT = /^(?:checkout|pull|merge|rebase|cherry-pick|revert|am)
 export interface HeadMove {
   readonly from: string | undefined
   readonly to: string | undefined
-  /** Those that were made on the way. Work that is in one of them has not gone. */
+  /** Those that were made on the way. */
   readonly commits: readonly string[]
+  /** Those of them that no branch, tag or stash has any more. */
+  readonly dropped: ReadonlySet<string>
   /** Given unless the last move surely checked its files out: the commits that HEAD was moved to. */
   readonly targets?: readonly string[]
 }
 
-/** Undefined if HEAD has stayed, or nothing but commits have moved it. */
+/** Undefined if HEAD has stayed, or nothing but commits have moved it. `command` is the text of what ran, if known. */
 export async function findHeadMove(
   top: string,
   from: string | undefined,
   to: string | undefined,
+  command = '',
 ): Promise<HeadMove | undefined> {
   if (from === to || to === undefined) return undefined
   const words = ['log', '--walk-reflogs', `-${MAX_REFLOG_ROWS}`, '--format=%H %gs', 'HEAD', '--']
@@ -115,15 +119,19 @@ export async function findHeadMove(
     action: action!,
   }))
   const start = from === undefined ? rows.length : rows.findIndex((row) => row.commit === from)
-  if (start <= 0) return { from, to, commits: [], targets: [to] }
+  if (start <= 0) return { from, to, commits: [], dropped: new Set(), targets: [to] }
   const steps = rows.slice(0, start)
   const made = steps.filter(({ action }) => PLAIN_COMMIT.test(action))
   const moves = steps.filter(
     (step, index) => !made.includes(step) && step.commit !== rows[index + 1]?.commit,
   )
   if (moves.length === 0) return undefined
-  if (ALWAYS_CHECKS_OUT.test(moves[0]!.action))
-    return { from, to, commits: made.map(({ commit }) => commit) }
-  // A reset may have dropped the commits that were made.
-  return { from, to, commits: [], targets: moves.map(({ commit }) => commit) }
+  const commits = made.map(({ commit }) => commit)
+  const listing = ['rev-list', ...commits, '--not', '--all', '--']
+  const unreachable = commits.length > 0 ? await git({ top }, listing).catch(ignoreGitError) : ''
+  const move = { from, to, commits, dropped: new Set(unreachable?.split('\n') ?? commits) }
+  const { action } = moves[0]!
+  if (ALWAYS_CHECKS_OUT.test(action) || (action.startsWith('reset') && resetsHard(command)))
+    return move
+  return { ...move, targets: moves.map(({ commit }) => commit) }
 }

@@ -42,35 +42,90 @@ export async function onlyUncommittedWork(
   const missed: Missed[] = [...found.missed]
   for (const change of found.changes) {
     const { name, path, from, to } = change
-    if (followed && !followed.has(change)) {
-      changes.push(change)
-      continue
-    }
-    const next = checkedOut(now!.get(name), blobs, path, to)
-    const wasCommitted = [old!, ...made].some((files) =>
-      sameState(from, checkedOut(files.get(name), blobs, path, from)),
-    )
-    if (wasCommitted) {
-      if (!sameState(to, next)) missed.push({ path, reason: 'head-moved' })
-      continue
-    }
-    const base = checkedOut(old!.get(name), blobs, path, from)
-    const isSameCommitted = old!.get(name)?.blob === now!.get(name)?.blob
-    const start = isSameCommitted ? from : carryWork(base, from, next)
-    if (!sameState(start, to)) changes.push({ ...change, from: start })
+    const versionIn = (files: typeof old, like: FileVersion | undefined) =>
+      checkedOut(files!.get(name), blobs, path, like)
+    const differsIn = (files: typeof old) => files!.get(name)?.blob !== old!.get(name)?.blob
+    const { work, isMissed } =
+      followed && !followed.has(change)
+        ? { work: change, isMissed: false }
+        : findWork(change, {
+            base: versionIn(old, from),
+            next: versionIn(now, to),
+            differs: differsIn(now),
+            made: made.map((files, index) => ({
+              version: versionIn(files, from),
+              differs: differsIn(files),
+              isDropped: move.dropped.has(move.commits[index]!),
+            })),
+          })
+    if (work && !sameState(work.from, to)) changes.push(work)
+    if (isMissed) missed.push({ path, reason: 'head-moved' })
   }
   return { changes, missed }
 }
 
-/** `next` with the work that made `work` of `base`. Where both changed the same lines, the work's stand. */
+/** One file in the old commit, in the new one, and in those that the command made. `differs` compares with the old one. */
+interface Committed {
+  readonly base: FileVersion | undefined
+  readonly next: FileVersion | undefined
+  readonly differs: boolean
+  readonly made: readonly {
+    version: FileVersion | undefined
+    differs: boolean
+    isDropped: boolean
+  }[]
+}
+
+/** The change that loses the file's uncommitted work, if it had any, and whether the command wrote something else there. */
+function findWork(
+  change: PathChange,
+  { base, next, differs, made }: Committed,
+): { work?: PathChange; isMissed: boolean } {
+  const { from, to } = change
+  const isWritten = !sameState(to, next)
+  if (sameState(from, base)) return { isMissed: isWritten || made.some((commit) => commit.differs) }
+  // A rebase drops a commit too, but takes its lines along.
+  const isSaved = made.some(
+    ({ version, isDropped }) =>
+      sameState(from, version) && (!isDropped || hasAllWork(to, base, from)),
+  )
+  if (isSaved) return { isMissed: isWritten }
+  // A conflict that git leaves is for the user to resolve, so it stays.
+  if (gainsConflict(next, to) && !gainsConflict(base, from))
+    return { work: { ...change, ...carryWork(base, from, to) }, isMissed: true }
+  return { work: differs ? { ...change, ...carryWork(base, from, next) } : change, isMissed: false }
+}
+
+function gainsConflict(
+  committed: FileVersion | undefined,
+  version: FileVersion | undefined,
+): boolean {
+  const hasMarker = (each: typeof version) =>
+    /^<{7} /m.test(each?.content.bytes.toString('latin1') ?? '')
+  return hasMarker(version) && !hasMarker(committed)
+}
+
+/** Whether `version` has each line that `work` adds to `base`. */
+function hasAllWork(
+  version: FileVersion | undefined,
+  base: FileVersion | undefined,
+  work: FileVersion | undefined,
+): boolean {
+  const known = new Set([version, base].flatMap((each) => [...(each?.content.fingerprints ?? [])]))
+  return work?.content.fingerprints.every((line) => known.has(line)) ?? true
+}
+
+/** `next` with the work that made `work` of `base`. Where both changed the same lines, the work's stand. A file in conflict comes back as it was. */
 function carryWork(
   base: FileVersion | undefined,
   work: FileVersion | undefined,
   next: FileVersion | undefined,
-): FileVersion | undefined {
+): Pick<PathChange, 'from' | 'isMisfit'> {
+  const asItWas = { from: work, isMisfit: true }
+  if (gainsConflict(base, work)) return asItWas
   const whole = applyOver(base, work, next)
-  if (whole !== 'overlap') return whole
-  if (!base || !work || !next) return work
+  if (whole !== 'overlap') return { from: whole }
+  if (!base || !work || !next) return asItWas
   const own = changedHunks(inferChange(base, work))
   const isApart = ({ before }: Hunk) => {
     const near = own[firstIndex(own.length, (index) => own[index]!.before.to >= before.from)]
@@ -78,7 +133,7 @@ function carryWork(
   }
   const [rest] = new ChangeSet([inferChange(base, next)]).filter(isApart).files
   const merged = rest && applyOver(base, work, rest.to)
-  return merged && merged !== 'overlap' ? merged : work
+  return merged && merged !== 'overlap' ? { ...asItWas, from: merged } : asItWas
 }
 
 /** The files that have become what one of `targets` has for them, where the `old` commit has something else. */

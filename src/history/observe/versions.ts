@@ -16,6 +16,8 @@ export interface PathChange extends Difference {
   readonly path: string
   readonly from: FileVersion | undefined
   readonly to: FileVersion | undefined
+  /** See `Observed.misfits`. */
+  readonly isMisfit?: boolean
 }
 
 /** What is known to have changed, and what may have. Each step from a look to an entry takes one and gives one. */
