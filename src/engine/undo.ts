@@ -121,8 +121,10 @@ function misfitsOf(
   entries: readonly Entry[],
   { restOf }: UndoRequest,
 ): Set<string> {
+  // The user has been told, and asks for the rest.
+  if (entries.every(({ id }) => restOf?.(id))) return new Set()
   const paths = entries.flatMap((entry) => {
-    const misfits = restOf?.(entry.id) ? [] : (entry.observed?.misfits ?? [])
+    const misfits = entry.observed?.misfits ?? []
     if (misfits.length === 0) return []
     const earlier = entries.filter(({ id }) => id < entry.id)
     const turn = restOf && { session: entry.leadSession, turn: entry.leadTurn! }

@@ -288,6 +288,9 @@ for (const [setUp, ...commands] of [
     assert.match((await own.undoTurn(1)).text, /(?:Left out|left as it is): a/)
     assert.deepEqual(Object.keys(own.workTree()), ['a', 'b'])
     assert.equal(own.text('a'), after)
+    assert.ok((await own.session().redoTurn(1)).ok)
+    await own.undoTurn(1)
+    assert.equal(own.text('a'), after)
   })
 }
 
@@ -320,4 +323,11 @@ test("an undo brings stashed work back into a file, and leaves git's conflict th
   await own.undoTurn(1)
   assert.match(conflict, /^<{7}/m)
   assert.equal(own.text('a'), `${conflict}mine\n`)
+})
+
+test('a conflict that holds all of the work is left as it is', async (context) => {
+  const own = await withOtherBranch(context)
+  await own.sh("sed -i 's/line 2/MINE/' a")
+  const value = await own.run('git stash -q; git switch -q other; git stash pop || true')
+  assert.deepEqual([value.files, missedOf(value)], [[], ['a: head-moved']])
 })

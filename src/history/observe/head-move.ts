@@ -91,8 +91,10 @@ function findWork(
   )
   if (isSaved) return { isMissed: isWritten }
   // A conflict that git leaves is for the user to resolve, so it stays.
-  if (gainsConflict(next, to) && !gainsConflict(base, from))
+  if (gainsConflict(next, to) && !gainsConflict(base, from)) {
+    if (hasAllWork(to, base, from)) return { isMissed: true }
     return { work: { ...change, ...carryWork(base, from, to) }, isMissed: true }
+  }
   return { work: differs ? { ...change, ...carryWork(base, from, next) } : change, isMissed: false }
 }
 
