@@ -5,7 +5,8 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { temporaryFolder } from '../../harness/driver/home.js'
-import { recordChange } from '../../src/backstory/lines/record.ts'
+import { recordLines } from '../../src/backstory/lines/record.ts'
+import { saveOrigin } from '../../src/backstory/prompts/origins.ts'
 import { ChangeSet } from '../../src/change/change-set.ts'
 import { History } from '../../src/history/history.ts'
 import { RevisionBuilder } from '../../src/text/builder.ts'
@@ -99,7 +100,9 @@ async function journal(site, path, content, line, turn) {
     pruneFolders: [],
   })
   const start = performance.now()
-  await recordChange(site, author, plan, id, console.error)
+  await site.store.longTransaction(() =>
+    recordLines(site, { id, origin: saveOrigin(site, author, id) }, plan.changes, () => undefined),
+  )
   const time = performance.now() - start
   history.finish(id, 'done')
   return { content: after, time }
