@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
+import { bash, delegate, read, slashCommand, swap, write } from '../support/dsh.js'
 import { scratchFolder } from '../support/scratch.js'
 import { initRepository, text } from './repository.js'
 
@@ -17,10 +18,6 @@ const append = (file_path, line) => ({
   tool: 'edit',
   args: { file_path, edits: [{ after: '$', text: line }] },
 })
-const bash = (command, more) => ({
-  tool: 'bash',
-  args: { command, description: 'Run it', ...more },
-})
 
 async function open(files, { git = true } = {}) {
   const folder = scratchFolder(files)
@@ -28,9 +25,7 @@ async function open(files, { git = true } = {}) {
   repository.commit?.('Start')
   const { sessionId } = await web.request('session.create', { cwd: folder.root })
   const turn = async (prompt, ...steps) => (await web.turn(sessionId, prompt, steps)).results
-  const command = async (line) =>
-    (await web.request('commands/execute', { args: { agentId: sessionId, line, images: [] } }))
-      .result
+  const command = (line) => slashCommand(web, sessionId, line)
   /** Each line with the record of its origin, read from the text of `/backstory`. */
   const origins = async (target) => {
     const answer = (await command(`/backstory ${target}`)).text
@@ -57,13 +52,14 @@ test('each line has its turn and prompt: edits, a bare yes, a subagent and the s
   await session.turn('Add a German greeting', append('a', 'hallo'))
   await session.turn('Could you add French too?')
   await session.turn('yes, go on', append('a', 'bonjour'))
-  const delegate = {
-    tool: 'subagent',
-    args: { description: 'Spanish', prompt: 'Append the Spanish word', run_in_background: false },
-  }
-  await session.turn('Have a helper do Spanish', delegate, append('a', 'hola'), {
-    text: 'Appended.',
-  })
+  await session.turn(
+    'Have a helper do Spanish',
+    delegate('Append the Spanish word'),
+    append('a', 'hola'),
+    {
+      text: 'Appended.',
+    },
+  )
   session.put('a', `${session.text('a')}by hand\n`)
   await session.turn('Now Italian, by script', bash('echo ciao >> a'))
   assert.deepEqual(await session.origins('a'), [
@@ -179,17 +175,9 @@ test('changes from before the plugin come from the session log, redacted, or wit
   }
   await configure({ tools: { files: false }, observe: false })
   const session = await open({ a: 'start\n' })
-  const replace = (old_string) => ({
-    tool: 'edit',
-    args: { file_path: 'a', old_string, new_string: 'begin' },
-  })
+  const replace = (old) => swap('a', old, 'begin')
   await session.turn('This one fails', replace('absent'))
-  await session.turn(
-    'Say begin; token: abc123xyz',
-    { tool: 'read', args: { file_path: 'a' } },
-    replace('start'),
-    { tool: 'write', args: { file_path: 'b', content: 'b\n' } },
-  )
+  await session.turn('Say begin; token: abc123xyz', read('a'), replace('start'), write('b', 'b\n'))
   await configure({})
   await session.turn('Add more', append('a', 'more'))
   const logged = async (path) =>

@@ -6,6 +6,7 @@ import { before, test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
+import { call, delegate, denyToSubagents, toolsOf } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { folderOutsideSandbox, scratchFolder } from '../support/scratch.js'
 
@@ -13,11 +14,8 @@ let home
 before(async () => (home = await homeWithPlugin()))
 
 const run = (project, steps, more) => runHeadless({ home, workspace: project.root, steps, ...more })
-const call = (tool, args) => ({ tool, args })
 const append = (file_path, more) =>
   call('edit', { file_path, edits: [{ after: '$', text: 'new' }], ...more })
-const toolsOf = (request) =>
-  Object.fromEntries(request.body.tools.map(({ function: tool }) => [tool.name, tool]))
 const plugin = (name, config) => pluginRow(join(import.meta.dirname, 'plugins', name), config)
 
 test('the tools and their prompt sections replace the built-ins, and take their calls', async () => {
@@ -73,7 +71,7 @@ test('a subagent shares the allocator, and not what its parent has seen', async 
   const project = scratchFolder({ a: 'one\n', b: 'two\n' })
   const { results } = await run(project, [
     call('read', { file_path: 'a' }),
-    call('subagent', { description: 'Help', prompt: 'Edit b', run_in_background: false }),
+    delegate('Edit b'),
     call('read', { file_path: 'b' }),
     (seen) => call('edit', { file_path: 'a', delete: anchorOf(seen[0], 'one') }),
     (seen) => call('edit', { file_path: 'b', delete: anchorOf(seen[1], 'two') }),
@@ -87,15 +85,8 @@ test('a subagent shares the allocator, and not what its parent has seen', async 
 
 test('a subagent that is denied edit gets neither it nor our other writing tools', async () => {
   const project = scratchFolder({ a: 'one\n' })
-  const patch = [
-    { id: 'tool-subagent', config: { provider: 'spawn', toolFilter: { deny: ['edit'] } } },
-  ]
-  const steps = [
-    call('subagent', { description: 'Look', prompt: 'Look', run_in_background: false }),
-    append('a'),
-    call('read', { file_path: 'a' }),
-    { text: 'Seen.' },
-  ]
+  const patch = [denyToSubagents('edit')]
+  const steps = [delegate('Look'), append('a'), call('read', { file_path: 'a' }), { text: 'Seen.' }]
   const { requests, results } = await run(project, steps, { patch })
   assert.deepEqual(
     ['edit', 'undo_last_edit', 'patch_apply', 'ast_edit'].filter(

@@ -7,6 +7,16 @@ import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
 import { isBusy, pluginMessage } from '../../src/hosts/dsh/host.ts'
+import {
+  bash,
+  call,
+  delegate,
+  denyToSubagents,
+  read,
+  slashCommand,
+  swap,
+  toolsOf,
+} from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { scratchFolder } from '../support/scratch.js'
 
@@ -20,19 +30,7 @@ const laterHost = (...drifts) => [
 ]
 const run = (project, steps, patch, more) =>
   runHeadless({ home, workspace: project.root, steps, patch, ...more })
-const call = (tool, args) => ({ tool, args })
-const read = call('read', { file_path: 'a' })
-const swap = call('edit', { file_path: 'a', old_string: 'one', new_string: 'two' })
-const subagent = call('subagent', {
-  description: 'Help',
-  prompt: 'Count on',
-  run_in_background: false,
-})
-const toolsOf = (request) => request.body.tools.map((tool) => tool.function.name)
-const DENY_EDIT = {
-  id: 'tool-subagent',
-  config: { provider: 'spawn', toolFilter: { deny: ['edit'] } },
-}
+const toolNamesOf = (request) => Object.keys(toolsOf(request))
 const PATCH = '*** Begin Patch\n*** Update File: a\n@@\n-one\n+two\n*** End Patch\n'
 
 test("the host's apply_patch goes through the journal, unless the patch tools are off", async () => {
@@ -53,21 +51,27 @@ test("the host's apply_patch goes through the journal, unless the patch tools ar
 for (const drift of ['eventAt', 'agentMessage'])
   test(`${drift}: a subagent's line has the person's prompt and its own brief`, async () => {
     const project = scratchFolder({ a: 'one\n' })
-    const steps = [subagent, read, swap, { text: 'Done.' }, call('backstory', { path: 'a' })]
+    const steps = [
+      delegate('Count on'),
+      read('a'),
+      swap('a', 'one', 'two'),
+      { text: 'Done.' },
+      call('backstory', { path: 'a' }),
+    ]
     const { results } = await run(project, steps, laterHost(drift), { prompt: 'Make it two' })
     assert.match(results.at(-1).text, /prompt: Make it two\n.*brief: Count on$/m)
   })
 
 test('where only the private lookup knows the tools, a subagent is still denied what it is denied', async () => {
   const project = scratchFolder({ a: 'one\n' })
-  const steps = [subagent, { text: 'Seen.' }, read]
+  const steps = [delegate('Count on'), { text: 'Seen.' }, read('a')]
   const { requests, results } = await run(project, steps, [
     ...laterHost('blindLookup', 'registered'),
-    DENY_EDIT,
+    denyToSubagents('edit'),
   ])
-  assert.ok(toolsOf(requests[0]).includes('patch_apply'))
+  assert.ok(toolNamesOf(requests[0]).includes('patch_apply'))
   assert.deepEqual(
-    toolsOf(requests[1]).filter((name) => /^edit|_edit$|patch_apply/.test(name)),
+    toolNamesOf(requests[1]).filter((name) => /^edit|_edit$|patch_apply/.test(name)),
     [],
   )
   anchorOf(results.at(-1), 'one')
@@ -81,11 +85,15 @@ for (const [drift, cause] of [
 ])
   test(`${drift}: Linework steps aside, says why, and the built-ins work`, async () => {
     const project = scratchFolder({ a: 'one\n' })
-    const { requests, results, output } = await run(project, [read, swap], laterHost(drift))
+    const { requests, results, output } = await run(
+      project,
+      [read('a'), swap('a', 'one', 'two')],
+      laterHost(drift),
+    )
     assert.match(output, /dsh-linework is off/)
     assert.match(output, cause)
     assert.deepEqual(
-      toolsOf(requests[0]).filter((name) => /^(?:undo|patch|ast|backstory|lsp)/.test(name)),
+      toolNamesOf(requests[0]).filter((name) => /^(?:undo|patch|ast|backstory|lsp)/.test(name)),
       [],
     )
     assert.match(results[0].text, /1: one/)
@@ -127,20 +135,17 @@ test('a fork that names no parent keeps its anchors, and a job that is listed by
   context.after(() => web.stop())
   const project = scratchFolder({ a: 'one\ntwo\n' })
   const { sessionId } = await web.request('session.create', { cwd: project.root })
-  const { results } = await web.turn(sessionId, 'Look', [read])
+  const { results } = await web.turn(sessionId, 'Look', [read('a')])
   const fork = await web.request('session.fork', { sessionId })
   await web.turn(fork.sessionId, 'Cut', [
     call('edit', { file_path: 'a', delete: anchorOf(results[0], 'one') }),
   ])
   assert.equal(project.text('a'), 'two\n')
 
-  const bash = (command, more) => call('bash', { command, description: 'Run', ...more })
   await web.turn(sessionId, 'Wait', [bash('sleep 60', { run_in_background: true })])
   await web.turn(sessionId, 'Write', [bash('echo b > b')])
-  const { result } = await web.request('commands/execute', {
-    args: { agentId: sessionId, line: '/changes 3', images: [] },
-  })
-  assert.match(result.text, /^Turn 3 \(incomplete\).*background job/s)
+  const { text } = await slashCommand(web, sessionId, '/changes 3')
+  assert.match(text, /^Turn 3 \(incomplete\).*background job/s)
 })
 
 test("a notice has the source kind that the session's format takes", () => {

@@ -6,6 +6,7 @@ import { after, before, test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
+import { read, toolsOf } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { scratchFolder } from '../support/scratch.js'
 
@@ -14,20 +15,13 @@ let web
 before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('web')) })))
 after(() => web.stop())
 
-const read = (file_path) => ({ tool: 'read', args: { file_path } })
 const replace = (file_path, anchor, text) => ({
   tool: 'edit',
   args: { file_path, edits: [{ replace: anchor, text }] },
 })
 const createSession = async (project, more) =>
   (await web.request('session.create', { cwd: project.root, ...more })).sessionId
-const toolsIn = async (session) =>
-  new Map(
-    (await web.turn(session, 'Hello', [])).requests[0].body.tools.map(({ function: tool }) => [
-      tool.name,
-      tool,
-    ]),
-  )
+const toolsIn = async (session) => toolsOf((await web.turn(session, 'Hello', [])).requests[0])
 
 async function restart(between) {
   await web.stop()
@@ -96,17 +90,16 @@ test('a preset without the built-ins gets none of our tools, also when it is cho
   const switched = await createSession(project)
   await web.request('agentPreset.select', { sessionId: switched, agentPreset: 'minimal' })
   for (const session of [await createSession(project, { agentPreset: 'minimal' }), switched]) {
-    assert.deepEqual([...(await toolsIn(session)).keys()].sort(), ['bash', 'str_replace_editor'])
+    assert.deepEqual(Object.keys(await toolsIn(session)).sort(), ['bash', 'str_replace_editor'])
   }
   const back = await createSession(project, { agentPreset: 'minimal' })
   await web.request('agentPreset.select', { sessionId: back, agentPreset: 'standard' })
-  assert.ok((await toolsIn(back)).get('edit').parameters.properties.edits)
+  assert.ok((await toolsIn(back)).edit.parameters.properties.edits)
 })
 
 test('disabling the plugin brings the built-ins back to a running session, and enabling it ours', async () => {
   const session = await createSession(scratchFolder())
-  const isOurs = async () =>
-    (await toolsIn(session)).get('edit').parameters.properties.edits !== undefined
+  const isOurs = async () => (await toolsIn(session)).edit.parameters.properties.edits !== undefined
   assert.ok(await isOurs())
   const patch = join(home, 'profiles', 'web', 'cordis.patch.yml')
   // The host's watcher drops an event within 50 ms of the last, such as the write that follows a truncation.
@@ -120,7 +113,7 @@ test('disabling the plugin brings the built-ins back to a running session, and e
     () => 'the built-ins',
     async () => !(await isOurs()),
   )
-  assert.ok(!(await toolsIn(session)).has('undo_last_edit'))
+  assert.ok(!(await toolsIn(session)).undo_last_edit)
   await save([])
   await waitFor(() => 'our tools', isOurs)
 })

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { before, test } from 'node:test'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
+import { delegate, denyToSubagents, toolsOf } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { folderOutsideSandbox, scratchFolder } from '../support/scratch.js'
 import { pathWithServers, PATIENT } from './support.js'
@@ -34,8 +35,6 @@ const run = (project, steps, { env, patch = [], servers = {} } = {}) =>
     env: { PATH, ...env },
     patch: [configured(servers), ...patch],
   })
-const toolIn = (request) =>
-  request.body.tools.map((tool) => tool.function).find(({ name }) => name === 'lsp')
 
 /** The real pyright, after an attempt to make each of the files. */
 const pyrightTouching = (...paths) => ({
@@ -96,26 +95,20 @@ test("a read-only session can ask, but neither it nor its server can write; and 
 test('a subagent that is denied edit keeps the operations that read, and a filter can deny it lsp itself', async () => {
   const project = scratchFolder(FILES)
   const untouched = project.tree()
-  const delegate = {
-    tool: 'subagent',
-    args: { description: 'Look', prompt: 'Look', run_in_background: false },
-  }
-  const denying = (name) => ({
-    patch: [{ id: 'tool-subagent', config: { provider: 'spawn', toolFilter: { deny: [name] } } }],
-  })
+  const denying = (name) => ({ patch: [denyToSubagents(name)] })
   const asText = { tool: 'lsp', args: JSON.stringify(RENAME.args) }
   const { results } = await run(
     project,
-    [delegate, lsp('references'), RENAME, lsp('format'), asText, { text: 'Seen.' }],
+    [delegate('Look'), lsp('references'), RENAME, lsp('format'), asText, { text: 'Seen.' }],
     denying('edit'),
   )
   anchorOf(results[0], 'from a import area')
   for (const { text } of results.slice(1, 4)) assert.match(text, /may not change files/)
   assert.deepEqual(project.tree(), untouched)
 
-  const { requests } = await run(project, [delegate, { text: 'Seen.' }], denying('lsp'))
+  const { requests } = await run(project, [delegate('Look'), { text: 'Seen.' }], denying('lsp'))
   assert.deepEqual(
-    requests.slice(0, 2).map((request) => toolIn(request) !== undefined),
+    requests.slice(0, 2).map((request) => 'lsp' in toolsOf(request)),
     [true, false],
   )
 })

@@ -8,6 +8,7 @@ import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
 import { findProgram } from '../../src/system/process/start.ts'
 import { linework } from '../support/cli.js'
+import { bash, call, delegate, slashCommand, write } from '../support/dsh.js'
 import { commitAll } from '../support/git.js'
 import { scratchFolder } from '../support/scratch.js'
 import { MANY_FILES } from './support.js'
@@ -28,17 +29,11 @@ const patch = [pluginRow(join(import.meta.dirname, 'writing-plugin.js')), { inse
 before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('web')), patch })))
 after(() => web.stop())
 
-const call = (tool, args) => ({ tool, args })
-const bash = (command, more) => call('bash', { command, description: 'Run it', ...more })
-const write = (file_path, content) => call('write', { file_path, content })
-
 function drive(project, sessionId) {
   const command = async (line) => {
-    const { result } = await web.request('commands/execute', {
-      args: { agentId: sessionId, line, images: [] },
-    })
-    const [, text, card] = /^([^]*)\n<!-- linework (.*) -->$/.exec(result.text)
-    return { kind: result.kind, text, card: JSON.parse(card) }
+    const answer = await slashCommand(web, sessionId, line)
+    assert.ok(answer.card, answer.text)
+    return answer
   }
   return {
     ...project,
@@ -144,7 +139,7 @@ test("a failed and a timed-out command, a subagent's, and a plugin's tool are al
     'Try',
     bash('rm a; exit 1'),
     bash('rm b; sleep 30', { timeoutMs: 1500 }),
-    call('subagent', { description: 'Help', prompt: 'Help out', run_in_background: false }),
+    delegate('Help out'),
     bash('rm c'),
     { text: 'Helped.' },
     call('scribble', { path: own.path('d') }),
@@ -249,10 +244,7 @@ test("after a fork and a compaction, each session's turns are still its own", as
   )
   await own.turn('Two', bash('echo 2 > two'))
   await fork.turn('Other two', bash('echo 2 > other'))
-  const { result } = await web.request('commands/execute', {
-    args: { agentId: own.sessionId, line: '/compact', images: [] },
-  })
-  assert.match(result.text, /^Compacted/)
+  assert.match((await slashCommand(web, own.sessionId, '/compact')).text, /^Compacted/)
   await own.turn('Three', bash('echo 3 > three'))
   const undone = async (session) => (await session.undo()).text.split('\n').slice(1)
   assert.deepEqual(

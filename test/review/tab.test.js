@@ -1,19 +1,13 @@
 // The review tab, in the real `dsh web` and a real browser.
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
-import { after, before, describe, test } from 'node:test'
+import { after, before, test } from 'node:test'
 import { pluginRow } from '../../harness/driver/headless.js'
 import { startWeb } from '../../harness/driver/web.js'
+import { bash, call, read, slashCommand, swap, write } from '../support/dsh.js'
 import { commitAll } from '../support/git.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
-import { skip, startBrowser } from '../web/browser.js'
-
-const call = (tool, args) => ({ tool, args })
-const read = (file_path) => call('read', { file_path })
-const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) =>
-  call('edit', { file_path, old_string, new_string })
-const bash = (command) => call('bash', { command, description: 'Run it' })
+import { skip, startBrowser, suite } from '../web/browser.js'
 
 const CLIENT = `import { config } from './config.ts'
 
@@ -30,10 +24,10 @@ export function formatPrice(cents: number) {
 `
 const TEXT = numberedLines(20)
 
-describe('the review tab', { skip }, () => {
+suite('the review tab', { skip }, () => {
   let ui
   before(async () => (ui = await startBrowser()))
-  after(() => ui.stop())
+  after(() => ui?.stop())
 
   const tab = () => ui.card('review')
   const idle = () => tab().and(ui.page.locator('[aria-busy=false]')).waitFor()
@@ -204,10 +198,7 @@ describe('the review tab', { skip }, () => {
       return { text: 'Done.' }
     }
     await ui.web.turn(sessionId, 'Think', [whileRunning])
-    const permit = (mode) =>
-      ui.web.request('commands/execute', {
-        args: { agentId: sessionId, line: `/permission ${mode}`, images: [] },
-      })
+    const permit = (mode) => slashCommand(ui.web, sessionId, `/permission ${mode}`)
     await permit('read-only')
     await says('permission mode does not allow')
     assert.equal(await refusal(), 'permission')

@@ -1,13 +1,14 @@
 // The real `dsh web` in a real Chromium. Without one the tests are skipped, unless LINEWORK_REQUIRE_BROWSER is set.
 import assert from 'node:assert/strict'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
+import { describe, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
 import { pathWithServers, PATIENT } from '../lsp/support.js'
+import { equipment } from '../support/cli.js'
 
-const { chromium } = createRequire(new URL('../../harness/', import.meta.url))('playwright-core')
+const { chromium } = equipment('playwright-core')
 
 const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
   process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
@@ -20,6 +21,11 @@ if (!executablePath && process.env.LINEWORK_REQUIRE_BROWSER)
   throw new Error(`Cannot go on: ${MISSING}.`)
 
 export const skip = !executablePath && `skipped: ${MISSING}`
+
+/** The summary counts a skipped test, but not a skipped suite. */
+export const suite = skip ? test : describe
+
+export const texts = (card, selector) => card.locator(selector).allTextContents()
 
 const OFFLINE = [
   '--disable-gpu',

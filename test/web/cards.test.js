@@ -1,12 +1,13 @@
 // The cards, the commands and the settings, in the real `dsh web` in Chromium.
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
-import { after, afterEach, before, describe, test } from 'node:test'
+import { after, afterEach, before, test } from 'node:test'
 import { settingsSchema } from '../../src/settings.ts'
 import { initRepository } from '../backstory/repository.js'
+import { call, delegate, swap, toolsOf } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
-import { skip, startBrowser } from './browser.js'
+import { skip, startBrowser, suite, texts } from './browser.js'
 
 const GREET = `const GREETINGS = {
   en: 'Hello',
@@ -19,14 +20,6 @@ export function greet(name: string, language: keyof typeof GREETINGS) {
 }
 `
 const MARKUP = '<img src=x data-injected onerror=alert(1)>'
-
-const call = (tool, args) => ({ tool, args })
-const swap = (file_path, old_string, new_string) =>
-  call('edit', { file_path, old_string, new_string })
-const texts = (card, selector) => card.locator(selector).allTextContents()
-
-// The summary counts a skipped test, but not a skipped suite.
-const suite = skip ? test : describe
 
 suite("dsh's web UI", { skip }, () => {
   let ui
@@ -329,11 +322,7 @@ Binary files a/logo.png and b/logo.png differ
     const afterFirst = project.text('src/greet.ts')
     await ui.web.turn(session, 'Trim the name, and write it up', [
       swap('src/greet.ts', '+ name', '+ name.trim()'),
-      call('subagent', {
-        description: 'Write it up',
-        prompt: 'Write the docs',
-        run_in_background: false,
-      }),
+      delegate('Write the docs'),
       call('write', { file_path: 'docs/greet.md', content: '# Greeting\n\nNames are trimmed.\n' }),
       { text: 'Written.' },
       swap('src/greet.ts', 'name.trim()', 'name.trimEnd()'),
@@ -466,12 +455,10 @@ Binary files a/logo.png and b/logo.png differ
       call('read', { file_path: 'a' }),
       call('grep', { pattern: 'one' }),
     ])
-    const tools = new Map(
-      requests[0].body.tools.map(({ function: tool }) => [tool.name, tool.description]),
-    )
+    const tools = toolsOf(requests[0])
     assert.match(results[0].text, /\n\w+│one/)
-    assert.match(tools.get('edit'), /a whole row as shown, "ab│its text"/)
-    assert.ok(!tools.has('undo_last_edit'))
+    assert.match(tools.edit.description, /a whole row as shown, "ab│its text"/)
+    assert.ok(!tools.undo_last_edit)
 
     for (const reset of await card.getByRole('button', { name: /^Reset/ }).elementHandles())
       await reset.click()

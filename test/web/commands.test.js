@@ -7,6 +7,7 @@ import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
 import { openContext } from '../../src/hosts/library/context.ts'
+import { call, delegate, read, slashCommand, swap, write } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
 
@@ -15,27 +16,12 @@ let web
 before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('web')) })))
 after(() => web.stop())
 
-const call = (tool, args) => ({ tool, args })
-const read = (file_path) => call('read', { file_path })
-const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) =>
-  call('edit', { file_path, old_string, new_string })
-const subagent = (...steps) => [
-  call('subagent', { description: 'Help', prompt: 'Help out', run_in_background: false }),
-  ...steps,
-  { text: 'Helped.' },
-]
+const subagent = (...steps) => [delegate('Help out'), ...steps, { text: 'Helped.' }]
 
 async function start(files, options) {
   const project = scratchFolder(files)
   const { sessionId } = await web.request('session.create', { cwd: project.root, ...options })
-  /** The answer without its card. */
-  const command = async (line) => {
-    const { result } = await web.request('commands/execute', {
-      args: { agentId: sessionId, line, images: [] },
-    })
-    return { kind: result.kind, text: result.text.replace(/\n<!-- linework .*-->$/, '') }
-  }
+  const command = (line) => slashCommand(web, sessionId, line)
   return {
     project,
     sessionId,

@@ -1,26 +1,19 @@
 // What a person must be able to see and do, in the real `dsh web` in Chromium: no hidden change, true counts, any width, the keyboard, old logs and later hosts.
 import assert from 'node:assert/strict'
 import { chmodSync, existsSync, readFileSync } from 'node:fs'
-import { after, afterEach, before, describe, test } from 'node:test'
+import { after, afterEach, before, test } from 'node:test'
 import { waitFor } from '../../harness/driver/web.js'
 import { initRepository } from '../backstory/repository.js'
 import { PATIENT } from '../lsp/support.js'
+import { call, read, swap, write } from '../support/dsh.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
-import { skip, startBrowser } from './browser.js'
+import { skip, startBrowser, suite, texts } from './browser.js'
 import { asLaterHost } from './later-host.js'
 import { withSubagent } from './subagent.js'
 
-const call = (tool, args) => ({ tool, args })
-const read = (file_path) => call('read', { file_path })
-const write = (file_path, content) => call('write', { file_path, content })
-const swap = (file_path, old_string, new_string) =>
-  call('edit', { file_path, old_string, new_string })
 const patch = (...lines) => call('patch_apply', { patch: `${lines.join('\n')}\n` })
-const texts = (card, selector) => card.locator(selector).allTextContents()
 const closedRow = (card) => card.locator('[data-disclosure-row]').textContent()
 const PHONE = { viewport: { width: 420, height: 900 } }
-
-const suite = skip ? test : describe
 
 suite('on screen', { skip }, () => {
   /** The host opens a file with this program. */

@@ -1,7 +1,5 @@
 // A script for a turn whose subagent works until the test lets it end.
 
-export const write = (name) => ({ tool: 'write', args: { file_path: name, content: `${name}\n` } })
-
 const TASK = 'Help out'
 
 /** The subagent takes its steps only after `release()`. The `lead`'s own come after it has started the subagent. */

@@ -4,8 +4,9 @@ import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
 import { afterSubagents } from '../../src/hosts/dsh/commands/idle.ts'
+import { slashCommand, write } from '../support/dsh.js'
 import { scratchFolder } from '../support/scratch.js'
-import { withSubagent, write } from './subagent.js'
+import { withSubagent } from './subagent.js'
 
 let web
 before(async () => (web = await startWeb({ home: await homeWithPlugin('web') })))
@@ -23,11 +24,7 @@ async function start() {
       () => `${count} of ${type}`,
       async () => (await eventCount(type)) >= count,
     )
-  const command = async (line, signal) => {
-    const args = { agentId: sessionId, line, images: [] }
-    const { result } = await web.request('commands/execute', { args }, signal)
-    return result.text.replace(/\n<!-- linework .*-->$/, '')
-  }
+  const command = async (line, signal) => (await slashCommand(web, sessionId, line, signal)).text
   return {
     sessionId,
     until,
@@ -46,7 +43,10 @@ async function start() {
 
 test('/undo waits for a subagent that outlives its turn, and takes back its late work too', async () => {
   const own = await start()
-  const { steps, release } = withSubagent({ helper: [write('late')], lead: [write('early')] })
+  const { steps, release } = withSubagent({
+    helper: [write('late', 'late\n')],
+    lead: [write('early', 'early\n')],
+  })
   await own.turn('Delegate', steps)
   const { answer } = await own.begin('/undo')
   assert.match(await own.command('/undo'), /^Nothing was written\. An earlier .* still waiting/)
@@ -56,7 +56,7 @@ test('/undo waits for a subagent that outlives its turn, and takes back its late
   assert.equal(await answer, '#3 Took back turn 1.\nDeleted late -1\nDeleted early -1')
   await own.until('turn/end', 2)
 
-  const next = withSubagent({ helper: [write('other')] })
+  const next = withSubagent({ helper: [write('other', 'other\n')] })
   await own.turn('Delegate again', next.steps)
   const redo = await own.begin('/redo')
   assert.deepEqual(own.names(), [])
@@ -69,8 +69,8 @@ test('/undo waits for a subagent that outlives its turn, and takes back its late
 test("/undo means the turn in which it was typed, not one that the subagent's answer starts", async () => {
   const own = await start()
   const { steps, release } = withSubagent({
-    helper: [write('late')],
-    lead: [{ text: 'Started.' }, write('after')],
+    helper: [write('late', 'late\n')],
+    lead: [{ text: 'Started.' }, write('after', 'after\n')],
   })
   await own.turn('Delegate', steps)
   const { answer } = await own.begin('/undo')
@@ -83,8 +83,8 @@ test("/undo means the turn in which it was typed, not one that the subagent's an
 test('/undo waits for a subagent in the foreground, and for the rest of its turn', async () => {
   const own = await start()
   const { steps, release, isHeld } = withSubagent({
-    helper: [write('late')],
-    lead: [write('last')],
+    helper: [write('late', 'late\n')],
+    lead: [write('last', 'last\n')],
     inBackground: false,
   })
   const turn = own.turn('Delegate', steps)
@@ -97,7 +97,10 @@ test('/undo waits for a subagent in the foreground, and for the rest of its turn
 
 test('closing the page, --cancel and a new prompt each end the wait, and nothing is written later', async () => {
   const own = await start()
-  const { steps, release } = withSubagent({ helper: [write('late')], lead: [write('early')] })
+  const { steps, release } = withSubagent({
+    helper: [write('late', 'late\n')],
+    lead: [write('early', 'early\n')],
+  })
   await own.turn('Delegate', steps)
   const page = new AbortController()
   const closed = await own.begin('/undo', page.signal)
