@@ -6,10 +6,10 @@ import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
 import { History } from '../../src/history/history.ts'
 import { TOO_SOON_TO_TYPE_MS } from '../../src/history/observe/evidence.ts'
-import { closeContext, openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
 import { scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 import { DIALECTS, eventsOf } from './events.js'
 
 const SILENT = { status: 0, stdout: '', stderr: '' }
@@ -27,18 +27,13 @@ function project(agent, files, { hasGit = true } = {}) {
     assert.equal(status, 0, stdout + stderr)
     return stdout
   }
-  const inStore = (work) => {
-    const context = openContext(folder)
-    return context.store
-      .exclusive(async () => work(new History(context.store)), assert.fail)
-      .finally(() => closeContext(context))
-  }
+  const inHistory = (work) => inStore(folder, (store) => work(new History(store)))
   return {
     ...folder,
     events: eventsOf(agent, folder.root),
     send,
     cli,
-    inStore,
+    inHistory,
     /** Sends a call's two events around what it does. */
     async during({ before, after }, work) {
       await send(before)
@@ -54,7 +49,7 @@ function project(agent, files, { hasGit = true } = {}) {
         )
         .toReversed(),
     missed: (turn) =>
-      inStore((history) =>
+      inHistory((history) =>
         history.missedIn({ session: `${agent}:one`, turn }).map(({ reason }) => reason),
       ),
     storedBytes: () =>
@@ -172,7 +167,7 @@ test('a hook that cannot record stays silent, and doctor tells of it', async () 
 
 test('a hook does not wait long for a store that is locked', async () => {
   const own = project('claude', {})
-  await own.inStore(() => own.send(own.events.prompt('Hello')))
+  await inStore(own, () => own.send(own.events.prompt('Hello')))
   assert.ok(existsSync(join(own.stateDir, 'hook-claude.failure')))
 })
 
@@ -202,7 +197,7 @@ test('a save during a command that only reads the file, or that was refused, has
   await own.send(own.events.shell('rm a.txt').before)
   own.put('a.txt', 'one\nmine\nmine too\n')
   await own.send(own.events.prompt('No'))
-  const unsure = await own.inStore((history) =>
+  const unsure = await own.inHistory((history) =>
     history.list().map((entry) => entry.observed.unsure),
   )
   assert.deepEqual(unsure, [[{ path: own.path('a.txt') }], [{ path: own.path('a.txt') }]])
@@ -259,7 +254,7 @@ test('a save in the very line that an edit changes gives the line no origin', as
   await own.during(own.events.call(...RAISING.claude), () =>
     own.put('a.txt', 'limit = 50 # mine\n'),
   )
-  const { unsure } = await own.inStore((history) => history.get(1).observed)
+  const { unsure } = await own.inHistory((history) => history.get(1).observed)
   assert.deepEqual(unsure, [{ path: own.path('a.txt') }])
 })
 

@@ -5,8 +5,8 @@ import { renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { environmentFor, LINEWORK } from '../support/cli.js'
+import { inStore } from '../support/store.js'
 import { project, text } from './repository.js'
 
 const START = text('const price = 1', 'const count = 2')
@@ -28,11 +28,8 @@ const inAnotherProcess = (repository, ...words) =>
     stdio: 'pipe',
   })
 
-async function countVersions({ root, stateDir }) {
-  const { store } = openContext({ root, stateDir })
-  const count = async () => store.get('SELECT count(*) AS total FROM versions').total
-  return store.exclusive(count, assert.fail).finally(() => store.close())
-}
+const countVersions = (repository) =>
+  inStore(repository, (store) => store.get('SELECT count(*) AS total FROM versions').total)
 
 test('another process that asks at once finds the origins', async (context) => {
   for (const subject of ['cart.js', 'HEAD~..HEAD']) {

@@ -12,6 +12,7 @@ import { identityFor } from '../../src/hosts/library/project.ts'
 import { backstoryAction } from '../../src/tools/backstory/query.ts'
 import { write } from '../../src/tools/files/write.ts'
 import { scratch } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 // Made up, and put together here so that no scanner takes this file for a leak.
 const filler = (length) => 'a1B2c3D4e5'.repeat(10).slice(0, length)
@@ -142,8 +143,7 @@ test("a reason needs no turn, is shown as the model's own words, and is forgotte
   await project.ok('write', { file_path: 'a.txt', content: 'hello\n' })
   const story = async () => (await project.ok('backstory', { path: 'a.txt' })).text
   assert.match(await story(), /session agent\n {2}model said: The test needs a greeting/)
-  const { store } = openContext({ root: project.root, stateDir: project.stateDir })
-  await store.exclusive(async () => forget(store, {}), assert.fail).finally(() => store.close())
+  await inStore(project, (store) => forget(store, {}))
   assert.doesNotMatch(await story(), /greeting/)
 })
 

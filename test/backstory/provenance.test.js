@@ -4,9 +4,9 @@ import { spawnSync } from 'node:child_process'
 import { copyFileSync, renameSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 import { gitIn, initRepository, project, text } from './repository.js'
 
 const CART = text(
@@ -27,11 +27,6 @@ async function withTax(context, options) {
   repository.turn(3, 'Add tax')
   await repository.insert('cart.js', 4, TAX)
   return repository
-}
-
-async function inStore({ root, stateDir }, work) {
-  const { store } = openContext({ root, stateDir })
-  return store.exclusive(async () => work(store), assert.fail).finally(() => store.close())
 }
 
 test("a block is the agent's, blank lines too, with its session, turn, tool and prompt, after a restart", async (context) => {

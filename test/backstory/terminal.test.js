@@ -1,17 +1,11 @@
 // `linework backstory` and `linework forget`, and what reaches the disk.
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
-import { rgPath } from '@vscode/ripgrep'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
+import { holds } from '../support/store.js'
 import { project } from './repository.js'
-
-/** Another process looks, because closing a database's file here would drop this one's locks on it. */
-const holds = (folder, words) =>
-  spawnSync(rgPath, ['--no-config', '-uuu', '--text', '--quiet', '--fixed-strings', words, folder])
-    .status === 0
 
 async function withPrompts(context, settings) {
   const repository = await project(context, { 'src/a.txt': 'start\n' }, { settings })

@@ -7,6 +7,7 @@ import { undoTurnAction } from '../../src/tools/files/undo-turn.ts'
 import { openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 const writeFromTerminal = (project, file_path, content) =>
   linework(project, ['call', 'write', JSON.stringify({ file_path, content })])
@@ -144,13 +145,9 @@ test('an interrupted change is named and left alone, until a call that may write
   const project = await scratch(context, {})
   await project.ok('write', { file_path: 'a.txt', content: 'one\n' })
   // This is what a kill between the last rename and the final record leaves.
-  const { store } = openContext({ root: project.root, stateDir: project.stateDir })
-  await store
-    .exclusive(
-      async () => store.run("UPDATE entries SET state = 'publishing', finished = NULL"),
-      assert.fail,
-    )
-    .finally(() => store.close())
+  await inStore(project, (store) =>
+    store.run("UPDATE entries SET state = 'publishing', finished = NULL"),
+  )
 
   assert.match((await linework(project, ['log'])).stdout, /^#1 .*\(interrupted\)/)
   assert.match(

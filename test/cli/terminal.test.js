@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 const ESCAPE = '\x1b'
 
@@ -64,13 +64,10 @@ test("asks before it takes back an agent's change", async (context) => {
 
 test('shows progress while it waits, and Ctrl-C ends the call with nothing written', async () => {
   const folder = scratchFolder()
-  const { store } = openContext({ root: folder.root, stateDir: folder.stateDir })
   const words = ['call', 'write', '{"file_path":"a.txt","content":"one"}']
-  const { status, screen } = await store.exclusive(
-    () => lineworkOnTerminal(folder, words, { onScreen: typeAt('Running write', '\x03') }),
-    assert.fail,
+  const { status, screen } = await inStore(folder, () =>
+    lineworkOnTerminal(folder, words, { onScreen: typeAt('Running write', '\x03') }),
   )
-  await store.close()
   assert.equal(status, 1)
   assert.ok(screen.endsWith(`\r${ESCAPE}[KNothing was written. The call was cancelled.\n`), screen)
   assert.deepEqual(folder.tree(), {})

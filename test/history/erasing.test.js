@@ -1,16 +1,12 @@
 import assert from 'node:assert/strict'
-import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { DAY_MS } from '../../src/history/expiry.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { linework } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
-
-const holds = (folder, words) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true }).some(
-    (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(words),
-  )
+import { holds } from '../support/store.js'
 
 /** Enough small and large copies that SQLite moves some between pages. */
 async function used(context) {

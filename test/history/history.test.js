@@ -5,19 +5,14 @@ import { History } from '../../src/history/history.ts'
 import { actionOf } from '../../src/change/file-change.ts'
 import { readableDiff } from '../../src/change/readable-diff.ts'
 import { expire } from '../../src/history/expiry.ts'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { seeded, seeds } from '../support/random.js'
 import { numberedLines, scratch, scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
-async function inStore({ root, stateDir }, work) {
-  const { store } = openContext({ root, stateDir })
-  return store
-    .exclusive(async () => work(new History(store), store), assert.fail)
-    .finally(() => store.close())
-}
+const inHistory = (project, work) => inStore(project, (store) => work(new History(store)))
 
 const lastDiff = (project, options) =>
-  inStore(project, (history) =>
+  inHistory(project, (history) =>
     readableDiff(history.changesOf(history.list()[0]).files[0], options),
   )
 
@@ -27,7 +22,7 @@ test('lists entries newest first, by session, by path and in pages', async (cont
   await project.as('other').ok('write', { file_path: 'src2/b.txt', content: 'b\n' })
   await project.ok('edit', { file_path: 'src/a.txt', old_string: 'a', new_string: 'A' })
   await project.ok('undo_last_edit', {})
-  await inStore(project, (history) => {
+  await inHistory(project, (history) => {
     const ids = (filter) => history.list(filter).map((entry) => entry.id)
     assert.deepEqual(ids(), [4, 3, 2, 1])
     assert.deepEqual(ids({ sessions: ['other'] }), [2])
@@ -82,7 +77,7 @@ test('decodes a legacy file, and says when the bodies have expired', async (cont
   })
   assert.deepEqual((await lastDiff(project, { encoding: 'gbk' })).hunks[0].lines, [' 中', '+文'])
   assert.deepEqual((await lastDiff(project)).hunks[0].lines, [' ÖÐ', '+ÎÄ'])
-  await inStore(project, (_, store) => expire(store, { usedBefore: Date.now() + 1 }))
+  await inStore(project, (store) => expire(store, { usedBefore: Date.now() + 1 }))
   assert.equal((await lastDiff(project)).problem, 'expired')
 })
 

@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { test } from 'node:test'
 import { DAY_MS, expire } from '../../src/history/expiry.ts'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
 import { commitAll, git } from '../support/git.js'
 import { numberedLines, scratch } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 const rename = (from, to) =>
   `diff --git a/${from} b/${to}\nsimilarity index 100%\nrename from ${from}\nrename to ${to}\n`
@@ -121,10 +121,7 @@ test('recent changes survive a wrong clock, and one change above the size bound'
   await project.ok('write', { file_path: 'small', content: 'small\n' })
   context.mock.timers.enable({ apis: ['Date'], now: Date.now() + 31 * DAY_MS })
   await project.ok('write', { file_path: 'large', content: randomBytes(20_000).toString('hex') })
-  const { store } = openContext(project)
-  await store
-    .exclusive(async () => expire(store, { blobBytes: 10_000 }), assert.fail)
-    .finally(() => store.close())
+  await inStore(project, (store) => expire(store, { blobBytes: 10_000 }))
   for (let step = 0; step < 2; step++) await project.ok('undo_last_edit')
   assert.deepEqual(project.tree(), {})
 })

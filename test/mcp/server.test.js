@@ -6,11 +6,11 @@ import { test } from 'node:test'
 import { parseSettings } from '../../src/settings.ts'
 import { enabledTools } from '../../src/tools/catalog.ts'
 import { plainSchema } from '../../src/tools/json-schema.ts'
-import { openContext } from '../../src/hosts/library/context.ts'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 async function connect(context, folder, options) {
   const connection = await connectMcp(folder, options)
@@ -130,10 +130,8 @@ test('after a kill and a reconnect, an old anchor names its old line or nothing'
 test('a cancelled call writes nothing, and the server goes on', async (context) => {
   const folder = scratchFolder({ 'a.txt': 'one\n' })
   const { client, call } = await connect(context, folder)
-  const { store } = openContext({ root: folder.root, stateDir: folder.stateDir })
-  context.after(() => store.close())
   // While the test holds the lock, the call waits. Messages are handled in order, so a ping's answer says that the one before has been.
-  await store.exclusive(async () => {
+  await inStore(folder, async () => {
     const controller = new AbortController()
     const pending = call(
       'write',
@@ -144,7 +142,7 @@ test('a cancelled call writes nothing, and the server goes on', async (context) 
     controller.abort()
     await assert.rejects(pending)
     await client.ping()
-  }, assert.fail)
+  })
   assert.ok((await call('read', { file_path: 'a.txt' })).ok)
   assert.deepEqual(Object.keys(folder.tree()), ['a.txt'])
 })

@@ -1,12 +1,13 @@
 // The home folder as the root, with the state folder inside it, as it is by default.
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync, statSync, truncateSync } from 'node:fs'
+import { existsSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { MAX_FILE_BYTES } from '../../src/history/observe/limits.ts'
 import { linework } from '../support/cli.js'
 import { commitAll } from '../support/git.js'
 import { scratchFolder } from '../support/scratch.js'
+import { bytesUnder } from '../support/store.js'
 
 function throwawayHome() {
   const home = scratchFolder({
@@ -29,12 +30,6 @@ function throwawayHome() {
   }
   return { ...home, cli, run: (script) => cli(['run', 'sh', '-c', script]) }
 }
-
-const bytesUnder = (folder) =>
-  readdirSync(folder, { recursive: true }).reduce(
-    (total, name) => total + statSync(join(folder, name)).size,
-    0,
-  )
 
 test('in the home folder, our store is left out, what is not copied is named, and the rest comes back', async () => {
   const home = throwawayHome()

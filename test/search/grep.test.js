@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict'
-import { readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import { test } from 'node:test'
 import { lacks } from '../support/platform.js'
 import { anchorOf, rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
+import { bytesUnder } from '../support/store.js'
 
 const pathsOf = (result) => result.value.files.map((file) => file.path)
 
@@ -95,9 +94,6 @@ test('many hits are counted, and state is kept only for the rows shown', async (
   assert.equal(rowsIn(found.text).length, 250)
   assert.match(found.text, /1751 of 2001 hits in 2001 files left out\. Narrow/)
   await project.workspace().close()
-  const stored = readdirSync(project.stateDir, { recursive: true }).reduce(
-    (total, name) => total + statSync(join(project.stateDir, name)).size,
-    0,
-  )
+  const stored = bytesUnder(project.stateDir)
   assert.ok(stored < 500_000, `${stored} bytes`)
 })

@@ -14,12 +14,12 @@ import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
 import { DAY_MS, expire } from '../../src/history/expiry.ts'
-import { Store } from '../../src/system/store/store.ts'
 import { linework } from '../support/cli.js'
 import { openContext } from '../../src/hosts/library/context.ts'
 import { terminalSession } from '../../src/hosts/library/project.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { numberedLines, scratch } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 const storesOf = (project) =>
   readdirSync(join(project.stateDir, 'stores'))
@@ -279,9 +279,7 @@ test('past the size bound, the oldest undo bodies go first', async (context) => 
   const project = await scratch(context)
   for (const name of ['a', 'b', 'c'])
     await project.ok('write', { file_path: name, content: name.repeat(1000) })
-  const store = new Store({ folder: storesOf(project)[0] })
-  await store.exclusive(async () => expire(store, { blobBytes: 2500 }), assert.fail)
-  await store.close()
+  await inStore(project, (store) => expire(store, { blobBytes: 2500 }))
   await project.ok('undo_last_edit')
   await project.ok('undo_last_edit')
   await project.refused('UNDO_EXPIRED', 'undo_last_edit')
@@ -293,9 +291,7 @@ test('a file that is replaced again and again does not take its newest undo bodi
     project.put('a', `${randomBytes(1_000_000).toString('base64')}\n`)
     await project.edit('a', { after: '$', text: 'x' })
   }
-  const store = new Store({ folder: storesOf(project)[0] })
-  await store.exclusive(async () => expire(store, { blobBytes: 16_000_000 }), assert.fail)
-  await store.close()
+  await inStore(project, (store) => expire(store, { blobBytes: 16_000_000 }))
   await project.ok('undo_last_edit')
   assert.equal(
     JSON.parse((await linework(project, ['show', '1', '--json'])).stdout).files[0].problem,
@@ -315,12 +311,8 @@ test('a store that was restored from a backup takes changes', async (context) =>
 })
 
 test('binds numbered parameters', async (context) => {
-  const store = new Store({ folder: (await scratch(context, {})).stateDir })
-  const row = await store
-    .exclusive(
-      async () => store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null),
-      assert.fail,
-    )
-    .finally(() => store.close())
+  const row = await inStore(await scratch(context), (store) =>
+    store.get('SELECT ?2 AS second, ?1 AS first, ?2 AS again', 1, null),
+  )
   assert.deepEqual({ ...row }, { second: null, first: 1, again: null })
 })

@@ -1,15 +1,15 @@
 // `/undo` and `/changes` in the real `dsh web`, through its API.
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
-import { openContext } from '../../src/hosts/library/context.ts'
+import { linework } from '../support/cli.js'
 import { call, delegate, read, slashCommand, swap, write } from '../support/dsh.js'
 import { anchorOf } from '../support/rows.js'
 import { numberedLines, scratchFolder } from '../support/scratch.js'
+import { inStore } from '../support/store.js'
 
 let home
 let web
@@ -17,6 +17,9 @@ before(async () => (web = await startWeb({ home: (home = await homeWithPlugin('w
 after(() => web.stop())
 
 const subagent = (...steps) => [delegate('Help out'), ...steps, { text: 'Helped.' }]
+
+/** The project with the state folder that the plugin uses. */
+const inHome = ({ root }) => ({ root, stateDir: join(home, 'plugins', 'dsh-linework') })
 
 async function start(files, options) {
   const project = scratchFolder(files)
@@ -131,20 +134,12 @@ test('/undo stops at a turn that was interrupted, once it is rolled back', async
   await turn('Second', write('b', 'b\n'))
   // This is what a kill before the rename leaves.
   rmSync(project.path('b'))
-  const { store } = openContext({
-    root: project.root,
-    stateDir: join(home, 'plugins', 'dsh-linework'),
-  })
-  await store
-    .exclusive(
-      async () =>
-        store.run(
-          "UPDATE entries SET state = 'publishing', finished = NULL WHERE session = ? AND turn = 2",
-          sessionId,
-        ),
-      assert.fail,
-    )
-    .finally(() => store.close())
+  await inStore(inHome(project), (store) =>
+    store.run(
+      "UPDATE entries SET state = 'publishing', finished = NULL WHERE session = ? AND turn = 2",
+      sessionId,
+    ),
+  )
   assert.match((await command('/undo')).text, /never finished/)
   assert.match((await command('/undo')).text, /^#\d+ Took back turn 1/)
 })
@@ -160,12 +155,7 @@ test('`linework redo` brings back a turn by the number that /undo gives', async 
   await turn('Write', write('a', 'a\n'), write('b', 'b\n'))
   const written = project.tree()
   const [, id] = /^#(\d+)/.exec((await command('/undo')).text)
-  const env = { ...process.env, LINEWORK_HOME: join(home, 'plugins', 'dsh-linework') }
-  execFileSync(
-    process.execPath,
-    [join(import.meta.dirname, '..', '..', 'dist', 'linework.cjs'), 'redo', id],
-    { cwd: project.root, env },
-  )
+  assert.equal((await linework(inHome(project), ['redo', id])).status, 0)
   assert.deepEqual(project.tree(), written)
   assert.match((await command('/undo')).text, /^#\d+ Took back turn 1/)
 })
