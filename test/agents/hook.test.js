@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
 import { History } from '../../src/history/history.ts'
 import { TOO_SOON_TO_TYPE_MS } from '../../src/history/observe/evidence.ts'
-import { linework } from '../support/cli.js'
+import { linework, lineworkOk } from '../support/cli.js'
+import { git } from '../support/git.js'
 import { connectMcp } from '../support/mcp.js'
 import { scratchFolder } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
@@ -16,17 +16,13 @@ const SILENT = { status: 0, stdout: '', stderr: '' }
 
 function project(agent, files, { hasGit = true } = {}) {
   const folder = scratchFolder(files)
-  if (hasGit) execFileSync('git', ['init', '-q'], { cwd: folder.root })
+  if (hasGit) git(folder.root, 'init')
   const env = { HOME: join(folder.base, 'home'), CLAUDE_PROJECT_DIR: '' }
   const send = async (event, as = agent) => {
     const input = typeof event === 'string' ? event : JSON.stringify(event)
     assert.deepEqual(await linework(folder, ['hook', as], { input, env }), SILENT)
   }
-  const cli = async (...words) => {
-    const { status, stdout, stderr } = await linework(folder, words, { env })
-    assert.equal(status, 0, stdout + stderr)
-    return stdout
-  }
+  const cli = (...words) => lineworkOk(folder, words, { env })
   const inHistory = (work) => inStore(folder, (store) => work(new History(store)))
   return {
     ...folder,

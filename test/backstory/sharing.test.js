@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { decodeNote, encodeNote } from '../../src/backstory/share/note.ts'
 import { hashLines } from '../../src/backstory/lines/line-hashes.ts'
 import { Content } from '../../src/text/content.ts'
-import { linework, lineworkOnTerminal } from '../support/cli.js'
+import { linework, lineworkOk, lineworkOnTerminal, typeAt } from '../support/cli.js'
 import { gitIn, project, text } from './repository.js'
 
 const fn = (name) => [
@@ -21,13 +21,21 @@ const env = { GIT_CONFIG_GLOBAL: '', GIT_CONFIG_NOSYSTEM: '1' }
 
 function withShare(folder) {
   const run = (...words) => linework(folder, words, { env })
-  const succeed = async (...words) => {
-    const { status, stdout, stderr } = await run(...words)
-    assert.equal(status, 0, stderr)
-    return stdout
-  }
+  const succeed = (...words) => lineworkOk(folder, words, { env })
   const published = () => folder.git('log', '-p', 'refs/notes/linework')
-  return { ...folder, run, succeed, published, share: (...words) => succeed('share', ...words) }
+  /** Removes the note that holds these words. */
+  const withdraw = (words) => {
+    const path = folder.git('grep', '-l', words, 'refs/notes/linework').split(':')[1]
+    folder.git('notes', '--ref=linework', 'remove', path.replaceAll('/', ''))
+  }
+  return {
+    ...folder,
+    run,
+    succeed,
+    published,
+    withdraw,
+    share: (...words) => succeed('share', ...words),
+  }
 }
 
 async function team(context, format = 'sha1') {
@@ -155,8 +163,7 @@ test('prompts are shared only after they were shown and agreed to, and only thos
   assert.match(refused.stdout, /> Add tax for Lisbon, password: \[redacted\]\n[^]*> Round it/)
   assert.deepEqual([refused.status, ada.git('for-each-ref', 'refs/notes')], [1, ''])
 
-  const onScreen = (screen, type) =>
-    screen.trimEnd().match(/\[y\/N\] ?\S*$/) && !screen.includes('y\r') && type('y\r')
+  const onScreen = typeAt('[y/N]', 'y\r')
   assert.equal(
     (await lineworkOnTerminal(ada, ['share', 'HEAD~1..', '--prompts'], { env, onScreen })).status,
     0,
@@ -234,8 +241,7 @@ test('people who share at once all succeed, and a withdrawn note stays withdrawn
 
   const [ada, bob] = people
   await bob.share('--fetch')
-  const path = ada.git('grep', '-l', '"by":"Ada"', 'refs/notes/linework').split(':')[1]
-  ada.git('notes', '--ref=linework', 'remove', path.replaceAll('/', ''))
+  ada.withdraw('"by":"Ada"')
   await ada.share('--push')
   await bob.share('--push')
   assert.deepEqual(await turns(), [
@@ -248,10 +254,6 @@ for (const hasNotes of [false, true]) {
   test(`a note that is withdrawn before a push never reaches a remote ${hasNotes ? 'with' : 'without'} notes`, async (context) => {
     const { clone, remote } = await team(context)
     const [ada, bob] = [await clone('Ada'), await clone('Bob')]
-    const withdraw = (words) => {
-      const path = ada.git('grep', '-l', words, 'refs/notes/linework').split(':')[1]
-      ada.git('notes', '--ref=linework', 'remove', path.replaceAll('/', ''))
-    }
     const forget = async () => (await ada.run('forget', '--older-than', '8w')).stderr
     await workOnBranch(ada)
     if (hasNotes) await ada.share('HEAD', '--push')
@@ -259,14 +261,14 @@ for (const hasNotes of [false, true]) {
     await ada.share('main..HEAD~1', '--prompts', '--yes')
     await ada.share('HEAD~1..', '--prompts', '--yes')
     assert.match(await forget(), /still hold prompts/)
-    withdraw('Lisbon')
+    ada.withdraw('Lisbon')
     await ada.share('--push')
     await bob.share('--fetch')
     assert.match(bob.published(), /Round it/)
     assert.doesNotMatch(gitIn(remote)('log', '-p', 'refs/notes/linework'), /Lisbon/)
 
     // One that was pushed can still be withdrawn, and neither comes back.
-    withdraw('Round it')
+    ada.withdraw('Round it')
     await ada.share('--push')
     assert.match(await ada.share('--push'), /no new notes/)
     assert.match(await bob.share('--push'), /no new notes/)

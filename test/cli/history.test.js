@@ -6,6 +6,7 @@ import { execute } from '../../src/engine/execute.ts'
 import { undoTurnAction } from '../../src/tools/files/undo-turn.ts'
 import { openContext } from '../../src/hosts/library/context.ts'
 import { linework } from '../support/cli.js'
+import { commitAll, git } from '../support/git.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 
@@ -15,7 +16,7 @@ const withoutTimes = (text) => text.replaceAll(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/g
 
 test('log says when, who, why and which files, from any folder of the repository', async (context) => {
   const project = await scratch(context, { 'src/a.txt': 'one\n' })
-  execFileSync('git', ['init', '-q'], { cwd: project.root })
+  git(project.root, 'init')
   assert.match((await linework(project, ['log'])).stdout, /^No change is recorded/)
   assert.equal(existsSync(project.stateDir), false)
 
@@ -162,14 +163,8 @@ test('an interrupted change is named and left alone, until a call that may write
 
 test("another worktree's changes are not listed, and not undone", async (context) => {
   const project = await scratch(context, {})
-  const git = (...words) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
-      cwd: project.root,
-      stdio: 'ignore',
-    })
-  git('init')
-  git('commit', '--allow-empty', '--message=Start')
-  git('worktree', 'add', '../second')
+  commitAll(project.root)
+  git(project.root, 'worktree', 'add', '../second')
   await writeFromTerminal(project, 'a.txt', 'one\n')
   const inSecond = (...words) => linework(project, words, { cwd: project.path('../second') })
   assert.match((await inSecond('log')).stdout, /^No change is recorded/)

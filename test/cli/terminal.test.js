@@ -1,19 +1,11 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { linework, lineworkOnTerminal } from '../support/cli.js'
+import { linework, lineworkOnTerminal, typeAt } from '../support/cli.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 
 const ESCAPE = '\x1b'
-
-/** Types `keys` once, when `cue` shows. */
-function typeAt(cue, keys) {
-  let isTyped = false
-  return (screen, type) => {
-    if (!isTyped && (isTyped = screen.includes(cue))) type(keys)
-  }
-}
 
 test('colours only a terminal, and not under NO_COLOR', async (context) => {
   const project = await scratch(context, {})

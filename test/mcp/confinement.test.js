@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { git } from '../support/git.js'
 import { connectMcp } from '../support/mcp.js'
 import { anchorOf } from '../support/rows.js'
 import { scratchFolder } from '../support/scratch.js'
@@ -54,7 +54,7 @@ const WAYS = {
 /** A server whose root is one folder of a repository, beside another with which it shares a store. */
 async function confinedServer(context) {
   const repository = scratchFolder({ 'inner/near.ts': 'export const near = 1\n' })
-  execFileSync('git', ['init', '-q'], { cwd: repository.root })
+  git(repository.root, 'init')
   const workspace = await openWorkspace({ root: repository.root, stateDir: repository.stateDir })
   context.after(() => workspace.close())
   const agent = workspace.session('agent')

@@ -3,17 +3,19 @@ import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { test } from 'node:test'
-import { environmentFor, LINEWORK, linework, lineworkOnTerminal } from '../support/cli.js'
+import {
+  environmentFor,
+  linework,
+  LINEWORK,
+  lineworkOk,
+  lineworkOnTerminal,
+  typeAt,
+} from '../support/cli.js'
 import { project } from './support.js'
 
 async function terminal(context, files) {
   const own = await project(context, files)
-  const ok = async (...words) => {
-    const { status, stdout, stderr } = await linework(own, words)
-    assert.equal(status, 0, stderr)
-    return stdout
-  }
-  return { ...own, cli: ok }
+  return { ...own, cli: (...words) => lineworkOk(own, words) }
 }
 
 test('run passes on input, output and the exit status, and records the command', async (context) => {
@@ -87,15 +89,8 @@ test('on a terminal, the command has it, and an undo first shows the files', asy
     0,
   )
   own.put('a', 'mine\n')
-  const answer = (keys) => {
-    let hasTyped = false
-    const onScreen = (screen, type) => {
-      if (hasTyped || !screen.includes('[y/N]')) return
-      hasTyped = true
-      type(keys)
-    }
-    return lineworkOnTerminal(own, ['undo', '1'], { onScreen })
-  }
+  const answer = (keys) =>
+    lineworkOnTerminal(own, ['undo', '1'], { onScreen: typeAt('[y/N]', keys) })
   assert.match(
     (await answer('n\r')).screen,
     /CONFLICT: a has changed[^]*change back b[^]*Undo the rest of #1\?/,

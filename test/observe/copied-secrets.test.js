@@ -1,7 +1,7 @@
 // What a command copies out of a secret or ignored file is as private as that file.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { linework } from '../support/cli.js'
+import { lineworkOk } from '../support/cli.js'
 import { project } from './support.js'
 
 const PRIVATE = {
@@ -51,11 +51,8 @@ test('no diff, review or undo shows a copy', async (context) => {
   const own = await withSecrets(context)
   await own.run('cp .env notes.txt; cat .env >> open.txt')
   await own.run('rm notes.txt')
-  const cli = async (...words) => {
-    const { status, stdout } = await linework(own, words, { input: 's\n' })
-    assert.equal(status, 0)
-    return stdout.replaceAll(/^.*\$ .*/gm, '')
-  }
+  const cli = async (...words) =>
+    (await lineworkOk(own, words, { input: 's\n' })).replaceAll(/^.*\$ .*/gm, '')
   const texts = [await cli('diff'), await cli('show', '1'), await cli('review')]
   for (const text of texts) assert.match(text, /open\.txt/)
   texts.push((await own.ok('undo_last_edit', { id: 2 })).text)

@@ -4,7 +4,7 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { equipment } from '../support/cli.js'
-import { commitAll, git } from '../support/git.js'
+import { commitAll } from '../support/git.js'
 import { scratch } from '../support/scratch.js'
 
 const user = (name) => `import { ${name} } from '../lib/util.ts'\n${name}()\n`
@@ -40,7 +40,6 @@ test('gives the layout, the most used declarations first, and what it left out',
 
 test("a subfolder's names are ordered by their use in the whole repository", async (context) => {
   const project = await scratch(context, FILES)
-  git(project.root, 'init', '--quiet')
   commitAll(project.root)
   const { map } = (await project.ok('read', { file_path: 'lib/' })).value
   assert.deepEqual(map.declarations[0], { path: 'util.ts', names: ['common', 'rare'], more: 0 })

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { encode } from 'iconv-lite'
+import { git } from '../support/git.js'
 import { rowsIn } from '../support/rows.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 
@@ -50,7 +50,7 @@ for (const isRepository of [true, false]) {
       ...filesOf(['src/a.js', 'src/built.js', 'src/out/b.js']),
     })
     writeFileSync(join(project.base, '.gitignore'), '*\n')
-    if (isRepository) execFileSync('git', ['init', '--quiet'], { cwd: project.root })
+    if (isRepository) git(project.root, 'init')
     for (const find of [finder(project), finder(project, 'ast_grep', 'go($A)')]) {
       assert.deepEqual(await find({}), ['src/a.js'])
       assert.deepEqual(await find({ path: 'src' }), ['src/a.js'])

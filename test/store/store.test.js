@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { hash, randomBytes } from 'node:crypto'
 import {
   chmodSync,
@@ -18,6 +17,7 @@ import { linework } from '../support/cli.js'
 import { openContext } from '../../src/hosts/library/context.ts'
 import { terminalSession } from '../../src/hosts/library/project.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { git } from '../support/git.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 
@@ -26,11 +26,6 @@ const storesOf = (project) =>
     .filter((name) => name !== 'locks' && name !== 'anchors')
     .map((name) => join(project.stateDir, 'stores', name))
 const databaseOf = (project) => join(storesOf(project)[0], 'store.db')
-const git = (cwd, ...words) =>
-  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
-    cwd,
-    stdio: 'pipe',
-  })
 
 test('one store serves a repository, its subfolders and its worktrees, and survives git init', async (context) => {
   const project = await scratch(context, { 'sub/a': 'a\n' })

@@ -1,4 +1,5 @@
 // Runs the built `linework` on a scratch folder, through pipes or on a real pseudo-terminal.
+import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -35,6 +36,13 @@ export async function linework(folder, words, { cwd = folder.root, input = '', e
   return { status, stdout, stderr }
 }
 
+/** Asserts that the command succeeds, and gives its standard output. */
+export async function lineworkOk(folder, words, options) {
+  const { status, stdout, stderr } = await linework(folder, words, options)
+  assert.equal(status, 0, stdout + stderr)
+  return stdout
+}
+
 /** `onScreen(screen, type)` is called as output comes. The screen's lines end in LF. */
 export function lineworkOnTerminal(folder, words, { env, onScreen } = {}) {
   const terminal = equipment('node-pty').spawn(process.execPath, [LINEWORK, ...words], {
@@ -52,4 +60,12 @@ export function lineworkOnTerminal(folder, words, { env, onScreen } = {}) {
       resolve({ status: exitCode, screen: screen.replaceAll('\r\n', '\n') }),
     ),
   )
+}
+
+/** An `onScreen` that types `keys` once, when `cue` shows. */
+export function typeAt(cue, keys) {
+  let isTyped = false
+  return (screen, type) => {
+    if (!isTyped && (isTyped = screen.includes(cue))) type(keys)
+  }
 }
