@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process'
 import { renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout } from 'node:timers/promises'
 import { environmentFor, LINEWORK } from '../support/cli.js'
 import { inStore } from '../support/store.js'
+import { until } from '../support/wait.js'
 import { project, text } from './repository.js'
 
 const START = text('const price = 1', 'const count = 2')
@@ -61,8 +61,7 @@ test('with no later call, they are recorded in the background or at closing', as
   const [idle, closed] = [await justEdited(context), await justEdited(context)]
   await closed.restart()
   assert.equal(await countVersions(closed), 2)
-  while ((await countVersions(idle)) < 2)
-    await setTimeout(20, undefined, { signal: context.signal })
+  await until(async () => (await countVersions(idle)) >= 2)
 })
 
 test("a change that fills a renamed file's old name keeps that file's origins", async (context) => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout } from 'node:timers/promises'
+import { TOO_SOON_TO_TYPE_MS } from '../../src/history/observe/evidence.ts'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { linework, lineworkOnTerminal } from '../support/cli.js'
 import { holds } from '../support/store.js'
@@ -118,7 +119,7 @@ test("a command's lines are marked as inferred, a line that only changed meanwhi
     .session('agent')
     .observe({ command }, async () => {
       repository.put('made.txt', 'one\nfrom the command\n')
-      await setTimeout(1200)
+      await setTimeout(TOO_SOON_TO_TYPE_MS + 200)
       repository.put('typed.txt', 'one\nby a person\n')
     })
   assert.equal((await repository.story('made.txt')).lines[1].origin.inferred, true)

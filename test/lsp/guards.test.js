@@ -5,7 +5,8 @@ import { linkSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { anchorOf } from '../support/rows.js'
-import { hitsOf, isAlive, scripted, until } from './support.js'
+import { until } from '../support/wait.js'
+import { hitsOf, isAlive, scripted } from './support.js'
 
 const FILES = { 'a.toy': 'one two\nthree\n', 'b.toy': 'two twofold\n' }
 const two = (operation, more) => ({ operation, file_path: 'a.toy', at: 1, symbol: 'two', ...more })
@@ -72,7 +73,7 @@ test('an answer waits for the end of indexing, and is refused if that does not c
   const slow = await scripted(context, FILES, { indexing: true })
   assert.deepEqual(hitsOf(await slow.ok('lsp', two('references'))), ['a.toy:1', 'b.toy:1'])
   const stuck = await scripted(context, FILES, { indexing: 'for ever' }, { timeout: 1 })
-  while (!(await stuck.call('lsp', two('hover'))).ok);
+  await until(async () => (await stuck.call('lsp', two('hover'))).ok)
   for (const given of [RENAME, two('references')])
     assert.match(
       (await stuck.refused('LSP_INDEXING', 'lsp', given)).text,
@@ -143,8 +144,7 @@ test('there is one server for each project; it is restarted after its death, and
 
   await project.ok('lsp', two('hover'))
   process.kill(pids()[2], 'SIGKILL')
-  while (/running/.test((await project.ok('lsp', { operation: 'status' })).text))
-    await new Promise((resolve) => setTimeout(resolve, 10))
+  await until(async () => !/running/.test((await project.ok('lsp', { operation: 'status' })).text))
   await project.ok('lsp', two('hover'))
   await project.restart()
   await until(() => !isAlive(pids()[3]))

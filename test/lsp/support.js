@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { temporaryFolder } from '../../harness/driver/home.js'
 import { rowsIn } from '../support/rows.js'
 import { scratch } from '../support/scratch.js'
@@ -78,8 +77,4 @@ export function isAlive(pid) {
   } catch {
     return false
   }
-}
-
-export async function until(condition) {
-  while (!condition()) await setTimeout(10)
 }

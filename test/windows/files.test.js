@@ -12,7 +12,8 @@ import { linework } from '../support/cli.js'
 import { IS_WINE, lacks } from '../support/platform.js'
 import { anchorOf } from '../support/rows.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
-import { holdOpen, until } from './support.js'
+import { until } from '../support/wait.js'
+import { holdOpen } from './support.js'
 
 const skip = lacks.windows
 const append = (...names) => ({

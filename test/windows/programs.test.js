@@ -10,7 +10,7 @@ import { isAlive, scripted } from '../lsp/support.js'
 import { environmentFor, LINEWORK, linework } from '../support/cli.js'
 import { IS_WINE, lacks } from '../support/platform.js'
 import { scratch, scratchFolder } from '../support/scratch.js'
-import { until } from './support.js'
+import { until } from '../support/wait.js'
 
 const skip = lacks.windows
 const SYSTEM = join(process.env.SystemRoot ?? '', 'System32')

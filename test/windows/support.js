@@ -1,9 +1,6 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { openSync } from 'node:fs'
-import { setTimeout } from 'node:timers/promises'
-
-const MAX_WAIT_MS = 60_000
 
 /** Has another process keep a file open, as a scanner or an editor does. Gives the function that lets go. */
 export async function holdOpen(context, path) {
@@ -13,11 +10,6 @@ export async function holdOpen(context, path) {
   context.after(release)
   await once(child, 'message')
   return release
-}
-
-export async function until(condition) {
-  const signal = AbortSignal.timeout(MAX_WAIT_MS)
-  while (!condition()) await setTimeout(5, undefined, { signal })
 }
 
 if (process.argv[1] === import.meta.filename) {
