@@ -8,7 +8,7 @@ import { TOO_SOON_TO_TYPE_MS } from '../../src/history/observe/evidence.ts'
 import { linework, lineworkOk } from '../support/cli.js'
 import { git } from '../support/git.js'
 import { connectMcp } from '../support/mcp.js'
-import { scratchFolder } from '../support/scratch.js'
+import { scratchFolder, utf16 } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 import { DIALECTS, eventsOf } from './events.js'
 
@@ -215,7 +215,7 @@ const RAISING = {
 for (const [agent, edit] of Object.entries(RAISING)) {
   test(`${agent}: what a person saves while approving an edit is not the agent's`, async () => {
     const forms = {
-      claude: (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+      claude: utf16,
       gemini: (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
       codex: (text) => Buffer.from(text),
     }

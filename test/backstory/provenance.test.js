@@ -1,11 +1,11 @@
 // Which turn wrote which line, on real repositories.
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import { copyFileSync, renameSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
-import { numberedLines } from '../support/scratch.js'
+import { callAndDie } from '../support/faults.js'
+import { numberedLines, utf16 } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 import { gitIn, initRepository, project, text } from './repository.js'
 
@@ -302,7 +302,7 @@ test('CRLF, a BOM, UTF-16 and a missing final newline give the same origins and 
   const forms = [
     (body) => body.replaceAll('\n', '\r\n'),
     (body) => `\ufeff${body}`,
-    (body) => Buffer.from(`\ufeff${body}`, 'utf16le'),
+    utf16,
     (body) => body.trimEnd(),
   ]
   for (const form of forms) {
@@ -338,15 +338,11 @@ test('a killed change has origins exactly if recovery lets it stand', async (con
   for (const fatal of [2, 4]) {
     const repository = await project(context, { a: 'one\ntwo\n' }, { git: false })
     await repository.anchors('a')
-    const call = JSON.stringify({ file_path: 'a', old_string: 'two', new_string: 'three' })
-    spawnSync(process.execPath, [
-      join(import.meta.dirname, '../support/killed-call.js'),
-      repository.root,
-      repository.stateDir,
-      String(fatal),
-      'edit',
-      call,
-    ])
+    callAndDie(repository, fatal, 'edit', {
+      file_path: 'a',
+      old_string: 'two',
+      new_string: 'three',
+    })
     await repository.anchors('a')
     const stands = repository.text('a').includes('three')
     repository.put('a', 'one\nthree\n')

@@ -7,6 +7,7 @@ import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb } from '../../harness/driver/web.js'
 import { isBusy, pluginMessage } from '../../src/hosts/dsh/host.ts'
+import { envelope } from '../patch/support.js'
 import {
   bash,
   call,
@@ -103,8 +104,7 @@ for (const [drift, cause] of [
 test('a provider that can delete renames and undoes, obeys a veto, and never deletes through a link', async () => {
   const project = scratchFolder({ a: 'one\n', precious: 'one\n', target: 'one\n' })
   symlinkSync('target', project.path('link'))
-  const patch = (...lines) =>
-    call('patch_apply', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
+  const patch = (...lines) => call('patch_apply', { patch: envelope(...lines) })
   const tree = project.tree()
   const steps = [
     patch('*** Update File: a', '*** Move to: b', '@@', '-one', '+two'),

@@ -3,10 +3,9 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { seeded, seeds } from '../support/random.js'
 import { anchorOf } from '../support/rows.js'
-import { scratch } from '../support/scratch.js'
+import { scratch, utf16 } from '../support/scratch.js'
 
 const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex')
-const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')
 
 const CASES = {
   'an insert in CRLF': [

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { anchorOf, rowsIn } from '../support/rows.js'
-import { scratch } from '../support/scratch.js'
+import { scratch, utf16 } from '../support/scratch.js'
 
 const js = (name) => `/** Doc of ${name}. */\nexport function ${name}() {\n  return '${name}'\n}\n`
 const py = (name, indent = '') => `${indent}def ${name}():\n${indent}    return '${name}'\n`
@@ -340,7 +340,7 @@ const SAVED_AS = {
   plain: (text) => text,
   'CRLF and a BOM': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
   'no final newline': (text) => text.slice(0, -1),
-  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'UTF-16': utf16,
 }
 
 for (const [name, [file, before, edits, after]] of Object.entries(CASES)) {

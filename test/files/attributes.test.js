@@ -3,13 +3,10 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { chmodSync, chownSync, statSync } from 'node:fs'
 import { test } from 'node:test'
-import { findProgram } from '../../src/system/process/start.ts'
+import { lacksPrograms } from '../support/programs.js'
 import { scratch } from '../support/scratch.js'
 
-const skip =
-  !process.env.LINEWORK_REQUIRE_TOOLS &&
-  !(findProgram('setfacl') && findProgram('setfattr')) &&
-  'needs the acl and attr packages'
+const skip = lacksPrograms('setfacl', 'setfattr')
 const run = ({ root }, program, ...args) =>
   execFileSync(program, args, { cwd: root, encoding: 'utf8' })
 const rightsOf = (project, name) =>

@@ -5,6 +5,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
+import { envelope } from '../patch/support.js'
 import { scratchFolder } from '../support/scratch.js'
 
 function folderThatIgnoresCase() {
@@ -45,7 +46,7 @@ async function project(context, stateName) {
   return { root, call: workspace.session('agent').call, files }
 }
 
-const envelope = (...rows) => ({ patch: ['*** Begin Patch', ...rows, '*** End Patch'].join('\n') })
+const patchOf = (...rows) => ({ patch: envelope(...rows) })
 const RENAMES = {
   'a git rename': [
     'patch_apply',
@@ -56,7 +57,7 @@ const RENAMES = {
   ],
   'an add and a delete': [
     'patch_apply',
-    envelope('*** Add File: Src/Button.tsx', '+one', '*** Delete File: Src/button.tsx'),
+    patchOf('*** Add File: Src/Button.tsx', '+one', '*** Delete File: Src/button.tsx'),
   ],
   'an edit item': ['edit', { edits: [{ rename: 'Src/button.tsx', to: 'Src/Button.tsx' }] }],
 }
@@ -99,11 +100,7 @@ test("a patch leaves a folder's spelling, and its files", { skip }, async (conte
   const header =
     'diff --git a/Src/button.tsx b/src/button.tsx\nrename from Src/button.tsx\nrename to src/button.tsx\n'
   assert.equal((await call('patch_apply', { patch: header })).code, 'ALREADY_APPLIED')
-  const replace = envelope(
-    '*** Delete File: Src/button.tsx',
-    '*** Add File: src/button.tsx',
-    '+two',
-  )
+  const replace = patchOf('*** Delete File: Src/button.tsx', '*** Add File: src/button.tsx', '+two')
   assert.equal((await call('patch_apply', replace)).code, undefined)
   assert.deepEqual([fs.readdirSync(root), files()], [['Src'], ['button.tsx: two\n']])
 })
@@ -132,7 +129,7 @@ test('a new file never takes the place of another spelling', { skip }, async (co
   for (const names of [['BUTTON.tsx'], ['new.txt', 'NEW.txt']]) {
     const result = await call(
       'patch_apply',
-      envelope(...names.flatMap((name) => [`*** Add File: Src/${name}`, '+other'])),
+      patchOf(...names.flatMap((name) => [`*** Add File: Src/${name}`, '+other'])),
     )
     assert.match(result.text, /are one file on this disk|already exists/)
     assert.deepEqual(files(), ['button.tsx: one\n'])

@@ -3,13 +3,12 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { test } from 'node:test'
 import { DAY_MS, expire } from '../../src/history/expiry.ts'
+import { rename } from '../patch/support.js'
 import { linework } from '../support/cli.js'
 import { commitAll, git } from '../support/git.js'
 import { numberedLines, scratch } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
 
-const rename = (from, to) =>
-  `diff --git a/${from} b/${to}\nsimilarity index 100%\nrename from ${from}\nrename to ${to}\n`
 const json = async (project, ...args) =>
   JSON.parse((await linework(project, [...args, '--json'])).stdout)
 

@@ -1,33 +1,17 @@
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openWorkspace } from '../../src/hosts/library/workspace.ts'
 import { Store } from '../../src/system/store/store.ts'
-import { lacks, wasKilled } from '../support/platform.js'
+import { callAndDie, diskFull } from '../support/faults.js'
+import { lacks } from '../support/platform.js'
 import { restartMachine } from '../support/restart.js'
 import { scratch } from '../support/scratch.js'
 
 const FILES = { a: 'a\n', 'sub/b': 'b\n', c: 'c\n' }
 const EDIT_ALL = {
   edits: Object.keys(FILES).map((file_path) => ({ file_path, after: '$', text: 'new' })),
-}
-const support = (name) => join(import.meta.dirname, '..', 'support', name)
-
-/** Whether the process was killed before it could finish. */
-function callAndDie(project, fatalOperation, tool, callArguments) {
-  const words = [
-    support('killed-call.js'),
-    project.root,
-    project.stateDir,
-    fatalOperation,
-    tool,
-    JSON.stringify(callArguments),
-  ]
-  const result = spawnSync(process.execPath, words)
-  assert.ok(wasKilled(result) || result.status === 0)
-  return wasKilled(result)
 }
 
 /** Runs `action` just before the `nth` call of an fs function. */
@@ -37,13 +21,6 @@ function intercept(context, name, nth, action) {
   return context.mock.method(fs, name, (...parameters) => {
     if (++count === nth) action(...parameters)
     return original(...parameters)
-  })
-}
-
-const diskFull = () => {
-  throw Object.assign(new Error('ENOSPC: no space left on device'), {
-    code: 'ENOSPC',
-    syscall: 'write',
   })
 }
 

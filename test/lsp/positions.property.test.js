@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { seeded, seeds } from '../support/random.js'
+import { utf16 } from '../support/scratch.js'
 import { scripted } from './support.js'
 
 const PIECES = [
@@ -28,7 +29,7 @@ test('whatever the endings and characters around it, a rename changes the bytes 
     const encode = random.pick([
       (body) => Buffer.from(body),
       (body) => Buffer.from(`\ufeff${body}`),
-      (body) => Buffer.from(`\ufeff${body}`, 'utf16le'),
+      utf16,
     ])
     project.put('a.toy', encode(text))
     const at = text.slice(0, text.lastIndexOf('old')).split('\n').length

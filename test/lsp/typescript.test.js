@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
 import { anchorOf } from '../support/rows.js'
-import { scratch } from '../support/scratch.js'
+import { scratch, utf16 } from '../support/scratch.js'
 import { hitsOf, linesOf, pathWithServers, PATIENT, problemsOf } from './support.js'
 
 process.env.PATH = pathWithServers()
@@ -11,7 +11,6 @@ process.env.PATH = pathWithServers()
 const DECLARATION =
   "/* 😀 */ export function greet(name: string): string { const local = '𝒳'; return local + name }"
 const USE = "export const both = ['😀😀', greet('𝒳'), greet('b')]"
-const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')
 const FILES = {
   'tsconfig.json': '{ "compilerOptions": { "strict": true, "lib": ["es5"], "types": [] } }',
   'greet.ts': `\ufeff${DECLARATION}\r\nexport interface Shape { area(): number }\r\n`,

@@ -6,10 +6,10 @@ import { after, before, test } from 'node:test'
 import { pluginRow, runHeadless } from '../../harness/driver/headless.js'
 import { homeWithPlugin } from '../../harness/driver/home.js'
 import { startWeb, waitFor } from '../../harness/driver/web.js'
-import { findProgram } from '../../src/system/process/start.ts'
 import { linework } from '../support/cli.js'
 import { bash, call, delegate, slashCommand, write } from '../support/dsh.js'
 import { commitAll } from '../support/git.js'
+import { lacksPrograms } from '../support/programs.js'
 import { scratchFolder } from '../support/scratch.js'
 import { MANY_FILES } from './support.js'
 
@@ -281,7 +281,7 @@ test('a turn that fails for good, and its prompt sent again, are two turns', asy
   }
 })
 
-const skip = !process.env.LINEWORK_REQUIRE_TOOLS && !findProgram('pwsh') && 'needs PowerShell'
+const skip = lacksPrograms('pwsh')
 
 test('PowerShell: the model takes back its own command', { skip }, async () => {
   const project = scratchFolder({ 'src/a.txt': 'a\r\n', b: 'b\n' })

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { existsSync, rmSync } from 'node:fs'
 import { test } from 'node:test'
-import { findProgram } from '../../src/system/process/start.ts'
+import { lacksPrograms } from '../support/programs.js'
 import { numberedLines } from '../support/scratch.js'
 import { LARGE_FILES, listed, project } from './support.js'
 
-const skip = !process.env.LINEWORK_REQUIRE_TOOLS && !findProgram('git-lfs') && 'needs git-lfs'
+const skip = lacksPrograms('git-lfs')
 
 /** On the branch `topic`, `model.bin` and `table.txt` differ, `new.bin` is added and `old.bin` is deleted. */
 async function checkout(context, extra) {

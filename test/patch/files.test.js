@@ -13,7 +13,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { applyPatchText } from '../../src/hosts/library/patch.ts'
 import { lacks } from '../support/platform.js'
-import { scratchFolder } from '../support/scratch.js'
+import { scratchFolder, utf16 } from '../support/scratch.js'
 import { repositoryFor } from './git.js'
 import { creation, diffOf, envelope, patchScratch, rename } from './support.js'
 
@@ -228,12 +228,11 @@ test('text that is not UTF-8 is patched only where no mixed encoding can result'
 })
 
 test('UTF-16 stays UTF-16, and its reverse restores it', async (context) => {
-  const wide = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')
-  const folder = await patchScratch(context, { f: wide('hi\r\nyou\r\n') })
+  const folder = await patchScratch(context, { f: utf16('hi\r\nyou\r\n') })
   const { reversePatch } = await folder.applies(diffOf('f', '@@ -1,2 +1,2 @@', '-hi', '+é', ' you'))
-  assert.deepEqual(folder.bytes('f'), wide('é\r\nyou\r\n'))
+  assert.deepEqual(folder.bytes('f'), utf16('é\r\nyou\r\n'))
   await folder.applies(reversePatch)
-  assert.deepEqual(folder.bytes('f'), wide('hi\r\nyou\r\n'))
+  assert.deepEqual(folder.bytes('f'), utf16('hi\r\nyou\r\n'))
 })
 
 test('binary data and strictSha hold a file to its index line', async (context) => {

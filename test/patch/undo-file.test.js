@@ -13,7 +13,7 @@ import { test } from 'node:test'
 import { applyUndo } from '../../src/hosts/library/patch.ts'
 import { lacks } from '../support/platform.js'
 import { seeded, seeds } from '../support/random.js'
-import { numberedLines } from '../support/scratch.js'
+import { numberedLines, utf16 } from '../support/scratch.js'
 import { creation, diffOf, envelope, patchScratch } from './support.js'
 
 const CHANGE = diffOf('f', '@@', ' line 499', '-line 500', '+patched', ' line 501')
@@ -79,7 +79,7 @@ test("after random later edits, the undo file gives what the journal's undo give
     const encode = random.pick([
       (text) => text,
       (text) => text.replaceAll('\n', '\r\n').trimEnd(),
-      (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+      utf16,
     ])
     const lines = Array.from({ length: 20 + random.below(300) }, (_, index) =>
       random.chance(0.3) ? '}' : `line ${index}`,

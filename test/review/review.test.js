@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { test } from 'node:test'
 import { commitAll, git } from '../support/git.js'
-import { numberedLines } from '../support/scratch.js'
+import { numberedLines, utf16 } from '../support/scratch.js'
 import { reviewed } from './support.js'
 
 const TEXT = numberedLines(9)
@@ -184,7 +184,7 @@ test("a command's renames, modes, deletes and binary files come back exactly; se
 const SAVED = {
   CRLF: (text) => Buffer.from(text.replaceAll('\n', '\r\n')),
   'a BOM and no final newline': (text) => Buffer.from(`\ufeff${text.trimEnd()}`),
-  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'UTF-16': utf16,
 }
 for (const [name, save] of Object.entries(SAVED))
   test(`reverts one hunk of a file with ${name}`, async (context) => {

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { environmentFor, LINEWORK } from './cli.js'
+import { diskFull } from './faults.js'
 
 /** `stop` is `{ call, nth, when = 'before', end = 'SIGKILL' }`. `end` is a signal, or ENOSPC for a disk that stays full. */
 export function runPatchUntil(project, patch, stop, bin = LINEWORK) {
@@ -10,13 +11,6 @@ export function runPatchUntil(project, patch, stop, bin = LINEWORK) {
     cwd: project.root,
     input: patch,
     env: environmentFor(project, { STOP_PATCH: JSON.stringify(stop) }),
-  })
-}
-
-function diskFull() {
-  throw Object.assign(new Error('ENOSPC: no space left on device'), {
-    code: 'ENOSPC',
-    syscall: 'write',
   })
 }
 

@@ -116,3 +116,6 @@ export async function scratch(context, files, settings) {
 export function numberedLines(count, label = 'line') {
   return Array.from({ length: count }, (_, index) => `${label} ${index + 1}\n`).join('')
 }
+
+/** UTF-16LE with a BOM. */
+export const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')

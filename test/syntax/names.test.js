@@ -2,9 +2,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { parseFile } from '../../src/syntax/declarations.ts'
 import { resolveName } from '../../src/syntax/names.ts'
-import { Content } from '../../src/text/content.ts'
-import { Document } from '../../src/text/document.ts'
-import { scratch } from '../support/scratch.js'
+import { parse } from '../edit/round-trips.js'
+import { scratch, utf16 } from '../support/scratch.js'
 
 /** For each file: its text, and what each name gives, as one-based lines or the code of a refusal. */
 const CASES = {
@@ -147,10 +146,8 @@ const SAVED_AS = {
   plain: (text) => Buffer.from(text),
   'CRLF, a BOM and no final newline': (text) =>
     Buffer.from(`\uFEFF${text.trimEnd().replaceAll('\n', '\r\n')}`),
-  'UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  'UTF-16': utf16,
 }
-
-const parse = async (name, bytes) => parseFile(await Document.open(name, new Content(bytes)))
 
 for (const [file, [text, expected]] of Object.entries(CASES)) {
   test(`names in ${file}, however it is saved`, async () => {

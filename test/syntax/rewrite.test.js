@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { commandRewrite } from '../../harness/driver/ast-grep.js'
 import { anchorOf } from '../support/rows.js'
-import { scratch, scratchFolder } from '../support/scratch.js'
+import { scratch, scratchFolder, utf16 } from '../support/scratch.js'
 import { SAMPLES } from './samples.js'
 
 /** Each is a file, a pattern, a rewrite, the file after it, and what the result must say. */
@@ -282,14 +282,13 @@ test('writes what the ast-grep command writes in real code', async (context) => 
 })
 
 test('keeps the encoding of each file', async (context) => {
-  const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')
   const project = await scratch(
     context,
-    { 'wide.ts': wide('f("é")\r\n'), 'old.ts': Buffer.from('f("\xd6\xd0")\n', 'latin1') },
+    { 'wide.ts': utf16('f("é")\r\n'), 'old.ts': Buffer.from('f("\xd6\xd0")\n', 'latin1') },
     { encodings: { 'old.ts': 'gbk' } },
   )
   await project.ok('ast_edit', { pattern: 'f($A)', rewrite: 'g($A, "文")', path: '.' })
-  assert.deepEqual(project.bytes('wide.ts'), wide('g("é", "文")\r\n'))
+  assert.deepEqual(project.bytes('wide.ts'), utf16('g("é", "文")\r\n'))
   assert.equal(project.bytes('old.ts').toString('latin1'), 'g("\xd6\xd0", "\xce\xc4")\n')
 })
 
