@@ -1,15 +1,18 @@
 // The sessions of the simulation, each behind one front end. They know only what results have shown them.
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+
 import { spawnSync } from 'node:child_process'
-import { environmentFor } from '../support/cli.js'
+import { environmentFor, LINEWORK } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
 import { keyOf } from './world.js'
 
-/** `LINEWORK_CHECKOUT` names another built checkout to simulate, such as an earlier release. */
-const DIST = join(process.env.LINEWORK_CHECKOUT ?? join(import.meta.dirname, '..', '..'), 'dist')
-export const BIN = join(DIST, 'linework.cjs')
-export const { openWorkspace } = await import(pathToFileURL(join(DIST, 'index.js')))
+/** Runs the built `linework` in the project, wherever that has moved. */
+export const lineworkIn = (world, words, input) =>
+  spawnSync(process.execPath, [LINEWORK, ...words], {
+    cwd: world.root,
+    env: environmentFor(world.folder, { CLAUDE_PROJECT_DIR: '' }),
+    input,
+    encoding: 'utf8',
+  })
 
 export class Actor {
   /** Every anchor that it was ever shown, with its line's key and its file. */
@@ -75,17 +78,14 @@ export function libraryActor(world, name) {
 
 export function terminalActor(world) {
   return new Actor(world, 'terminal', (tool, args) => {
-    const words = [BIN, 'call', tool, JSON.stringify(args), '--session', 'terminal', '--json']
-    return JSON.parse(
-      spawnSync(process.execPath, words, { cwd: world.root, env: environmentFor(world.folder) })
-        .stdout,
-    )
+    const words = ['call', tool, JSON.stringify(args), '--session', 'terminal', '--json']
+    return JSON.parse(lineworkIn(world, words).stdout)
   })
 }
 
 /** A window of an MCP client. All windows have one client name. */
 export async function windowActor(world, name) {
-  const { call, close } = await connectMcp(world.folder, { bin: BIN })
+  const { call, close } = await connectMcp(world.folder)
   return Object.assign(new Actor(world, name, call, { isSession: (id) => id.startsWith('mcp:') }), {
     close,
   })

@@ -4,8 +4,7 @@ import { spawnSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { eventsOf } from '../agents/events.js'
-import { environmentFor } from '../support/cli.js'
-import { Actor, BIN } from './actors.js'
+import { Actor, lineworkIn } from './actors.js'
 import { personEdits } from './outside-steps.js'
 import { checkTurnUndone, pickCommand, recordCommand } from './turn-steps.js'
 
@@ -23,7 +22,6 @@ const EDITS = {
 }
 
 export async function runHookedTurn(world) {
-  if (process.env.LINEWORK_CHECKOUT) return
   const { random } = world
   const agent = random.pick(Object.keys(EDITS))
   const conversation = String(world.log.push(`a turn of ${agent}`))
@@ -31,10 +29,7 @@ export async function runHookedTurn(world) {
     session: () => undefined,
   })
   const events = eventsOf(agent, world.root, conversation)
-  const env = environmentFor(world.folder, { CLAUDE_PROJECT_DIR: '' })
-  const linework = (words, input) =>
-    spawnSync(process.execPath, [BIN, ...words], { cwd: world.root, env, input, encoding: 'utf8' })
-  const send = (event) => linework(['hook', agent], JSON.stringify(event))
+  const send = (event) => lineworkIn(world, ['hook', agent], JSON.stringify(event))
   const start = world.bytes()
   let isAlone = true
 
@@ -72,7 +67,7 @@ export async function runHookedTurn(world) {
   send(events.stop())
   if (actor.changes.length === 0 || random.chance(0.3)) return
   const result = await world.attempt(`${actor.name} is undone`, () => {
-    const { status, stdout, stderr } = linework([
+    const { status, stdout, stderr } = lineworkIn(world, [
       'undo',
       '--session',
       actor.name,

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict'
 import { renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { openWorkspace } from '../../dist/index.js'
 import { git } from '../support/git.js'
 import { runPatchUntil } from '../support/interrupted-patch.js'
-import { BIN, openWorkspace } from './actors.js'
 import { editPatch } from './tool-steps.js'
 
 export function personEdits(world, [name, texts] = world.pickFile()) {
@@ -61,10 +61,7 @@ export async function killPatch(world, reader) {
   }
   const patch = files.map(([name, texts, fresh]) => editPatch(name, texts, 0, 0, fresh)).join('')
   world.log.push(`a patch is killed: ${JSON.stringify(stop)}`)
-  assert.equal(
-    runPatchUntil({ ...world.folder, root: world.root }, patch, stop, BIN).signal,
-    'SIGKILL',
-  )
+  assert.equal(runPatchUntil({ ...world.folder, root: world.root }, patch, stop).signal, 'SIGKILL')
   const isWhole = stop.call === 'renameSync' && stop.nth === files.length && stop.when === 'after'
   const [name] = files[0]
   if (isWhole)

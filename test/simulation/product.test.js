@@ -1,9 +1,10 @@
 // One seeded simulation of the whole product: no wrong line, no lost byte, no false origin. `PROPERTY_SCALE=25` runs 500 seeds.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { openWorkspace } from '../../dist/index.js'
 import { pathWithServers } from '../lsp/support.js'
 import { seeds } from '../support/random.js'
-import { libraryActor, openWorkspace, terminalActor, windowActor } from './actors.js'
+import { libraryActor, terminalActor, windowActor } from './actors.js'
 import { runHookedTurn } from './hook-steps.js'
 import { killPatch, moveProject, OUTSIDE_STEPS } from './outside-steps.js'
 import { revertHunk } from './review-steps.js'

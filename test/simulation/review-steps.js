@@ -13,8 +13,6 @@ async function asPerson({ world, name }, action, request) {
 
 export async function revertHunk(actor) {
   const { world } = actor
-  // An earlier release has no review, and its store is not ours to open.
-  if (process.env.LINEWORK_CHECKOUT) return
   const listed = await asPerson(actor, listReview, { byTurn: world.random.chance(0.3) })
   assert.ok(listed.ok, listed.text)
   const file = world.random.pick(listed.value.files)

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { keyOf } from './world.js'
 
-export const renamePatch = (from, to) =>
+const renamePatch = (from, to) =>
   `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n`
 
 /** A git patch that replaces lines of a file, with one line of context. */
@@ -25,6 +25,11 @@ export function editPatch(name, texts, at, count, fresh) {
 
 const keysOf = (tree) =>
   Object.fromEntries(Object.entries(tree).map(([name, texts]) => [name, texts.map(keyOf)]))
+
+const renameInTree = (from, to) => (tree) => {
+  tree[to] = tree[from]
+  delete tree[from]
+}
 
 /** Makes a call that should turn the tree into what `change` makes of it, unless it is refused. */
 async function expectChange(
@@ -156,10 +161,7 @@ async function patch(actor) {
   const [name, texts] = world.pickFile()
   if (!name) return
   const [at, fresh, other] = [world.random.below(texts.length), world.newTexts(), world.newName()]
-  const rename = (tree) => {
-    tree[other] = tree[name]
-    delete tree[name]
-  }
+  const rename = renameInTree(name, other)
   const added = `diff --git a/${name} b/${name}\nnew file mode 100644\n--- /dev/null\n+++ b/${name}\t\n@@ -0,0 +1 @@\n+${fresh[0]}\n`
   const rotate = (tree) => {
     rename(tree)
@@ -186,10 +188,7 @@ async function editByName(actor) {
   const [at, fresh, other] = [world.random.below(texts.length), world.newTexts(), world.newName()]
   const range = `@${/v\d+/.exec(texts[at])[0]}`
   const moveOut = (tree) => (tree[other] = tree[name].splice(at, 1))
-  const rename = (tree) => {
-    tree[other] = tree[name]
-    delete tree[name]
-  }
+  const rename = renameInTree(name, other)
   const [item, change] = world.random.pick([
     [{ replace: range, text: fresh.join('\n') }, (tree) => void tree[name].splice(at, 1, ...fresh)],
     [{ delete: range }, (tree) => void tree[name].splice(at, 1)],

@@ -1,9 +1,8 @@
 // A turn of tools and real shell commands, with a person's edits between them, which is then taken back as a whole.
 import assert from 'node:assert/strict'
-import { execFile, spawnSync } from 'node:child_process'
+import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import { environmentFor } from '../support/cli.js'
-import { BIN, libraryActor } from './actors.js'
+import { libraryActor, lineworkIn } from './actors.js'
 import { personEdits } from './outside-steps.js'
 import { WRITING_STEPS } from './tool-steps.js'
 import { keyOf } from './world.js'
@@ -63,12 +62,9 @@ export function recordCommand(actor, command, before) {
 
 /** `linework run` is killed by its own command. The next call records what that wrote, and an undo takes it back. */
 export function killCommand(world) {
-  if (process.env.LINEWORK_CHECKOUT) return
   const command = pickCommand(world).replace('; exit 3', '')
   const session = `killed ${world.log.push(`a command is killed with its host: ${command}`)}`
-  const options = { cwd: world.root, env: environmentFor(world.folder), encoding: 'utf8' }
-  const linework = (name, ...words) =>
-    spawnSync(process.execPath, [BIN, name, '--session', session, ...words], options)
+  const linework = (name, ...words) => lineworkIn(world, [name, '--session', session, ...words])
   const before = world.bytes()
   assert.equal(linework('run', '--', 'bash', '-c', `${command}; kill -9 $PPID`).signal, 'SIGKILL')
   const [entry] = JSON.parse(linework('log', '--json').stdout).entries
@@ -80,8 +76,6 @@ export function killCommand(world) {
 export async function runAndUndoTurn(world) {
   const { random } = world
   const actor = libraryActor(world, `turn ${world.log.length}`)
-  // An earlier release has no such calls.
-  if (!actor.session().observe) return
   const start = world.bytes()
   let isAlone = true
   for (let count = 1 + random.below(4); count > 0; count--) {

@@ -5,8 +5,8 @@ import { environmentFor, LINEWORK } from './cli.js'
 import { diskFull } from './faults.js'
 
 /** `stop` is `{ call, nth, when = 'before', end = 'SIGKILL' }`. `end` is a signal, or ENOSPC for a disk that stays full. */
-export function runPatchUntil(project, patch, stop, bin = LINEWORK) {
-  const args = ['--import', import.meta.url, bin, 'patch', 'apply', '-', '--no-undo']
+export function runPatchUntil(project, patch, stop) {
+  const args = ['--import', import.meta.url, LINEWORK, 'patch', 'apply', '-', '--no-undo']
   return spawnSync(process.execPath, args, {
     cwd: project.root,
     input: patch,
