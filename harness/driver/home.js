@@ -27,7 +27,7 @@ export function temporaryFolder(name) {
 }
 
 /** The tarball that scripts/run.mjs packed before the task began. */
-export function tarball() {
+function tarball() {
   const folder = join(harness, '.cache', 'pack')
   return join(folder, readdirSync(folder)[0])
 }

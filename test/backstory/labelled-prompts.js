@@ -355,8 +355,8 @@ const ALPHABETS = {
 }
 
 /** Each line as `{ text, secrets, rest }`, where `rest` is the words that must stay. */
-export function labelled(lines, seed = 1) {
-  const random = seeded(seed)
+export function labelled(lines) {
+  const random = seeded(1)
   const draw = (_, kind, length) =>
     Array.from({ length }, () => ALPHABETS[kind][random.below(ALPHABETS[kind].length)]).join('')
   return lines

@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { commitAll, git } from '../support/git.js'
 import { scratch } from '../support/scratch.js'
 
-export const GIT_IDENTITY = {
+const GIT_IDENTITY = {
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@example.invalid',
   GIT_COMMITTER_NAME: 'Test',
@@ -26,8 +26,8 @@ export const LARGE_FILES = {
 }
 
 /** A project in which the agent runs commands. `files` are committed, unless `git` is false. */
-export async function project(context, files, { git: hasGit = true, settings } = {}) {
-  const folder = await scratch(context, files, settings)
+export async function project(context, files, { git: hasGit = true } = {}) {
+  const folder = await scratch(context, files)
   if (hasGit) commitAll(folder.root)
   let turns = 0
   const session = (id = 'agent') => folder.workspace().session(id)

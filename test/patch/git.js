@@ -39,9 +39,9 @@ export function repositoryFor({ base, root }) {
     git(root, [`--git-dir=${base}/repository`, `--work-tree=${root}`, ...words])
   return {
     run,
-    commit(message = 'Change') {
+    commit() {
       run('add', '-A')
-      run('commit', '-q', '--allow-empty', '-m', message)
+      run('commit', '-q', '--allow-empty', '-m', 'Change')
     },
   }
 }

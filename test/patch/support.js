@@ -13,9 +13,9 @@ export const envelope = (...rows) => ['*** Begin Patch', ...rows, '*** End Patch
 export const linesOf = (words) => `${words.replaceAll(' ', '\n')}\n`
 
 /** A scratch folder that also takes patches through the library. */
-export async function patchScratch(context, files, settings) {
-  const folder = await scratch(context, files, settings)
-  const options = { root: folder.root, stateDir: folder.stateDir, settings }
+export async function patchScratch(context, files) {
+  const folder = await scratch(context, files)
+  const options = { root: folder.root, stateDir: folder.stateDir }
   return {
     ...folder,
     options,

@@ -1,5 +1,5 @@
 // What a test may need of its system. Each is false, or the reason to skip: `test(name, { skip: lacks.symlinks }, ...)`.
-export const IS_WINDOWS = process.platform === 'win32'
+const IS_WINDOWS = process.platform === 'win32'
 /** scripts/wine.mjs says so. */
 export const IS_WINE = Boolean(process.env.LINEWORK_TEST_WINE)
 
