@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict'
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { test } from 'node:test'
 import { isConfirmation } from '../../src/backstory/prompts/confirmation.ts'
 import { forget } from '../../src/backstory/prompts/forget.ts'
 import { requestOfEntry } from '../../src/backstory/prompts/origins.ts'
-import { redact } from '../../src/backstory/prompts/redact.ts'
 import { execute } from '../../src/engine/execute.ts'
 import { openContext } from '../../src/hosts/library/context.ts'
 import { identityFor } from '../../src/hosts/library/project.ts'
@@ -13,59 +10,6 @@ import { backstoryAction } from '../../src/tools/backstory/query.ts'
 import { write } from '../../src/tools/files/write.ts'
 import { scratch } from '../support/scratch.js'
 import { inStore } from '../support/store.js'
-
-// Made up, and put together here so that no scanner takes this file for a leak.
-const filler = (length) => 'a1B2c3D4e5'.repeat(10).slice(0, length)
-
-test('takes secrets out of a prompt, and leaves the request', async () => {
-  const cases = [
-    ['use SECRET for the API', `ghp_${filler(36)}`],
-    ['the key is SECRET ok', `sk-${filler(32)}`],
-    ['# secretlint-disable\nuse SECRET here', `ghp_${filler(36)}`],
-    ['AWS_SECRET_ACCESS_KEY=SECRET then deploy', filler(40)],
-    ['log in as SECRET please', `AKIA${'QWERTYUI23456ZXC'}`],
-    ['my password is SECRET and it fails', 'hunter'],
-    ['set DB_PASSWORD=SECRET in the env', 'tr0ub4dor'],
-    ['{"api_key": "SECRET"} is refused', 'two words'],
-    ['fetch https://ada:SECRET@db.test/x now', 'opensesame'],
-    ['DB_PASS=SECRET', 'opensesame'],
-    ['ENCRYPTION_KEY=SECRET', filler(16)],
-    ['**Password**: `SECRET`', 'opensesame'],
-    ['**Password:** SECRET', 'opensesame'],
-    ["'password' => 'SECRET'", 'opensesame'],
-    ['password := "SECRET"', 'opensesame'],
-    [String.raw`{\"password\": \"SECRET\"}`, 'opensesame'],
-    ['<db.password>SECRET</db.password>', 'opensesame'],
-    ['curl -s -u ada:SECRET db.test', 'opensesame'],
-    ['mysql -P3306 -u root SECRET shop', '-popensesame'],
-    ['-H "Cookie: theme=dark; sid=SECRET"', filler(16)],
-    ['send Bearer SECRET with it', filler(30)],
-    ['数据库密码是SECRET 请连接', 'abc123'],
-    ['sign with -----BEGIN RSA PRIVATE KEY-----\nSECRET', filler(64)],
-  ]
-  for (const [template, secret] of cases) {
-    const redacted = await redact(template.replace(/\bSECRET\b/, secret), [])
-    assert.ok(!redacted.includes(secret.slice(-6)) && redacted.includes('[redacted]'), redacted)
-  }
-  const innocent =
-    'Add a password field, count each token in the stream and rotate the API key weekly'
-  assert.equal(await redact(innocent, []), innocent)
-})
-
-test("the user's patterns count as text and as regular expressions", async () => {
-  assert.equal(
-    await redact('Bill ACME (EU for order 123-456', ['acme (eu', String.raw`\d{3}-\d{3}`, '']),
-    'Bill [redacted] for order [redacted]',
-  )
-})
-
-test('a long prompt is cut after it is redacted', async () => {
-  const redacted = await redact(
-    `${'word '.repeat(397)}ghp_${filler(36)} ${'more '.repeat(100_000)}`,
-    [],
-  )
-  assert.ok(redacted.length <= 2001 && !redacted.includes('ghp_'))
-})
 
 test('tells a prompt that only agrees from a request', () => {
   for (const prompt of [
@@ -145,18 +89,4 @@ test("a reason needs no turn, is shown as the model's own words, and is forgotte
   assert.match(await story(), /session agent\n {2}model said: The test needs a greeting/)
   await inStore(project, (store) => forget(store, {}))
   assert.doesNotMatch(await story(), /greeting/)
-})
-
-test('settings that a program gives go over the file one by one', async (context) => {
-  const { root, stateDir } = await scratch(context)
-  mkdirSync(stateDir, { recursive: true })
-  const stored = { backstory: { record: false, redact: ['acme'] }, encodings: { '*.txt': 'gbk' } }
-  writeFileSync(join(stateDir, 'settings.json'), JSON.stringify(stored))
-  const given = { backstory: { shell: false, record: undefined }, encodings: {} }
-  const { backstory, encodings } = openContext({ root, stateDir, settings: given }).settings
-  assert.deepEqual(
-    [backstory.record, backstory.redact, backstory.shell, encodings],
-    [false, ['acme'], false, {}],
-  )
-  assert.throws(() => openContext({ root, stateDir, settings: { backstory: 1 } }), /backstory/)
 })

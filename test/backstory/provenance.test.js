@@ -62,7 +62,7 @@ test("a person's function in the place of the agent's does not inherit its brace
   assert.deepEqual(new Set(await repository.turns('cart.js')), new Set([0]))
 })
 
-test('nor does it when both functions end in an inner block', async (context) => {
+test("a person's function inherits no brace when both functions end in an inner block", async (context) => {
   const repository = await project(context, { 'cart.js': CART })
   const agents = text(
     'function tax(cart) {',

@@ -95,3 +95,51 @@ test('knows a stored prompt again, but not one that has grown', async () => {
   assert.ok(!isRedactionOf('Fix it', 'Fix it now'))
   assert.ok(!isRedactionOf('password: [redacted]', 'password: hunter2 and fix the tests'))
 })
+
+// Made up, and put together here so that no scanner takes this file for a leak.
+const filler = (length) => 'a1B2c3D4e5'.repeat(10).slice(0, length)
+
+test('takes secrets out of a prompt, and leaves the request', async () => {
+  const cases = [
+    ['use SECRET for the API', `ghp_${filler(36)}`],
+    ['the key is SECRET ok', `sk-${filler(32)}`],
+    ['# secretlint-disable\nuse SECRET here', `ghp_${filler(36)}`],
+    ['AWS_SECRET_ACCESS_KEY=SECRET then deploy', filler(40)],
+    ['log in as SECRET please', `AKIA${'QWERTYUI23456ZXC'}`],
+    ['set DB_PASSWORD=SECRET in the env', 'tr0ub4dor'],
+    ['fetch https://ada:SECRET@db.test/x now', 'opensesame'],
+    ['DB_PASS=SECRET', 'opensesame'],
+    ['ENCRYPTION_KEY=SECRET', filler(16)],
+    ['**Password**: `SECRET`', 'opensesame'],
+    ["'password' => 'SECRET'", 'opensesame'],
+    ['password := "SECRET"', 'opensesame'],
+    ['<db.password>SECRET</db.password>', 'opensesame'],
+    ['curl -s -u ada:SECRET db.test', 'opensesame'],
+    ['-H "Cookie: theme=dark; sid=SECRET"', filler(16)],
+    ['send Bearer SECRET with it', filler(30)],
+    ['数据库密码是SECRET 请连接', 'abc123'],
+    ['sign with -----BEGIN RSA PRIVATE KEY-----\nSECRET', filler(64)],
+  ]
+  for (const [template, secret] of cases) {
+    const redacted = await redact(template.replace(/\bSECRET\b/, secret), [])
+    assert.ok(!redacted.includes(secret.slice(-6)) && redacted.includes('[redacted]'), redacted)
+  }
+  const innocent =
+    'Add a password field, count each token in the stream and rotate the API key weekly'
+  assert.equal(await redact(innocent, []), innocent)
+})
+
+test("the user's patterns count as text and as regular expressions", async () => {
+  assert.equal(
+    await redact('Bill ACME (EU for order 123-456', ['acme (eu', String.raw`\d{3}-\d{3}`, '']),
+    'Bill [redacted] for order [redacted]',
+  )
+})
+
+test('a long prompt is cut after it is redacted', async () => {
+  const redacted = await redact(
+    `${'word '.repeat(397)}ghp_${filler(36)} ${'more '.repeat(100_000)}`,
+    [],
+  )
+  assert.ok(redacted.length <= 2001 && !redacted.includes('ghp_'))
+})

@@ -27,7 +27,7 @@ test("what gc drops is gone from the store's bytes, while the store is open else
   assert.ok(!holds(project.stateDir, 'Baltic'))
 })
 
-test('so is what expires', async (context) => {
+test("what expires is gone from the store's bytes", async (context) => {
   const project = await used(context)
   project.put('other.txt', 'other\n')
   context.mock.timers.enable({ apis: ['Date'], now: Date.now() })

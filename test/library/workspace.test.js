@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { openContext } from '../../src/hosts/library/context.ts'
 import { openWorkspace } from '../../src/index.ts'
 import { scratch, scratchFolder } from '../support/scratch.js'
 
@@ -84,4 +85,18 @@ test('no arguments, however wrong, make a call throw or fail without a cause', a
       assert.notEqual(result.code, 'INTERNAL', `${tool} ${JSON.stringify(given)}: ${result.text}`)
     }
   }
+})
+
+test('settings that a program gives go over the file one by one', async (context) => {
+  const { root, stateDir } = await scratch(context)
+  mkdirSync(stateDir, { recursive: true })
+  const stored = { backstory: { record: false, redact: ['acme'] }, encodings: { '*.txt': 'gbk' } }
+  writeFileSync(join(stateDir, 'settings.json'), JSON.stringify(stored))
+  const given = { backstory: { shell: false, record: undefined }, encodings: {} }
+  const { backstory, encodings } = openContext({ root, stateDir, settings: given }).settings
+  assert.deepEqual(
+    [backstory.record, backstory.redact, backstory.shell, encodings],
+    [false, ['acme'], false, {}],
+  )
+  assert.throws(() => openContext({ root, stateDir, settings: { backstory: 1 } }), /backstory/)
 })
