@@ -56,9 +56,7 @@ test('each line has its turn and prompt: edits, a bare yes, a subagent and the s
     'Have a helper do Spanish',
     delegate('Append the Spanish word'),
     append('a', 'hola'),
-    {
-      text: 'Appended.',
-    },
+    { text: 'Appended.' },
   )
   session.put('a', `${session.text('a')}by hand\n`)
   await session.turn('Now Italian, by script', bash('echo ciao >> a'))
@@ -194,5 +192,5 @@ test('changes from before the plugin come from the session log, redacted, or wit
   await configure({ backstory: { record: false } })
   await session.turn('Hello')
   assert.deepEqual(await logged('a'), ['turn 2, edit'])
-  assert.doesNotMatch((await session.command('/backstory a')).text, /Say begin|Add more/)
+  assert.doesNotMatch(JSON.stringify(await session.command('/backstory a')), /Say begin|Add more/)
 })

@@ -1,5 +1,4 @@
 // The sessions of the simulation, each behind one front end. They know only what results have shown them.
-
 import { spawnSync } from 'node:child_process'
 import { environmentFor, LINEWORK } from '../support/cli.js'
 import { connectMcp } from '../support/mcp.js'
