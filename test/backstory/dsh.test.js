@@ -29,7 +29,7 @@ async function open(files, { git = true } = {}) {
   /** Each line with the record of its origin, read from the text of `/backstory`. */
   const origins = async (target) => {
     const answer = (await command(`/backstory ${target}`)).text
-    return [...answer.matchAll(/^@ .*origin (\w+).*\n((?:\d+\|.*\n)+)/gm)].flatMap(
+    return [...answer.matchAll(/^@ .*origin (\w+).*\n((?:\d+\|.*\n?)+)/gm)].flatMap(
       ([, label, rows]) => {
         const record = new RegExp(`^origin ${label} \\S+ (.*), session .*((?:\n  .*)*)`, 'm').exec(
           answer,
