@@ -44,9 +44,7 @@ export function placeHunks(
 ): { replacements: Replacement[]; overlaps: LineRange[] } {
   const [base, result] = contentsOf(file)
   const now = since.to!
-  const changesWidth =
-    now.content.bom !== base.bom && (now.content.bomLength === 2 || base.bomLength === 2)
-  if (result.bom !== base.bom || changesWidth)
+  if (result.bom !== base.bom || !now.content.sharesUnitsWith(base))
     return { replacements: [], overlaps: [{ from: 0, to: 1 }] }
 
   const readingOf = (lines: LineMap) => hunksOf(lines, base.lineCount, now.content.lineCount)
@@ -185,7 +183,7 @@ export function applyReplacements(
   now: Content,
   replacements: readonly Replacement[],
 ): Revision | undefined {
-  const isUniform = hasOneEnding(now)
+  const isUniform = now.onlyEnding !== undefined
   const build = (reading: 0 | 1): Revision | undefined => {
     const builder = new RevisionBuilder(now)
     let next = 0
@@ -250,11 +248,4 @@ function reindent(
     content: new Content(Buffer.concat([bom, content.rawBytes(text)])),
     range: shift(range, -range.from),
   }
-}
-
-function hasOneEnding(content: Content): boolean {
-  const first = content.lineCount > 0 ? content.ending(0) : ''
-  for (let line = 1; line < content.lineCount; line++)
-    if ((content.ending(line) || first) !== first) return false
-  return first !== ''
 }

@@ -67,7 +67,8 @@ async function filesWrittenWith(call: Call, lost: readonly LostFile[]): Promise<
   const sinceId = Math.min(...writers.map(({ id }) => id))
   const isDuringWrite = (ms: number) =>
     writers.some(
-      ({ time, finished }) => ms >= time - CLOCK_SLACK_MS && ms <= (finished ?? time) + 1,
+      ({ time, finished, observed }) =>
+        ms >= (observed?.began ?? time) - CLOCK_SLACK_MS && ms <= (finished ?? time) + 1,
     )
   const files: FileVersion[] = []
   for (const path of (await listFiles({ root: call.root, signal: call.signal })).paths) {

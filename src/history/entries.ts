@@ -40,6 +40,8 @@ export interface EntryDetails
 }
 
 export interface Observed {
+  /** When the command began. */
+  readonly began: number
   /** The files for which nothing shows that the command changed them. A person may have saved them meanwhile. */
   readonly unsure: readonly { readonly path: string }[]
   readonly missed: readonly Missed[]

@@ -9,16 +9,19 @@
 import { ChangeSet } from '../change/change-set.ts'
 import {
   inferChange,
+  isText,
+  pathOfChange,
   pathsOfChange,
   versionAtPath,
   type FileChange,
   type FileVersion,
 } from '../change/file-change.ts'
 import type { Overlap } from '../change/map-over.ts'
-import { combineErrors, LineworkError } from '../errors.ts'
+import { combineErrors, ignoreRefusal, LineworkError } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import { isInside } from '../system/files/paths.ts'
 import { stateOf, type Snapshot } from '../system/files/port.ts'
+import { extendRuns } from '../text/align.ts'
 import {
   composeMaps,
   freshRanges,
@@ -263,7 +266,11 @@ export function requireNoOverlap<Planned extends Pick<Revert, 'conflicts' | 'wit
 /** Composes a series of changes. What others did between two of them is left out, unless it overlaps. */
 export function netChange(series: readonly ChangeSet[]): ChangeSet {
   let net = ChangeSet.EMPTY
+  const changedTwice = new Set<string>()
   for (const next of series) {
+    for (const { from, to } of next.files)
+      if (to && (net.endingAt(from?.path ?? to.path) ?? net.startingAt(to.path)))
+        changedTwice.add(to.path)
     const rebased = net.files.map((file) => {
       const start = file.to && next.startingAt(file.to.path)?.from
       if (!file.from || !start || start.content.equals(file.to!.content)) return file
@@ -272,7 +279,28 @@ export function netChange(series: readonly ChangeSet[]): ChangeSet {
     })
     net = new ChangeSet(rebased).compose(next)
   }
-  return net.withoutNoOps()
+  return new ChangeSet(
+    net
+      .withoutNoOps()
+      .files.map((file) => (changedTwice.has(pathOfChange(file)) ? withRetyped(file) : file)),
+  )
+}
+
+/** A line that one change removed and another wrote again is no net change. */
+function withRetyped(file: FileChange): FileChange {
+  const { from, to, lines } = file
+  try {
+    if (!from || !to || !isText(from) || !isText(to)) return file
+    const inPlace = lines.filter((run) => !run.moved)
+    return {
+      from,
+      to,
+      lines: extendRuns(inPlace, from.content.fingerprints, to.content.fingerprints, 'down'),
+    }
+  } catch (error) {
+    // The copies have expired. Whoever shows the file says so.
+    return ignoreRefusal(error) ?? file
+  }
 }
 
 /** The files at or under one of `paths`, by their old name or their new one. With no paths, all. */

@@ -91,6 +91,19 @@ export class Content {
     return '\n'
   }
 
+  /** The ending of all lines that have one. Undefined if they differ, or there is none. */
+  get onlyEnding(): '\n' | '\r\n' | undefined {
+    const first = this.lineCount > 0 ? this.ending(0) : ''
+    for (let line = 1; line < this.lineCount; line++)
+      if ((this.ending(line) || first) !== first) return undefined
+    return first || undefined
+  }
+
+  /** Whether the two can hold each other's lines as they are. A BOM of UTF-8 makes no difference, but UTF-16 does. */
+  sharesUnitsWith(other: Content): boolean {
+    return this.bom === other.bom || (this.bomLength !== 2 && other.bomLength !== 2)
+  }
+
   get lacksFinalNewline(): boolean {
     return this.lineCount > 0 && this.ending(this.lineCount - 1) === ''
   }

@@ -25,6 +25,29 @@ test('an undo follows a file that a person renamed, and then changed', async (co
   assert.deepEqual([project.text('é b'), existsSync(project.path('a'))], [`${TEXT}mine\n`, false])
 })
 
+test('an undo follows a renamed file that a command wrote, but not its older twin', async (context) => {
+  const changed = TEXT.replace('two', 'TWO')
+  const project = await scratch(context, { a: TEXT, twin: changed })
+  await setTimeout(50)
+  await project
+    .workspace()
+    .session('agent')
+    .observe({ command: 'fix a' }, () => (project.put('a', changed), setTimeout(50)))
+  renameSync(project.path('a'), project.path('b'))
+  await project.ok('undo_last_edit', { id: 1 })
+  assert.deepEqual(['b', 'twin'].map(project.text), [TEXT, changed])
+})
+
+test('a line that a command has put back is no part of the net change', async (context) => {
+  const project = await edited(context, { a: TEXT }, ['a', 'two', 'TWO'])
+  await project
+    .workspace()
+    .session('agent')
+    .observe({ command: 'fix a' }, () => project.put('a', `${TEXT}five\n`))
+  const { text } = await project.ok('changes', { since: 1 })
+  assert.deepEqual(text.match(/^[-+].*/gm), ['+five'])
+})
+
 test('a bare undo stops at a change that was committed under a new name', async (context) => {
   const project = await edited(context, { a: TEXT }, ['a', 'two', 'TWO'])
   renameSync(project.path('a'), project.path('b'))

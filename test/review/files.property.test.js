@@ -17,8 +17,8 @@ for (const seed of seeds(24))
       Array.from({ length: count }, () =>
         !hasPerson && chance(0.3) ? '}' : `${label} ${serial++}`,
       )
-    const textOf = (lines) =>
-      lines.join('\n') + (lines.length > 0 && (hasPerson || chance(0.8)) ? '\n' : '')
+    const textOf = (lines, ending = '\n') =>
+      lines.join(ending) + (lines.length > 0 && (hasPerson || chance(0.8)) ? ending : '')
     const project = await reviewed(context, {
       a: textOf(some('first', 6)),
       b: textOf(some('first', 6)),
@@ -26,10 +26,11 @@ for (const seed of seeds(24))
     const original = project.tree()
     const present = () => readdirSync(project.root)
     const linesOf = (name) => project.text(name).match(/.+/g) ?? []
+    const endingOf = (name) => (project.text(name).includes('\r') ? '\r\n' : '\n')
     const peoples = present().flatMap(linesOf)
     const splice = (name, removed, added) => {
       const lines = linesOf(name)
-      return textOf(lines.toSpliced(below(lines.length + 1), removed, ...added))
+      return textOf(lines.toSpliced(below(lines.length + 1), removed, ...added), endingOf(name))
     }
     const command = (work) => project.session().observe({ command: 'work' }, work)
     const log = []
@@ -69,6 +70,10 @@ for (const seed of seeds(24))
         if (!hasPerson) return
         peoples.push(`mine ${serial++}`)
         project.put(name, splice(name, 0, [peoples.at(-1)]))
+      },
+      personConverts(name) {
+        const ending = endingOf(name) === '\n' ? '\r\n' : '\n'
+        if (hasPerson) project.put(name, textOf(linesOf(name), ending))
       },
     }
     for (let step = 0; step < 16 && present().length > 0; step++) {

@@ -197,6 +197,54 @@ for (const [name, save] of Object.entries(SAVED))
     assert.deepEqual(project.bytes('é.txt'), save(TEXT))
   })
 
+const SAVED_SINCE = {
+  CRLF: SAVED.CRLF,
+  'a BOM': (text) => Buffer.from(`\ufeff${text}`),
+  'a BOM and CRLF': (text) => SAVED.CRLF(`\ufeff${text}`),
+}
+for (const [name, save] of Object.entries(SAVED_SINCE))
+  test(`a file that a person has since saved with ${name} keeps its hunks, and its new form`, async (context) => {
+    const project = await reviewed(context, { a: TEXT })
+    await project.swap('a', 'line 2\n', '')
+    await project.swap('a', 'line 5', 'five')
+    project.put('a', save(project.text('a').replace('line 7', 'mine')))
+    await project.swap('a', 'line 9', 'nine')
+    assert.deepEqual(counts(await project.list()), ['edited a +2 -3'])
+    const { id } = await project.revert(await project.list(), [1])
+    assert.deepEqual(counts(await project.list()), ['edited a +1 -2'])
+    await project.undoRevert(id)
+    await project.revert(await project.list())
+    assert.deepEqual(project.bytes('a'), save(TEXT.replace('line 7', 'mine')))
+    assert.deepEqual(await project.list(), [])
+  })
+
+test("the session's own change of line endings is reverted", async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 5', 'five')
+  const convert = () => project.put('a', SAVED.CRLF(project.text('a')))
+  await project.session().observe({ command: 'unix2dos a' }, convert)
+  await project.revert(await project.list())
+  assert.equal(project.text('a'), TEXT)
+})
+
+test('lines in UTF-16 are never mixed with others', async (context) => {
+  const project = await reviewed(context, { theirs: TEXT, own: TEXT })
+  await project.swap('theirs', 'line 5', 'five')
+  project.put('theirs', utf16(project.text('theirs')))
+  assert.deepEqual(counts(await project.list()), ['edited theirs +1 -0'])
+  await project.session().observe({ command: 'convert own' }, () => project.put('own', utf16(TEXT)))
+  project.put('own', utf16(`${TEXT}mine\n`))
+  await project.refusedRevert('UNDO_CONFLICT', await project.list())
+})
+
+test('half of a replacement is not reverted when its old lines have lost their place', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  await project.swap('a', 'line 5', 'five')
+  await project.swap('a', 'five', 'FIVE')
+  project.put('a', project.text('a').replaceAll(/^(?=.)/gm, '  '))
+  await project.refusedRevert('UNDO_CONFLICT', await project.list())
+})
+
 test('a formatter hides no hunk: added lines can still be reverted, and replaced ones only kept', async (context) => {
   const project = await reviewed(context, { a: TEXT })
   await project.swap('a', 'line 2\n', "line 2\ncall( 'x',y )\n")
@@ -241,7 +289,7 @@ test('a removed line is not put back once the text around it is rewritten', asyn
   await project.swap('a', 'line 5\n', '')
   const text = project.text('a')
   for (const rewritten of [
-    text.replaceAll('\n', '\r\n'),
+    text.replaceAll('line', '  line'),
     text.replace('line 4\nline 6', 'four\nsix'),
   ]) {
     project.put('a', rewritten)

@@ -90,6 +90,7 @@ export async function draftEntry(
     head: repository?.top === top || !repository ? ownHead : readHead(repository),
     ...foldersOf(scan, changes),
     observed: {
+      began: suspect.open.time,
       unsure: changes.files
         .filter((file) => !sure.has(file))
         .map((file) => ({ path: pathOfChange(file) })),

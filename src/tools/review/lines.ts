@@ -8,7 +8,7 @@
  *
  * What is still to review is then a matter of which marks count: see pending.ts.
  */
-import { changedHunks, contentsOf, type FileChange } from '../../change/file-change.ts'
+import { contentsOf, type FileChange } from '../../change/file-change.ts'
 import type { Entry } from '../../history/entries.ts'
 import { align } from '../../text/align.ts'
 import type { Content } from '../../text/content.ts'
@@ -79,7 +79,13 @@ interface Place extends Reverting {
   readonly old: readonly Line[]
 }
 
-export function followLines(before: readonly Line[], change: FileChange, step: Step): Line[] {
+/** `hunks` are where `change` replaces lines. */
+export function followLines(
+  before: readonly Line[],
+  change: FileChange,
+  hunks: readonly Hunk[],
+  step: Step,
+): Line[] {
   const reverted = new Set(step.entry?.reverts)
   const lines: Line[] = []
   /** The lines that a revert wrote and that have no twin, each with its fingerprint. */
@@ -93,7 +99,7 @@ export function followLines(before: readonly Line[], change: FileChange, step: S
       if (!before[index]!.removed) passed++
     return before.slice(start, index)
   }
-  for (const hunk of changedHunks(change)) {
+  for (const hunk of hunks) {
     const above = takeUntil(hunk.before.from)
     const earlier = above.splice(above.findLastIndex((line) => !line.removed) + 1)
     const old = [...earlier, ...takeUntil(hunk.before.to)]

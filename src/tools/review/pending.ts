@@ -53,7 +53,7 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const last = to ?? deletion!.from!
 
   const [named, permitted, encoded] = Object.values(FILE_FACTS).map((fact) => startOf(fact) ?? last)
-  const { content, lines, differing } = rebuild(trail, encoded!.content, isOpen)
+  const { content, lines, differing, mixesEncodings } = rebuild(trail, encoded!.content, isOpen)
   // A new file stays once it holds a line that was kept, or that is someone else's.
   const from =
     existed || content.lineCount > 0
@@ -81,9 +81,8 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
   const replacedUntil =
     trail.events.findLast((event) => event.replacesUntil > 0 && !isOpen(event.mark))
       ?.replacesUntil ?? 0
-  const isBlocked = (mark: Mark) => overwritten.has(mark.hunk) || mark.entry.id <= replacedUntil
   let next = 0
-  const hunks = changedHunks(change).map((hunk) => {
+  const placed = changedHunks(change).map((hunk) => {
     while (next < differing.length && differing[next]!.at < hunk.after.from) next++
     const start = next
     while (next < differing.length && differing[next]!.at <= hunk.after.to) next++
@@ -95,14 +94,25 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
       ownLines.some((line) =>
         line.removed ? displaced.has(line) && !isOpen(line.added) : line.isReformatted,
       )
-    return { ...hunk, marks: own, isBlocked: isMisfit || own.some(isBlocked) }
+    return { ...hunk, marks: own, isBlocked: isMisfit }
   })
+  // A replacement can lie in two hunks. To take out its new lines without bringing back the old ones would lose both.
+  const misfits = new Set(
+    placed.filter((hunk) => hunk.isBlocked).flatMap((hunk) => hunk.marks.map((mark) => mark.hunk)),
+  )
+  const isBlocked = ({ hunk, entry }: Mark) =>
+    overwritten.has(hunk) || misfits.has(hunk) || entry.id <= replacedUntil
+  const hunks = placed.map((hunk) => ({
+    ...hunk,
+    isBlocked: mixesEncodings || hunk.marks.some(isBlocked),
+  }))
   const sides = [from, to].map((side) => side && [side.path, side.mode, side.content.digest])
   const version = hash('sha256', JSON.stringify([sides, lines]), 'base64url').slice(0, 16)
   return { change, hunks, marks, version, isWhole: !hasHunks(change) }
 }
 
-/** The text without the open marks. `differing` are the lines that make the difference, each at its place in the file as it is. */
+/** The text without the open marks. `differing` are the lines that make the difference, each at its place in the file as it is.
+ * `mixesEncodings` says that the text is of no use: it has lines that stay from both before and after a change to or from UTF-16. */
 function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined) => boolean) {
   const now = trail.now?.content ?? EMPTY_CONTENT
   const isSameEncoding = now.bom === encoded.bom
@@ -110,18 +120,29 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
     isSameEncoding ? now : new Content(encoded.bytes.subarray(0, encoded.bomLength)),
   )
   const differing: { at: number; line: Line }[] = []
-  const isRestored = ({ added, removed }: Line) => isOpen(removed?.mark) && !isOpen(added)
+  const isRestored = ({ added, removed }: Line) =>
+    isOpen(removed?.mark) && !isOpen(added) && removed!.content.sharesUnitsWith(encoded)
+  const { conversion } = trail
+  const newEndingOf = ({ mark }: Removal) =>
+    conversion && mark!.entry.id <= conversion.afterEntry ? conversion.ending : undefined
+  let mixesEncodings = false
   let at = 0
   let keptUntil = 0
   let lastEnding: string = '\n'
   const flush = () => {
-    if (at > keptUntil) lastEnding = now.ending(at - 1)
+    if (at > keptUntil) {
+      lastEnding = now.ending(at - 1)
+      mixesEncodings = !now.sharesUnitsWith(encoded)
+    }
     if (isSameEncoding) builder.keep(keptUntil, at)
     else builder.copy(now, keptUntil, at)
     keptUntil = at
   }
-  const hasSameBytes = ({ content, line }: Removal) =>
-    content.slice(line, line + 1).equals(now.slice(at, at + 1))
+  const isWrittenAgain = (removal: Removal) => {
+    const { content, line } = removal
+    const ending = content.ending(line) && (newEndingOf(removal) ?? content.ending(line))
+    return content.fingerprints[line] === now.fingerprints[at] && ending === now.ending(at)
+  }
 
   const lines = trail.lines.filter((line) => !line.removed || marksOf(line).some(isOpen))
   for (let index = 0; index < lines.length; index++) {
@@ -138,7 +159,7 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
         isSameEncoding &&
         !lines[below]?.removed &&
         isOpen(lines[below]?.added) &&
-        hasSameBytes(line.removed!)
+        isWrittenAgain(line.removed!)
       ) {
         index = below
         at++
@@ -146,7 +167,7 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
       }
       const { content, line: old } = line.removed!
       flush()
-      builder.copy(content, old, old + 1)
+      builder.copy(content, old, old + 1, newEndingOf(line.removed!))
       lastEnding = content.ending(old)
     }
     differing.push({ at, line })
@@ -156,5 +177,5 @@ function rebuild(trail: Trail, encoded: Content, isOpen: (mark: Mark | undefined
   }
   flush()
   const { content, lineMap } = builder.finish(lastEnding !== '')
-  return { content, lines: invertMap(lineMap), differing }
+  return { content, lines: invertMap(lineMap), differing, mixesEncodings }
 }

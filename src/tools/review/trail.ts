@@ -1,7 +1,15 @@
 /** One file, followed through the journal: its lines, and what happened to it as a whole. */
-import { inferChange, isText, type FileChange, type FileVersion } from '../../change/file-change.ts'
+import {
+  changedHunks,
+  contentsOf,
+  inferChange,
+  isText,
+  type FileChange,
+  type FileVersion,
+} from '../../change/file-change.ts'
 import { sameState } from '../../system/files/port.ts'
 import type { Content } from '../../text/content.ts'
+import { hunksOf } from '../../text/line-map.ts'
 import { followLines, marksOf, UNTOUCHED, type Line, type Mark, type Step } from './lines.ts'
 
 /** A change to what no line holds: whether the file exists, its path, its mode, its BOM, or that it is text. */
@@ -21,9 +29,26 @@ const hasSameFacts = (left: FileVersion | undefined, right: FileVersion | undefi
   Object.values(FILE_FACTS).every((fact) => fact(left) === fact(right))
 
 /** Whether the two versions' lines can be mixed. */
-export const hasHunks = ({ from, to }: Pick<FileChange, 'from' | 'to'>): boolean =>
+const haveLikeLines = ({ from, to }: FileChange): boolean =>
   [from, to].every((version) => version?.kind === 'file' && isText(version)) &&
-  from!.content.bom === to!.content.bom
+  from!.content.sharesUnitsWith(to!.content)
+
+/** Whether its hunks are all of the change to the text. A BOM is in none of them. */
+export const hasHunks = (change: FileChange): boolean =>
+  haveLikeLines(change) && change.from!.content.bom === change.to!.content.bom
+
+/** The ending that the change gives to all lines, if they all had the other one. */
+function convertedEnding(change: FileChange): Conversion['ending'] | undefined {
+  const [before, after] = contentsOf(change)
+  if (!haveLikeLines(change) || before.endingNear(0) === after.endingNear(0)) return undefined
+  return before.onlyEnding && after.onlyEnding
+}
+
+/** Someone else has converted the line endings, after the session's entries up to `afterEntry`. */
+interface Conversion {
+  readonly ending: '\n' | '\r\n'
+  readonly afterEntry: number
+}
 
 export class Trail {
   lines: Line[]
@@ -31,7 +56,10 @@ export class Trail {
   now: FileVersion | undefined
   /** The last committed text, if one was committed since the trail began. */
   committed: Content | undefined
+  conversion: Conversion | undefined
   #lastOwnEntry = 0
+  /** The session has converted the endings itself. Each line is then its change, and stays so only with its bytes. */
+  #hasConverted = false
   readonly #first: FileVersion | undefined
   /** The events that were taken back, by the entry that did so. */
   readonly #formerEvents = new Map<number, FileEvent[]>()
@@ -61,8 +89,18 @@ export class Trail {
   }
 
   follow(change: FileChange, step: Step): void {
-    const isByLine = hasHunks(change) || sameState(change.from, change.to)
-    this.lines = followLines(this.lines, isByLine ? change : { ...change, lines: [] }, step)
+    // A BOM or line endings that someone else has changed leave each line itself.
+    const isByLine =
+      (step.mark ? hasHunks : haveLikeLines)(change) || sameState(change.from, change.to)
+    const ending = convertedEnding(change)
+    if (ending && step.mark) this.#hasConverted = true
+    const isConverted = ending && !this.#hasConverted
+    if (isConverted) this.conversion = { ending, afterEntry: this.#lastOwnEntry }
+    const [before, after] = contentsOf(change)
+    const hunks = isConverted
+      ? hunksOf(change.lines, before.lineCount, after.lineCount)
+      : changedHunks(isByLine ? change : { ...change, lines: [] })
+    this.lines = followLines(this.lines, change, hunks, step)
     if (!isByLine || !hasSameFacts(change.from, change.to))
       this.#addEvent(change, step, isByLine ? 0 : this.#lastOwnEntry)
     if (step.mark) this.#lastOwnEntry = step.entry!.id

@@ -45,7 +45,8 @@ export async function run(
   })) ?? { ids: [], files: [] }
 
   if (options.json) printJson({ ok: true, ids, files })
-  else if (files.length === 0) print(process.stderr, 'No such change is in effect.')
+  else if (files.length === 0)
+    print(process.stderr, ids.length > 0 ? 'No net change.' : 'No such change is in effect.')
   else
     print(
       process.stdout,

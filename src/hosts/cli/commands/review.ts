@@ -101,8 +101,10 @@ export async function run(names: string[], options: ReviewOptions): Promise<numb
 const labelOf = (file: ReviewFile) => labelOfFile({ ...file, hunks: [] })
 const rowsInList = (file: ReviewFile) => [
   labelOf(file),
-  ...file.reasons.map((reason) => ['    ', rowOfReason(reason)]),
+  ...file.reasons.filter(saysSomething).map((reason) => ['    ', rowOfReason(reason)]),
 ]
+
+const saysSomething = (reason: Reason) => Object.values(reason).some(Boolean)
 
 function rowOfReason({ turn, prompt, command }: Reason): Text {
   const words = [prompt && `> ${prompt}`, command && `$ ${command}`].filter(Boolean).join('  ')
@@ -257,7 +259,7 @@ class Reviewer {
         ...diffs.flatMap(rowsOfFile),
         ...facts.map((fact) => paint('cyan', fact)),
         ...(index === undefined ? file : concerned[0]!).reasons
-          .filter((reason) => Object.values(reason).some(Boolean))
+          .filter(saysSomething)
           .map(rowOfReason),
         ...remarks.flatMap((remark) => (remark ? paint('red', remark) : [])),
       ]),
