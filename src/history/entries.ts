@@ -11,7 +11,7 @@ import { Content } from '../text/content.ts'
 import type { LineMap } from '../text/line-map.ts'
 import { hasBlob, loadBlob, saveBlob, storedContent } from './blobs.ts'
 import type { Missed } from './missed.ts'
-import type { Plan } from './plan.ts'
+import type { Plan, Reverts } from './plan.ts'
 
 /** A turn of the session that the user talks to. */
 export interface LeadTurn {
@@ -30,7 +30,10 @@ export interface EntryAuthor {
 
 /** What an entry holds as JSON. Fields may be added freely. One named `path` or `undoFile` is stored as a relative path. */
 export interface EntryDetails
-  extends Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>, Pick<Plan, 'undoFile'> {
+  extends
+    Pick<WriteBatch, 'makeFolders' | 'pruneFolders'>,
+    Pick<Plan, 'undoFile'>,
+    Pick<Reverts, 'parts'> {
   /** Where git stood when the change was made. */
   readonly head?: Head | undefined
   /** Set if Linework did not make the change, but saw it happen while a command ran. */

@@ -19,6 +19,7 @@ import {
   type LeadTurn,
 } from './entries.ts'
 import type { Missed } from './missed.ts'
+import { withoutParts } from './parts.ts'
 import type { Plan } from './plan.ts'
 import {
   netChange,
@@ -277,10 +278,15 @@ export class History {
     return reverters.filter((entry) => entry === reverters.at(-1) || this.hasFiles(entry))
   }
 
-  /** The changes that took back a part of this entry. */
-  partialRevertsOf(id: number): Entry[] {
-    const clause = `id > ? AND kind = 'change' AND ${STANDS} AND ? IN (SELECT value FROM json_each(reverts))`
-    return selectEntries(this.#store, clause, id, id)
+  /** The changes in effect that took back a part of this entry. Those among `reverted` are about to be cancelled. */
+  partialRevertsOf(id: number, reverted: readonly Entry[]): Entry[] {
+    const clause = `id > ?1 AND kind = 'change' AND reverts != '[]' AND ${STANDS}
+      AND ?1 IN (SELECT value FROM json_each(reverts) UNION SELECT value ->> 'entry' FROM json_each(details, '$.parts'))`
+    const isCancelled = (part: Entry) =>
+      reverted.some((other) => this.originalsOf(other).some((original) => original.id === part.id))
+    return selectEntries(this.#store, clause, id).filter(
+      (part) => this.isInEffect(part) && !isCancelled(part),
+    )
   }
 
   hasFiles({ id }: Entry): boolean {
@@ -345,13 +351,19 @@ export class History {
     options: RevertOptions = {},
   ): Promise<Revert> {
     const newestFirst = entries.toSorted((left, right) => right.id - left.id)
-    const steps = newestFirst.map((entry) => ({ entry, changes: this.changesOf(entry) }))
-    const paths = steps.flatMap(({ changes }) => changes.paths)
+    const inverses = newestFirst.map((entry) => {
+      const reverted = this.partialRevertsOf(entry.id, entries).flatMap(({ parts = [] }) => parts)
+      const rest = withoutParts(
+        this.changesOf(entry).invert(),
+        reverted.filter((part) => part.entry === entry.id),
+      )
+      return { entry, changes: options.part?.(rest, entry.id) ?? rest }
+    })
+    const paths = inverses.flatMap(({ changes }) => changes.paths)
     const { changes, conflicts } = await revertSteps(
-      steps,
+      inverses,
       paths.length > 0 ? this.#stepsAfter(newestFirst.at(-1)!, paths) : [],
       read,
-      (id) => this.changesOf({ id }),
       options,
     )
     const direction = entries.every((entry) => entry.kind === 'undo') ? 'redo' : 'undo'

@@ -1,5 +1,6 @@
 import type { ChangeSet } from '../change/change-set.ts'
 import type { Folder } from '../system/files/port.ts'
+import type { EntryPart } from './parts.ts'
 
 /** What a writing tool hands to `execute`. Making one writes nothing, and a dry run is a plan that is only checked. */
 export interface Plan {
@@ -24,4 +25,6 @@ export interface Reverts {
   readonly turn?: number | undefined
   /** The real paths that were left as they are. */
   readonly kept?: readonly string[] | undefined
+  /** For a revert of hunks, what they hold of the entries. */
+  readonly parts?: readonly EntryPart[] | undefined
 }

@@ -34,7 +34,7 @@ import type { Entry } from './entries.ts'
 import type { Plan, Reverts } from './plan.ts'
 
 export interface JournalStep {
-  readonly entry: Pick<Entry, 'id' | 'reverts'> & Partial<Entry>
+  readonly entry: Pick<Entry, 'id' | 'reverts' | 'observed'>
   readonly changes: ChangeSet
 }
 
@@ -54,68 +54,19 @@ export interface Revert extends Plan {
   readonly conflicts: readonly Overlap[]
 }
 
-/** `selected` are newest first. `later` are all steps after the oldest of them that bear on their files, oldest first. */
+/** `inverses` take back the selected entries, newest first. `later` are all steps after the oldest of them that bear on their files, oldest first. */
 export async function revertSteps(
-  selected: readonly JournalStep[],
+  inverses: readonly JournalStep[],
   later: readonly JournalStep[],
   read: (path: string) => Promise<Snapshot>,
-  changesOf: (id: number) => ChangeSet,
-  { part = (changes) => changes, renames, signal }: RevertOptions,
+  { renames, signal }: RevertOptions,
 ): Promise<Pick<Revert, 'changes' | 'conflicts'>> {
   const onDisk = new Map<string, FileVersion | undefined>()
-  for (const path of new Set([...selected, ...later].flatMap((step) => step.changes.paths))) {
+  for (const path of new Set([...inverses, ...later].flatMap((step) => step.changes.paths))) {
     await yieldIfBusy(signal)
     const now = renames?.get(path) ?? path
     onDisk.set(path, versionAtPath(now, stateOf(await read(now))))
   }
-  const inverses = selected.map(({ entry, changes }) => ({
-    entry,
-    changes: part(changes.invert(), entry.id),
-  }))
-  const plain = await applyInverses(inverses, later, onDisk, signal)
-  const parts = revertedParts(inverses, later, plain.conflicts, changesOf)
-  if (parts.length === 0) return plain
-  const newestFirst = [...parts, ...inverses].toSorted(
-    (left, right) => right.entry.id - left.entry.id,
-  )
-  const withParts = await applyInverses(newestFirst, later, onDisk, signal)
-  return withParts.conflicts.length < plain.conflicts.length ? withParts : plain
-}
-
-/**
- * A person has reverted a hunk that took several entries to write: a to b to c, and back to a. To the last entry, that is an
- * overlap. So for the files that conflict, this gives the inverses of such reverts, and they are taken back first.
- */
-function revertedParts(
-  inverses: readonly JournalStep[],
-  later: readonly JournalStep[],
-  conflicts: readonly Overlap[],
-  changesOf: (id: number) => ChangeSet,
-): JournalStep[] {
-  const blocked = new Set(conflicts.flatMap(({ file, path }) => [path, ...pathsOfChange(file)]))
-  const inverseOf = (id: number) => inverses.find(({ entry }) => entry.id === id)?.changes
-  const touches = (changes: ChangeSet | undefined, file: FileChange) =>
-    pathsOfChange(file).some((path) => changes?.startingAt(path) ?? changes?.endingAt(path))
-  return later.flatMap(({ entry, changes }) => {
-    const { id, kind, state, reverts } = entry
-    if (kind !== 'change' || state !== 'done' || inverseOf(id) || !reverts.some(inverseOf))
-      return []
-    // Where it has also reverted an entry that stays, that entry's lines would come back.
-    const isOwn = (file: FileChange) =>
-      pathsOfChange(file).some((path) => blocked.has(path)) &&
-      reverts.every((other) => touches(inverseOf(other), file) || !touches(changesOf(other), file))
-    const own = changes.invert().filterFiles(isOwn)
-    return own.isEmpty ? [] : [{ entry, changes: own }]
-  })
-}
-
-/** `inverses` are newest first. */
-async function applyInverses(
-  inverses: readonly JournalStep[],
-  later: readonly JournalStep[],
-  onDisk: ReadonlyMap<string, FileVersion | undefined>,
-  signal: AbortSignal | undefined,
-): Promise<Pick<Revert, 'changes' | 'conflicts'>> {
   /** The reverts so far. Each older entry is taken back from the files as they would leave them. */
   const planned: JournalStep[] = []
   const conflicts: Overlap[] = []

@@ -48,15 +48,7 @@ export function movedInParts(
   { id }: Entry,
   reverted: readonly Entry[] = [],
 ): Set<string> {
-  const parts = history
-    .partialRevertsOf(id)
-    .filter((part) => isUndoOfFiles(part) && history.isInEffect(part))
-    .filter(
-      (part) =>
-        !reverted.some((other) =>
-          history.originalsOf(other).some((original) => original.id === part.id),
-        ),
-    )
+  const parts = history.partialRevertsOf(id, reverted).filter(isUndoOfFiles)
   return new Set(parts.flatMap((part) => history.changesOf(part).paths))
 }
 

@@ -79,6 +79,7 @@ export function journalPlan(
   const repository = files.isLocal ? repositoryOf(plan.changes) : undefined
   const details = {
     kept: plan.reverts?.kept?.map((path) => ({ path })),
+    parts: plan.reverts?.parts,
     makeFolders,
     pruneFolders,
     undoFile: plan.undoFile,

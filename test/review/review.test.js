@@ -359,6 +359,35 @@ test("to undo a turn never brings back another turn's hunk that was reverted wit
   await project.swap('a', 'two', 'deux')
   await project.swap('b', 'line 2', 'two')
   await project.revert((await project.list())[0])
-  assert.ok((await project.session().undoTurn(2, { skipConflicts: true })).ok)
+  assert.ok((await project.session().undoTurn(2)).ok)
   assert.deepEqual(['a', 'b'].map(project.text), [TEXT, TEXT])
+})
+
+for (const earlier of [[], ['undoTurn', 'redoTurn']])
+  test(`an undo of a turn does not bring a reverted line back twice (${earlier})`, async (context) => {
+    const project = await reviewed(context, { a: TEXT })
+    project.turn(1)
+    await project.swap('a', 'line 2\n', '')
+    await project.swap('a', 'line 8', 'eight')
+    for (const action of earlier) {
+      assert.ok((await project.session()[action]()).ok)
+      project.put('a', `${action}\n${project.text('a')}`)
+    }
+    await project.revert(await project.list(), [0])
+    project.put('a', project.text('a').replace('line 3', 'mine'))
+    const expected = project.text('a').replace('eight', 'line 8')
+    assert.ok((await project.session().undoTurn()).ok)
+    assert.equal(project.text('a'), expected)
+  })
+
+test('a file that was renamed and then deleted leaves the list once it is back', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  const before = project.tree()
+  project.turn(1)
+  await project.ok('edit', { edits: [{ rename: 'a', to: 'b' }] })
+  await project.session().observe({ command: 'rm b' }, () => rmSync(project.path('b')))
+  await project.revert(await project.list())
+  assert.deepEqual([project.tree(), await project.list()], [before, []])
+  await project.session().undoTurn()
+  assert.deepEqual(project.tree(), before)
 })

@@ -1,4 +1,5 @@
-/** The only state of a review: what was kept. A revert needs none, since it is a journal entry. */
+/** The only state of a review: what was kept. A revert is a journal entry. */
+import type { EntryPart } from '../../history/parts.ts'
 import type { Store } from '../../system/store/store.ts'
 import { rangesOfLines, type LineRange } from '../../text/line-map.ts'
 import type { MarkId } from './lines.ts'
@@ -10,21 +11,21 @@ export interface Kept extends LineRange {
 
 const keyOf = (entry: number, position: number, side: string) => `${entry} ${position} ${side}`
 
-export function saveKept(store: Store, marks: readonly MarkId[]): void {
+/** The marks as ranges of lines, which is how they are stored. */
+export function partsOf(marks: readonly MarkId[]): EntryPart[] {
   const bySide = Map.groupBy(marks, ({ entry, position, side }) => keyOf(entry.id, position, side))
+  return [...bySide.values()].flatMap((own) => {
+    const { entry, position, side } = own[0]!
+    const ranges = rangesOfLines(own.map((mark) => mark.line))
+    return ranges.map(({ from, to }) => ({ entry: entry.id, position, side, from, to }))
+  })
+}
+
+export function saveKept(store: Store, marks: readonly MarkId[]): void {
+  const sql = 'INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?, (SELECT max(id) FROM entries))'
   store.transaction(() => {
-    for (const own of bySide.values()) {
-      const { entry, position, side } = own[0]!
-      for (const { from, to } of rangesOfLines(own.map((mark) => mark.line)))
-        store.run(
-          'INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?, ?, (SELECT max(id) FROM entries))',
-          entry.id,
-          position,
-          side,
-          from,
-          to,
-        )
-    }
+    for (const { entry, position, side, from, to } of partsOf(marks))
+      store.run(sql, entry, position, side, from, to)
   })
 }
 

@@ -10,17 +10,15 @@
  */
 import { contentsOf, type FileChange } from '../../change/file-change.ts'
 import type { Entry } from '../../history/entries.ts'
+import type { EntryPart } from '../../history/parts.ts'
 import { align } from '../../text/align.ts'
 import type { Content } from '../../text/content.ts'
 import { findReformatted } from '../../text/formatting.ts'
 import { shift, sizeOf, type Hunk } from '../../text/line-map.ts'
 
 /** Names one thing that an entry did: it added or removed a line, or changed the file as a whole. */
-export interface MarkId {
+export interface MarkId extends Pick<EntryPart, 'position' | 'side'> {
   readonly entry: Entry
-  /** The file's place in the entry. */
-  readonly position: number
-  readonly side: 'added' | 'removed' | 'file'
   /** Zero-based, in that side's version of the file. */
   readonly line: number
 }
@@ -31,6 +29,8 @@ export interface Mark extends MarkId {
   readonly hunk: Hunk | undefined
   /** Kept, or committed. */
   isSettled: boolean
+  /** The same thing as the last redo did it again. An undo now takes back that entry. */
+  redone?: MarkId
 }
 
 export interface Removal {
@@ -57,6 +57,7 @@ export interface Line {
 /** Who made a change. All of it is absent for a gap. */
 export interface Step {
   readonly entry?: Entry
+  readonly position?: number
   /** Given for the reviewed session's own changes. */
   readonly mark?: ((side: Mark['side'], line: number, hunk?: Hunk) => Mark) | undefined
 }
@@ -157,7 +158,7 @@ function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
     addUntil(twin)
     const isSame = !mark || comesBack(line, place)
     lines.push(isSame ? bringBack(line, place) : line)
-    if (isSame) next++
+    if (isSame) noteRedone(line.added, place, 'added', next++)
     else addUntil(twin + 1)
   }
   addUntil(hunk.after.to)
@@ -172,6 +173,7 @@ function removalOf(line: Line, index: number, place: Place, livesOn: boolean): R
   }
   // The session's undo of what is kept, or of someone else's work, is a change to review like any other.
   const isNew = mark && !isOpen(isTakenBack ? line.added : formerMark)
+  noteRedone(formerMark, place, 'removed', index)
   return {
     entryId: entry?.id,
     mark: isNew ? mark('removed', index, hunk) : formerMark,
@@ -179,6 +181,15 @@ function removalOf(line: Line, index: number, place: Place, livesOn: boolean): R
     content: change.from!.content,
     line: index,
   }
+}
+
+export function noteRedone(
+  mark: Mark | undefined,
+  { entry, position }: Step,
+  side: Mark['side'],
+  line: number,
+): void {
+  if (mark && entry?.kind === 'redo') mark.redone = { entry, position: position!, side, line }
 }
 
 function bringBack({ removed, ...line }: Line, { entry }: Step): Line {

@@ -58,13 +58,14 @@ export async function planReplay(
       }
     }
     const stepOf = (entry: Entry, position: number): Step => {
-      if (!isOwn(entry)) return { entry }
+      if (!isOwn(entry)) return { entry, position }
       const [added, removed, file] = ['added', 'removed', 'file'].map((side) =>
         keptOf(entry.id, position, side),
       )
       const kept = { added, removed, file }
       return {
         entry,
+        position,
         mark: (side, line, hunk) => {
           const mark = { entry, position, side, line, hunk, isSettled: false }
           const when = kept[side]!.find(({ from, to }) => from <= line && line < to)?.afterEntry
@@ -132,11 +133,14 @@ class Files {
     steps: readonly { file: FileChange; step: Step }[],
     openFiles: OpenFiles,
   ): Promise<void> {
-    const leaving = steps.map(({ file }) => (file.from ? this.#take(file.from.path) : undefined))
+    const restored = this.#deletedBy(steps[0]?.step.entry?.reverts ?? [])
+    const leaving = steps.map(({ file: { from, to } }) =>
+      from ? this.#take(from.path) : restored.get(to!.path)?.(),
+    )
     for (const [index, { file, step }] of steps.entries()) {
       await openFiles.yieldIfBusy()
       const { path } = (file.to ?? file.from)!
-      const known = file.from ? leaving[index] : this.#takeDeleted(path)
+      const known = leaving[index] ?? (file.from ? undefined : this.#takeDeleted(path))
       if (!known && !step.mark) continue
       await this.#guard(path, () => {
         const trail = known ?? new Trail(file.from)
@@ -164,6 +168,25 @@ class Files {
     const trail = this.#byPath.get(path)
     this.#byPath.delete(path)
     return trail
+  }
+
+  /** A deleted file comes back under the name that it had before the reverted entries. Gives what takes its trail, by that name. */
+  #deletedBy(reverted: readonly number[]): Map<string | undefined, () => Trail> {
+    const takers = new Map<string | undefined, () => Trail>()
+    if (reverted.length === 0) return takers
+    for (const [path, trail] of [
+      ...this.#byPath,
+      ...Array.from(this.#displaced, ([other, last]) => [last, other] as const),
+    ]) {
+      const first = trail.now
+        ? undefined
+        : trail.events.find(({ mark }) => mark && reverted.includes(mark.entry.id))
+      takers.set(first?.from?.path, () => {
+        if (!this.#displaced.delete(trail)) this.#byPath.delete(path)
+        return trail
+      })
+    }
+    return takers
   }
 
   #takeDeleted(path: string): Trail | undefined {

@@ -18,7 +18,7 @@ import { withheldPaths } from '../../engine/withheld.ts'
 import { isInside } from '../../system/files/paths.ts'
 import type { Hunk } from '../../text/line-map.ts'
 import { clipLine, truncateList } from '../../text/words.ts'
-import { saveKept } from './decisions.ts'
+import { partsOf, saveKept } from './decisions.ts'
 import type { Mark } from './lines.ts'
 import { pendingOf, type PendingFile } from './pending.ts'
 import { planReplay, REVIEW } from './replay.ts'
@@ -170,13 +170,18 @@ export const revertChoices: Action<Decision, Reverted> = {
         )
       const files = parts.flatMap(({ file, hunks }) => inverseOf(file.change, hunks).files)
       await requireFreePaths(files, openFiles)
-      const entries = entriesOf(parts.flatMap((part) => marksOfPart(part)))
+      const marks = parts.flatMap((part) => marksOfPart(part))
+      const entries = entriesOf(marks)
       const deleted = files.flatMap(({ from, to }) =>
         from && from.path !== to?.path ? from.path : [],
       )
       return {
         changes: new ChangeSet(files),
-        reverts: { ids: entries.map((entry) => entry.id).toReversed(), as: 'change' },
+        reverts: {
+          ids: entries.map((entry) => entry.id).toReversed(),
+          as: 'change',
+          parts: partsOf([...marks, ...marks.flatMap(({ redone }) => redone ?? [])]),
+        },
         pruneFolders: entries
           .flatMap((entry) => entry.makeFolders.map((folder) => folder.path))
           .filter((folder) => deleted.some((path) => isInside(folder, path))),

@@ -10,7 +10,15 @@ import {
 import { sameState } from '../../system/files/port.ts'
 import type { Content } from '../../text/content.ts'
 import { hunksOf } from '../../text/line-map.ts'
-import { followLines, marksOf, UNTOUCHED, type Line, type Mark, type Step } from './lines.ts'
+import {
+  followLines,
+  marksOf,
+  noteRedone,
+  UNTOUCHED,
+  type Line,
+  type Mark,
+  type Step,
+} from './lines.ts'
 
 /** A change to what no line holds: whether the file exists, its path, its mode, its BOM, or that it is text. */
 export interface FileEvent extends Pick<FileChange, 'from' | 'to'> {
@@ -107,10 +115,12 @@ export class Trail {
     this.now = change.to
   }
 
-  #addEvent({ from, to }: FileChange, { entry, mark }: Step, replacesUntil: number): void {
+  #addEvent({ from, to }: FileChange, step: Step, replacesUntil: number): void {
+    const { entry, mark } = step
     if (entry && !mark && entry.reverts.length > 0) {
       const former = entry.reverts.flatMap((id) => this.#formerEvents.get(id) ?? [])
       if (former.length > 0 && hasSameFacts(former.at(-1)!.to, to)) {
+        for (const event of former) noteRedone(event.mark, step, 'file', 0)
         this.events.push(...former)
         return
       }
