@@ -391,3 +391,18 @@ test('a file that was renamed and then deleted leaves the list once it is back',
   await project.session().undoTurn()
   assert.deepEqual(project.tree(), before)
 })
+
+test('a rename that is redone after a new mode is listed again', async (context) => {
+  const project = await reviewed(context, { a: TEXT })
+  const before = project.tree()
+  project.turn(1)
+  await project.ok('edit', { edits: [{ rename: 'a', to: 'b' }] })
+  await project.session().undoTurn()
+  project.turn(2)
+  await project
+    .session()
+    .observe({ command: 'chmod +x a' }, () => chmodSync(project.path('a'), 0o755))
+  await project.session().redoTurn(1)
+  await project.revert(await project.list())
+  assert.deepEqual(project.tree(), before)
+})

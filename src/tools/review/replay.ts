@@ -118,14 +118,15 @@ class Files {
   readonly unavailable = new Set<string>()
   readonly #byPath = new Map<string, Trail>()
   /** Deleted files whose path a renamed one has taken. */
-  readonly #displaced = new Map<Trail, string>()
+  readonly #displaced = new Set<Trail>()
+  readonly #lastPaths = new Map<Trail, string>()
 
   get paths(): string[] {
     return [...this.#byPath.keys()]
   }
 
   get trails(): Trail[] {
-    return [...this.#byPath.values(), ...this.#displaced.keys()]
+    return [...this.#byPath.values(), ...this.#displaced]
   }
 
   /** All of an entry's files leave their paths before any arrives, since two may swap names. */
@@ -135,7 +136,7 @@ class Files {
   ): Promise<void> {
     const restored = this.#deletedBy(steps[0]?.step.entry?.reverts ?? [])
     const leaving = steps.map(({ file: { from, to } }) =>
-      from ? this.#take(from.path) : restored.get(to!.path)?.(),
+      from ? this.#take(from.path) : this.#release(restored.get(to!.path)),
     )
     for (const [index, { file, step }] of steps.entries()) {
       await openFiles.yieldIfBusy()
@@ -161,7 +162,7 @@ class Files {
   }
 
   displacedAt(path: string): Trail[] {
-    return [...this.#displaced].flatMap(([trail, last]) => (last === path ? [trail] : []))
+    return [...this.#displaced].filter((trail) => this.#lastPaths.get(trail) === path)
   }
 
   #take(path: string): Trail | undefined {
@@ -170,38 +171,31 @@ class Files {
     return trail
   }
 
-  /** A deleted file comes back under the name that it had before the reverted entries. Gives what takes its trail, by that name. */
-  #deletedBy(reverted: readonly number[]): Map<string | undefined, () => Trail> {
-    const takers = new Map<string | undefined, () => Trail>()
-    if (reverted.length === 0) return takers
-    for (const [path, trail] of [
-      ...this.#byPath,
-      ...Array.from(this.#displaced, ([other, last]) => [last, other] as const),
-    ]) {
-      const first = trail.now
-        ? undefined
-        : trail.events.find(({ mark }) => mark && reverted.includes(mark.entry.id))
-      takers.set(first?.from?.path, () => {
-        if (!this.#displaced.delete(trail)) this.#byPath.delete(path)
-        return trail
-      })
-    }
-    return takers
+  /** The deleted files, by the names that they had before the reverted entries. That is where they come back. */
+  #deletedBy(reverted: readonly number[]): Map<string | undefined, Trail> {
+    const deleted = reverted.length > 0 ? this.trails.filter((trail) => !trail.now) : []
+    const firstName = ({ events }: Trail) =>
+      events.find(({ mark }) => mark && reverted.includes(mark.entry.id))?.from?.path
+    return new Map(deleted.map((trail) => [firstName(trail), trail]))
   }
 
-  #takeDeleted(path: string): Trail | undefined {
-    const trail = this.#take(path) ?? this.displacedAt(path)[0]
-    if (trail) this.#displaced.delete(trail)
+  #release(trail: Trail | undefined): Trail | undefined {
+    if (trail && !this.#displaced.delete(trail)) this.#byPath.delete(this.#lastPaths.get(trail)!)
     return trail
   }
 
+  #takeDeleted(path: string): Trail | undefined {
+    return this.#release(this.#byPath.get(path) ?? this.displacedAt(path)[0])
+  }
+
   #put(path: string, trail: Trail): void {
+    this.#lastPaths.set(trail, path)
     const other = this.#byPath.get(path)
     if (other && !trail.now) {
-      this.#displaced.set(trail, path)
+      this.#displaced.add(trail)
       return
     }
-    if (other && !other.now) this.#displaced.set(other, path)
+    if (other && !other.now) this.#displaced.add(other)
     this.#byPath.set(path, trail)
   }
 

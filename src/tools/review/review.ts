@@ -284,12 +284,18 @@ async function requireFreePaths(
   { read, nameOf }: OpenFiles,
 ): Promise<void> {
   const vacated = new Set(files.map(({ from }) => from?.path))
-  for (const { to } of files) {
-    // Each path is free for one file only.
-    if (to && !vacated.delete(to.path) && 'content' in (await read(to.path)))
+  const taken = new Set<string>()
+  for (const path of files.flatMap(({ to }) => to?.path ?? [])) {
+    if (taken.has(path))
       throw new LineworkError(
         'ALREADY_EXISTS',
-        `${nameOf(to.path)} exists again. Revert or move that file first.`,
+        `Two files would come back as ${nameOf(path)}. Revert one, and move it first.`,
+      )
+    taken.add(path)
+    if (!vacated.has(path) && 'content' in (await read(path)))
+      throw new LineworkError(
+        'ALREADY_EXISTS',
+        `${nameOf(path)} exists again. Revert or move that file first.`,
       )
   }
 }

@@ -7,6 +7,7 @@ import {
   type FileChange,
   type FileVersion,
 } from '../../change/file-change.ts'
+import type { Entry } from '../../history/entries.ts'
 import { sameState } from '../../system/files/port.ts'
 import type { Content } from '../../text/content.ts'
 import { hunksOf } from '../../text/line-map.ts'
@@ -87,7 +88,11 @@ export class Trail {
   /** Crosses a gap that nobody recorded. If it ends at the first version or the committed one, nothing is left to review. */
   arriveAt(version: FileVersion | undefined): void {
     if (sameState(this.now, version)) return
-    this.follow(inferChange(this.now, version), {})
+    const gap = inferChange(this.now, version)
+    const [before, after] = contentsOf(gap)
+    this.follow(gap, {})
+    // New line endings alone take nothing back.
+    if (hunksOf(gap.lines, before.lineCount, after.lineCount).length === 0) return
     if (
       [this.#first?.content, this.committed].some(
         (known) => known && version?.content.equals(known),
@@ -115,21 +120,34 @@ export class Trail {
     this.now = change.to
   }
 
-  #addEvent({ from, to }: FileChange, step: Step, replacesUntil: number): void {
+  #addEvent(change: FileChange, step: Step, replacesUntil: number): void {
     const { entry, mark } = step
-    if (entry && !mark && entry.reverts.length > 0) {
-      const former = entry.reverts.flatMap((id) => this.#formerEvents.get(id) ?? [])
-      if (former.length > 0 && hasSameFacts(former.at(-1)!.to, to)) {
-        for (const event of former) noteRedone(event.mark, step, 'file', 0)
-        this.events.push(...former)
-        return
-      }
-      const start = this.events.findLastIndex((event) => hasSameFacts(event.from, to))
-      if (start !== -1) {
-        this.#formerEvents.set(entry.id, this.events.splice(start))
-        return
-      }
+    if (entry && !mark && entry.reverts.length > 0 && this.#revertEvents(change, entry, step))
+      return
+    this.events.push({ from: change.from, to: change.to, mark: mark?.('file', 0), replacesUntil })
+  }
+
+  /** Puts back the events that `entry` redoes, or takes out those that it undoes. False if none fit. */
+  #revertEvents({ from, to }: FileChange, { id, reverts }: Entry, step: Step): boolean {
+    // Other events may lie between, such as a new mode between a rename and its undo.
+    const isTarget = (version: FileVersion | undefined) =>
+      Object.values(FILE_FACTS).every(
+        (fact) => fact(from) === fact(to) || fact(version) === fact(to),
+      )
+    const former = reverts.flatMap((other) => this.#formerEvents.get(other) ?? [])
+    if (former.length > 0 && isTarget(former.at(-1)!.to)) {
+      for (const event of former) noteRedone(event.mark, step, 'file', 0)
+      this.events.push(...former)
+      return true
     }
-    this.events.push({ from, to, mark: mark?.('file', 0), replacesUntil })
+    const start = this.events.findLastIndex((event) => hasSameFacts(event.from, to))
+    const undone =
+      start === -1
+        ? this.events.filter(({ mark }) => mark && reverts.includes(mark.entry.id))
+        : this.events.slice(start)
+    if (undone.length === 0 || !isTarget(undone[0]!.from)) return false
+    this.#formerEvents.set(id, undone)
+    this.events = this.events.filter((event) => !undone.includes(event))
+    return true
   }
 }
