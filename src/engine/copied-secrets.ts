@@ -37,7 +37,8 @@ const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY/
 export interface Tree {
   readonly top: string
   readonly rules: IgnoreRules
-  readonly wasIgnored: ReadonlySet<string>
+  /** Also true for a file that was ignored earlier. */
+  readonly isIgnored: (path: string) => boolean
 }
 
 /** One version of a secret or ignored file, which the commands numbered `first` to `last` could read. */
@@ -156,13 +157,9 @@ function indexSources(
 ): Map<string, Source[]> {
   const isSecret = (path: string) => isSecretFile(store.toStored(path))
   // An ignored `main.c.bak` holds nothing that `main.c` did not.
-  const isIgnored = (path: string) => tree.rules.matches(originalOf(path), 'file')
-  const paths = [
-    ...history
-      .pathsChangedSince(sinceId)
-      .filter((path) => isSecret(path) || tree.wasIgnored.has(originalOf(path))),
-    ...listNearest(start, tree).filter((path) => isSecret(path) || isIgnored(path)),
-  ].toSorted((left, right) => Number(isSecret(right)) - Number(isSecret(left)))
+  const paths = [...history.pathsChangedSince(sinceId), ...listNearest(start, tree)]
+    .filter((path) => isSecret(path) || tree.isIgnored(originalOf(path)))
+    .toSorted((left, right) => Number(isSecret(right)) - Number(isSecret(left)))
   const changes = Map.groupBy(
     history
       .changesSince(sinceId, paths)

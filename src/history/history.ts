@@ -182,6 +182,20 @@ export class History {
     return selectFiles(this.#store, this.#contents, clause, id, list, list)
   }
 
+  /** What entries did to `.gitignore` files. Oldest first. */
+  changesOfIgnoreFiles(): FileRecord[] {
+    const clause = `('/' || from_path GLOB '*/.gitignore' OR '/' || to_path GLOB '*/.gitignore') AND ${ENTRY_STANDS}`
+    return selectFiles(this.#store, this.#contents, clause)
+  }
+
+  /** The real paths at which the journal's first record is a new file, each with that entry's number. */
+  firstCreations(): Map<string, number> {
+    const sql = `SELECT path, min(entry) AS first FROM (SELECT from_path AS path, entry, 1 AS existed FROM changes UNION ALL SELECT to_path, entry, 0 FROM changes)
+      WHERE path NOT NULL GROUP BY path HAVING min(entry) IS NOT min(entry) FILTER (WHERE existed)`
+    const rows = this.#store.all<{ path: string; first: number }>(sql)
+    return new Map(rows.map(({ path, first }) => [this.#store.fromStored(path), first]))
+  }
+
   /** The real paths whose files this entry or a later one has changed or removed. */
   pathsChangedSince(id: number): string[] {
     const sql = 'SELECT DISTINCT from_path AS path FROM changes WHERE entry >= ? AND path NOT NULL'

@@ -1,8 +1,9 @@
 /** Tells which paths git's ignore files match, as in gitignore(5). It runs no git for a path, which would cost more than most commands. */
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
+import type { FileChange } from '../change/file-change.ts'
 import { displayPath, isInside } from '../system/files/paths.ts'
 import { findRepository, type Repository } from '../system/git/repository.ts'
 import { gitSync } from '../system/git/run.ts'
@@ -19,16 +20,32 @@ interface Rules {
   readonly matcher: Ignore
 }
 
+/** The text of some `.gitignore` files, by real path. It is used in place of what is on disk. */
+export type IgnoreTexts = ReadonlyMap<string, string>
+
+/** The `.gitignore` files among `files`, as they were before the change. One that was not there is empty. */
+export function ignoreTextsBefore(files: readonly Pick<FileChange, 'from' | 'to'>[]): IgnoreTexts {
+  const texts = new Map<string, string>()
+  for (const { from, to } of files) {
+    if (to && basename(to.path) === '.gitignore' && !texts.has(to.path)) texts.set(to.path, '')
+    if (from && basename(from.path) === '.gitignore')
+      texts.set(from.path, from.content.bytes.toString())
+  }
+  return texts
+}
+
 const newMatcher = () =>
   ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true })
 
 /** It reads each ignore file once, so make a new one when they may have changed. Paths are real, and lie under `top`. */
 export class IgnoreRules {
   readonly #top: string
+  readonly #texts: IgnoreTexts | undefined
   readonly #byFolder = new Map<string, Rules>()
 
-  constructor(top: string) {
+  constructor(top: string, texts?: IgnoreTexts) {
     this.#top = top
+    this.#texts = texts
   }
 
   /** Also true for what lies in an ignored folder, and for a tracked file that a pattern fits. */
@@ -48,7 +65,8 @@ export class IgnoreRules {
     if (known) return known
     const isTop = folder === this.#top || existsSync(join(folder, '.git'))
     const outer = isTop ? rulesAtTop(folder) : this.#rulesIn(dirname(folder))
-    const own = patternsIn(join(folder, '.gitignore'))
+    const file = join(folder, '.gitignore')
+    const own = patternsIn(file, this.#texts?.get(file))
     const prefix = displayPath(outer.base, folder)
     const matcher =
       own.length === 0
@@ -69,7 +87,7 @@ function rulesAtTop(base: string): Rules {
     return { base, repository: undefined, matcher }
   }
   const files = [userIgnoreFile(repository), join(repository.commonDirectory, 'info', 'exclude')]
-  return { base, repository, matcher: newMatcher().add(files.flatMap(patternsIn)) }
+  return { base, repository, matcher: newMatcher().add(files.flatMap((file) => patternsIn(file))) }
 }
 
 /** Asking takes a process, so the answer is kept for as long as this one lives. */
@@ -84,11 +102,9 @@ function userIgnoreFile({ top }: Repository): string {
   return file
 }
 
-function patternsIn(file: string): string[] {
+function patternsIn(file: string, text?: string): string[] {
   try {
-    const lines = readFileSync(file, 'utf8')
-      .replace(/^\uFEFF/, '')
-      .split(/\r?\n/)
+    const lines = (text ?? readFileSync(file, 'utf8')).replace(/^\uFEFF/, '').split(/\r?\n/)
     return lines.filter((line) => line.trim() !== '' && !line.startsWith('#'))
   } catch {
     // Git, too, takes a file that it cannot read for an empty one.

@@ -7,6 +7,7 @@ import type { ChangeSet } from '../../change/change-set.ts'
 import { isPending, leadTurnOf } from '../../history/entries.ts'
 import { expireIfDue } from '../../history/expiry.ts'
 import { History } from '../../history/history.ts'
+import { ignoreTextsBefore } from '../../history/ignore-rules.ts'
 import type { Missed } from '../../history/missed.ts'
 import { detaches, TOO_SOON_TO_TYPE_MS } from '../../history/observe/evidence.ts'
 import { findHeadMove } from '../../history/observe/git-state.ts'
@@ -20,6 +21,7 @@ import {
   saveOpenCommand,
 } from '../../history/observe/open-commands.ts'
 import { withoutOwnChanges } from '../../history/observe/own-changes.ts'
+import { Scope } from '../../history/observe/scope.ts'
 import { hasChanged, loadVersions } from '../../history/observe/versions.ts'
 import type { CallContext } from '../call.ts'
 import { shareOut, type Suspect } from './attribute.ts'
@@ -213,11 +215,14 @@ async function draftEntries(
   const began = Math.min(...suspects.map(({ open }) => open.time))
   const nested = await withoutNestedMoves(look, own ?? found, began)
   const hasMoved = Boolean(own ?? nested)
+  // `found` still has the `.gitignore` files that a move of HEAD changed, which no entry will have.
+  const ignoreTexts = ignoreTextsBefore(found.changes)
+  const scopeBefore = ignoreTexts.size > 0 ? new Scope(top, ignoreTexts) : undefined
 
   const drafts: Draft[] = []
   for (const [suspect, share] of shareOut(nested ?? own ?? found, suspects)) {
     if (share.changes.length + share.missed.length > 0)
-      drafts.push(await draftEntry(context, look, suspect, share, hasMoved))
+      drafts.push(await draftEntry(context, look, suspect, share, hasMoved, scopeBefore))
   }
   return drafts
 }

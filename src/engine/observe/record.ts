@@ -18,6 +18,7 @@ import { withoutMovedRepositories } from '../../history/observe/moved-repositori
 import { ownPartOf } from '../../history/observe/own-part.ts'
 import { pairRenames } from '../../history/observe/renames.ts'
 import type { Scan } from '../../history/observe/scan.ts'
+import type { Scope } from '../../history/observe/scope.ts'
 import type { Found } from '../../history/observe/versions.ts'
 import { ancestorsOf } from '../../system/files/paths.ts'
 import { readHead } from '../../system/git/head.ts'
@@ -39,13 +40,14 @@ export interface Draft {
 
 const MAX_OWN_ENTRIES = 200
 
-/** This is the slow part, so call it outside the store's lock. */
+/** This is the slow part, so call it outside the store's lock. `scopeBefore` has the earlier ignore rules, if they have changed. */
 export async function draftEntry(
   context: CallContext,
   look: Look,
   suspect: Suspect,
   found: Found,
   hasMoved: boolean,
+  scopeBefore: Scope | undefined,
 ): Promise<Draft> {
   const { top, gitBefore, gitAfter, scan } = look
   const paired = await pairRenames(found.changes, suspect.open.time, look)
@@ -83,6 +85,8 @@ export async function draftEntry(
 
   const ignored: string[] = []
   for (const path of changes.paths) if (await look.scope.isIgnored(path, 'file')) ignored.push(path)
+  for (const { from } of changes.files)
+    if (from && (await scopeBefore?.isIgnored(from.path, 'file'))) ignored.push(from.path)
   const misfits = found.changes.filter(({ isMisfit }) => isMisfit).map(({ path }) => ({ path }))
   const repository = repositoryOf(changes)
   const ownHead = (hasMoved ? gitAfter : (gitBefore ?? gitAfter))?.head

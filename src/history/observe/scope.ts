@@ -4,7 +4,7 @@ import { basename, posix } from 'node:path'
 import { displayPath } from '../../system/files/paths.ts'
 import { findRepository, type Repository } from '../../system/git/repository.ts'
 import { git, ignoreGitError } from '../../system/git/run.ts'
-import { IgnoreRules } from '../ignore-rules.ts'
+import { IgnoreRules, type IgnoreTexts } from '../ignore-rules.ts'
 import type { MissedReason } from '../missed.ts'
 
 export const REPOSITORY_NAMES: ReadonlySet<string> = new Set(['.git', '.hg', '.svn', '.jj', '.bzr'])
@@ -21,8 +21,8 @@ export class Scope {
   readonly #rules: IgnoreRules
   readonly #tracked = new Map<string, Promise<Set<string>>>()
 
-  constructor(top: string) {
-    this.#rules = new IgnoreRules(top)
+  constructor(top: string, texts?: IgnoreTexts) {
+    this.#rules = new IgnoreRules(top, texts)
   }
 
   /** Why a folder is not looked into, if it is not. */

@@ -62,6 +62,7 @@ export function gitSync(top: string, words: readonly string[]): string | undefin
   const { status, stdout } = spawnSync(program, argvOf(top, words).slice(1), {
     env: environment(),
     encoding: 'utf8',
+    maxBuffer: Infinity,
     windowsHide: true,
   })
   return (status === 0 && stdout.trim()) || undefined
