@@ -32,7 +32,9 @@ const MAX_COMMANDS_PER_FILE = 30
 const MAX_BYTES_OF_ONE_HISTORY = 16 * 1024 * 1024
 /** A shorter line of a secret file, such as `PORT=80`, may stand in another file by chance. */
 const MIN_TELLING_LENGTH = 16
-const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY/
+const MIN_LINE_LENGTH = 3
+const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----$/
+const NULS_OR_BOM = /\0+|\xEF\xBB\xBF|\xFF\xFE|\xFE\xFF/g
 
 export interface Tree {
   readonly top: string
@@ -47,6 +49,15 @@ interface Source {
   readonly isSecret: boolean
   readonly first: number
   readonly last: number
+}
+
+interface Sources {
+  /** Those that hold each line. */
+  readonly byLine: ReadonlyMap<string, readonly Source[]>
+  /** Their first lines, by `endOf`. */
+  readonly firstLines: ReadonlyMap<string, readonly string[]>
+  /** Their last lines that have no ending, by `startOf`. */
+  readonly openLines: ReadonlyMap<string, readonly string[]>
 }
 
 /** Those of `files` that hold such text on either side. */
@@ -82,39 +93,47 @@ export function findCopies(
       if (room > 0) for (const line of unlessGone(read)) copied.add(line)
     }
     const linesOfFile = () => contentsOf(file).flatMap((content) => linesOf(content))
-    return copied.size > 0 && unlessGone(linesOfFile).some((line) => copied.has(line))
+    return copied.size > 0 && holdsAny(unlessGone(linesOfFile), copied, sources)
   })
 }
 
+/** A source's first or last line counts anywhere in a line, since text may have been joined to both of its ends. */
+function holdsAny(
+  lines: readonly string[],
+  copied: ReadonlySet<string>,
+  { firstLines, openLines }: Sources,
+): boolean {
+  const edges = [...firstLines.values(), ...openLines.values()]
+    .flat()
+    .filter((edge) => copied.has(edge))
+  return lines.some((line) => copied.has(line) || edges.some((edge) => line.includes(edge)))
+}
+
 /** It is a copy if it adds nothing but lines of one source, or all of them. Of a secret file, one long line is enough. */
-function copiedLines(
-  write: FileChange,
-  command: number,
-  sources: ReadonlyMap<string, readonly Source[]>,
-): string[] {
+function copiedLines(write: FileChange, command: number, sources: Sources): string[] {
   if (!write.to) return []
   const { content } = write.to
   // After a rename, the old name no longer tells what the file holds.
-  const added = new Set(
-    actionOf(write) === 'edited'
-      ? changedHunks(write).flatMap(({ after }) => linesOf(content, after))
-      : linesOf(content),
-  )
+  const isEdit = actionOf(write) === 'edited'
+  const written = isEdit
+    ? changedHunks(write).flatMap(({ after }) => linesOf(content, after))
+    : linesOf(content)
+  const open = isEdit ? openLineOf(write.from!.content) : ''
+  const newPartOf = (line: string) =>
+    line.startsWith(open) && !sources.byLine.has(line) ? line.slice(open.length).trim() : line
+  const added = withJoinedLines(written.map(newPartOf).filter(saysSomething), sources)
   const copied = sharedLines(added, command, sources).flatMap(([source, lines]) => {
     if (lines.length === added.size || lines.length === source.lineCount) return lines
     return source.isSecret ? lines.filter((line) => line.length >= MIN_TELLING_LENGTH) : []
   })
-  return [...copied, ...added.values().filter((line) => PRIVATE_KEY.test(line))]
+  const found = new Set([...copied, ...added.values().filter((line) => PRIVATE_KEY.test(line))])
+  return [...found, ...written.filter((line) => found.has(newPartOf(line)))]
 }
 
 /** The file may have been a copy already, which a person made. Only a whole secret file counts, and never in its template. */
-function linesCopiedBefore(
-  { from }: FileChange,
-  command: number,
-  sources: ReadonlyMap<string, readonly Source[]>,
-): string[] {
+function linesCopiedBefore({ from }: FileChange, command: number, sources: Sources): string[] {
   if (!from || isTemplate(from.path)) return []
-  return sharedLines(new Set(linesOf(from.content)), command, sources).flatMap(
+  return sharedLines(withJoinedLines(linesOf(from.content), sources), command, sources).flatMap(
     ([source, lines]) => {
       const isTelling = lines.some((line) => line.length >= MIN_TELLING_LENGTH)
       return source.isSecret && isTelling && lines.length === source.lineCount ? lines : []
@@ -126,10 +145,10 @@ function linesCopiedBefore(
 function sharedLines(
   lines: ReadonlySet<string>,
   command: number,
-  sources: ReadonlyMap<string, readonly Source[]>,
+  sources: Sources,
 ): [Source, string[]][] {
   const matches = [...lines].flatMap((line) =>
-    (sources.get(line) ?? [])
+    (sources.byLine.get(line) ?? [])
       .filter(({ first, last }) => first <= command && command <= last)
       .map((source) => ({ source, line })),
   )
@@ -139,22 +158,47 @@ function sharedLines(
   )
 }
 
-/** Without their indentation and endings, and without those that say nothing, such as `}`. */
-function linesOf(content: Content, { from, to } = { from: 0, to: content.lineCount }): string[] {
-  const lines = content.rawText(from, to).split('\n')
-  return lines
-    .map((line) => line.trim())
-    .filter((line) => line.length > 2 && /[\w\x80-\uffff]/.test(line))
+/** Without NULs and BOMs. So ASCII reads the same in UTF-16, also after `cat` has put that in the middle of another file. */
+function textOf(content: Content, { from, to } = { from: 0, to: content.lineCount }): string {
+  return content.slice(from, to).toString('latin1').replace(NULS_OR_BOM, '')
 }
 
-/** The sources that hold each line: the files as they are on disk, and as the journal has them from entry `sinceId` on. */
+/** Without their indentation and endings, and without those that say nothing, such as `}`. */
+function linesOf(content: Content, range?: { from: number; to: number }): string[] {
+  return textOf(content, range)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(saysSomething)
+}
+
+const saysSomething = (line: string) => line.length >= MIN_LINE_LENGTH && /[\w\x80-\xff]/.test(line)
+
+/** The last line, if it has no ending. Text that is appended continues it. */
+function openLineOf(content: Content): string {
+  const { lineCount, lacksFinalNewline } = content
+  return lacksFinalNewline ? textOf(content, { from: lineCount - 1, to: lineCount }).trim() : ''
+}
+
+/** `lines`, and the lines of sources that `cat` has joined to one of them because a file had no final newline. */
+function withJoinedLines(lines: readonly string[], sources: Sources): Set<string> {
+  const joinedTo = (line: string) => [
+    ...(sources.firstLines.get(endOf(line)) ?? []).filter((first) => line.endsWith(first)),
+    ...(sources.openLines.get(startOf(line)) ?? []).filter((open) => line.startsWith(open)),
+  ]
+  return new Set([...lines, ...lines.filter((line) => !sources.byLine.has(line)).flatMap(joinedTo)])
+}
+
+const startOf = (line: string) => line.slice(0, MIN_LINE_LENGTH)
+const endOf = (line: string) => line.slice(-MIN_LINE_LENGTH)
+
+/** The sources are the files as they are on disk, and as the journal has them from entry `sinceId` on. */
 function indexSources(
   { store }: CallContext,
   history: History,
   tree: Tree,
   start: readonly string[],
   sinceId: number,
-): Map<string, Source[]> {
+): Sources {
   const isSecret = (path: string) => isSecretFile(store.toStored(path))
   // An ignored `main.c.bak` holds nothing that `main.c` did not.
   const paths = [...history.pathsChangedSince(sinceId), ...listNearest(start, tree)]
@@ -167,7 +211,9 @@ function indexSources(
     ({ path }) => path,
   )
 
-  const sources = new Map<string, Source[]>()
+  const byLine = new Map<string, Source[]>()
+  const firstLines = new Set<string>()
+  const openLines = new Set<string>()
   let room = MAX_BYTES_OF_ALL_SOURCES
   for (const path of new Set(paths)) {
     let first = 0
@@ -175,13 +221,19 @@ function indexSources(
       const read = () => {
         const content = room > 0 ? load() : undefined
         room -= content?.bytes.length ?? 0
-        return content ? linesOf(content) : []
+        const lines = content ? linesOf(content) : []
+        // The one short line of a file such as `.nvmrc` ends or starts other lines by chance.
+        if (lines.length > 1 || lines.some((line) => line.length >= MIN_TELLING_LENGTH)) {
+          firstLines.add(lines[0]!)
+          if (content!.lacksFinalNewline) openLines.add(lines.at(-1)!)
+        }
+        return lines
       }
       const lines = new Set(unlessGone(read))
       const source = { lineCount: lines.size, isSecret: isSecret(path), first, last }
       for (const line of lines) {
-        if (!sources.has(line)) sources.set(line, [])
-        sources.get(line)!.push(source)
+        if (!byLine.has(line)) byLine.set(line, [])
+        byLine.get(line)!.push(source)
       }
       // One command may fetch a secret into its file, and copy it from there.
       first = source.isSecret ? last : last + 1
@@ -190,7 +242,11 @@ function indexSources(
       add(entry, () => (file.from?.path === path ? file.from.content : undefined))
     add(Infinity, () => readSmallFile(path))
   }
-  return sources
+  return {
+    byLine,
+    firstLines: Map.groupBy(firstLines, endOf),
+    openLines: Map.groupBy(openLines, startOf),
+  }
 }
 
 /** Each word of the command as a folder, and as a file in one. */

@@ -47,6 +47,54 @@ for (const git of [true, false]) {
   })
 }
 
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')
+
+for (const [kind, encode] of Object.entries({
+  LF: (text) => text,
+  CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  'a BOM': (text) => `\uFEFF${text}`,
+  'UTF-16LE': utf16,
+  'UTF-16BE': (text) => utf16(text).swap16(),
+  'no final newline': (text) => text.trimEnd(),
+})) {
+  test(`a copy of a file with ${kind} is withheld, whatever it is joined to`, async (context) => {
+    const own = await withSecrets(context)
+    own.put('.env', encode('TOKEN=HIDDEN-0123456789\n'))
+    own.put('local.ini', encode('a = HIDDEN\nb = HIDDEN\n'))
+    // A NUL this far down does not make the file binary.
+    const long = 'filler\n'.repeat(2000)
+    let number = 0
+    for (const source of ['.env', 'local.ini'])
+      for (const text of [long, `${long}last`, '}', utf16('wide')])
+        for (const commands of [
+          [`cat ${source} >> FILE`, 'echo more >> FILE', 'echo again >> FILE'],
+          [`cat ${source} >> FILE; echo more >> FILE`],
+          [`cat FILE ${source} > FILE.new`],
+          [`cat ${source} FILE > FILE.new`],
+        ]) {
+          const name = `file${++number}`
+          own.put(name, text)
+          for (const command of commands) {
+            const { id } = await own.run(command.replaceAll('FILE', name))
+            const label = `${command} on ${JSON.stringify(String(text).slice(-5))}`
+            assert.match(await own.diffOf(id), /ignored or secret/, label)
+          }
+        }
+  })
+}
+
+test('one line or a private key is withheld where it continues the last line of a file', async (context) => {
+  const own = await withSecrets(context)
+  own.put('../key', '-----BEGIN PRIVATE KEY-----\nHIDDEN\n')
+  await own.sh('printf last | tee one two three')
+  for (const command of [
+    'tail -1 config/local.ini >> one',
+    'grep TOKEN .env >> two',
+    'cat three ../key > four',
+  ])
+    assert.match(await own.diffOf((await own.run(command)).id), /ignored or secret/, command)
+})
+
 test('no diff, review or undo shows a copy', async (context) => {
   const own = await withSecrets(context)
   await own.run('cp .env notes.txt; cat .env >> open.txt')
@@ -72,6 +120,8 @@ test('text that only looks alike, or that went the other way, is shown', async (
     ['printf "{\\n}\\nPORT=80\\nmore\\n" > other.json', '+more'],
     ['sed -i.bak s/one/first-of-the-lines/ open.txt', '+first-of-the-lines'],
     ['mv open.txt.bak open.txt', '+one'],
+    ['printf 3.12 > local.version; echo python 3.12 > tools', '+python 3.12'],
+    ['echo EXPORT=80 > ends-alike', '+EXPORT=80'],
     ['echo NAME=example-value-here > example; cp example local.conf', '+NAME=example'],
   ])
     assert.ok((await own.diffOf((await own.run(command)).id)).includes(row), command)
