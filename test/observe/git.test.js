@@ -50,6 +50,25 @@ test("there is no warning for the agent's own work, for committed work, or for a
     assert.equal((await own.run(command)).destroyed, undefined, command)
 })
 
+const TO_BRANCH = 'git switch -qc t; git commit -qam Work; git switch -q main'
+
+for (const [command, destroyed] of [
+  [TO_BRANCH, undefined],
+  ['git commit -qam Work; git tag kept; git reset -q --hard HEAD~', undefined],
+  ['git commit -qam Work; rm a', undefined],
+  [`${TO_BRANCH}; git clean -fq`, ['new']],
+  [`${TO_BRANCH}; git branch -qD t`, ['a', 'b']],
+  [`sed -i /more/d a; ${TO_BRANCH}`, ['a']],
+  ['git switch -qc t; git commit -qm Work a; git switch -qf main', ['b']],
+  ['git switch -q --detach; git commit -qam Work; git switch -q main', ['a', 'b']],
+]) {
+  test(`only work that no branch or tag has is called removed after: ${command}`, async (context) => {
+    const own = await project(context, { a: 'a\n', b: 'b\n' })
+    await own.sh('echo work | tee -a a b > new; echo more >> a')
+    assert.deepEqual((await own.roundTrip(command)).destroyed, destroyed)
+  })
+}
+
 test('the index and HEAD stay as they are, and committed work needs its number', async (context) => {
   const own = await project(context, { a: 'a\n', b: 'b\n' })
   own.turn()

@@ -13,7 +13,12 @@ import type { Missed } from '../../history/missed.ts'
 import { checksOut } from '../../history/observe/evidence.ts'
 import { isLargeRewrite, isRewrittenOften } from '../../history/observe/generated.ts'
 import type { Look } from '../../history/observe/look.ts'
-import { findLosses, notWrittenIn, type Loss } from '../../history/observe/lost-work.ts'
+import {
+  findLosses,
+  notWrittenIn,
+  withoutCommitted,
+  type Loss,
+} from '../../history/observe/lost-work.ts'
 import { withoutMovedRepositories } from '../../history/observe/moved-repositories.ts'
 import { ownPartOf } from '../../history/observe/own-part.ts'
 import { pairRenames } from '../../history/observe/renames.ts'
@@ -110,7 +115,11 @@ export async function draftEntry(
     details,
     credited: isCheckout ? [] : [...sure],
     ignored,
-    losses,
+    // A commit rewrites the index, so most commands need not ask git.
+    losses:
+      gitBefore?.index === gitAfter?.index
+        ? losses
+        : await withoutCommitted(top, losses, suspect.open.time),
   }
 }
 

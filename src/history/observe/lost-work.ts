@@ -7,6 +7,7 @@ import {
   type FileVersion,
 } from '../../change/file-change.ts'
 import { displayPath } from '../../system/files/paths.ts'
+import { git, ignoreGitError } from '../../system/git/run.ts'
 import { Content } from '../../text/content.ts'
 import { differsOnlyInLayout } from '../../text/formatting.ts'
 import { sizeOf } from '../../text/line-map.ts'
@@ -48,6 +49,26 @@ export async function findLosses(
       .filter((line) => !committed.has(line) && !remaining.has(line))
     return lines.length > 0 ? [{ file, lines }] : []
   })
+}
+
+const MAX_NEW_COMMITS = 10
+
+/** Leaves out the files whose exact bytes are in a commit that was made since `time`, and that a branch or a tag has. */
+export async function withoutCommitted(
+  top: string,
+  losses: readonly Loss[],
+  time: number,
+): Promise<readonly Loss[]> {
+  if (losses.length === 0) return losses
+  const since = `--max-age=${Math.floor(time / 1000)}`
+  const words = ['rev-list', `-${MAX_NEW_COMMITS}`, since, '--branches', '--tags', '--']
+  const commits = (await git({ top }, words).catch(ignoreGitError))?.match(/\w+/g) ?? []
+  const keysOf = ({ file }: Loss) =>
+    commits.map((commit) => `${commit}:${displayPath(top, file.from!.path)}`)
+  const blobs = await readObjects(top, losses.flatMap(keysOf))
+  return losses.filter(
+    (loss) => !keysOf(loss).some((key) => blobs.get(key)?.equals(loss.file.from!.content.bytes)),
+  )
 }
 
 function removedLines(file: FileChange, committed: ReadonlySet<number> | undefined): number[] {
