@@ -5,6 +5,7 @@ import { totalSize, type AnchorContext } from '../anchors/verify.ts'
 import { versionAtPath, type FileVersion } from '../change/file-change.ts'
 import { LineworkError } from '../errors.ts'
 import { isName } from '../syntax/names.ts'
+import { explainNotFound } from '../system/files/look-alikes.ts'
 import { statIfPresent } from '../system/files/paths.ts'
 import { readMetadata } from '../system/files/metadata.ts'
 import { MAX_FILE_BYTES, stateOf, type Folder, type Snapshot } from '../system/files/port.ts'
@@ -93,7 +94,10 @@ export class FileItems {
       const remedy = isName(name)
         ? '`rename` and `remove` take paths. For a declaration, use `delete`, or rename with lsp.'
         : 'Check the path.'
-      throw new LineworkError('NOT_FOUND', `${name} does not exist. ${remedy}`)
+      throw new LineworkError(
+        'NOT_FOUND',
+        `${name} ${explainNotFound(path) ?? `does not exist. ${remedy}`}`,
+      )
     }
     if (!from)
       throw new LineworkError('NOT_A_FILE', `${name} is not a regular file. Use a shell command.`)

@@ -19,6 +19,7 @@ import { History } from '../history/history.ts'
 import type { Plan } from '../history/plan.ts'
 import type { Site } from '../history/site.ts'
 import { checkPlan, journalPlan, publishEntry } from '../history/transaction.ts'
+import { requireNoLookAlikes } from '../system/files/look-alikes.ts'
 import { readMetadata } from '../system/files/metadata.ts'
 import type { WriteBatch } from '../system/files/port.ts'
 import { withNotes } from '../text/words.ts'
@@ -123,6 +124,7 @@ async function change(
       ...(await checkPlan(dryRun ? asDryRun(call) : call, planned, openFiles.read)),
       signal: call.signal,
     }
+    if (planned.choosesNames && call.files.isLocal) requireNoLookAlikes(batch, openFiles.nameOf)
     const files = summarize(changes, openFiles.nameOf)
     if (dryRun || (changes.isEmpty && !planned.reverts)) {
       openFiles.save()

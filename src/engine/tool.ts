@@ -21,6 +21,8 @@ export interface ToolPlan<Value = object> extends Plan {
   readonly shownAs?: ReadonlyMap<string, FileChange>
   /** Only layout changes, so no line becomes the turn's. */
   readonly isFormatting?: boolean
+  /** The caller chose the new names, so one that only looks like a name on disk is a slip. An undo or a git patch restores any name. */
+  readonly choosesNames?: boolean
   /** The tool has checked the syntax of its results already. */
   readonly isParsed?: boolean
   /** Further notes for the result, which can only be worked out once the files have changed. */

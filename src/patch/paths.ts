@@ -2,6 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path'
 import { LineworkError } from '../errors.ts'
 import type { Access } from '../system/files/access.ts'
+import { explainNotFound } from '../system/files/look-alikes.ts'
 import { ancestorsOf, displayPath, isInside, throughRoot } from '../system/files/paths.ts'
 import type { FilePort, Snapshot } from '../system/files/port.ts'
 import { spelledAsOnDisk } from '../system/files/spelling.ts'
@@ -59,6 +60,11 @@ export class PatchPaths {
     if (!this.#files.call.files.isLocal) return path
     if (!this.#spellings.has(path)) this.#spellings.set(path, spelledAsOnDisk(path))
     return this.#spellings.get(path)!
+  }
+
+  /** Why nothing is at `path`, where the cause is one that nobody can see. */
+  explainNotFound(path: string): string | undefined {
+    return this.#files.call.files.isLocal ? explainNotFound(path) : undefined
   }
 
   /** A path under a symlink reads as absent. Whether it may be used is for `linkProblem` to say. */

@@ -130,7 +130,9 @@ export class Planner {
       const isMoved = action === 'rename' && (await this.#tree.get(to))
       if (action === 'delete' || action === 'uncopy' || isMoved) this.#goneCount++
       const remedy = 'Check the path, and the folder that the patch starts from.'
-      return this.#refuse(file, `${name} does not exist, or is not a file. ${remedy}`, 'NOT_FOUND')
+      const problem =
+        this.#paths.explainNotFound(from) ?? `does not exist, or is not a file. ${remedy}`
+      return this.#refuse(file, `${name} ${problem}`, 'NOT_FOUND')
     }
 
     const before = source?.content ?? EMPTY_CONTENT

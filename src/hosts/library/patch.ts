@@ -67,13 +67,16 @@ export function applyPatchText(
         options,
       )
       for (const note of [...given.notes, ...notes]) openFiles.note(note)
-      const value = { skipped }
-      if (options.undoFile === undefined || plan.changes.isEmpty) return { ...plan, value }
+      const traits = {
+        value: { skipped },
+        choosesNames: given.format === 'begin-patch' && !options.reverse,
+      }
+      if (options.undoFile === undefined || plan.changes.isEmpty) return { ...plan, ...traits }
       const undoPath = undoPathOf(openFiles.call.root, options.undoFile)
       const withUndo = await withUndoFile(openFiles, plan, undoPath)
       if (!options.dryRun && !keepOutOfCommits(undoPath))
         openFiles.note(`Git's exclude file cannot be written. Do not commit ${options.undoFile}.`)
-      return { ...withUndo, value }
+      return { ...withUndo, ...traits }
     }
   })
 }

@@ -140,7 +140,11 @@ function isWritable(path: string, mode: number): boolean {
 const makesWritable = (before: number, after: number) => (after & ~before & 0o200) !== 0
 
 /** Whether the deletes leave nothing but folders in `folder`. Those are added to `pruned`. */
-function empties(folder: string, deleted: ReadonlySet<string>, pruned: Set<string>): boolean {
+export function empties(
+  folder: string,
+  deleted: ReadonlySet<string>,
+  pruned: Set<string>,
+): boolean {
   pruned.add(folder)
   return readdirSync(folder, { withFileTypes: true }).every((entry) => {
     const path = join(folder, entry.name)

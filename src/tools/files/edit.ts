@@ -94,7 +94,11 @@ export const edit = defineTool({
     return async (openFiles) => {
       const request = await aimAtCells(openFiles, prepared)
       const { firstFile, ...planned } = await planEdit(openFiles, request).finally(noteSkipped)
-      const plan = { ...planned, ...(await toNotebookChanges(openFiles, planned)) }
+      const plan = {
+        ...planned,
+        ...(await toNotebookChanges(openFiles, planned)),
+        choosesNames: true,
+      }
       if (parameters.dry_run) {
         // Only with a quote is it unknown which lines change.
         const quotes = parameters.edits?.some((item) => item.old_string)

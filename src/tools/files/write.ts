@@ -42,6 +42,7 @@ export const write = defineTool({
             lines: [],
           },
         ]),
+        choosesNames: true,
       }
     }
 

@@ -369,6 +369,7 @@ class Operations {
       return {
         ...(await withRenames(openFiles, changes, renames)),
         value: { operation: this.#given.operation },
+        choosesNames: true,
         ...traits,
       }
     }

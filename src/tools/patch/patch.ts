@@ -39,7 +39,7 @@ function plan(
       notes,
     } = await planAt(openFiles, patch, await pathsAt(openFiles, cwd))
     for (const note of notes) openFiles.note(note)
-    return { ...planned, value: { skipped } }
+    return { ...planned, choosesNames: patch.format === 'begin-patch', value: { skipped } }
   }
 }
 
