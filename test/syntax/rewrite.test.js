@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -154,6 +155,20 @@ const CASES = {
     'await g<T>($A)',
     '(await g<T>(x)).y\n',
   ],
+  'an optional chain before a `!`, and type arguments before an operator': [
+    'a.ts',
+    'v = y ?? id(a?.b)!.c;\nv = id(f<T>) + 1;\nid(a as T).b;\nv = y ?? id(a + b)!.c;\n',
+    'id($A)',
+    '$A',
+    'v = y ?? (a?.b)!.c;\nv = (f<T>) + 1;\n(a as T).b;\nv = y ?? (a + b)!.c;\n',
+  ],
+  'an optional chain that goes on after a `!`': [
+    'a.ts',
+    'v = y ?? a?.b!.c\n',
+    '$A?.b',
+    '$A?.d',
+    'v = y ?? a?.d!.c\n',
+  ],
   'a comparison in a comparison': [
     'a.py',
     'x = f(a == b), f(c.d)\n',
@@ -267,6 +282,70 @@ for (const [title, [name, before, pattern, rewrite, after, said = /Rewrote/]] of
   })
 }
 
+/** Each is a pattern, a rewrite, and lines of code with what they become. */
+const PARENTHESES = [
+  [
+    'Math.pow($A, $B)',
+    '$A ** $B',
+    ['Math.pow(-x, 2)', '(-x) ** 2'],
+    ['Math.pow(2, -x)', '2 ** -x'],
+  ],
+  [
+    'id($A)',
+    '$A',
+    ['id(await x) ** 2', '(await x) ** 2'],
+    ['id(function(){})()', '(function(){})()'],
+    ['id(function f(){})(x)', '(function f(){})(x)'],
+    ['id(class A {})', '(class A {})'],
+    ['id({ a: 1 })', '({ a: 1 })'],
+    ['id({ a } = b)', '({ a } = b)'],
+    ['v = id(function(){})()', 'v = function(){}()'],
+    [`v = () =>${' '.repeat(30)}id({}).a`, `v = () =>${' '.repeat(30)}({}).a`],
+    ['export default id(class {}).name', 'export default (class {}).name'],
+    ['id(a || b) ?? c', '(a || b) ?? c'],
+    ['a ?? id(b && c)', 'a ?? (b && c)'],
+    ['a || id(() => 1)', 'a || (() => 1)'],
+    ['a + id(b = 1)', 'a + (b = 1)'],
+    ['id(a++).b', '(a++).b'],
+    ['id(a?.b).c', '(a?.b).c'],
+    ['id(a?.b)`t`', '(a?.b)`t`'],
+    ['id(a?.b)?.c', 'a?.b?.c'],
+    ['id(new A)(1)', '(new A)(1)'],
+    ['id(1).toString()', '(1).toString()'],
+    ['id(1.5).toString()', '1.5.toString()'],
+    ['-id(-x)', '-(-x)'],
+    ['a/id(/x/)', 'a/(/x/)'],
+    ['for (let i = id(a in b); ; ) f(id(a in b))', 'for (let i = (a in b); ; ) f(a in b)'],
+    ['v = class extends id(a || b) {}', 'v = class extends (a || b) {}'],
+  ],
+  [
+    'make($A)',
+    'new $A',
+    ['make(f())', 'new (f())'],
+    ['make(a?.b)', 'new (a?.b)'],
+    ['make(a.b)', 'new a.b'],
+  ],
+  ['void ($A)', 'f($A)', ['void (a, b)', 'f((a, b))']],
+  ['name($A)', '"$A.txt"', ['v = name(1)', 'v = "1.txt"']],
+  // A chain that was one stays one.
+  ['$A.f()', '$A.g()', ['a?.b.f().c', 'a?.b.g().c']],
+  ['$A.b', '$A?.b', ['a.b.c', 'a?.b.c']],
+  // What is meant as a statement stays one.
+  ['const $N = $F', '$F', ['const f = function f() {}', 'function f() {}']],
+  ['stub($A)', 'function $A() {}', ['stub(f)', 'function f() {}']],
+]
+
+for (const name of ['a.mjs', 'a.ts'])
+  test(`adds the parentheses that the language needs and the grammar does not, in ${name}`, async (context) => {
+    for (const [pattern, rewrite, ...lines] of PARENTHESES) {
+      const [before, after] = [0, 1].map((side) => lines.map((pair) => `${pair[side]};\n`).join(''))
+      const project = await scratch(context, { [name]: before })
+      await project.ok('ast_edit', { pattern, rewrite, path: '.' })
+      assert.equal(project.text(name), after)
+      if (name === 'a.mjs') execFileSync(process.execPath, ['--check', project.path(name)])
+    }
+  })
+
 test('writes what the ast-grep command writes in real code', async (context) => {
   const [project, other] = [await scratch(context), scratchFolder()]
   for (const { root } of [project, other])
@@ -376,6 +455,27 @@ test('refuses new text that would run into the code around it', async (context) 
       rewrite,
     )
   }
+})
+
+test('never tears apart what the grammar of TypeScript groups wrongly', async (context) => {
+  const project = await scratch(context, {
+    'a.ts': 'v = y + a!.c\nawait f<T>(x);\ntwice(y + a!)\n',
+  })
+  for (const [pattern, rewrite] of [
+    ['$A!.c', '$A?.c'],
+    ['$A.c', 'g($A)'],
+    ['$A + $B', 'add($A, $B)'],
+    ['$F<T>($A)', '$F($A)'],
+  ])
+    await project.refused('SYNTAX_ERROR', 'ast_edit', { pattern, rewrite, path: '.' })
+  for (const [pattern, rewrite] of [
+    ['$A!.c', '$A!.d'],
+    ['$A + $B', '$A - $B'],
+    ['$F<T>($A)', '$F<U>($A)'],
+    ['twice($A)', '$A * 2'],
+  ])
+    await project.ok('ast_edit', { pattern, rewrite, path: '.' })
+  assert.equal(project.text('a.ts'), 'v = y - a!.d\nawait f<U>(x);\n(y - a!) * 2\n')
 })
 
 test('a dry run shows the rows and what they would become, and writes nothing', async (context) => {

@@ -4,6 +4,7 @@
  */
 import { firstIndex } from '../../text/line-map.ts'
 import type { Language } from '../languages.ts'
+import { isEcmaScript, needsParentheses, roleOf } from './ecmascript.ts'
 import { parse, type Node } from './grammars.ts'
 import { isMacroText, splitsInMacro } from './macros.ts'
 import { errorNodes, parseErrorsIn } from './parse-errors.ts'
@@ -14,6 +15,18 @@ export interface Replacement {
   readonly end: number
   readonly text: string
 }
+
+/**
+ * What a piece of JavaScript or TypeScript was before the rewrite:
+ *
+ *     block       `{ f() }`, which is no object
+ *     value       an expression that starts as a statement could, such as `function f() {}`
+ *     link        the `a?.b` of `a?.b.c`, which the chain may go on from
+ *     sequence    `a, b`
+ *     operation   `a + b!`, which the grammar takes for a chain
+ *     fragment    the `a + b` of that, which parentheses would tear from the rest
+ */
+export type Role = 'any' | 'block' | 'value' | 'link' | 'sequence' | 'operation' | 'fragment'
 
 interface Piece {
   readonly start: number
@@ -26,8 +39,18 @@ interface Piece {
 }
 
 /** Text that we decoded holds no lone surrogate. */
-const [OPEN, OPEN_BLOCK, OPEN_WRAPPED, CLOSE] = ['\uD801', '\uD802', '\uD803', '\uD804'] as const
-const MARKS = /[\uD801-\uD804]/gu
+const [OPEN_WRAPPED, CLOSE] = ['\uD801', '\uD802'] as const
+const OPEN: Readonly<Record<Role, string>> = {
+  any: '\uD803',
+  block: '\uD804',
+  value: '\uD805',
+  link: '\uD806',
+  sequence: '\uD807',
+  operation: '\uD808',
+  fragment: '\uD809',
+}
+const MARKS = /[\uD801-\uD809]/gu
+const ROLES = new Map(Object.entries(OPEN).map(([role, mark]) => [mark, role as Role]))
 const WITHOUT_EXPRESSIONS: ReadonlySet<Language> = new Set(['html', 'css', 'json', 'yaml'])
 /** Where such a node begins or ends says nothing about grouping. An error is the syntax check's to report. */
 const SHAPELESS = /^(?:ERROR|modifiers|jsx_text)$|string_(?:\w+_)?(?:fragment|content)$/
@@ -35,17 +58,14 @@ const SHAPELESS = /^(?:ERROR|modifiers|jsx_text)$|string_(?:\w+_)?(?:fragment|co
 const INNERMOST_ROUNDS = 2
 const MAX_ROUNDS = 8
 
-/** Marks `text`, which is `node` or takes its place, as a piece. */
-export function markPiece(text: string, node: Node): string {
+/** Marks `text`, which is `node` or takes its place in `source`, as a piece. */
+export function markPiece(language: Language, source: string, text: string, node: Node): string {
   const start = text.length - text.trimStart().length
   const end = text.trimEnd().length
-  return start >= end
-    ? text
-    : text.slice(0, start) +
-        (node.kind() === 'statement_block' ? OPEN_BLOCK : OPEN) +
-        text.slice(start, end) +
-        CLOSE +
-        text.slice(end)
+  if (start >= end) return text
+  const code = text.slice(start, end)
+  const role = isEcmaScript(language) ? roleOf(withoutMarks(code), node, source) : 'any'
+  return text.slice(0, start) + OPEN[role] + code + CLOSE + text.slice(end)
 }
 
 export function withoutMarks(text: string): string {
@@ -84,7 +104,9 @@ export function keepGrouping(
         isValid: parseErrorsIn(language, root).length === 0,
       }
     const hopeless =
-      round === MAX_ROUNDS ? split : split.filter((piece) => piece.opening === OPEN_WRAPPED)
+      round === MAX_ROUNDS
+        ? split
+        : split.filter(({ opening }) => opening === OPEN_WRAPPED || opening === OPEN.fragment)
     if (hopeless.length > 0)
       return {
         texts: plain(marked),
@@ -104,7 +126,9 @@ export function keepGrouping(
     let number = 0
     const wrap = (mark: string) => {
       if (!wrapped.has(number++)) return mark
-      return mark === CLOSE ? `)${CLOSE}` : `${OPEN_WRAPPED}(`
+      if (mark === CLOSE) return `)${CLOSE}`
+      // A sequence was one value, so its commas are no sign of a list.
+      return `${mark === OPEN.sequence ? OPEN.any : OPEN_WRAPPED}(`
     }
     current = current.map((each) => ({ ...each, text: each.text.replace(MARKS, wrap) }))
   }
@@ -142,7 +166,7 @@ function assemble(
 }
 
 /** A node with what has been asked of it, since each question crosses into native code. */
-interface Branch {
+export interface Branch {
   readonly node: Node
   readonly kind: string
   readonly start: number
@@ -199,18 +223,19 @@ class Tree {
     if (this.#language === 'python')
       return isChained(branches, start, end) || this.#breaksBareExpression(start, end)
 
-    // The grammar shows no split for an object as the body of `() => {}`, a value below its `return`, or `await f<T>().x`.
-    const isBody =
-      opening === OPEN &&
-      before.trimEnd().endsWith('=>') &&
-      branches.some(
-        (branch) => /^(?:object|statement_block)$/.test(branch.kind) && branch.start === first,
-      )
+    // The grammar shows no split for a value below its `return`, or `await f<T>().x`.
     const isAwaited =
       this.#text.startsWith('await ', first) && /^[?!]?\.\w/.test(this.#text.slice(next, next + 3))
     return (
-      isBody ||
       isAwaited ||
+      (isEcmaScript(this.#language) &&
+        needsParentheses({
+          text: this.#text,
+          start: first,
+          end,
+          role: ROLES.get(opening)!,
+          branchesAt: (offset) => this.#branchesAt(offset),
+        })) ||
       (/\b(?:return|yield) +$/.test(before) && this.#text.slice(start, first).includes('\n'))
     )
   }

@@ -4,6 +4,7 @@ import { firstIndex } from '../../text/line-map.ts'
 import { clip } from '../../text/words.ts'
 import type { Language } from '../languages.ts'
 import { findLongStrings } from './declaration-kinds.ts'
+import { becomesDeclaration, isEcmaScript, isFragment, losesOperand } from './ecmascript.ts'
 import { extentOfMatch, isComment, trueMatches, type Extent } from './extent.ts'
 import { parse, type Node } from './grammars.ts'
 import { keepGrouping, markPiece, nextCode, withoutMarks, type Replacement } from './grouping.ts'
@@ -108,7 +109,7 @@ export function rewriteText({
       ? keepGrouping(language, near.text, marked.map(near.moveIn))
       : undefined
   const { texts, split, isValid } = local?.isValid ? local : keepGrouping(language, text, marked)
-  const splitLines = [...rewriter.lostBodies, ...split.map((index) => marked[index]!.start)].map(
+  const splitLines = [...rewriter.splits, ...split.map((index) => marked[index]!.start)].map(
     (offset) => rewriter.lineAt(offset),
   )
   return {
@@ -125,8 +126,8 @@ class Rewriter {
   /** Undefined for a match that is left as it is. */
   readonly rewritten = new Map<Match, Replacement | undefined>()
   readonly remainders: UnmatchedPart[] = []
-  /** Where the body of an `if` or a loop is removed, so that the next statement would take its place. */
-  readonly lostBodies: number[] = []
+  /** Where the body of an `if` or a loop is removed, so that the next statement would take its place, or a fragment is torn from its rest. */
+  readonly splits: number[] = []
   readonly #language: Language
   readonly #text: string
   /** Outer before inner, and so by their starts. */
@@ -202,12 +203,13 @@ class Rewriter {
       !plain.startsWith(';') &&
       isBareBody(node, end, plain)
     )
-      this.lostBodies.push(start)
+      this.splits.push(start)
+    if (isEcmaScript(this.#language) && losesOperand(node, plain)) this.splits.push(start)
     // What stays of the match, such as an `else`, is meant to join the new text.
     let text =
       nextCode(this.#language, this.#text, end) < node.range().end.index
         ? filled.text
-        : markPiece(filled.text, node)
+        : markPiece(this.#language, this.#text, filled.text, node)
     if (this.#text[end] !== '\n') text += filled.last?.endsInComment ? '\n' : ''
     else if (filled.last?.endsInBreak) text = text.trimEnd()
     this.#growth += Math.max(0, text.length - (end - start))
@@ -261,10 +263,15 @@ class Rewriter {
         text = text.replace(/,\s*$/, '')
       if (!capture) continue
       const captured = this.#textWithin(capture.start, capture.end, index, depth + 1)
+      if (text !== '' && isEcmaScript(this.#language) && isFragment(capture.first))
+        this.splits.push(start)
+      const declares = becomesDeclaration(capture.first, node, this.#template[at + 1] as string)
       append(
         markPiece(
+          this.#language,
+          this.#text,
           reindent(captured, this.#indentationAt(capture.start), indentation + part.indentation),
-          capture.first,
+          declares ? node : capture.first,
         ),
       )
       last = capture
