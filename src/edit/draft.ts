@@ -19,6 +19,7 @@ import { setCommas } from './commas.ts'
 import { linesOf } from './literal.ts'
 import { addSpacing } from './spacing.ts'
 import { findWarnings } from './warnings.ts'
+import { requireSameEndings } from './yaml-text.ts'
 
 /** A claim, with the lines that it took out and the place where its own ended up. */
 export interface Placement
@@ -108,6 +109,7 @@ export class Draft {
     await yieldIfBusy()
     const { content, lineMap, placed } = applySplices(document, claims)
     const revised = document.withContent(content)
+    requireSameEndings(document, revised, claims, placed)
     const warnings: string[] = []
     const moves: MovedLines[] = []
     const placements = claims.map((claim, index): Placement => {

@@ -27,6 +27,7 @@ import {
   type Target,
   type TargetContext,
 } from './targets.ts'
+import { requireNoOpenText } from './yaml-text.ts'
 
 export interface LineContext extends TargetContext, PasteContext {
   /** Undefined if the file's declarations were not looked for, or not found. */
@@ -184,6 +185,8 @@ export class LineItems {
       )
     this.#requireKeyword(source, range, file, at)
     if (range.name) requireTableEnd(file, at, source.document.lines(range.from, range.to))
+    if (range.declarations && range.to === source.document.lineCount)
+      requireNoOpenText(source.document)
 
     const shift = this.#shiftFor(source, range, file, place, levels)
     const { document, edited } = isMove

@@ -18,6 +18,7 @@ import { sizeOf, type LineRange } from '../text/line-map.ts'
 import { isRemoval, linesOfClaim, type Claim } from './claim.ts'
 import { gapBetween, shapeOf, weightOf, type Shape } from './gaps.ts'
 import { indentationOf, isBlank } from './indent.ts'
+import { endsInKeptText } from './yaml-text.ts'
 
 /** The nearest line with text on one side of a group, once the other claims are applied. */
 interface Neighbour {
@@ -31,7 +32,6 @@ interface Neighbour {
 /** What opens or closes a block: a bracket, a branch of the preprocessor, a region, or the end of front matter. */
 const OPENER = /[{([]$|^\s*#(?:if|ifn?def|elif|else|region)\b|^---$/
 const CLOSER = /^\s*(?:[})\]]|#(?:elif|else|endif|endregion)\b|\/\/# source)/
-const KEEPS_EMPTY_LINES = /[:-] +(?:[&!]\S* +)*[|>]\d?\+\d?(?: +#.*| *)$/m
 const IMPORT = /^\s*(?:#\s*include|import|use|using)\b/
 
 /** `claims` are ordered and do not overlap, and so are those returned. */
@@ -256,17 +256,6 @@ function findNeighbour(
     blanks++
     at += step
   }
-}
-
-/** Whether the last of so many lines lies under one that opens a `|+` text. */
-function endsInKeptText(count: number, textOf: (line: number) => string): boolean {
-  for (let line = count - 1, depth = Infinity; line >= 0 && depth > 0; line--) {
-    const text = textOf(line)
-    if (isBlank(text) || indentationOf(text).length >= depth) continue
-    if (KEEPS_EMPTY_LINES.test(text)) return true
-    depth = indentationOf(text).length
-  }
-  return false
 }
 
 function blanksAtStart(lines: readonly string[]): number {

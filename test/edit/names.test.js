@@ -487,3 +487,27 @@ test('a name never changes the empty lines that belong to a YAML `|+` text', asy
   await project.edit('k.yml', { delete: '@c' })
   assert.equal(project.text('k.yml'), 'a: |+\n  text\n\nb: 1\n\nd: 3\n')
 })
+
+test('a name never changes a YAML text at the end of a file with no final newline', async (context) => {
+  const [text, plain] = ['a:\n  s: >\n    x\nm: 1\nz: |\n  last', 'a: |\n  x\nz: 1']
+  const project = await scratch(context, { 'k.yml': text, 'p.yml': plain, 'o.yml': 'o: |\n  o\n' })
+  for (const [file_path, item] of [
+    ['k.yml', { move: '@a', after: '@z' }],
+    ['k.yml', { move: '@z', before: '@m' }],
+    ['k.yml', { copy: '@z', to: 'o.yml' }],
+    ['k.yml', { after: '@z', text: 'n: 1' }],
+    ['p.yml', { delete: '@z' }],
+    ['p.yml', { move: '@z', before: '@a' }],
+    ['o.yml', { move: '@o', to: 'p.yml' }],
+  ]) {
+    const refusal = await project.refused('UNSUPPORTED', 'edit', { file_path, edits: [item] })
+    assert.match(refusal.text, /has no final newline/)
+  }
+  await project.edit('k.yml', { move: '@a', after: '@m' })
+  await project.edit('k.yml', { replace: '@z', text: 'z: |-\n  last' })
+  await project.edit('k.yml', { move: '@m', after: '@z' })
+  assert.equal(project.text('k.yml'), 'a:\n  s: >\n    x\nz: |-\n  last\nm: 1')
+  await project.edit('p.yml', { old_string: 'z: 1', new_string: 'z: 1\n', in: '@z' })
+  await project.edit('p.yml', { delete: '@z' })
+  assert.equal(project.text('p.yml'), 'a: |\n  x\n')
+})
