@@ -1,4 +1,5 @@
 /** A file's diff as text for people. */
+import { isAscii } from 'node:buffer'
 import { LineworkError } from '../errors.ts'
 import type { Content } from '../text/content.ts'
 import { Document } from '../text/document.ts'
@@ -88,6 +89,13 @@ export function endingOf(
   return endings.has('\n') ? 'LF' : undefined
 }
 
-export function encodingOf({ encoding, content }: Document): string {
-  return encoding.toUpperCase() + (content.bom ? ' BOM' : '')
+/** The old encoding and the new, if they differ. ASCII fits any without a BOM, so a file that loses its last accent keeps its own. */
+export function encodingChange(documents: readonly Document[]): [string, string] | undefined {
+  const [before, after] = documents.map(
+    ({ encoding, content }) => encoding.toUpperCase() + (content.bom ? ' BOM' : ''),
+  ) as [string, string]
+  if (before === after) return undefined
+  if (documents.some(({ content }) => content.bom)) return [before, after]
+  const [wasPlain, isPlain] = documents.map(({ content }) => isAscii(content.bytes))
+  return isPlain ? undefined : [wasPlain ? 'ASCII' : before, after]
 }

@@ -73,3 +73,27 @@ test('a diff names new line endings, and on a terminal spells out invisible char
   assert.match(screen, /Line endings: LF → CRLF[^]*\+one\\u00a0two/)
   assert.match((await linework(project, ['diff'])).stdout, /\+one\u00a0two/)
 })
+
+test('a diff names only the encodings and line endings that changed', async (context) => {
+  const latin1 = (text) => Buffer.from(text, 'latin1')
+  for (const [before, after, ...labels] of [
+    [latin1('é\na\n'), 'a\n'],
+    ['a\n', latin1('é\na\n'), 'Encoding: ASCII → LATIN1'],
+    [latin1('é\n'), 'é\n', 'Encoding: LATIN1 → UTF-8'],
+    ['\ufeffa\n', 'a\n', 'Encoding: UTF-8 BOM → UTF-8'],
+    ['a\n', 'a\nb\r\n', 'Line endings: LF → mixed'],
+    ['a\nb', 'a\nbc\r\n', 'Line endings: LF → mixed'],
+    ['a\nb\r\n', 'a\nb\r\nc\n'],
+    ['a\nb\r\n', 'a\r\nb\r\n', 'Line endings: mixed → CRLF'],
+    ['a\nb\nc\r\n', 'a\r\nb\nc\r\n', 'Line endings of the replaced lines: LF → CRLF'],
+  ]) {
+    const project = await scratch(context, { a: before })
+    await project
+      .workspace()
+      .session('agent')
+      .observe({ command: 'tidy' }, async () => project.put('a', after))
+    const { stdout } = await linework(project, ['show', '1'])
+    assert.match(stdout, /^edited a/m)
+    assert.deepEqual(stdout.match(/^(?:Encoding|Line endings).*/gm) ?? [], labels)
+  }
+})

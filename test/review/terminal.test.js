@@ -110,7 +110,7 @@ test('shows or names each change that plain rows would hide', async (context) =>
   for (const text of [
     '-→a\n+··a\n',
     'Encoding: UTF-8 → UTF-8 BOM\n',
-    'Line endings: LF → CRLF\n',
+    'Line endings of the replaced lines: LF → CRLF\n',
     '+a\\u00a0b\\u200b\n+d·\n',
     'Encoding: UTF-8 → UTF-16LE BOM\n',
   ])

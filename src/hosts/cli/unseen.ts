@@ -1,6 +1,13 @@
 /** The differences that a plain diff in a terminal hides. */
 import { changedHunks, type FileChange } from '../../change/file-change.ts'
-import { encodingOf, endingOf, openVersions, type DiffHunk } from '../../change/readable-diff.ts'
+import {
+  encodingChange,
+  endingOf,
+  openVersions,
+  type DiffHunk,
+} from '../../change/readable-diff.ts'
+import type { Document } from '../../text/document.ts'
+import type { LineRange } from '../../text/line-map.ts'
 
 /** Without a shape, or shaped like a space. */
 const UNSEEN = /(?! )[\p{Zs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu
@@ -31,19 +38,29 @@ export async function formatChanges(
   if (!change.from || !change.to) return []
   const documents = await openVersions(change, encoding)
   if (typeof documents === 'string') return []
-  const [oldEncoding, newEncoding] = documents.map(encodingOf)
-  const hunks = changedHunks(change)
-  const [before, after] = (['before', 'after'] as const).map((side, index) =>
+  const encodings = encodingChange(documents)
+  return [
+    ...(encodings ? [`Encoding: ${encodings.join(' → ')}`] : []),
+    ...endingChange(change, documents),
+  ]
+}
+
+/** Speaks of the whole file. In one that is mixed before and after, it speaks of the lines that were replaced. */
+function endingChange(change: FileChange, documents: readonly Document[]): string[] {
+  const [before, after] = documents.map((document) => endingOf(document))
+  if (before !== after) return before && after ? [`Line endings: ${before} → ${after}`] : []
+  if (before !== 'mixed') return []
+  const hasEnding = ({ content }: Document, { from, to }: LineRange) =>
+    to > from && content.ending(from) !== ''
+  const hunks = changedHunks(change).filter(
+    (hunk) => hasEnding(documents[0]!, hunk.before) && hasEnding(documents[1]!, hunk.after),
+  )
+  const [removed, added] = (['before', 'after'] as const).map((side, index) =>
     endingOf(
       documents[index]!,
       hunks.map((hunk) => hunk[side]),
     ),
   )
-  // Lines that are only added are compared with the rest of the file.
-  const oldEnding = before ?? endingOf(documents[0]!)
-  const endingsDiffer = oldEnding && after && (oldEnding !== after || before === 'mixed')
-  return [
-    ...(oldEncoding === newEncoding ? [] : [`Encoding: ${oldEncoding} → ${newEncoding}`]),
-    ...(endingsDiffer ? [`Line endings: ${oldEnding} → ${after}`] : []),
-  ]
+  const differ = hunks.length > 0 && (removed !== added || removed === 'mixed')
+  return differ ? [`Line endings of the replaced lines: ${removed} → ${added}`] : []
 }

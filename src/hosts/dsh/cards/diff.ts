@@ -3,7 +3,7 @@ import { namedEncoding } from '../../../anchors/anchor-store.ts'
 import type { ChangeSet } from '../../../change/change-set.ts'
 import { pathOfChange, type FileChange, type LineCounts } from '../../../change/file-change.ts'
 import { findMoves } from '../../../change/moves.ts'
-import { encodingOf, endingOf, openVersions } from '../../../change/readable-diff.ts'
+import { encodingChange, endingOf, openVersions } from '../../../change/readable-diff.ts'
 import { unifiedHunks } from '../../../change/unified.ts'
 import type { CallContext } from '../../../engine/call.ts'
 import { configuredEncoding } from '../../../engine/encodings.ts'
@@ -102,7 +102,7 @@ async function open(
       ...facts,
       ...endingChange,
       ...(showsEndings && { showsEndings }),
-      ...(from && to && differing('encodings', documents.map(encodingOf))),
+      ...(from && to && differing('encodings', encodingChange(documents) ?? [])),
     },
   }
 }
