@@ -6,6 +6,7 @@ import { ChangeSet, describeFile, type FileStat } from '../change/change-set.ts'
 import { explainError } from '../errors.ts'
 import { yieldIfBusy } from '../event-loop.ts'
 import type { Snapshot } from '../system/files/port.ts'
+import { OF_IGNORE_FILE } from '../system/store/schema.ts'
 import type { Store } from '../system/store/store.ts'
 import type { Content } from '../text/content.ts'
 import {
@@ -184,7 +185,7 @@ export class History {
 
   /** What entries did to `.gitignore` files. Oldest first. */
   changesOfIgnoreFiles(): FileRecord[] {
-    const clause = `('/' || from_path GLOB '*/.gitignore' OR '/' || to_path GLOB '*/.gitignore') AND ${ENTRY_STANDS}`
+    const clause = `${OF_IGNORE_FILE} AND ${ENTRY_STANDS}`
     return selectFiles(this.#store, this.#contents, clause)
   }
 

@@ -1,6 +1,9 @@
 /** Raise this, and add a tested migration, for any change to a released schema or to what its columns hold. */
 export const FORMAT_VERSION = 2
 
+/** Whether a row of `changes` is of a `.gitignore`. A query must have the same words for its index to be used. */
+export const OF_IGNORE_FILE = `('/' || from_path GLOB '*/.gitignore' OR '/' || to_path GLOB '*/.gitignore')`
+
 /**
  * A path is relative to the top of the project, with forward slashes, or absolute if it lies outside. Times are milliseconds
  * since 1970, and a digest is a base64url SHA-256. Every statement says IF NOT EXISTS, so that a migration can run it too.
@@ -41,6 +44,7 @@ CREATE TABLE IF NOT EXISTS changes (
   PRIMARY KEY (entry, position)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS changes_by_path ON changes (to_path, entry);
+CREATE INDEX IF NOT EXISTS changes_of_ignore_files ON changes (entry, position) WHERE ${OF_IGNORE_FILE};
 CREATE INDEX IF NOT EXISTS changes_between_files ON changes (entry) WHERE moves NOT NULL OR from_path != to_path;
 
 -- File bodies: whole, or a delta (text/delta.ts) over "base". A family is a whole body and the deltas that rest on it.

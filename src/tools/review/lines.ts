@@ -31,6 +31,8 @@ export interface Mark extends MarkId {
   isSettled: boolean
   /** The same thing as the last redo did it again. An undo now takes back that entry. */
   redone?: MarkId
+  /** For a line that was added and removed again, the steps that took back both. While one is in effect, no turn has that line. */
+  cancelledBy?: Entry[]
 }
 
 export interface Removal {
@@ -120,6 +122,13 @@ export function followLines(
  */
 function replaceLines(place: Place, strays: Map<Line, number>): Line[] {
   const { old, hunk, change, mark, reverted } = place
+  for (const { added, removed } of old)
+    if (
+      added &&
+      removed?.mark &&
+      [added, removed.mark].every(({ entry }) => reverted.has(entry.id))
+    )
+      (added.cancelledBy ??= []).push(place.entry!)
   const twins = findTwins(place)
   const reformatted = findReformattedLines(place)
   const livesOn = new Set(reformatted.values())

@@ -10,7 +10,7 @@ import { History } from '../../history/history.ts'
 import { stateOf } from '../../system/files/port.ts'
 import { readCommits, settleCommitted, type JournalEntry } from './commits.ts'
 import { loadKept } from './decisions.ts'
-import type { Mark, Step } from './lines.ts'
+import { marksOf, type Mark, type Step } from './lines.ts'
 import { Trail } from './trail.ts'
 
 export const REVIEW = 'review'
@@ -92,6 +92,7 @@ export async function planReplay(
         })
     }
     settleUntil(Infinity)
+    settleCancelled(files.trails, new History(call.store))
     for (const path of files.paths) {
       await openFiles.yieldIfBusy()
       await files.at(path, async (trail) =>
@@ -100,6 +101,13 @@ export async function planReplay(
     }
     return { trails: files.trails, unavailable: [...files.unavailable] }
   }
+}
+
+function settleCancelled(trails: readonly Trail[], history: History): void {
+  for (const { lines } of trails)
+    for (const line of lines)
+      if (line.removed && line.added?.cancelledBy?.some((entry) => history.isInEffect(entry)))
+        for (const mark of marksOf(line)) mark.isSettled = true
 }
 
 function withRenames(paths: readonly string[], journal: readonly JournalEntry[]): Set<string> {
