@@ -8,6 +8,8 @@ const [NFC, NFD] = ['NFC', 'NFD'].map((form) => 'café'.normalize(form))
 const NO_SERVERS = { tools: { lsp: false } }
 const skip =
   existsSync(scratchFolder({ [NFC]: '' }).path(NFD)) && 'this disk takes both for one name'
+/** Such a disk may merge the two spellings as well, so no call may make both there. */
+const ignoresCase = existsSync(scratchFolder({ a: '' }).path('A'))
 
 for (const [form, onDisk, given] of [
   ['composed', NFC, NFD],
@@ -28,7 +30,7 @@ for (const [form, onDisk, given] of [
         const { text } = await project.refused('ALREADY_EXISTS', tool, callArguments)
         assert.ok(JSON.parse(/Use (".*")/.exec(text)[1]).startsWith(onDisk), text)
       }
-    await project.refused('ALREADY_EXISTS', 'edit', {
+    await project.refused(ignoresCase ? 'BAD_ARGUMENTS' : 'ALREADY_EXISTS', 'edit', {
       edits: [onDisk, given].map((name) => ({ create: `new/${name}`, text: '' })),
     })
     for (const [tool, callArguments] of [
@@ -68,7 +70,9 @@ test(
     await project.ok('edit', { edits: [{ remove: `d/${NFD}` }] })
     await project.ok('undo_last_edit')
     assert.deepEqual(project.tree(), both)
-    await project.ok('edit', { edits: [{ rename: 'd', to: 'e' }] })
+    const rename = { edits: [{ rename: 'd', to: 'e' }] }
+    if (ignoresCase) return void (await project.refused('BAD_ARGUMENTS', 'edit', rename))
+    await project.ok('edit', rename)
     assert.deepEqual([project.text(`e/${NFD}`), project.text(`e/${NFC}`)], ['old\n', 'new\n'])
   },
 )
