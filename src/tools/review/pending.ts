@@ -70,7 +70,8 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
 
   const isOverwritten = ({ added, removed }: Line) =>
     isOpen(added) && removed && !removed.isTakenBack && !isOpen(removed.mark)
-  const overwritten = new Set(trail.lines.filter(isOverwritten).map((line) => line.added!.hunk))
+  /** The entries' hunks of which no part can be reverted. */
+  const blocked = new Set(trail.lines.filter(isOverwritten).map((line) => line.added!.hunk))
   const displaced = new Set(
     trail.lines.flatMap(({ removed }) =>
       removed?.displaced && ![removed.mark, removed.displaced.above].some(isOpen)
@@ -94,14 +95,11 @@ export function pendingOf(trail: Trail, turn?: number): PendingFile | undefined 
       ownLines.some((line) =>
         line.removed ? displaced.has(line) && !isOpen(line.added) : line.isReformatted,
       )
-    return { ...hunk, marks: own, isBlocked: isMisfit }
+    // A replacement can lie in two hunks. To take out its new lines without bringing back the old ones would lose both.
+    if (isMisfit) for (const mark of own) blocked.add(mark.hunk)
+    return { ...hunk, marks: own }
   })
-  // A replacement can lie in two hunks. To take out its new lines without bringing back the old ones would lose both.
-  const misfits = new Set(
-    placed.filter((hunk) => hunk.isBlocked).flatMap((hunk) => hunk.marks.map((mark) => mark.hunk)),
-  )
-  const isBlocked = ({ hunk, entry }: Mark) =>
-    overwritten.has(hunk) || misfits.has(hunk) || entry.id <= replacedUntil
+  const isBlocked = ({ hunk, entry }: Mark) => blocked.has(hunk) || entry.id <= replacedUntil
   const hunks = placed.map((hunk) => ({
     ...hunk,
     isBlocked: mixesEncodings || hunk.marks.some(isBlocked),

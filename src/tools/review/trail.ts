@@ -10,7 +10,7 @@ import {
 import type { Entry } from '../../history/entries.ts'
 import { sameState } from '../../system/files/port.ts'
 import type { Content } from '../../text/content.ts'
-import { hunksOf } from '../../text/line-map.ts'
+import { hunksOf, type Hunk } from '../../text/line-map.ts'
 import {
   followLines,
   marksOf,
@@ -45,6 +45,12 @@ const haveLikeLines = ({ from, to }: FileChange): boolean =>
 /** Whether its hunks are all of the change to the text. A BOM is in none of them. */
 export const hasHunks = (change: FileChange): boolean =>
   haveLikeLines(change) && change.from!.content.bom === change.to!.content.bom
+
+/** As `changedHunks`, but a line whose ending alone has changed is in none. */
+function hunksBesideEndings(change: FileChange): Hunk[] {
+  const [before, after] = contentsOf(change)
+  return hunksOf(change.lines, before.lineCount, after.lineCount)
+}
 
 /** The ending that the change gives to all lines, if they all had the other one. */
 function convertedEnding(change: FileChange): Conversion['ending'] | undefined {
@@ -89,10 +95,9 @@ export class Trail {
   arriveAt(version: FileVersion | undefined): void {
     if (sameState(this.now, version)) return
     const gap = inferChange(this.now, version)
-    const [before, after] = contentsOf(gap)
     this.follow(gap, {})
     // New line endings alone take nothing back.
-    if (hunksOf(gap.lines, before.lineCount, after.lineCount).length === 0) return
+    if (hunksBesideEndings(gap).length === 0) return
     if (
       [this.#first?.content, this.committed].some(
         (known) => known && version?.content.equals(known),
@@ -109,9 +114,8 @@ export class Trail {
     if (ending && step.mark) this.#hasConverted = true
     const isConverted = ending && !this.#hasConverted
     if (isConverted) this.conversion = { ending, afterEntry: this.#lastOwnEntry }
-    const [before, after] = contentsOf(change)
     const hunks = isConverted
-      ? hunksOf(change.lines, before.lineCount, after.lineCount)
+      ? hunksBesideEndings(change)
       : changedHunks(isByLine ? change : { ...change, lines: [] })
     this.lines = followLines(this.lines, change, hunks, step)
     if (!isByLine || !hasSameFacts(change.from, change.to))
